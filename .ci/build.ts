@@ -1,0 +1,28 @@
+import { existsSync } from "node:fs";
+import { chmod, rm } from "node:fs/promises";
+import { type BuildOptions, build } from "esbuild";
+import { generateSchemas } from "./generate-schemas.js";
+
+const common: BuildOptions = { bundle: true, platform: "node", format: "esm", target: "node20", logLevel: "warning" };
+// Bundled CommonJS packages still call require() for Node's own modules.
+const withRequire = {
+  js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
+};
+
+const bundles: Record<string, BuildOptions> = {
+  // Split, so that a command loads only its own code: the commit hook pays for start-up on every commit.
+  "local-gates/teamgate.ts": { outdir: "dist/cli", splitting: true, banner: withRequire, external: ["oxc-parser"] },
+  // One file with nothing beside it, so that a release tag runs without an install.
+  "action/main.ts": { outdir: "dist/action", banner: withRequire },
+  "app/main.ts": { outdir: "dist/app", packages: "external" },
+  "core/index.ts": { outdir: "dist/core", packages: "external" },
+};
+
+await rm("dist", { recursive: true, force: true });
+await generateSchemas();
+await Promise.all(
+  Object.entries(bundles)
+    .filter(([entry]) => existsSync(entry))
+    .map(([entry, options]) => build({ ...common, ...options, entryPoints: [entry] })),
+);
+await chmod("dist/cli/teamgate.js", 0o755);
