@@ -1,0 +1,102 @@
+import type { ErrorObject } from "ajv";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { messageOf } from "../report/failure.js";
+import { conform } from "./conform.js";
+import { explain, type Path } from "./explain.js";
+
+const MAX_CHARACTERS = 512 * 1024;
+const MAX_PROBLEMS = 100;
+
+export interface Problem {
+  file: string;
+  line: number;
+  message: string;
+}
+
+/** A module of `schema/generated`. */
+export interface Format<T> {
+  schema: object;
+  validate: { (data: unknown): data is T; errors?: ErrorObject[] | null };
+}
+
+export interface Reading<T> {
+  /** Null when there are problems. */
+  value: T | null;
+  /** What the text holds, valid or not, so that further checks can report with the rest. */
+  raw: unknown;
+  problems: Problem[];
+  problemAt(path: Path, message: string): Problem;
+}
+
+/** Reads YAML or JSON that a person wrote, against a schema, with every problem and its line. */
+export function readDocument<T>(file: string, text: string, format: Format<T>): Reading<T> {
+  const refuse = (problems: Problem[]): Reading<T> => ({
+    value: null,
+    raw: null,
+    problems: problems.slice(0, MAX_PROBLEMS),
+    problemAt: (_, message) => ({ file, line: 1, message }),
+  });
+  if (text.length > MAX_CHARACTERS) return refuse([{ file, line: 1, message: "the file is larger than 512 KiB" }]);
+  if (text.includes("\0")) return refuse([{ file, line: 1, message: "the file is not UTF-8 text; save it as UTF-8" }]);
+
+  const lineCounter = new LineCounter();
+  const at = (offset: number, message: string): Problem => ({ file, line: lineCounter.linePos(offset).line, message });
+  try {
+    const document = parseDocument(text, {
+      lineCounter,
+      merge: true,
+      prettyErrors: false,
+      logLevel: "error",
+      // The library's own check is quadratic and minds letter case.
+      uniqueKeys: false,
+      // Numbers stay as typed (`4.10` is not 4.1) until the schema asks for one.
+      customTags: (tags) => tags.filter((tag) => typeof tag === "string" || !/:(int|float)$/.test(tag.tag)),
+    });
+    const syntax = [...document.errors.map((error) => at(error.pos[0], error.message)), ...repeatedKeys(document, at)];
+    if (syntax.length > 0) return refuse(syntax);
+
+    const raw = conform(document.toJS() ?? {}, format.schema);
+    const problemAt = (path: Path, message: string): Problem => at(offsetOf(document, path), message);
+    if (format.validate(raw)) return { value: raw, raw, problems: [], problemAt };
+    const errors = (format.validate.errors ?? []).slice(0, MAX_PROBLEMS).map((error) => explain(error, format.schema));
+    return { value: null, raw, problems: errors.map(({ path, message }) => problemAt(path, message)), problemAt };
+  } catch (error) {
+    // Nesting or aliases past the parser's limits.
+    return refuse([{ file, line: 1, message: messageOf(error) }]);
+  }
+}
+
+export function describeProblems(problems: readonly Problem[]): string[] {
+  return problems
+    .toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line)
+    .map(({ file, line, message }) => `${file}, line ${line}: ${message}`);
+}
+
+function repeatedKeys(document: Document, at: (offset: number, message: string) => Problem): Problem[] {
+  const problems: Problem[] = [];
+  visit(document, {
+    Map(_, map): void {
+      const seen = new Set<string>();
+      for (const { key } of map.items) {
+        if (!isScalar(key) || typeof key.value !== "string") continue;
+        if (seen.has(key.value.toLowerCase())) problems.push(at(key.range?.[0] ?? 0, `"${key.value}" is given twice`));
+        seen.add(key.value.toLowerCase());
+      }
+    },
+  });
+  return problems;
+}
+
+function offsetOf(document: Document, path: Path): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const step of path) {
+    const wanted = String(step).toLowerCase();
+    const pair = isMap(node) ? node.items.find(({ key }) => String(key).toLowerCase() === wanted) : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+    const anchor = pair?.key ?? node;
+    if (!isNode(anchor)) break;
+    offset = anchor.range?.[0] ?? offset;
+  }
+  return offset;
+}

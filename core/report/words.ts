@@ -1,0 +1,18 @@
+export function counted(count: number, noun: string, plural: string = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : plural}`;
+}
+
+export function shortSha(sha: string): string {
+  return sha.slice(0, 10);
+}
+
+/** Cuts by code point, so that no surrogate pair is split. */
+export function clipped(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  return `${text.slice(0, limit - 1).replace(/[\uD800-\uDBFF]$/, "")}…`;
+}
+
+/** Control characters in a user's text could move the cursor or rewrite what a terminal has shown. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, "\uFFFD");
+}
