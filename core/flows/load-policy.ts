@@ -1,0 +1,95 @@
+import * as settingsFormat from "../../schema/generated/settings.js";
+import { describeProblems, type Problem, readDocument } from "../documents/read-document.js";
+import { Failure } from "../report/failure.js";
+import { inherit } from "../team/inherit.js";
+import { type Policy, policyOf, SETTINGS_PATH, TEAM_PATHS } from "../team/policy.js";
+import { isCheckPolicy, readTeam } from "../team/read-team.js";
+import { settingsOf } from "../team/settings.js";
+
+const MAX_EXTENDS = 5;
+
+export interface PolicySource {
+  /** A file of the repository, or null when there is none. */
+  read(path: string): Promise<string | null>;
+  /** A file on another repository's default branch, or null when it cannot be seen. */
+  readElsewhere(repository: string, path: string): Promise<string | null>;
+}
+
+export interface PolicyFile {
+  path: string;
+  text: string;
+}
+
+export type LoadedPolicy =
+  | { kind: "absent" }
+  | { kind: "invalid"; problems: string[]; onlyPatterns: boolean }
+  /** `loosened` tells of settings that an inherited, stricter policy overrides. */
+  | { kind: "valid"; policy: Policy; loosened: string[] };
+
+/** `teamFile` stands in for the team file that would be found. */
+export async function loadPolicy(source: PolicySource, teamFile?: PolicyFile): Promise<LoadedPolicy> {
+  const [found, settingsText] = await Promise.all([teamFile ?? findTeamFile(source), source.read(SETTINGS_PATH)]);
+  if (!found && settingsText === null) return { kind: "absent" };
+
+  const team = found && readTeam(found.path, found.text);
+  const { settings, problems, loosened } = await readSettings(
+    source,
+    { path: SETTINGS_PATH, text: settingsText ?? "" },
+    [],
+  );
+  if (team?.kind === "invalid") {
+    const onlyPatterns = team.onlyPatterns && problems.length === 0;
+    return { kind: "invalid", problems: describeProblems([...team.problems, ...problems]), onlyPatterns };
+  }
+  if (problems.length > 0) return { kind: "invalid", problems: describeProblems(problems), onlyPatterns: false };
+  const policy = policyOf(team?.team ?? null, settingsOf(settings));
+  return { kind: "valid", policy, loosened: describeProblems(loosened) };
+}
+
+/** For a command that cannot work without rules. Absent files mean the defaults. */
+export function usablePolicy(loaded: LoadedPolicy): Policy {
+  if (loaded.kind === "invalid")
+    throw new Failure("file-invalid", loaded.problems.join("\n"), "correct the lines named");
+  return loaded.kind === "valid" ? loaded.policy : policyOf(null, settingsOf({}));
+}
+
+async function findTeamFile(source: PolicySource): Promise<PolicyFile | null> {
+  for (const path of TEAM_PATHS) {
+    const text = await source.read(path);
+    if (text !== null && (path !== ".github/policy.yaml" || isCheckPolicy(text))) return { path, text };
+  }
+  return null;
+}
+
+interface SettingsReading {
+  settings: settingsFormat.SettingsFile;
+  problems: Problem[];
+  loosened: Problem[];
+}
+
+async function readSettings(source: PolicySource, file: PolicyFile, chain: string[]): Promise<SettingsReading> {
+  const { value, problems, problemAt } = readDocument(file.path, file.text, settingsFormat);
+  const parentName = value?.extends;
+  if (!value || !parentName) return { settings: value ?? {}, problems, loosened: [] };
+  const unreadable = (why: string): SettingsReading => ({
+    settings: value,
+    problems: [problemAt(["extends"], `extends ${parentName}, ${why}`)],
+    loosened: [],
+  });
+
+  if (chain.includes(parentName.toLowerCase())) return unreadable("which leads round in a circle");
+  if (chain.length >= MAX_EXTENDS) return unreadable(`which is more than ${MAX_EXTENDS} levels deep`);
+  const text = await source.readElsewhere(parentName, SETTINGS_PATH);
+  if (text === null) return unreadable(`whose ${SETTINGS_PATH} is missing or cannot be read with these credentials`);
+
+  const path = `${parentName}:${SETTINGS_PATH}`;
+  const parent = await readSettings(source, { path, text }, [...chain, parentName.toLowerCase()]);
+  const { settings, loosened } = inherit(parent.settings, value);
+  return {
+    settings,
+    problems: parent.problems,
+    loosened: loosened.map((name) =>
+      problemAt(["policies", name], `${name} is looser than in ${parentName}, whose value holds`),
+    ),
+  };
+}

@@ -1,0 +1,11 @@
+/** Line 1 is at index 0. Trailing white space, a CR included, never counts. */
+export function linesOf(text: string): string[] {
+  return text.split("\n").map((line) => line.trimEnd());
+}
+
+/** The index at which the paragraph that ends at `last` begins. */
+export function paragraphStart(lines: readonly string[], last: number): number {
+  let start = last;
+  while (start > 0 && lines[start - 1] !== "") start -= 1;
+  return start;
+}

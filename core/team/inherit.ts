@@ -1,0 +1,70 @@
+import { isDeepStrictEqual } from "node:util";
+import type { SettingsFile } from "../../schema/generated/settings.js";
+import { millisecondsOf, type Policies } from "./settings.js";
+
+type Stricter<T> = (inherited: T, own: T) => T;
+
+function ranked<T>(...strictestFirst: T[]): Stricter<T> {
+  return (inherited, own) => (strictestFirst.indexOf(own) <= strictestFirst.indexOf(inherited) ? own : inherited);
+}
+const shorter: Stricter<string> = (inherited, own) =>
+  millisecondsOf(own) <= millisecondsOf(inherited) ? own : inherited;
+const union = (inherited: string[] = [], own: string[] = []): string[] => [...new Set([...own, ...inherited])];
+const within = (inherited: string[], own: string[]): string[] => own.filter((entry) => inherited.includes(entry));
+
+const STRICTER: { [Name in keyof Policies]: Stricter<Policies[Name]> } = {
+  "red-stops-merges": ranked(true, false),
+  "red-clears": ranked("manual", "on-green"),
+  "review-count": Math.max,
+  "review-lab": ranked("other", "any"),
+  "review-floor": ranked("suggestion", "auto", "critical"),
+  "stall-after": shorter,
+  "review-line": (inherited, own) => (own.after ? { after: within(inherited.after ?? [], own.after) } : inherited),
+  "real-run": union,
+  done: (inherited, own) => ({ change: union(inherited.change, own.change) }),
+  "accept-with-finding": within,
+};
+
+/** Their entries add up, so leaving one out loosens nothing. */
+const ADDITIVE: readonly (keyof Policies)[] = ["real-run", "done"];
+
+export interface Inheritance {
+  settings: SettingsFile;
+  /** Policies that the file tries to loosen. The inherited value holds. */
+  loosened: (keyof Policies)[];
+}
+
+/**
+ * Loosening is not an error here: tightening one shared file would then stop every repository
+ * that extends it. A pull request that proposes a looser value is refused instead.
+ */
+export function inherit(parent: SettingsFile, own: SettingsFile): Inheritance {
+  const inherited: Partial<Policies> = parent.policies ?? {};
+  const chosen: Partial<Policies> = own.policies ?? {};
+  const policies = { ...inherited, ...chosen };
+  const loosens = <Name extends keyof Policies>(name: Name): boolean => {
+    const above: Policies[Name] | undefined = inherited[name];
+    const here: Policies[Name] | undefined = chosen[name];
+    if (above === undefined || here === undefined) return false;
+    policies[name] = STRICTER[name](above, here);
+    return !ADDITIVE.includes(name) && !isDeepStrictEqual(policies[name], STRICTER[name](here, here));
+  };
+  const loosened = Object.keys(chosen).filter(isPolicyName).filter(loosens);
+  const settings: SettingsFile = {
+    ...parent,
+    ...own,
+    shared: union(parent.shared, own.shared),
+    logins: { ...parent.logins, ...own.logins },
+    retired: [...(parent.retired ?? []), ...(own.retired ?? [])],
+    forbid: [...new Set([...(parent.forbid ?? []), ...(own.forbid ?? [])])],
+    policies,
+    gates: { ...parent.gates, ...own.gates },
+    guards: { ...parent.guards, ...own.guards },
+    round: { ...parent.round, ...own.round },
+  };
+  return { settings, loosened };
+}
+
+function isPolicyName(name: string): name is keyof Policies {
+  return Object.hasOwn(STRICTER, name);
+}

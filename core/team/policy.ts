@@ -1,0 +1,51 @@
+import { forbiddenPatterns, type Pattern } from "../signatures/patterns.js";
+import type { Settings } from "./settings.js";
+import { NO_TEAM, type SignatureForm, type Team } from "./team.js";
+import { type Position, renderSignature, type Signer, shapeOf } from "./template.js";
+
+export const TEAM_PATHS = [".agents/team.yaml", ".github/team.yaml", ".github/policy.yaml"] as const;
+export const SETTINGS_PATH = ".github/teamgate.yml";
+export const POLICY_PATHS: readonly string[] = [...TEAM_PATHS, SETTINGS_PATH];
+
+/** How one kind of text is signed. */
+export interface Signatures {
+  template: string;
+  position: Position;
+  /** Each accepted line, with everyone who renders it. */
+  accepted: ReadonlyMap<string, Signer[]>;
+  hasShape(line: string): boolean;
+}
+
+/** The team file and the settings, ready to judge with. */
+export interface Policy {
+  team: Team;
+  settings: Settings;
+  /** False with settings alone: there are no seats, and only patterns are checked. */
+  requiresSignatures: boolean;
+  commits: Signatures;
+  bodies: Signatures;
+  patterns: Pattern[];
+}
+
+/** `formerSeats` are those of TeamCLI's local seat ledger. */
+export function policyOf(file: Team | null, settings: Settings, formerSeats: readonly Signer[] = []): Policy {
+  const team = file ?? NO_TEAM;
+  const signers = [...team.seats, ...settings.retired, ...formerSeats];
+  return {
+    team,
+    settings,
+    requiresSignatures: file !== null,
+    commits: signaturesOf(team.commits, signers),
+    bodies: signaturesOf(team.pullRequests, signers),
+    patterns: forbiddenPatterns([...team.forbidden, ...(team.isPublic ? team.forbiddenPublic : [])], settings.forbid),
+  };
+}
+
+function signaturesOf({ template, position }: SignatureForm, signers: readonly Signer[]): Signatures {
+  const accepted = new Map<string, Signer[]>();
+  for (const signer of signers) {
+    const line = renderSignature(template, signer);
+    accepted.set(line, [...(accepted.get(line) ?? []), signer]);
+  }
+  return { template, position, accepted, hasShape: shapeOf(template) };
+}

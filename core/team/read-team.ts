@@ -1,0 +1,109 @@
+import * as format from "../../schema/generated/team.js";
+import { dig } from "../documents/conform.js";
+import { type Problem, type Reading, readDocument } from "../documents/read-document.js";
+import { messageOf } from "../report/failure.js";
+import { NO_TEAM, type Seat, type Team } from "./team.js";
+import { signerOf, templateFaults } from "./template.js";
+
+type TeamFile = format.TeamFile;
+
+export type TeamReading =
+  | { kind: "read"; team: Team }
+  /** `onlyPatterns`: nothing is wrong but a regular expression, which has an exit id of its own. */
+  | { kind: "invalid"; problems: Problem[]; onlyPatterns: boolean };
+
+export function readTeam(file: string, text: string): TeamReading {
+  const reading = readDocument(file, text, format);
+  const patterns = patternProblems(reading);
+  const others = [...reading.problems, ...formProblems(reading), ...seatProblems(reading)];
+  if (reading.value && patterns.length + others.length === 0)
+    return { kind: "read", team: teamOf(reading.value, reading) };
+  return { kind: "invalid", problems: [...others, ...patterns], onlyPatterns: others.length === 0 };
+}
+
+/** Other tools use `.github/policy.yaml` too. The text decides, so that a broken check policy still counts as one. */
+export function isCheckPolicy(text: string): boolean {
+  return /\bkind["']?[ \t]*:\s*["']?check-policy\b/i.test(text);
+}
+
+function teamOf(file: TeamFile, { problemAt }: Reading<TeamFile>): Team {
+  const { signature = {}, ...identity } = file.identity ?? {};
+  const { exempt = ["merge"], ...commits } = signature.commits ?? {};
+  const forbiddenPublic = [...(identity.forbidden_public ?? []), ...(identity.forbiddenPublic ?? [])];
+  const coordinator = `line ${problemAt(["coordinator"], "").line}: \`coordinator:\``;
+  return {
+    seats: seatsOf(file),
+    commits: { ...NO_TEAM.commits, template: signature.template ?? NO_TEAM.commits.template, ...commits },
+    pullRequests: { ...NO_TEAM.pullRequests, ...signature.pullRequests, ...signature.pull_requests },
+    exemptMerges: exempt?.includes("merge") ?? false,
+    humans: new Set(identity.humans?.map((address) => address.trim().toLowerCase())),
+    since: identity.since ?? null,
+    forbidden: identity.forbidden ?? [],
+    forbiddenPublic,
+    isPublic: file.visibility ? file.visibility === "public" : forbiddenPublic.length > 0,
+    notes: file.coordinator ? [`${coordinator} is now \`leads: true\` on the lead's seat, and is still read`] : [],
+  };
+}
+
+function seatsOf(file: TeamFile): Seat[] {
+  const lead = (file.seats?.find((seat) => seat.leads)?.name ?? file.coordinator)?.toLowerCase();
+  const seats = (file.seats ?? []).flatMap((entry) =>
+    Array.from({ length: entry.count ?? 1 }, (_, index): Seat => {
+      const name = index === 0 ? entry.name : `${entry.name}-${index + 1}`;
+      return { ...signerOf(entry), name, leads: name.toLowerCase() === lead };
+    }),
+  );
+  const signers = (file.signers ?? []).map(signerOf);
+  return [
+    ...seats,
+    ...signers.map((signer) => ({ ...signer, name: `${signer.display} · ${signer.role}`, leads: false })),
+  ];
+}
+
+function patternProblems({ raw, problemAt }: Reading<TeamFile>): Problem[] {
+  return ["forbidden", "forbidden_public", "forbiddenPublic"].flatMap((key) =>
+    [dig(raw, "identity", key) ?? []].flat().flatMap((source, index) => {
+      try {
+        new RegExp(String(source));
+        return [];
+      } catch (error) {
+        return [problemAt(["identity", key, index], messageOf(error))];
+      }
+    }),
+  );
+}
+
+function formProblems({ raw, problemAt }: Reading<TeamFile>): Problem[] {
+  const signature = dig(raw, "identity", "signature");
+  const trailer = (dig(signature, "commits", "position") ?? "trailer") === "trailer";
+  const faultsAt = (path: string[], asTrailer: boolean): Problem[] => {
+    const template = dig(signature, ...path);
+    const faults = typeof template === "string" ? templateFaults(template, asTrailer) : [];
+    return faults.map((fault) => problemAt(["identity", "signature", ...path], fault));
+  };
+  const twice = dig(signature, "pull_requests") && dig(signature, "pullRequests");
+  const unversioned = raw !== null && dig(raw, "format") === undefined && !isCheckPolicy(`kind: ${dig(raw, "kind")}`);
+  return [
+    ...(unversioned ? [problemAt([], 'the file needs "format: 1"')] : []),
+    ...(twice ? [problemAt(["identity", "signature", "pullRequests"], '"pull_requests" is given twice')] : []),
+    ...faultsAt(["template"], trailer && dig(signature, "commits", "template") === undefined),
+    ...faultsAt(["commits", "template"], trailer),
+    ...faultsAt(["pull_requests", "template"], false),
+    ...faultsAt(["pullRequests", "template"], false),
+  ];
+}
+
+function seatProblems({ value, problemAt }: Reading<TeamFile>): Problem[] {
+  const problems: Problem[] = [];
+  const names = new Set<string>();
+  let led = false;
+  for (const [index, entry] of (value?.seats ?? []).entries()) {
+    for (const { name } of seatsOf({ seats: [entry] })) {
+      if (names.has(name.toLowerCase())) problems.push(problemAt(["seats", index], `two seats are named "${name}"`));
+      names.add(name.toLowerCase());
+    }
+    if (entry.leads && led) problems.push(problemAt(["seats", index, "leads"], "only one seat can lead"));
+    led ||= entry.leads === true;
+  }
+  return problems;
+}

@@ -1,0 +1,73 @@
+import ms from "ms";
+import type { SettingsFile } from "../../schema/generated/settings.js";
+import { type Signer, signerOf } from "./template.js";
+
+export type Policies = Required<NonNullable<SettingsFile["policies"]>>;
+
+/** The settings with their defaults filled in. Logins are lower-cased, as GitHub ignores their case. */
+export interface Settings {
+  /** Null: accounts with the admin or maintain role. */
+  owners: string[] | null;
+  shared: string[];
+  /** Lower-cased seat name to login. */
+  logins: ReadonlyMap<string, string>;
+  unsigned: string[];
+  outsiders: "patterns-only" | "sign";
+  retired: Signer[];
+  forbid: "agent-links"[];
+  /** Null: the default branch. */
+  integration: string[] | null;
+  /** Null: the branch's other required checks. */
+  suites: string[] | null;
+  badges: "auto" | "public" | "off";
+  policies: Policies;
+  gates: NonNullable<SettingsFile["gates"]>;
+  guards: NonNullable<SettingsFile["guards"]>;
+  round: NonNullable<SettingsFile["round"]>;
+}
+
+export const DEFAULT_POLICIES: Policies = {
+  "red-stops-merges": true,
+  "red-clears": "manual",
+  "review-count": 0,
+  "review-lab": "other",
+  "review-floor": "auto",
+  "stall-after": "30m",
+  "review-line": {},
+  "real-run": [],
+  done: {},
+  "accept-with-finding": [],
+};
+
+export function settingsOf(file: SettingsFile): Settings {
+  return {
+    owners: file.owners?.map(loginOf) ?? null,
+    shared: file.shared?.map(loginOf) ?? [],
+    logins: new Map(Object.entries(file.logins ?? {}).map(([seat, login]) => [seat.toLowerCase(), loginOf(login)])),
+    unsigned: (file.unsigned ?? ["dependabot[bot]", "renovate[bot]"]).map(loginOf),
+    outsiders: file.outsiders ?? "patterns-only",
+    retired: file.retired?.map(signerOf) ?? [],
+    forbid: file.forbid ?? [],
+    integration: file.integration ?? null,
+    suites: file.suites ?? null,
+    badges: file.badges ?? "auto",
+    policies: { ...DEFAULT_POLICIES, ...file.policies },
+    gates: file.gates ?? {},
+    guards: file.guards ?? {},
+    round: file.round ?? {},
+  };
+}
+
+export function loginOf(typed: string): string {
+  return typed.trim().replace(/^@/, "").toLowerCase();
+}
+
+/** A duration from the settings. The schema admits only forms that `ms` reads. */
+export function millisecondsOf(duration: string): number {
+  if (!isDuration(duration)) throw new RangeError(`"${duration}" is not a duration`);
+  return ms(duration);
+}
+
+function isDuration(text: string): text is ms.StringValue {
+  return /^\d[\d.]* ?[a-z]+$/i.test(text);
+}

@@ -1,0 +1,43 @@
+import type { Position, Signer } from "./template.js";
+
+export interface Seat extends Signer {
+  name: string;
+  leads: boolean;
+}
+
+export interface SignatureForm {
+  template: string;
+  position: Position;
+}
+
+export interface Team {
+  seats: Seat[];
+  commits: SignatureForm;
+  pullRequests: SignatureForm;
+  exemptMerges: boolean;
+  /** Lower-cased addresses. */
+  humans: ReadonlySet<string>;
+  since: string | null;
+  forbidden: string[];
+  forbiddenPublic: string[];
+  isPublic: boolean;
+  notes: string[];
+}
+
+/** The defaults, and the whole team of a repository that has settings only. */
+export const NO_TEAM: Team = {
+  seats: [],
+  commits: { template: "Agent: {display} · {role}", position: "trailer" },
+  pullRequests: { template: "**Agent:** {display} · {role}", position: "last-line" },
+  exemptMerges: true,
+  humans: new Set(),
+  since: null,
+  forbidden: [],
+  forbiddenPublic: [],
+  isPublic: false,
+  notes: [],
+};
+
+export function seatNamed(team: Team, name: string): Seat | undefined {
+  return team.seats.find((seat) => seat.name.toLowerCase() === name.toLowerCase());
+}

@@ -1,0 +1,58 @@
+export interface Signer {
+  display: string;
+  role: string;
+  model: string;
+  version: string;
+  /** Lower-cased. Null when the team file does not say. */
+  lab: string | null;
+}
+
+export type Position = "trailer" | "last-line" | "anywhere";
+
+const PLACEHOLDER = /\{([^{}]*)\}/g;
+const FIELDS = ["display", "role", "model", "version"] as const;
+
+export function signerOf(entry: Omit<Signer, "display" | "lab"> & { display?: string; vendor?: string }): Signer {
+  const { role, model, version } = entry;
+  const lab = entry.vendor?.trim().toLowerCase() || null;
+  return { display: entry.display ?? `${model} ${version}`, role, model, version, lab };
+}
+
+export function renderSignature(template: string, signer: Signer): string {
+  return template
+    .replace(PLACEHOLDER, (whole, name) => {
+      const field = FIELDS.find((known) => known === name);
+      return field ? signer[field] : whole;
+    })
+    .trimEnd();
+}
+
+/** Whether a line is the template with anything in its placeholders. A regular expression would be cubic here. */
+export function shapeOf(template: string): (line: string) => boolean {
+  const [first = "", ...rest] = template.trimEnd().split(/\{[^{}]*\}/);
+  const last = rest.pop() ?? "";
+  return (line) => {
+    if (!line.startsWith(first) || !line.endsWith(last)) return false;
+    let at = first.length;
+    for (const literal of rest) {
+      const found = line.indexOf(literal, at + 1);
+      if (found < 0) return false;
+      at = found + literal.length;
+    }
+    return at < line.length - last.length;
+  };
+}
+
+export function templateFaults(template: string, asTrailer: boolean): string[] {
+  const used = [...template.matchAll(PLACEHOLDER)].map(([, name]) => name);
+  const faults = used
+    .filter((name) => !FIELDS.some((field) => field === name))
+    .map((name) => `has an unknown {${name}}`);
+  if (!used.includes("role")) faults.push("needs {role}");
+  if (!used.includes("display") && !(used.includes("model") && used.includes("version"))) {
+    faults.push("needs {display}, or both {model} and {version}");
+  }
+  if (template.trimEnd().includes("\n")) faults.push("must be one line");
+  if (asTrailer && !/^[A-Za-z0-9-]+: /.test(template)) faults.push('must start "Token: " to be a git trailer');
+  return faults.map((fault) => `the template ${fault}`);
+}
