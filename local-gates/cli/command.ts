@@ -1,0 +1,43 @@
+import type { Command } from "commander";
+
+export type Exit = readonly [code: number, meaning: string];
+
+export interface Outcome {
+  /** A key of the command's `exits`. */
+  exit: string;
+  /** Replaces the exit's own code, where a child process's is passed on. */
+  code?: number;
+  /** For people, on stdout. */
+  text: string;
+  /** For programs, with --json. Its schema is the command's `report`. */
+  json: unknown;
+}
+
+/** The headings of `--help`, in order. */
+export const GROUPS = ["Set up", "Check signatures", "Pull requests", "Local gates", "Suite guards", "Rounds"] as const;
+
+export interface CommandSpec {
+  /** The words typed, such as `commits check`. */
+  name: string;
+  /** What its exit ids start with, such as `commits`. */
+  id: string;
+  group: (typeof GROUPS)[number];
+  summary: string;
+  /** The name of the schema under `schema/reports` that its --json output follows. */
+  report: string;
+  /** Adds arguments and options. Every command has --json already. */
+  declare?(command: Command): void;
+  /** Besides `COMMON_EXITS`. A `Failure` exits by its id when that is listed here, else as `threw`. */
+  exits: Readonly<Record<string, Exit>>;
+  /** Imports its code only when called, which keeps every other command quick to start. */
+  run(command: Command): Promise<Outcome>;
+}
+
+export const COMMON_EXITS = {
+  invocation: [2, "the arguments cannot be read"],
+  threw: [2, "it could not run; the message says why"],
+} as const satisfies Record<string, Exit>;
+
+export function exitsOf(spec: CommandSpec): Record<string, Exit> {
+  return { ...COMMON_EXITS, ...spec.exits };
+}

@@ -1,0 +1,49 @@
+import { CommanderError } from "commander";
+import { Failure, messageOf } from "../../core/report/failure.js";
+import { printable } from "../../core/report/words.js";
+import type { ErrorReport } from "../../schema/generated/reports/error.js";
+import { type CommandSpec, exitsOf } from "./command.js";
+import { buildProgram } from "./program.js";
+
+/** Runs one command line, prints its outcome, and gives the exit code. */
+export async function runCli(specs: readonly CommandSpec[], args: readonly string[]): Promise<number> {
+  let code = 0;
+  const program = buildProgram(specs, async (spec, command) => {
+    const outcome = await spec.run(command);
+    if (command.opts().json) printJson(outcome.json);
+    else if (outcome.text) process.stdout.write(`${printable(outcome.text)}\n`);
+    code = outcome.code ?? exitsOf(spec)[outcome.exit]?.[0] ?? 2;
+  });
+  try {
+    await program.parseAsync(args, { from: "user" });
+    return code;
+  } catch (error) {
+    return error instanceof CommanderError && error.exitCode === 0 ? 0 : reportFailure(error, specs, args);
+  }
+}
+
+function reportFailure(error: unknown, specs: readonly CommandSpec[], args: readonly string[]): number {
+  const typed = `${args.join(" ")} `;
+  const spec = specs.find(({ name }) => typed.startsWith(`${name} `));
+  const { id, message, repair } = failureOf(error, spec);
+  const exit = spec && exitsOf(spec)[id];
+  const report: ErrorReport = {
+    schema: { name: "team.error", version: 1 },
+    error: { id: `${spec?.id ?? "teamgate"}.${exit || !spec ? id : "threw"}`, message, repair },
+  };
+  const own = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+  if (own.includes("--json")) printJson(report);
+  else process.stderr.write(printable(`teamgate: ${message}\n${repair ? `repair: ${repair}\n` : ""}`));
+  return exit?.[0] ?? 2;
+}
+
+function failureOf(error: unknown, spec: CommandSpec | undefined): Failure {
+  if (error instanceof Failure) return error;
+  if (!(error instanceof CommanderError)) return new Failure("threw", messageOf(error));
+  const message = error.code === "commander.help" ? "name a command" : error.message.replace(/^error: /, "");
+  return new Failure("invocation", message, `see teamgate ${spec ? `${spec.name} ` : ""}--help`);
+}
+
+function printJson(document: unknown): void {
+  process.stdout.write(`${JSON.stringify(document, null, 2)}\n`);
+}

@@ -1,0 +1,4 @@
+import type { CommandSpec } from "../cli/command.js";
+
+/** Every command. The help, the reference and the exit-code contract are all made from this. */
+export const COMMANDS: readonly CommandSpec[] = [];

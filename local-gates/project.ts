@@ -1,0 +1,33 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type Checkout, findCheckout } from "../core/adapters/git/checkout.js";
+import { readText } from "../core/adapters/machine/read-text.js";
+import { loadPolicy, type PolicySource, usablePolicy } from "../core/flows/load-policy.js";
+import { Failure } from "../core/report/failure.js";
+import { type Policy, SETTINGS_PATH } from "../core/team/policy.js";
+
+/** The checkout a command runs in, and its rules as they stand on disk. */
+export interface Project extends Checkout {
+  policy: Policy;
+}
+
+export async function openProject(): Promise<Project> {
+  const checkout = await requireCheckout();
+  return { ...checkout, policy: usablePolicy(await loadPolicy(policyOnDisk(checkout))) };
+}
+
+export async function requireCheckout(): Promise<Checkout> {
+  const checkout = await findCheckout(process.cwd());
+  if (!checkout) throw new Failure("not-a-repo", "not inside a git repository", "run this in a checkout");
+  return checkout;
+}
+
+/** The team file is often untracked, so a linked worktree without one reads the main checkout's. */
+export function policyOnDisk({ root, mainRoot }: Checkout): PolicySource {
+  const rootWith = (...paths: string[]): string =>
+    paths.some((path) => existsSync(join(root, path))) ? root : mainRoot;
+  return {
+    read: (path) => readText(join(path === SETTINGS_PATH ? rootWith(path) : rootWith(path, ".github/team.yaml"), path)),
+    readElsewhere: async (repository, path) => (await import("./github.js")).readElsewhere(repository, path),
+  };
+}
