@@ -1,0 +1,80 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Octokit } from "@octokit/rest";
+import { dig } from "../../documents/conform.js";
+import { Failure, messageOf } from "../../report/failure.js";
+
+/** What Probot's, the toolkit's and the plain Octokit have in common. */
+export type Client = Pick<Octokit, "hook" | "request" | "rest">;
+
+/** Holds no request body, so it is safe to log. */
+export class GitHubError extends Failure {
+  constructor(
+    /** 0 when no answer came. */
+    readonly status: number,
+    route: string,
+    reason: string,
+  ) {
+    super("github", `GitHub ${status ? `answered ${status} to` : "did not answer"} ${route}: ${reason}`);
+  }
+}
+
+export interface Patience {
+  /** The longest wait for a rate limit. A longer one is an error. */
+  longestWaitMs: number;
+  /** Awaited before each write. */
+  beforeWrite?(): Promise<void>;
+}
+
+const RETRY_DELAYS_MS = [100, 500, 2500];
+const REQUEST_TIMEOUT_MS = 60_000;
+const MAX_LIMIT_WAITS = 10;
+/** Sending one of these twice makes two. Whoever posts them looks for the first before trying again. */
+const NOT_REPEATABLE = /^POST .*\/(comments|issues|pulls|rulesets)$/;
+
+/** Makes a client wait out rate limits, retry what is safe to repeat, and throw `GitHubError`. */
+export function persevering<C extends Client>(client: C, patience: Patience): C {
+  client.hook.wrap("request", async (request, options) => {
+    const route = `${options.method} ${options.url}`;
+    const delays = NOT_REPEATABLE.test(route) ? [] : [...RETRY_DELAYS_MS];
+    for (let waits = 0; ; ) {
+      if (options.method !== "GET") await patience.beforeWrite?.();
+      try {
+        // Inner hooks are bound to this very object, so a copy would not reach them.
+        options.request = { ...options.request, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) };
+        return await request(options);
+      } catch (error) {
+        const status = Number(dig(error, "response", "status") ?? 0);
+        const limit = limitWait(status, error);
+        if (limit !== null && (limit > patience.longestWaitMs || ++waits > MAX_LIMIT_WAITS)) {
+          throw new GitHubError(429, route, `the rate limit lasts another ${Math.ceil(limit / 1000)} s`);
+        }
+        const delay = limit ?? (status === 0 || status >= 500 ? delays.shift() : undefined);
+        if (delay === undefined) throw new GitHubError(status, route, messageOf(error).slice(0, 300));
+        await sleep(delay);
+      }
+    }
+  });
+  return client;
+}
+
+/** GitHub's order: `retry-after`, then the reset time, else a minute. */
+function limitWait(status: number, error: unknown): number | null {
+  if (status !== 403 && status !== 429) return null;
+  const header = (name: string): unknown => dig(error, "response", "headers", name);
+  if (header("retry-after") !== undefined) return Number(header("retry-after")) * 1000;
+  if (header("x-ratelimit-remaining") === "0") {
+    const now = Date.parse(String(header("date"))) || Date.now();
+    return Math.max(Number(header("x-ratelimit-reset")) * 1000 - now, 0) + 1000;
+  }
+  return status === 429 || /rate limit/i.test(messageOf(error)) ? 60_000 : null;
+}
+
+/** Gives `otherwise` where GitHub answers with one of these statuses. */
+export async function orElse<T, U>(statuses: readonly number[], otherwise: U, call: Promise<T>): Promise<T | U> {
+  try {
+    return await call;
+  } catch (error) {
+    if (error instanceof GitHubError && statuses.includes(error.status)) return otherwise;
+    throw error;
+  }
+}

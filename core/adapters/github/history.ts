@@ -1,0 +1,111 @@
+import type { Comparison, History } from "../../flows/ports/history.js";
+import { Failure } from "../../report/failure.js";
+import { changedFile } from "../../review/change.js";
+import type { HostedCommit } from "../../signatures/hosted.js";
+import { type Api, PAGE } from "./api.js";
+import { type Client, orElse } from "./client.js";
+
+type Compared = Awaited<ReturnType<Client["rest"]["repos"]["compareCommitsWithBasehead"]>>["data"];
+
+const MAX_LISTED_FILES = 300;
+
+export function historyOf(api: Api): History {
+  const { git, repos } = api.rest;
+  return {
+    tip: (branch) => {
+      const ref = `heads/${branch}`;
+      return orElse(
+        [404, 409],
+        null,
+        api.fresh(
+          `tip ${branch}`,
+          (where) => git.getRef({ ...where, ref }),
+          (data) => data.object.sha,
+        ),
+      );
+    },
+
+    resolve: (ref) =>
+      orElse(
+        [404, 422],
+        null,
+        api.fresh(
+          `commit ${ref}`,
+          (where) => repos.getCommit({ ...where, ref, per_page: 1 }),
+          (data) => data.sha,
+        ),
+      ),
+
+    compare: (base, head) => api.pinned(`compare ${base} ${head}`, () => compare(api, base, head)),
+
+    contains: async (descendant, commit) => {
+      if (descendant === commit) return true;
+      const asked = api.pinned(`contains ${descendant} ${commit}`, async () => {
+        const basehead = `${commit}...${descendant}`;
+        return (await repos.compareCommitsWithBasehead({ ...api.where, basehead, per_page: 1 })).data.behind_by === 0;
+      });
+      // Commits with no common ancestor cannot be compared.
+      return orElse([404], false, asked);
+    },
+
+    mainline: (commit) =>
+      api.pinned(`mainline ${commit}`, async () => {
+        const { data } = await repos.listCommits({ ...api.where, sha: commit, per_page: PAGE });
+        const parents = new Map(data.map(({ sha, parents }) => [sha, parents[0]?.sha]));
+        const line: string[] = [];
+        for (let at: string | undefined = commit; at; at = parents.get(at)) line.push(at);
+        return line;
+      }),
+
+    tree: (commit) =>
+      api.pinned(`tree ${commit}`, async () => {
+        const { data } = await git.getTree({ ...api.where, tree_sha: commit, recursive: "true" });
+        if (data.truncated) return null;
+        return data.tree.filter(({ type }) => type !== "tree").map(({ path, mode, sha }) => ({ path, mode, sha }));
+      }),
+
+    branchesStartingWith: (prefix) =>
+      api.fresh(
+        `refs ${prefix}`,
+        (where) => git.listMatchingRefs({ ...where, ref: `heads/${prefix}` }),
+        (refs) => refs.map(({ ref, object }) => ({ branch: ref.slice("refs/heads/".length), sha: object.sha })),
+      ),
+
+    branchesAt: (commit) =>
+      api.fresh(
+        `branches at ${commit}`,
+        (where) => repos.listBranchesForHeadCommit({ ...where, commit_sha: commit }),
+        (branches) => branches.map(({ name }) => name),
+      ),
+  };
+}
+
+/** A pull request's own commit list stops at 250, and Octokit cannot page this endpoint. */
+async function compare(api: Api, base: string, head: string): Promise<Comparison> {
+  const ask = async (page: number): Promise<Compared> => {
+    const basehead = `${base}...${head}`;
+    return (await api.rest.repos.compareCommitsWithBasehead({ ...api.where, basehead, per_page: PAGE, page })).data;
+  };
+  const first = await ask(1);
+  const total = Math.max(first.total_commits, first.ahead_by);
+  const commits = new Map(first.commits.map((commit) => [commit.sha, hosted(commit)]));
+  for (let page = 2; (page - 1) * PAGE < total && commits.size === (page - 1) * PAGE; page += 1) {
+    for (const commit of (await ask(page)).commits) commits.set(commit.sha, hosted(commit));
+  }
+  if (commits.size !== total || (total > 0 && !commits.has(head))) {
+    throw new Failure("commits", `GitHub listed ${commits.size} of ${total} commits`, "split the pull request");
+  }
+  const files = first.files && first.files.length < MAX_LISTED_FILES ? first.files.map(changedFile) : null;
+  return { mergeBase: first.merge_base_commit.sha, commits: [...commits.values()], files };
+}
+
+function hosted({ sha, commit, author, committer, parents }: Compared["commits"][number]): HostedCommit {
+  return {
+    hash: sha,
+    message: commit.message,
+    authorEmail: commit.author?.email ?? "",
+    parentCount: parents.length,
+    authorLogin: author?.login?.toLowerCase() ?? null,
+    verifiedBy: commit.verification?.verified ? (committer?.login?.toLowerCase() ?? null) : null,
+  };
+}

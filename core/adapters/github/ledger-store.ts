@@ -1,0 +1,105 @@
+import type { History } from "../../flows/ports/history.js";
+import type { LedgerStore, LedgerTip } from "../../flows/ports/ledger-store.js";
+import type { Files } from "../../flows/ports/repository.js";
+import { LEDGER_ANCHOR, LEDGER_BRANCH } from "../../ledger/paths.js";
+import { Failure } from "../../report/failure.js";
+import type { Api } from "./api.js";
+import { GitHubError, orElse } from "./client.js";
+import { contentAt, fileKey } from "./files.js";
+
+const BRANCH = `refs/heads/${LEDGER_BRANCH}`;
+
+export function ledgerStoreOf(api: Api, files: Files, history: History): LedgerStore {
+  const head = (): Promise<string | null> => refAt(api, BRANCH);
+  return {
+    head,
+    read: files.read,
+
+    tip: async (): Promise<LedgerTip> => {
+      const first = await head();
+      if (first) return { kind: "at", commit: first };
+      const anchor = await refAt(api, LEDGER_ANCHOR);
+      if (!anchor) return { kind: "unused" };
+      // Another writer may have made both since the first read.
+      const second = await head();
+      return second ? { kind: "at", commit: second } : { kind: "deleted", anchor };
+    },
+
+    list: (commit, folder) =>
+      api.pinned(`folder ${commit} ${folder}`, async () => {
+        const content = await contentAt(api, commit, folder);
+        if (content !== null && !Array.isArray(content)) throw new Failure("ledger", `${folder} is not a folder`);
+        return (content ?? []).map(({ path }) => path);
+      }),
+
+    listAll: async (commit) => {
+      const tree = await history.tree(commit);
+      if (!tree) throw new Failure("ledger", "the ledger has more files than GitHub lists", `clone ${LEDGER_BRANCH}`);
+      return tree.map(({ path }) => path);
+    },
+
+    swap: async (onto, written, message) => {
+      const parent = onto.kind === "unused" ? null : onto.kind === "at" ? onto.commit : onto.anchor;
+      const commit = await commitOn(api, parent, written, message);
+      try {
+        await moveRef(api, BRANCH, commit, onto.kind === "at");
+      } catch (error) {
+        // A lost race and a refusal by a ruleset are both 422. Only the first has moved the branch.
+        const refused = error instanceof GitHubError && (error.status === 422 || error.status === 409);
+        if (refused && (/fast.forward/i.test(error.message) || (await head()) !== (onto.kind === "at" ? parent : null)))
+          return null;
+        throw error;
+      }
+      await advanceAnchor(api, commit, onto.kind !== "unused");
+      for (const [path, text] of written) api.remember(fileKey(commit, path), text);
+      return commit;
+    },
+  };
+}
+
+/** Asking for the ref itself gives a 404 while there is none, and a 404 is never free. */
+function refAt(api: Api, ref: string): Promise<string | null> {
+  return api.fresh(
+    ref,
+    (where) => api.rest.git.listMatchingRefs({ ...where, ref: ref.slice("refs/".length) }),
+    (refs) => refs.find((found) => found.ref === ref)?.object.sha ?? null,
+  );
+}
+
+async function commitOn(
+  api: Api,
+  parent: string | null,
+  files: ReadonlyMap<string, string>,
+  message: string,
+): Promise<string> {
+  const { git } = api.rest;
+  const treeOf = (commit_sha: string): Promise<string> =>
+    api.pinned(`tree of ${commit_sha}`, async () => (await git.getCommit({ ...api.where, commit_sha })).data.tree.sha);
+  const { data: tree } = await git.createTree({
+    ...api.where,
+    ...(parent && { base_tree: await treeOf(parent) }),
+    tree: [...files].map(([path, content]) => ({ path, content, mode: "100644", type: "blob" })),
+  });
+  const { data: commit } = await git.createCommit({
+    ...api.where,
+    message,
+    tree: tree.sha,
+    parents: parent ? [parent] : [],
+  });
+  api.remember(`tree of ${commit.sha}`, tree.sha);
+  return commit.sha;
+}
+
+async function moveRef(api: Api, ref: string, sha: string, exists: boolean): Promise<void> {
+  if (exists) await api.rest.git.updateRef({ ...api.where, ref: ref.slice("refs/".length), sha, force: false });
+  else await api.rest.git.createRef({ ...api.where, ref, sha });
+}
+
+/**
+ * The anchor follows the branch, so that a deleted ledger can be restored whole. It is refused when
+ * a later writer has passed us, and is missing when the first writer died before making it.
+ */
+async function advanceAnchor(api: Api, commit: string, exists: boolean): Promise<void> {
+  const refused = await orElse([404, 409, 422], true, moveRef(api, LEDGER_ANCHOR, commit, exists));
+  if (refused) await orElse([404, 409, 422], null, moveRef(api, LEDGER_ANCHOR, commit, !exists));
+}

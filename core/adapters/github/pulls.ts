@@ -1,0 +1,119 @@
+import { dig } from "../../documents/conform.js";
+import type { Pull, PullSummary, Pulls } from "../../flows/ports/pulls.js";
+import type { Account } from "../../team/speaker.js";
+import { type Api, PAGE } from "./api.js";
+import { type Client, orElse } from "./client.js";
+
+type Listed = Awaited<ReturnType<Client["rest"]["pulls"]["list"]>>["data"][number];
+type Whole = Awaited<ReturnType<Client["rest"]["pulls"]["get"]>>["data"];
+
+const INDEX = "open pulls index";
+
+export function pullsOf(api: Api): Pulls {
+  const { pulls, repos } = api.rest;
+  const listOpen = (enough?: (page: PullSummary[]) => boolean): Promise<PullSummary[]> =>
+    api.pages(
+      "open pulls",
+      (where) => pulls.list({ ...where, state: "open", sort: "updated", direction: "desc" }),
+      (page) => page.map(summaryOf),
+      enough,
+    );
+
+  return {
+    get: (number) =>
+      orElse(
+        [404],
+        null,
+        api.fresh(`pull ${number}`, (where) => pulls.get({ ...where, pull_number: number }), pullOf),
+      ),
+
+    open: async () => {
+      // Ordered by age, which no update changes: by update time, one could slip between two pages.
+      const all = await api.pages(
+        "open pulls by age",
+        (where) => pulls.list({ ...where, state: "open", sort: "created", direction: "asc" }),
+        (page) => page.map(summaryOf),
+      );
+      return api.remember(INDEX, distinct(all));
+    },
+
+    probablyOpen: async () => {
+      const known = api.recall<PullSummary[]>(INDEX) ?? [];
+      const stamps = new Set(known.map(stampOf));
+      const changed = await listOpen((page) => page.slice(-1).every((last) => stamps.has(stampOf(last))));
+      const isWhole = changed.length === 0 || changed.length % PAGE !== 0;
+      return api.remember(INDEX, distinct(isWhole ? changed : [...known, ...changed]));
+    },
+
+    endedFrom: (label) =>
+      api.pages(
+        `ended from ${label}`,
+        (where) => pulls.list({ ...where, state: "closed", head: label, sort: "created", direction: "desc" }),
+        (page) => page.map(summaryOf),
+        (page) => page.some(({ state }) => state === "merged"),
+      ),
+
+    mergedWith: (commit) =>
+      api.fresh(
+        `pulls with ${commit}`,
+        (where) => repos.listPullRequestsAssociatedWithCommit({ ...where, commit_sha: commit }),
+        (found) => found.filter(({ merged_at }) => merged_at).map(({ number }) => number),
+      ),
+
+    reviews: (number) =>
+      api.pages(
+        `reviews ${number}`,
+        (where) => pulls.listReviews({ ...where, pull_number: number }),
+        (page) =>
+          page.map(({ user, state, commit_id, body }) => ({
+            account: accountOf(user),
+            state,
+            commit: commit_id,
+            body,
+          })),
+      ),
+  };
+}
+
+/** A deleted account comes as null. */
+export function accountOf(user: { login: string; type: string } | null): Account {
+  return { login: user?.login.toLowerCase() ?? "ghost", isBot: user?.type === "Bot" };
+}
+
+function summaryOf(pull: Listed | Whole): PullSummary {
+  const { head, base } = pull;
+  const stackBase = dig(pull, "stack", "base", "ref");
+  return {
+    number: pull.number,
+    state: pull.state === "open" ? "open" : pull.merged_at ? "merged" : "closed",
+    draft: pull.draft ?? false,
+    autoMerge: Boolean(pull.auto_merge),
+    // A fork that was deleted has no repository.
+    head: { sha: head.sha, branch: head.ref, label: head.label, isFork: head.repo?.id !== base.repo.id },
+    base: { sha: base.sha, branch: base.ref },
+    trunk: typeof stackBase === "string" ? stackBase : base.ref,
+    labels: pull.labels.map(({ name }) => name),
+    updatedAt: pull.updated_at,
+  };
+}
+
+function pullOf(pull: Whole): Pull {
+  return {
+    ...summaryOf(pull),
+    title: pull.title,
+    body: pull.body ?? "",
+    opener: accountOf(pull.user),
+    commentCount: pull.comments,
+    url: pull.html_url,
+    defaultBranch: pull.base.repo.default_branch,
+  };
+}
+
+function stampOf({ number, updatedAt, head, trunk }: PullSummary): string {
+  return `${number} ${updatedAt} ${head.sha} ${trunk}`;
+}
+
+/** The later entry for a number wins. */
+function distinct(pulls: readonly PullSummary[]): PullSummary[] {
+  return [...new Map(pulls.map((pull) => [pull.number, pull])).values()];
+}

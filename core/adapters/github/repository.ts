@@ -1,0 +1,66 @@
+import type { Repository } from "../../flows/ports/repository.js";
+import type { Role } from "../../team/speaker.js";
+import type { Api } from "./api.js";
+import { orElse } from "./client.js";
+import { filesOf } from "./files.js";
+import { historyOf } from "./history.js";
+import { ledgerStoreOf } from "./ledger-store.js";
+import { pullsOf } from "./pulls.js";
+import { resultsOf } from "./results.js";
+import { threadsOf } from "./threads.js";
+
+export function repositoryOf(api: Api, self: () => Promise<string>): Repository {
+  const [files, history] = [filesOf(api), historyOf(api)];
+  return {
+    name: api.name,
+    self,
+    about: () =>
+      api.fresh(
+        "about",
+        (where) => api.rest.repos.get(where),
+        (data) => ({ defaultBranch: data.default_branch, isPrivate: data.private, url: data.html_url }),
+      ),
+    roleOf: (login) => roleOf(api, login),
+    requiredChecks: (branch) => requiredChecks(api, branch),
+    files,
+    history,
+    pulls: pullsOf(api),
+    results: resultsOf(api),
+    threads: threadsOf(api, self),
+    ledger: ledgerStoreOf(api, files, history),
+  };
+}
+
+function roleOf(api: Api, username: string): Promise<Role> {
+  const asked = api.fresh(
+    `role ${username}`,
+    (where) => api.rest.repos.getCollaboratorPermissionLevel({ ...where, username }),
+    // `permission` shows maintain as write; `role_name` may be a custom role.
+    ({ permission, role_name }): Role => {
+      if (permission === "admin" || role_name === "maintain") return "maintain";
+      return permission === "write" ? "write" : "none";
+    },
+  );
+  return orElse<Role, Role>([404], "none", asked);
+}
+
+async function requiredChecks(api: Api, branch: string): Promise<string[]> {
+  const ruled = api.pages(
+    `rules ${branch}`,
+    (where) => api.rest.repos.getBranchRules({ ...where, branch }),
+    (rules) =>
+      rules.map((rule) =>
+        rule.type === "required_status_checks"
+          ? (rule.parameters?.required_status_checks.map(({ context }) => context) ?? [])
+          : [],
+      ),
+  );
+  const classic = api.fresh(
+    `protection ${branch}`,
+    (where) => api.rest.repos.getBranch({ ...where, branch }),
+    ({ protection }) => protection?.required_status_checks?.contexts ?? [],
+  );
+  // A private repository on the free plan has no rules, and says so with a 403.
+  const found = await Promise.all([orElse([403, 404], [], ruled), orElse([404], [], classic)]);
+  return [...new Set(found.flat(2))];
+}

@@ -1,0 +1,98 @@
+import type { Results } from "../../flows/ports/results.js";
+import type { CheckOutput } from "../../report/result.js";
+import type { Api } from "./api.js";
+import type { Client } from "./client.js";
+
+type NewRun = NonNullable<Parameters<Client["rest"]["checks"]["create"]>[0]>;
+
+export function resultsOf(api: Api): Results {
+  const { actions, checks, repos } = api.rest;
+  return {
+    statuses: (commit) =>
+      api.pages(
+        `statuses ${commit}`,
+        (where) => repos.listCommitStatusesForRef({ ...where, ref: commit }),
+        (page) =>
+          page.map((status) => ({
+            id: status.id,
+            name: status.context,
+            state: status.state,
+            description: status.description ?? "",
+            url: status.target_url || null,
+            creator: status.creator?.login.toLowerCase() ?? "",
+            at: status.created_at,
+          })),
+      ),
+
+    checkRuns: async (commit, appId) => {
+      // `latest` goes by completion time, so it can hide a run that is still in progress.
+      const runs = await api.pages(
+        `check runs ${commit} ${appId}`,
+        (where) => checks.listForRef({ ...where, ref: commit, filter: "all", ...(appId && { app_id: appId }) }),
+        (page) =>
+          page.check_runs.map((run) => ({
+            id: run.id,
+            name: run.name,
+            appId: run.app?.id ?? 0,
+            suiteId: run.check_suite?.id ?? 0,
+            conclusion: run.status === "completed" ? run.conclusion : null,
+            externalId: run.external_id ?? "",
+            annotated: run.output.annotations_count > 0,
+            url: run.html_url ?? run.details_url,
+            at: run.completed_at ?? run.started_at ?? "",
+          })),
+      );
+      return runs.sort((a, b) => b.id - a.id);
+    },
+
+    workflowRuns: (commit) =>
+      api.pages(
+        `workflow runs ${commit}`,
+        (where) => actions.listWorkflowRunsForRepo({ ...where, head_sha: commit }),
+        (page) =>
+          page.workflow_runs.map((run) => ({
+            id: run.id,
+            attempt: run.run_attempt ?? 1,
+            name: run.name ?? "",
+            workflowId: run.workflow_id,
+            suiteId: run.check_suite_id ?? 0,
+            event: run.event,
+            branch: run.head_repository?.id === run.repository.id ? run.head_branch : null,
+            conclusion: run.status === "completed" ? run.conclusion : null,
+            url: run.html_url,
+            at: run.updated_at,
+          })),
+      ),
+
+    postStatus: async (commit, { name, state, description, url }) => {
+      const link = url ? { target_url: url } : {};
+      await repos.createCommitStatus({ ...api.where, sha: commit, context: name, state, description, ...link });
+    },
+
+    createCheckRun: async (commit, output) => {
+      await checks.create({ ...api.where, head_sha: commit, name: output.name, ...runOf(output) });
+    },
+
+    updateCheckRun: async (id, output) => {
+      await checks.update({ ...api.where, check_run_id: id, ...runOf(output) });
+    },
+  };
+}
+
+function runOf({ conclusion, digest, title, summary, annotations }: CheckOutput): Partial<NewRun> {
+  return {
+    ...(conclusion ? { status: "completed", conclusion } : { status: "in_progress" }),
+    external_id: digest,
+    output: {
+      title,
+      summary,
+      annotations: annotations.map(({ path, line, level, ...text }) => ({
+        path,
+        start_line: line,
+        end_line: line,
+        annotation_level: level,
+        ...text,
+      })),
+    },
+  };
+}

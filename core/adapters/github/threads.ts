@@ -1,0 +1,64 @@
+import type { Threads } from "../../flows/ports/threads.js";
+import type { Api } from "./api.js";
+import { orElse } from "./client.js";
+import { accountOf } from "./pulls.js";
+
+export function threadsOf(api: Api, self: () => Promise<string>): Threads {
+  const { issues, reactions } = api.rest;
+  return {
+    comments: (thread) =>
+      api.pages(
+        `comments ${thread}`,
+        (where) => issues.listComments({ ...where, issue_number: thread }),
+        (page) =>
+          page.map((comment) => ({
+            id: comment.id,
+            account: accountOf(comment.user),
+            body: comment.body ?? "",
+            createdAt: comment.created_at,
+            edited: comment.updated_at !== comment.created_at,
+            acknowledged: (comment.reactions?.["+1"] ?? 0) > 0,
+          })),
+      ),
+
+    comment: async (thread, body) => (await issues.createComment({ ...api.where, issue_number: thread, body })).data.id,
+
+    editComment: async (id, body) => {
+      await issues.updateComment({ ...api.where, comment_id: id, body });
+    },
+
+    acknowledge: async (id) => {
+      await orElse([404], null, reactions.createForIssueComment({ ...api.where, comment_id: id, content: "+1" }));
+    },
+
+    addLabels: async (thread, labels) => {
+      await issues.addLabels({ ...api.where, issue_number: thread, labels });
+    },
+
+    removeLabel: async (thread, name) => {
+      await orElse([404], null, issues.removeLabel({ ...api.where, issue_number: thread, name }));
+    },
+
+    ownIssues: async () => {
+      const creator = await self();
+      const listing = api.pages(
+        `issues of ${creator}`,
+        (where) => issues.listForRepo({ ...where, creator, state: "open" }),
+        (page) =>
+          page.map(({ number, title, body, pull_request }) =>
+            pull_request ? [] : [{ number, title, body: body ?? "", open: true }],
+          ),
+      );
+      return (await orElse([410], [], listing)).flat();
+    },
+
+    openIssue: async (title, body) =>
+      (await orElse([410], null, issues.create({ ...api.where, title, body })))?.data.number ?? null,
+
+    updateIssue: async (number, { open, ...text }) => {
+      const state = open === undefined ? undefined : open ? "open" : "closed";
+      // It may have been deleted or transferred.
+      await orElse([404, 410], null, issues.update({ ...api.where, issue_number: number, ...text, state }));
+    },
+  };
+}

@@ -1,0 +1,40 @@
+import type { Approval } from "../../review/reviewers.js";
+import type { Account } from "../../team/speaker.js";
+
+export interface PullSummary {
+  number: number;
+  state: "open" | "closed" | "merged";
+  draft: boolean;
+  autoMerge: boolean;
+  /** `label` is owner:branch. */
+  head: { sha: string; branch: string; label: string; isFork: boolean };
+  base: { sha: string; branch: string };
+  /** Where a merge lands: the base, or for a stacked pull request the stack's base. */
+  trunk: string;
+  labels: string[];
+  updatedAt: string;
+}
+
+export interface Pull extends PullSummary {
+  title: string;
+  body: string;
+  opener: Account;
+  commentCount: number;
+  url: string;
+  /** The repository's, which comes free with a pull request. */
+  defaultBranch: string;
+}
+
+export interface Pulls {
+  get(number: number): Promise<Pull | null>;
+  /** Every open pull request. */
+  open(): Promise<PullSummary[]>;
+  /** The same in one call, by reading only what changed. It may still hold some that have closed. */
+  probablyOpen(): Promise<PullSummary[]>;
+  /** Closed and merged pull requests from a head label, newest first. */
+  endedFrom(label: string): Promise<PullSummary[]>;
+  /** The pull requests that brought a commit in. */
+  mergedWith(commit: string): Promise<number[]>;
+  /** GitHub's own reviews, oldest first. */
+  reviews(number: number): Promise<Approval[]>;
+}

@@ -1,0 +1,28 @@
+export const LEDGER_BRANCH = "teamgate/ledger";
+export const LEDGER_ANCHOR = "refs/teamgate/anchor";
+export const MARKERS_FOLDER = "markers";
+
+/** Markers share one log, cut into numbered segments. Only the last is ever read. */
+export function segmentPath(index: number): string {
+  return `${MARKERS_FOLDER}/${String(index).padStart(4, "0")}.jsonl`;
+}
+
+export function segmentIndexOf(path: string): number | null {
+  const digits = /^markers\/(\d{4})\.jsonl$/.exec(path)?.[1];
+  return digits ? Number(digits) : null;
+}
+
+/** A pull request's or an issue's events. Folders hold at most 100 files, as GitHub lists only 1,000. */
+export function threadPath(number: number): string {
+  return `threads/${Math.floor(number / 10_000)}/${Math.floor(number / 100) % 100}/${number}.jsonl`;
+}
+
+export function threadOf(path: string): number | null {
+  const digits = /^threads\/\d+\/\d+\/(\d+)\.jsonl$/.exec(path)?.[1];
+  return digits ? Number(digits) : null;
+}
+
+/** Events about commits, in 65,536 buckets. */
+export function commitPath(sha: string): string {
+  return `commits/${sha.slice(0, 2)}/${sha.slice(2, 4)}.jsonl`;
+}
