@@ -1,0 +1,139 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { constants } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { dig } from "../../documents/conform.js";
+import { Failure, messageOf } from "../../report/failure.js";
+
+const GRACE_MS = 2000;
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** Its input closes when this process dies, even by SIGKILL, which no handler sees. A line sends it home. */
+const LIFELINE = 'read -r _ || kill -s KILL -- "-$1"';
+
+export interface RunOptions {
+  cwd: string;
+  /** Added to this process's environment. Undefined removes a variable. */
+  env?: Readonly<Record<string, string | undefined>>;
+  /** Aborting it ends the whole tree. */
+  signal?: AbortSignal;
+  onOutput?(text: string, stream: "stdout" | "stderr"): void;
+}
+
+export interface Ended {
+  /** As a shell gives it: 128 plus the signal's number when one ended the program. */
+  code: number;
+  signal: NodeJS.Signals | null;
+}
+
+/** Runs a program in a process group of its own, with no input. Nothing in that group outlives the call. */
+export async function runInGroup([program = "", ...args]: readonly string[], options: RunOptions): Promise<Ended> {
+  const { cwd, signal, onOutput } = options;
+  if (signal?.aborted) return endedBy("SIGTERM");
+  const env = { ...process.env, ...options.env };
+  const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+  const { pid } = child;
+  if (pid === undefined) {
+    throw new Failure("threw", `${program} could not run: ${messageOf((await once(child, "error"))[0])}`);
+  }
+  const lifeline = spawn("/bin/sh", ["-c", LIFELINE, "sh", String(pid)], {
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  // The program runs as well without it.
+  lifeline.on("error", () => {}).stdin.on("error", () => {});
+  for (const stream of ["stdout", "stderr"] as const) {
+    child[stream].setEncoding("utf8").on("data", (text: string) => onOutput?.(text, stream));
+  }
+
+  let killing: Promise<void> | undefined;
+  const stop = (): void => {
+    killing ??= killTree(pid);
+  };
+  signal?.addEventListener("abort", stop);
+  const closed = once(child, "close");
+  await once(child, "exit");
+  signal?.removeEventListener("abort", stop);
+  if (send(-pid, 0)) stop();
+  await killing;
+  lifeline.stdin.end("\n");
+  // A daemon that left the tree may hold the pipes open for ever.
+  await Promise.race([closed, sleep(GRACE_MS, null, { ref: false })]);
+  child.stdout.destroy();
+  child.stderr.destroy();
+  return child.signalCode ? endedBy(child.signalCode) : { code: child.exitCode ?? 1, signal: null };
+}
+
+/** Ends a group's leader, its group and their descendants in other groups: TERM first, KILL for what stays. */
+export async function killTree(leader: number): Promise<void> {
+  const tree = treeOf(leader, await listProcesses());
+  const targets = [-leader, ...tree.filter(({ group }) => group !== leader).map(({ pid }) => pid)];
+  for (const target of targets) send(target, "SIGTERM");
+  const remains = async (): Promise<boolean> =>
+    targets.some((target) => send(target, 0)) &&
+    (await listProcesses()).some(({ pid, group }) => group === leader || targets.includes(pid));
+  for (const deadline = Date.now() + GRACE_MS; Date.now() < deadline && (await remains()); ) await sleep(40);
+  for (const target of targets) send(target, "SIGKILL");
+}
+
+/**
+ * Runs work with INT, TERM and HUP turned into an abort whose reason is the signal's name.
+ * Further signals are ignored until the work returns, so that its clean-up cannot be cut short.
+ */
+export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  const abort = (name: NodeJS.Signals): void => controller.abort(name);
+  for (const name of STOP_SIGNALS) process.on(name, abort);
+  try {
+    return await work(controller.signal);
+  } finally {
+    if (!controller.signal.aborted) for (const name of STOP_SIGNALS) process.off(name, abort);
+  }
+}
+
+/** When a live process began, which tells it from a later one with the same id. Null when it is dead. */
+export async function startOf(pid: number): Promise<string | null> {
+  if (pid <= 0 || !send(pid, 0)) return null;
+  const [state = "", ...start] = (await ps(["-o", "stat=", "-o", "lstart=", "-p", String(pid)])).trim().split(/\s+/);
+  return state.startsWith("Z") ? null : start.join(" ");
+}
+
+interface Listed {
+  pid: number;
+  parent: number;
+  group: number;
+}
+
+/** Zombies are left out: in a container without an init, nothing ever reaps them. */
+async function listProcesses(): Promise<Listed[]> {
+  const table = await ps(["-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "stat="]);
+  return [...table.matchAll(/^\s*(\d+)\s+(\d+)\s+(\d+)\s+[^Z\s]/gm)].map(([, pid, parent, group]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    group: Number(group),
+  }));
+}
+
+function treeOf(leader: number, all: readonly Listed[]): Listed[] {
+  const tree = new Set(all.filter(({ group }) => group === leader));
+  for (const { pid } of tree) for (const other of all) if (other.parent === pid) tree.add(other);
+  return [...tree];
+}
+
+/** Empty where there is no `ps`, as in slim containers; the process group alone is used then. */
+function ps(args: readonly string[]): Promise<string> {
+  const env = { PATH: process.env.PATH, LC_ALL: "C", TZ: "UTC" };
+  return new Promise((resolve) => execFile("ps", args, { env, maxBuffer: 2 ** 26 }, (_, stdout) => resolve(stdout)));
+}
+
+/** Whether the target, a process or a negated group id, exists. */
+function send(target: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(target, signal);
+  } catch (error) {
+    return dig(error, "code") === "EPERM";
+  }
+}
+
+function endedBy(signal: NodeJS.Signals): Ended {
+  return { code: 128 + constants.signals[signal], signal };
+}
