@@ -1,0 +1,25 @@
+import { Octokit } from "@octokit/rest";
+import { expect, onTestFinished } from "vitest";
+import { type FakeGitHubOptions, type RepoOptions, startFakeGitHub } from "./github/index.js";
+
+const quiet = { debug() {}, info() {}, warn() {}, error() {} };
+
+/** A fake with one repository and clients for it. The test fails if it leaves a contract violation behind. */
+export async function fakeApi(options?: FakeGitHubOptions, repoOptions?: RepoOptions) {
+  const github = await startFakeGitHub(options);
+  onTestFinished(async () => {
+    await github.close();
+    expect(github.violations).toEqual([]);
+  });
+  const repo = github.createRepo("acme/web", repoOptions);
+  const client = (auth?: string) => {
+    const octokit = new Octokit({ auth, baseUrl: `${github.url}/api/v3`, log: quiet });
+    const request = (route: string, parameters = {}) =>
+      octokit.request(route.replace("~", "/repos/acme/web"), parameters);
+    const data = async (route: string, parameters = {}) => (await request(route, parameters)).data;
+    const status = async (route: string, parameters = {}) =>
+      (await request(route, parameters).catch((error) => error)).status;
+    return { octokit, request, data, status };
+  };
+  return { github, repo, client, app: client(repo.installationToken()) };
+}

@@ -1,0 +1,79 @@
+import type { Clock } from "../model/clock.js";
+import { refuse } from "../model/refusal.js";
+import type { Actor } from "../model/state.js";
+
+const DOCUMENTED = {
+  installation: 5000,
+  workflow: 1000,
+  user: 5000,
+  app: 5000,
+  anonymous: 60,
+  pointsPerMinute: 900,
+  contentPerMinute: 80,
+  contentPerHour: 500,
+  concurrent: 100,
+};
+export type Limits = typeof DOCUMENTED;
+type Window = { used: number; reset: number };
+
+/** Counts every caller's use, and refuses only when the limits are switched on. */
+export class RateLimits {
+  #clock: Clock;
+  #windows = new Map<string, Window>();
+  #open = new Map<string | undefined, number>();
+  enforced: boolean;
+  limits: Limits;
+
+  constructor(clock: Clock, option: boolean | Partial<Limits> = false) {
+    this.#clock = clock;
+    this.enforced = option !== false;
+    this.limits = { ...DOCUMENTED, ...(typeof option === "object" ? option : {}) };
+  }
+
+  #window(by: Actor, name: string, seconds: number) {
+    const [key, now] = [`${by.budget} ${name}`, this.#clock.seconds()];
+    const known = this.#windows.get(key);
+    const window = known && known.reset > now ? known : { used: 0, reset: now + seconds };
+    this.#windows.set(key, window);
+    return window;
+  }
+
+  primary(by: Actor) {
+    const [{ used, reset }, limit] = [this.#window(by, "primary", 3600), this.limits[by.kind]];
+    return { limit, used, reset, remaining: this.enforced ? Math.max(0, limit - used) : limit };
+  }
+
+  /** Counts a request as under way until the function returned is called. */
+  enter(by: Actor) {
+    const add = (step: number) => void this.#open.set(by.budget, (this.#open.get(by.budget) ?? 0) + step);
+    add(1);
+    return () => add(-1);
+  }
+
+  admit(by: Actor, method: string) {
+    if (!this.enforced) return;
+    if (this.primary(by).remaining === 0) refuse(403, `API rate limit exceeded for ${by.budget}.`);
+    const slowDown = (seconds: number) =>
+      refuse(403, "You have exceeded a secondary rate limit.", { "retry-after": `${seconds}` });
+    if ((this.#open.get(by.budget) ?? 0) > this.limits.concurrent) slowDown(60);
+    // GitHub does not say which writes create content, so every POST counts.
+    const content = method === "POST" && by.kind !== "app" ? 1 : 0;
+    const charges = [
+      { window: this.#window(by, "points", 60), cost: method === "GET" ? 1 : 5, most: this.limits.pointsPerMinute },
+      { window: this.#window(by, "content/minute", 60), cost: content, most: this.limits.contentPerMinute },
+      { window: this.#window(by, "content/hour", 3600), cost: content, most: this.limits.contentPerHour },
+    ];
+    for (const { window, cost, most } of charges)
+      if (window.used + cost > most) slowDown(window.reset - this.#clock.seconds());
+    for (const { window, cost } of charges) window.used += cost;
+  }
+
+  spend(by: Actor) {
+    this.#window(by, "primary", 3600).used++;
+  }
+
+  headers(by: Actor) {
+    const values = Object.entries({ ...this.primary(by), resource: "core" });
+    return Object.fromEntries(values.map(([name, value]) => [`x-ratelimit-${name}`, `${value}`]));
+  }
+}

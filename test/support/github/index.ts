@@ -1,0 +1,97 @@
+import { type CommitSpec, writeCommit } from "./dsl/commit-spec.js";
+import { FakeRepo } from "./dsl/fake-repo.js";
+import { appKeys } from "./http/access.js";
+import { type Limits, RateLimits } from "./http/rate-limits.js";
+import { ApiServer } from "./http/server.js";
+import { type Repo, user } from "./model/state.js";
+import { type AppOptions, World } from "./model/world.js";
+import { deliver, type WebhookEvent } from "./outbox.js";
+
+export { faultInWebhook } from "./contract/validate.js";
+export type { CommitSpec, Files } from "./dsl/commit-spec.js";
+export type { FakeComment, FakeIssue } from "./dsl/fake-issue.js";
+export type { FakePull } from "./dsl/fake-pull.js";
+export type { FakeRepo } from "./dsl/fake-repo.js";
+export { grants } from "./http/access.js";
+export type { Call } from "./http/calls.js";
+export type { Result } from "./model/checks.js";
+export { ACTIONS } from "./model/state.js";
+export type { WebhookEvent } from "./outbox.js";
+export { ROUTE_PERMISSIONS } from "./routes/index.js";
+
+export type FakeGitHubOptions = {
+  app?: AppOptions;
+  webhookSecret?: string;
+  /** True for the documented limits, or the ones to change. Off by default. */
+  rateLimits?: boolean | Partial<Limits>;
+  /** Check requests and replies against GitHub's OpenAPI description. On by default. */
+  contract?: boolean;
+  /** Keep every call, not only the counts. On by default. */
+  record?: boolean;
+  now?: string | number | Date;
+  port?: number;
+};
+
+export type RepoOptions = Pick<CommitSpec, "files" | "message" | "author"> &
+  Partial<Pick<Repo, "private" | "hasIssues" | "defaultBranch" | "collaborators" | "settings">> & {
+    installed?: boolean;
+    empty?: boolean;
+  };
+
+export type FakeGitHub = Awaited<ReturnType<typeof startFakeGitHub>>;
+
+export async function startFakeGitHub(options: FakeGitHubOptions = {}) {
+  const { webhookSecret = "fake-webhook-secret", contract = true, record = true } = options;
+  const world = new World(options.app, options.now);
+  const server = new ApiServer(world, new RateLimits(world.clock, options.rateLimits), contract);
+  server.calls.recording = record;
+  await server.listen(options.port);
+  const { url, clock, outbox, app } = world;
+  const { calls, faults, violations, limits } = server;
+  const privateKey = () => appKeys().privateKey.export({ type: "pkcs1", format: "pem" }).toString();
+
+  return {
+    ...{ url, webUrl: world.webUrl, app, webhookSecret, clock, outbox, calls, faults, violations, limits },
+    get privateKey() {
+      return privateKey();
+    },
+    /** The environment that points Probot here. */
+    get appEnv() {
+      return {
+        APP_ID: `${app.id}`,
+        PRIVATE_KEY: privateKey(),
+        WEBHOOK_SECRET: webhookSecret,
+        GHE_HOST: new URL(url).host,
+        GHE_PROTOCOL: "http",
+      };
+    },
+    createRepo: (fullName: string, repoOptions?: RepoOptions) => createRepo(world, fullName, repoOptions),
+    userToken: (login: string) => world.issueToken("ghp", user(world.account(login).login)),
+    /** Sends the App its share of these events, by default all that wait, in order. Gives the statuses it answered. */
+    async deliver(to: string, events: WebhookEvent[] = outbox.take()) {
+      const statuses = [];
+      for (const event of events) if (event.forApp) statuses.push(await deliver(to, webhookSecret, event));
+      return statuses;
+    },
+    close: () => server.close(),
+  };
+}
+
+function createRepo(world: World, fullName: string, options: RepoOptions = {}) {
+  const {
+    files = { "README.md": `# ${fullName}\n` },
+    message = "Start the project",
+    author,
+    installed = true,
+    empty,
+    ...fields
+  } = options;
+  const repo = world.addRepo(fullName, { collaborators: { maintainer: "admin", agents: "write" }, ...fields });
+  if (!empty)
+    repo.refs.set(
+      `refs/heads/${repo.defaultBranch}`,
+      writeCommit(repo, repo.defaultBranch, undefined, { files, message, author }, "maintainer"),
+    );
+  if (installed) world.install(repo);
+  return new FakeRepo(repo);
+}

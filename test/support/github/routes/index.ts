@@ -1,0 +1,24 @@
+import { accountRoutes } from "./accounts.js";
+import { actionRoutes } from "./actions.js";
+import { checkRoutes } from "./checks.js";
+import { commitRoutes } from "./commits.js";
+import { contentRoutes } from "./contents.js";
+import { gitRoutes } from "./git.js";
+import { issueRoutes } from "./issues.js";
+import { protectionRoutes } from "./protection.js";
+import { pullRoutes } from "./pulls.js";
+
+export const ROUTES = [
+  accountRoutes,
+  actionRoutes,
+  checkRoutes,
+  commitRoutes,
+  contentRoutes,
+  gitRoutes,
+  issueRoutes,
+  protectionRoutes,
+  pullRoutes,
+].flat();
+
+/** What each route needs of an App or a workflow, as in `"GET /repos/{owner}/{repo}/pulls": "pull_requests:read"`. */
+export const ROUTE_PERMISSIONS = Object.fromEntries(ROUTES.map(({ name, permission }) => [name, permission]));
