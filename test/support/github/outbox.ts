@@ -17,12 +17,20 @@ export class Outbox {
   enabled = true;
   events: WebhookEvent[] = [];
 
+  #refresh: () => void;
+
+  /** `refresh` finds what real git has pushed, which no call announces. */
+  constructor(refresh: () => void) {
+    this.#refresh = refresh;
+  }
+
   add(event: WebhookEvent) {
     this.events.push(event);
   }
 
   /** Removes and returns the waiting events: all, or those named as in "push" or "pull_request.opened". */
   take(...names: string[]) {
+    this.#refresh();
     const wanted = ({ name, action }: WebhookEvent) =>
       names.length === 0 || names.includes(name) || names.includes(`${name}.${action}`);
     const taken = this.events.filter(wanted);

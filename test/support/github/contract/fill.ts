@@ -46,10 +46,11 @@ function shapeOf(schemas: Schemas, schema: Json): Shape {
 
 function blank(schemas: Schemas, schema: Json = {}): Json {
   const { types, choices, source } = shapeOf(schemas, schema);
-  if (source.allOf && !types.includes("object")) return blank(schemas, source.allOf.at(-1));
+  // A later part may repeat a field's type and leave out its format.
+  if (source.allOf && !types.includes("object")) return blank(schemas, Object.assign({}, ...source.allOf));
   if (source.enum) return source.enum.includes(null) ? null : source.enum[0];
-  if (types.includes("null") || choices.some((each) => each.type === "null")) return null;
-  if (choices.length > 0) return blank(schemas, choices[0]);
+  if (choices.length > 0 && !choices.some((each) => each.type === "null")) return blank(schemas, choices[0]);
+  if (types.includes("null") || choices.length > 0) return null;
   if (types[0] === "string") return TEXT[source.format] ?? "";
   if (types[0] === "array") return [];
   if (types[0] === "boolean") return false;

@@ -20,6 +20,8 @@ function validatorFor(schemas: Schemas) {
   const known = validators.get(schemas);
   if (known) return known;
   const ajv = formats.default(new Ajv(OPTIONS));
+  // GitHub's own bots have addresses, such as "name[bot]@...", that the standard format refuses.
+  ajv.addFormat("email", /@/);
   for (const [name, schema] of Object.entries(schemas)) ajv.addSchema(schema, name);
   validators.set(schemas, ajv);
   return ajv;

@@ -3,6 +3,7 @@ import { DIRECTORY } from "../git/object-store.js";
 import { createCheckRun, postStatus, resultsOf } from "../model/checks.js";
 import { emit } from "../model/emit.js";
 import { type IssueText, openIssue } from "../model/issues.js";
+import { mirror } from "../model/mirror.js";
 import { requiredChecksRule, saveRuleset } from "../model/protection.js";
 import { openPull } from "../model/pulls.js";
 import { setRef } from "../model/refs.js";
@@ -286,6 +287,11 @@ export class FakeRepo {
       installation,
       repository: undefined,
     }));
+  }
+
+  /** Ties this repository to a real bare one, made if need be. What git pushes there counts as pushed by `by`. */
+  link(path: string, by = "agents") {
+    mirror(this.model, path, by);
   }
 
   installationToken() {

@@ -16,6 +16,7 @@ const existingTip = (repo: Repo, branch: string) =>
 function catchUp(repo: Repo, pull: Pull) {
   pull.headSha = existingTip(pull.headRepo, pull.headRef);
   pull.baseSha = existingTip(repo, pull.baseRef);
+  repo.mirror?.push(`refs/pull/${pull.number}/head`, pull.headSha);
   repo.refs.set(`refs/pull/${pull.number}/head`, pull.headSha);
 }
 

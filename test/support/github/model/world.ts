@@ -24,7 +24,9 @@ export class World {
   webUrl = "https://github.example";
   clock: Clock;
   app: Required<AppOptions>;
-  outbox = new Outbox();
+  outbox = new Outbox(() => {
+    for (const repo of this.repos.values()) repo.mirror?.pull();
+  });
   repos = new Map<string, Repo>();
   installations = new Map<string, Installation>();
   tokens = new Map<string, Actor>();

@@ -28,15 +28,14 @@ export function repoJson(repo: Repo) {
 }
 
 export function appJson(world: World, { id, slug }: App) {
-  const { permissions, events } = id === world.app.id ? world.app : { permissions: {}, events: [] };
   const owner = userJson(world, `${slug}-owner`, "Organization");
-  return { id, slug, name: slug, owner, permissions, events, html_url: `${world.webUrl}/apps/${slug}` };
+  return { id, slug, name: slug, owner, html_url: `${world.webUrl}/apps/${slug}` };
 }
 
 export function installationJson(world: World, { id, account }: Installation) {
   const { id: app_id, slug: app_slug, permissions, events } = world.app;
   const target = {
-    account: userJson(world, account, "Organization"),
+    account: { ...userJson(world, account, "Organization"), name: account },
     target_id: world.account(account).id,
     target_type: "Organization",
   };

@@ -2,7 +2,7 @@ import { route } from "../http/route.js";
 import { timestamp } from "../model/clock.js";
 import { found, refuse } from "../model/refusal.js";
 import { hasRole, roleOf } from "../model/roles.js";
-import { ACTIONS, bot, type Installation, type Repo } from "../model/state.js";
+import { ACTIONS, type App, bot, type Installation, type Repo } from "../model/state.js";
 import type { World } from "../model/world.js";
 import { appJson, installationJson, repoJson, userJson } from "../payloads/accounts.js";
 
@@ -20,6 +20,8 @@ export function installationToken(world: World, { id, repos }: Installation) {
   });
 }
 
+const publicAppJson = (world: World, app: App) => ({ ...appJson(world, app), ...app });
+
 function abilities(repo: Repo, login: string) {
   const can = (role: Parameters<typeof hasRole>[2]) => hasRole(repo, login, role);
   return {
@@ -32,7 +34,7 @@ function abilities(repo: Repo, login: string) {
 }
 
 export const accountRoutes = [
-  route("GET /app", "jwt", ({ world }) => appJson(world, world.app)),
+  route("GET /app", "jwt", ({ world }) => publicAppJson(world, world.app)),
   route("GET /app/installations", "jwt", ({ world, page }) =>
     page([...world.installations.values()]).map((each) => installationJson(world, each)),
   ),
@@ -47,7 +49,7 @@ export const accountRoutes = [
   })),
   route("GET ~/installation", "jwt", ({ world, repo }) => installationJson(world, found(repo?.installation))),
   route("GET /apps/{app_slug}", "none", ({ world, params }) =>
-    appJson(world, found([world.app, ACTIONS].find((app) => app.slug === params.app_slug))),
+    publicAppJson(world, found([world.app, ACTIONS].find((app) => app.slug === params.app_slug))),
   ),
   route("GET /installation/repositories", "none", ({ by, page }) => {
     const repos = [...(by.repos ?? refuse(403, "You must authenticate with an installation access token"))];

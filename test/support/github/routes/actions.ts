@@ -41,18 +41,16 @@ export const actionRoutes = [
     const checks = (request.repo.checkRuns.get(run.sha) ?? []).filter((check) => check.suite === run.suite);
     const jobs = newest(checks, (check) => (request.query.filter === "all" ? check.id : check.name)).reverse();
     const shared = { run_id: run.id, head_sha: run.sha, head_branch: run.branch, workflow_name: run.workflow.name };
-    const json = request
-      .page(jobs)
-      .map(({ id, name, status, conclusion, started_at, completed_at, details_url }) => ({
-        id,
-        name,
-        status,
-        conclusion,
-        started_at,
-        completed_at,
-        html_url: details_url,
-        ...shared,
-      }));
+    const json = request.page(jobs).map(({ id, name, status, conclusion, started_at, completed_at, details_url }) => ({
+      id,
+      name,
+      status,
+      conclusion,
+      started_at,
+      completed_at,
+      html_url: details_url,
+      ...shared,
+    }));
     return { total_count: jobs.length, jobs: json };
   }),
   route("GET ~/actions/workflows", "actions:read", ({ repo, page }) => ({
