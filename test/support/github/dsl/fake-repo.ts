@@ -1,12 +1,9 @@
-import { diverge } from "../git/history.js";
-import { DIRECTORY } from "../git/object-store.js";
 import { createCheckRun, postStatus, resultsOf } from "../model/checks.js";
 import { emit } from "../model/emit.js";
 import { type IssueText, openIssue } from "../model/issues.js";
 import { mirror } from "../model/mirror.js";
 import { requiredChecksRule, saveRuleset } from "../model/protection.js";
 import { openPull } from "../model/pulls.js";
-import { setRef } from "../model/refs.js";
 import { found } from "../model/refusal.js";
 import {
   ACTIONS,
@@ -16,15 +13,14 @@ import {
   type Json,
   type Permissions,
   pullsOf,
-  type Repo,
   resolve,
   type Status,
-  tipOf,
 } from "../model/state.js";
 import { attempt, type Jobs, workflowNamed } from "../model/workflows.js";
 import { installationJson } from "../payloads/accounts.js";
 import { installationToken } from "../routes/accounts.js";
-import { acting, type CommitSpec, pusherOf, writeCommit } from "./commit-spec.js";
+import { acting, type CommitSpec } from "./commit-spec.js";
+import { FakeBranches, fullRef } from "./fake-branches.js";
 import { FakeIssue } from "./fake-issue.js";
 import { FakePull } from "./fake-pull.js";
 
@@ -77,15 +73,8 @@ const WORKFLOW_PERMISSIONS = {
 };
 const OTHER_CI = { id: 777, slug: "other-ci" };
 
-/** A repository, as the people and other programs around it act on it. Their pushes are not held to its protection. */
-export class FakeRepo {
-  /** The fake's own record, for what the methods here do not reach. Changing it sends no event. */
-  model: Repo;
-
-  constructor(model: Repo) {
-    this.model = model;
-  }
-
+/** A repository, as the people and other programs around it act on it. */
+export class FakeRepo extends FakeBranches {
   get id() {
     return this.model.id;
   }
@@ -117,53 +106,6 @@ export class FakeRepo {
       .map((issue) => new FakeIssue(this.model, issue));
   }
 
-  /** The sha of a branch or any other ref, or undefined when there is none. */
-  tip(ref = "HEAD") {
-    this.model.mirror?.pull();
-    return resolve(this.model, ref);
-  }
-
-  #sha = (ref = "HEAD") => found(this.tip(ref), `${this.fullName} has no ${ref}`);
-  #tree = (ref: string) => this.model.git.commits.get(this.tip(ref) ?? "")?.tree ?? this.model.git.emptyTree;
-
-  read(ref: string, path: string) {
-    return this.model.git.blobs.get(this.model.git.entry(this.#tree(ref), path)?.sha ?? "")?.toString();
-  }
-
-  paths(ref: string) {
-    return [...this.model.git.walk(this.#tree(ref))].filter(([, { mode }]) => mode !== DIRECTORY).map(([path]) => path);
-  }
-
-  /** Newest first. */
-  log(ref = "HEAD") {
-    return diverge(this.model.git, undefined, this.#sha(ref)).ahead.toReversed();
-  }
-
-  /** One push, of one commit or several. A new branch starts at `from`: the default branch, or with null no history. */
-  commit(
-    branch: string,
-    commits: (CommitSpec & { from?: string | null }) | (CommitSpec & { from?: string | null })[] = {},
-  ) {
-    const specs = [commits].flat();
-    const usual = this.model.parent ? this.owner : branch === this.model.defaultBranch ? "maintainer" : "agents";
-    const by = acting(this.model, pusherOf(specs.at(-1) ?? {}, usual));
-    const from = specs[0]?.from;
-    const source = new FakeRepo(this.model.parent ?? this.model);
-    let sha = tipOf(this.model, branch) ?? (from === null ? undefined : from ? source.#sha(from) : source.tip());
-    for (const spec of specs) sha = writeCommit(this.model, branch, sha, spec, usual);
-    setRef(this.model, by, `refs/heads/${branch}`, sha);
-    return found(sha);
-  }
-
-  /** Points a branch, new or not, or a full ref at any commit. */
-  forcePush(branch: string, to: string, by = "maintainer") {
-    setRef(this.model, acting(this.model, by), fullRef(branch), this.#sha(to));
-  }
-
-  deleteBranch(branch: string, by = "maintainer") {
-    setRef(this.model, acting(this.model, by), fullRef(branch));
-  }
-
   fork(owner: string) {
     const { world, git, defaultBranch } = this.model;
     const name = `${owner}/${this.name}`;
@@ -181,7 +123,7 @@ export class FakeRepo {
     ...rest
   }: PullSpec) {
     const source = fork ? this.fork(fork) : this;
-    if (fork && !source.tip(head) && head !== base && this.tip(head)) source.forcePush(head, this.#sha(head), fork);
+    if (fork && !source.tip(head) && head !== base && this.tip(head)) source.forcePush(head, this.sha(head), fork);
     if (commits || !source.tip(head))
       source.commit(
         head,
@@ -216,7 +158,7 @@ export class FakeRepo {
     const run = {
       ...repo.world.stamp(),
       ...ids,
-      sha: resolve(headRepo, sha) ?? this.#sha(sha),
+      sha: resolve(headRepo, sha) ?? this.sha(sha),
       branch,
       event,
       headRepo,
@@ -234,7 +176,7 @@ export class FakeRepo {
   postStatus({ sha, by = "maintainer", url, ...fields }: StatusSpec) {
     const person = acting(this.model, by);
     const app = [this.model.world.app, ACTIONS].find(({ slug }) => by === `${slug}[bot]`);
-    postStatus(this.model, app ? bot(app) : person, this.#sha(sha), { ...fields, target_url: url });
+    postStatus(this.model, app ? bot(app) : person, this.sha(sha), { ...fields, target_url: url });
   }
 
   /** From another App unless `app` says otherwise. A null conclusion leaves it in progress. */
@@ -242,7 +184,7 @@ export class FakeRepo {
     acting(this.model, `${app.slug}[bot]`);
     const fields = {
       name,
-      head_sha: this.#sha(sha),
+      head_sha: this.sha(sha),
       status: "in_progress",
       conclusion,
       details_url: url,
@@ -252,7 +194,7 @@ export class FakeRepo {
   }
 
   result(sha: string, name: string) {
-    return resultsOf(this.model, this.#sha(sha), name)[0];
+    return resultsOf(this.model, this.sha(sha), name)[0];
   }
 
   /** Requires checks on a branch, by a ruleset or by classic protection. */
@@ -318,5 +260,3 @@ export class FakeRepo {
     return this.model.world.issueToken("ghs", { ...bot(ACTIONS), ...access });
   }
 }
-
-const fullRef = (branch: string) => (branch.startsWith("refs/") ? branch : `refs/heads/${branch}`);

@@ -16,8 +16,17 @@ export function diverge(git: ObjectStore, base: string | undefined, head: string
 }
 
 export function contains(git: ObjectStore, tip: string, sha: string) {
-  if (tip === sha) return true;
-  return git.commit(tip).generation > git.commit(sha).generation && walk(git, tip, sha).ahead.length === 0;
+  const target = git.commit(sha);
+  const forks = new Set([tip]);
+  for (const start of forks) {
+    // Only merges are remembered, so a long straight branch costs one look-up a commit.
+    let commit: Commit | undefined = git.commit(start);
+    while (commit && commit.generation > target.generation && commit.parents.length === 1)
+      commit = git.commits.get(commit.parents[0] ?? "");
+    if (commit === target) return true;
+    if (commit && commit.generation > target.generation) for (const parent of commit.parents) forks.add(parent);
+  }
+  return false;
 }
 
 function walk(git: ObjectStore, base: string | undefined, head: string) {
