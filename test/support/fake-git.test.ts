@@ -69,6 +69,26 @@ test("compare stops at 250 commits unless paged, and lists files on the first pa
   expect(await app.octokit.paginate("GET /repos/acme/web/commits?sha=long&per_page=100")).toHaveLength(261);
 });
 
+test("lists are filtered and ordered by what really happened", async () => {
+  const { github, repo, app } = await fakeApi(fast);
+  const [a, b] = ["a", "b", "c"].map((head) => repo.openPull({ head }));
+  const numbers = async (path) => (await app.data(`GET ~/${path}`)).map(({ number }) => number);
+  for (const number of [2, 1]) await app.request(`POST ~/issues/${number}/comments`, { body: "early" });
+  expect(await numbers("pulls?sort=updated&direction=desc")).toEqual([1, 2, 3]);
+  repo.runWorkflow({ conclusion: "failure" });
+  github.clock.advance(60_000);
+  const since = github.clock.iso();
+  b.comments[0].edit("late");
+  repo.runWorkflow({ conclusion: "failure" }).rerun("success");
+  expect(await app.data("GET ~/issues/comments", { since })).toMatchObject([{ body: "late" }]);
+  const { workflow_runs } = await app.data("GET ~/actions/runs", { created: `>=${since}` });
+  expect(workflow_runs).toMatchObject([{ conclusion: "success", run_attempt: 2 }]);
+  a.merge();
+  b.updateBranch();
+  for (const sha of [a.head, repo.tip()]) expect(await numbers(`commits/${sha}/pulls`)).toEqual([1]);
+  expect(await numbers("pulls?head=acme:b")).toEqual([2]);
+});
+
 test("a file over 1 MB comes only as raw content", async () => {
   const big = "x".repeat(1024 * 1024 + 1);
   const { app } = await fakeApi(fast, { files: { "d/big": big } });

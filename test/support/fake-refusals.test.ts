@@ -92,6 +92,16 @@ test("text over GitHub's sizes is refused", async () => {
   expect(await check({ annotations: Array(51).fill({}) })).toBe(422);
 });
 
+test("a commit takes 1000 statuses of one context, and a directory lists 1000 entries", async () => {
+  const files = Object.fromEntries(Array.from({ length: 1001 }, (_, n) => [`d/${n}`, ""]));
+  const { github, repo, app } = await fakeApi(fast, { files });
+  github.outbox.enabled = false;
+  for (let n = 0; n < 999; n++) repo.postStatus({ context: "ci", state: "pending" });
+  const post = (context) => app.status(`POST ~/statuses/${repo.tip()}`, { state: "success", context });
+  expect([await post("ci"), await post("CI"), await post("other")]).toEqual([201, 422, 201]);
+  expect(await app.data("GET ~/contents/d")).toHaveLength(1000);
+});
+
 test("rate limits refuse until their window ends, and a 304 is free", async () => {
   const { github, app } = await fakeApi({ ...fast, rateLimits: { installation: 3, contentPerMinute: 1 } });
   const { etag } = (await app.request("GET ~/pulls")).headers;

@@ -56,7 +56,9 @@ export class ObjectStore {
 
   putCommit(commit: NewCommit, verified = false, sha = hashObject("commit", encodeCommit(commit))) {
     const generation = 1 + Math.max(0, ...commit.parents.map((parent) => this.commit(parent).generation));
-    this.commits.set(sha, { ...commit, sha, generation, verified });
+    // Named one by one, because spread copies make a long history slow to walk.
+    const { tree, parents, author, committer, message } = commit;
+    this.commits.set(sha, { tree, parents, author, committer, message, sha, generation, verified });
     return sha;
   }
 
