@@ -9,3 +9,8 @@ export function paragraphStart(lines: readonly string[], last: number): number {
   while (start > 0 && lines[start - 1] !== "") start -= 1;
   return start;
 }
+
+export function subjectOf(message: string): string {
+  const end = message.indexOf("\n");
+  return (end < 0 ? message : message.slice(0, end)).trimEnd();
+}

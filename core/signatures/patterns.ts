@@ -4,7 +4,7 @@ import { linesOf } from "./lines.js";
 
 /** How long users' patterns may take over one batch of texts. They block the thread meanwhile. */
 export const PATTERN_LIMIT_MS = 500;
-const BATCH_CHARACTERS = 256 * 1024;
+export const BATCH_CHARACTERS = 256 * 1024;
 
 export interface Pattern {
   source: string;

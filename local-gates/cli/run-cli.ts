@@ -24,8 +24,11 @@ export async function runCli(specs: readonly CommandSpec[], args: readonly strin
 
 function reportFailure(error: unknown, specs: readonly CommandSpec[], args: readonly string[]): number {
   const typed = `${args.join(" ")} `;
-  const spec = specs.find(({ name }) => typed.startsWith(`${name} `));
-  const { id, message, repair } = failureOf(error, spec);
+  const called = specs.find(({ name }) => typed.startsWith(`${name} `));
+  const { id: named, message, repair } = failureOf(error, called);
+  // An alias fails as the command it stands for, by giving the whole id, such as `pr.body`.
+  const [id = named, owner] = named.split(".").reverse();
+  const spec = specs.find((other) => other.id === owner) ?? called;
   const exit = spec && exitsOf(spec)[id];
   const report: ErrorReport = {
     schema: { name: "team.error", version: 1 },

@@ -1,4 +1,5 @@
 import type { CommandSpec } from "../cli/command.js";
+import { SIGNATURE_COMMANDS } from "./signatures.js";
 
 /** Every command. The help, the reference and the exit-code contract are all made from this. */
-export const COMMANDS: readonly CommandSpec[] = [];
+export const COMMANDS: readonly CommandSpec[] = [...SIGNATURE_COMMANDS];

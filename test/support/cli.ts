@@ -20,7 +20,7 @@ export async function teamgate(args, { cwd, env = {}, input = "" } = {}) {
   const { exitCode: code, stdout, stderr } = await execa(process.execPath, [CLI, ...args], options);
   const spec = COMMANDS.find(({ name }) => `${args.join(" ")} `.startsWith(`${name} `));
   const json = args.includes("--json") && stdout ? JSON.parse(stdout) : undefined;
-  if (json) expectReport(json.schema?.name === "team.error" ? "error" : spec.report, json);
+  if (json) expectReport({ "team.error": "error", "team.pr": "pr" }[json.schema?.name] ?? spec.report, json);
   return { code, stdout, stderr, json };
 }
 

@@ -1,0 +1,88 @@
+import type { TextKind, Violation } from "../signatures/signature-rule.js";
+import type { Policy, Signatures } from "../team/policy.js";
+import { clipped, counted, shortSha } from "./words.js";
+
+// These quote subjects and forbidden lines, so they are for a local terminal and never for publishing.
+
+export interface Difference {
+  what: string;
+  repair: string;
+  violation: Violation;
+}
+
+interface Named {
+  hash: string;
+  subject: string;
+  violations: readonly Violation[];
+}
+
+const WIDEST_QUOTE = 200;
+const MOST_SIGNATURES = 12;
+
+export function commitDifferences(commits: readonly Named[], policy: Policy): Difference[] {
+  return commits.flatMap(({ hash, subject, violations }) =>
+    differencesOf(`commit ${shortSha(hash)} "${subject}"`, violations, (violation) => {
+      const change = changeFor(violation, "commit", policy.commits);
+      return `${change} (git commit --amend for the newest commit, git rebase -i for an older one)`;
+    }),
+  );
+}
+
+/** For a message that is not yet a commit. */
+export function draftDifferences(violations: readonly Violation[], policy: Policy): Difference[] {
+  return differencesOf("commit message", violations, (violation) => changeFor(violation, "commit", policy.commits));
+}
+
+export function bodyDifferences(violations: readonly Violation[], policy: Policy): Difference[] {
+  return differencesOf("pull request body", violations, (violation) => {
+    return `${changeFor(violation, "body", policy.bodies)} (its author can edit it on the pull request)`;
+  });
+}
+
+/** Each difference with its line and its repair, then the signatures that would pass. */
+export function describeDifferences(differences: readonly Difference[], { accepted }: Signatures): string[] {
+  const blocks = differences.map(({ what, repair, violation: { text } }) => {
+    const quote = text === undefined ? "" : `  > ${clipped(text, WIDEST_QUOTE)}\n`;
+    return `${what}\n${quote}  repair: ${repair}\n`;
+  });
+  if (!differences.some(({ violation: { kind } }) => kind === "signature-missing" || kind === "signature-unknown")) {
+    return blocks;
+  }
+  const shown = [...accepted.keys()].slice(0, MOST_SIGNATURES);
+  if (accepted.size > shown.length) shown.push(`and ${accepted.size - shown.length} more`);
+  const heading = accepted.size > 0 ? "accepted signatures:" : "the team file lists no seat, so no signature can pass";
+  return [...blocks, `${[heading, ...shown].join("\n  ")}\n`];
+}
+
+export function describeSummary(summary: Record<"commits" | "refused" | "exempt" | "skipped", number>): string {
+  const skipped = summary.skipped > 0 ? `, ${summary.skipped} skipped by since` : "";
+  return `${counted(summary.commits, "commit")} checked: ${summary.refused} refused, ${summary.exempt} exempt${skipped}`;
+}
+
+function differencesOf(
+  name: string,
+  violations: readonly Violation[],
+  repairOf: (violation: Violation) => string,
+): Difference[] {
+  return violations.map((violation) => ({
+    what: `${name}${violation.line ? `, line ${violation.line}` : ""}: ${violation.message}`,
+    repair: repairOf(violation),
+    violation,
+  }));
+}
+
+function changeFor({ kind }: Violation, text: TextKind, { position }: Signatures): string {
+  const whole = text === "commit" ? "the message" : "the pull request body";
+  const block = text === "commit" && position === "trailer" ? ", in a paragraph of trailers only" : "";
+  switch (kind) {
+    case "forbidden":
+      return `take the line out of ${whole}`;
+    case "signature-missing":
+      return `end ${whole} with a seat's signature${block}`;
+    case "signature-unknown":
+      return "sign exactly as one of the team's seats, or add this seat to the team file";
+    case "signature-in-prose":
+    case "signature-misplaced":
+      return `move the signature to the end of ${whole}${block}`;
+  }
+}

@@ -1,0 +1,79 @@
+import { type Command, Option } from "commander";
+import type { CommandSpec, Exit } from "../cli/command.js";
+
+const POLICY_EXITS = {
+  file: [2, "the team file or the settings cannot be read, or there is neither"],
+  "file-invalid": [2, "the team file or the settings are not valid"],
+  ledger: [2, "TeamCLI's seat ledger cannot be read"],
+  "not-a-repo": [2, "not inside a git repository, and no --file was given"],
+} as const satisfies Record<string, Exit>;
+
+const COMMITS_EXITS = {
+  passed: [0, "every commit passed"],
+  refused: [1, "a commit was refused"],
+  ...POLICY_EXITS,
+  threw: [2, "a forbidden pattern is not valid or ran out of time, or git failed"],
+  outside: [2, "--file was given, but this is not a git repository"],
+  "not-a-ref": [2, "the ref or since starts with a dash"],
+  "no-commit": [2, "the ref names no commit"],
+  range: [2, "an end of the range names no commit, or a shallow clone hides part of it"],
+  "empty-range": [2, "the range holds no commit"],
+  "since-missing": [2, "since names no commit"],
+  "since-unreachable": [2, "since is not in the history of the ref"],
+} as const satisfies Record<string, Exit>;
+
+const REF = "one commit, or a range such as origin/main..HEAD";
+const SINCE = ["--since <ref>", "skip this commit and its ancestors, in place of the team file's since"] as const;
+
+function withCommonOptions(command: Command): void {
+  // TeamCLI's push gate skips the check unless it finds --point in the help.
+  const point = new Option("--point <point>", "where the check runs; the verdict is the same at each");
+  command
+    .option("--file <path>", "the team file, in place of the repository's own")
+    .addOption(point.choices(["commit_msg", "push_gate", "ci"]));
+}
+
+export const SIGNATURE_COMMANDS: readonly CommandSpec[] = [
+  {
+    name: "commits check",
+    id: "commits",
+    group: "Check signatures",
+    summary: "check commits for signatures and forbidden lines",
+    report: "commits",
+    declare: (command) => withCommonOptions(command.argument("<ref>", REF).option(...SINCE)),
+    exits: COMMITS_EXITS,
+    run: async (command) =>
+      (await import("../run/commits-check.js")).commitsCheck(command.processedArgs[0], command.opts()),
+  },
+  {
+    name: "pr check",
+    id: "pr",
+    group: "Check signatures",
+    summary: "check a pull request's body for its signature and forbidden lines",
+    report: "pr",
+    declare: (command) => withCommonOptions(command.argument("<file>", "the body, or - for standard input")),
+    exits: {
+      passed: [0, "the body passed"],
+      refused: [1, "the body was refused"],
+      ...POLICY_EXITS,
+      body: [2, "the body cannot be read"],
+    },
+    run: async (command) => (await import("../run/pr-check.js")).prCheck(command.processedArgs[0], command.opts().file),
+  },
+  {
+    name: "check",
+    id: "commits",
+    group: "Check signatures",
+    summary: "the older name of both checks",
+    report: "commits",
+    declare: (command) =>
+      withCommonOptions(
+        command
+          .argument("[ref]", REF)
+          .option("--pr <file>", "check this pull request body too; - is standard input")
+          .option(...SINCE),
+      ),
+    exits: COMMITS_EXITS,
+    run: async (command) => (await import("../run/check.js")).check(command.processedArgs[0], command.opts()),
+  },
+];

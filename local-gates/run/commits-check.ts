@@ -1,0 +1,64 @@
+import { localHistory } from "../../core/adapters/git/local-history.js";
+import { checkRange, type ListedCommit } from "../../core/flows/check-range.js";
+import {
+  bodyDifferences,
+  commitDifferences,
+  describeDifferences,
+  describeSummary,
+} from "../../core/report/differences.js";
+import { Failure } from "../../core/report/failure.js";
+import { checkBody } from "../../core/signatures/check.js";
+import type { CommitsReport } from "../../schema/generated/reports/commits.js";
+import type { Outcome } from "../cli/command.js";
+import { openSignatureRules } from "../signature-policy.js";
+import { describeBody, describeNotes, differenceEntry, readBody } from "./pr-check.js";
+
+export interface CheckOptions {
+  since?: string;
+  file?: string;
+  /** The older `check` only. */
+  pr?: string;
+  json?: boolean;
+}
+
+export async function commitsCheck(ref: string, options: CheckOptions, notice: string | null = null): Promise<Outcome> {
+  const { checkout, policy, notes } = await openSignatureRules(options.file, "threw");
+  const body = options.pr === undefined ? null : await readBody(options.pr, "pr.body");
+  if (!checkout) throw new Failure("outside", "not inside a git repository", "run this in the checkout to be checked");
+
+  const request = { ref, since: options.since, listAll: options.json === true };
+  const range = await checkRange(localHistory(process.cwd()), policy, request);
+  const violations = body === null ? null : checkBody(body, policy);
+  const inCommits = commitDifferences(range.commits, policy);
+  const inBody = bodyDifferences(violations ?? [], policy);
+  const ok = range.summary.ok && inBody.length === 0;
+  const exit = ok ? "passed" : "refused";
+  if (!options.json) {
+    const text = [
+      ...describeNotes(notes, notice),
+      ...describeDifferences(inCommits, policy.commits),
+      ...(violations ? describeBody(inBody, policy) : []),
+      describeSummary(range.summary),
+    ];
+    return { exit, text: text.join("\n"), json: null };
+  }
+  const json: CommitsReport = {
+    schema: { name: "team.commits", version: 1 },
+    format: 1,
+    ref,
+    since: range.since,
+    commits: range.commits.map(commitEntry),
+    skipped: range.summary.skipped,
+    pull_request: violations,
+    differences: [...inCommits, ...inBody].map(differenceEntry),
+    notes,
+    summary: { ...range.summary, ok },
+    notice,
+  };
+  return { exit, text: "", json };
+}
+
+function commitEntry({ hash, subject, exempt, violations }: ListedCommit): CommitsReport["commits"][number] {
+  const passed = exempt ? "exempt" : "ok";
+  return { hash, subject, status: violations.length > 0 ? "refused" : passed, exempt, findings: violations };
+}

@@ -1,0 +1,61 @@
+import { type Checkout, findCheckout } from "../core/adapters/git/checkout.js";
+import { readText } from "../core/adapters/machine/read-text.js";
+import { readSeatLedger } from "../core/adapters/machine/seat-ledger.js";
+import { loadPolicy, type PolicyFile, type PolicySource, usablePolicy } from "../core/flows/load-policy.js";
+import { Failure, messageOf } from "../core/report/failure.js";
+import { type Policy, policyOf, SETTINGS_PATH, TEAM_PATHS } from "../core/team/policy.js";
+import { policyOnDisk } from "./project.js";
+
+export interface SignatureRules {
+  /** Null outside a repository, which only --file allows. */
+  checkout: Checkout | null;
+  policy: Policy;
+  notes: string[];
+}
+
+const NO_FILES: PolicySource = { read: async () => null, readElsewhere: async () => null };
+
+/** What the check commands judge by. An invalid pattern has a different exit id in each of them. */
+export async function openSignatureRules(file: string | undefined, patternExit: string): Promise<SignatureRules> {
+  const checkout = await findCheckout(process.cwd());
+  if (!checkout && file === undefined) {
+    throw new Failure("not-a-repo", "not inside a git repository", "run this in a checkout");
+  }
+  const source = checkout ? namingFaults(policyOnDisk(checkout)) : NO_FILES;
+  const loaded = await loadPolicy(source, file === undefined ? undefined : await namedTeamFile(file));
+  if (loaded.kind === "absent") {
+    const message = `there is no team file (${TEAM_PATHS.join(", ")}) and no ${SETTINGS_PATH}`;
+    throw new Failure("file", message, "run teamgate init, or name a team file with --file");
+  }
+  if (loaded.kind === "invalid" && loaded.onlyPatterns) {
+    throw new Failure(patternExit, loaded.problems.join("\n"), "correct the patterns named");
+  }
+  const policy = await withFormerSeats(usablePolicy(loaded), checkout);
+  const unsigned = policy.requiresSignatures ? [] : ["there is no team file, so only forbidden patterns are checked"];
+  const loosened = loaded.kind === "valid" ? loaded.loosened : [];
+  return { checkout, policy, notes: [...policy.team.notes, ...loosened, ...unsigned] };
+}
+
+/** Adds the seats of TeamCLI's local ledger, whose signatures still pass on this machine. */
+export async function withFormerSeats(policy: Policy, checkout: Checkout | null): Promise<Policy> {
+  if (!policy.requiresSignatures) return policy;
+  const former = await readSeatLedger(checkout ? [checkout.mainRoot, checkout.root] : [process.cwd()]);
+  return former.length === 0 ? policy : policyOf(policy.team, policy.settings, former);
+}
+
+async function namedTeamFile(path: string): Promise<PolicyFile> {
+  const text = await readText(path);
+  if (text === null) throw new Failure("file", `the team file ${path} does not exist`, "correct the path after --file");
+  return { path, text };
+}
+
+function namingFaults({ read, readElsewhere }: PolicySource): PolicySource {
+  return {
+    read,
+    readElsewhere: (repository, path) =>
+      readElsewhere(repository, path).catch((error: unknown) => {
+        const message = `${SETTINGS_PATH} extends ${repository}, which cannot be read: ${messageOf(error)}`;
+        throw new Failure("file", message, "check the network, and GITHUB_TOKEN or GH_TOKEN");
+      }),
+  };
+}
