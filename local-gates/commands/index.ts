@@ -1,5 +1,6 @@
 import type { CommandSpec } from "../cli/command.js";
+import { GUARD_COMMANDS } from "./guards.js";
 import { SIGNATURE_COMMANDS } from "./signatures.js";
 
 /** Every command. The help, the reference and the exit-code contract are all made from this. */
-export const COMMANDS: readonly CommandSpec[] = [...SIGNATURE_COMMANDS];
+export const COMMANDS: readonly CommandSpec[] = [...SIGNATURE_COMMANDS, ...GUARD_COMMANDS];

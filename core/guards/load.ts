@@ -1,0 +1,30 @@
+/** Both a reading and a set of limits. */
+export interface Load {
+  /** The one-minute load average over the number of cores. */
+  perCore: number;
+  freeMemoryPercent: number;
+  swapPercent: number;
+}
+
+/** Each limit that the machine is past, in words. */
+export function strainsOf(now: Load, limits: Load): string[] {
+  const strains: [boolean, string][] = [
+    [now.perCore > limits.perCore, `load is ${now.perCore.toFixed(2)} a core, over ${limits.perCore}`],
+    [
+      now.freeMemoryPercent < limits.freeMemoryPercent,
+      `free memory is ${now.freeMemoryPercent.toFixed(1)}%, under ${limits.freeMemoryPercent}%`,
+    ],
+    [
+      now.swapPercent > limits.swapPercent,
+      `swap in use is ${now.swapPercent.toFixed(1)}%, over ${limits.swapPercent}%`,
+    ],
+  ];
+  return strains.flatMap(([past, words]) => (past ? [words] : []));
+}
+
+const CI_VARIABLES = ["CI", "GITHUB_ACTIONS", "JENKINS_URL", "TEAMCITY_VERSION", "TF_BUILD"];
+
+/** The variable that shows this to be a CI service, if any. */
+export function ciVariable(environment: Readonly<Record<string, string | undefined>>): string | undefined {
+  return CI_VARIABLES.find((name) => !/^(|0|false)$/i.test(environment[name] ?? ""));
+}

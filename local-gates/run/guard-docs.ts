@@ -1,0 +1,39 @@
+import { resolve } from "node:path";
+import { diskFiles } from "../../core/adapters/machine/disk-files.js";
+import { exampleRunner } from "../../core/adapters/machine/example-runner.js";
+import { interruptible } from "../../core/adapters/machine/processes.js";
+import { checkDocs } from "../../core/flows/guards/check-docs.js";
+import { counted } from "../../core/report/words.js";
+import { millisecondsOf } from "../../core/team/settings.js";
+import type { DocsPage, DocsReport } from "../../schema/generated/reports/guard-docs.js";
+import type { Outcome } from "../cli/command.js";
+import { openGuardProject } from "../guard-project.js";
+
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export async function guardDocs(
+  paths: readonly string[],
+  flags: { fixtures?: string; timeout?: string; write?: boolean },
+): Promise<Outcome> {
+  const { root, policy } = await openGuardProject();
+  const { fixtures = "test/fixtures/docs", timeout = "60s" } = policy.settings.guards.docs ?? {};
+  const timeoutMs = Math.min(millisecondsOf(flags.timeout ?? timeout), LONGEST_TIMER_MS);
+  const pages = await interruptible((signal) => {
+    const run = exampleRunner(flags.fixtures ?? resolve(root, fixtures), { timeoutMs, signal });
+    return checkDocs({ files: diskFiles, run }, paths, flags.write ?? false);
+  });
+  const ok = pages.every((page) => page.ok);
+  const json: DocsReport = { schema: { name: "teamgate.guard-docs", version: 1 }, ok, pages };
+  return { exit: ok ? "passed" : "refused", text: pages.flatMap(describePage).join("\n"), json };
+}
+
+function describePage({ file, ok, examples }: DocsPage): string[] {
+  if (examples.length === 0) return [`${file}: no console example to run`];
+  const remarks = examples.flatMap(({ line, status, detail }) => {
+    if (status === "differs") return [`${file}:${line}: the example differs (- shown, + printed)\n${detail}`];
+    if (status === "unrunnable") return [`${file}:${line}: not run to its end: ${detail}`];
+    return status === "updated" ? [`${file}:${line}: updated`] : [];
+  });
+  return ok ? [...remarks, `${file}: ${counted(examples.length, "example")} ok`] : remarks;
+}

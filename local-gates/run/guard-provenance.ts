@@ -1,0 +1,30 @@
+import { relative, resolve } from "node:path";
+import { diskFiles } from "../../core/adapters/machine/disk-files.js";
+import { checkProvenance } from "../../core/flows/guards/check-provenance.js";
+import { countsOf } from "../../core/guards/provenance.js";
+import type { ProvenanceReport } from "../../schema/generated/reports/guard-provenance.js";
+import type { Outcome } from "../cli/command.js";
+import { openGuardProject } from "../guard-project.js";
+
+export async function guardProvenance(flags: {
+  fixtures?: string;
+  matrix?: string;
+  write?: boolean;
+}): Promise<Outcome> {
+  const { root, policy } = await openGuardProject();
+  const { fixtures = "test/fixtures", matrix = "contract/capture-coverage.json" } =
+    policy.settings.guards.provenance ?? {};
+  const folder = resolve(flags.fixtures ?? resolve(root, fixtures));
+  const matrixFile = resolve(flags.matrix ?? resolve(root, matrix));
+  const found = await checkProvenance(diskFiles, { folder, matrixFile, write: flags.write ?? false });
+
+  const json: ProvenanceReport = { schema: { name: "teamgate.guard-provenance", version: 1 }, ...found };
+  const { real, constructed, undocumented } = countsOf(found.matrix.fixtures);
+  const state = { current: "is current", written: "was written", stale: "is stale or missing: run again with --write" };
+  const lines = [
+    ...found.matrix.problems,
+    `${real} captured, ${constructed} constructed, ${undocumented} undocumented`,
+    `${relative(".", matrixFile)} ${state[found.state]}`,
+  ];
+  return { exit: found.ok ? "passed" : "refused", text: lines.join("\n"), json };
+}

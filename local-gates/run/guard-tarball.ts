@@ -1,0 +1,20 @@
+import { readArchive } from "../../core/adapters/machine/read-archive.js";
+import { checkTarball } from "../../core/flows/guards/check-tarball.js";
+import { counted } from "../../core/report/words.js";
+import type { TarballReport } from "../../schema/generated/reports/guard-tarball.js";
+import type { Outcome } from "../cli/command.js";
+import { openGuardProject } from "../guard-project.js";
+
+export async function guardTarball(path: string, flags: { pattern?: string[]; maxSize?: number }): Promise<Outcome> {
+  const { team, settings } = (await openGuardProject()).policy;
+  const { patterns = team.forbiddenPublic, "max-size": maxSize = 256 } = settings.guards.tarball ?? {};
+  const found = await checkTarball(readArchive(path, flags.maxSize ?? maxSize), flags.pattern ?? patterns);
+
+  const json: TarballReport = { schema: { name: "teamgate.guard-tarball", version: 1 }, ...found };
+  const scanned = `${counted(found.entries, "entry", "entries")} scanned for ${counted(found.patterns, "pattern")}`;
+  const lines = [
+    ...found.matches.map((leak) => `${leak.file.replaceAll("\n", "\\n")}: matches pattern ${leak.patterns.join(", ")}`),
+    `${scanned}: ${found.ok ? "clean" : `${found.matches.length} refused`}`,
+  ];
+  return { exit: found.ok ? "passed" : "refused", text: lines.join("\n"), json };
+}
