@@ -1,6 +1,7 @@
 import type { CommandSpec } from "../cli/command.js";
 import { GUARD_COMMANDS } from "./guards.js";
+import { LOCAL_GATES } from "./local-gates.js";
 import { SIGNATURE_COMMANDS } from "./signatures.js";
 
 /** Every command. The help, the reference and the exit-code contract are all made from this. */
-export const COMMANDS: readonly CommandSpec[] = [...SIGNATURE_COMMANDS, ...GUARD_COMMANDS];
+export const COMMANDS: readonly CommandSpec[] = [...SIGNATURE_COMMANDS, ...GUARD_COMMANDS, ...LOCAL_GATES];

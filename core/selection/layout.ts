@@ -1,0 +1,70 @@
+import picomatch from "picomatch";
+import type { Settings } from "../team/settings.js";
+
+const CODE = "{ts,tsx,mts,cts,js,jsx,mjs,cjs}";
+
+export const DEFAULT_LAYOUT = {
+  sources: [`src/**/*.${CODE}`],
+  tests: [`**/*.test.${CODE}`],
+  always: ["test/cli-smoke.test.ts"],
+  heavy: ["test/broker.test.ts"],
+  docs: ["docs/**", "README.md", "npm-readme.md", "src/commands/**"],
+  "docs-tests": ["test/docs.test.ts", "test/next.test.ts", "test/docs/*.test.ts"],
+  "exit-test": "test/exit-codes.test.ts",
+  "exit-contract": "contract/exit-codes.json",
+  "exit-scripts": ["scripts/exit-codes.ts", "scripts/contract.ts"],
+  map: {},
+  unaccounted: "warn",
+} satisfies Settings["gates"];
+
+type Matcher = (path: string) => boolean;
+
+/** What each path of a project is, to test selection. */
+export interface Layout {
+  isSource: Matcher;
+  isTest: Matcher;
+  isAlways: Matcher;
+  isHeavy: Matcher;
+  isDocs: Matcher;
+  isDocsTest: Matcher;
+  isExitScript: Matcher;
+  exitTest: string;
+  exitContract: string;
+  /** `tests` is null for a path that needs none. */
+  map: { covers: Matcher; tests: Matcher | "suite" | null }[];
+  suiteForUnaccounted: boolean;
+}
+
+export function layoutOf(gates: Settings["gates"]): Layout {
+  const given = { ...DEFAULT_LAYOUT, ...gates };
+  const isTest = matcherOf(given.tests);
+  const inSources = matcherOf(given.sources);
+  return {
+    isSource: (path) => inSources(path) && !isTest(path),
+    isTest,
+    isAlways: matcherOf(given.always),
+    isHeavy: matcherOf(given.heavy),
+    isDocs: matcherOf(given.docs),
+    isDocsTest: matcherOf(given["docs-tests"]),
+    isExitScript: matcherOf(given["exit-scripts"]),
+    exitTest: plain(given["exit-test"]),
+    exitContract: plain(given["exit-contract"]),
+    map: Object.entries(gates.map ?? {}).map(([glob, tests = []]) => ({
+      covers: matcherOf([glob]),
+      tests: typeof tests === "string" ? "suite" : tests.length > 0 ? matcherOf(tests) : null,
+    })),
+    suiteForUnaccounted: given.unaccounted === "suite",
+  };
+}
+
+/** A glob that starts with `!` takes paths out. Given in one list, picomatch would let it match all the others. */
+function matcherOf(globs: readonly string[]): Matcher {
+  const anyOf = (some: string[]): Matcher => picomatch(some.map(plain), { dot: true, flags: "s" });
+  const wanted = anyOf(globs.filter((glob) => !glob.startsWith("!")));
+  const unwanted = anyOf(globs.flatMap((glob) => (/^!./.test(glob) ? [glob.slice(1)] : [])));
+  return (path) => wanted(path) && !unwanted(path);
+}
+
+function plain(glob: string): string {
+  return glob.replace(/^\.?\/(?=.)/, "").replace(/\/$/, "/**");
+}
