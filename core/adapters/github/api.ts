@@ -16,11 +16,11 @@ interface Answer<D> {
 }
 
 /** What every call's parameters start with. */
-export interface Where {
+export type Where = {
   owner: string;
   repo: string;
   headers?: { "if-none-match"?: string };
-}
+};
 
 /** Reads one repository within the API budget: by hash from the cache, and all else conditionally. */
 export class Api {

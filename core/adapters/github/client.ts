@@ -23,6 +23,8 @@ export interface Patience {
   longestWaitMs: number;
   /** Awaited before each write. */
   beforeWrite?(): Promise<void>;
+  /** Told of every answer's headers, a 304's included. */
+  onAnswer?(headers: unknown): void;
 }
 
 const RETRY_DELAYS_MS = [100, 500, 2500];
@@ -41,8 +43,11 @@ export function persevering<C extends Client>(client: C, patience: Patience): C 
       try {
         // Inner hooks are bound to this very object, so a copy would not reach them.
         options.request = { ...options.request, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) };
-        return await request(options);
+        const answer = await request(options);
+        patience.onAnswer?.(answer.headers);
+        return answer;
       } catch (error) {
+        patience.onAnswer?.(dig(error, "response", "headers"));
         const status = Number(dig(error, "response", "status") ?? 0);
         const limit = limitWait(status, error);
         if (limit !== null && (limit > patience.longestWaitMs || ++waits > MAX_LIMIT_WAITS)) {

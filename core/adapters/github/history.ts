@@ -1,7 +1,7 @@
 import type { Comparison, History } from "../../flows/ports/history.js";
 import { Failure } from "../../report/failure.js";
 import { changedFile } from "../../review/change.js";
-import type { HostedCommit } from "../../signatures/hosted.js";
+import { GITHUB_ITSELF, type HostedCommit } from "../../signatures/hosted.js";
 import { type Api, PAGE } from "./api.js";
 import { type Client, orElse } from "./client.js";
 
@@ -106,6 +106,6 @@ function hosted({ sha, commit, author, committer, parents }: Compared["commits"]
     authorEmail: commit.author?.email ?? "",
     parentCount: parents.length,
     authorLogin: author?.login?.toLowerCase() ?? null,
-    verifiedBy: commit.verification?.verified ? (committer?.login?.toLowerCase() ?? null) : null,
+    verifiedBy: commit.verification?.verified ? (committer?.login?.toLowerCase() ?? GITHUB_ITSELF) : null,
   };
 }

@@ -1,0 +1,55 @@
+import type { Claim } from "../ledger/events.js";
+import { clipped } from "../report/words.js";
+import { BASELINES, claimOf, DIRECTIONS, MAX_PER_REVIEW, readClaims, SEVERITIES } from "../review/claims.js";
+import type { Fence } from "./command-lines.js";
+import { Refusal, type Words } from "./words.js";
+
+const TAGS: readonly string[] = [...SEVERITIES, ...DIRECTIONS, ...BASELINES];
+const LIST_LANGUAGES = ["", "yaml", "yml", "json"];
+const TITLE_KEY = /^[ \t[{-]*"?title"?[ \t]*:/gim;
+
+/** Tags count only before the title, so a title that quotes one stays prose. */
+export function readFindingLine(words: Words): Claim {
+  const severity = words.maybe(new RegExp(`^(${SEVERITIES.join("|")}):?$`, "i"));
+  const tags = new Set(severity ? [severity.toLowerCase().replace(":", "")] : []);
+  const bare = new RegExp(`^(${[...DIRECTIONS, ...BASELINES].join("|")})$`, "i");
+  for (let tag = words.bracketed() ?? words.maybe(bare); tag !== null; tag = words.bracketed() ?? words.maybe(bare)) {
+    for (const name of tag.toLowerCase().split(/[\s,]+/)) {
+      if (!TAGS.includes(name))
+        throw new Refusal(`"${clipped(name, 40)}" is no tag; the tags are ${[...DIRECTIONS, ...BASELINES].join(", ")}`);
+      tags.add(name);
+    }
+  }
+  // An axis that carries both of its tags says nothing, and so defers nothing.
+  const sole = <T extends string>(axis: readonly T[]): T | undefined => {
+    const given = axis.filter((tag) => tags.has(tag));
+    return given.length === 1 ? given[0] : undefined;
+  };
+  return claimOf({
+    title: words.remainder("a title", 500),
+    severity: sole(SEVERITIES),
+    direction: sole(DIRECTIONS),
+    baseline: sole(BASELINES),
+  });
+}
+
+export function readReviewFences(fences: readonly Fence[], comment: string): Claim[] {
+  const lists = fences.filter(({ language }) => LIST_LANGUAGES.includes(language));
+  const claims = lists.flatMap(({ content, line }) => {
+    const { claims, problems } = readClaims("the comment", content);
+    if (problems.length === 0) return claims;
+    throw new Refusal(
+      problems
+        .slice(0, 10)
+        .map((problem) => `line ${line + problem.line} of the comment: ${problem.message}`)
+        .join("\n"),
+    );
+  });
+  // Findings that missed their fence would otherwise be recorded as a clean review.
+  const titles = (text: string): number => text.match(TITLE_KEY)?.length ?? 0;
+  if (titles(comment) > titles(lists.map(({ content }) => content).join("\n"))) {
+    throw new Refusal("findings must stand below the command, in a fenced block marked yaml or json");
+  }
+  if (claims.length > MAX_PER_REVIEW) throw new Refusal(`a review can have at most ${MAX_PER_REVIEW} findings`);
+  return claims;
+}

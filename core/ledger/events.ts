@@ -1,0 +1,61 @@
+import { type LedgerEvent, validate } from "../../schema/generated/ledger-event.js";
+import { dig } from "../documents/conform.js";
+import { Failure } from "../report/failure.js";
+
+export type { Actor, Change, Claim, LedgerEvent, Marker } from "../../schema/generated/ledger-event.js";
+
+export const FORMAT = 1;
+
+/** The fields that every event has. */
+export type Stamp = Pick<LedgerEvent, "v" | "at" | "actor" | "commit" | "source">;
+
+export type Line =
+  | { kind: "event"; number: number; text: string; event: LedgerEvent }
+  | { kind: "damaged" | "newer"; number: number; text: string };
+
+export const REPAIR = "/teamgate repair";
+
+export class UnreadableLedger extends Failure {
+  constructor(message: string, repair: string = `an owner comments \`${REPAIR}\`, or runs \`teamgate ledger repair\``) {
+    super("ledger", message, repair);
+  }
+}
+
+export function readLines(text: string): Line[] {
+  return text.split("\n").flatMap((line, index): Line[] => {
+    if (line.trim() === "") return [];
+    const [at, value] = [{ number: index + 1, text: line }, parsed(line)];
+    if (validate(value)) return [{ kind: "event", ...at, event: value }];
+    const version = dig(value, "v");
+    return [{ kind: typeof version === "number" && version > FORMAT ? "newer" : "damaged", ...at }];
+  });
+}
+
+/** Every event of a file. Skipping a line could hide a marker or a finding, so a bad one throws. */
+export function eventsIn(path: string, text: string): LedgerEvent[] {
+  return readLines(text).map((line) => {
+    if (line.kind === "event") return line.event;
+    const place = `the ledger's ${path}, line ${line.number},`;
+    if (line.kind === "damaged") throw new UnreadableLedger(`${place} is damaged`);
+    throw new UnreadableLedger(`${place} is from a newer Teamgate`, "upgrade Teamgate");
+  });
+}
+
+export function appended(text: string, lines: readonly string[]): string {
+  return `${text}${text === "" || text.endsWith("\n") ? "" : "\n"}${lines.map((line) => `${line}\n`).join("")}`;
+}
+
+export function lineOf(event: LedgerEvent): string {
+  const { v, type, ...rest } = event;
+  // A line that could not be read back would stop every verdict that needs its file.
+  if (!validate(event)) throw new RangeError(`a ${type} event does not fit the ledger's schema`);
+  return JSON.stringify({ v, type, ...rest });
+}
+
+function parsed(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}

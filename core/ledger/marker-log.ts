@@ -1,0 +1,76 @@
+import type { LedgerEvent, Marker, Stamp } from "./events.js";
+
+/** A segment is closed at this many events, which bounds what any verdict must read. */
+export const SEGMENT_EVENTS = 500;
+
+export interface MarkerLog {
+  /** Oldest first. */
+  open: Marker[];
+  /** The highest marker number so far. */
+  last: number;
+  /** The sources of recent failures, oldest first. A cleared marker's failure must not raise another. */
+  seen: string[];
+}
+
+export function foldMarkers(events: readonly LedgerEvent[]): MarkerLog {
+  const open = new Map<string, Marker>();
+  let last = 0;
+  let seen: string[] = [];
+  const update = (id: string, change: (marker: Marker) => Partial<Marker>): void => {
+    const marker = open.get(id);
+    if (marker) open.set(id, { ...marker, ...change(marker) });
+  };
+
+  for (const event of events) {
+    if ("marker" in event) last = Math.max(last, Number(event.marker.slice(1)));
+    switch (event.type) {
+      case "marker.checkpoint":
+        for (const marker of event.open) open.set(marker.id, marker);
+        [last, seen] = [Math.max(last, event.last), [...event.seen]];
+        break;
+      case "marker.raised": {
+        const { marker: id, branch, suite, reason, at: since, actor: by, commit, url } = event;
+        const untouched = { failures: 1, issue: null, suspects: [], claimedBy: null, fixes: [] };
+        open.set(id, { id, branch, suite, reason, since, by, commit, url, ...untouched });
+        seen.push(event.source);
+        break;
+      }
+      case "marker.repeated":
+        update(event.marker, ({ failures }) => ({
+          failures: failures + 1,
+          ...(event.latest && { commit: event.commit, url: event.url }),
+        }));
+        seen.push(event.source);
+        break;
+      case "marker.tracked":
+        update(event.marker, () => ({ issue: event.issue, suspects: event.suspects }));
+        break;
+      case "marker.claimed":
+        update(event.marker, () => ({ claimedBy: event.actor }));
+        break;
+      case "marker.admitted": {
+        const fix = { pull: event.pull, change: event.change, by: event.actor };
+        for (const id of event.markers) update(id, ({ fixes }) => ({ fixes: [...fixes, fix] }));
+        break;
+      }
+      case "marker.cleared":
+        open.delete(event.marker);
+        break;
+    }
+  }
+  return { open: [...open.values()], last, seen };
+}
+
+export function checkpointOf({ open, last, seen }: MarkerLog, { v, at, actor, source }: Stamp): LedgerEvent {
+  return {
+    v,
+    type: "marker.checkpoint",
+    at,
+    actor,
+    commit: null,
+    source,
+    last,
+    open,
+    seen: seen.slice(-SEGMENT_EVENTS),
+  };
+}

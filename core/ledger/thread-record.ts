@@ -1,0 +1,60 @@
+import type {
+  CommandRefused,
+  FindingAccepted,
+  FindingClosed,
+  FindingDeclined,
+  FindingRaised,
+  FindingReopened,
+  ReviewRecorded,
+  WaiverGranted,
+} from "../../schema/generated/ledger-event.js";
+import { isSameActor } from "../team/actor.js";
+import type { LedgerEvent } from "./events.js";
+
+export type FindingAct = FindingClosed | FindingReopened | FindingAccepted | FindingDeclined;
+
+export interface FindingHistory {
+  raised: FindingRaised;
+  /** Oldest first. Whether each still holds depends on the current change and its authors. */
+  acts: FindingAct[];
+}
+
+/** All that was recorded on one pull request or issue. */
+export interface ThreadRecord {
+  findings: FindingHistory[];
+  reviews: ReviewRecorded[];
+  waivers: WaiverGranted[];
+  /** Refused reviews that were neither resent nor waived since. */
+  unsent: CommandRefused[];
+  /** For each source already acted on, why it was refused, or null. */
+  outcomes: Map<string, string | null>;
+}
+
+export function foldThread(events: readonly LedgerEvent[]): ThreadRecord {
+  const findings = new Map<string, FindingHistory>();
+  const record: ThreadRecord = { findings: [], reviews: [], waivers: [], unsent: [], outcomes: new Map() };
+  for (const event of events) {
+    record.outcomes.set(event.source, event.type === "command.refused" ? event.why : null);
+    if ("findings" in event) for (const id of event.findings) findings.get(id)?.acts.push(event);
+    switch (event.type) {
+      case "finding.raised":
+        findings.set(event.finding, { raised: event, acts: [] });
+        break;
+      case "command.refused":
+        if (event.holdsReview) record.unsent.push(event);
+        break;
+      case "review.recorded":
+        record.reviews.push(event);
+        // A reviewer that forgot to sign resends under its name, from the same account.
+        record.unsent = record.unsent.filter(({ actor }) =>
+          actor.as === "account" ? actor.login !== event.actor.login : !isSameActor(actor, event.actor),
+        );
+        break;
+      case "waiver.granted":
+        record.waivers.push(event);
+        if (event.gate === "review") record.unsent = [];
+        break;
+    }
+  }
+  return { ...record, findings: [...findings.values()] };
+}

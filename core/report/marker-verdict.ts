@@ -1,0 +1,76 @@
+import type { Marker } from "../ledger/events.js";
+import { nameOf } from "../team/actor.js";
+import type { Policy } from "../team/policy.js";
+import { joined, list, own, type Text, t } from "./text.js";
+import type { Verdict, WayOut } from "./verdict.js";
+import { ownerOrLead } from "./ways-out.js";
+import { clipped, shortSha } from "./words.js";
+
+export interface MarkerStanding {
+  head: string;
+  blocking: Marker[];
+  /** Markers that this change was admitted past, as their fix. */
+  admitted: Marker[];
+  /** The merge lands on an integration branch for which no suite is watched. */
+  unwatched: boolean;
+  repositoryUrl: string;
+}
+
+export function markerVerdict(
+  { head, blocking, admitted, unwatched, repositoryUrl }: MarkerStanding,
+  policy: Policy,
+): Verdict {
+  const ids = (markers: readonly Marker[]): Text => own(markers.map(({ id }) => id).join(", "));
+  const [first] = [...blocking, ...admitted];
+  const url = first?.issue ? `${repositoryUrl}/issues/${first.issue}` : undefined;
+  const passed = (headline: Text): Verdict => ({
+    gate: "red-marker",
+    state: "passed",
+    headline,
+    waysOut: [],
+    details: [],
+    url,
+  });
+
+  if (!first)
+    return passed(own(unwatched ? "No red marker, but no suite is watched: name one under suites" : "No red marker"));
+  if (blocking.length === 0) return passed(t`Admitted as the fix for ${ids(admitted)}`);
+  if (!policy.settings.policies["red-stops-merges"])
+    return passed(t`${ids(blocking)} open on ${first.branch}, but red-stops-merges is off`);
+
+  // With no issue to link to, the status itself has to carry the way out.
+  const cause = url ? t`: ${clipped(first.reason, 50)}` : t``;
+  const wayOut = url ? "An owner or the lead can admit a fix" : `Owner or lead: /teamgate clear ${first.id} <reason>`;
+  return {
+    gate: "red-marker",
+    state: "refused",
+    headline: t`${ids(blocking)}: ${clipped(first.branch, 50)} is red${cause}. ${own(wayOut)}`,
+    waysOut: markerWaysOut(first, head, policy),
+    details: [list(blocking.map(markerText))],
+    url,
+  };
+}
+
+export function markerWaysOut({ id }: Marker, head: string, policy: Policy): WayOut[] {
+  return [
+    { who: t`To take the repair on, anyone with write access comments:`, commands: [`/teamgate claim ${id}`] },
+    { who: t`To admit the fix, ${ownerOrLead(policy)} comments:`, commands: [`/teamgate fix ${id} ${head}`] },
+    {
+      who: t`To lift the marker once the cause is understood, the same people comment:`,
+      commands: [`/teamgate clear ${id} <reason>`],
+    },
+  ];
+}
+
+export function markerText({ id, branch, reason, commit, since, issue, claimedBy }: Marker): Text {
+  return joined([
+    t`${own(id)} on ${branch} since ${own(minuteOf(since))}: ${reason}`,
+    ...(commit ? [t`at ${shortSha(commit)}`] : []),
+    ...(issue ? [t`tracked in #${issue}`] : []),
+    ...(claimedBy ? [t`claimed by ${nameOf(claimedBy)}`] : []),
+  ]);
+}
+
+export function minuteOf(time: string): string {
+  return `${time.slice(0, 10)} ${time.slice(11, 16)} UTC`;
+}

@@ -1,0 +1,148 @@
+import { agentCoauthors } from "../signatures/agent-coauthors.js";
+import type { CheckedCommit } from "../signatures/check.js";
+import { commitRepair } from "../signatures/commit-repair.js";
+import { linesOf } from "../signatures/lines.js";
+import type { Violation } from "../signatures/signature-rule.js";
+import type { Policy, Signatures } from "../team/policy.js";
+import { renderSignature, type Signer } from "../team/template.js";
+import { type Block, code, heading, joined, list, own, paragraph, section, type Text, t } from "./text.js";
+import type { Verdict } from "./verdict.js";
+import { clipped, counted, shortSha } from "./words.js";
+
+const COMMITS_SHOWN = 30;
+const VIOLATIONS_SHOWN = 20;
+
+export interface SignaturesCheck {
+  /** Oldest first. */
+  commits: CheckedCommit[];
+  /** Null for a push, which has neither. */
+  pull: { body: string; bodyViolations: Violation[]; titleViolations: Violation[] } | null;
+  /** Why no signature was asked for, if so. */
+  patternsOnly: string | null;
+}
+
+export function signaturesVerdict(check: SignaturesCheck, policy: Policy): Verdict {
+  const { commits, pull, patternsOnly } = check;
+  const refused = commits.filter(({ violations }) => violations.length > 0).reverse();
+  const faulty = [
+    ...(refused.length > 0 ? [`${refused.length} of ${counted(commits.length, "commit")}`] : []),
+    ...(pull?.bodyViolations.length ? ["the body"] : []),
+    ...(pull?.titleViolations.length ? ["the title"] : []),
+  ];
+  if (faulty.length === 0) {
+    const scope = `${counted(commits.length, "commit")}${pull ? ", the body and the title" : ""}`;
+    const headline = own(patternsOnly ? `Nothing forbidden in ${scope}; ${patternsOnly}` : `Passed: ${scope}`);
+    return { gate: "signatures", state: "passed", headline, waysOut: [], details: warnings(commits) };
+  }
+
+  const signer = likelySigner(check, policy);
+  return {
+    gate: "signatures",
+    state: "refused",
+    headline: own(`Refused: ${faulty.join(", ")}. The author can repair it`),
+    waysOut: [{ who: t`The author can repair this, as shown below.`, commands: [] }],
+    details: [
+      ...(pull ? pullBlocks(pull, signer, policy) : []),
+      ...commitBlocks(refused, signer, policy),
+      ...warnings(commits),
+    ],
+  };
+}
+
+/** The one signer of everything else here, or the team's only seat. Guessing further would put a false name on work. */
+function likelySigner({ commits, pull }: SignaturesCheck, policy: Policy): Signer | undefined {
+  const signersIn = (text: string, { accepted }: Signatures): Signer[] =>
+    linesOf(text).flatMap((line) => accepted.get(line)?.slice(0, 1) ?? []);
+  const inBody = new Set(signersIn(pull?.body ?? "", policy.bodies));
+  const all = new Set([...inBody, ...commits.flatMap(({ commit }) => signersIn(commit.message, policy.commits))]);
+  const candidates = all.size > 0 ? [...all] : policy.team.seats;
+  return candidates.length === 1 ? candidates[0] : undefined;
+}
+
+function pullBlocks(pull: NonNullable<SignaturesCheck["pull"]>, signer: Signer | undefined, policy: Policy): Block[] {
+  const { bodyViolations, titleViolations } = pull;
+  const unsigned = bodyViolations.find(({ kind }) => kind !== "forbidden");
+  const misplaced = unsigned?.text && policy.bodies.accepted.has(unsigned.text) ? [unsigned.text] : null;
+  const choices = misplaced ?? signaturesOf(signer ? [signer] : policy.team.seats, policy.bodies);
+  return [
+    ...section("The title", titleViolations.map(violationText)),
+    ...section("The body", bodyViolations.slice(0, VIOLATIONS_SHOWN).map(violationText)),
+    ...([...bodyViolations, ...titleViolations].some(({ kind }) => kind === "forbidden")
+      ? [paragraph(t`Edit the forbidden text out.`)]
+      : []),
+    ...(unsigned
+      ? [
+          paragraph(own(`Edit the body to end with ${choices.length === 1 ? "this line" : "your seat's line"}:`)),
+          code("text", choices),
+        ]
+      : []),
+  ];
+}
+
+function commitBlocks(refused: CheckedCommit[], signer: Signer | undefined, policy: Policy): Block[] {
+  if (refused.length === 0) return [];
+  const signature = signer ? renderSignature(policy.commits.template, signer) : null;
+  const shown = refused
+    .slice(0, COMMITS_SHOWN)
+    .map((checked) => ({ checked, ...commitRepair(checked, policy.commits, signature) }));
+  const needsChoice = shown.some(({ ending }) => ending.at(-1) === policy.commits.template);
+  const rest = refused.slice(COMMITS_SHOWN).map(({ commit }) => shortSha(commit.hash));
+  return [
+    heading(t`The commits`),
+    paragraph(
+      t`On the pull request's branch, run the commands in the order given, newest commit first, then ${"git push --force-with-lease"}.`,
+    ),
+    ...(needsChoice
+      ? [
+          paragraph(t`First set ${"SIGNATURE"} to your seat's line:`),
+          code("text", signaturesOf(policy.team.seats, policy.commits)),
+        ]
+      : []),
+    ...shown.flatMap(({ checked, ending, commands }) => [
+      heading(commitName(checked)),
+      list(checked.violations.slice(0, VIOLATIONS_SHOWN).map(violationText)),
+      ...(ending.length > 0
+        ? [
+            paragraph(t`The message should end:`),
+            code(
+              "text",
+              ending.map((line) => clipped(line, 300)),
+            ),
+          ]
+        : []),
+      code("sh", commands),
+    ]),
+    ...(rest.length > 0
+      ? [paragraph(t`${rest.length} more are refused, among them ${joined(rest.slice(0, 200))}.`)]
+      : []),
+  ];
+}
+
+function signaturesOf(signers: readonly Signer[], { template }: Signatures): string[] {
+  const lines = [...new Set(signers.map((signer) => renderSignature(template, signer)))].slice(0, 40);
+  return lines.length > 0 ? lines : ["(the team file lists no seats yet)"];
+}
+
+function commitName({ commit, violations }: CheckedCommit): Text {
+  const forbidden = violations.some(({ kind, line }) => kind === "forbidden" && line === 1);
+  const subject = clipped(linesOf(commit.message)[0] ?? "", 80);
+  return forbidden || subject === "" ? t`${shortSha(commit.hash)}` : t`${shortSha(commit.hash)} ${subject}`;
+}
+
+function violationText({ kind, line, message }: Violation): Text {
+  return t`${own(line ? `Line ${line}, ${kind}` : kind)}: ${message}`;
+}
+
+function warnings(commits: readonly CheckedCommit[]): Block[] {
+  const doubtful = commits.filter(
+    ({ exempt, commit }) => exempt === "human" && agentCoauthors(commit.message).length > 0,
+  );
+  if (doubtful.length === 0) return [];
+  const hashes = joined(doubtful.slice(0, 20).map(({ commit }) => shortSha(commit.hash)));
+  return [
+    heading(t`Warning`),
+    paragraph(
+      t`A listed human's address is on commits that name an agent as co-author (${hashes}), so no signature was asked for. If agents commit under that address, take it out of ${"humans"}.`,
+    ),
+  ];
+}

@@ -1,0 +1,48 @@
+import type { Marker } from "../ledger/events.js";
+import { nameOf } from "../team/actor.js";
+import type { Policy } from "../team/policy.js";
+import { markdownOf } from "./markdown.js";
+import { markerWaysOut, minuteOf } from "./marker-verdict.js";
+import { joined, list, oneLine, own, paragraph, type Text, t } from "./text.js";
+import { wayOutBlocks } from "./verdict.js";
+import { clipped, counted } from "./words.js";
+
+/** Finds the issue again after a crash. It holds no state: the ledger does. */
+export function trackedMarkerOf(body: string): string | null {
+  return /^<!-- teamgate:marker (R\d+) -->/.exec(body)?.[1] ?? null;
+}
+
+export function trackingIssue(marker: Marker, policy: Policy, repositoryUrl: string): { title: string; body: string } {
+  const { id, branch, reason, commit, url, suspects, claimedBy, fixes, failures } = marker;
+  const { policies } = policy.settings;
+  // Anyone who can post a status chooses its link, so only this repository's own become links.
+  const run: Text | null = url?.startsWith(`${repositoryUrl}/`)
+    ? [{ label: "on GitHub", url }]
+    : url
+      ? t`${url}`
+      : null;
+  const facts = [
+    t`Cause: ${reason}`,
+    t`Raised ${own(minuteOf(marker.since))} by ${nameOf(marker.by)}; seen ${own(counted(failures, "time"))}`,
+    ...(commit ? [t`Commit: ${own(commit)}`] : []),
+    ...(run ? [t`Failing run: ${run}`] : []),
+    ...(suspects.length > 0
+      ? [t`Merged since the last known pass: ${joined(suspects.map((pull) => t`#${pull}`))}`]
+      : []),
+    claimedBy ? t`Claimed by ${nameOf(claimedBy)}` : t`Nobody has claimed the repair`,
+    ...fixes.map(({ pull, by }) => t`Fix admitted: #${pull}, by ${nameOf(by)}`),
+  ];
+  const effect = policies["red-stops-merges"]
+    ? "Merges into it are stopped"
+    : "Merges go on, as red-stops-merges is off";
+  const lifts =
+    marker.suite && policies["red-clears"] === "on-green" ? " A passing run lifts the marker by itself." : "";
+  const blocks = [
+    paragraph(t`${branch} is red. ${own(effect)}.`),
+    list(facts),
+    ...markerWaysOut(marker, "<full hash of the fix's head>", policy).flatMap(wayOutBlocks),
+    paragraph(own(`Commands work here and on any pull request. Closing this issue clears nothing.${lifts}`)),
+  ];
+  const title = clipped(oneLine(`${id}: ${branch} is red${marker.suite ? ` (${marker.suite})` : ""}`), 200);
+  return { title, body: `<!-- teamgate:marker ${id} -->\n${markdownOf(blocks)}` };
+}

@@ -1,0 +1,45 @@
+import type { Claim } from "../ledger/events.js";
+import type { ThreadRecord } from "../ledger/thread-record.js";
+import type { Policies } from "../team/settings.js";
+import { type Authors, isAuthor } from "./authors.js";
+
+const LATE_ROUND = 6;
+const FIRST_COUNTED_ROUND = 3;
+
+export interface Floor {
+  rounds: number;
+  /** Why the floor is critical, or null while it is not. */
+  critical: string | null;
+}
+
+/** An author's own reviews and findings are left out, or an author could bring the floor on. */
+export function floorOf(record: ThreadRecord, authors: Authors, setting: Policies["review-floor"]): Floor {
+  const fresh = new Map(
+    record.reviews.filter(({ actor }) => !isAuthor(actor, authors)).map(({ commit }) => [commit, 0]),
+  );
+  for (const { raised } of record.findings) {
+    const count = fresh.get(raised.commit);
+    if (count !== undefined && !raised.origin && !isAuthor(raised.actor, authors)) fresh.set(raised.commit, count + 1);
+  }
+  const counts = [...fresh.values()];
+  const rounds = counts.length;
+  if (setting !== "auto") return { rounds, critical: setting === "critical" ? "the settings say so" : null };
+
+  // A round that found nothing has converged, however the one before it went.
+  const isFlat = (round: number): boolean =>
+    round >= FIRST_COUNTED_ROUND && (counts[round - 1] ?? 0) >= Math.max(counts[round - 2] ?? 0, 1);
+  for (let round = 1; round <= rounds; round += 1) {
+    if (isFlat(round) && isFlat(round - 1))
+      return { rounds, critical: `new findings did not fall in rounds ${round - 1} and ${round}` };
+    if (round === LATE_ROUND) return { rounds, critical: `the review reached round ${LATE_ROUND}` };
+  }
+  return { rounds, critical: null };
+}
+
+export function deferralOf({ severity, direction, baseline }: Claim, { critical }: Floor): string | null {
+  if (!critical) return null;
+  if (severity === "advisory") return "advisory at the critical floor";
+  return direction === "fails-closed" && baseline === "new-surface"
+    ? "fails closed on new surface, at the critical floor"
+    : null;
+}

@@ -1,0 +1,34 @@
+import picomatch from "picomatch";
+import { POLICY_PATHS } from "../team/policy.js";
+import type { Policies } from "../team/settings.js";
+import { type ChangedFile, pathsOf } from "./change.js";
+
+export function matcherOf(globs: readonly string[]): (path: string) => boolean {
+  // Left to itself, picomatch reads `!docs/a.md` in a list as "or anything else at all".
+  const ignore = globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
+  const wanted = globs
+    .filter((glob) => !glob.startsWith("!"))
+    .map((glob) => glob.replace(/^\//, "").replace(/\/$/, "/**"));
+  return picomatch(wanted.filter(Boolean), { dot: true, ignore: ignore.filter(Boolean) });
+}
+
+/** Whether a path is a policy file, or a folder above one: a link put there would swap the file. */
+export function isPolicyPath(path: string): boolean {
+  return POLICY_PATHS.some((known) => `${known}/`.startsWith(`${path.toLowerCase()}/`));
+}
+
+/** The rules and the workflows that enforce them always need an owner, whatever `after` says. */
+export function needsOwner(path: string, policies: Policies): boolean {
+  return isPolicyPath(path) || (policies["review-count"] > 0 && path.toLowerCase().startsWith(".github/workflows/"));
+}
+
+/** Splits a change into what is reviewed before it lands and what is owed a review after. */
+export function splitAtLine(
+  files: readonly ChangedFile[],
+  policies: Policies,
+): { before: ChangedFile[]; after: ChangedFile[] } {
+  const isAfter = matcherOf(policies["review-line"].after ?? []);
+  const canWait = (file: ChangedFile): boolean =>
+    pathsOf(file).every((path) => isAfter(path) && !needsOwner(path, policies));
+  return { before: files.filter((file) => !canWait(file)), after: files.filter(canWait) };
+}

@@ -1,0 +1,41 @@
+import { blocks, type Finding } from "./findings.js";
+
+/** Where the author stands after a blocking review. */
+export type Revision =
+  | { kind: "awaited"; until: string }
+  | { kind: "revised" }
+  | { kind: "declined"; findings: string[] }
+  | { kind: "stalled" }
+  /** The author wrote something, but neither pushed nor declined. */
+  | { kind: "unknown" };
+
+export interface Timing {
+  now: Date;
+  stallAfterMs: number;
+  /** When an author last commented. */
+  authorSpokeAt: string | null;
+}
+
+export function revisionOf(
+  findings: readonly Finding[],
+  { now, stallAfterMs, authorSpokeAt }: Timing,
+): Revision | null {
+  const blocking = findings.filter(blocks);
+  if (blocking.length === 0) return null;
+  const declined = blocking.filter(({ decline }) => decline).map(({ id }) => id);
+  if (declined.length > 0) return { kind: "declined", findings: declined };
+
+  const asked = blocking.flatMap(({ askedAt }) => (askedAt ? [Date.parse(askedAt)] : []));
+  if (asked.length === 0) return { kind: "revised" };
+  const since = Math.max(...asked);
+  if (now.getTime() < since + stallAfterMs)
+    return { kind: "awaited", until: new Date(since + stallAfterMs).toISOString() };
+  return { kind: authorSpokeAt && Date.parse(authorSpokeAt) > since ? "unknown" : "stalled" };
+}
+
+export const REVISION_LABELS = ["needs-work", "needs-human"] as const;
+
+export function labelsFor(revision: Revision | null): string[] {
+  if (!revision || revision.kind === "revised") return [];
+  return revision.kind === "awaited" ? ["needs-work"] : [...REVISION_LABELS];
+}
