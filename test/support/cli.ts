@@ -1,8 +1,9 @@
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { Ajv } from "ajv";
 import { execa } from "execa";
 import { expect } from "vitest";
+import { EVIDENCE } from "../../.ci/evidence.js";
 import { exitsOf } from "../../local-gates/cli/command.js";
 import { COMMANDS } from "../../local-gates/commands/index.js";
 
@@ -32,6 +33,12 @@ export function expectExit(result, id) {
   expect(codes, `${id} is an exit id`).not.toEqual([]);
   expect(result.code, `${result.stdout}${result.stderr}`).toBe(codes[0]);
   if (result.json?.schema?.name === "team.error") expect(result.json.error.id).toBe(id);
+  record(`exit ${id}`);
+}
+
+/** `npm run ci` fails on an exit id or a report schema that no test has recorded. */
+function record(line) {
+  appendFileSync(new URL(`../../${EVIDENCE}`, import.meta.url), `${line}\n`);
 }
 
 const validators = new Map();
@@ -46,4 +53,5 @@ export function expectReport(name, document) {
   const validate = validators.get(name);
   validate(document);
   expect(validate.errors ?? [], `the output follows ${name}.schema.json`).toEqual([]);
+  record(`report ${name}`);
 }

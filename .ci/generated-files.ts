@@ -1,0 +1,54 @@
+import { join } from "node:path";
+import { readText } from "../core/adapters/machine/read-text.js";
+import { COMMANDS } from "../local-gates/commands/index.js";
+import settings from "../schema/settings.schema.json" with { type: "json" };
+import team from "../schema/team.schema.json" with { type: "json" };
+import { cliReference } from "./cli-reference.js";
+import { contractOf } from "./contract.js";
+import { keyTable } from "./settings-reference.js";
+
+export interface Generated {
+  file: string;
+  /** What stands between `<!-- generated: region -->` and `<!-- /generated -->`. Without one, the whole file. */
+  region?: string;
+  text(): string | Promise<string>;
+}
+
+const SECTIONS = ["policies", "gates", "guards", "round"];
+
+export const CONTRACT: Generated = { file: ".ci/contract/cli.json", text: () => contractOf(COMMANDS) };
+
+export const REFERENCES: readonly Generated[] = [
+  { file: "docs/cli.md", region: "commands", text: () => cliReference(COMMANDS) },
+  { file: "docs/settings.md", region: "team", text: () => keyTable(team) },
+  { file: "docs/settings.md", region: "settings", text: () => keyTable(settings, (key) => !SECTIONS.includes(key)) },
+  ...SECTIONS.map((region) => ({
+    file: "docs/settings.md",
+    region,
+    text: () => keyTable(settings, (key) => key === region),
+  })),
+];
+
+export async function staleFiles(root: string, entries: readonly Generated[]): Promise<string[]> {
+  return [...(await regenerated(root, entries)).keys()].map((file) => `${file} is stale: npm run generate`);
+}
+
+/** The new text of each file that would change. */
+export async function regenerated(root: string, entries: readonly Generated[]): Promise<Map<string, string>> {
+  const changed = new Map<string, string>();
+  for (const { file, region, text } of entries) {
+    const before = changed.get(file) ?? (await readText(join(root, file)))?.replaceAll("\r\n", "\n") ?? "";
+    const after = region ? withRegion(file, before, region, await text()) : await text();
+    if (after !== before) changed.set(file, after);
+  }
+  return changed;
+}
+
+function withRegion(file: string, page: string, region: string, text: string): string {
+  const [open, close] = [`<!-- generated: ${region} -->`, "<!-- /generated -->"];
+  const start = page.indexOf(open) + open.length;
+  const end = page.indexOf(close, start);
+  if (!page.includes(open) || end < 0 || page.slice(start, end).includes("<!-- generated:"))
+    throw new Error(`${file} needs the lines ${open} and ${close}`);
+  return `${page.slice(0, start)}\n\n${text}\n\n${page.slice(end)}`;
+}
