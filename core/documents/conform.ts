@@ -29,11 +29,16 @@ export function conform(value: unknown, root: object, at: unknown = root): unkno
   return numeric && /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value;
 }
 
+/** A key as a map's schema spells it, and the schema of its value: null when anything goes. */
+export function propertyOf(schema: unknown, typed: string): { key: string; wanted: unknown } {
+  const properties = dig(schema, "properties");
+  const key = spelling(typed, isRecord(properties) ? Object.keys(properties) : []);
+  return { key, wanted: dig(properties, key) ?? dig(schema, "additionalProperties") ?? null };
+}
+
 function conformRecord(value: Record<string, unknown>, root: object, schema: Record<string, unknown>): unknown {
-  const properties = isRecord(schema.properties) ? schema.properties : {};
   const entries = Object.entries(value).flatMap(([typed, item]): [string, unknown][] => {
-    const key = spelling(typed, Object.keys(properties));
-    const wanted = dig(properties, key) ?? schema.additionalProperties ?? null;
+    const { key, wanted } = propertyOf(schema, typed);
     const absent = item === null && wanted !== false && ![dig(wanted, "type")].flat().includes("null");
     return absent ? [] : [[key, conform(item, root, wanted)]];
   });

@@ -1,11 +1,12 @@
 import type { ErrorObject } from "ajv";
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import { messageOf } from "../report/failure.js";
-import { conform } from "./conform.js";
+import { clipped } from "../report/words.js";
+import { conform, dig, isRecord, propertyOf, resolved } from "./conform.js";
 import { explain, type Path } from "./explain.js";
 
 const MAX_CHARACTERS = 512 * 1024;
-const MAX_PROBLEMS = 100;
+export const MAX_PROBLEMS = 100;
 
 export interface Problem {
   file: string;
@@ -52,7 +53,12 @@ export function readDocument<T>(file: string, text: string, format: Format<T>): 
       // Numbers stay as typed (`4.10` is not 4.1) until the schema asks for one.
       customTags: (tags) => tags.filter((tag) => typeof tag === "string" || !/:(int|float)$/.test(tag.tag)),
     });
-    const syntax = [...document.errors.map((error) => at(error.pos[0], error.message)), ...repeatedKeys(document, at)];
+    const syntax = [
+      ...document.errors.map((error) => at(error.pos[0], error.message)),
+      ...repeatedKeys(document.contents, format.schema).map(({ key, offset }) =>
+        at(offset, `"${clipped(key, 60)}" is given twice`),
+      ),
+    ];
     if (syntax.length > 0) return refuse(syntax);
 
     const raw = conform(document.toJS() ?? {}, format.schema);
@@ -72,19 +78,19 @@ export function describeProblems(problems: readonly Problem[]): string[] {
     .map(({ file, line, message }) => `${file}, line ${line}: ${message}`);
 }
 
-function repeatedKeys(document: Document, at: (offset: number, message: string) => Problem): Problem[] {
-  const problems: Problem[] = [];
-  visit(document, {
-    Map(_, map): void {
-      const seen = new Set<string>();
-      for (const { key } of map.items) {
-        if (!isScalar(key) || typeof key.value !== "string") continue;
-        if (seen.has(key.value.toLowerCase())) problems.push(at(key.range?.[0] ?? 0, `"${key.value}" is given twice`));
-        seen.add(key.value.toLowerCase());
-      }
-    },
+/** Letter case counts only where the schema says nothing: another tool's `env` may hold both `PATH` and `Path`. */
+function repeatedKeys(node: unknown, root: object, at: unknown = root): { key: string; offset: number }[] {
+  const schema = resolved(at, root);
+  if (isSeq(node)) return node.items.flatMap((item) => repeatedKeys(item, root, dig(schema, "items") ?? null));
+  if (!isMap(node)) return [];
+  const seen = new Set<string>();
+  return node.items.flatMap(({ key, value }) => {
+    if (!isScalar(key) || typeof key.value !== "string") return [];
+    const name = isRecord(schema) ? key.value.toLowerCase() : key.value;
+    const repeated = seen.has(name) ? [{ key: key.value, offset: key.range?.[0] ?? 0 }] : [];
+    seen.add(name);
+    return [...repeated, ...repeatedKeys(value, root, propertyOf(schema, key.value).wanted)];
   });
-  return problems;
 }
 
 function offsetOf(document: Document, path: Path): number {

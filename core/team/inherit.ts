@@ -19,7 +19,7 @@ const STRICTER: { [Name in keyof Policies]: Stricter<Policies[Name]> } = {
   "review-lab": ranked("other", "any"),
   "review-floor": ranked("suggestion", "auto", "critical"),
   "stall-after": shorter,
-  "review-line": (inherited, own) => (own.after ? { after: within(inherited.after ?? [], own.after) } : inherited),
+  "review-line": (inherited, own) => ({ after: within(inherited.after ?? [], own.after ?? []) }),
   "real-run": union,
   done: (inherited, own) => ({ change: union(inherited.change, own.change) }),
   "accept-with-finding": within,

@@ -45,7 +45,9 @@ function signaturesOf({ template, position }: SignatureForm, signers: readonly S
   const accepted = new Map<string, Signer[]>();
   for (const signer of signers) {
     const line = renderSignature(template, signer);
-    accepted.set(line, [...(accepted.get(line) ?? []), signer]);
+    const sharing = accepted.get(line) ?? [];
+    sharing.push(signer);
+    accepted.set(line, sharing);
   }
   return { template, position, accepted, hasShape: shapeOf(template) };
 }

@@ -1,6 +1,6 @@
 import * as format from "../../schema/generated/team.js";
-import { dig } from "../documents/conform.js";
-import { type Problem, type Reading, readDocument } from "../documents/read-document.js";
+import { dig, isRecord } from "../documents/conform.js";
+import { MAX_PROBLEMS, type Problem, type Reading, readDocument } from "../documents/read-document.js";
 import { messageOf } from "../report/failure.js";
 import { NO_TEAM, type Seat, type Team } from "./team.js";
 import { signerOf, templateFaults } from "./template.js";
@@ -61,16 +61,17 @@ function seatsOf(file: TeamFile): Seat[] {
 }
 
 function patternProblems({ raw, problemAt }: Reading<TeamFile>): Problem[] {
-  return ["forbidden", "forbidden_public", "forbiddenPublic"].flatMap((key) =>
-    [dig(raw, "identity", key) ?? []].flat().flatMap((source, index) => {
+  const problems: Problem[] = [];
+  for (const key of ["forbidden", "forbidden_public", "forbiddenPublic"]) {
+    for (const [index, source] of [dig(raw, "identity", key)].flat().entries()) {
       try {
-        new RegExp(String(source));
-        return [];
+        if (typeof source === "string" && problems.length < MAX_PROBLEMS) new RegExp(source);
       } catch (error) {
-        return [problemAt(["identity", key, index], messageOf(error))];
+        problems.push(problemAt(["identity", key, index], messageOf(error)));
       }
-    }),
-  );
+    }
+  }
+  return problems;
 }
 
 function formProblems({ raw, problemAt }: Reading<TeamFile>): Problem[] {
@@ -79,10 +80,12 @@ function formProblems({ raw, problemAt }: Reading<TeamFile>): Problem[] {
   const faultsAt = (path: string[], asTrailer: boolean): Problem[] => {
     const template = dig(signature, ...path);
     const faults = typeof template === "string" ? templateFaults(template, asTrailer) : [];
-    return faults.map((fault) => problemAt(["identity", "signature", ...path], fault));
+    return faults.slice(0, MAX_PROBLEMS).map((fault) => problemAt(["identity", "signature", ...path], fault));
   };
   const twice = dig(signature, "pull_requests") && dig(signature, "pullRequests");
-  const unversioned = raw !== null && dig(raw, "format") === undefined && !isCheckPolicy(`kind: ${dig(raw, "kind")}`);
+  const kind = dig(raw, "kind");
+  const isPolicy = typeof kind === "string" && kind.toLowerCase() === "check-policy";
+  const unversioned = isRecord(raw) && raw.format === undefined && !isPolicy;
   return [
     ...(unversioned ? [problemAt([], 'the file needs "format: 1"')] : []),
     ...(twice ? [problemAt(["identity", "signature", "pullRequests"], '"pull_requests" is given twice')] : []),
@@ -98,11 +101,12 @@ function seatProblems({ value, problemAt }: Reading<TeamFile>): Problem[] {
   const names = new Set<string>();
   let led = false;
   for (const [index, entry] of (value?.seats ?? []).entries()) {
-    for (const { name } of seatsOf({ seats: [entry] })) {
-      if (names.has(name.toLowerCase())) problems.push(problemAt(["seats", index], `two seats are named "${name}"`));
-      names.add(name.toLowerCase());
-    }
+    const own = seatsOf({ seats: [entry] }).map(({ name }) => name.toLowerCase());
+    const taken = own.find((name) => names.has(name));
+    if (taken) problems.push(problemAt(["seats", index], `two seats are named "${taken}"`));
     if (entry.leads && led) problems.push(problemAt(["seats", index, "leads"], "only one seat can lead"));
+    if (problems.length >= MAX_PROBLEMS) break;
+    for (const name of own) names.add(name);
     led ||= entry.leads === true;
   }
   return problems;
