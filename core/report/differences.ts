@@ -4,10 +4,9 @@ import { clipped, counted, shortSha } from "./words.js";
 
 // These quote subjects and forbidden lines, so they are for a local terminal and never for publishing.
 
-export interface Difference {
+export interface Difference extends Partial<Violation> {
   what: string;
   repair: string;
-  violation: Violation;
 }
 
 interface Named {
@@ -41,11 +40,11 @@ export function bodyDifferences(violations: readonly Violation[], policy: Policy
 
 /** Each difference with its line and its repair, then the signatures that would pass. */
 export function describeDifferences(differences: readonly Difference[], { accepted }: Signatures): string[] {
-  const blocks = differences.map(({ what, repair, violation: { text } }) => {
+  const blocks = differences.map(({ what, repair, text }) => {
     const quote = text === undefined ? "" : `  > ${clipped(text, WIDEST_QUOTE)}\n`;
     return `${what}\n${quote}  repair: ${repair}\n`;
   });
-  if (!differences.some(({ violation: { kind } }) => kind === "signature-missing" || kind === "signature-unknown")) {
+  if (!differences.some(({ kind }) => kind === "signature-missing" || kind === "signature-unknown")) {
     return blocks;
   }
   const shown = [...accepted.keys()].slice(0, MOST_SIGNATURES);
@@ -67,7 +66,7 @@ function differencesOf(
   return violations.map((violation) => ({
     what: `${name}${violation.line ? `, line ${violation.line}` : ""}: ${violation.message}`,
     repair: repairOf(violation),
-    violation,
+    ...violation,
   }));
 }
 

@@ -1,0 +1,77 @@
+import { isUtf8 } from "node:buffer";
+import { readFile, writeFile } from "node:fs/promises";
+import { setTimeout as delay } from "node:timers/promises";
+import { commitsInUtf8, pendingCommit } from "../../core/adapters/git/pending-commit.js";
+import { type CheckedDraft, checkDraft } from "../../core/flows/check-draft.js";
+import { type LoadedPolicy, loadPolicy, type PolicySource, usablePolicy } from "../../core/flows/load-policy.js";
+import { describeDifferences } from "../../core/report/differences.js";
+import { Failure, messageOf } from "../../core/report/failure.js";
+import type { HookRunReport } from "../../schema/generated/reports/hook-run.js";
+import type { Outcome } from "../cli/command.js";
+import { policyOnDisk, requireCheckout } from "../project.js";
+import { withFormerSeats } from "../signature-policy.js";
+
+const EXTENDS_WAIT_MS = 3000;
+
+export async function hookRun(path: string): Promise<Outcome> {
+  const checkout = await requireCheckout();
+  const { loaded, notes } = await loadEvenOffline(policyOnDisk(checkout));
+  // A hooks folder can serve every repository on a machine.
+  if (loaded.kind === "absent") return outcomeOf({ signed: null, differences: [] }, [], notes);
+  const policy = await withFormerSeats(usablePolicy(loaded), checkout);
+
+  const bytes = await readFile(path).catch((error: unknown) => {
+    throw new Failure("message", `the message file cannot be read: ${messageOf(error)}`);
+  });
+  const draft = bytes.toString();
+  const [pending, inUtf8] = await Promise.all([pendingCommit(process.cwd(), draft), commitsInUtf8(process.cwd())]);
+  const committer = { seat: variable("TEAMGATE_SEAT"), model: variable("TEAMGATE_MODEL") };
+  const checked = checkDraft(draft, pending, committer, policy);
+  if (checked.signed && checked.differences.length === 0) {
+    // The diff that `git commit -v` adds below may be in any encoding. Git drops it.
+    const authored = checked.text.slice(0, checked.text.indexOf(checked.signed));
+    if (!inUtf8 || (!isUtf8(bytes) && authored.includes("\uFFFD"))) {
+      throw new Failure("message", "only a UTF-8 message can be signed", "write it in UTF-8, or unset TEAMGATE_SEAT");
+    }
+    await writeFile(path, checked.text);
+  }
+  return outcomeOf(checked, describeDifferences(checked.differences, policy.commits), notes, path);
+}
+
+function variable(name: string): string | null {
+  return process.env[name]?.trim() || null;
+}
+
+/** The gate applies the shared settings later, so they are no reason to stop a commit now. */
+async function loadEvenOffline(source: PolicySource): Promise<{ loaded: LoadedPolicy; notes: string[] }> {
+  let parent: string | undefined;
+  const readElsewhere = async (repository: string): Promise<string> => {
+    parent = repository;
+    return "";
+  };
+  const local = await loadPolicy({ ...source, readElsewhere });
+  if (local.kind !== "valid" || !parent) return { loaded: local, notes: [] };
+
+  const whole = await Promise.race([
+    loadPolicy(source).catch(() => null),
+    delay(EXTENDS_WAIT_MS, null, { ref: false }),
+  ]);
+  if (whole?.kind === "valid") return { loaded: whole, notes: [] };
+  // A request that is still waiting would keep git waiting too.
+  setTimeout(() => process.exit(), 100).unref();
+  return { loaded: local, notes: [`the settings of ${parent} cannot be read, so only this repository's own apply`] };
+}
+
+function outcomeOf(checked: Omit<CheckedDraft, "text">, described: string[], notes: string[], path = ""): Outcome {
+  const ok = checked.differences.length === 0;
+  const json: HookRunReport = {
+    schema: { name: "teamgate.hook-run", version: 1 },
+    ok,
+    signed: ok ? checked.signed : null,
+    differences: checked.differences.map(({ what, repair }) => ({ what, repair })),
+    notes,
+  };
+  const refusal = ok ? [] : [...described, `teamgate refused the commit; its message is kept in ${path}`];
+  const text = [...notes.map((note) => `teamgate: ${note}`), ...refusal].join("\n");
+  return { exit: ok ? "passed" : "refused", text, json };
+}
