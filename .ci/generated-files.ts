@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { execa } from "execa";
 import { readText } from "../core/adapters/machine/read-text.js";
 import { COMMANDS } from "../local-gates/commands/index.js";
 import settings from "../schema/settings.schema.json" with { type: "json" };
@@ -36,12 +37,22 @@ export async function staleFiles(root: string, entries: readonly Generated[]): P
 /** The new text of each file that would change. */
 export async function regenerated(root: string, entries: readonly Generated[]): Promise<Map<string, string>> {
   const changed = new Map<string, string>();
-  for (const { file, region, text } of entries) {
-    const before = changed.get(file) ?? (await readText(join(root, file)))?.replaceAll("\r\n", "\n") ?? "";
-    const after = region ? withRegion(file, before, region, await text()) : await text();
+  for (const file of new Set(entries.map((entry) => entry.file))) {
+    const before = (await readText(join(root, file)))?.replaceAll("\r\n", "\n") ?? "";
+    let draft = before;
+    for (const { region, text } of entries.filter((entry) => entry.file === file)) {
+      draft = region ? withRegion(file, draft, region, await text()) : await text();
+    }
+    const after = await formatted(file, draft);
     if (after !== before) changed.set(file, after);
   }
   return changed;
+}
+
+/** As the linter wants it, or the two checks could never both pass. */
+async function formatted(file: string, input: string): Promise<string> {
+  const options = { input, preferLocal: true, stripFinalNewline: false };
+  return (await execa("biome", ["format", `--stdin-file-path=${file}`], options)).stdout;
 }
 
 function withRegion(file: string, page: string, region: string, text: string): string {

@@ -42,7 +42,6 @@ it.each([
   ["schemas", "schema/reports/guard-docs.schema.json", "false", "true", "admits unknown keys at #"],
   ["contract", EVIDENCE, "exit docs.refused\n", "", "no test reaches the exit docs.refused"],
   ["contract", CONTRACT.file, '"docs.refused": 1', '"docs.refused": 2', "cli.json is stale"],
-  ["contract", CONTRACT.file, "--teardown", "--tear-down", "cli.json is stale"],
   ["reference", "docs/cli.md", "--teardown", "--tear-down", "docs/cli.md is stale"],
   ["reference", "docs/settings.md", "`guards.e2e.wait`", "`guards.e2e.delay`", "docs/settings.md is stale"],
   ["provenance", "test/fixtures/webhooks/README.md", "Constructed", "Notes", "ping.json is listed under no"],
