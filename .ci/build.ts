@@ -11,7 +11,13 @@ const withRequire = {
 
 const bundles: Record<string, BuildOptions> = {
   // Split, so that a command loads only its own code: the commit hook pays for start-up on every commit.
-  "local-gates/teamgate.ts": { outdir: "dist/cli", splitting: true, banner: withRequire, external: ["oxc-parser"] },
+  "local-gates/teamgate.ts": {
+    outdir: "dist/cli",
+    splitting: true,
+    minify: true,
+    banner: withRequire,
+    external: ["oxc-parser"],
+  },
   // One file with nothing beside it, so that a release tag runs without an install.
   "action/main.ts": { outdir: "dist/action", banner: withRequire },
   "app/main.ts": { outdir: "dist/app", packages: "external" },

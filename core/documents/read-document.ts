@@ -1,11 +1,13 @@
 import type { ErrorObject } from "ajv";
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { messageOf } from "../report/failure.js";
 import { clipped } from "../report/words.js";
 import { conform, dig, isRecord, propertyOf, resolved } from "./conform.js";
 import { explain, type Path } from "./explain.js";
 
-const MAX_CHARACTERS = 512 * 1024;
+const MAX_KIB = 512;
+/** The parser searches the document for each alias. */
+const MAX_ALIASES = 1000;
 export const MAX_PROBLEMS = 100;
 
 export interface Problem {
@@ -30,14 +32,14 @@ export interface Reading<T> {
 }
 
 /** Reads YAML or JSON that a person wrote, against a schema, with every problem and its line. */
-export function readDocument<T>(file: string, text: string, format: Format<T>): Reading<T> {
+export function readDocument<T>(file: string, text: string, format: Format<T>, maxKiB: number = MAX_KIB): Reading<T> {
   const refuse = (problems: Problem[]): Reading<T> => ({
     value: null,
     raw: null,
     problems: problems.slice(0, MAX_PROBLEMS),
     problemAt: (_, message) => ({ file, line: 1, message }),
   });
-  if (text.length > MAX_CHARACTERS) return refuse([{ file, line: 1, message: "the file is larger than 512 KiB" }]);
+  if (text.length > maxKiB * 1024) return refuse([{ file, line: 1, message: `the file is larger than ${maxKiB} KiB` }]);
   if (text.includes("\0")) return refuse([{ file, line: 1, message: "the file is not UTF-8 text; save it as UTF-8" }]);
 
   const lineCounter = new LineCounter();
@@ -60,6 +62,7 @@ export function readDocument<T>(file: string, text: string, format: Format<T>): 
       ),
     ];
     if (syntax.length > 0) return refuse(syntax);
+    if (aliasesIn(document) > MAX_ALIASES) return refuse([at(0, `the file has more than ${MAX_ALIASES} aliases`)]);
 
     const raw = conform(document.toJS() ?? {}, format.schema);
     const problemAt = (path: Path, message: string): Problem => at(offsetOf(document, path), message);
@@ -91,6 +94,16 @@ function repeatedKeys(node: unknown, root: object, at: unknown = root): { key: s
     seen.add(name);
     return [...repeated, ...repeatedKeys(value, root, propertyOf(schema, key.value).wanted)];
   });
+}
+
+function aliasesIn(document: Document): number {
+  let count = 0;
+  visit(document, {
+    Alias(): void {
+      count += 1;
+    },
+  });
+  return count;
 }
 
 function offsetOf(document: Document, path: Path): number {

@@ -2,7 +2,7 @@ import * as settingsFormat from "../../schema/generated/settings.js";
 import { describeProblems, type Problem, readDocument } from "../documents/read-document.js";
 import { Failure } from "../report/failure.js";
 import { inherit } from "../team/inherit.js";
-import { type Policy, policyOf, SETTINGS_PATH, TEAM_PATHS } from "../team/policy.js";
+import { MAX_POLICY_KIB, type Policy, policyOf, SETTINGS_PATH, TEAM_PATHS } from "../team/policy.js";
 import { isCheckPolicy, readTeam } from "../team/read-team.js";
 import { settingsOf } from "../team/settings.js";
 
@@ -68,7 +68,7 @@ interface SettingsReading {
 }
 
 async function readSettings(source: PolicySource, file: PolicyFile, chain: string[]): Promise<SettingsReading> {
-  const { value, problems, problemAt } = readDocument(file.path, file.text, settingsFormat);
+  const { value, problems, problemAt } = readDocument(file.path, file.text, settingsFormat, MAX_POLICY_KIB);
   const parentName = value?.extends;
   if (!value || !parentName) return { settings: value ?? {}, problems, loosened: [] };
   const unreadable = (why: string): SettingsReading => ({

@@ -9,8 +9,10 @@ export const BATCH_CHARACTERS = 256 * 1024;
 export interface Pattern {
   source: string;
   line: RegExp;
-  /** Built-in patterns only: finds at once that no line of a whole text can match. */
+  /** Finds at once that no line of a whole text can match. Null where that would not be safe. */
   anywhere: RegExp | null;
+  /** Known to be quick, so it needs no time limit. */
+  isBuiltIn: boolean;
 }
 
 export interface Hit {
@@ -41,6 +43,7 @@ export function forbiddenPatterns(own: readonly string[], sets: readonly (keyof 
     source,
     line: new RegExp(source, flags),
     anywhere: new RegExp(source, `${flags}m`),
+    isBuiltIn: true,
   });
   return [
     ...DEFAULTS.map((source) => builtIn(source, "")),
@@ -49,8 +52,12 @@ export function forbiddenPatterns(own: readonly string[], sets: readonly (keyof 
   ];
 }
 
+/** What could make a pattern look at a line's end, or run on past it: `$`, lookaround, `[^`, most escapes. */
+const SEES_LINE_ENDS = /\$|\(\?(?!:)|\[\^|\\(?![dw])[A-Za-z0-9]|\p{Cc}/u;
+
 export function userPattern(source: string): Pattern {
-  return { source, line: new RegExp(source), anywhere: null };
+  const anywhere = SEES_LINE_ENDS.test(source) ? null : new RegExp(source, "m");
+  return { source, line: new RegExp(source), anywhere, isBuiltIn: false };
 }
 
 export class RunawayPattern extends Failure {
@@ -81,18 +88,21 @@ export function* batchesOf<T>(items: Iterable<T>, textOf: (item: T) => string): 
 export function scan(texts: readonly string[], patterns: readonly Pattern[]): Hit[][] {
   let running = "";
   const hitsIn = (whole: string): Hit[] => {
-    const possible = patterns.filter(({ anywhere }) => anywhere?.test(whole) ?? true);
+    const possible = patterns.filter(({ source, anywhere, isBuiltIn }) => {
+      if (!isBuiltIn) running = source;
+      return anywhere?.test(whole) ?? true;
+    });
     const hits: Hit[] = [];
     if (possible.length === 0) return hits;
     for (const [index, text] of linesOf(whole).entries()) {
-      for (const { source, line, anywhere } of possible) {
-        if (!anywhere) running = source;
+      for (const { source, line, isBuiltIn } of possible) {
+        if (!isBuiltIn) running = source;
         if (line.test(text)) hits.push({ line: index + 1, text, pattern: source });
       }
     }
     return hits;
   };
-  if (patterns.every(({ anywhere }) => anywhere)) return texts.map(hitsIn);
+  if (patterns.every(({ isBuiltIn }) => isBuiltIn)) return texts.map(hitsIn);
   try {
     return withinLimit(() => texts.map(hitsIn));
   } catch {

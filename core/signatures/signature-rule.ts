@@ -1,7 +1,7 @@
 import type { Signatures } from "../team/policy.js";
 import { lastAuthoredLine } from "./footers.js";
 import { linesOf, paragraphStart } from "./lines.js";
-import { trailersOf } from "./trailers.js";
+import { plainTrailerLines, trailersOf } from "./trailers.js";
 
 export type ViolationKind =
   "forbidden" | "signature-missing" | "signature-misplaced" | "signature-in-prose" | "signature-unknown";
@@ -19,7 +19,10 @@ export type TextKind = "commit" | "body";
 
 /** What is wrong with a text's signature. Empty when an accepted one is in position. */
 export function signatureViolations(text: string, kind: TextKind, signatures: Signatures): Violation[] {
-  const { accepted, template } = signatures;
+  const { accepted, template, position } = signatures;
+  const asTrailer = kind === "commit" && position === "trailer";
+  if (asTrailer && plainTrailerLines(text).some((line) => accepted.has(line))) return [];
+
   const lines = linesOf(text);
   const first = lines.findIndex((line) => accepted.has(line));
   if (first >= 0 && isInPosition(text, lines, kind, signatures)) return [];
@@ -27,7 +30,7 @@ export function signatureViolations(text: string, kind: TextKind, signatures: Si
   const place = placeOf(kind, signatures);
   if (first >= 0) {
     const at = { line: first + 1, text: lines[first] ?? "" };
-    return kind === "commit" && signatures.position === "trailer" && isAmongProse(lines, first)
+    return asTrailer && isAmongProse(lines, first)
       ? [
           {
             kind: "signature-in-prose",

@@ -32,6 +32,17 @@ export function trailersOf(message: string): Trailer[] {
   return trailers;
 }
 
+/**
+ * The lines of the last paragraph when each is plainly a trailer, as in nearly every signed commit. This
+ * spares reading the rest of the message. Empty proves nothing: ask `trailersOf` then.
+ */
+export function plainTrailerLines(message: string): string[] {
+  const gap = message.lastIndexOf("\n\n");
+  if (gap <= 0 || /^[ \t\r\n]/.test(message) || message.includes("\0") || message.includes(SCISSORS)) return [];
+  const lines = message.slice(gap + 2, message.endsWith("\n") ? -1 : undefined).split("\n");
+  return lines.every((line) => /^[A-Za-z0-9-]+: /.test(line)) ? lines : [];
+}
+
 /** The message up to a NUL or the scissors, without the comments and conflict list that close it. */
 function consideredLines(message: string): string[] {
   const nul = message.indexOf("\0");

@@ -5,6 +5,8 @@ import { type Position, renderSignature, type Signer, shapeOf } from "./template
 
 export const TEAM_PATHS = [".agents/team.yaml", ".github/team.yaml", ".github/policy.yaml"] as const;
 export const SETTINGS_PATH = ".github/teamgate.yml";
+/** Parsing blocks the thread, and a pull request can propose any policy file. */
+export const MAX_POLICY_KIB = 128;
 export const POLICY_PATHS: readonly string[] = [...TEAM_PATHS, SETTINGS_PATH];
 
 /** How one kind of text is signed. */

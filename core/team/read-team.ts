@@ -2,6 +2,7 @@ import * as format from "../../schema/generated/team.js";
 import { dig, isRecord } from "../documents/conform.js";
 import { MAX_PROBLEMS, type Problem, type Reading, readDocument } from "../documents/read-document.js";
 import { messageOf } from "../report/failure.js";
+import { MAX_POLICY_KIB } from "./policy.js";
 import { NO_TEAM, type Seat, type Team } from "./team.js";
 import { signerOf, templateFaults } from "./template.js";
 
@@ -13,7 +14,7 @@ export type TeamReading =
   | { kind: "invalid"; problems: Problem[]; onlyPatterns: boolean };
 
 export function readTeam(file: string, text: string): TeamReading {
-  const reading = readDocument(file, text, format);
+  const reading = readDocument(file, text, format, MAX_POLICY_KIB);
   const patterns = patternProblems(reading);
   const others = [...reading.problems, ...formProblems(reading), ...seatProblems(reading)];
   if (reading.value && patterns.length + others.length === 0)

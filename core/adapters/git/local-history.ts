@@ -58,7 +58,7 @@ async function* batchesIn(chunks: AsyncIterable<Buffer>): AsyncGenerator<Commit[
   let size = 0;
   for await (const chunk of chunks) {
     size += chunk.length;
-    const end = size < BATCH_CHARACTERS / 8 ? -1 : chunk.lastIndexOf(RECORD_END);
+    const end = size < BATCH_CHARACTERS ? -1 : chunk.lastIndexOf(RECORD_END);
     if (end < 0) {
       pending.push(chunk);
       continue;

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { readdir, realpath } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -23,6 +22,8 @@ export async function readSeatLedger(roots: readonly string[]): Promise<Signer[]
 
 /** A project can be renamed, so only this part of its folder's name identifies it. */
 async function suffixOf(root: string): Promise<string> {
+  // Loaded late: most machines have no ledger, and this module takes milliseconds of every commit.
+  const { createHash } = await import("node:crypto");
   const hash = createHash("sha256").update(await realpath(root));
   return `-${hash.digest("hex").slice(0, 12)}`;
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { checkBody, checkCommits, checkPatterns } from "../../../core/signatures/check.js";
-import { batchesOf, RunawayPattern } from "../../../core/signatures/patterns.js";
+import { batchesOf, RunawayPattern, scan, userPattern } from "../../../core/signatures/patterns.js";
 import { redactor } from "../../../core/signatures/redact.js";
 import { policyFrom } from "../../support/policy.js";
 
@@ -109,6 +109,35 @@ describe("forbidden patterns", () => {
 
   it("are tried on one line at a time", async () => {
     expect(hits("a\nb\rClaude-Session: 1", await withIdentity({ forbidden: ["a\\sb"] }))).toEqual([]);
+  });
+
+  it("hit exactly the lines that they match one by one", () => {
+    const parts = [
+      "a",
+      "b",
+      " ",
+      ".",
+      "^",
+      "$",
+      "a*",
+      "|",
+      "(?:b|^)",
+      "(?!.)",
+      "(?<!\\s)",
+      "[^a]",
+      "\\b",
+      "\\B",
+      "\\w",
+    ];
+    const source = fc.string({ unit: fc.constantFrom(...parts), minLength: 1, maxLength: 4 });
+    const holds = (pattern, text) => {
+      const lines = text.split("\n").flatMap((line, at) => (new RegExp(pattern).test(line.trimEnd()) ? [at + 1] : []));
+      expect(scan([text], [userPattern(pattern)])[0].map(({ line }) => line)).toEqual(lines);
+    };
+    fc.assert(fc.property(source, fc.string({ unit: fc.constantFrom(..."ab \r\n") }), holds), {
+      seed: 6,
+      numRuns: 500,
+    });
   });
 
   it("leave forbidden_public off in a private project", async () => {

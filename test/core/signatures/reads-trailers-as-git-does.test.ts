@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { trailersOf } from "../../../core/signatures/trailers.js";
+import { plainTrailerLines, trailersOf } from "../../../core/signatures/trailers.js";
 import { importMessages } from "../../support/fast-import.js";
 import { gitRepo } from "../../support/git-repo.js";
 
@@ -72,4 +72,11 @@ it("agrees with the installed git log on 10,000 generated messages", () => {
   expect(answers.filter(Boolean).length).toBeGreaterThan(2000);
   const differing = messages.flatMap((text, at) => (printed(text) === answers[at] ? [] : [[text, answers[at]]]));
   expect(differing.slice(0, 5)).toEqual([]);
+});
+
+it("takes its short cut only where the full reading finds the same lines", () => {
+  const plain = fc.sample(message, { seed: 2057, numRuns: 5000 }).filter((text) => plainTrailerLines(text).length > 0);
+  const inFull = (text) => trailersOf(text).map(({ index }) => text.split("\n")[index]);
+  expect(plain.length).toBeGreaterThan(100);
+  expect(plain.map(plainTrailerLines)).toEqual(plain.map(inFull));
 });

@@ -75,7 +75,8 @@ seats:
     [TEAM_FILE.replace("google", "google, leads: true"), "line 11: only one seat can lead"],
     ["format: 1\nkind: { toString: 1 }", "line 2: kind must be text"],
     ["f\0o\0", "not UTF-8"],
-    ["#".repeat(600_000), "larger than 512 KiB"],
+    ["#".repeat(140_000), "larger than 128 KiB"],
+    [`a: &a 1\nb:\n${"- *a\n".repeat(1001)}`, "more than 1000 aliases"],
   ])("is refused with the cause (%#)", async (text, problem) => {
     expect(await problemsOf({ [TEAM]: text })).toEqual([expect.stringContaining(problem)]);
   });
