@@ -15,6 +15,8 @@ const bundles: Record<string, BuildOptions> = {
     outdir: "dist/cli",
     splitting: true,
     minify: true,
+    // The same code as ES modules, which load faster than the CommonJS that Node is offered.
+    alias: { yaml: "./node_modules/yaml/browser/index.js" },
     banner: withRequire,
     external: ["oxc-parser"],
   },
