@@ -45,7 +45,8 @@ export function readDocument<T>(file: string, text: string, format: Format<T>, m
   const lineCounter = new LineCounter();
   const at = (offset: number, message: string): Problem => ({ file, line: lineCounter.linePos(offset).line, message });
   try {
-    const document = parseDocument(text, {
+    // The parser takes a lone CR for text, so one comment could swallow the whole file.
+    const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), {
       lineCounter,
       merge: true,
       prettyErrors: false,

@@ -1,3 +1,4 @@
+import { distance } from "fastest-levenshtein";
 import * as format from "../../schema/generated/team.js";
 import { dig, isRecord } from "../documents/conform.js";
 import { MAX_PROBLEMS, type Problem, type Reading, readDocument } from "../documents/read-document.js";
@@ -31,7 +32,6 @@ function teamOf(file: TeamFile, { problemAt }: Reading<TeamFile>): Team {
   const { signature = {}, ...identity } = file.identity ?? {};
   const { exempt = ["merge"], ...commits } = signature.commits ?? {};
   const forbiddenPublic = [...(identity.forbidden_public ?? []), ...(identity.forbiddenPublic ?? [])];
-  const coordinator = `line ${problemAt(["coordinator"], "").line}: \`coordinator:\``;
   return {
     seats: seatsOf(file),
     commits: { ...NO_TEAM.commits, template: signature.template ?? NO_TEAM.commits.template, ...commits },
@@ -42,8 +42,20 @@ function teamOf(file: TeamFile, { problemAt }: Reading<TeamFile>): Team {
     forbidden: identity.forbidden ?? [],
     forbiddenPublic,
     isPublic: file.visibility ? file.visibility === "public" : forbiddenPublic.length > 0,
-    notes: file.coordinator ? [`${coordinator} is now \`leads: true\` on the lead's seat, and is still read`] : [],
+    notes: notesOf(file, problemAt),
   };
+}
+
+/** Unknown keys at the top are TeamCLI's, but one that looks like a rule would switch it off unseen. */
+function notesOf(file: TeamFile, problemAt: Reading<TeamFile>["problemAt"]): string[] {
+  const note = (key: string, text: string): string => `line ${problemAt([key], "").line}: \`${key}:\` ${text}`;
+  const isStray = (key: string): boolean =>
+    /^forbidden(_?public)?$/i.test(key) || (key !== "identity" && distance(key.toLowerCase(), "identity") <= 1);
+  const strays = Object.keys(file).filter(isStray).slice(0, MAX_PROBLEMS);
+  return [
+    ...(file.coordinator ? [note("coordinator", "is now `leads: true` on the lead's seat, and is still read")] : []),
+    ...strays.map((key) => note(key, "is ignored; the rules belong under `identity:`")),
+  ];
 }
 
 function seatsOf(file: TeamFile): Seat[] {

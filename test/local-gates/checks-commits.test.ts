@@ -123,6 +123,7 @@ it("reads the main checkout's team file and seat ledger from a linked worktree",
   expectExit(await run(repo, "commits check missing --json", { env }), "commits.ledger");
   home.write({ [ledger]: "[" });
   expectExit(await run(repo, "pr check missing.md --json", { env }), "pr.ledger");
+  expectExit(await run(repo, "hook run missing --json", { env }), "hook.ledger");
 });
 
 describe("exits 2, for the first fault in TeamCLI's order", () => {
@@ -144,6 +145,10 @@ describe("exits 2, for the first fault in TeamCLI's order", () => {
     ["pr.file-invalid", "pr check body.md", { ...pattern("(a+)+$"), "body.md": `${"a".repeat(60)}!` }],
     ["pr.body", "pr check body.md", { "body.md": Buffer.from(signedText("Text"), "utf16le") }],
   ])("%s: %s", async (id, line, files) => expectExit(await run(project(files), `${line} --json`), id));
+
+  it("when git cannot be started", async () => {
+    expectExit(await run(project(), "pr check body.md --json", { env: { PATH: "/nonexistent" } }), "pr.threw");
+  });
 
   it("when since is on another branch", async () => {
     const repo = project();

@@ -108,6 +108,9 @@ it("says why it cannot judge, and changes nothing", async () => {
   expectExit(await run("draft", CODEX), "hook.passed");
   repo.write({ ".agents/team.yaml/folder": "" });
   expectExit(await run("draft"), "hook.file");
+  expectExit(await run("--force"), "hook.invocation");
+  repo.git("config", "core.hooksPath", "/dev/null");
+  expectExit(await install(repo), "hook.threw");
   expectExit(await install(repoAt(tempDir())), "hook.not-a-repo");
 });
 

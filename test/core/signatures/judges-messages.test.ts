@@ -72,6 +72,11 @@ it("exempts merges by their parents and humans by their address, from signing on
   expect(brief(check(policy, "Claude-Session: 1", { parentCount: 2 }).violations)).toEqual(["forbidden1"]);
 });
 
+it("lets its caller excuse a commit from signing, and from nothing else", async () => {
+  const commit = { hash: "1", message: "Bump\nClaude-Session: 1", authorEmail: "", parentCount: 1 };
+  expect(brief(checkCommits([commit], await withIdentity({}), () => true)[0].violations)).toEqual(["forbidden2"]);
+});
+
 it.each([[[]], [null]])("makes merges sign when exempt is %j", async (exempt) => {
   const policy = await withIdentity({ signature: { commits: { exempt } } });
   expect(brief(check(policy, "Merge", { parentCount: 2 }).violations)).toEqual(["missing"]);

@@ -28,6 +28,14 @@ seats:
     expect(team.notes).toEqual(["line 2: `coordinator:` is now `leads: true` on the lead's seat, and is still read"]);
   });
 
+  it("notes rules that a typo or a lost indent has switched off", async () => {
+    const { team } = await policyFrom("format: 1\nidentiy: {}\nforbidden: [a]\noperator: a");
+    expect(team.notes.map((note) => note.split(" is ignored")[0])).toEqual([
+      "line 2: `identiy:`",
+      "line 3: `forbidden:`",
+    ]);
+  });
+
   it("may be a check policy, while another tool's policy.yaml is passed over", async () => {
     const text = "kind: check-policy\nsigners: [{ display: Em 1, role: dev, model: M, version: 1 }]";
     expect(accepted((await loadFiles({ ".github/policy.yaml": text })).policy.commits)).toEqual(["Agent: Em 1 · dev"]);
@@ -52,6 +60,7 @@ seats:
 
   it.each([
     ["CRLF", TEAM_FILE.replaceAll("\n", "\r\n")],
+    ["CR", `# The team\n${TEAM_FILE}`.replaceAll("\n", "\r")],
     ["a BOM", `\ufeff${TEAM_FILE}`],
     ["capitals", TEAM_FILE.replace("identity", "Identity").replace("humans", "HUMANS")],
     ["empty keys and lines", `---\n\n${TEAM_FILE.replace("identity:", "identity:\n  since:\n  signature:\n")}\n\n`],
