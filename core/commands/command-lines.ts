@@ -24,10 +24,6 @@ const MARK = "\uE000";
 
 const markdown = new MarkdownIt({ html: true });
 
-export function mayHoldCommands(comment: string): boolean {
-  return /\/teamgate/i.test(comment);
-}
-
 /** The lines that start `/teamgate` outside quotes, code and HTML comments, as GitHub would render them. */
 export function commandLines(comment: string): CommandLine[] {
   const lines = linesOf(comment.replace(/\r\n?/g, "\n").replaceAll(MARK, " "));

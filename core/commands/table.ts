@@ -21,7 +21,9 @@ export type ReviewCommand =
 export type Waive = { name: "waive"; gate: Gate; sha: string; reason: string };
 
 export type Command =
-  | { name: "recheck" | "help" | "repair" }
+  | { name: "recheck" }
+  | { name: "help" }
+  | { name: "repair" }
   | Waive
   | MarkerCommand
   | ReviewCommand

@@ -16,8 +16,12 @@ export type Line =
 export const REPAIR = "/teamgate repair";
 
 export class UnreadableLedger extends Failure {
-  constructor(message: string, repair: string = `an owner comments \`${REPAIR}\`, or runs \`teamgate ledger repair\``) {
-    super("ledger", message, repair);
+  constructor(
+    message: string,
+    /** False for an event from a newer release, which is whole. */
+    readonly isRepairable: boolean = true,
+  ) {
+    super("ledger", message, isRepairable ? `run teamgate ledger repair, or comment ${REPAIR}` : "upgrade Teamgate");
   }
 }
 
@@ -37,7 +41,7 @@ export function eventsIn(path: string, text: string): LedgerEvent[] {
     if (line.kind === "event") return line.event;
     const place = `the ledger's ${path}, line ${line.number},`;
     if (line.kind === "damaged") throw new UnreadableLedger(`${place} is damaged`);
-    throw new UnreadableLedger(`${place} is from a newer Teamgate`, "upgrade Teamgate");
+    throw new UnreadableLedger(`${place} is from a newer Teamgate`, false);
   });
 }
 

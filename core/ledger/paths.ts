@@ -1,6 +1,7 @@
 export const LEDGER_BRANCH = "teamgate/ledger";
 export const LEDGER_ANCHOR = "refs/teamgate/anchor";
 export const MARKERS_FOLDER = "markers";
+export const REPAIRS_PATH = "repairs.jsonl";
 
 /** Markers share one log, cut into numbered segments. Only the last is ever read. */
 export function segmentPath(index: number): string {

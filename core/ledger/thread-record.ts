@@ -6,7 +6,6 @@ import type {
   FindingRaised,
   FindingReopened,
   ReviewRecorded,
-  WaiverGranted,
 } from "../../schema/generated/ledger-event.js";
 import { isSameActor } from "../team/actor.js";
 import type { LedgerEvent } from "./events.js";
@@ -23,7 +22,6 @@ export interface FindingHistory {
 export interface ThreadRecord {
   findings: FindingHistory[];
   reviews: ReviewRecorded[];
-  waivers: WaiverGranted[];
   /** Refused reviews that were neither resent nor waived since. */
   unsent: CommandRefused[];
   /** For each source already acted on, why it was refused, or null. */
@@ -32,7 +30,7 @@ export interface ThreadRecord {
 
 export function foldThread(events: readonly LedgerEvent[]): ThreadRecord {
   const findings = new Map<string, FindingHistory>();
-  const record: ThreadRecord = { findings: [], reviews: [], waivers: [], unsent: [], outcomes: new Map() };
+  const record: ThreadRecord = { findings: [], reviews: [], unsent: [], outcomes: new Map() };
   for (const event of events) {
     record.outcomes.set(event.source, event.type === "command.refused" ? event.why : null);
     if ("findings" in event) for (const id of event.findings) findings.get(id)?.acts.push(event);
@@ -51,7 +49,6 @@ export function foldThread(events: readonly LedgerEvent[]): ThreadRecord {
         );
         break;
       case "waiver.granted":
-        record.waivers.push(event);
         if (event.gate === "review") record.unsent = [];
         break;
     }

@@ -1,3 +1,4 @@
+import type { MarkerCleared } from "../../schema/generated/ledger-event.js";
 import type { Marker } from "../ledger/events.js";
 import { nameOf } from "../team/actor.js";
 import type { Policy } from "../team/policy.js";
@@ -45,4 +46,12 @@ export function trackingIssue(marker: Marker, policy: Policy, repositoryUrl: str
   ];
   const title = clipped(oneLine(`${id}: ${branch} is red${marker.suite ? ` (${marker.suite})` : ""}`), 200);
   return { title, body: `<!-- teamgate:marker ${id} -->\n${markdownOf(blocks)}` };
+}
+
+/** The old body under a line that says how it ended. The tag goes, so that the issue is never touched again. */
+export function closedIssueBody(body: string, cleared: MarkerCleared | null): string {
+  const ending = cleared
+    ? t`Cleared ${own(minuteOf(cleared.at))} by ${nameOf(cleared.actor)}: ${cleared.reason}`
+    : t`This issue no longer tracks an open marker.`;
+  return `${markdownOf([paragraph(ending)])}\n\n---\n${body.replace(/^<!--.*?-->/, "")}`;
 }

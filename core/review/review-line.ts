@@ -9,7 +9,9 @@ export function matcherOf(globs: readonly string[]): (path: string) => boolean {
   const wanted = globs
     .filter((glob) => !glob.startsWith("!"))
     .map((glob) => glob.replace(/^\//, "").replace(/\/$/, "/**"));
-  return picomatch(wanted.filter(Boolean), { dot: true, ignore: ignore.filter(Boolean) });
+  const matches = picomatch(wanted.filter(Boolean), { dot: true, ignore: ignore.filter(Boolean) });
+  // Given a second argument, as `filter` would, it answers with an object.
+  return (path) => matches(path);
 }
 
 /** Whether a path is a policy file, or a folder above one: a link put there would swap the file. */

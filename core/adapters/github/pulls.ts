@@ -98,14 +98,14 @@ function summaryOf(pull: Listed | Whole): PullSummary {
 }
 
 function pullOf(pull: Whole): Pull {
+  const { repo } = pull.base;
   return {
     ...summaryOf(pull),
     title: pull.title,
     body: pull.body ?? "",
     opener: accountOf(pull.user),
     commentCount: pull.comments,
-    url: pull.html_url,
-    defaultBranch: pull.base.repo.default_branch,
+    repository: { defaultBranch: repo.default_branch, isPrivate: repo.private, url: repo.html_url },
   };
 }
 

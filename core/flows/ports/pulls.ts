@@ -1,5 +1,6 @@
 import type { Approval } from "../../review/reviewers.js";
 import type { Account } from "../../team/speaker.js";
+import type { About } from "./repository.js";
 
 export interface PullSummary {
   number: number;
@@ -20,9 +21,8 @@ export interface Pull extends PullSummary {
   body: string;
   opener: Account;
   commentCount: number;
-  url: string;
-  /** The repository's, which comes free with a pull request. */
-  defaultBranch: string;
+  /** Comes free with a pull request. */
+  repository: About;
 }
 
 export interface Pulls {

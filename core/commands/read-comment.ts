@@ -1,0 +1,19 @@
+import { commandLines } from "./command-lines.js";
+import { type Command, readCommand } from "./table.js";
+
+const MAX_COMMANDS = 50;
+
+export interface TypedCommand {
+  /** Counted from 1. */
+  line: number;
+  command: Command;
+}
+
+export function readComment(comment: string): TypedCommand[] {
+  if (!/\/teamgate/i.test(comment)) return [];
+  const lines = commandLines(comment);
+  if (lines.length <= MAX_COMMANDS)
+    return lines.map((line) => ({ line: line.line, command: readCommand(line, comment) }));
+  const meant = lines.some(({ text }) => /^(review|finding)\b/i.test(text)) ? "review" : "";
+  return [{ line: 1, command: { name: "invalid", meant, why: `a comment can hold at most ${MAX_COMMANDS} commands` } }];
+}

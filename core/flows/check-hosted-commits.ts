@@ -1,0 +1,31 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { Failure } from "../report/failure.js";
+import { type CheckedCommit, checkCommits } from "../signatures/check.js";
+import { type HostedCommit, isFromUnsignedAccount } from "../signatures/hosted.js";
+import { batchesOf } from "../signatures/patterns.js";
+import type { Policy } from "../team/policy.js";
+import type { Site } from "./site.js";
+
+/** Checks the commits that `base` lacks, leaving out those that `since` covers. */
+export async function checkHostedCommits(
+  site: Site,
+  base: string,
+  commits: readonly HostedCommit[],
+  policy: Policy,
+): Promise<CheckedCommit[]> {
+  const checked: CheckedCommit[] = [];
+  for (const batch of batchesOf(commits, ({ message }) => message)) {
+    // Patterns block the thread, so other repositories get a turn between batches.
+    await nextTurn();
+    for (const one of checkCommits(batch, policy, (commit) => isFromUnsignedAccount(commit, policy))) checked.push(one);
+  }
+  const { since } = policy.team;
+  if (!since || checked.every(({ violations }) => violations.length === 0)) return checked;
+
+  const { history } = site.repo;
+  const boundary = await history.resolve(since);
+  if (!boundary)
+    throw new Failure("since-missing", `since names no commit: ${since}`, "correct identity.since in the team file");
+  const skipped = new Set((await history.compare(base, boundary)).commits.map(({ hash }) => hash));
+  return checked.filter(({ commit }) => !skipped.has(commit.hash));
+}

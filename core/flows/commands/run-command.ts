@@ -1,0 +1,62 @@
+import type { Command } from "../../commands/table.js";
+import { Refusal } from "../../commands/words.js";
+import { threadPath } from "../../ledger/paths.js";
+import { WITHHELD } from "../../signatures/redact.js";
+import type { Job } from "../job.js";
+import { runMarkerCommand } from "./marker-commands.js";
+import { reviewCommandEvents, waiverEvent } from "./pull-commands.js";
+import type { CommandScene } from "./scene.js";
+
+/** Every command but `recheck` and `help`, which change nothing. */
+export type Recorded = Exclude<Command, { name: "recheck" | "help" }>;
+
+/** Adds what the command does, or its refusal, to the thread's file. Either way it never runs again. */
+export async function runCommand(command: Recorded, scene: CommandScene, comment: string): Promise<Job[]> {
+  const { site, ledger, stamp, thread, subject } = scene;
+  try {
+    return await perform(command, scene);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const name = command.name === "invalid" ? command.meant : command.name;
+    // A quoted fragment of a forbidden line may be too short for its pattern to know it.
+    const unquoted = site.redact(comment) === comment ? error.message : error.message.replace(/"[^\n]*"/g, WITHHELD);
+    const holdsReview = name === "review" && subject !== null;
+    await ledger.add(threadPath(thread), {
+      ...stamp,
+      type: "command.refused",
+      command: name,
+      why: site.redact(unquoted),
+      holdsReview,
+    });
+    return [];
+  }
+}
+
+async function perform(command: Recorded, scene: CommandScene): Promise<Job[]> {
+  const { ledger, stamp, thread } = scene;
+  const path = threadPath(thread);
+  const accepted = async (jobs: Job[]): Promise<Job[]> => {
+    await ledger.add(path, { ...stamp, type: "command.accepted", command: command.name });
+    return jobs;
+  };
+  switch (command.name) {
+    case "invalid":
+      throw new Refusal(command.why);
+    case "repair":
+      if (!stamp.actor.owner) throw new Refusal(scene.doubt ?? "only an owner can repair the ledger");
+      return accepted([{ kind: "resync" }]);
+    case "red":
+    case "claim":
+    case "fix":
+    case "clear":
+      return accepted(await runMarkerCommand(command, scene));
+    case "waive":
+      await ledger.add(path, await waiverEvent(command, scene));
+      return [];
+    default: {
+      const events = await reviewCommandEvents(command, scene);
+      await ledger.add(path, ...events);
+      return events.length > 0 ? [] : accepted([]);
+    }
+  }
+}

@@ -1,0 +1,34 @@
+import type { Failure } from "../report/failure.js";
+import type { Verdict } from "../report/verdict.js";
+import type { Job } from "./job.js";
+import type { Repository } from "./ports/repository.js";
+
+export type Publishing =
+  | { as: "checks"; appId: number }
+  /** `url` is where a status links when its verdict has no link of its own. */
+  | { as: "statuses"; url: string | null };
+
+/** What the App, the Action and the CLI each give the flows. */
+export interface Host {
+  repo: Repository;
+  /** Null writes nothing anywhere. Commands not yet run still count, in memory. */
+  publishing: Publishing | null;
+  now(): Date;
+  /** Asks for another job, at once or not before `at`. */
+  enqueue(job: Job, at?: Date): void;
+  /** A comment that this very process posted, which needs no other proof of access. */
+  vouchedComment?: number;
+}
+
+export interface Judgement {
+  /** Null for a merge-queue group or a push. */
+  pull: number | null;
+  commit: string;
+  verdicts: Verdict[];
+  /** Something failed that could work on another try. The verdicts already allow for it. */
+  fault: Failure | null;
+}
+
+export function readOnly(host: Host): Host {
+  return { ...host, publishing: null, enqueue: () => {} };
+}

@@ -1,0 +1,49 @@
+import { Failure } from "../report/failure.js";
+import { signaturesVerdict } from "../report/signatures-verdict.js";
+import { undecided, type Verdict } from "../report/verdict.js";
+import { attempt } from "./attempt.js";
+import { checkHostedCommits } from "./check-hosted-commits.js";
+import type { Judgement } from "./host.js";
+import type { Job } from "./job.js";
+import type { Site } from "./site.js";
+
+type PushJob = Extract<Job, { kind: "push" }>;
+
+/** Posts nothing: a pass for part of a branch, with no body read, would show on its pull request as the whole verdict. */
+export async function judgePush(site: Site, job: PushJob): Promise<Judgement> {
+  const judged = site.broken ?? (await attempt(() => pushedVerdict(site, job)));
+  return {
+    pull: null,
+    commit: job.after,
+    verdicts: [judged instanceof Failure ? undecided("signatures", judged) : judged],
+    fault: null,
+  };
+}
+
+async function pushedVerdict(site: Site, { branch, before, after }: PushJob): Promise<Verdict> {
+  const { policy, repo, about } = site;
+  // A new branch has no commit before it, and after a force-push that commit may be gone.
+  const start = /^0+$/.test(before) ? null : await repo.history.resolve(before);
+  const trunk = branch === about.defaultBranch ? null : await site.tipOf(about.defaultBranch);
+  const base = start ?? trunk;
+  if (!base)
+    throw new Failure(
+      "range",
+      "the pushed range has no start",
+      `run teamgate commits check on ${after} in a full clone`,
+    );
+
+  const { commits: pushed } = await repo.history.compare(base, after);
+  // What a merge brought in from the default branch was judged there.
+  const fresh = trunk && new Set((await repo.history.compare(trunk, after)).commits.map(({ hash }) => hash));
+  const commits = await checkHostedCommits(
+    site,
+    base,
+    pushed.filter(({ hash }) => !fresh || fresh.has(hash)),
+    policy,
+  );
+  return signaturesVerdict(
+    { commits, pull: null, patternsOnly: policy.requiresSignatures ? null : "there is no team file" },
+    policy,
+  );
+}

@@ -1,0 +1,17 @@
+import { REAL_RUN_STATUS, type Reports, SUITE_STATUS } from "../../markers/evidence.js";
+import type { Host } from "../host.js";
+
+/** What was reported on a commit under these names. Teamgate's own two are only ever statuses. */
+export async function readReports(
+  { repo: { results } }: Host,
+  commit: string,
+  names: readonly string[],
+): Promise<Reports> {
+  const onlyStatuses = names.every((name) => name === SUITE_STATUS || name === REAL_RUN_STATUS);
+  const [statuses, checkRuns] = await Promise.all([
+    results.statuses(commit),
+    onlyStatuses ? [] : results.checkRuns(commit),
+  ]);
+  // After the check runs, so that each job's workflow is in the list, and tells whether it ran for a pull request.
+  return { statuses, checkRuns, workflowRuns: onlyStatuses ? [] : await results.workflowRuns(commit) };
+}

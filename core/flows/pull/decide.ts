@@ -1,0 +1,76 @@
+import type { WaiverGranted } from "../../../schema/generated/ledger-event.js";
+import { REPAIR, UnreadableLedger } from "../../ledger/events.js";
+import { threadPath } from "../../ledger/paths.js";
+import { Failure } from "../../report/failure.js";
+import { t } from "../../report/text.js";
+import { type Gate, undecided, type Verdict } from "../../report/verdict.js";
+import { anOwner, RECHECK, waiver } from "../../report/ways-out.js";
+import { nameOf } from "../../team/actor.js";
+import { attempt, isPassing } from "../attempt.js";
+import type { Ledger } from "../ledger/ledger.js";
+import type { Proposal } from "./proposal.js";
+
+export interface Decision {
+  verdict: Verdict;
+  fault: Failure | null;
+}
+
+export interface GateRule {
+  gate: Gate;
+  judge(): Promise<Verdict>;
+  /** Digests that a waiver must have been given for, besides the change. */
+  mustCover?(): Promise<string[]>;
+}
+
+/** What all gates share: a failure is undecided, never a pass, and whatever does not pass can be waived. */
+export async function decide(rule: GateRule, subject: Proposal, ledger: Ledger): Promise<Decision> {
+  const { gate } = rule;
+  const { site, pull } = subject;
+  const judged = site.broken ?? (await attempt(() => rule.judge()));
+  // A marker has ways out of its own, each of which leaves it on the record.
+  if (!(judged instanceof Failure) && (judged.state === "passed" || gate === "red-marker"))
+    return { verdict: judged, fault: null };
+
+  const granted = await attempt(() => waiverFor(rule, subject, ledger));
+  if (granted && !(granted instanceof Failure)) {
+    const headline = t`Waived by ${nameOf(granted.actor)}: ${site.redact(granted.reason)}`;
+    return { verdict: { gate, state: "passed", headline, waysOut: [], details: [] }, fault: null };
+  }
+
+  const outcome = judged instanceof Failure ? judged : (granted ?? judged);
+  const fault =
+    [judged, granted].find((found): found is Failure => found instanceof Failure && isPassing(found)) ?? null;
+  const verdict = outcome instanceof Failure ? undecided(gate, outcome) : outcome;
+  const isDamaged = [judged, granted].some((found) => found instanceof UnreadableLedger && found.isRepairable);
+  const waysOut = [
+    ...verdict.waysOut,
+    ...(fault ? [RECHECK] : []),
+    ...(isDamaged ? [{ who: t`To repair the ledger, ${anOwner(site.policy)} comments:`, commands: [REPAIR] }] : []),
+    ...(granted instanceof UnreadableLedger ? [] : [waiver(gate, pull.head.sha, site.policy)]),
+  ];
+  return { verdict: { ...verdict, waysOut }, fault };
+}
+
+async function waiverFor(
+  { gate, mustCover }: GateRule,
+  subject: Proposal,
+  ledger: Ledger,
+): Promise<WaiverGranted | null> {
+  const events = await ledger.events(threadPath(subject.pull.number));
+  // An owner cannot have weighed a finding that came after the waiver.
+  const lastBlocking = events.findLastIndex(
+    (event) => event.type === "finding.raised" && event.claim.severity === "blocking",
+  );
+  const waivers = events
+    .slice(gate === "review" ? lastBlocking + 1 : 0)
+    .flatMap((event) => (event.type === "waiver.granted" && event.gate === gate ? [event] : []));
+  if (waivers.length === 0) return null;
+
+  const isCurrent = await subject.currency(waivers.map(({ change }) => change));
+  const texts = (await mustCover?.()) ?? [];
+  const covers = (granted: WaiverGranted): boolean => {
+    const covered = new Set(granted.covers);
+    return texts.every((text) => covered.has(text));
+  };
+  return waivers.findLast((granted) => isCurrent(granted.change, "whole") && covers(granted)) ?? null;
+}

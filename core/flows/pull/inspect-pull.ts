@@ -1,0 +1,38 @@
+import { t } from "../../report/text.js";
+import { GATES, type Gate, type Verdict, worstOf } from "../../report/verdict.js";
+import { readOnly } from "../host.js";
+import type { Ledger } from "../ledger/ledger.js";
+import type { Pull } from "../ports/pulls.js";
+import type { Site } from "../site.js";
+import { type Assessment, assess, settle } from "./assess.js";
+import { PullCase } from "./pull-case.js";
+
+/** Judges a pull request by itself, and writes nothing. */
+export async function inspectPull(
+  site: Site,
+  pull: Pull,
+  gates: readonly Gate[] = GATES,
+): Promise<Assessment & { ledger: Ledger }> {
+  const subject = new PullCase({ ...site, ...readOnly(site) }, pull);
+  const settled = await settle(subject, gates.includes("review"));
+  return { ...(await assess(subject, settled, gates)), ledger: settled.ledger };
+}
+
+export interface PullVerdicts {
+  number: number;
+  verdicts: readonly Verdict[];
+}
+
+/** A result belongs to a commit, so pull requests that share one get the worst of their verdicts. */
+export function sharedVerdicts(pulls: readonly PullVerdicts[]): Verdict[] {
+  const all = pulls
+    .toSorted((a, b) => a.number - b.number)
+    .flatMap(({ number, verdicts }) =>
+      verdicts.map((verdict) =>
+        pulls.length > 1 && verdict.state !== "passed"
+          ? { ...verdict, headline: t`#${number}: ${verdict.headline}` }
+          : verdict,
+      ),
+    );
+  return GATES.flatMap((gate) => worstOf(all.filter((verdict) => verdict.gate === gate)) ?? []);
+}

@@ -1,0 +1,26 @@
+import type { Marker } from "../../ledger/events.js";
+import { markersOn } from "../../markers/blocking.js";
+import { markerVerdict } from "../../report/marker-verdict.js";
+import type { Verdict } from "../../report/verdict.js";
+import type { Ledger } from "../ledger/ledger.js";
+import type { Proposal } from "./proposal.js";
+
+export async function markerGate(subject: Proposal, ledger: Ledger): Promise<Verdict> {
+  const { site, pull } = subject;
+  const markers = markersOn(pull, (await ledger.markers()).open, site.isIntegration);
+  const admissions = ({ fixes }: Marker): Marker["fixes"] =>
+    fixes.filter((fix) => fix.pull === pull.number || fix.change.head === pull.head.sha);
+  const isCurrent = await subject.currency(markers.flatMap(admissions).map(({ change }) => change));
+  const isAdmitted = (marker: Marker): boolean => admissions(marker).some(({ change }) => isCurrent(change, "whole"));
+  return markerVerdict(
+    {
+      head: pull.head.sha,
+      blocking: markers.filter((marker) => !isAdmitted(marker)),
+      admitted: markers.filter(isAdmitted),
+      unwatched:
+        markers.length === 0 && site.isIntegration(pull.trunk) && (await site.suitesOf(pull.trunk)).length === 0,
+      repositoryUrl: site.about.url,
+    },
+    site.policy,
+  );
+}

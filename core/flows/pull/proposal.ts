@@ -1,0 +1,88 @@
+import type { Change } from "../../ledger/events.js";
+import { Failure } from "../../report/failure.js";
+import { type ChangedFile, filesBetween, fingerprintOf, haveSameModes } from "../../review/change.js";
+import type { IsCurrent } from "../../review/findings.js";
+import { splitAtLine } from "../../review/review-line.js";
+import { attempt } from "../attempt.js";
+import { once, onceEach } from "../once.js";
+import type { Comparison } from "../ports/history.js";
+import type { PullSummary } from "../ports/pulls.js";
+import type { Site } from "../site.js";
+
+/** What a pull request would bring into its base. */
+export class Proposal<P extends PullSummary = PullSummary> {
+  constructor(
+    readonly site: Site,
+    readonly pull: P,
+  ) {}
+
+  /** The base hash on a pull request lags behind its branch. Once it has ended, that is the one wanted. */
+  readonly base: () => Promise<string> = once(async () => {
+    const { state, base } = this.pull;
+    return (state === "open" && (await this.site.tipOf(base.branch))) || base.sha;
+  });
+
+  private readonly comparisonAt = onceEach(async (head: string) =>
+    this.site.repo.history.compare(await this.base(), head),
+  );
+
+  private readonly filesAt = onceEach(async (head: string): Promise<ChangedFile[] | null> => {
+    const { files, mergeBase } = await this.comparisonAt(head);
+    if (files) return files;
+    const [before, after] = await Promise.all([mergeBase, head].map(this.site.repo.history.tree));
+    return before && after ? filesBetween(before, after) : null;
+  });
+
+  comparison(): Promise<Comparison> {
+    return this.comparisonAt(this.pull.head.sha);
+  }
+
+  /** Null when GitHub cannot list them. */
+  files(): Promise<ChangedFile[] | null> {
+    return this.filesAt(this.pull.head.sha);
+  }
+
+  async changeAt(head: string): Promise<Change> {
+    return this.changeOf(head, await this.filesAt(head));
+  }
+
+  /** Never fails, so that a pull request which GitHub cannot compare can still be waived, for its head alone. */
+  async change(): Promise<Change> {
+    const files = await attempt(() => this.files());
+    return this.changeOf(this.pull.head.sha, files instanceof Failure ? null : files);
+  }
+
+  /** Settles which of these recorded changes are the current one. What cannot be proved the same is different. */
+  async currency(recorded: readonly Change[]): Promise<IsCurrent> {
+    if (recorded.length === 0) return () => false;
+    const current = await this.change();
+    const matches: IsCurrent = (change, part) =>
+      change.whole && current.whole
+        ? change.whole === current.whole || (part === "reviewed" && change.reviewed === current.reviewed)
+        : change.head === current.head && change.branch === current.branch;
+
+    const proved = new Set([`${current.head} whole`, `${current.head} reviewed`]);
+    const moved = recorded.filter((change) => change.head !== current.head && matches(change, "reviewed"));
+    for (const head of new Set(moved.map((change) => change.head))) {
+      const [files, then, now] = await Promise.all([
+        this.files(),
+        ...[head, current.head].map(this.site.repo.history.tree),
+      ] as const);
+      if (!files || !then || !now) continue;
+      if (haveSameModes(files, then, now)) proved.add(`${head} whole`);
+      if (haveSameModes(this.reviewedPart(files), then, now)) proved.add(`${head} reviewed`);
+    }
+    return (change, part) => matches(change, part) && proved.has(`${change.head} ${part}`);
+  }
+
+  private changeOf(head: string, files: ChangedFile[] | null): Change {
+    const reviewed = files && fingerprintOf(this.reviewedPart(files));
+    return { head, branch: this.pull.base.branch, whole: files && fingerprintOf(files), reviewed };
+  }
+
+  /** A change that lies wholly after the line is reviewed as itself, not as nothing. */
+  private reviewedPart(files: ChangedFile[]): ChangedFile[] {
+    const { before } = splitAtLine(files, this.site.policy.settings.policies);
+    return before.length > 0 ? before : files;
+  }
+}

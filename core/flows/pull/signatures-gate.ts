@@ -1,0 +1,48 @@
+import { Failure } from "../../report/failure.js";
+import { signaturesVerdict } from "../../report/signatures-verdict.js";
+import type { Verdict } from "../../report/verdict.js";
+import { digestOf } from "../../review/change.js";
+import { checkBody, checkPatterns, exemptionOf } from "../../signatures/check.js";
+import { hasAccess } from "../../team/speaker.js";
+import { attempt } from "../attempt.js";
+import { checkHostedCommits } from "../check-hosted-commits.js";
+import type { PullCase } from "./pull-case.js";
+
+export async function signaturesGate(subject: PullCase): Promise<Verdict> {
+  const { site, pull } = subject;
+  const patternsOnly = await whyPatternsOnly(subject);
+  const policy = patternsOnly ? { ...site.policy, requiresSignatures: false } : site.policy;
+  const { commits: all } = await subject.comparison();
+  const commits = await checkHostedCommits(site, await subject.base(), all, policy);
+
+  const byPeople = all.every((commit) => commit.parentCount > 1 || exemptionOf(commit, policy) === "human");
+  const unsigned = byPeople || policy.settings.unsigned.includes(pull.opener.login);
+  const bodyViolations = unsigned ? checkPatterns(pull.body, policy) : checkBody(pull.body, policy);
+  const titleViolations = checkPatterns(pull.title, policy);
+  return signaturesVerdict(
+    { commits, pull: { body: pull.body, bodyViolations, titleViolations }, patternsOnly },
+    policy,
+  );
+}
+
+async function whyPatternsOnly({ site: { policy, repo }, pull }: PullCase): Promise<string | null> {
+  if (!policy.requiresSignatures) return "there is no team file";
+  if (!pull.head.isFork || policy.settings.outsiders === "sign") return null;
+  const { login } = pull.opener;
+  return hasAccess(login, await repo.roleOf(login), policy.settings) ? null : "an outside contributor need not sign";
+}
+
+/** Digests of the texts that a signatures waiver has to cover. A clean merge, as "Update branch" makes, is not one. */
+export async function textsToCover(subject: PullCase): Promise<string[]> {
+  const { site, pull } = subject;
+  const comparison = await attempt(() => subject.comparison());
+  const messages =
+    comparison instanceof Failure
+      ? [pull.head.sha]
+      : comparison.commits
+          .filter(
+            (commit) => exemptionOf(commit, site.policy) !== "merge" || site.redact(commit.message) !== commit.message,
+          )
+          .map(({ message }) => message);
+  return [...new Set([pull.title, pull.body, ...messages].map((text) => digestOf(text).slice(0, 24)))];
+}

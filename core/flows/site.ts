@@ -1,0 +1,80 @@
+import picomatch from "picomatch";
+import { integrationMatcher } from "../markers/blocking.js";
+import { Failure } from "../report/failure.js";
+import { isGateName } from "../report/verdict.js";
+import { type Redact, redactor } from "../signatures/redact.js";
+import type { Policy } from "../team/policy.js";
+import { attempt } from "./attempt.js";
+import type { Host } from "./host.js";
+import { type LoadedPolicy, loadPolicy, type PolicySource, usablePolicy } from "./load-policy.js";
+import { onceEach } from "./once.js";
+import type { About } from "./ports/repository.js";
+
+/** A repository under the policy on its default branch, for the length of one job. */
+export interface Site extends Host {
+  about: About;
+  /** The defaults while `broken`, so that the default owners can waive for the repair. */
+  policy: Policy;
+  /** Why the policy cannot be used. Every gate is then undecided. */
+  broken: Failure | null;
+  redact: Redact;
+  tipOf(branch: string): Promise<string | null>;
+  isIntegration(branch: string): boolean;
+  /** The names whose failure raises a marker on an integration branch. */
+  suitesOf(branch: string): Promise<string[]>;
+}
+
+/** Null for a repository with neither a team file nor settings, where nothing is posted. */
+export async function openSite(host: Host, known?: About): Promise<Site | null> {
+  const { repo } = host;
+  const about = known ?? (await repo.about());
+  const tipOf = onceEach(repo.history.tip);
+  const loaded = await attempt(async (): Promise<LoadedPolicy> => {
+    const tip = await tipOf(about.defaultBranch);
+    return tip ? loadPolicy(policyAt(host, () => tip)) : { kind: "absent" };
+  });
+  if (!(loaded instanceof Failure) && loaded.kind === "absent") return null;
+
+  const policy =
+    !(loaded instanceof Failure) && loaded.kind === "valid" ? loaded.policy : usablePolicy({ kind: "absent" });
+  const { suites } = policy.settings;
+  return {
+    ...host,
+    about,
+    policy,
+    broken: loaded instanceof Failure ? loaded : loaded.kind === "invalid" ? invalidPolicy(loaded.problems) : null,
+    redact: redactor(policy.patterns),
+    tipOf,
+    isIntegration: integrationMatcher(policy.settings, about.defaultBranch),
+    suitesOf: onceEach(
+      async (branch) => suites ?? (await repo.requiredChecks(branch)).filter((name) => !isGateName(name)),
+    ),
+  };
+}
+
+/** `commitOf` says at which commit each path is read. */
+export function policyAt({ repo: { files } }: Host, commitOf: (path: string) => string): PolicySource {
+  return { read: (path) => files.read(commitOf(path), path), readElsewhere: files.readElsewhere };
+}
+
+export async function integrationBranches(site: Site): Promise<string[]> {
+  const globs = (site.policy.settings.integration ?? []).filter((glob) => !glob.startsWith("!"));
+  if (!site.policy.settings.integration) return [site.about.defaultBranch];
+  const found = await Promise.all(
+    globs.map(async (glob) => {
+      const { base, isGlob } = picomatch.scan(glob);
+      if (!isGlob && !glob.endsWith("/")) return [glob];
+      return (await site.repo.history.branchesStartingWith(base)).map(({ branch }) => branch);
+    }),
+  );
+  return [...new Set(found.flat())].filter(site.isIntegration);
+}
+
+function invalidPolicy(problems: readonly string[]): Failure {
+  const [first, ...more] = problems;
+  return new Failure(
+    "file-invalid",
+    [`the policy is invalid: ${first}`, ...more].join("\n"),
+    "correct it in a pull request; an account with the admin or maintain role waives the gates for that one",
+  );
+}
