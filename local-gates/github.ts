@@ -3,7 +3,7 @@ import { tryGit } from "../core/adapters/git/git.js";
 import { Api, newCache } from "../core/adapters/github/api.js";
 import { persevering } from "../core/adapters/github/client.js";
 import { filesOf } from "../core/adapters/github/files.js";
-import { repositoryOf } from "../core/adapters/github/repository.js";
+import { loginOfToken, repositoryOf } from "../core/adapters/github/repository.js";
 import type { Repository } from "../core/flows/ports/repository.js";
 import { Failure } from "../core/report/failure.js";
 
@@ -16,9 +16,7 @@ export function githubToken(): string | null {
 /** The repository that --repo names, else the one `origin` points at. A public one can be read without a token. */
 export async function connect(named?: string): Promise<Repository> {
   const api = await connectApi(named);
-  const self = (): Promise<string> =>
-    api.pinned("self", async () => (await api.rest.users.getAuthenticated()).data.login.toLowerCase());
-  return repositoryOf(api, self);
+  return repositoryOf(api, () => loginOfToken(api));
 }
 
 export async function connectApi(named?: string): Promise<Api> {

@@ -6,6 +6,8 @@ import { Refusal, type Words } from "./words.js";
 
 const TAGS: readonly string[] = [...SEVERITIES, ...DIRECTIONS, ...BASELINES];
 const LIST_LANGUAGES = ["", "yaml", "yml", "json"];
+/** How a findings file that could not be read is handed over, so that the gate waits for it. */
+export const UNREADABLE_FENCE = "unreadable-findings";
 const TITLE_KEY = /^[ \t[{-]*"?title"?[ \t]*:/gim;
 
 /** Tags count only before the title, so a title that quotes one stays prose. */
@@ -34,6 +36,8 @@ export function readFindingLine(words: Words): Claim {
 }
 
 export function readReviewFences(fences: readonly Fence[], comment: string): Claim[] {
+  const unreadable = fences.find(({ language }) => language === UNREADABLE_FENCE);
+  if (unreadable) throw new Refusal(clipped(unreadable.content.trim(), 2000) || "the findings could not be read");
   const lists = fences.filter(({ language }) => LIST_LANGUAGES.includes(language));
   const claims = lists.flatMap(({ content, line }) => {
     const { claims, problems } = readClaims("the comment", content);

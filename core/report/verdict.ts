@@ -33,7 +33,7 @@ export interface Verdict {
   annotations?: Annotation[];
 }
 
-export function checkName(gate: Gate): string {
+export function checkName(gate: Gate): `teamgate/${Gate}` {
   return `teamgate/${gate}`;
 }
 

@@ -31,6 +31,16 @@ export function repositoryOf(api: Api, self: () => Promise<string>): Repository 
   };
 }
 
+export const WORKFLOW_LOGIN = "github-actions[bot]";
+
+/** Only a person's token can ask who it is. Any other is taken for a workflow's. */
+export function loginOfToken(api: Api): Promise<string> {
+  return api.pinned("self", async () => {
+    const user = await orElse([403, 404], null, api.rest.users.getAuthenticated());
+    return user?.data.login.toLowerCase() ?? WORKFLOW_LOGIN;
+  });
+}
+
 function roleOf(api: Api, username: string): Promise<Role> {
   const asked = api.fresh(
     `role ${username}`,

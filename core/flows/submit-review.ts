@@ -1,0 +1,57 @@
+import { reviewComment } from "../commands/review-comment.js";
+import { nearest } from "../documents/explain.js";
+import type { Claim } from "../ledger/events.js";
+import { Failure } from "../report/failure.js";
+import { hasAccess, speakerOf } from "../team/speaker.js";
+import { seatNamed } from "../team/team.js";
+import { renderSignature } from "../team/template.js";
+import type { Site } from "./site.js";
+
+export interface Submission {
+  pull: number;
+  /** The commit that was reviewed, which need not be the head any more. */
+  sha: string;
+  seat: string;
+  /** Already redacted. */
+  findings: { claims: readonly Claim[]; problems: readonly string[] };
+  /** This process will run the comment itself, so its account needs no access of its own. */
+  vouched: boolean;
+}
+
+/**
+ * Posts a review as the comment a seat would type, so that there is one way into the ledger.
+ * Findings that cannot be read are posted too, as such: the gate then waits for them.
+ */
+export async function submitReview(
+  site: Site,
+  submission: Submission,
+): Promise<{ comment: number; problems: readonly string[] }> {
+  if (site.broken) throw site.broken;
+  const { policy, repo } = site;
+  const seat = seatNamed(policy.team, submission.seat);
+  if (!seat) {
+    const hint = nearest(
+      submission.seat,
+      policy.team.seats.map(({ name }) => name),
+    );
+    throw new Failure("seat", `the team file on ${site.about.defaultBranch} has no seat "${submission.seat}"${hint}`);
+  }
+  const { body, problems } = reviewComment(
+    submission.sha,
+    submission.findings,
+    renderSignature(policy.bodies.template, seat),
+  );
+
+  // A comment from an account without access is ignored in silence, which would lose the findings.
+  const login = await repo.self();
+  const role = submission.vouched ? "write" : await repo.roleOf(login);
+  const { doubt } = speakerOf({ account: { login, isBot: false }, role, text: body, openedForSeat: false }, policy);
+  if (doubt || !hasAccess(login, role, policy.settings)) {
+    throw new Failure(
+      "seat",
+      `${login} does not speak for the seat ${seat.name}`,
+      `in the settings, add logins: { ${seat.name}: "${login}" }`,
+    );
+  }
+  return { comment: await repo.threads.comment(submission.pull, body), problems };
+}

@@ -1,0 +1,96 @@
+import { type SarifFile, schema, validate } from "../../schema/generated/sarif.js";
+import { dig } from "../documents/conform.js";
+import { explain } from "../documents/explain.js";
+import { describeProblems } from "../documents/read-document.js";
+import type { Claim } from "../ledger/events.js";
+import { clipped } from "../report/words.js";
+import type { Redact } from "../signatures/redact.js";
+import { claimOf, MAX_PER_REVIEW, readClaims, redactedClaim } from "./claims.js";
+
+const MAX_CHARACTERS = 32 * 1024 * 1024;
+
+export interface FindingsFile {
+  path: string;
+  text: string;
+  /** The checkout's root, which SARIF's absolute paths start with. */
+  root: string;
+}
+
+/** Problems name their place, and any one of them refuses the whole file. */
+export function readFindingsFile(file: FindingsFile, redact: Redact): { claims: Claim[]; problems: string[] } {
+  const { path, text } = file;
+  const refused = (...problems: string[]): { claims: Claim[]; problems: string[] } => ({
+    claims: [],
+    problems: problems.map(redact),
+  });
+  if (text.length > MAX_CHARACTERS) return refused(`${path} is larger than 32 MiB`);
+  const json = parsedJson(text);
+  if (dig(json, "runs") === undefined) {
+    const { claims, problems } = readClaims(path, text);
+    return {
+      claims: claims.map((claim) => redactedClaim(claim, redact)),
+      problems: describeProblems(problems).map(redact),
+    };
+  }
+
+  if (!validate(json))
+    return refused(
+      ...(validate.errors ?? []).slice(0, 10).map((error) => `${path}: ${explain(error, schema).message}`),
+    );
+  const failed = json.runs.findIndex(({ invocations }) =>
+    invocations?.some(({ executionSuccessful }) => executionSuccessful === false),
+  );
+  if (failed >= 0) return refused(`${path}: runs[${failed}] says that its tool did not finish`);
+  const claims = json.runs.flatMap((run) => claimsOfRun(run, file.root));
+  if (claims.length > MAX_PER_REVIEW)
+    return refused(`${path} has ${claims.length} results, and a review can have at most ${MAX_PER_REVIEW}`);
+  // Redacted whole, as a pattern might not know a clipped line.
+  const clip = (claim: Claim): Claim => ({
+    ...claim,
+    title: clipped(claim.title, 500),
+    body: claim.body && clipped(claim.body, 10_000),
+  });
+  return { claims: claims.map((claim) => clip(redactedClaim(claim, redact))), problems: [] };
+}
+
+/** Level `error` blocks, as it does in GitHub's code scanning. SARIF's default level is `warning`. */
+function claimsOfRun({ results, tool }: SarifFile["runs"][number], root: string): Claim[] {
+  const rules = tool?.driver?.rules ?? [];
+  const byId = new Map(rules.map((rule) => [rule.id, rule]));
+  return results.flatMap(
+    ({ kind = "fail", suppressions, ruleId, ruleIndex = -1, level, message, locations, properties }) => {
+      if (
+        ["pass", "notApplicable"].includes(kind) ||
+        suppressions?.some(({ status = "accepted" }) => status === "accepted")
+      )
+        return [];
+      const rule = rules[ruleIndex] ?? byId.get(ruleId);
+      const place = locations?.[0]?.physicalLocation;
+      const [first = "", ...rest] = message.text.trim().split(/\r?\n/);
+      return claimOf({
+        title: first,
+        body: [...rest, ...(ruleId ? [`Rule: ${ruleId}`] : [])].join("\n"),
+        severity: (level ?? rule?.defaultConfiguration?.level) === "error" ? "blocking" : "advisory",
+        path: place?.artifactLocation?.uri && pathOf(place.artifactLocation.uri, root),
+        line: place?.region?.startLine,
+        direction: properties?.direction,
+        baseline: properties?.baseline,
+      });
+    },
+  );
+}
+
+function pathOf(uri: string, root: string): string {
+  const path = uri
+    .replace(/^file:(\/\/)?/, "")
+    .replace(/(%[0-9a-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
+  return clipped(path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path, 1000);
+}
+
+function parsedJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
