@@ -1,0 +1,25 @@
+# Read once, when the App is registered. Later changes are made in the App's settings on GitHub.
+name: Teamgate
+description: Gates pull requests on signatures, review findings and red markers.
+public: false
+
+default_events:
+  - check_run
+  - check_suite
+  - issue_comment
+  - merge_group
+  - pull_request
+  - pull_request_review
+  - push
+  - status
+  - workflow_run
+
+default_permissions:
+  actions: read # whether a failing run tested a branch or a pull request
+  checks: write # teamgate/signatures and teamgate/review
+  contents: write # the ledger's branch; GitHub cannot narrow this to one
+  issues: write # tracking issues
+  merge_queues: read # without it, merge_group is never delivered
+  metadata: read # who is a maintainer, and which checks are required
+  pull_requests: write # replies, reactions and labels
+  statuses: write # teamgate/red-marker
