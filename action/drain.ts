@@ -1,0 +1,47 @@
+import { attempt } from "../core/flows/attempt.js";
+import type { Host, Judgement } from "../core/flows/host.js";
+import { isBulk, type Job } from "../core/flows/job.js";
+import { runJob } from "../core/flows/run-job.js";
+import { Failure } from "../core/report/failure.js";
+
+/** A job that keeps asking for itself has met a ledger that keeps moving. The next event takes over. */
+const MAX_RUNS_OF_ONE_JOB = 10;
+
+export interface Drained {
+  /** The last judgement of what the first jobs named. */
+  judgement: Judgement | null;
+  faults: Failure[];
+}
+
+/** Runs jobs and all that they ask for, one at a time, the long ones last. One that fails does not stop the rest. */
+export async function drain(base: Omit<Host, "enqueue">, first: readonly Job[]): Promise<Drained> {
+  const waiting = new Map<string, Job>();
+  const runs = new Map<string, number>();
+  // A job for later is left to the schedule.
+  const enqueue = (job: Job, at?: Date): void => void (at ?? waiting.set(JSON.stringify(job), job));
+  for (const job of first) enqueue(job);
+
+  const drained: Drained = { judgement: null, faults: [] };
+  for (let next = soonest(waiting); next; next = soonest(waiting)) {
+    const [key, job] = next;
+    waiting.delete(key);
+    runs.set(key, (runs.get(key) ?? 0) + 1);
+    if ((runs.get(key) ?? 0) > MAX_RUNS_OF_ONE_JOB) continue;
+    const result = await attempt(() => runJob({ ...base, enqueue }, job));
+    const fault = result instanceof Failure ? result : result?.fault;
+    if (fault) drained.faults.push(fault);
+    if (result && !(result instanceof Failure) && first.some((named) => isAbout(named, result)))
+      drained.judgement = result;
+  }
+  return drained;
+}
+
+function soonest(waiting: ReadonlyMap<string, Job>): [string, Job] | undefined {
+  const entries = [...waiting];
+  return entries.find(([, job]) => !isBulk(job)) ?? entries[0];
+}
+
+function isAbout(job: Job, { pull, commit }: Judgement): boolean {
+  if (job.kind === "pull") return job.number === pull;
+  return job.kind === "push" ? job.after === commit : "sha" in job && job.sha === commit;
+}

@@ -1,0 +1,34 @@
+import { getInput } from "@actions/core";
+import { Failure } from "../core/report/failure.js";
+
+export interface Inputs {
+  token: string;
+  publish: boolean;
+  fail: boolean;
+  review: { file: string; seat: string } | null;
+  pull: number | null;
+  commit: string | null;
+  login: string | null;
+}
+
+/** GitHub enforces nothing about a composite action's inputs. */
+export function readInputs(): Inputs {
+  const read = (name: string, pattern: RegExp, wanted: string): string | null => {
+    const value = getInput(name.replace("-", "_"));
+    if (value !== "" && !pattern.test(value)) throw new Failure("invocation", `the input ${name} must be ${wanted}`);
+    return value || null;
+  };
+  const isOn = (name: string): boolean => read(name, /^(true|false)$/i, "true or false")?.toLowerCase() !== "false";
+  const [token, file, seat] = [getInput("token"), getInput("findings"), getInput("as")];
+  if (!token) throw new Failure("invocation", "the input token is empty");
+  if (Boolean(file) !== Boolean(seat)) throw new Failure("invocation", "the inputs findings and as go together");
+  return {
+    token,
+    publish: isOn("publish"),
+    fail: isOn("fail"),
+    review: file ? { file, seat } : null,
+    pull: Number(read("pull-request", /^[1-9]\d*$/, "a number")) || null,
+    commit: read("commit", /^[0-9a-f]{40}$/i, "a full hash")?.toLowerCase() ?? null,
+    login: getInput("login").toLowerCase() || null,
+  };
+}

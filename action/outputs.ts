@@ -1,0 +1,38 @@
+import { appendFile } from "node:fs/promises";
+import * as core from "@actions/core";
+import type { Judgement } from "../core/flows/host.js";
+import { markdownOf } from "../core/report/markdown.js";
+import { heading, oneLine, own, plain } from "../core/report/text.js";
+import { blocksOf, checkName } from "../core/report/verdict.js";
+import { verdictsReport } from "../core/report/verdicts-report.js";
+
+/** A step's summary may have 1 MiB. */
+const SUMMARY_BYTES_PER_GATE = 300_000;
+const ANNOTATORS = { failure: core.error, warning: core.warning, notice: core.notice };
+
+/** The runner obeys `::` at the start of a line, and the older `##[` anywhere in one. */
+export function inert(text: string): string {
+  return oneLine(text)
+    .replaceAll("##[", "## [")
+    .replace(/^\s*::/, ": :");
+}
+
+export async function writeOutputs(judgement: Judgement | null): Promise<void> {
+  const report = verdictsReport(judgement);
+  core.setOutput("verdict", report.verdict);
+  core.setOutput("report", JSON.stringify(report));
+
+  let summary = "";
+  for (const verdict of judgement?.verdicts ?? []) {
+    const title = `${checkName(verdict.gate)}: ${verdict.state}`;
+    const headline = inert(plain(verdict.headline));
+    if (verdict.state === "passed") core.info(`${title}: ${headline}`);
+    else (verdict.state === "waiting" ? core.notice : core.error)(headline, { title });
+    for (const { level, path, line, title, message } of verdict.annotations ?? []) {
+      ANNOTATORS[level](inert(message), { title: inert(title), file: inert(path), startLine: line });
+    }
+    summary += `${markdownOf([heading(own(title)), ...blocksOf(verdict)], SUMMARY_BYTES_PER_GATE)}\n\n`;
+  }
+  const path = process.env.GITHUB_STEP_SUMMARY;
+  if (path && summary) await appendFile(path, summary);
+}

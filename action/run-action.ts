@@ -1,0 +1,112 @@
+import * as core from "@actions/core";
+import { getOctokit } from "@actions/github";
+import { Api, newCache } from "../core/adapters/github/api.js";
+import { GitHubError, persevering } from "../core/adapters/github/client.js";
+import { githubClock } from "../core/adapters/github/clock.js";
+import { loginOfToken, repositoryOf, WORKFLOW_LOGIN } from "../core/adapters/github/repository.js";
+import { readText } from "../core/adapters/machine/read-text.js";
+import { attempt } from "../core/flows/attempt.js";
+import type { Host } from "../core/flows/host.js";
+import type { Job } from "../core/flows/job.js";
+import { openSite } from "../core/flows/site.js";
+import { submitReview } from "../core/flows/submit-review.js";
+import { Failure, messageOf } from "../core/report/failure.js";
+import { worstOf } from "../core/report/verdict.js";
+import { readFindingsFile } from "../core/review/findings-file.js";
+import { drain } from "./drain.js";
+import { type Inputs, readInputs } from "./inputs.js";
+import { inert, writeOutputs } from "./outputs.js";
+import { readTrigger, type Trigger } from "./trigger.js";
+
+/** Long enough for a secondary rate limit. Waiting out the hourly one would only burn the runner's minutes. */
+const LONGEST_WAIT_MS = 5 * 60_000;
+
+/** Runs the step, and gives its exit code. */
+export async function runAction(): Promise<number> {
+  try {
+    return await judge(readInputs(), await readTrigger());
+  } catch (error) {
+    core.setOutput("verdict", "undecided");
+    return failed([error]);
+  }
+}
+
+async function judge(inputs: Inputs, trigger: Trigger): Promise<number> {
+  const host = hostOf(inputs);
+  const jobs: Job[] = inputs.pull ? [{ kind: "pull", number: inputs.pull }] : trigger.jobs;
+  const { review } = inputs;
+  const handed = review && (await attempt(() => handOver(host, review, inputs, trigger)));
+  const vouchedComment = typeof handed === "number" ? handed : undefined;
+
+  let { judgement, faults } = await drain({ ...host, vouchedComment }, jobs);
+  if (trigger.mayBeReadOnly && faults.some((fault) => fault instanceof GitHubError && fault.status === 403)) {
+    core.notice("This run's token is read-only, so no status was posted. The relay workflow posts them for forks.");
+    ({ judgement, faults } = await drain({ ...host, publishing: null }, jobs));
+  }
+  await writeOutputs(judgement);
+  if (handed instanceof Failure) faults.push(handed);
+  if (faults.length > 0) {
+    if (!judgement || handed instanceof Failure) core.setOutput("verdict", "undecided");
+    return failed(faults);
+  }
+  if (!judgement)
+    core.info("No verdict: this event names no open pull request, or the default branch has no team file or settings.");
+  const state = worstOf(judgement?.verdicts ?? [])?.state;
+  return inputs.fail && (state === "refused" || state === "undecided") ? 1 : 0;
+}
+
+function hostOf({ token, publish, login }: Inputs): Host {
+  const { GITHUB_API_URL, GITHUB_SERVER_URL, GITHUB_REPOSITORY = "", GITHUB_RUN_ID } = process.env;
+  const clock = githubClock();
+  const octokit = getOctokit(token, { baseUrl: GITHUB_API_URL ?? "https://api.github.com" });
+  const api = new Api(
+    persevering(octokit, { longestWaitMs: LONGEST_WAIT_MS, onAnswer: clock.onAnswer }),
+    GITHUB_REPOSITORY,
+    newCache(2 ** 28),
+  );
+  const self = async (): Promise<string> => login ?? (token.startsWith("ghs_") ? WORKFLOW_LOGIN : loginOfToken(api));
+  const url =
+    GITHUB_SERVER_URL && GITHUB_RUN_ID
+      ? `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}/actions/runs/${GITHUB_RUN_ID}`
+      : null;
+  return {
+    repo: repositoryOf(api, self),
+    publishing: publish ? { as: "statuses", url } : null,
+    now: clock.now,
+    enqueue: () => {},
+  };
+}
+
+/** Posts the findings as a comment, and gives its id. */
+async function handOver(
+  host: Host,
+  { file, seat }: NonNullable<Inputs["review"]>,
+  inputs: Inputs,
+  trigger: Trigger,
+): Promise<number> {
+  const [pull, sha] = [inputs.pull ?? trigger.pull, inputs.commit ?? trigger.commit];
+  if (!pull || !sha)
+    throw new Failure(
+      "invocation",
+      "this event does not say what was reviewed",
+      "set the inputs pull-request and commit",
+    );
+  const site = await openSite(host);
+  if (!site) throw new Failure("file", "the default branch has no team file, so there is no seat to review as");
+  const text = await readText(file);
+  const findings =
+    text === null
+      ? { claims: [], problems: [`${file} does not exist`] }
+      : readFindingsFile({ path: file, text, root: process.cwd() }, site.redact);
+  const { comment, problems } = await submitReview(site, { pull, sha, seat, findings, vouched: inputs.publish });
+  for (const problem of problems) core.error(inert(problem), { title: "The review was refused" });
+  return comment;
+}
+
+function failed(errors: readonly unknown[]): number {
+  const lines = errors.map(
+    (error) => `${messageOf(error)}${error instanceof Failure && error.repair ? `. Repair: ${error.repair}` : ""}`,
+  );
+  for (const line of new Set(lines)) core.error(inert(line));
+  return 1;
+}

@@ -1,0 +1,47 @@
+import { readText } from "../core/adapters/machine/read-text.js";
+import { dig } from "../core/documents/conform.js";
+import type { Job } from "../core/flows/job.js";
+import { jobsForEvent, readWebhook } from "../core/flows/jobs-for-event.js";
+import { Failure } from "../core/report/failure.js";
+
+export interface Trigger {
+  jobs: Job[];
+  /** The pull request that the event names, and the head it had then. */
+  pull: number | null;
+  commit: string | null;
+  /** GitHub gives such a run a read-only token, unless the repository says otherwise. */
+  mayBeReadOnly: boolean;
+}
+
+export async function readTrigger(): Promise<Trigger> {
+  const { GITHUB_EVENT_NAME: name, GITHUB_EVENT_PATH: path, GITHUB_ACTOR: actor } = process.env;
+  const text = path && (await readText(path));
+  if (!name || !text) throw new Failure("invocation", "there is no event here; this runs as a step of a workflow");
+  const payload: unknown = JSON.parse(text);
+  const event = readWebhook(payload);
+  const head = dig(payload, "pull_request", "head", "sha") ?? event.workflow_run?.head_sha;
+  const repositoryOf = (side: string): unknown => dig(payload, "pull_request", side, "repo", "id");
+  const pull = event.pull_request?.number ?? (event.issue?.pull_request ? event.issue.number : null);
+  const thread: Job[] = pull
+    ? [{ kind: "pull", number: pull, before: event.before }]
+    : event.issue
+      ? [{ kind: "issue", number: event.issue.number }]
+      : [];
+  const sha = event.workflow_run?.head_sha ?? event.check_run?.head_sha ?? event.sha;
+  const commit: Job[] = sha
+    ? [
+        { kind: "suites", sha, branches: event.branches?.map((branch) => branch.name) },
+        { kind: "head", sha },
+      ]
+    : [];
+  // This run may have cancelled another of its concurrency group, so it does all that any of them would.
+  const widest = [...thread, ...commit];
+  return {
+    jobs: widest.length > 0 ? widest : jobsForEvent(name, event),
+    pull,
+    commit: typeof head === "string" ? head : null,
+    mayBeReadOnly:
+      /^pull_request(_review.*)?$/.test(name) &&
+      (repositoryOf("head") !== repositoryOf("base") || actor === "dependabot[bot]"),
+  };
+}

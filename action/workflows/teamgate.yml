@@ -1,0 +1,49 @@
+# Copy this to .github/workflows/, and require the three teamgate/ statuses, not this job.
+name: Teamgate
+
+on:
+  pull_request:
+    types: [opened, reopened, synchronize, edited, closed, ready_for_review]
+  pull_request_review:
+  issue_comment:
+    types: [created]
+  merge_group:
+  status:
+  workflow_run:
+    # Your suites' workflows, and the relay that forks and Dependabot need.
+    workflows: [CI, Teamgate relay]
+    types: [completed]
+  # Picks up lost events, stalled authors and changes to the policy.
+  schedule:
+    - cron: "17 * * * *"
+  workflow_dispatch:
+
+permissions:
+  actions: read
+  checks: read
+  contents: write
+  issues: write
+  pull-requests: write
+  statuses: write
+
+# A newcomer cancels the run that waits in its group. That loses nothing, because every run in a group reads the
+# same state and does the same work. So runs whose token is read-only, or that are skipped, get groups of their own.
+concurrency:
+  group: >-
+    teamgate-${{
+      github.event.pull_request && (github.event.pull_request.head.repo.full_name != github.repository || github.actor == 'dependabot[bot]') && github.run_id
+      || github.event.comment && !contains(github.event.comment.body, '/teamgate') && github.run_id
+      || github.event.pull_request.number && format('thread-{0}', github.event.pull_request.number)
+      || github.event.issue.number && format('thread-{0}', github.event.issue.number)
+      || github.event.merge_group.head_sha && format('group-{0}', github.event.merge_group.head_sha)
+      || github.event.workflow_run.head_sha || github.event.sha || 'resync' }}
+  cancel-in-progress: false
+
+jobs:
+  teamgate:
+    if: github.event_name != 'issue_comment' || contains(github.event.comment.body, '/teamgate')
+    runs-on: ubuntu-latest
+    steps:
+      - uses: teamgate/teamgate@v0
+        with:
+          fail: false
