@@ -32,11 +32,8 @@ export async function loadPolicy(source: PolicySource, teamFile?: PolicyFile): P
   if (!found && settingsText === null) return { kind: "absent" };
 
   const team = found && readTeam(found.path, found.text);
-  const { settings, problems, loosened } = await readSettings(
-    source,
-    { path: SETTINGS_PATH, text: settingsText ?? "" },
-    [],
-  );
+  const { settings, problems, loosened } =
+    settingsText === null ? NO_SETTINGS : await readSettings(source, { path: SETTINGS_PATH, text: settingsText }, []);
   if (team?.kind === "invalid") {
     const onlyPatterns = team.onlyPatterns && problems.length === 0;
     return { kind: "invalid", problems: describeProblems([...team.problems, ...problems]), onlyPatterns };
@@ -66,6 +63,8 @@ interface SettingsReading {
   problems: Problem[];
   loosened: Problem[];
 }
+
+const NO_SETTINGS: SettingsReading = { settings: {}, problems: [], loosened: [] };
 
 async function readSettings(source: PolicySource, file: PolicyFile, chain: string[]): Promise<SettingsReading> {
   const { value, problems, problemAt } = readDocument(file.path, file.text, settingsFormat, MAX_POLICY_KIB);

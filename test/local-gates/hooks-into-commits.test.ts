@@ -30,8 +30,11 @@ it("refuses an unsigned message, signs for a seat, and lets a human be", async (
   commit(repo, ["-m", "Fix"], { ...CODEX, TEAMGATE_MODEL: "gpt-6" });
   expect(message(repo)).toBe(signedCommit("Fix", "codex"));
 
-  commit(repo, ["--amend", "--no-edit"], { TEAMGATE_SEAT: "gemini", TEAMGATE_MODEL: "gemini-4" });
-  expect(message(repo)).toBe(`${signedCommit("Fix", "codex")}Agent: Gemini 4 · reviewer\n`);
+  commit(repo, ["--amend", "-m", signedCommit("Reworded", "codex")], {
+    TEAMGATE_SEAT: "gemini",
+    TEAMGATE_MODEL: "gemini-4",
+  });
+  expect(message(repo)).toBe(`${signedCommit("Reworded", "codex")}Agent: Gemini 4 · reviewer\n`);
   const stale = commit(repo, ["-m", "More"], { ...CODEX, TEAMGATE_MODEL: "gpt-7" });
   expect(stale).toMatchObject({
     status: 1,
@@ -49,7 +52,7 @@ it("signs above the diff of git commit -v, whatever starts a comment", async () 
     repo.git("config", "core.commentChar", comment);
     repo.write({ "SECRET-1": Buffer.from(`SECRET-2 é ${comment}\n`, "latin1") });
     repo.git("add", "-A");
-    expect(commit(repo, ["-v", "-e", "-m", subject], { ...CODEX, GIT_EDITOR: "true" }).stderr).toBe("");
+    expect(commit(repo, ["-v", "-e", "-m", subject], { ...CODEX, GIT_EDITOR: "true" })).toMatchObject({ status: 0 });
     expect(message(repo)).toBe(signedCommit(subject, "codex"));
   }
 });

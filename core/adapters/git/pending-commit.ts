@@ -17,10 +17,13 @@ export async function pendingCommit(cwd: string, draft: string): Promise<Pending
     ask("cat-file", "commit", "REBASE_HEAD"),
   ]);
   const [, authorEmail = "", seconds] = /<([^<>]*)> (\d+) \S+$/.exec(author) ?? [];
+  const earlier = candidates.map(partsOf).find(({ header }) => header.includes(`author ${author}`));
+  // A new commit made in the same second as a merge has its author line too, and must not pass for that merge.
   const isOld = Date.now() / 1000 - Number(seconds) > FRESH_SECONDS;
-  const earlier = candidates
-    .map(partsOf)
-    .find(({ header, message }) => header.includes(`author ${author}`) && (isOld || sameSubject(message, draft)));
+  const amendsMerge =
+    earlier !== undefined &&
+    earlier.header.filter((line) => line.startsWith("parent ")).length > 1 &&
+    (isOld || sameSubject(earlier.message, draft));
   // Git sets this for its hooks when it opens no editor, and then keeps lines that look like comments.
   const isEdited = process.env.GIT_EDITOR !== ":";
   return {
@@ -29,7 +32,7 @@ export async function pendingCommit(cwd: string, draft: string): Promise<Pending
       stripsComments: mode === "strip" || (isEdited && (mode === "" || mode === "default")),
     },
     authorEmail,
-    isMerge: merging !== "" || (earlier?.header.filter((line) => line.startsWith("parent ")).length ?? 0) > 1,
+    isMerge: merging !== "" || amendsMerge,
     earlierMessage: earlier?.message ?? "",
   };
 }
