@@ -1,9 +1,8 @@
+import { REAL_RUN_STATUS } from "../../markers/evidence.js";
 import { messageOf } from "../../report/failure.js";
 import { shortSha } from "../../report/words.js";
 import type { Results } from "../ports/results.js";
 import type { E2eEnd } from "./run-e2e.js";
-
-const CONTEXT = "teamgate/real-run";
 
 /** The commit that a run is about to test and where to say so, or why a result would belong to none. */
 export type RealRunTarget =
@@ -16,7 +15,7 @@ export interface Posting {
 }
 
 export async function postRealRun(target: RealRunTarget, name: string, { outcome, code }: E2eEnd): Promise<Posting> {
-  const skipped = (why: string): Posting => ({ kind: "skipped", message: `${CONTEXT} not posted: ${why}` });
+  const skipped = (why: string): Posting => ({ kind: "skipped", message: `${REAL_RUN_STATUS} not posted: ${why}` });
   if (code === null || outcome === "interrupted") return skipped("the run has no result");
   if (target.kind === "none") return skipped(target.why);
   if (!(await target.unchanged())) return skipped("the checkout changed during the run");
@@ -26,10 +25,13 @@ export async function postRealRun(target: RealRunTarget, name: string, { outcome
   try {
     // The command line stays out of it: it may hold secrets or forbidden text.
     const description = `${name} ${outcome === "passed" ? "passed" : "failed"} in a local run`;
-    await target.results.postStatus(target.commit, { name: CONTEXT, state, description, url: null });
-    return { kind: "posted", message: `${CONTEXT} posted ${on}: ${state}` };
+    await target.results.postStatus(target.commit, { name: REAL_RUN_STATUS, state, description, url: null });
+    return { kind: "posted", message: `${REAL_RUN_STATUS} posted ${on}: ${state}` };
   } catch (error) {
     const repair = "push the commit, and use a token that can write statuses";
-    return { kind: "failed", message: `${CONTEXT} could not be posted ${on}: ${messageOf(error)}\nrepair: ${repair}` };
+    return {
+      kind: "failed",
+      message: `${REAL_RUN_STATUS} could not be posted ${on}: ${messageOf(error)}\nrepair: ${repair}`,
+    };
   }
 }
