@@ -33,7 +33,9 @@ export function signDraft(draft: string, signature: string, signatures: Signatur
   const isKept = keptBy(linesOf(draft), cleanup);
   const isText = (line: string, index: number): boolean => line.trim() !== "" && isKept(line, index);
   const subject = lines.findIndex(isText);
-  const end = lines.findLastIndex(isText) + 1;
+  // `git cherry-pick --continue` strips its list of conflicts without telling the hook. Kept, it hides no trailer.
+  const conflicts = signatures.position === "trailer" ? closingConflicts(lines) : lines.length;
+  const end = lines.slice(0, Math.max(conflicts, subject + 1)).findLastIndex(isText) + 1;
   const written = lines.slice(0, end).filter((line, index) => index === subject || line.trimEnd() !== signature);
   const above = written.join("\n").trimEnd();
   const signedAfter = (gap: string): string => `${above}${gap}${signature}\n${lines.slice(end).join("\n")}`;
@@ -41,6 +43,11 @@ export function signDraft(draft: string, signature: string, signatures: Signatur
   // A paragraph of its own would turn the trailers above it into prose.
   const joins = trailersOf(storedMessage(above, cleanup)).length > 0 && trailersOf(`-\n\n${signature}`).length > 0;
   return joins && isSigned(signedAfter("\n")) ? signedAfter("\n") : signedAfter("\n\n");
+}
+
+function closingConflicts(lines: readonly string[]): number {
+  const start = lines.lastIndexOf("# Conflicts:");
+  return start >= 0 && lines.slice(start).every((line) => /^(#|$)/.test(line)) ? start : lines.length;
 }
 
 function keptBy(lines: readonly string[], cleanup: Cleanup): (line: string, index: number) => boolean {

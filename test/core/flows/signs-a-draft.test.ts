@@ -26,6 +26,12 @@ it.each([
   ["a diff", `Fix\n#${SCISSORS}\n# Note\n+SECRET-1\n`, `Fix\n\n${CODEX}\n#${SCISSORS}\n# Note\n+SECRET-1\n`],
 ])("signs a message with %s", (_, draft, text) => expect(check(draft)).toMatchObject({ text, differences: [] }));
 
+it("joins the trailers above git's list of conflicts, which may or may not be kept", () => {
+  const conflicts = "\n# Conflicts:\n#\ta.ts\n";
+  const signed = check(`Fix\n\n${CLAUDE}\n${conflicts}`, { edited: false });
+  expect(signed).toMatchObject({ text: `Fix\n\n${CLAUDE}\n${CODEX}\n${conflicts}`, differences: [] });
+});
+
 it("leaves an empty message empty, so that git calls the commit off", () => {
   expect(check("\n# Note\n")).toMatchObject({ text: "\n# Note\n", signed: null });
 });
@@ -43,7 +49,18 @@ it.each([
 it.each(["trailer", "last-line", "anywhere"])("signs any message once, at position %s", async (position) => {
   const signature = `identity:\n  signature: { commits: { position: ${position} } }`;
   const rules = await policyFrom(TEAM_FILE.replace("identity:", signature));
-  const line = fc.constantFrom("", "\r", "prose", "Refs: 1", " hang", "# c", "Conflicts:", "\tfile", CODEX, CLAUDE);
+  const line = fc.constantFrom(
+    "",
+    "\r",
+    "prose",
+    "Refs: 1",
+    " hang",
+    "# Conflicts:",
+    "Conflicts:",
+    "\tfile",
+    CODEX,
+    CLAUDE,
+  );
   const holds = (lines, edited) => {
     const { text, differences } = check(["Fix", ...lines].join("\n"), { rules, edited });
     expect([differences, text.includes(CODEX)]).toEqual([[], true]);
