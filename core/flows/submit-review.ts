@@ -1,6 +1,6 @@
 import { reviewComment } from "../commands/review-comment.js";
 import { nearest } from "../documents/explain.js";
-import type { Claim } from "../ledger/events.js";
+import type { Actor, Claim } from "../ledger/events.js";
 import { Failure } from "../report/failure.js";
 import { hasAccess, speakerOf } from "../team/speaker.js";
 import { seatNamed } from "../team/team.js";
@@ -25,7 +25,7 @@ export interface Submission {
 export async function submitReview(
   site: Site,
   submission: Submission,
-): Promise<{ comment: number; problems: readonly string[] }> {
+): Promise<{ comment: number; problems: readonly string[]; actor: Actor }> {
   if (site.broken) throw site.broken;
   const { policy, repo } = site;
   const seat = seatNamed(policy.team, submission.seat);
@@ -45,7 +45,10 @@ export async function submitReview(
   // A comment from an account without access is ignored in silence, which would lose the findings.
   const login = await repo.self();
   const role = submission.vouched ? "write" : await repo.roleOf(login);
-  const { doubt } = speakerOf({ account: { login, isBot: false }, role, text: body, openedForSeat: false }, policy);
+  const { actor, doubt } = speakerOf(
+    { account: { login, isBot: false }, role, text: body, openedForSeat: false },
+    policy,
+  );
   if (doubt || !hasAccess(login, role, policy.settings)) {
     throw new Failure(
       "seat",
@@ -53,5 +56,5 @@ export async function submitReview(
       `in the settings, add logins: { ${seat.name}: "${login}" }`,
     );
   }
-  return { comment: await repo.threads.comment(submission.pull, body), problems };
+  return { comment: await repo.threads.comment(submission.pull, body), problems, actor };
 }

@@ -15,8 +15,7 @@ export async function approversOf(subject: PullCase): Promise<Actor[]> {
     const { actor } = speakerOf({ account, role, text: "", openedForSeat: false }, policy);
     if (actor.as !== "person" || !hasAccess(account.login, role, policy.settings)) continue;
     if (commit !== subject.pull.head.sha && !(await repo.history.resolve(commit))) continue;
-    const change = await subject.changeAt(commit);
-    if ((await subject.currency([change]))(change, "reviewed")) approvers.push(actor);
+    if (await subject.holdsReviewOf(commit)) approvers.push(actor);
   }
   return approvers;
 }

@@ -75,6 +75,12 @@ export class Proposal<P extends PullSummary = PullSummary> {
     return (change, part) => matches(change, part) && proved.has(`${change.head} ${part}`);
   }
 
+  /** Whether a review of that commit is a review of the current change. */
+  async holdsReviewOf(commit: string): Promise<boolean> {
+    const change = await this.changeAt(commit);
+    return (await this.currency([change]))(change, "reviewed");
+  }
+
   private changeOf(head: string, files: ChangedFile[] | null): Change {
     const reviewed = files && fingerprintOf(this.reviewedPart(files));
     return { head, branch: this.pull.base.branch, whole: files && fingerprintOf(files), reviewed };
