@@ -28,14 +28,16 @@ export interface Settled {
 }
 
 /** Brings the ledger up to date with the pull request: what it inherits, then the commands not yet run. */
-export async function settle(subject: PullCase, inherits: boolean = true): Promise<Settled> {
+export async function settle(subject: PullCase, forReview: boolean = true): Promise<Settled> {
   const { site } = subject;
-  const commands = new CommandRun(site, subject.pull.number, subject.comments, subject);
+  // The count can lag. That only delays a waiver, but would let a finding slip past the review gate.
+  const comments = forReview || subject.pull.commentCount > 0 ? subject.comments : async (): Promise<[]> => [];
+  const commands = new CommandRun(site, subject.pull.number, comments, subject);
   const failures: unknown[] = [];
   const ledger = await attempt(async () => {
     await commands.repairIfAsked();
     return transact(site, async (draft) => {
-      const inherited = inherits && !site.broken ? await attempt(() => inheritFindings(subject, draft)) : null;
+      const inherited = forReview && !site.broken ? await attempt(() => inheritFindings(subject, draft)) : null;
       failures.splice(0, 2, inherited, await commands.decide(draft));
     });
   });

@@ -39,7 +39,9 @@ export async function judgePull(host: Host, job: PullJob, gates: readonly Gate[]
 
   const rest = await attempt(async () => {
     // What was just written may already be stale, and may have covered a newer result.
-    if (published.wrote && (others.length > 0 || (await settled.ledger.hasMoved())))
+    // Only markers, and findings inherited, change by another job's hand.
+    const isShared = gates.some((gate) => gate !== "signatures");
+    if (published.wrote && (others.length > 0 || (isShared && (await settled.ledger.hasMoved()))))
       site.enqueue({ kind: "pull", number: pull.number });
     if (published.revoked || settled.commands.ranAny)
       for (const group of await queuedGroups(site, pull.trunk)) site.enqueue(group);

@@ -9,9 +9,7 @@ import { Proposal } from "./proposal.js";
 
 /** A whole pull request under judgement. */
 export class PullCase extends Proposal<Pull> {
-  readonly comments: () => Promise<Comment[]> = once(async () =>
-    this.pull.commentCount === 0 ? [] : this.site.repo.threads.comments(this.pull.number),
-  );
+  readonly comments: () => Promise<Comment[]> = once(() => this.site.repo.threads.comments(this.pull.number));
 
   readonly authors: () => Promise<Authors> = once(async () => {
     const { body, opener } = this.pull;
