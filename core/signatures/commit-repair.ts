@@ -40,7 +40,7 @@ export function commitRepair(
   const gap = joins ? "" : "'' ";
   const append = unsigned ? `; printf '%s\\n' ${gap}${signature ? shellQuoted(signature) : `"\${SIGNATURE:?}"`}` : "";
   const read = [
-    "git log -1 --format=%B",
+    `git log -1 --no-show-signature --format=%B ${commit.hash}`,
     ...(edits.length > 0 ? [`sed '${edits.join(";")}'`] : []),
     "git stripspace",
   ].join(" | ");
@@ -49,7 +49,8 @@ export function commitRepair(
   return {
     ending: unsigned ? [...(joins ? kept.slice(start).slice(-10) : []), signature ?? signatures.template] : [],
     commands: [
-      `message=$(git switch --quiet --detach ${commit.hash} && { ${read}${append}; }) &&`,
+      `message=$(${read}${append}) &&`,
+      `git switch --quiet --detach ${commit.hash} &&`,
       `${amend} "$message" &&`,
       `git switch --quiet - && git rebase --quiet --rebase-merges --onto '@{-1}' ${commit.hash}`,
     ],

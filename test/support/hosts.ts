@@ -27,7 +27,7 @@ export async function startApp(github, env = {}) {
     appId: APP_ID,
     privateKey: PRIVATE_KEY,
     secret: WEBHOOK_SECRET,
-    baseUrl: `${github.url}/api/v3`,
+    baseUrl: github.apiUrl ?? `${github.url}/api/v3`,
     logLevel: process.env.LOG_LEVEL ?? "silent",
     Octokit: PlainOctokit,
   });

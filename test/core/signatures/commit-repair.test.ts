@@ -1,0 +1,75 @@
+import { execaSync } from "execa";
+import { expect, it } from "vitest";
+import { loadPolicy } from "../../../core/flows/load-policy.js";
+import { markdownOf } from "../../../core/report/markdown.js";
+import { signaturesVerdict } from "../../../core/report/signatures-verdict.js";
+import { checkCommits } from "../../../core/signatures/check.js";
+import { gitRepo } from "../../support/git-repo.js";
+import { signedCommit, TEAM_FILE } from "../../support/team.js";
+
+const { policy } = await loadPolicy({ read: async (path) => (path === ".github/team.yaml" ? TEAM_FILE : null) });
+const SIGNATURE = "Agent: Claude Opus 5 · implementer";
+
+function check(repo) {
+  const commits = repo
+    .git("log", "--reverse", "--topo-order", "-z", "--format=%H %P%n%B", "main..HEAD")
+    .split("\0")
+    .filter(Boolean)
+    .map((entry) => {
+      const [hash, ...parents] = entry.split("\n", 1)[0].split(" ");
+      return { hash, parentCount: parents.length, authorEmail: "", message: entry.slice(entry.indexOf("\n") + 1) };
+    });
+  return signaturesVerdict({ commits: checkCommits(commits, policy), pull: null, patternsOnly: null }, policy);
+}
+
+function paste(repo, verdict, env = {}) {
+  const script = [...markdownOf(verdict.details).matchAll(/^```sh\n([\s\S]*?)\n```$/gm)]
+    .map(([, commands]) => commands)
+    .join("\n");
+  return execaSync("sh", ["-c", script], { cwd: repo.dir, env, reject: false });
+}
+
+function branchWith(messages) {
+  const repo = gitRepo();
+  repo.commit("Start", { "a.txt": "a" });
+  repo.git("switch", "-q", "-c", "it's/$(work)");
+  for (const [index, message] of messages.entries()) repo.commit(message, { [`${index}.txt`]: "x" });
+  return repo;
+}
+
+it("prints commands that repair every kind of fault when pasted, and change no file", () => {
+  const repo = branchWith([
+    "No signature",
+    signedCommit("Fine"),
+    `In prose\n\nCloses #1\n${SIGNATURE}`,
+    `Misplaced\n\n${SIGNATURE}\n\nCo-authored-by: It's $(id) <a@example.com>`,
+    "Unknown\n\nAgent: Claude Opus 1 · implementer",
+    `Leaks\n\n${SIGNATURE}\nClaude-Session: https://claude.ai/code/session_1`,
+    `SECRET-1 in the subject\n\n${SIGNATURE}`,
+    "Ends in a link\n\nhttps://example.com/why",
+    "Has a divider\n\n---\nnotes\n\n# ------------------------ >8 ------------------------\nmore",
+  ]);
+  repo.git("switch", "-q", "main");
+  repo.commit("Elsewhere, and unsigned", { "b.txt": "b" });
+  repo.git("switch", "-q", "-");
+  repo.git("merge", "-q", "--no-edit", "main");
+  const tree = repo.git("rev-parse", "HEAD^{tree}");
+
+  expect(paste(repo, check(repo)).stderr).toBe("");
+  expect(check(repo)).toMatchObject({ state: "passed", headline: ["Passed: 10 commits"] });
+  expect(repo.git("rev-parse", "HEAD^{tree}")).toBe(tree);
+  expect(repo.git("branch", "--show-current")).toBe("it's/$(work)");
+  expect(repo.git("log", "-1", "--grep=Misplaced", "--format=%(trailers)")).toBe(
+    `Co-authored-by: It's $(id) <a@example.com>\n${SIGNATURE}`,
+  );
+});
+
+it("does not guess a seat, and touches nothing until one is chosen", () => {
+  const repo = branchWith(["No signature"]);
+  const head = repo.git("rev-parse", "HEAD");
+  expect(paste(repo, check(repo)).failed).toBe(true);
+  expect([repo.git("rev-parse", "HEAD"), repo.git("branch", "--show-current")]).toEqual([head, "it's/$(work)"]);
+
+  paste(repo, check(repo), { SIGNATURE });
+  expect(check(repo).state).toBe("passed");
+});
