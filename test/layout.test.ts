@@ -6,7 +6,8 @@ import { describe, expect, it } from "vitest";
 
 const TOP_LEVEL = `core app action local-gates schema test docs
   package.json package-lock.json tsconfig.json action.yml app.yml README.md LICENSE`.split(/\s+/);
-const RULE_FOLDERS = "team signatures markers review commands ledger selection guards round paces report documents";
+const RULE_FOLDERS =
+  "team signatures markers review commands ledger selection guards round paces report documents adoption";
 const WRAPPERS = ["app", "action", "local-gates"];
 const CLI_ONLY = /^core\/(flows\/)?(guards|selection|paces|round)[/.]/;
 

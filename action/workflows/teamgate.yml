@@ -8,6 +8,9 @@ on:
   issue_comment:
     types: [created]
   merge_group:
+  # Your integration branches, for the audit of pushes that went round the gates.
+  push:
+    branches: [main]
   status:
   workflow_run:
     # Your suites' workflows, and the relay that forks and Dependabot need.
@@ -27,12 +30,13 @@ permissions:
   statuses: write
 
 # A newcomer cancels the run that waits in its group. That loses nothing, because every run in a group reads the
-# same state and does the same work. So runs whose token is read-only, or that are skipped, get groups of their own.
+# same state and does the same work. So pushes, and runs that are read-only or skipped, get groups of their own.
 concurrency:
   group: >-
     teamgate-${{
       github.event.pull_request && (github.event.pull_request.head.repo.full_name != github.repository || github.actor == 'dependabot[bot]') && github.run_id
       || github.event.comment && !contains(github.event.comment.body, '/teamgate') && github.run_id
+      || github.event_name == 'push' && github.run_id
       || github.event.pull_request.number && format('thread-{0}', github.event.pull_request.number)
       || github.event.issue.number && format('thread-{0}', github.event.issue.number)
       || github.event.merge_group.head_sha && format('group-{0}', github.event.merge_group.head_sha)

@@ -11,6 +11,8 @@ export type Job =
   /** The red-marker gate of every pull request that this branch's markers can stop. */
   | { kind: "branch"; branch: string }
   | { kind: "tracking" }
+  /** Whether a push went round the gates. */
+  | { kind: "audit"; branch: string; before: string; after: string; pusher?: string }
   | { kind: "push"; branch: string; before: string; after: string }
   | { kind: "resync" };
 
@@ -24,6 +26,7 @@ export function laneOf(job: Job): string {
     case "group":
       return `${job.kind} ${job.sha}`;
     case "branch":
+    case "audit":
     case "push":
       return `${job.kind} ${job.branch}`;
     default:

@@ -71,10 +71,13 @@ function resultJobs(sha: string, name: string, branches?: string[]): Job[] {
   return isGateName(name) ? [] : [{ kind: "suites", sha, name, branches }];
 }
 
-function pushJobs({ ref, before, after, deleted }: Webhook): Job[] {
+function pushJobs({ ref, before, after, deleted, sender }: Webhook): Job[] {
   if (!ref?.startsWith("refs/heads/") || !before || !after || deleted) return [];
   const branch = branchOf(ref);
-  return branch === LEDGER_BRANCH || branch.startsWith(QUEUE_PREFIX) ? [] : [{ kind: "push", branch, before, after }];
+  if (branch === LEDGER_BRANCH || branch.startsWith(QUEUE_PREFIX)) return [];
+  const push: Job = { kind: "push", branch, before, after };
+  // A new branch has gone round nothing.
+  return /^0+$/.test(before) ? [push] : [push, { kind: "audit", branch, before, after, pusher: sender?.login }];
 }
 
 function branchOf(ref: string): string {

@@ -1,3 +1,4 @@
+import { auditPush } from "./adoption/audit-push.js";
 import { runIssueCommands } from "./commands/run-issue-commands.js";
 import type { Host, Judgement } from "./host.js";
 import type { Job } from "./job.js";
@@ -13,6 +14,7 @@ import { openSite, type Site } from "./site.js";
 /** Reads the current state, decides, and writes what changed. Running a job twice does no harm. */
 export async function runJob(host: Host, job: Job): Promise<Judgement | null> {
   if (job.kind === "pull") return judgePull(host, job);
+  if (job.kind === "audit") return auditPush(host, job).then(() => null);
   const site = await openSite(host);
   if (!site) return null;
   if (job.kind === "group") return judgeGroup(site, job);
@@ -21,7 +23,7 @@ export async function runJob(host: Host, job: Job): Promise<Judgement | null> {
   return null;
 }
 
-function runChore(site: Site, job: Exclude<Job, { kind: "pull" | "group" | "push" }>): Promise<void> {
+function runChore(site: Site, job: Exclude<Job, { kind: "pull" | "audit" | "group" | "push" }>): Promise<void> {
   switch (job.kind) {
     case "issue":
       return runIssueCommands(site, job.number);

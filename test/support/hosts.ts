@@ -109,7 +109,8 @@ export async function runStep(github, repo, event, inputs = {}) {
   }
 }
 
-function listens({ on }, { name, action, byWorkflow }) {
+function listens({ on }, { name, action, byWorkflow, payload }) {
+  if (name === "push" && !on.push?.branches.some((branch) => payload.ref === `refs/heads/${branch}`)) return false;
   return !byWorkflow && name in on && (on[name]?.types?.includes(action) ?? true);
 }
 

@@ -6,6 +6,7 @@ import { filesOf } from "./files.js";
 import { historyOf } from "./history.js";
 import { ledgerStoreOf } from "./ledger-store.js";
 import { pullsOf } from "./pulls.js";
+import { pushesOf } from "./pushes.js";
 import { resultsOf } from "./results.js";
 import { threadsOf } from "./threads.js";
 
@@ -25,6 +26,7 @@ export function repositoryOf(api: Api, self: () => Promise<string>): Repository 
     files,
     history,
     pulls: pullsOf(api),
+    pushes: pushesOf(api),
     results: resultsOf(api),
     threads: threadsOf(api, self),
     ledger: ledgerStoreOf(api, files, history),

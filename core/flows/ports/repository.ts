@@ -2,6 +2,7 @@ import type { Role } from "../../team/speaker.js";
 import type { History } from "./history.js";
 import type { LedgerStore } from "./ledger-store.js";
 import type { Pulls } from "./pulls.js";
+import type { Pushes } from "./pushes.js";
 import type { Results } from "./results.js";
 import type { Threads } from "./threads.js";
 
@@ -31,6 +32,7 @@ export interface Repository {
   files: Files;
   history: History;
   pulls: Pulls;
+  pushes: Pushes;
   results: Results;
   threads: Threads;
   ledger: LedgerStore;

@@ -1,0 +1,44 @@
+import { dig } from "../../documents/conform.js";
+import type { Pushes } from "../../flows/ports/pushes.js";
+import type { Api } from "./api.js";
+import { orElse } from "./client.js";
+import { accountOf } from "./pulls.js";
+
+export function pushesOf(api: Api): Pushes {
+  const { repos } = api.rest;
+  return {
+    isProtected: (branch) =>
+      orElse(
+        [404],
+        false,
+        api.fresh(
+          `protected ${branch}`,
+          (where) => repos.getBranch({ ...where, branch }),
+          (data) => data.protected,
+        ),
+      ),
+
+    landingsOf: (commit) =>
+      api.fresh(
+        `landings of ${commit}`,
+        (where) => repos.listPullRequestsAssociatedWithCommit({ ...where, commit_sha: commit, per_page: 100 }),
+        (pulls) =>
+          pulls.flatMap((pull) => {
+            const { number, head, base, merged_at: mergedAt } = pull;
+            const trunk = String(dig(pull, "stack", "base", "ref") ?? base.ref);
+            return mergedAt ? [{ number, head: head.sha, trunk, mergedAt }] : [];
+          }),
+      ),
+
+    comments: (commit) =>
+      api.pages(
+        `comments on ${commit}`,
+        (where) => repos.listCommentsForCommit({ ...where, commit_sha: commit }),
+        (page) => page.map(({ user, body }) => ({ login: accountOf(user).login, body })),
+      ),
+
+    comment: async (commit, body) => {
+      await repos.createCommitComment({ ...api.where, commit_sha: commit, body });
+    },
+  };
+}

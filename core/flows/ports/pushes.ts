@@ -1,0 +1,17 @@
+/** A merged pull request. */
+export interface Landing {
+  number: number;
+  head: string;
+  /** The branch it landed on. */
+  trunk: string;
+  mergedAt: string;
+}
+
+/** What the audit of a push reads and writes. */
+export interface Pushes {
+  /** Whether any ruleset or classic protection covers the branch. One call. */
+  isProtected(branch: string): Promise<boolean>;
+  landingsOf(commit: string): Promise<Landing[]>;
+  comments(commit: string): Promise<{ login: string; body: string }[]>;
+  comment(commit: string, body: string): Promise<void>;
+}
