@@ -15,6 +15,8 @@ import { openSite, type Site } from "./site.js";
 export async function runJob(host: Host, job: Job): Promise<Judgement | null> {
   if (job.kind === "pull") return judgePull(host, job);
   if (job.kind === "audit") return auditPush(host, job).then(() => null);
+  // Taken for an issue's, a pull request's finding would be refused for good.
+  if (job.kind === "issue" && (await host.repo.pulls.get(job.number))) return judgePull(host, { ...job, kind: "pull" });
   const site = await openSite(host);
   if (!site) return null;
   if (job.kind === "group") return judgeGroup(site, job);

@@ -16,7 +16,8 @@ export function threadsOf(api: Api, self: () => Promise<string>): Threads {
             account: accountOf(comment.user),
             body: comment.body ?? "",
             createdAt: comment.created_at,
-            edited: comment.updated_at !== comment.created_at,
+            // GitHub counts in whole seconds.
+            edited: Date.parse(comment.updated_at) - Date.parse(comment.created_at) >= 1000,
             acknowledged: (comment.reactions?.["+1"] ?? 0) > 0,
           })),
       ),
