@@ -39,8 +39,8 @@ export function signaturesVerdict(check: SignaturesCheck, policy: Policy): Verdi
   return {
     gate: "signatures",
     state: "refused",
-    headline: own(`Refused: ${faulty.join(", ")}. The author can repair it`),
-    waysOut: [{ who: t`The author can repair this, as shown below.`, commands: [] }],
+    headline: own(`Refused: ${faulty.join(", ")}`),
+    waysOut: [{ who: t`The author repairs it as shown below.`, commands: [] }],
     details: [
       ...(pull ? pullBlocks(pull, signer, policy) : []),
       ...commitBlocks(refused, signer, policy),
