@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
 import { chmod, rm } from "node:fs/promises";
 import { type BuildOptions, build } from "esbuild";
+import { execa } from "execa";
 import { generateSchemas } from "./generate-schemas.js";
 
 const common: BuildOptions = { bundle: true, platform: "node", format: "esm", target: "node20", logLevel: "warning" };
@@ -28,9 +28,10 @@ const bundles: Record<string, BuildOptions> = {
 
 await rm("dist", { recursive: true, force: true });
 await generateSchemas();
-await Promise.all(
-  Object.entries(bundles)
-    .filter(([entry]) => existsSync(entry))
-    .map(([entry, options]) => build({ ...common, ...options, entryPoints: [entry] })),
-);
+const declarations =
+  "core/index.ts --ignoreConfig --noCheck --noResolve --declaration --emitDeclarationOnly --outDir dist/core";
+await Promise.all([
+  execa("tsc", declarations.split(" "), { preferLocal: true, stdio: "inherit" }),
+  ...Object.entries(bundles).map(([entry, options]) => build({ ...common, ...options, entryPoints: [entry] })),
+]);
 await chmod("dist/cli/teamgate.js", 0o755);
