@@ -1,3 +1,4 @@
+import type { Meter } from "../core/adapters/github/meter.js";
 import { attempt } from "../core/flows/attempt.js";
 import type { Host, Judgement } from "../core/flows/host.js";
 import { isBulk, type Job } from "../core/flows/job.js";
@@ -7,27 +8,40 @@ import { Failure } from "../core/report/failure.js";
 /** A job that keeps asking for itself has met a ledger that keeps moving. The next event takes over. */
 const MAX_RUNS_OF_ONE_JOB = 10;
 
+/** Of the 1,000 calls an hour that all of a repository's workflows share: a resync's part, and what it never touches. */
+const BACKGROUND_CALLS = 400;
+const RESERVED_CALLS = 200;
+
 export interface Drained {
   /** The last judgement of what the first jobs named. */
   judgement: Judgement | null;
   faults: Failure[];
+  /** Background jobs that the budget had no room for. */
+  left: number;
 }
 
 /** Runs jobs and all that they ask for, one at a time, the long ones last. One that fails does not stop the rest. */
-export async function drain(base: Omit<Host, "enqueue">, first: readonly Job[]): Promise<Drained> {
+export async function drain(base: Omit<Host, "enqueue">, first: readonly Job[], meter: Meter): Promise<Drained> {
   const waiting = new Map<string, Job>();
   const runs = new Map<string, number>();
   // A job for later is left to the schedule.
   const enqueue = (job: Job, at?: Date): void => void (at ?? waiting.set(JSON.stringify(job), job));
   for (const job of first) enqueue(job);
 
-  const drained: Drained = { judgement: null, faults: [] };
+  const drained: Drained = { judgement: null, faults: [], left: 0 };
+  let spent = 0;
   for (let next = soonest(waiting); next; next = soonest(waiting)) {
     const [key, job] = next;
     waiting.delete(key);
     runs.set(key, (runs.get(key) ?? 0) + 1);
     if ((runs.get(key) ?? 0) > MAX_RUNS_OF_ONE_JOB) continue;
+    if (job.background && (spent >= BACKGROUND_CALLS || (meter.quota?.remaining ?? Infinity) < RESERVED_CALLS)) {
+      drained.left += 1;
+      continue;
+    }
+    const before = meter.spent;
     const result = await attempt(() => runJob({ ...base, enqueue }, job));
+    if (job.background) spent += meter.spent - before;
     const fault = result instanceof Failure ? result : result?.fault;
     if (fault) drained.faults.push(fault);
     if (result && !(result instanceof Failure) && first.some((named) => isAbout(named, result)))
@@ -38,7 +52,8 @@ export async function drain(base: Omit<Host, "enqueue">, first: readonly Job[]):
 
 function soonest(waiting: ReadonlyMap<string, Job>): [string, Job] | undefined {
   const entries = [...waiting];
-  return entries.find(([, job]) => !isBulk(job)) ?? entries[0];
+  const foreground = entries.filter(([, job]) => !job.background);
+  return foreground.find(([, job]) => !isBulk(job)) ?? foreground[0] ?? entries[0];
 }
 
 function isAbout(job: Job, { pull, commit }: Judgement): boolean {

@@ -3,6 +3,7 @@ import { getOctokit } from "@actions/github";
 import { Api, newCache } from "../core/adapters/github/api.js";
 import { GitHubError, persevering } from "../core/adapters/github/client.js";
 import { githubClock } from "../core/adapters/github/clock.js";
+import { Meter } from "../core/adapters/github/meter.js";
 import { loginOfToken, repositoryOf, WORKFLOW_LOGIN } from "../core/adapters/github/repository.js";
 import { readText } from "../core/adapters/machine/read-text.js";
 import { attempt } from "../core/flows/attempt.js";
@@ -32,16 +33,18 @@ export async function runAction(): Promise<number> {
 }
 
 async function judge(inputs: Inputs, trigger: Trigger): Promise<number> {
-  const host = hostOf(inputs);
+  const meter = new Meter();
+  const host = hostOf(inputs, meter);
   const jobs: Job[] = inputs.pull ? [{ kind: "pull", number: inputs.pull }] : trigger.jobs;
   const { review } = inputs;
   const handed = review && (await attempt(() => handOver(host, review, inputs, trigger)));
   const vouchedComment = typeof handed === "number" ? handed : undefined;
 
-  let { judgement, faults } = await drain({ ...host, vouchedComment }, jobs);
+  let { judgement, faults, left } = await drain({ ...host, vouchedComment }, jobs, meter);
+  if (left > 0) core.notice(`To stay within the API budget, ${left} jobs were left for later scheduled runs.`);
   if (trigger.mayBeReadOnly && faults.some((fault) => fault instanceof GitHubError && fault.status === 403)) {
     core.notice("This run's token is read-only, so no status was posted. The relay workflow posts them for forks.");
-    ({ judgement, faults } = await drain({ ...host, publishing: null }, jobs));
+    ({ judgement, faults } = await drain({ ...host, publishing: null }, jobs, meter));
   }
   await writeOutputs(judgement);
   if (handed instanceof Failure) faults.push(handed);
@@ -55,12 +58,12 @@ async function judge(inputs: Inputs, trigger: Trigger): Promise<number> {
   return inputs.fail && (state === "refused" || state === "undecided") ? 1 : 0;
 }
 
-function hostOf({ token, publish, login }: Inputs): Host {
+function hostOf({ token, publish, login }: Inputs, meter: Meter): Host {
   const { GITHUB_API_URL, GITHUB_SERVER_URL, GITHUB_REPOSITORY = "", GITHUB_RUN_ID } = process.env;
   const clock = githubClock();
   const octokit = getOctokit(token, { baseUrl: GITHUB_API_URL ?? "https://api.github.com" });
   const api = new Api(
-    persevering(octokit, { longestWaitMs: LONGEST_WAIT_MS, onAnswer: clock.onAnswer }),
+    persevering(octokit, { longestWaitMs: LONGEST_WAIT_MS, onAnswer: clock.onAnswer, meter }),
     GITHUB_REPOSITORY,
     newCache(2 ** 28),
   );

@@ -17,13 +17,18 @@ export interface Service {
 export function startService(probot: Probot, options: Options): Service {
   const installations = new Installations(probot, options.writesPerMinute);
 
+  const stamps = new Map<string, Record<string, string>>();
   const queue: Queue = new MemoryQueue(async (task: Task) => {
     const { installation, repository, job } = task;
     try {
       const host = await installations.hostOf(installation, repository, isBulk(job));
       const enqueue = (next: Job, at?: Date): void =>
         void queue.add({ ...task, job: next }, at && Math.max(at.getTime() - host.now().getTime(), 1000));
-      const judgement = await runJob({ ...host, enqueue }, job);
+      const memory = {
+        recall: async () => stamps.get(repository) ?? {},
+        keep: async (kept: Record<string, string>) => void stamps.set(repository, kept),
+      };
+      const judgement = await runJob({ ...host, enqueue, memory }, job);
       if (judgement?.fault) throw judgement.fault;
     } catch (error) {
       probot.log.warn({ repository, job, cause: messageOf(error) }, "job failed");
@@ -41,7 +46,7 @@ export function startService(probot: Probot, options: Options): Service {
       await queue.add({
         installation: installation.id,
         repository: repository.full_name,
-        job: job.kind === "push" ? { kind: "resync" } : job,
+        job: job.kind === "push" ? { kind: "policy" } : job,
       });
     }
   });

@@ -2,6 +2,7 @@ import type { Failure } from "../report/failure.js";
 import type { Verdict } from "../report/verdict.js";
 import type { Job } from "./job.js";
 import type { Repository } from "./ports/repository.js";
+import type { Memory } from "./resync/stamps.js";
 
 export type Publishing =
   | { as: "checks"; appId: number }
@@ -16,6 +17,8 @@ export interface Host {
   now(): Date;
   /** Asks for another job, at once or not before `at`. */
   enqueue(job: Job, at?: Date): void;
+  /** Only a host that outlives its jobs has one. */
+  memory?: Memory;
   /** A comment that this very process posted, which needs no other proof of access. */
   vouchedComment?: number;
 }

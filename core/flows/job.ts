@@ -1,5 +1,10 @@
 /** A prompt to look at something. No job carries state to judge: each reads it afresh. `force` writes even an unchanged result. */
-export type Job =
+export type Job = Subject & {
+  /** A resync asked for it, on suspicion alone. It waits for fresh events, and for budget to spare. */
+  background?: boolean;
+};
+
+type Subject =
   /** `before` is the head it has left, whose other pull requests may now fare better. */
   | { kind: "pull"; number: number; before?: string; force?: boolean }
   | { kind: "issue"; number: number }
@@ -14,6 +19,8 @@ export type Job =
   /** Whether a push went round the gates. */
   | { kind: "audit"; branch: string; before: string; after: string; pusher?: string }
   | { kind: "push"; branch: string; before: string; after: string }
+  /** Whether the policy is still the one that the last resync saw. */
+  | { kind: "policy" }
   | { kind: "resync" };
 
 /** Within a repository, jobs of one lane must not overlap. */

@@ -31,9 +31,7 @@ export function jobsForEvent(name: string, event: Webhook): Job[] {
     case "pull_request_review":
       return pull ? [{ kind: "pull", number: pull.number }] : [];
     case "issue_comment": {
-      const isCommand = action === "created" && /^[ \uFEFF]*\/teamgate/im.test(event.comment?.body ?? "");
-      // Our own replies hold commands too, in code blocks.
-      if (!issue || !isCommand || event.comment?.body?.startsWith("<!-- teamgate:")) return [];
+      if (!issue || action !== "created" || !mayHoldCommand(event.comment?.body ?? "")) return [];
       return [{ kind: issue.pull_request ? "pull" : "issue", number: issue.number }];
     }
     case "check_run":
@@ -65,6 +63,11 @@ export function jobsForEvent(name: string, event: Webhook): Job[] {
     default:
       return [];
   }
+}
+
+/** Our own replies hold commands too, in code blocks. */
+export function mayHoldCommand(body: string): boolean {
+  return /^[ \uFEFF]*\/teamgate/im.test(body) && !body.startsWith("<!-- teamgate:");
 }
 
 function resultJobs(sha: string, name: string, branches?: string[]): Job[] {

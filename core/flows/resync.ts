@@ -2,19 +2,48 @@ import { Failure } from "../report/failure.js";
 import { attempt } from "./attempt.js";
 import { queuedGroups } from "./judge-group.js";
 import { Ledger } from "./ledger/ledger.js";
-import { integrationBranches, type Site } from "./site.js";
+import { once } from "./once.js";
+import { promptChangedPulls } from "./resync/changed-pulls.js";
+import { promptComments } from "./resync/missed-comments.js";
+import { promptMarkers } from "./resync/missed-markers.js";
+import { promptSuites } from "./resync/missed-suites.js";
+import { policyStamp } from "./resync/policy-stamp.js";
+import { promptPullsInTurn } from "./resync/pulls-in-turn.js";
+import { Stamps } from "./resync/stamps.js";
+import type { Survey } from "./resync/survey.js";
+import type { Site } from "./site.js";
 
-/** Prompts every job that a lost event could have called for. */
+/** Prompts the jobs that lost events would have, the most urgent first. It judges nothing itself. */
 export async function resync(site: Site): Promise<void> {
-  const log = await attempt(() => new Ledger(site.repo.ledger).markers());
-  const markers = log instanceof Failure ? [] : log.open;
-  for (const { issue } of markers) if (issue !== null) site.enqueue({ kind: "issue", number: issue });
-  for (const branch of new Set([...(await integrationBranches(site)), ...markers.map((marker) => marker.branch)])) {
-    const sha = await site.tipOf(branch);
-    if (sha && !(log instanceof Failure)) site.enqueue({ kind: "suites", sha });
-    if (markers.some((marker) => marker.branch === branch)) site.enqueue({ kind: "branch", branch });
+  const { memory, repo } = site;
+  const stamps = new Stamps((await memory?.recall()) ?? {});
+  stamps.swap("policy", await policyStamp(site));
+  const survey: Survey = {
+    site,
+    stamps,
+    ledger: new Ledger(repo.ledger),
+    startedAt: site.now().getTime(),
+    open: once(async () => (await repo.pulls.open()).sort((a, b) => b.updatedAt.localeCompare(a.updatedAt))),
+    prompt: (job) => site.enqueue({ ...job, background: true }),
+  };
+
+  const promptPulls = memory ? promptChangedPulls : promptPullsInTurn;
+  let fault: Failure | null = null;
+  for (const part of [promptSuites, promptMarkers, promptGroups, promptComments, promptPulls]) {
+    const outcome = await attempt(() => part(survey));
+    if (outcome instanceof Failure) fault ??= outcome;
   }
+  // What a failed part did not reach keeps its old stamp, and is compared with that next time.
+  await memory?.keep({ ...(fault && stamps.before), ...stamps.now });
+  if (fault) throw fault;
+}
+
+/** After a push to the default branch: only a changed policy is worth a resync. */
+export async function checkPolicy(site: Site): Promise<void> {
+  if ((await site.memory?.recall())?.policy !== (await policyStamp(site))) site.enqueue({ kind: "resync" });
+}
+
+/** A queue is short, and its groups time out, so each is judged at once. */
+async function promptGroups({ site }: Survey): Promise<void> {
   for (const group of await queuedGroups(site)) site.enqueue(group);
-  for (const { number } of await site.repo.pulls.open()) site.enqueue({ kind: "pull", number });
-  if (!(log instanceof Failure)) site.enqueue({ kind: "tracking" });
 }

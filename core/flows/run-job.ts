@@ -8,7 +8,7 @@ import { readSuites } from "./markers/read-suites.js";
 import { updateTrackingIssues } from "./markers/tracking.js";
 import { updateBranch } from "./markers/update-branch.js";
 import { judgePull } from "./pull/judge-pull.js";
-import { resync } from "./resync.js";
+import { checkPolicy, resync } from "./resync.js";
 import { openSite, type Site } from "./site.js";
 
 /** Reads the current state, decides, and writes what changed. Running a job twice does no harm. */
@@ -37,6 +37,8 @@ function runChore(site: Site, job: Exclude<Job, { kind: "pull" | "audit" | "grou
       return updateBranch(site, job.branch);
     case "tracking":
       return updateTrackingIssues(site);
+    case "policy":
+      return checkPolicy(site);
     case "resync":
       return resync(site);
   }

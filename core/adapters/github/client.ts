@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Octokit } from "@octokit/rest";
 import { dig } from "../../documents/conform.js";
 import { Failure, messageOf } from "../../report/failure.js";
+import type { Meter } from "./meter.js";
 
 /** What Probot's, the toolkit's and the plain Octokit have in common. */
 export type Client = Pick<Octokit, "hook" | "request" | "rest">;
@@ -25,6 +26,7 @@ export interface Patience {
   beforeWrite?(): Promise<void>;
   /** Told of every answer's headers, a 304's included. */
   onAnswer?(headers: unknown): void;
+  meter?: Meter;
 }
 
 const RETRY_DELAYS_MS = [100, 500, 2500];
@@ -45,10 +47,12 @@ export function persevering<C extends Client>(client: C, patience: Patience): C 
         options.request = { ...options.request, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) };
         const answer = await request(options);
         patience.onAnswer?.(answer.headers);
+        patience.meter?.count(answer.status, answer.headers);
         return answer;
       } catch (error) {
         patience.onAnswer?.(dig(error, "response", "headers"));
         const status = Number(dig(error, "response", "status") ?? 0);
+        patience.meter?.count(status, dig(error, "response", "headers"));
         const limit = limitWait(status, error);
         if (limit !== null && (limit > patience.longestWaitMs || ++waits > MAX_LIMIT_WAITS)) {
           throw new GitHubError(429, route, `the rate limit lasts another ${Math.ceil(limit / 1000)} s`);

@@ -80,7 +80,7 @@ export function accountOf(user: { login: string; type: string } | null): Account
   return { login: user?.login.toLowerCase() ?? "ghost", isBot: user?.type === "Bot" };
 }
 
-function summaryOf(pull: Listed | Whole): PullSummary {
+export function summaryOf(pull: Listed | Whole): PullSummary {
   const { head, base } = pull;
   const stackBase = dig(pull, "stack", "base", "ref");
   return {

@@ -2,6 +2,7 @@ import type { Repository } from "../../flows/ports/repository.js";
 import type { Role } from "../../team/speaker.js";
 import type { Api } from "./api.js";
 import { orElse } from "./client.js";
+import { feedsOf } from "./feeds.js";
 import { filesOf } from "./files.js";
 import { historyOf } from "./history.js";
 import { ledgerStoreOf } from "./ledger-store.js";
@@ -23,6 +24,7 @@ export function repositoryOf(api: Api, self: () => Promise<string>): Repository 
       ),
     roleOf: (login) => roleOf(api, login),
     requiredChecks: (branch) => requiredChecks(api, branch),
+    feeds: feedsOf(api),
     files,
     history,
     pulls: pullsOf(api),

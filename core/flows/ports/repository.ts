@@ -1,4 +1,5 @@
 import type { Role } from "../../team/speaker.js";
+import type { Feeds } from "./feeds.js";
 import type { History } from "./history.js";
 import type { LedgerStore } from "./ledger-store.js";
 import type { Pulls } from "./pulls.js";
@@ -29,6 +30,7 @@ export interface Repository {
   roleOf(login: string): Promise<Role>;
   /** The checks a branch requires, from rulesets and classic protection. */
   requiredChecks(branch: string): Promise<string[]>;
+  feeds: Feeds;
   files: Files;
   history: History;
   pulls: Pulls;

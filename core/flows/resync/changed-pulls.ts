@@ -1,0 +1,55 @@
+import { REPAIRS_PATH, threadPath } from "../../ledger/paths.js";
+import { isSameName, REAL_RUN_STATUS } from "../../markers/evidence.js";
+import { readReports } from "../markers/reports.js";
+import type { PullSummary } from "../ports/pulls.js";
+import type { Site } from "../site.js";
+import { markerEventsIn } from "./missed-markers.js";
+import type { Survey } from "./survey.js";
+
+/** Stamps each pull request with all that its verdicts rest on, markers apart, and prompts those whose stamp is new. */
+export async function promptChangedPulls(survey: Survey): Promise<void> {
+  const { site, stamps, ledger } = survey;
+  const [open, ended, tip] = await Promise.all([survey.open(), site.repo.feeds.lastEnded(), ledger.tip()]);
+  const paths = [REPAIRS_PATH, ...open.map(({ number }) => threadPath(number))];
+  const files = tip.kind === "at" ? await site.repo.feeds.hashes(tip.commit, paths) : null;
+  const common = [stamps.now.policy, (await markerEventsIn(ledger)) === null, files?.get(REPAIRS_PATH) ?? null];
+  const neighboursOf = neighbours([...open, ...ended]);
+
+  for (const pull of open) {
+    const { number, trunk, head, updatedAt } = pull;
+    const state = [
+      common,
+      neighboursOf(pull),
+      files?.get(threadPath(number)) ?? null,
+      site.isIntegration(trunk) && (await site.suitesOf(trunk)).length > 0,
+      await awaitedResults(site, head.sha),
+      // GitHub dates changes to the second, so within that second there may be another.
+      Date.parse(updatedAt) + 1000 > survey.startedAt && survey.startedAt,
+    ];
+    if (stamps.changed(`pull ${number}`, state)) survey.prompt({ kind: "pull", number });
+  }
+}
+
+/** The pull request itself, those that share its verdict, and those whose findings it inherits. */
+function neighbours(pulls: readonly PullSummary[]): (pull: PullSummary) => string[] {
+  const byKey = new Map<string, string[]>();
+  for (const { number, head, trunk, updatedAt, state } of pulls) {
+    for (const key of [head.sha, head.label]) {
+      const group = byKey.get(key) ?? [];
+      group.push(`${number} ${state} ${updatedAt} ${head.sha} ${trunk}`);
+      byKey.set(key, group);
+    }
+  }
+  return ({ head }) => [head.sha, head.label].flatMap((key) => byKey.get(key) ?? []).sort();
+}
+
+/** A result on its head does not change a pull request's date. */
+async function awaitedResults(site: Site, head: string): Promise<unknown> {
+  const { policies } = site.policy.settings;
+  const names = [...(policies.done.change ?? []), ...(policies["real-run"].length > 0 ? [REAL_RUN_STATUS] : [])];
+  if (names.length === 0) return null;
+  const { statuses, checkRuns, workflowRuns } = await readReports(site, head, names);
+  return [...statuses, ...checkRuns, ...workflowRuns].filter((result) =>
+    names.some((name) => isSameName(name, result.name)),
+  );
+}

@@ -1,0 +1,26 @@
+import { digestOf } from "../../review/change.js";
+
+/** What one resync leaves for the next. It may be lost at any time, which costs calls and nothing else. */
+export interface Memory {
+  recall(): Promise<Record<string, string>>;
+  keep(stamps: Record<string, string>): Promise<void>;
+}
+
+/** How each thing looked at the last resync, and how it looks now. */
+export class Stamps {
+  readonly now: Record<string, string> = {};
+
+  constructor(readonly before: Readonly<Record<string, string>>) {}
+
+  /** Notes a value, and gives the one noted last time. */
+  swap(key: string, value: string): string | undefined {
+    this.now[key] = value;
+    return this.before[key];
+  }
+
+  /** Notes a state. One never seen before has changed. */
+  changed(key: string, state: unknown): boolean {
+    const stamp = digestOf(state).slice(0, 16);
+    return this.swap(key, stamp) !== stamp;
+  }
+}

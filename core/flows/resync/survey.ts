@@ -1,0 +1,21 @@
+import type { Job } from "../job.js";
+import type { Ledger } from "../ledger/ledger.js";
+import type { PullSummary } from "../ports/pulls.js";
+import type { Site } from "../site.js";
+import type { Stamps } from "./stamps.js";
+
+/** What the parts of one resync share. */
+export interface Survey {
+  site: Site;
+  stamps: Stamps;
+  ledger: Ledger;
+  /** Taken before any feed was read. */
+  startedAt: number;
+  /** The open pull requests, the last changed first. */
+  open(): Promise<PullSummary[]>;
+  /** Asks for a job that yields to fresh events. */
+  prompt(job: Job): void;
+}
+
+/** What counts as lately where nothing is remembered: the hourly schedule may be late, or miss a turn. */
+export const LATELY_MS = 3 * 3_600_000;
