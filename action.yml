@@ -24,7 +24,7 @@ inputs:
     description: The pull request to judge, where the event names none.
     default: ""
   commit:
-    description: The commit that `findings` is about. Default, the head that the event names.
+    description: The commit that `findings` is about. By default, the head that the event names.
     default: ""
   login:
     description: The account that `token` acts as. Needed only for another App's token, as `<slug>[bot]`.

@@ -4,6 +4,7 @@ import { readText } from "../core/adapters/machine/read-text.js";
 import { COMMANDS } from "../local-gates/commands/index.js";
 import settings from "../schema/settings.schema.json" with { type: "json" };
 import team from "../schema/team.schema.json" with { type: "json" };
+import { actionReference } from "./action-reference.js";
 import { cliReference } from "./cli-reference.js";
 import { contractOf } from "./contract.js";
 import { keyTable } from "./settings-reference.js";
@@ -20,6 +21,7 @@ const SECTIONS = ["policies", "gates", "guards", "round"];
 export const CONTRACT: Generated = { file: ".ci/contract/cli.json", text: () => contractOf(COMMANDS) };
 
 export const REFERENCES: readonly Generated[] = [
+  { file: "docs/action.md", region: "action", text: actionReference },
   { file: "docs/cli.md", region: "commands", text: () => cliReference(COMMANDS) },
   { file: "docs/settings.md", region: "team", text: () => keyTable(team) },
   { file: "docs/settings.md", region: "settings", text: () => keyTable(settings, (key) => !SECTIONS.includes(key)) },
