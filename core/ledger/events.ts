@@ -39,10 +39,14 @@ export function readLines(text: string): Line[] {
 export function eventsIn(path: string, text: string): LedgerEvent[] {
   return readLines(text).map((line) => {
     if (line.kind === "event") return line.event;
-    const place = `the ledger's ${path}, line ${line.number},`;
-    if (line.kind === "damaged") throw new UnreadableLedger(`${place} is damaged`);
-    throw new UnreadableLedger(`${place} is from a newer Teamgate`, false);
+    throw unreadableAt(path, line.number, line.kind);
   });
+}
+
+/** Names the place and never the text, which may hold anything. */
+export function unreadableAt(path: string, line: number, why: "damaged" | "newer"): UnreadableLedger {
+  const fault = why === "damaged" ? "is damaged" : "is from a newer Teamgate";
+  return new UnreadableLedger(`the ledger's ${path}, line ${line}, ${fault}`, why === "damaged");
 }
 
 export function appended(text: string, lines: readonly string[]): string {

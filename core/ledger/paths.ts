@@ -3,6 +3,9 @@ export const LEDGER_ANCHOR = "refs/teamgate/anchor";
 export const MARKERS_FOLDER = "markers";
 export const REPAIRS_PATH = "repairs.jsonl";
 
+/** GitHub lists 1,000 entries of a folder and no more, so this segment is never closed. */
+export const LAST_SEGMENT = 998;
+
 /** Markers share one log, cut into numbered segments. Only the last is ever read. */
 export function segmentPath(index: number): string {
   return `${MARKERS_FOLDER}/${String(index).padStart(4, "0")}.jsonl`;
@@ -26,4 +29,9 @@ export function threadOf(path: string): number | null {
 /** Events about commits, in 65,536 buckets. */
 export function commitPath(sha: string): string {
   return `commits/${sha.slice(0, 2)}/${sha.slice(2, 4)}.jsonl`;
+}
+
+/** Where a file's unreadable lines are kept. Nothing reads them. */
+export function quarantinePath(path: string): string {
+  return `quarantine/${path}.txt`;
 }

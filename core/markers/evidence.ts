@@ -14,6 +14,8 @@ export interface Status extends Result {
 export interface CheckRun extends Result {
   appId: number;
   suiteId: number;
+  /** Its title. */
+  description: string;
   /** Null until it completes. */
   conclusion: string | null;
   externalId: string;

@@ -1,10 +1,14 @@
 import type { Marker } from "../ledger/events.js";
+import type { Redact } from "../signatures/redact.js";
 import { nameOf } from "../team/actor.js";
 import type { Policy } from "../team/policy.js";
 import { joined, list, own, type Text, t } from "./text.js";
 import type { Verdict, WayOut } from "./verdict.js";
 import { ownerOrLead } from "./ways-out.js";
 import { clipped, shortSha } from "./words.js";
+
+/** Stands for the hash in a command that is printed for no pull request in particular. */
+export const ANY_HEAD = "<full hash of the fix's head>";
 
 export interface MarkerStanding {
   head: string;
@@ -21,7 +25,8 @@ export function markerVerdict(
   policy: Policy,
 ): Verdict {
   const ids = (markers: readonly Marker[]): Text => own(markers.map(({ id }) => id).join(", "));
-  const [first] = [...blocking, ...admitted];
+  const named = blocking.length > 0 ? blocking : admitted;
+  const first = named.find(({ issue }) => issue) ?? named[0];
   const url = first?.issue ? `${repositoryUrl}/issues/${first.issue}` : undefined;
   const passed = (headline: Text): Verdict => ({
     gate: "red-marker",
@@ -69,6 +74,13 @@ export function markerText({ id, branch, reason, commit, since, issue, claimedBy
     ...(issue ? [t`tracked in #${issue}`] : []),
     ...(claimedBy ? [t`claimed by ${nameOf(claimedBy)}`] : []),
   ]);
+}
+
+/** A pattern may be newer than the record, and a branch's name has to be stored as it is. */
+export function redactedMarker(marker: Marker, redact: Redact): Marker {
+  const { branch, reason, suite, url } = marker;
+  const link = url && redact(url) === url ? url : null;
+  return { ...marker, branch: redact(branch), reason: redact(reason), suite: suite && redact(suite), url: link };
 }
 
 export function minuteOf(time: string): string {

@@ -3,7 +3,7 @@ import type { Marker } from "../ledger/events.js";
 import { nameOf } from "../team/actor.js";
 import type { Policy } from "../team/policy.js";
 import { markdownOf } from "./markdown.js";
-import { markerWaysOut, minuteOf } from "./marker-verdict.js";
+import { ANY_HEAD, markerWaysOut, minuteOf } from "./marker-verdict.js";
 import { joined, list, oneLine, own, paragraph, type Text, t } from "./text.js";
 import { wayOutBlocks } from "./verdict.js";
 import { clipped, counted } from "./words.js";
@@ -41,7 +41,7 @@ export function trackingIssue(marker: Marker, policy: Policy, repositoryUrl: str
   const blocks = [
     paragraph(t`${branch} is red. ${own(effect)}.`),
     list(facts),
-    ...markerWaysOut(marker, "<full hash of the fix's head>", policy).flatMap(wayOutBlocks),
+    ...markerWaysOut(marker, ANY_HEAD, policy).flatMap(wayOutBlocks),
     paragraph(own(`Commands work here and on any pull request. Closing this issue clears nothing.${lifts}`)),
   ];
   const title = clipped(oneLine(`${id}: ${branch} is red${marker.suite ? ` (${marker.suite})` : ""}`), 200);

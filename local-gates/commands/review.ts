@@ -1,16 +1,16 @@
 import { InvalidArgumentError } from "commander";
 import type { CommandSpec, Exit } from "../cli/command.js";
 
-const REPO = ["--repo <owner/name>", "the repository (default: origin's)"] as const;
+export const REPO = ["--repo <owner/name>", "the repository (default: origin's)"] as const;
 
-const HOSTED_EXITS = {
+export const HOSTED_EXITS = {
   file: [2, "the default branch has no team file and no settings"],
   "file-invalid": [2, "the team file or the settings on the default branch are not valid"],
   "no-pull": [2, "there is no such pull request"],
   github: [2, "GitHub could not be reached, or refused"],
 } as const satisfies Record<string, Exit>;
 
-function pullNumber(typed: string): number {
+export function pullNumber(typed: string): number {
   if (!/^#?[1-9]\d{0,8}$/.test(typed)) throw new InvalidArgumentError("Expected a pull request's number.");
   return Number(typed.replace("#", ""));
 }

@@ -40,16 +40,8 @@ export function ledgerStoreOf(api: Api, files: Files, history: History): LedgerS
 
     swap: async (onto, written, message) => {
       const parent = onto.kind === "unused" ? null : onto.kind === "at" ? onto.commit : onto.anchor;
-      const commit = await commitOn(api, parent, written, message);
-      try {
-        await moveRef(api, BRANCH, commit, onto.kind === "at");
-      } catch (error) {
-        // A lost race and a refusal by a ruleset are both 422. Only the first has moved the branch.
-        const refused = error instanceof GitHubError && (error.status === 422 || error.status === 409);
-        if (refused && (/fast.forward/i.test(error.message) || (await head()) !== (onto.kind === "at" ? parent : null)))
-          return null;
-        throw error;
-      }
+      const commit = await commitOn(api, parent, written, `${message}\n\n[skip ci]`);
+      if (!(await moveBranch(api, onto.kind === "at" ? onto.commit : null, commit))) return null;
       await advanceAnchor(api, commit, onto.kind !== "unused");
       for (const [path, text] of written) api.remember(fileKey(commit, path), text);
       return commit;
@@ -88,6 +80,21 @@ async function commitOn(
   });
   api.remember(`tree of ${commit.sha}`, tree.sha);
   return commit.sha;
+}
+
+/** False after a lost race. */
+async function moveBranch(api: Api, from: string | null, to: string): Promise<boolean> {
+  try {
+    await moveRef(api, BRANCH, to, from !== null);
+    return true;
+  } catch (error) {
+    if (!(error instanceof GitHubError) || ![409, 422].includes(error.status)) throw error;
+    if (/fast.forward/i.test(error.message)) return false;
+    // A lost race, a ruleset's refusal and the repeat of a call whose answer was lost are all 422.
+    const head = await refAt(api, BRANCH);
+    if (head === from) throw error;
+    return head === to;
+  }
 }
 
 async function moveRef(api: Api, ref: string, sha: string, exists: boolean): Promise<void> {

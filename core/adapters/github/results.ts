@@ -35,6 +35,7 @@ export function resultsOf(api: Api): Results {
             name: run.name,
             appId: run.app?.id ?? 0,
             suiteId: run.check_suite?.id ?? 0,
+            description: run.output.title ?? "",
             conclusion: run.status === "completed" ? run.conclusion : null,
             externalId: run.external_id ?? "",
             annotated: run.output.annotations_count > 0,

@@ -1,6 +1,13 @@
 import { appended, eventsIn, type LedgerEvent, lineOf, UnreadableLedger } from "../../ledger/events.js";
 import { checkpointOf, foldMarkers, type MarkerLog, SEGMENT_EVENTS } from "../../ledger/marker-log.js";
-import { LEDGER_BRANCH, MARKERS_FOLDER, segmentIndexOf, segmentPath, threadPath } from "../../ledger/paths.js";
+import {
+  LAST_SEGMENT,
+  LEDGER_BRANCH,
+  MARKERS_FOLDER,
+  segmentIndexOf,
+  segmentPath,
+  threadPath,
+} from "../../ledger/paths.js";
 import { foldThread, type ThreadRecord } from "../../ledger/thread-record.js";
 import { once, onceEach } from "../once.js";
 import type { LedgerStore, LedgerTip } from "../ports/ledger-store.js";
@@ -9,6 +16,7 @@ import type { LedgerStore, LedgerTip } from "../ports/ledger-store.js";
 export class Ledger {
   private seen: LedgerTip | null = null;
   private readonly added = new Map<string, LedgerEvent[]>();
+  private folded: Promise<MarkerLog> | null = null;
   private newSegment: number | null = null;
 
   constructor(private readonly store: LedgerStore) {}
@@ -38,8 +46,10 @@ export class Ledger {
     return this.events(segmentPath(await this.segment()));
   }
 
-  async markers(): Promise<MarkerLog> {
-    return foldMarkers(await this.markerEvents());
+  /** Folded once for all the pull requests of a branch. Callers must not change it. */
+  markers(): Promise<MarkerLog> {
+    this.folded ??= this.markerEvents().then(foldMarkers);
+    return this.folded;
   }
 
   /** Throws for a file that cannot be read: nothing is ever written over or after a damaged line. */
@@ -50,11 +60,12 @@ export class Ledger {
 
   async addMarkerEvent(event: LedgerEvent): Promise<void> {
     const events = await this.markerEvents();
-    if (events.length >= SEGMENT_EVENTS) {
+    if (events.length >= SEGMENT_EVENTS && (await this.segment()) < LAST_SEGMENT) {
       this.newSegment = (await this.segment()) + 1;
       await this.add(segmentPath(this.newSegment), checkpointOf(foldMarkers(events), event));
     }
     await this.add(segmentPath(await this.segment()), event);
+    this.folded = null;
   }
 
   /** Commits what was added. False after a lost race, when it must all be decided again on a new `Ledger`. */
@@ -64,7 +75,7 @@ export class Ledger {
     for (const [path, events] of this.added)
       files.set(path, appended((await this.stored(path)).text, events.map(lineOf)));
     const types = new Set([...this.added.values()].flat().map(({ type }) => type));
-    const commit = await this.store.swap(await this.tip(), files, `Record ${[...types].join(", ")}\n\n[skip ci]`);
+    const commit = await this.store.swap(await this.tip(), files, `Record ${[...types].join(", ")}`);
     if (commit) this.seen = { kind: "at", commit };
     return commit !== null;
   }
@@ -79,7 +90,8 @@ export class Ledger {
     return this.newSegment ?? this.storedSegment();
   }
 
-  private async commit(): Promise<string | null> {
+  /** Null until the first write. */
+  async commit(): Promise<string | null> {
     const tip = await this.tip();
     if (tip.kind === "deleted") throw new UnreadableLedger(`the ledger's branch ${LEDGER_BRANCH} was deleted`);
     return tip.kind === "at" ? tip.commit : null;

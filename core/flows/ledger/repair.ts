@@ -1,7 +1,9 @@
-import { appended, type Line, lineOf, readLines, type Stamp } from "../../ledger/events.js";
-import { MARKERS_FOLDER, REPAIRS_PATH, segmentPath } from "../../ledger/paths.js";
+import { appended, type LedgerEvent, type Line, lineOf, type Stamp } from "../../ledger/events.js";
+import { checkpointOf, foldMarkers } from "../../ledger/marker-log.js";
+import { MARKERS_FOLDER, quarantinePath, REPAIRS_PATH, segmentIndexOf, segmentPath } from "../../ledger/paths.js";
 import type { LedgerStore } from "../ports/ledger-store.js";
 import { lastSegment } from "./ledger.js";
+import { type LedgerFile, readFiles } from "./read-files.js";
 import { untilWon } from "./transact.js";
 
 export interface RepairOrder {
@@ -21,47 +23,59 @@ export interface Repair {
 
 /** Moves unreadable lines under `quarantine/`, and brings a deleted branch back from its anchor, in one recorded commit. */
 export function repairLedger(store: LedgerStore, order: RepairOrder, stamp: Stamp): Promise<Repair> {
+  const isRemoved = ({ kind }: Line): boolean => kind === "damaged" || (kind === "newer" && order.includeNewer);
   return untilWon(async () => {
     const tip = await store.tip();
     const repair: Repair = { restored: tip.kind === "deleted", quarantined: [], newer: [] };
     if (tip.kind === "unused") return repair;
     const commit = tip.kind === "at" ? tip.commit : tip.anchor;
     const files = new Map<string, string>();
-    const read = async (path: string): Promise<string> => files.get(path) ?? (await store.read(commit, path)) ?? "";
-    const isRemoved = ({ kind }: Line): boolean => kind === "damaged" || (kind === "newer" && order.includeNewer);
+    const append = async (path: string, lines: string[]): Promise<void> =>
+      void files.set(path, appended(files.get(path) ?? (await store.read(commit, path)) ?? "", lines));
 
-    for (const file of await pathsToCheck(store, commit, order)) {
-      const lines = readLines(await read(file));
+    for (const { path, lines } of await readFiles(store, commit, await pathsToCheck(store, commit, order))) {
       const [removed, kept] = [lines.filter(isRemoved), lines.filter((line) => !isRemoved(line))];
-      repair.newer.push(...kept.filter(({ kind }) => kind === "newer").map(({ number }) => ({ file, line: number })));
+      const placeOf = ({ number }: Line): Repair["newer"][number] => ({ file: path, line: number });
+      repair.newer = repair.newer.concat(kept.filter(({ kind }) => kind === "newer").map(placeOf));
+      repair.quarantined = repair.quarantined.concat(removed.map(placeOf));
       if (removed.length === 0) continue;
-      const aside = `quarantine/${file}.txt`;
-      files.set(
-        aside,
-        appended(
-          await read(aside),
-          removed.map(({ text }) => text),
-        ),
-      );
-      files.set(
-        file,
-        appended(
-          "",
-          kept.map(({ text }) => text),
-        ) || "\n",
-      );
-      repair.quarantined.push(...removed.map(({ number }) => ({ file, line: number })));
+      const opening = await lostCheckpoint(store, commit, { path, lines: kept }, stamp);
+      // GitHub makes no file from empty content.
+      files.set(path, appended("", [...opening.map(lineOf), ...textsOf(kept)]) || "\n");
+      await append(quarantinePath(path), textsOf(removed));
     }
     if (order.dryRun || (files.size === 0 && !repair.restored)) return repair;
 
     const { restored, quarantined } = repair;
-    const record = lineOf({ ...stamp, type: "ledger.repaired", restored, quarantined });
-    files.set(REPAIRS_PATH, appended(await read(REPAIRS_PATH), [record]));
-    return (await store.swap(tip, files, "Record ledger.repaired\n\n[skip ci]")) ? repair : null;
+    await append(REPAIRS_PATH, [lineOf({ ...stamp, type: "ledger.repaired", restored, quarantined })]);
+    return (await store.swap(tip, files, "Record ledger.repaired")) ? repair : null;
   });
 }
 
-async function pathsToCheck(store: LedgerStore, commit: string, { paths }: RepairOrder): Promise<string[]> {
-  if (!paths) return (await store.listAll(commit)).filter((path) => path.endsWith(".jsonl"));
+async function pathsToCheck(store: LedgerStore, commit: string, { paths }: RepairOrder): Promise<string[] | null> {
+  if (!paths) return null;
   return [...new Set([segmentPath(lastSegment(await store.list(commit, MARKERS_FOLDER))), REPAIRS_PATH, ...paths])];
+}
+
+/** Without its checkpoint a segment would forget every older open marker, so it is folded again from those before. */
+async function lostCheckpoint(
+  store: LedgerStore,
+  commit: string,
+  { path, lines }: LedgerFile,
+  stamp: Stamp,
+): Promise<LedgerEvent[]> {
+  const index = segmentIndexOf(path);
+  if (!index || lines[0]?.kind === "newer" || eventsOf(lines)[0]?.type === "marker.checkpoint") return [];
+  const [earlier] = await readFiles(store, commit, [segmentPath(index - 1)]);
+  if (!earlier) return [];
+  const events = [...(await lostCheckpoint(store, commit, earlier, stamp)), ...eventsOf(earlier.lines)];
+  return [checkpointOf(foldMarkers(events), stamp)];
+}
+
+function eventsOf(lines: readonly Line[]): LedgerEvent[] {
+  return lines.flatMap((line) => (line.kind === "event" ? [line.event] : []));
+}
+
+function textsOf(lines: readonly Line[]): string[] {
+  return lines.map(({ text }) => text);
 }

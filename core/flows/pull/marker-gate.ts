@@ -1,6 +1,6 @@
 import type { Marker } from "../../ledger/events.js";
 import { markersOn } from "../../markers/blocking.js";
-import { markerVerdict } from "../../report/marker-verdict.js";
+import { markerVerdict, redactedMarker } from "../../report/marker-verdict.js";
 import type { Verdict } from "../../report/verdict.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { Proposal } from "./proposal.js";
@@ -15,7 +15,7 @@ export async function markerGate(subject: Proposal, ledger: Ledger): Promise<Ver
   return markerVerdict(
     {
       head: pull.head.sha,
-      blocking: markers.filter((marker) => !isAdmitted(marker)),
+      blocking: markers.filter((marker) => !isAdmitted(marker)).map((marker) => redactedMarker(marker, site.redact)),
       admitted: markers.filter(isAdmitted),
       unwatched:
         markers.length === 0 && site.isIntegration(pull.trunk) && (await site.suitesOf(pull.trunk)).length === 0,

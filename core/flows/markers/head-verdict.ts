@@ -1,0 +1,34 @@
+import type { Failure } from "../../report/failure.js";
+import type { Verdict } from "../../report/verdict.js";
+import type { Ledger } from "../ledger/ledger.js";
+import type { PullSummary } from "../ports/pulls.js";
+import { decide } from "../pull/decide.js";
+import { sharedVerdicts } from "../pull/inspect-pull.js";
+import { markerGate } from "../pull/marker-gate.js";
+import { Proposal } from "../pull/proposal.js";
+import type { Site } from "../site.js";
+
+export interface HeadVerdict {
+  /** The red-marker gate's, alone. */
+  verdicts: Verdict[];
+  fault: Failure | null;
+}
+
+export function pullsByHead(pulls: readonly PullSummary[]): Map<string, PullSummary[]> {
+  const onHead = new Map<string, PullSummary[]>();
+  for (const pull of pulls) onHead.set(pull.head.sha, [...(onHead.get(pull.head.sha) ?? []), pull]);
+  return onHead;
+}
+
+/** The red-marker gate of the pull requests that share a head. Only an admitted fix costs a read of its own. */
+export async function markerVerdictOn(site: Site, ledger: Ledger, pulls: readonly PullSummary[]): Promise<HeadVerdict> {
+  const decided = await Promise.all(
+    pulls.map(async (pull) => {
+      const subject = new Proposal(site, pull);
+      const judge = (): Promise<Verdict> => markerGate(subject, ledger);
+      const { verdict, fault } = await decide({ gate: "red-marker", judge }, subject, ledger);
+      return { number: pull.number, verdicts: [verdict], fault };
+    }),
+  );
+  return { verdicts: sharedVerdicts(decided), fault: decided.find(({ fault }) => fault)?.fault ?? null };
+}

@@ -1,0 +1,61 @@
+import type { StatusReport } from "../../schema/generated/reports/status.js";
+import type { Marker } from "../ledger/events.js";
+import { nameOf } from "../team/actor.js";
+import type { Policy } from "../team/policy.js";
+import type { Failure } from "./failure.js";
+import { ANY_HEAD, markerText, markerWaysOut } from "./marker-verdict.js";
+import { type Block, joined, list, own, paragraph, type Text, t } from "./text.js";
+import { wayOutBlocks } from "./verdict.js";
+import { type Judged, verdictsReport } from "./verdicts-report.js";
+import { counted } from "./words.js";
+
+export interface Status {
+  problem: Failure | null;
+  branches: StatusReport["branches"];
+  markers: readonly Marker[];
+  pulls: readonly Judged[];
+}
+
+export function statusReport(repository: string, { problem, branches, markers, pulls }: Status): StatusReport {
+  return {
+    schema: { name: "teamgate.status", version: 1 },
+    repository,
+    problem: problem && { message: problem.message, repair: problem.repair },
+    branches,
+    markers: markers.map(({ id, branch, suite, reason, since, commit, issue, claimedBy, fixes }) => ({
+      ...{ id, branch, suite, reason, since, commit, issue },
+      claimed_by: claimedBy && nameOf(claimedBy),
+      fixes: [...new Set(fixes.map(({ pull }) => pull))],
+    })),
+    pulls: pulls.map(verdictsReport),
+  };
+}
+
+export function statusBlocks({ problem, branches, markers, pulls }: Status, policy: Policy): Block[] {
+  const blocked = pulls.filter(({ verdicts }) => verdicts.some(({ state }) => state !== "passed"));
+  const gap = paragraph(t``);
+  const repair = problem?.repair ? t`. Repair: ${problem.repair}` : t``;
+  return [
+    ...(problem ? [paragraph(t`Undecided: ${problem.message}${repair}`)] : []),
+    ...branches.map((branch) => paragraph(branchText(branch))),
+    ...markers.flatMap((marker) => [
+      gap,
+      paragraph(markerText(marker)),
+      ...markerWaysOut(marker, ANY_HEAD, policy).flatMap(wayOutBlocks),
+    ]),
+    gap,
+    paragraph(own(`${counted(pulls.length, "open pull request")}, ${blocked.length} blocked`)),
+    list(blocked.flatMap(blockTexts)),
+    ...(blocked.length > 0 ? [paragraph(own("teamgate status <pr> judges one afresh, and says who can act."))] : []),
+  ];
+}
+
+function branchText({ name, state, suites }: Status["branches"][number]): Text {
+  return t`${name} is ${own(state)}; ${suites.length > 0 ? t`watching ${joined(suites)}` : t`no suite is watched`}`;
+}
+
+function blockTexts({ pull, verdicts }: Judged): Text[] {
+  return verdicts
+    .filter(({ state }) => state !== "passed")
+    .map(({ gate, state, headline }) => t`#${pull ?? 0} ${own(`${gate} ${state}`)}: ${headline}`);
+}

@@ -1,0 +1,72 @@
+import type { CommandSpec } from "../cli/command.js";
+import { HOSTED_EXITS, pullNumber, REPO } from "./review.js";
+
+const { file, github } = HOSTED_EXITS;
+const TOO_LARGE = [2, "the ledger has too many files to read at once"] as const;
+
+const status: CommandSpec = {
+  name: "status",
+  id: "status",
+  group: "Pull requests",
+  summary: "say what blocks a pull request, or all of them, and who can act",
+  report: "status",
+  declare: (command) => command.argument("[pr]", "one pull request, judged afresh", pullNumber).option(...REPO),
+  exits: {
+    passed: [0, "the pull request passes all three gates"],
+    listed: [0, "the repository was listed, whatever is blocked in it"],
+    blocked: [1, "a gate of the pull request is waiting, refused or undecided"],
+    undecided: [1, "the repository was listed, but its policy or ledger cannot be read"],
+    file,
+    "no-pull": [2, "there is no such open pull request"],
+    github,
+  },
+  run: async (command) => (await import("../run/status.js")).status(command.processedArgs[0], command.opts().repo),
+};
+
+const log: CommandSpec = {
+  name: "log",
+  id: "log",
+  group: "Pull requests",
+  summary: "print the ledger, oldest event first",
+  report: "log",
+  declare: (command) =>
+    command
+      .argument("[number]", "only the events of this pull request or issue", pullNumber)
+      .option("--markers", "only the events of red markers")
+      .option(...REPO),
+  exits: {
+    printed: [0, "every line was printed"],
+    unreadable: [1, "some lines are damaged, or from a newer release"],
+    ledger: [2, "the ledger's branch was deleted"],
+    "too-large": TOO_LARGE,
+    github,
+  },
+  run: async (command) => (await import("../run/log.js")).log(command.processedArgs[0], command.opts()),
+};
+
+const repair: CommandSpec = {
+  name: "ledger repair",
+  id: "ledger",
+  group: "Pull requests",
+  summary: "quarantine damaged lines, or restore the deleted branch",
+  report: "ledger-repair",
+  declare: (command) =>
+    command
+      .argument("[files...]", "only these files of the ledger, and the current markers")
+      .option("--dry-run", "say what would be done, and write nothing")
+      .option("--include-newer", "quarantine lines from a newer release too, after going back to an older one")
+      .option(...REPO),
+  exits: {
+    whole: [0, "there was nothing to repair"],
+    repaired: [0, "the ledger was repaired"],
+    needed: [1, "with --dry-run, there is something to repair"],
+    newer: [1, "lines from a newer release remain"],
+    token: [2, "there is no GitHub token"],
+    "too-large": TOO_LARGE,
+    github: [2, "GitHub could not be reached, or this account may not write the ledger"],
+  },
+  run: async (command) =>
+    (await import("../run/ledger-repair.js")).ledgerRepair(command.processedArgs[0], command.opts()),
+};
+
+export const MARKER_COMMANDS: readonly CommandSpec[] = [status, log, repair];

@@ -1,0 +1,68 @@
+import { GitHubError } from "../../core/adapters/github/client.js";
+import { type Repair, repairLedger } from "../../core/flows/ledger/repair.js";
+import type { Repository } from "../../core/flows/ports/repository.js";
+import { openSite } from "../../core/flows/site.js";
+import { FORMAT, REPAIR, type Stamp } from "../../core/ledger/events.js";
+import { LEDGER_BRANCH } from "../../core/ledger/paths.js";
+import { Failure } from "../../core/report/failure.js";
+import { personActor } from "../../core/team/actor.js";
+import { isOwner } from "../../core/team/speaker.js";
+import type { LedgerRepairReport } from "../../schema/generated/reports/ledger-repair.js";
+import type { Outcome } from "../cli/command.js";
+import { connect, requireToken } from "../github.js";
+
+interface Flags {
+  dryRun?: true;
+  includeNewer?: true;
+  repo?: string;
+}
+
+/** A status posted with a person's token would not satisfy a check that is pinned to the App. */
+const AFTERWARDS = [
+  "Statuses catch up at the next resync. To start one now, comment /teamgate recheck on any issue.",
+  "A marker or waiver on a quarantined line is gone: read quarantine/ on the ledger's branch.",
+];
+
+export async function ledgerRepair(files: string[], flags: Flags): Promise<Outcome> {
+  const { dryRun = false, includeNewer = false } = flags;
+  const stray = files.find((file) => !/^\w[\w/-]*\.jsonl$/.test(file));
+  if (stray !== undefined)
+    throw new Failure("invocation", `"${stray}" is no file of the ledger`, "name one such as threads/0/0/7.jsonl");
+  requireToken();
+  const repo = await connect(flags.repo);
+  const order = { paths: files.length > 0 ? files : null, includeNewer, dryRun };
+  const repair = await repairLedger(repo.ledger, order, await stampOf(repo)).catch(explainRefusal);
+
+  const changes = repair.restored || repair.quarantined.length > 0;
+  const outcome = changes && dryRun ? "needed" : repair.newer.length > 0 ? "newer" : changes ? "repaired" : "whole";
+  const json: LedgerRepairReport = { schema: { name: "teamgate.ledger-repair", version: 1 }, outcome, ...repair };
+  const afterwards = changes && !dryRun ? AFTERWARDS.slice(0, repair.quarantined.length > 0 ? 2 : 1) : [];
+  return {
+    exit: outcome,
+    text: [...linesOf(repair, dryRun), ...afterwards].join("\n") || "The ledger is whole.",
+    json,
+  };
+}
+
+async function stampOf(repo: Repository): Promise<Stamp> {
+  const login = await repo.self();
+  const site = await openSite({ repo, publishing: null, now: () => new Date(), enqueue: () => {} });
+  const owner = site !== null && isOwner(login, await repo.roleOf(login), site.policy.settings);
+  const at = new Date().toISOString();
+  return { v: FORMAT, at, actor: personActor(login, owner), commit: null, source: `cli:${at}` };
+}
+
+function explainRefusal(error: unknown): never {
+  if (!(error instanceof GitHubError) || ![403, 404, 409, 422].includes(error.status)) throw error;
+  throw new Failure("github", error.message, `where only the App may write the ledger, an owner comments ${REPAIR}`);
+}
+
+function linesOf({ restored, quarantined, newer }: Repair, dryRun: boolean): string[] {
+  return [
+    ...(restored ? [`${dryRun ? "Would restore" : "Restored"} the branch ${LEDGER_BRANCH}`] : []),
+    ...quarantined.map(({ file, line }) => `${dryRun ? "Would quarantine" : "Quarantined"} ${file}, line ${line}`),
+    ...newer.map(
+      ({ file, line }) => `${file}, line ${line}, is from a newer Teamgate: upgrade, or pass --include-newer`,
+    ),
+  ];
+}

@@ -1,0 +1,27 @@
+import { type Log, readLog } from "../../core/flows/ledger/read-log.js";
+import { unreadableAt } from "../../core/ledger/events.js";
+import { threadOf } from "../../core/ledger/paths.js";
+import { eventText } from "../../core/report/event-text.js";
+import { Failure } from "../../core/report/failure.js";
+import { minuteOf } from "../../core/report/marker-verdict.js";
+import { plain, t } from "../../core/report/text.js";
+import { nameOf } from "../../core/team/actor.js";
+import type { LogReport } from "../../schema/generated/reports/log.js";
+import type { Outcome } from "../cli/command.js";
+import { connect } from "../github.js";
+
+export async function log(number: number | undefined, flags: { markers?: true; repo?: string }): Promise<Outcome> {
+  if (number && flags.markers) throw new Failure("invocation", "give a number or --markers, not both");
+  const repo = await connect(flags.repo);
+  const found = await readLog(repo.ledger, number ?? (flags.markers ? "markers" : "all"));
+  const events = found.events.map(({ event, ...place }) => ({ ...place, event: { ...event } }));
+  const json: LogReport = { schema: { name: "teamgate.log", version: 1 }, repository: repo.name, ...found, events };
+  const faults = found.unreadable.map(({ file, line, why }) => unreadableAt(file, line, why));
+  const lines = [...found.events.map(lineFor), ...faults.map(({ message, repair }) => `${message}; ${repair}`)];
+  return { exit: faults.length > 0 ? "unreadable" : "printed", text: lines.join("\n") || "Nothing is recorded.", json };
+}
+
+function lineFor({ file, event }: Log["events"][number]): string {
+  const thread = threadOf(file);
+  return plain(t`${minuteOf(event.at)}  ${thread ? `#${thread} ` : ""}${nameOf(event.actor)} ${eventText(event)}`);
+}

@@ -1,0 +1,38 @@
+import { readOverview } from "../../core/flows/overview.js";
+import { judgePull } from "../../core/flows/pull/judge-pull.js";
+import type { Site } from "../../core/flows/site.js";
+import { Failure } from "../../core/report/failure.js";
+import { type Status, statusBlocks, statusReport } from "../../core/report/status.js";
+import { terminalLines } from "../../core/report/text.js";
+import { blocksOf, checkName, type Verdict, worstOf } from "../../core/report/verdict.js";
+import type { Outcome } from "../cli/command.js";
+import { anyHostedSite, requirePull } from "../hosted-site.js";
+
+export async function status(number: number | undefined, named: string | undefined): Promise<Outcome> {
+  const site = await anyHostedSite(named);
+  return number === undefined ? ofRepository(site) : ofPull(site, number);
+}
+
+async function ofRepository(site: Site): Promise<Outcome> {
+  const { pulls, ...rest } = await readOverview(site);
+  const judged = pulls.map(({ pull, verdicts }) => ({ pull: pull.number, commit: pull.head.sha, verdicts }));
+  const found: Status = { ...rest, pulls: judged };
+  const text = terminalLines(statusBlocks(found, site.policy)).join("\n");
+  return { exit: found.problem ? "undecided" : "listed", text, json: statusReport(site.repo.name, found) };
+}
+
+async function ofPull(site: Site, number: number): Promise<Outcome> {
+  const { state } = await requirePull(site, number);
+  const judged = state === "open" && (await judgePull(site, { kind: "pull", number }));
+  if (!judged) throw new Failure("no-pull", `#${number} is no longer open`, `see teamgate log ${number}`);
+  if (judged.fault) throw judged.fault;
+  const json = statusReport(site.repo.name, { ...(await readOverview(site, 0)), pulls: [judged] });
+  const passes = worstOf(judged.verdicts)?.state === "passed";
+  const heading = `#${number} at ${judged.commit} ${passes ? "passes every gate" : "is blocked"}`;
+  return { exit: passes ? "passed" : "blocked", text: [heading, ...judged.verdicts.map(gateText)].join("\n\n"), json };
+}
+
+function gateText(verdict: Verdict): string {
+  const lines = [...terminalLines(blocksOf(verdict)), ...(verdict.url ? [verdict.url] : [])];
+  return [`${checkName(verdict.gate)}: ${verdict.state}`, ...lines.map((line) => `  ${line}`)].join("\n");
+}
