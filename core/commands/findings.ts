@@ -1,21 +1,23 @@
 import type { Claim } from "../ledger/events.js";
 import { clipped } from "../report/words.js";
 import { BASELINES, claimOf, DIRECTIONS, MAX_PER_REVIEW, readClaims, SEVERITIES } from "../review/claims.js";
-import type { Fence } from "./command-lines.js";
-import { Refusal, type Words } from "./words.js";
+import { commandLines, type Fence } from "./command-lines.js";
+import { Refusal, Words } from "./words.js";
 
 const TAGS: readonly string[] = [...SEVERITIES, ...DIRECTIONS, ...BASELINES];
-const LIST_LANGUAGES = ["", "yaml", "yml", "json"];
+const LIST_LANGUAGES = ["", "yaml", "yml", "json", "sarif"];
 /** How a findings file that could not be read is handed over, so that the gate waits for it. */
 export const UNREADABLE_FENCE = "unreadable-findings";
-const TITLE_KEY = /^[ \t[{-]*"?title"?[ \t]*:/gim;
+const TITLE_KEY = /^[ \t[{*+-]*["']?title["']?[ \t]*:/gim;
 
 /** Tags count only before the title, so a title that quotes one stays prose. */
 export function readFindingLine(words: Words): Claim {
   const severity = words.maybe(new RegExp(`^(${SEVERITIES.join("|")}):?$`, "i"));
   const tags = new Set(severity ? [severity.toLowerCase().replace(":", "")] : []);
   const bare = new RegExp(`^(${[...DIRECTIONS, ...BASELINES].join("|")})$`, "i");
-  for (let tag = words.bracketed() ?? words.maybe(bare); tag !== null; tag = words.bracketed() ?? words.maybe(bare)) {
+  // Of the tags without brackets, only this one is a word that a title could start with.
+  const first = words.bracketed() ?? words.maybe(new RegExp(`(?!^regression$)${bare.source}`, "i"));
+  for (let tag = first; tag !== null; tag = words.bracketed() ?? words.maybe(bare)) {
     for (const name of tag.toLowerCase().split(/[\s,]+/)) {
       if (!TAGS.includes(name))
         throw new Refusal(`"${clipped(name, 40)}" is no tag; the tags are ${[...DIRECTIONS, ...BASELINES].join(", ")}`);
@@ -54,6 +56,19 @@ export function readReviewFences(fences: readonly Fence[], comment: string): Cla
   if (titles(comment) > titles(lists.map(({ content }) => content).join("\n"))) {
     throw new Refusal("findings must stand below the command, in a fenced block marked yaml or json");
   }
+  requireReadableFindingLines(comment);
   if (claims.length > MAX_PER_REVIEW) throw new Refusal(`a review can have at most ${MAX_PER_REVIEW} findings`);
   return claims;
+}
+
+/** A review may give its findings as `finding` lines. With one of them refused, it must not pass for complete. */
+function requireReadableFindingLines(comment: string): void {
+  for (const { line, text } of commandLines(comment)) {
+    const words = new Words(text);
+    try {
+      if (words.maybe(/^finding$/i)) readFindingLine(words);
+    } catch (error) {
+      throw error instanceof Refusal ? new Refusal(`line ${line} of the comment: ${error.message}`) : error;
+    }
+  }
 }

@@ -1,6 +1,6 @@
 import type { FindingAct } from "../ledger/thread-record.js";
 import { blocks, type Finding } from "../review/findings.js";
-import type { ReviewState } from "../review/review-state.js";
+import type { FindingsState } from "../review/review-state.js";
 import type { Revision } from "../review/revision.js";
 import { nameOf } from "../team/actor.js";
 import type { Policy } from "../team/policy.js";
@@ -17,12 +17,12 @@ export function isFindingsComment(body: string): boolean {
   return body.startsWith(TAG);
 }
 
-export function findingsComment(review: ReviewState, policy: Policy): string {
+export function findingsComment(review: FindingsState, policy: Policy): string {
   const note = t`Teamgate keeps this list up to date from its ledger. Editing it changes nothing; ${"/teamgate help"} lists the commands.`;
   return `${TAG}\n${markdownOf([paragraph(note), ...findingBlocks(review, policy)])}`;
 }
 
-export function findingBlocks({ findings, floor, revision }: ReviewState, policy: Policy): Block[] {
+export function findingBlocks({ findings, floor, revision }: FindingsState, policy: Policy): Block[] {
   const listed = (title: string, wanted: (finding: Finding) => unknown): Block[] =>
     section(title, findings.filter(wanted).map(findingText));
   const isOpen = ({ closure, acceptance }: Finding): boolean => !closure && !acceptance;

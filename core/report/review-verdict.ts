@@ -143,9 +143,10 @@ function missingReviews({ reviewsMissing, reviewers, authors, head }: ReviewStat
     policy.settings.policies["review-lab"] === "other" && authors.commitLabs.length > 0
       ? "No other lab has the seats"
       : "There are too few seats";
+  const shortage = suffice || policy.team.seats.length === 0 ? "" : `. ${lacking}; an owner can waive`;
   return {
     state: "waiting",
-    says: t`Waiting for ${own(counted(reviewsMissing, "review"))} from ${who}${own(suffice ? "" : `. ${lacking}; an owner can waive`)}`,
+    says: t`Waiting for ${own(counted(reviewsMissing, "review"))} from ${who}${own(shortage)}`,
     waysOut: [{ who: t`A person approves on GitHub, or ${who} comments:`, commands: [`/teamgate review ${head}`] }],
   };
 }
@@ -170,6 +171,10 @@ function missingChecks({ checks }: ReviewState): Obstacle | null {
   return {
     state: "waiting",
     says: t`Waiting for ${joined(names)} to pass on this head`,
-    waysOut: names.includes(REAL_RUN_STATUS) ? [realRun] : [],
+    waysOut: names.map((name) =>
+      name === REAL_RUN_STATUS
+        ? realRun
+        : { who: t`The author lets ${name} finish, or runs it again if it was skipped or cancelled.`, commands: [] },
+    ),
   };
 }

@@ -2,11 +2,17 @@ import type { ReviewCommand } from "../commands/table.js";
 import { Refusal } from "../commands/words.js";
 import type { Change, Claim, LedgerEvent, Stamp } from "../ledger/events.js";
 import type { ThreadRecord } from "../ledger/thread-record.js";
-import { identityOf } from "../team/actor.js";
+import { isSameActor } from "../team/actor.js";
 import { isAuthor } from "./authors.js";
 import { type Finding, findingsOf, mayAccept, mayClose, type Standing } from "./findings.js";
+import { insistingEvents, raisingEvents } from "./raising.js";
 
-const MAX_FINDINGS = 2000;
+const ACT_TYPES = {
+  close: "finding.closed",
+  reopen: "finding.reopened",
+  accept: "finding.accepted",
+  decline: "finding.declined",
+} as const;
 
 export interface Scene extends Standing {
   record: ThreadRecord;
@@ -19,55 +25,34 @@ export interface Scene extends Standing {
 /** The events that a seat's or a person's command amounts to. Throws `Refusal`. */
 export function reviewEvents(command: ReviewCommand, stamp: Stamp, scene: Scene): LedgerEvent[] {
   const { findings } = findingsOf(scene.record, scene);
-  const { change, named } = scene;
-  switch (command.name) {
-    case "finding":
-      return raised([command.claim], findings, stamp, change);
-    case "review": {
-      // A push cannot outrun a reviewer: what blocked an earlier head is recorded against this one.
-      const claims = command.claims.filter(
-        ({ severity }) => severity === "blocking" || scene.isCurrent(named, "reviewed"),
-      );
-      const on = { ...stamp, commit: named.head };
-      return [{ ...on, type: "review.recorded", change: named }, ...raised(claims, findings, on, change)];
-    }
-    default: {
-      const ids = targetsOf(command, findings, stamp, scene).map(({ id }) => id);
-      const type = (
-        {
-          close: "finding.closed",
-          reopen: "finding.reopened",
-          accept: "finding.accepted",
-          decline: "finding.declined",
-        } as const
-      )[command.name];
-      return [{ ...stamp, type, findings: ids, reason: command.reason, change }];
-    }
+  const { change } = scene;
+  if (command.name === "review") return recorded(command.claims, findings, stamp, scene);
+  if (command.name === "finding") {
+    const standing = findings.filter(({ closure }) => !closure);
+    return raisingEvents([command.claim], { all: findings, standing }, stamp, change);
   }
+  const ids = targetsOf(command, findings, stamp, scene).map(({ id }) => id);
+  return [{ ...stamp, type: ACT_TYPES[command.name], findings: ids, reason: command.reason, change }];
 }
 
-export function nextFindingNumber(ids: readonly string[]): number {
-  return Math.max(0, ...ids.map((id) => Number(id.slice(1)))) + 1;
-}
-
-/** A finder who repeats a finding that is still open adds nothing, so a re-run makes no copies. */
-function raised(claims: readonly Claim[], findings: readonly Finding[], stamp: Stamp, change: Change): LedgerEvent[] {
-  const keyOf = ({ severity, title, body, path, line, direction, baseline }: Claim, finder: string): string =>
-    JSON.stringify([finder, severity, title, body, path, line, direction, baseline]);
-  const open = new Set(
-    findings.filter(({ closure }) => !closure).map((finding) => keyOf(finding, identityOf(finding.finder))),
-  );
-  const fresh = claims.filter((claim) => !open.has(keyOf(claim, identityOf(stamp.actor))));
-  if (findings.length + fresh.length > MAX_FINDINGS)
-    throw new Refusal(`a pull request can have at most ${MAX_FINDINGS} findings`);
-  const first = nextFindingNumber(findings.map(({ id }) => id));
-  return fresh.map((claim, index) => ({
-    ...stamp,
-    type: "finding.raised",
-    finding: `F${first + index}`,
-    claim,
-    change,
-  }));
+function recorded(claims: readonly Claim[], all: readonly Finding[], stamp: Stamp, scene: Scene): LedgerEvent[] {
+  const { change, named } = scene;
+  const on = { ...stamp, commit: named.head };
+  // A tool that reports the same thing on every run must not undo another's closure. `reopen` does that.
+  const standing = all.filter(({ closure }) => !closure || !isSameActor(closure.actor, stamp.actor));
+  if (scene.isCurrent(named, "reviewed")) {
+    return [
+      { ...on, type: "review.recorded", change: named },
+      ...raisingEvents(claims, { all, standing }, on, change),
+      ...insistingEvents(claims, all, on, change),
+    ];
+  }
+  // A push cannot outrun a reviewer: what blocked an earlier head is recorded against this one.
+  const blocking = claims.filter(({ severity }) => severity === "blocking");
+  return [
+    { ...stamp, commit: change.head, type: "review.recorded", change: named },
+    ...raisingEvents(blocking, { all, standing }, on, change),
+  ];
 }
 
 type Act = Extract<ReviewCommand, { findings: unknown }>;

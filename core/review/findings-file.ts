@@ -56,15 +56,18 @@ export function readFindingsFile(file: FindingsFile, redact: Redact): { claims: 
 /** Level `error` blocks, as it does in GitHub's code scanning. SARIF's default level is `warning`. */
 function claimsOfRun({ results, tool }: SarifFile["runs"][number], root: string): Claim[] {
   const rules = tool?.driver?.rules ?? [];
-  const byId = new Map(rules.map((rule) => [rule.id, rule]));
+  // CodeQL keeps its rules, and so their levels, in extensions.
+  const extended = tool?.extensions?.flatMap((extension) => extension.rules ?? []) ?? [];
+  const byId = new Map([...extended, ...rules].map((rule) => [rule.id, rule]));
   return results.flatMap(
-    ({ kind = "fail", suppressions, ruleId, ruleIndex = -1, level, message, locations, properties }) => {
+    ({ kind = "fail", baselineState, suppressions, ruleId, ruleIndex = -1, level, message, locations, properties }) => {
       if (
         ["pass", "notApplicable"].includes(kind) ||
+        baselineState === "absent" ||
         suppressions?.some(({ status = "accepted" }) => status === "accepted")
       )
         return [];
-      const rule = rules[ruleIndex] ?? byId.get(ruleId);
+      const rule = (ruleId === undefined ? undefined : byId.get(ruleId)) ?? rules[ruleIndex];
       const place = locations?.[0]?.physicalLocation;
       const [first = "", ...rest] = message.text.trim().split(/\r?\n/);
       return claimOf({

@@ -1,4 +1,4 @@
-import type { Claim } from "../ledger/events.js";
+import type { Claim, Stamp } from "../ledger/events.js";
 import type { ThreadRecord } from "../ledger/thread-record.js";
 import type { Policies } from "../team/settings.js";
 import { type Authors, isAuthor } from "./authors.js";
@@ -12,16 +12,21 @@ export interface Floor {
   critical: string | null;
 }
 
-/** An author's own reviews and findings are left out, or an author could bring the floor on. */
-export function floorOf(record: ThreadRecord, authors: Authors, setting: Policies["review-floor"]): Floor {
-  const fresh = new Map(
-    record.reviews.filter(({ actor }) => !isAuthor(actor, authors)).map(({ commit }) => [commit, 0]),
-  );
-  for (const { raised } of record.findings) {
+/** How many findings were new in each round. An author's own are left out, or an author could bring the floor on. */
+function countsByRound({ reviews, findings }: ThreadRecord, authors: Authors): number[] {
+  // A review that came after the next push is recorded on that later head, and is no round.
+  const late = new Set(reviews.filter(({ commit, change }) => commit !== change.head).map(({ source }) => source));
+  const counts = ({ actor, source }: Stamp): boolean => !late.has(source) && !isAuthor(actor, authors);
+  const fresh = new Map(reviews.filter(counts).map(({ commit }) => [commit, 0]));
+  for (const { raised } of findings) {
     const count = fresh.get(raised.commit);
-    if (count !== undefined && !raised.origin && !isAuthor(raised.actor, authors)) fresh.set(raised.commit, count + 1);
+    if (count !== undefined && !raised.origin && counts(raised)) fresh.set(raised.commit, count + 1);
   }
-  const counts = [...fresh.values()];
+  return [...fresh.values()];
+}
+
+export function floorOf(record: ThreadRecord, authors: Authors, setting: Policies["review-floor"]): Floor {
+  const counts = countsByRound(record, authors);
   const rounds = counts.length;
   if (setting !== "auto") return { rounds, critical: setting === "critical" ? "the settings say so" : null };
 

@@ -8,6 +8,8 @@ import { type Authors, isAuthor, isOtherLab } from "./authors.js";
 
 /** One of GitHub's own reviews, in any state. */
 export interface Approval {
+  id: number;
+  at: string;
   account: Account;
   state: string;
   commit: string | null;

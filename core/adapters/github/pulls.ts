@@ -10,7 +10,7 @@ type Whole = Awaited<ReturnType<Client["rest"]["pulls"]["get"]>>["data"];
 const INDEX = "open pulls index";
 
 export function pullsOf(api: Api): Pulls {
-  const { pulls, repos } = api.rest;
+  const { issues, pulls, repos } = api.rest;
   const listOpen = (enough?: (page: PullSummary[]) => boolean): Promise<PullSummary[]> =>
     api.pages(
       "open pulls",
@@ -60,12 +60,38 @@ export function pullsOf(api: Api): Pulls {
         (found) => found.filter(({ merged_at }) => merged_at).map(({ number }) => number),
       ),
 
+    lastMerged: async (count) => {
+      const isMerged = ({ state }: PullSummary): boolean => state === "merged";
+      let found = 0;
+      const ended = await api.pages(
+        "ended pulls",
+        (where) => pulls.list({ ...where, state: "closed", sort: "updated", direction: "desc" }),
+        (page) => page.map(summaryOf),
+        (page) => {
+          found += page.filter(isMerged).length;
+          return found >= count;
+        },
+      );
+      return ended.filter(isMerged);
+    },
+
+    retargetedAt: async (number) => {
+      const times = await api.pages(
+        `events ${number}`,
+        (where) => issues.listEvents({ ...where, issue_number: number }),
+        (page) => page.map(({ event, created_at }) => (event === "base_ref_changed" ? created_at : null)),
+      );
+      return times.filter(Boolean).sort().at(-1) ?? null;
+    },
+
     reviews: (number) =>
       api.pages(
         `reviews ${number}`,
         (where) => pulls.listReviews({ ...where, pull_number: number }),
         (page) =>
-          page.map(({ user, state, commit_id, body }) => ({
+          page.map(({ id, submitted_at, user, state, commit_id, body }) => ({
+            id,
+            at: submitted_at ?? "",
             account: accountOf(user),
             state,
             commit: commit_id,

@@ -32,6 +32,17 @@ export function threadsOf(api: Api, self: () => Promise<string>): Threads {
       await orElse([404], null, reactions.createForIssueComment({ ...api.where, comment_id: id, content: "+1" }));
     },
 
+    labels: (thread) =>
+      orElse(
+        [404, 410],
+        [],
+        api.pages(
+          `labels ${thread}`,
+          (where) => issues.listLabelsOnIssue({ ...where, issue_number: thread }),
+          (page) => page.map(({ name }) => name),
+        ),
+      ),
+
     addLabels: async (thread, labels) => {
       await issues.addLabels({ ...api.where, issue_number: thread, labels });
     },

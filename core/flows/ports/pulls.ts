@@ -37,4 +37,8 @@ export interface Pulls {
   mergedWith(commit: string): Promise<number[]>;
   /** GitHub's own reviews, oldest first. */
   reviews(number: number): Promise<Approval[]>;
+  /** When someone last gave it another base branch. */
+  retargetedAt(number: number): Promise<string | null>;
+  /** Merged pull requests, the last updated first: at least `count`, if there are that many. */
+  lastMerged(count: number): Promise<PullSummary[]>;
 }

@@ -24,6 +24,8 @@ export interface Threads {
   comment(thread: number, body: string): Promise<number>;
   editComment(id: number, body: string): Promise<void>;
   acknowledge(commentId: number): Promise<void>;
+  /** None for a thread that does not exist. */
+  labels(thread: number): Promise<string[]>;
   addLabels(thread: number, labels: string[]): Promise<void>;
   removeLabel(thread: number, label: string): Promise<void>;
   /** Open issues that this account opened, newest first. */

@@ -5,6 +5,7 @@ import { Failure } from "../../report/failure.js";
 import { t } from "../../report/text.js";
 import { type Gate, undecided, type Verdict } from "../../report/verdict.js";
 import { anOwner, RECHECK, waiver } from "../../report/ways-out.js";
+import { waiversOf } from "../../review/waivers.js";
 import { nameOf } from "../../team/actor.js";
 import { attempt, isPassing } from "../attempt.js";
 import type { Ledger } from "../ledger/ledger.js";
@@ -56,14 +57,7 @@ async function waiverFor(
   subject: Proposal,
   ledger: Ledger,
 ): Promise<WaiverGranted | null> {
-  const events = await ledger.events(threadPath(subject.pull.number));
-  // An owner cannot have weighed a finding that came after the waiver.
-  const lastBlocking = events.findLastIndex(
-    (event) => event.type === "finding.raised" && event.claim.severity === "blocking",
-  );
-  const waivers = events
-    .slice(gate === "review" ? lastBlocking + 1 : 0)
-    .flatMap((event) => (event.type === "waiver.granted" && event.gate === gate ? [event] : []));
+  const waivers = waiversOf(await ledger.events(threadPath(subject.pull.number)), gate);
   if (waivers.length === 0) return null;
 
   const isCurrent = await subject.currency(waivers.map(({ change }) => change));

@@ -1,11 +1,11 @@
 import { findingsComment, isFindingsComment } from "../../report/findings-display.js";
-import type { ReviewState } from "../../review/review-state.js";
+import type { FindingsState } from "../../review/review-state.js";
 import { labelsFor, REVISION_LABELS } from "../../review/revision.js";
 import { ownComments } from "../commands/answers.js";
 import type { PullCase } from "./pull-case.js";
 
 /** Keeps one comment and two labels true. They are only a display: nothing is ever read back from them. */
-export async function showFindings(subject: PullCase, review: ReviewState): Promise<void> {
+export async function showFindings(subject: PullCase, review: FindingsState): Promise<void> {
   const { site, pull } = subject;
   const { threads } = site.repo;
   if (!site.publishing || review.findings.length === 0) return;

@@ -1,32 +1,50 @@
 import { threadPath } from "../../ledger/paths.js";
-import { nextFindingNumber } from "../../review/acts.js";
+import { nextFindingNumber } from "../../review/raising.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { PullCase } from "./pull-case.js";
 
-/** Pull requests from the same branch that were closed unmerged since its last merge, newest first. */
+/**
+ * Pull requests from the same branch that were closed unmerged since it last landed on this base, newest first.
+ * A merge elsewhere does not count, or one into a scratch branch would shed every finding.
+ */
 export async function predecessorsOf({ site, pull }: PullCase): Promise<number[]> {
-  const ended = await site.repo.pulls.endedFrom(pull.head.label);
-  const merged = ended.findIndex(({ state }) => state === "merged");
-  return ended.slice(0, merged < 0 ? undefined : merged).map(({ number }) => number);
+  // GitHub ignores a label that it cannot read, as a deleted fork's, and lists everything.
+  const ended = (await site.repo.pulls.endedFrom(pull.head.label)).filter(({ head }) => head.label === pull.head.label);
+  const landed = ended.findIndex(({ state, trunk }) => state === "merged" && trunk === pull.trunk);
+  return ended
+    .slice(0, landed < 0 ? undefined : landed)
+    .flatMap(({ number, state }) => (state === "closed" ? [number] : []));
 }
 
-/** Closures come along too, and hold here only if the change is the same. */
 export async function inheritFindings(subject: PullCase, ledger: Ledger): Promise<void> {
   const { number, state } = subject.pull;
   if (state !== "open" || (await ledger.tip()).kind === "unused") return;
-  for (const earlier of await predecessorsOf(subject)) {
-    const here = (await ledger.thread(number)).findings.map(({ raised }) => raised);
-    const known = new Set(here.map(({ origin, finding }) => origin ?? `${number}:${finding}`));
-    let next = nextFindingNumber(here.map(({ finding }) => finding));
-    for (const { raised, acts } of (await ledger.thread(earlier)).findings) {
-      const origin = raised.origin ?? `${earlier}:${raised.finding}`;
-      if (known.has(origin)) continue;
-      const [finding, source] = [`F${next++}`, `inherited:${origin}`];
-      await ledger.add(
-        threadPath(number),
-        { ...raised, finding, origin, source },
-        ...acts.map((act) => ({ ...act, findings: [finding], source })),
-      );
-    }
+  const predecessors = await predecessorsOf(subject);
+  for (const earlier of predecessors) await copyFindings(ledger, earlier, number);
+  // The newest has the older ones' already, less those that were resent on it.
+  if (predecessors[0]) await copyRefusedReviews(ledger, predecessors[0], number);
+}
+
+/** Closures come along too, and hold here only if the change is the same. */
+async function copyFindings(ledger: Ledger, from: number, to: number): Promise<void> {
+  const here = (await ledger.thread(to)).findings.map(({ raised }) => raised);
+  const known = new Set(here.map(({ origin, finding }) => origin ?? `${to}:${finding}`));
+  let next = nextFindingNumber(here.map(({ finding }) => finding));
+  for (const { raised, acts } of (await ledger.thread(from)).findings) {
+    const origin = raised.origin ?? `${from}:${raised.finding}`;
+    if (known.has(origin)) continue;
+    const [finding, source] = [`F${next++}`, `inherited:${origin}`];
+    await ledger.add(
+      threadPath(to),
+      { ...raised, finding, origin, source },
+      ...acts.map((act) => ({ ...act, findings: [finding], source })),
+    );
   }
+}
+
+/** A refused review may hold blocking findings that nobody has read yet. */
+async function copyRefusedReviews(ledger: Ledger, from: number, to: number): Promise<void> {
+  const { outcomes } = await ledger.thread(to);
+  const { unsent } = await ledger.thread(from);
+  await ledger.add(threadPath(to), ...unsent.filter(({ source }) => !outcomes.has(source)));
 }

@@ -4,8 +4,9 @@ import { readOnly } from "../host.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { Pull } from "../ports/pulls.js";
 import type { Site } from "../site.js";
-import { type Assessment, assess, settle } from "./assess.js";
+import { type Assessment, assess } from "./assess.js";
 import { PullCase } from "./pull-case.js";
+import { settle } from "./settle.js";
 
 /** Judges a pull request by itself, and writes nothing. */
 export async function inspectPull(

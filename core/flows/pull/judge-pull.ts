@@ -1,16 +1,18 @@
 import { Failure } from "../../report/failure.js";
 import { GATES, type Gate, undecided } from "../../report/verdict.js";
-import { attempt } from "../attempt.js";
+import { attempt, isPassing } from "../attempt.js";
 import type { Host, Judgement } from "../host.js";
 import type { Job } from "../job.js";
 import { queuedGroups } from "../judge-group.js";
-import type { Pull, PullSummary } from "../ports/pulls.js";
 import { publish } from "../publish.js";
-import { openSite, type Site } from "../site.js";
-import { assess, settle } from "./assess.js";
+import { openSite } from "../site.js";
+import { assess } from "./assess.js";
 import { showFindings } from "./display.js";
-import { inspectPull, type PullVerdicts, sharedVerdicts } from "./inspect-pull.js";
+import { findingsStateOf } from "./findings-state.js";
+import { sharedVerdicts } from "./inspect-pull.js";
+import { promptNeighbours, siblingVerdicts } from "./neighbours.js";
 import { PullCase } from "./pull-case.js";
+import { settle } from "./settle.js";
 
 type PullJob = Extract<Job, { kind: "pull" }>;
 
@@ -20,68 +22,49 @@ export async function judgePull(host: Host, job: PullJob, gates: readonly Gate[]
   const site = pull && (await openSite(host, pull.repository));
   if (!pull || !site) return null;
   const subject = new PullCase(site, pull);
-  const settled = await settle(subject, gates.includes("review"));
-  if (pull.state !== "open") {
-    promptNeighbours(site, await host.repo.pulls.probablyOpen(), pull, [pull.head.sha, job.before]);
-    await settled.commands.answer();
-    if (settled.failure?.id === "github") throw settled.failure;
-    return null;
-  }
+  return pull.state === "open" ? judgeOpen(subject, job, gates) : tendEnded(subject, job, gates);
+}
 
-  const own = await assess(subject, settled, gates);
-  const siblings = await attempt(() => siblingsOf(site, pull, job, gates));
+async function judgeOpen(subject: PullCase, job: PullJob, gates: readonly Gate[]): Promise<Judgement> {
+  const { site, pull } = subject;
+  const { number } = pull;
+  const settled = await settle(subject, gates.includes("review"));
+  const { review, ...own } = await assess(subject, settled, gates);
+  const siblings = await attempt(async () =>
+    siblingVerdicts(subject, await promptNeighbours(subject, job.before), gates),
+  );
   const others =
-    siblings instanceof Failure
-      ? [{ number: pull.number, verdicts: gates.map((gate) => undecided(gate, siblings)) }]
-      : siblings;
-  const verdicts = sharedVerdicts([{ number: pull.number, verdicts: own.verdicts }, ...others]);
+    siblings instanceof Failure ? [{ number, verdicts: gates.map((gate) => undecided(gate, siblings)) }] : siblings;
+  const verdicts = sharedVerdicts([{ number, verdicts: own.verdicts }, ...others]);
   const published = await publish(site, pull.head.sha, verdicts, job.force);
 
-  const rest = await attempt(async () => {
+  if (review?.revision?.kind === "awaited") site.enqueue({ kind: "pull", number }, new Date(review.revision.until));
+  const followUp = await attempt(async () => {
     // What was just written may already be stale, and may have covered a newer result.
     // Only markers, and findings inherited, change by another job's hand.
     const isShared = gates.some((gate) => gate !== "signatures");
     if (published.wrote && (others.length > 0 || (isShared && (await settled.ledger.hasMoved()))))
-      site.enqueue({ kind: "pull", number: pull.number });
+      site.enqueue({ kind: "pull", number });
     if (published.revoked || settled.commands.ranAny)
       for (const group of await queuedGroups(site, pull.trunk)) site.enqueue(group);
     await settled.commands.answer();
-    if (own.review) await showFindings(subject, own.review);
+    if (review) await showFindings(subject, review);
   });
-  if (own.review?.revision?.kind === "awaited")
-    site.enqueue({ kind: "pull", number: pull.number }, new Date(own.review.revision.until));
-  const fault = [own.fault, siblings, published.fault, rest].find((found) => found instanceof Failure) ?? null;
-  return { pull: pull.number, commit: pull.head.sha, verdicts, fault };
+  const fault = [own.fault, siblings, published.fault, followUp].find((found) => found instanceof Failure) ?? null;
+  return { pull: number, commit: pull.head.sha, verdicts, fault };
 }
 
-async function siblingsOf(
-  site: Site,
-  pull: Pull,
-  { before }: PullJob,
-  gates: readonly Gate[],
-): Promise<PullVerdicts[]> {
-  const open = await site.repo.pulls.probablyOpen();
-  promptNeighbours(site, open, pull, before === pull.head.sha ? [] : [before]);
-  const siblings: PullVerdicts[] = [];
-  for (const { number } of open.filter(({ number, head }) => number !== pull.number && head.sha === pull.head.sha)) {
-    const sibling = await site.repo.pulls.get(number);
-    if (sibling?.state !== "open" || sibling.head.sha !== pull.head.sha) continue;
-    const { verdicts, fault } = await inspectPull(site, sibling, gates);
-    if (fault) throw fault;
-    siblings.push({ number, verdicts });
-  }
-  return siblings;
-}
-
-/** Pull requests on a head that this one has left no longer share its verdict. Those from its branch inherit its findings. */
-function promptNeighbours(
-  site: Site,
-  open: readonly PullSummary[],
-  pull: Pull,
-  left: readonly (string | undefined)[],
-): void {
-  for (const { number, head } of open) {
-    const inherits = pull.state === "closed" && head.label === pull.head.label;
-    if (number !== pull.number && (inherits || left.includes(head.sha))) site.enqueue({ kind: "pull", number });
-  }
+/** No verdict is left to give, but a deferred finding can still be closed, and an owed review given. */
+async function tendEnded(subject: PullCase, job: PullJob, gates: readonly Gate[]): Promise<null> {
+  const { ledger, commands, failure } = await settle(subject, gates.includes("review"));
+  await promptNeighbours(subject, job.before);
+  await commands.answer();
+  const shown = await attempt(async () => {
+    if (failure) throw failure;
+    if (!gates.includes("review") || subject.site.broken) return;
+    const record = await ledger.thread(subject.pull.number);
+    if (record.findings.length > 0) await showFindings(subject, await findingsStateOf(subject, record));
+  });
+  if (shown instanceof Failure && isPassing(shown)) throw shown;
+  return null;
 }

@@ -1,8 +1,8 @@
 import { type Changes, FILE } from "../git/object-store.js";
 import { type Author, type Repo, user } from "../model/state.js";
 
-/** Text, bytes, a symbolic link, or null to delete the path. */
-export type Files = Record<string, string | Buffer | { symlink: string } | null>;
+/** Text, bytes, a symbolic link, an executable file, or null to delete the path. */
+export type Files = Record<string, string | Buffer | { symlink: string } | { executable: string } | null>;
 
 export type CommitSpec = {
   message?: string;
@@ -33,6 +33,7 @@ export function applyFiles({ git }: Repo, tree: string, files: Files) {
     if (content === null) changes.set(path, null);
     else if (typeof content === "string" || Buffer.isBuffer(content))
       changes.set(path, { mode: FILE, sha: git.putBlob(content) });
+    else if ("executable" in content) changes.set(path, { mode: "100755", sha: git.putBlob(content.executable) });
     else changes.set(path, { mode: "120000", sha: git.putBlob(content.symlink) });
   }
   return git.apply(tree, changes);

@@ -37,6 +37,7 @@ export function openPull(repo: Repo, by: Actor, { title, body, draft = false, au
     draft,
     autoMerge,
     reviews: [],
+    retargets: [],
   };
   repo.issues.set(pull.number, pull);
   catchUp(repo, pull);
@@ -52,6 +53,7 @@ export function editPull(
 ) {
   const changes = base === pull.baseRef ? {} : { base: { ref: { from: pull.baseRef }, sha: { from: pull.baseSha } } };
   if (changes.base) Object.assign(pull, { baseSha: existingTip(repo, base), baseRef: base });
+  if (changes.base) pull.retargets.push({ id: repo.world.nextId(), login: by.login, at: repo.world.clock.iso() });
   editIssue(repo, by, pull, text, changes);
 }
 

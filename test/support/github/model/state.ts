@@ -50,6 +50,7 @@ export type Pull = Issue & {
   autoMerge: boolean;
   stackBase?: string;
   reviews: Review[];
+  retargets: { id: number; login: string; at: string }[];
   merge?: { sha: string; login: string };
 };
 

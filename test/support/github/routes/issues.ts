@@ -88,7 +88,22 @@ function addReaction(request: Request) {
   return new Reply(isNew ? 201 : 200, reactionJson(request.repo, reaction));
 }
 
+/** Of all the kinds of event, only a change of base is kept. */
+function listEvents(request: Request) {
+  const issue = issueIn(request);
+  return request.page(isPull(issue) ? issue.retargets : []).map(({ id, login, at }) => ({
+    ...{ id, node_id: `E_${id}`, url: "", event: "base_ref_changed", created_at: at },
+    ...{
+      actor: userJson(request.repo.world, login),
+      commit_id: null,
+      commit_url: null,
+      performed_via_github_app: null,
+    },
+  }));
+}
+
 export const issueRoutes = [
+  route("GET ~/issues/{issue_number}/events", READ, listEvents),
   route("GET ~/issues", "issues:read", listIssues),
   route(
     "POST ~/issues",

@@ -1,0 +1,58 @@
+import type { FindingAct, ThreadRecord } from "../../ledger/thread-record.js";
+import { type Authors, isAuthor } from "../../review/authors.js";
+import { redactedClaim } from "../../review/claims.js";
+import { blocks, type Finding, findingsOf } from "../../review/findings.js";
+import type { FindingsState } from "../../review/review-state.js";
+import { revisionOf } from "../../review/revision.js";
+import type { Redact } from "../../signatures/redact.js";
+import { millisecondsOf } from "../../team/settings.js";
+import { speakerOf } from "../../team/speaker.js";
+import type { Comment } from "../ports/threads.js";
+import type { PullCase } from "./pull-case.js";
+
+export async function findingsStateOf(subject: PullCase, record: ThreadRecord): Promise<FindingsState> {
+  const { site, pull } = subject;
+  const standing = await subject.standing(record);
+  const { authors, policies } = standing;
+  const { findings, floor } = findingsOf(record, standing);
+  const revision =
+    pull.state === "open" && findings.some(blocks)
+      ? revisionOf(findings, {
+          now: site.now(),
+          stallAfterMs: millisecondsOf(policies["stall-after"]),
+          authorSpokeAt: await authorSpokeAt(subject, authors),
+        })
+      : null;
+  return { authors, findings: findings.map((finding) => redacted(finding, site.redact)), floor, revision };
+}
+
+/** Whatever account posted it: with a person's token, that may be the author's. */
+export function isFromTeamgate({ body }: Comment): boolean {
+  return body.startsWith("<!-- teamgate:");
+}
+
+/** A pattern may be newer than the record. */
+function redacted(finding: Finding, redact: Redact): Finding {
+  const act = (done: FindingAct | null): FindingAct | null => done && { ...done, reason: redact(done.reason) };
+  const { closure, acceptance, decline } = finding;
+  return {
+    ...finding,
+    ...redactedClaim(finding, redact),
+    closure: act(closure),
+    acceptance: act(acceptance),
+    decline: act(decline),
+  };
+}
+
+/** This only chooses between two ways of blocking, so no call is spent on an account's role. */
+async function authorSpokeAt({ site, pull, comments }: PullCase, authors: Authors): Promise<string | null> {
+  const spoken = (await comments()).findLast((comment) => {
+    if (isFromTeamgate(comment)) return false;
+    const { account, body: text } = comment;
+    const isOpener = account.login === pull.opener.login;
+    const openedForSeat = isOpener && authors.labs.size > 0;
+    const { actor } = speakerOf({ account, role: "write", text, openedForSeat }, site.policy);
+    return isAuthor(actor, authors) || (actor.as === "account" && isOpener);
+  });
+  return spoken?.createdAt ?? null;
+}

@@ -1,0 +1,53 @@
+import { Refusal } from "../commands/words.js";
+import type { Actor, Change, Claim, LedgerEvent, Stamp } from "../ledger/events.js";
+import { isSameActor } from "../team/actor.js";
+import { blocks, type Finding } from "./findings.js";
+
+const MAX_FINDINGS = 2000;
+
+export function nextFindingNumber(ids: readonly string[]): number {
+  return Math.max(0, ...ids.map((id) => Number(id.slice(1)))) + 1;
+}
+
+/** Raises the claims that are new. A finder who repeats one of `standing` adds nothing, so a re-run makes no copies. */
+export function raisingEvents(
+  claims: readonly Claim[],
+  { all, standing }: { all: readonly Finding[]; standing: readonly Finding[] },
+  stamp: Stamp,
+  change: Change,
+): LedgerEvent[] {
+  const known = new Set(foundBy(stamp.actor, standing).map(keyOf));
+  const fresh = [...new Map(claims.map((claim) => [keyOf(claim), claim]))].filter(([key]) => !known.has(key));
+  if (all.length + fresh.length > MAX_FINDINGS)
+    throw new Refusal(`a pull request can have at most ${MAX_FINDINGS} findings`);
+  const first = nextFindingNumber(all.map(({ id }) => id));
+  return fresh.map(([, claim], index) => ({
+    ...stamp,
+    type: "finding.raised",
+    finding: `F${first + index}`,
+    claim,
+    change,
+  }));
+}
+
+/** A finding that its finder still finds after a push goes back to the author, whose time starts again. */
+export function insistingEvents(
+  claims: readonly Claim[],
+  findings: readonly Finding[],
+  stamp: Stamp,
+  change: Change,
+): LedgerEvent[] {
+  const repeated = new Set(claims.map(keyOf));
+  const ids = foundBy(stamp.actor, findings)
+    .filter((finding) => blocks(finding) && !finding.askedAt && !finding.decline && repeated.has(keyOf(finding)))
+    .map(({ id }) => id);
+  return ids.length > 0 ? [{ ...stamp, type: "finding.reopened", findings: ids, reason: "found again", change }] : [];
+}
+
+function foundBy(actor: Actor, findings: readonly Finding[]): Finding[] {
+  return findings.filter(({ finder }) => isSameActor(finder, actor));
+}
+
+function keyOf({ severity, title, body, path, line, direction, baseline }: Claim): string {
+  return JSON.stringify([severity, title, body, path, line, direction, baseline]);
+}
