@@ -1,6 +1,7 @@
 # Read once, when the App is registered. Later changes are made in the App's settings on GitHub.
 name: Teamgate
 description: Gates pull requests on signatures, review findings and red markers.
+url: https://github.com/teamgate/teamgate # GitHub requires a home page
 public: false
 
 default_events:

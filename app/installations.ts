@@ -1,11 +1,13 @@
 import { type Probot, ProbotOctokit } from "probot";
 import { Api, newCache } from "../core/adapters/github/api.js";
-import { type Client, persevering } from "../core/adapters/github/client.js";
+import { type Client, type Patience, persevering } from "../core/adapters/github/client.js";
 import { githubClock } from "../core/adapters/github/clock.js";
 import { repositoryOf } from "../core/adapters/github/repository.js";
 import type { Host } from "../core/flows/host.js";
+import { once } from "../core/flows/once.js";
 import { Failure } from "../core/report/failure.js";
-import { WriteBudget } from "./write-budget.js";
+import { Budget } from "./budget.js";
+import type { Store } from "./store/store.js";
 
 /** Probot's own pacing is one write a second, and its retries would post a comment twice. */
 export const PlainOctokit: typeof ProbotOctokit = ProbotOctokit.defaults((options: object) => ({
@@ -17,45 +19,63 @@ export const PlainOctokit: typeof ProbotOctokit = ProbotOctokit.defaults((option
 /** The hourly limit, and a little more. */
 const LONGEST_WAIT_MS = 65 * 60_000;
 
-interface Clients {
-  prompt: Client;
-  bulk: Client;
-}
+/** Whose share of the budget a call comes from. */
+export type Pace = "event" | "bulk" | "survey";
 
 /** The App's way into each installation. They share one cache of bounded size, and nothing else. */
 export class Installations {
+  readonly clock = githubClock();
+  readonly budgets = new Map<number, Budget>();
   private readonly cache = newCache();
-  private readonly clock = githubClock();
-  private readonly clients = new Map<number, Promise<Clients>>();
+  private readonly clients = new Map<string, Promise<Client>>();
   private identity: { appId: number; login: string } | undefined;
 
   constructor(
     private readonly probot: Probot,
     private readonly writesPerMinute: number,
+    private readonly store: Store,
   ) {}
 
-  async hostOf(installation: number, repository: string, bulk: boolean): Promise<Omit<Host, "enqueue">> {
+  /** Speaks as the App itself, not as one of its installations. */
+  readonly app: () => Promise<Client> = once(async () =>
+    persevering(await this.probot.auth(), { longestWaitMs: LONGEST_WAIT_MS, onAnswer: this.clock.onAnswer }),
+  );
+
+  async hostOf(installation: number, repository: string, pace: Pace = "event"): Promise<Omit<Host, "enqueue">> {
     const { appId, login } = await this.identify();
-    const clients = this.clients.get(installation) ?? this.connect(installation);
-    this.clients.set(installation, clients);
-    const api = new Api((await clients)[bulk ? "bulk" : "prompt"], repository, this.cache);
-    return { repo: repositoryOf(api, async () => login), publishing: { as: "checks", appId }, now: this.clock.now };
+    const repo = repositoryOf(await this.apiOf(installation, repository, pace), async () => login);
+    return { repo, publishing: { as: "checks", appId }, now: this.clock.now };
   }
 
-  private async connect(installation: number): Promise<Clients> {
-    const budget = new WriteBudget(this.writesPerMinute);
-    const client = async (bulk: boolean): Promise<Client> =>
-      persevering(await this.probot.auth(installation), {
-        longestWaitMs: LONGEST_WAIT_MS,
-        beforeWrite: () => budget.take(bulk),
-        onAnswer: this.clock.onAnswer,
-      });
-    return { prompt: await client(false), bulk: await client(true) };
+  async apiOf(installation: number, name: string, pace: Pace): Promise<Api> {
+    const key = `${installation} ${pace}`;
+    const client = this.clients.get(key) ?? this.connect(installation, pace);
+    this.clients.set(key, client);
+    return new Api(await client, name, this.cache);
+  }
+
+  budgetOf(installation: number): Budget {
+    const budget =
+      this.budgets.get(installation) ?? new Budget(installation, this.writesPerMinute, this.store, this.clock.now);
+    this.budgets.set(installation, budget);
+    return budget;
+  }
+
+  private async connect(installation: number, pace: Pace): Promise<Client> {
+    const budget = this.budgetOf(installation);
+    const patience: Patience = {
+      longestWaitMs: LONGEST_WAIT_MS,
+      beforeWrite: () => budget.write(pace === "bulk" ? "bulk" : "event"),
+      beforeRead: pace === "survey" ? () => budget.backgroundCall() : undefined,
+      onAnswer: this.clock.onAnswer,
+      meter: budget.meter,
+    };
+    return persevering(await this.probot.auth(installation), patience);
   }
 
   private async identify(): Promise<{ appId: number; login: string }> {
     if (this.identity) return this.identity;
-    const { data } = await (await this.probot.auth()).rest.apps.getAuthenticated();
+    const { data } = await (await this.app()).rest.apps.getAuthenticated();
     if (!data?.slug) throw new Failure("github", "GitHub did not say which App this is");
     this.identity = { appId: data.id, login: `${data.slug.toLowerCase()}[bot]` };
     return this.identity;

@@ -1,23 +1,50 @@
+import { levels } from "pino";
 import { Failure } from "../core/report/failure.js";
 
 export interface Options {
   writesPerMinute: number;
+  resyncSeconds: number;
+  shutdownSeconds: number;
+  redisUrl: string | null;
 }
+
+const DAY = 86_400;
 
 export function readOptions(env: NodeJS.ProcessEnv): Options {
   // Probot would fall back on a secret that everyone knows.
-  if (!env.WEBHOOK_SECRET || env.WEBHOOK_SECRET === "development") {
-    throw new Failure(
-      "invocation",
-      "WEBHOOK_SECRET is not set",
-      "set it to the secret in the App's settings on GitHub",
-    );
-  }
-  return { writesPerMinute: wholeNumber(env, "TEAMGATE_WRITES_PER_MINUTE", 80) };
+  if (!env.WEBHOOK_SECRET?.trim() || env.WEBHOOK_SECRET === "development")
+    throw refusal("WEBHOOK_SECRET is not set", "set it to the secret in the App's settings on GitHub");
+  const redisUrl = env.REDIS_URL?.trim() || null;
+  if (redisUrl && !(/^rediss?:\/\//i.test(redisUrl) && URL.canParse(redisUrl)))
+    throw refusal("REDIS_URL is not a redis:// or rediss:// address");
+  return {
+    writesPerMinute: wholeNumber(env, "TEAMGATE_WRITES_PER_MINUTE", 80, [1, 1e9]),
+    resyncSeconds: wholeNumber(env, "TEAMGATE_RESYNC_SECONDS", 600, [1, 6 * DAY]),
+    shutdownSeconds: wholeNumber(env, "TEAMGATE_SHUTDOWN_SECONDS", 20, [1, DAY]),
+    redisUrl,
+  };
 }
 
-function wholeNumber(env: NodeJS.ProcessEnv, name: string, otherwise: number): number {
+export function logLevelOf(env: NodeJS.ProcessEnv): string {
+  const level = env.LOG_LEVEL?.trim().toLowerCase() || "info";
+  const known = [...Object.keys(levels.values), "silent"];
+  if (!known.includes(level)) throw refusal(`LOG_LEVEL must be one of ${known.join(", ")}`);
+  return level;
+}
+
+export function wholeNumber(
+  env: NodeJS.ProcessEnv,
+  name: string,
+  otherwise: number,
+  [least, most]: [number, number],
+): number {
   const typed = env[name]?.trim();
-  if (typed && !/^[1-9]\d*$/.test(typed)) throw new Failure("invocation", `${name} must be a whole number above 0`);
-  return typed ? Number(typed) : otherwise;
+  if (!typed) return otherwise;
+  if (!/^\d+$/.test(typed) || Number(typed) < least || Number(typed) > most)
+    throw refusal(`${name} must be a whole number from ${least} to ${most}`);
+  return Number(typed);
+}
+
+export function refusal(message: string, repair: string | null = null): Failure {
+  return new Failure("invocation", message, repair);
 }

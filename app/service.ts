@@ -1,54 +1,68 @@
 import type { Probot } from "probot";
-import { isBulk, type Job } from "../core/flows/job.js";
-import { jobsForEvent, readWebhook } from "../core/flows/jobs-for-event.js";
-import { runJob } from "../core/flows/run-job.js";
-import { messageOf } from "../core/report/failure.js";
+import { type Backend, inMemory } from "./backend.js";
 import { Installations } from "./installations.js";
-import { MemoryQueue } from "./memory-queue.js";
+import { causeOf, type Log, subjectOf } from "./log.js";
+import { Metrics } from "./metrics.js";
 import type { Options } from "./options.js";
-import type { Queue, Task } from "./queue.js";
+import { Dispatcher } from "./queue/dispatcher.js";
+import type { Task } from "./queue/queue.js";
+import { receive } from "./receive.js";
+import { Reminders } from "./reminders.js";
+import { runTask, type Workshop } from "./run-task.js";
+import { Sweeper } from "./sweeper.js";
 
-export interface Service {
-  queue: Queue;
-  installations: Installations;
+export interface Service extends Workshop {
+  options: Options;
+  sweeper: Sweeper;
+  /** Why this process should get no traffic, if it should not. */
+  trouble(): "stopping" | "redis-unreachable" | null;
+  stop(): Promise<void>;
 }
 
-/** Webhooks become jobs and are answered at once: Probot would call a job that outlasts nine seconds a success. */
-export function startService(probot: Probot, options: Options): Service {
-  const installations = new Installations(probot, options.writesPerMinute);
+/** Puts the App together, and has it take Probot's webhooks. */
+export function startService(
+  probot: Probot,
+  options: Options,
+  log: Log = probot.log,
+  backend: Backend = inMemory(),
+): Service {
+  const { store } = backend;
+  const installations = new Installations(probot, options.writesPerMinute, store);
+  const queue = backend.queueFor(
+    new Dispatcher({
+      run: (task) => runTask(shop, task),
+      spare: (installation, signal) => installations.budgetOf(installation).spare(signal),
+    }),
+  );
+  const remind = (task: Task): void =>
+    void queue
+      .add(task)
+      .catch((error: unknown) => log.warn({ ...subjectOf(task), cause: causeOf(error) }, "not queued"));
+  const reminders = new Reminders(store, installations.clock.now, remind);
+  const metrics = new Metrics(queue, installations.budgets);
+  const shop: Workshop = { installations, queue, store, reminders, metrics, log };
+  const sweeper = new Sweeper(shop);
 
-  const stamps = new Map<string, Record<string, string>>();
-  const queue: Queue = new MemoryQueue(async (task: Task) => {
-    const { installation, repository, job } = task;
-    try {
-      const host = await installations.hostOf(installation, repository, isBulk(job));
-      const enqueue = (next: Job, at?: Date): void =>
-        void queue.add({ ...task, job: next }, at && Math.max(at.getTime() - host.now().getTime(), 1000));
-      const memory = {
-        recall: async () => stamps.get(repository) ?? {},
-        keep: async (kept: Record<string, string>) => void stamps.set(repository, kept),
-      };
-      const judgement = await runJob({ ...host, enqueue, memory }, job);
-      if (judgement?.fault) throw judgement.fault;
-    } catch (error) {
-      probot.log.warn({ repository, job, cause: messageOf(error) }, "job failed");
-      throw error;
-    }
+  probot.onAny(async ({ id, name, payload }) => {
+    metrics.received(name);
+    await receive(shop, sweeper, name, payload).catch((error: unknown) => {
+      log.error({ delivery: id, event: name, cause: causeOf(error) }, "webhook not queued");
+      // GitHub shows this to the App's owner, beside the button that delivers it again.
+      throw new Error("The event was not queued. The next resync makes up for it");
+    });
   });
 
-  probot.onAny(async ({ name, payload }) => {
-    const event = readWebhook(payload);
-    const { installation, repository } = event;
-    if (!installation || !repository) return;
-    for (const job of jobsForEvent(name, event)) {
-      // A pushed range is the Action's to report. Here a push matters only as it may change the policy.
-      if (job.kind === "push" && job.branch !== repository.default_branch) continue;
-      await queue.add({
-        installation: installation.id,
-        repository: repository.full_name,
-        job: job.kind === "push" ? { kind: "policy" } : job,
-      });
-    }
-  });
-  return { queue, installations };
+  let isStopping = false;
+  return {
+    ...shop,
+    options,
+    sweeper,
+    trouble: () => (isStopping ? "stopping" : backend.isReachable() ? null : "redis-unreachable"),
+    stop: async () => {
+      isStopping = true;
+      sweeper.stop();
+      reminders.close();
+      await queue.close();
+    },
+  };
 }

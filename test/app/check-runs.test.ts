@@ -45,7 +45,7 @@ it.each([
   await world.open();
   // Unsigned is the dearer case, as the ledger is then asked for a waiver.
   const pr = repo.openPull({ head: "long", commits: Array.from({ length }, () => ({ files: {} })) });
-  const host = await runner.service.installations.hostOf(repo.installationId, repo.fullName, false);
+  const host = await runner.service.installations.hostOf(repo.installationId, repo.fullName);
   github.calls.reset();
   await judgePull({ ...host, enqueue() {} }, { kind: "pull", number: pr.number }, ["signatures"]);
   expect(pr.result(SIGNATURES).title).toContain(`${length} of ${length} commits`);

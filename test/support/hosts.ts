@@ -44,10 +44,11 @@ export async function startApp(github, env = {}) {
     /** Delivers events, and waits for the work they cause. */
     async handle(events) {
       await github.deliver(`${url}/api/github/webhooks`, events);
+      await service.sweeper.idle();
       await service.queue.idle();
     },
     async stop() {
-      await service.queue.close();
+      await service.stop();
       server.closeAllConnections();
       server.close();
     },

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Octokit } from "@octokit/rest";
 import { dig } from "../../documents/conform.js";
 import { Failure, messageOf } from "../../report/failure.js";
-import type { Meter } from "./meter.js";
+import { Meter } from "./meter.js";
 
 /** What Probot's, the toolkit's and the plain Octokit have in common. */
 export type Client = Pick<Octokit, "hook" | "request" | "rest">;
@@ -24,6 +24,7 @@ export interface Patience {
   longestWaitMs: number;
   /** Awaited before each write. */
   beforeWrite?(): Promise<void>;
+  beforeRead?(): Promise<void>;
   /** Told of every answer's headers, a 304's included. */
   onAnswer?(headers: unknown): void;
   meter?: Meter;
@@ -37,29 +38,39 @@ const NOT_REPEATABLE = /^POST .*\/(comments|issues|pulls|rulesets)$/;
 
 /** Makes a client wait out rate limits, retry what is safe to repeat, and throw `GitHubError`. */
 export function persevering<C extends Client>(client: C, patience: Patience): C {
+  const { meter = new Meter() } = patience;
+  const note = (status: number, headers: unknown): void => {
+    patience.onAnswer?.(headers);
+    meter.count(status, headers);
+  };
   client.hook.wrap("request", async (request, options) => {
     const route = `${options.method} ${options.url}`;
     const delays = NOT_REPEATABLE.test(route) ? [] : [...RETRY_DELAYS_MS];
     for (let waits = 0; ; ) {
-      if (options.method !== "GET") await patience.beforeWrite?.();
+      await (options.method === "GET" ? patience.beforeRead : patience.beforeWrite)?.();
+      // Calls made during a limit can get an App banned, so one refusal pauses all that share the meter.
+      while (meter.pausedUntil > Date.now()) await sleep(meter.pausedUntil - Date.now());
+      const timeout = new AbortController();
+      const timer = setTimeout(() => timeout.abort(), REQUEST_TIMEOUT_MS);
       try {
         // Inner hooks are bound to this very object, so a copy would not reach them.
-        options.request = { ...options.request, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) };
+        options.request = { ...options.request, signal: timeout.signal };
         const answer = await request(options);
-        patience.onAnswer?.(answer.headers);
-        patience.meter?.count(answer.status, answer.headers);
+        note(answer.status, answer.headers);
         return answer;
       } catch (error) {
-        patience.onAnswer?.(dig(error, "response", "headers"));
         const status = Number(dig(error, "response", "status") ?? 0);
-        patience.meter?.count(status, dig(error, "response", "headers"));
+        note(status, dig(error, "response", "headers"));
         const limit = limitWait(status, error);
         if (limit !== null && (limit > patience.longestWaitMs || ++waits > MAX_LIMIT_WAITS)) {
           throw new GitHubError(429, route, `the rate limit lasts another ${Math.ceil(limit / 1000)} s`);
         }
         const delay = limit ?? (status === 0 || status >= 500 ? delays.shift() : undefined);
         if (delay === undefined) throw new GitHubError(status, route, messageOf(error).slice(0, 300));
-        await sleep(delay);
+        if (limit === null) await sleep(delay);
+        else meter.pausedUntil = Math.max(meter.pausedUntil, Date.now() + limit);
+      } finally {
+        clearTimeout(timer);
       }
     }
   });
@@ -70,10 +81,10 @@ export function persevering<C extends Client>(client: C, patience: Patience): C 
 function limitWait(status: number, error: unknown): number | null {
   if (status !== 403 && status !== 429) return null;
   const header = (name: string): unknown => dig(error, "response", "headers", name);
-  if (header("retry-after") !== undefined) return Number(header("retry-after")) * 1000;
+  if (Number(header("retry-after")) >= 0) return Number(header("retry-after")) * 1000;
   if (header("x-ratelimit-remaining") === "0") {
     const now = Date.parse(String(header("date"))) || Date.now();
-    return Math.max(Number(header("x-ratelimit-reset")) * 1000 - now, 0) + 1000;
+    return Math.max(Number(header("x-ratelimit-reset")) * 1000 - now, 0) + 1000 || 60_000;
   }
   return status === 429 || /rate limit/i.test(messageOf(error)) ? 60_000 : null;
 }

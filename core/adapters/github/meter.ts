@@ -13,6 +13,8 @@ export class Meter {
   spent = 0;
   /** Null until GitHub has said. Enterprise Server has no limit unless one is set. */
   quota: Quota | null = null;
+  /** GitHub has asked for no call before this, by our own clock. */
+  pausedUntil = 0;
 
   count(status: number, headers: unknown): void {
     if (status !== 304) this.spent += 1;

@@ -3,13 +3,14 @@ import { evidenceOf, SUITE_STATUS } from "../../markers/evidence.js";
 import { readReports } from "../markers/reports.js";
 import { integrationBranches, type Site } from "../site.js";
 import { markerEventsIn } from "./missed-markers.js";
+import { promptAudits } from "./missed-pushes.js";
 import type { Survey } from "./survey.js";
 
 /** GitHub has no feed of results, so these many commits of a branch are asked, and these many pull requests' heads. */
 const WATCHED_COMMITS = 10;
 const WATCHED_HEADS = 20;
 
-/** Failures that should have raised a marker, and passes that should have lifted one. */
+/** Failures that should have raised a marker, passes that should have lifted one, and pushes that nobody audited. */
 export async function promptSuites(survey: Survey): Promise<void> {
   const { site, stamps, prompt } = survey;
   const events = await markerEventsIn(survey.ledger);
@@ -40,6 +41,7 @@ export async function promptSuites(survey: Survey): Promise<void> {
       const passed = suites.length > 0 ? await look(branch, sha, suites) : [];
       suites = suites.filter((suite) => !passed.includes(suite));
     }
+    if (site.isIntegration(branch)) await promptAudits(survey, branch, line);
     stamps.swap(`tip ${branch}`, tip);
   }
   for (const { head } of (await survey.open()).filter(({ head }) => !head.isFork).slice(0, WATCHED_HEADS))

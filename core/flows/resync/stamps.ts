@@ -4,6 +4,8 @@ import { digestOf } from "../../review/change.js";
 export interface Memory {
   recall(): Promise<Record<string, string>>;
   keep(stamps: Record<string, string>): Promise<void>;
+  /** Where a push that a webhook told of took a branch from this commit. */
+  pushFrom(branch: string, before: string): Promise<string | null>;
 }
 
 /** How each thing looked at the last resync, and how it looks now. */

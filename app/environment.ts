@@ -1,0 +1,45 @@
+import { createPrivateKey } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { parseEnv } from "node:util";
+import { getPrivateKey } from "@probot/get-private-key";
+import { readText } from "../core/adapters/machine/read-text.js";
+import { dig } from "../core/documents/conform.js";
+import { refusal, wholeNumber } from "./options.js";
+
+/** The process's variables, over those of a `.env` file in the working directory. */
+export async function readEnvironment(): Promise<NodeJS.ProcessEnv> {
+  const file = (await readText(".env"))?.replaceAll("\r\n", "\n");
+  const env: NodeJS.ProcessEnv = { ...parseEnv(file ?? ""), ...process.env };
+  // Probot takes port 0 for 3000.
+  const port = wholeNumber(env, "PORT", 3000, [0, 65_535]) || (await freePort(env.HOST));
+  return { ...env, HOST: env.HOST || "localhost", PORT: `${port}` };
+}
+
+export function isRegistered({ APP_ID, PRIVATE_KEY, PRIVATE_KEY_PATH, NODE_ENV }: NodeJS.ProcessEnv): boolean {
+  return Boolean(APP_ID || PRIVATE_KEY || PRIVATE_KEY_PATH) || NODE_ENV === "production";
+}
+
+/** With half its credentials Probot would serve its registration page, and with a bad key it would fail on every event. */
+export function checkCredentials(env: NodeJS.ProcessEnv): string {
+  const appId = env.APP_ID?.trim() ?? "";
+  if (!/^[1-9]\d*$/.test(appId))
+    throw refusal("APP_ID is not set to a number", "copy the App ID from the App's settings");
+  try {
+    createPrivateKey(getPrivateKey({ env }) ?? "");
+  } catch {
+    throw refusal(
+      "neither PRIVATE_KEY nor PRIVATE_KEY_PATH gives a private key",
+      "generate one in the App's settings, and give the whole .pem file",
+    );
+  }
+  return appId;
+}
+
+async function freePort(host: string | undefined): Promise<unknown> {
+  const server = createServer();
+  await once(server.listen(0, host || "localhost"), "listening");
+  const port = dig(server.address(), "port");
+  await once(server.close(), "close");
+  return port;
+}

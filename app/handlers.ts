@@ -1,0 +1,30 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Service } from "./service.js";
+
+/** Gives true once it has answered, and false to leave the request to the next handler. */
+export type Handler = (request: IncomingMessage, response: ServerResponse) => boolean | Promise<boolean>;
+
+/** Every route besides the webhook's, in the order they are tried. */
+export function handlersOf(service: Service): Handler[] {
+  const { registry } = service.metrics;
+  return [
+    page("/healthz", async () => {
+      const trouble = service.trouble();
+      return {
+        status: trouble ? 503 : 200,
+        type: "application/json",
+        body: JSON.stringify({ status: trouble ?? "ok" }),
+      };
+    }),
+    page("/metrics", async () => ({ status: 200, type: registry.contentType, body: await registry.metrics() })),
+  ];
+}
+
+function page(path: string, render: () => Promise<{ status: number; type: string; body: string }>): Handler {
+  return async ({ method, url }, response) => {
+    if (url?.split("?")[0] !== path || (method !== "GET" && method !== "HEAD")) return false;
+    const { status, type, body } = await render();
+    response.writeHead(status, { "content-type": type, "cache-control": "no-store" }).end(body);
+    return true;
+  };
+}

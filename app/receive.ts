@@ -1,0 +1,39 @@
+import { dig } from "../core/documents/conform.js";
+import type { Job } from "../core/flows/job.js";
+import { jobsForEvent, readWebhook } from "../core/flows/jobs-for-event.js";
+import { SETTINGS_PATH } from "../core/team/policy.js";
+import { pushKey } from "./repository-memory.js";
+import type { Workshop } from "./run-task.js";
+import { RESYNC, type Sweeper } from "./sweeper.js";
+
+const GRANTS = ["created", "added", "unsuspend", "new_permissions_accepted"];
+
+/** Turns a webhook into tasks, and no more: Probot would call a job that outlasts nine seconds a success. */
+export async function receive(shop: Workshop, sweeper: Sweeper, name: string, payload: unknown): Promise<void> {
+  const receivedAt = Date.now();
+  const event = readWebhook(payload);
+  const installation = event.installation?.id;
+  if (!installation) return;
+  if (name.startsWith("installation") && GRANTS.includes(event.action ?? "")) void sweeper.within(installation, RESYNC);
+  if (!event.repository) return;
+
+  const { full_name: repository, default_branch: defaultBranch } = event.repository;
+  const add = (job: Job): Promise<void> => shop.queue.add({ installation, repository, job, receivedAt });
+  for (const job of jobsForEvent(name, event)) {
+    // A pushed range is the Action's to report. Here a push matters as it may change the policy.
+    if (job.kind !== "push") await add(job);
+    else if (job.branch === defaultBranch) {
+      await add({ kind: "policy" });
+      // Any other repository may extend this one.
+      if (touchesSettings(payload)) void sweeper.within(installation, { kind: "policy", background: true });
+    }
+    if (job.kind === "audit") await shop.store.write(pushKey(repository, job.branch, job.before), "after", job.after);
+  }
+}
+
+function touchesSettings(payload: unknown): boolean {
+  const paths = [dig(payload, "commits")]
+    .flat()
+    .flatMap((commit) => ["added", "modified", "removed"].flatMap((change) => dig(commit, change)));
+  return paths.includes(SETTINGS_PATH);
+}

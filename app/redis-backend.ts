@@ -1,0 +1,34 @@
+import { Redis } from "ioredis";
+import { Failure, messageOf } from "../core/report/failure.js";
+import type { Backend } from "./backend.js";
+import type { Log } from "./log.js";
+import { RedisQueue } from "./queue/redis-queue.js";
+import { RedisStore } from "./store/redis-store.js";
+
+/** Under the ten seconds that GitHub waits for a webhook's answer. */
+const COMMAND_TIMEOUT_MS = 5000;
+
+export async function inRedis(url: string, appId: string, log: Log): Promise<Backend> {
+  // With no offline queue, a webhook that cannot be stored fails at once, and GitHub lists it as failed.
+  const redis = new Redis(url, { lazyConnect: true, enableOfflineQueue: false, commandTimeout: COMMAND_TIMEOUT_MS });
+  let trouble: string | null = null;
+  redis.on("error", (error) => {
+    if (trouble === null) log.error({ cause: messageOf(error) }, "Redis is unreachable");
+    trouble = messageOf(error);
+  });
+  redis.on("ready", () => {
+    if (trouble !== null) log.info("Redis is back");
+    trouble = null;
+  });
+  await redis.connect().catch((error: unknown) => {
+    throw new Failure("redis", `Redis cannot be reached: ${trouble ?? messageOf(error)}`, "check REDIS_URL");
+  });
+
+  // A release that stores tasks or notes in another form takes another version here.
+  const prefix = `teamgate:v1:${appId}`;
+  return {
+    store: new RedisStore(redis, prefix),
+    queueFor: (dispatcher) => new RedisQueue(redis, prefix, dispatcher, log),
+    isReachable: () => redis.status === "ready",
+  };
+}

@@ -1,0 +1,84 @@
+import { keyOf, type Task } from "./queue/queue.js";
+import type { Store } from "./store/store.js";
+
+/** A task that fails is tried again after each of these, and from then on at each resync. */
+export const RETRY_DELAYS_MS = [1_000, 5_000, 30_000, 120_000];
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** GitHub's clock is known to the second, so a timer that fired early must not spin. */
+const SHORTEST_TIMER_MS = 1000;
+
+interface Reminder {
+  task: Task;
+  /** On GitHub's clock. */
+  due: number;
+}
+
+/** Tasks for later: stall timers and retries. Each is also noted, so that a resync finds one whose timer died. */
+export class Reminders {
+  private readonly timers = new Map<string, NodeJS.Timeout>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly now: () => Date,
+    private readonly add: (task: Task) => void,
+  ) {}
+
+  async at(task: Task, time: Date): Promise<void> {
+    this.startTimer(task, time.getTime() - this.now().getTime());
+    await this.note({ task, due: time.getTime() });
+  }
+
+  async retry(task: Task): Promise<void> {
+    const delayMs = delayAfter(task);
+    if (delayMs !== undefined) this.startTimer(task, delayMs);
+    await this.note({ task, due: 0 });
+  }
+
+  /** For a task that is starting. It asks again for any later look that it still needs. */
+  async cancel(task: Task): Promise<void> {
+    this.stopTimer(nameOf(task));
+    await this.store.erase(`reminders ${task.repository}`, nameOf(task));
+  }
+
+  /** A task that keeps failing waits for the timer's resync: it may be what asked for any other. */
+  async revive({ repository, job }: Task): Promise<void> {
+    for (const json of Object.values(await this.store.read(`reminders ${repository}`))) {
+      const { task, due }: Reminder = JSON.parse(json);
+      const wait = due - this.now().getTime();
+      if (wait > 0) this.startTimer(task, wait);
+      else if (job.background || delayAfter(task) !== undefined) this.add(task);
+    }
+  }
+
+  close(): void {
+    for (const name of this.timers.keys()) this.stopTimer(name);
+  }
+
+  private note(reminder: Reminder): Promise<void> {
+    return this.store.write(`reminders ${reminder.task.repository}`, nameOf(reminder.task), JSON.stringify(reminder));
+  }
+
+  private startTimer(task: Task, delayMs: number): void {
+    const name = nameOf(task);
+    const fire = (): void => {
+      this.timers.delete(name);
+      this.add(task);
+    };
+    this.stopTimer(name);
+    this.timers.set(name, setTimeout(fire, Math.min(Math.max(delayMs, SHORTEST_TIMER_MS), LONGEST_TIMER_MS)).unref());
+  }
+
+  private stopTimer(name: string): void {
+    clearTimeout(this.timers.get(name));
+    this.timers.delete(name);
+  }
+}
+
+function delayAfter({ failures = 1 }: Task): number | undefined {
+  return RETRY_DELAYS_MS[failures - 1];
+}
+
+/** A job does the same work in the background as out of it. */
+function nameOf(task: Task): string {
+  return keyOf({ ...task, job: { ...task.job, background: undefined } });
+}

@@ -1,0 +1,18 @@
+import type { Memory } from "../core/flows/resync/stamps.js";
+import type { Store } from "./store/store.js";
+
+/** `queued` resolves once the jobs asked for so far are safe. A stamp kept before that could hide a job that was lost. */
+export function memoryOf(store: Store, repository: string, queued: () => Promise<unknown>): Memory {
+  return {
+    recall: async () => JSON.parse((await store.read(`resync ${repository}`)).stamps ?? "{}"),
+    keep: async (stamps) => {
+      await queued();
+      await store.write(`resync ${repository}`, "stamps", JSON.stringify(stamps));
+    },
+    pushFrom: async (branch, before) => (await store.read(pushKey(repository, branch, before))).after ?? null,
+  };
+}
+
+export function pushKey(repository: string, branch: string, before: string): string {
+  return `push ${repository} ${branch} ${before}`;
+}

@@ -1,0 +1,68 @@
+import type { Judgement } from "../core/flows/host.js";
+import { isBulk, type Job } from "../core/flows/job.js";
+import { runJob } from "../core/flows/run-job.js";
+import type { Installations, Pace } from "./installations.js";
+import { causeOf, type Log, subjectOf } from "./log.js";
+import type { Metrics } from "./metrics.js";
+import type { Queue, Task } from "./queue/queue.js";
+import type { Reminders } from "./reminders.js";
+import { memoryOf } from "./repository-memory.js";
+import type { Store } from "./store/store.js";
+
+export interface Workshop {
+  installations: Installations;
+  queue: Queue;
+  store: Store;
+  reminders: Reminders;
+  metrics: Metrics;
+  log: Log;
+}
+
+/** Never throws: a failure is logged, counted and tried again. */
+export async function runTask(shop: Workshop, task: Task): Promise<void> {
+  const { reminders, metrics, log } = shop;
+  const started = performance.now();
+  const line = (): object => ({ ...subjectOf(task), ms: Math.round(performance.now() - started) });
+  try {
+    await reminders.cancel(task);
+    const judgement = await perform(shop, task);
+    if (judgement?.fault) throw judgement.fault;
+    metrics.done(task, judgement);
+    const verdicts = judgement && Object.fromEntries(judgement.verdicts.map(({ gate, state }) => [gate, state]));
+    if (judgement) log.info({ ...line(), commit: judgement.commit, verdicts }, "judged");
+    else log.debug(line(), "job done");
+  } catch (error) {
+    const failures = (task.failures ?? 0) + 1;
+    metrics.failed(task);
+    log.warn({ ...line(), failures, cause: causeOf(error) }, "job failed");
+    await reminders
+      .retry({ ...task, failures })
+      .catch((lost: unknown) => log.error({ ...subjectOf(task), cause: causeOf(lost) }, "retry not stored"));
+  }
+}
+
+async function perform({ installations, queue, store, reminders }: Workshop, task: Task): Promise<Judgement | null> {
+  const { installation, repository, job } = task;
+  const asked: Promise<void>[] = [];
+  const enqueue = (next: Job, at?: Date): void => {
+    const follower = { installation, repository, job: next };
+    const stored = at ? reminders.at(follower, at) : queue.add(follower);
+    // Its failure is reported when the job ends, and would be an unhandled rejection until then.
+    stored.catch(() => {});
+    asked.push(stored);
+  };
+  const memory = memoryOf(store, repository, () => Promise.all(asked));
+  try {
+    const host = await installations.hostOf(installation, repository, paceOf(job));
+    return await runJob({ ...host, enqueue, memory }, job);
+  } finally {
+    // After the job, whose calls have set the clock.
+    if (job.kind === "resync") await reminders.revive(task);
+    await Promise.all(asked);
+  }
+}
+
+function paceOf(job: Job): Pace {
+  if (job.kind === "resync") return "survey";
+  return isBulk(job) ? "bulk" : "event";
+}

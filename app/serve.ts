@@ -1,0 +1,65 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { run, type Server } from "probot";
+import { collectDefaultMetrics } from "prom-client";
+import { inMemory } from "./backend.js";
+import { checkCredentials } from "./environment.js";
+import { handlersOf } from "./handlers.js";
+import { PlainOctokit } from "./installations.js";
+import { logForProbot, newLog } from "./log.js";
+import { logLevelOf, readOptions } from "./options.js";
+import { type Service, startService } from "./service.js";
+
+/** Runs the App until it is told to stop. */
+export async function serve(env: NodeJS.ProcessEnv): Promise<void> {
+  const options = readOptions(env);
+  const appId = checkCredentials(env);
+  const level = logLevelOf(env);
+  const log = newLog(level);
+  const { redisUrl } = options;
+  const backend = redisUrl ? await (await import("./redis-backend.js")).inRedis(redisUrl, appId, log) : inMemory();
+
+  const started: Service[] = [];
+  const server = await run(
+    async (probot, { addHandler }) => {
+      const service = startService(probot, options, log, backend);
+      started.push(service);
+      // Probot's registration gives GitHub the root as the webhook's address.
+      addHandler(await probot.getNodeMiddleware({ path: "/" }));
+      for (const handler of handlersOf(service)) addHandler(handler);
+    },
+    {
+      Octokit: PlainOctokit,
+      // Given this, Probot downloads a Redis client for a throttle that is switched off.
+      env: { ...env, REDIS_URL: undefined },
+      log: logForProbot(["error", "fatal", "silent"].includes(level) ? level : "warn"),
+    },
+  );
+  for (const service of started) {
+    stopOnSignal(server, service);
+    collectDefaultMetrics({ register: service.metrics.registry });
+    service.sweeper.start(options.resyncSeconds * 1000);
+  }
+  log.info(
+    { port: server.port, queue: redisUrl ? "redis" : "memory" },
+    `Listening on http://${server.host}:${server.port}`,
+  );
+}
+
+function stopOnSignal(server: Server, { stop, options, log }: Service): void {
+  let isStopping = false;
+  const shutDown = async (signal: string): Promise<void> => {
+    // A terminal signals the whole group, and a parent may pass the same signal on.
+    if (isStopping) return;
+    isStopping = true;
+    log.info({ signal }, "stopping");
+    // A webhook that was being read while the first stop ran has added work for the second.
+    const drained = Promise.allSettled([server.stop(), stop()]).then(stop);
+    const finished = await Promise.race([drained.then(() => true), sleep(options.shutdownSeconds * 1000, false)]);
+    log.info({ finished }, "stopped");
+    process.exit(0);
+  };
+  // Probot's own handler would exit with jobs half done.
+  process.removeAllListeners("SIGINT");
+  // The last comes when `teamgate serve` is killed outright, and can pass nothing on.
+  for (const signal of ["SIGTERM", "SIGINT", "disconnect"]) process.on(signal, () => void shutDown(signal));
+}

@@ -1,0 +1,32 @@
+import { LRUCache } from "lru-cache";
+import { NOTES_LAST_MS, type Store, type Window } from "./store.js";
+
+const MAX_NOTES = 50_000;
+
+export class MemoryStore implements Store {
+  private readonly notes = new LRUCache<string, Map<string, string>>({ max: MAX_NOTES, ttl: NOTES_LAST_MS });
+  private readonly spent = new Map<string, number[]>();
+
+  async read(key: string): Promise<Record<string, string>> {
+    return Object.fromEntries(this.notes.get(key) ?? []);
+  }
+
+  async write(key: string, field: string, value: string): Promise<void> {
+    this.notes.set(key, (this.notes.get(key) ?? new Map<string, string>()).set(field, value));
+  }
+
+  async erase(key: string, field: string): Promise<void> {
+    this.notes.get(key)?.delete(field);
+  }
+
+  async spend({ name, ms, limit }: Window, cost: number): Promise<number> {
+    const now = Date.now();
+    const times = this.spent.get(name) ?? [];
+    this.spent.set(name, times);
+    while ((times[0] ?? now) <= now - ms) times.shift();
+    const blocking = times.at(-limit);
+    if (blocking !== undefined) return blocking + ms - now;
+    times.push(...Array<number>(cost).fill(now));
+    return 0;
+  }
+}
