@@ -25,7 +25,7 @@ export interface Site extends Host {
 }
 
 /** Null for a repository with neither a team file nor settings, where nothing is posted. */
-export async function openSite(host: Host, known?: About): Promise<Site | null> {
+export async function openSite(host: Host, known?: About, suitesAge?: "fresh" | "recalled"): Promise<Site | null> {
   const { repo } = host;
   const about = known ?? (await repo.about());
   const tipOf = onceEach(repo.history.tip);
@@ -47,7 +47,7 @@ export async function openSite(host: Host, known?: About): Promise<Site | null> 
     tipOf,
     isIntegration: integrationMatcher(policy.settings, about.defaultBranch),
     suitesOf: onceEach(
-      async (branch) => suites ?? (await repo.requiredChecks(branch)).filter((name) => !isGateName(name)),
+      async (branch) => suites ?? (await repo.requiredChecks(branch, suitesAge)).filter((name) => !isGateName(name)),
     ),
   };
 }

@@ -1,7 +1,7 @@
 import type { History } from "../../flows/ports/history.js";
 import type { LedgerStore, LedgerTip } from "../../flows/ports/ledger-store.js";
 import type { Files } from "../../flows/ports/repository.js";
-import { LEDGER_ANCHOR, LEDGER_BRANCH } from "../../ledger/paths.js";
+import { LEDGER_ANCHOR, LEDGER_BRANCH, MARKERS_FOLDER } from "../../ledger/paths.js";
 import { Failure } from "../../report/failure.js";
 import type { Api } from "./api.js";
 import { GitHubError, orElse } from "./client.js";
@@ -11,9 +11,12 @@ const BRANCH = `refs/heads/${LEDGER_BRANCH}`;
 
 export function ledgerStoreOf(api: Api, files: Files, history: History): LedgerStore {
   const head = (): Promise<string | null> => refAt(api, BRANCH);
+  // Every job reads the markers, and few writes change them. After one of ours that did not, the cache still serves.
+  const sameAt = (commit: string, path: string): string =>
+    (isMarkers(path) && api.recall<string>(`same markers ${commit}`)) || commit;
   return {
     head,
-    read: files.read,
+    read: (commit, path) => files.read(sameAt(commit, path), path),
 
     tip: async (): Promise<LedgerTip> => {
       const first = await head();
@@ -26,7 +29,7 @@ export function ledgerStoreOf(api: Api, files: Files, history: History): LedgerS
     },
 
     list: (commit, folder) =>
-      api.pinned(`folder ${commit} ${folder}`, async () => {
+      api.pinned(`folder ${sameAt(commit, folder)} ${folder}`, async () => {
         const content = await contentAt(api, commit, folder);
         if (content !== null && !Array.isArray(content)) throw new Failure("ledger", `${folder} is not a folder`);
         return (content ?? []).map(({ path }) => path);
@@ -44,9 +47,15 @@ export function ledgerStoreOf(api: Api, files: Files, history: History): LedgerS
       if (!(await moveBranch(api, onto.kind === "at" ? onto.commit : null, commit))) return null;
       await advanceAnchor(api, commit, onto.kind !== "unused");
       for (const [path, text] of written) api.remember(fileKey(commit, path), text);
+      if (parent && ![...written.keys()].some(isMarkers))
+        api.remember(`same markers ${commit}`, sameAt(parent, MARKERS_FOLDER));
       return commit;
     },
   };
+}
+
+function isMarkers(path: string): boolean {
+  return path.split("/")[0] === MARKERS_FOLDER;
 }
 
 /** Asking for the ref itself gives a 404 while there is none, and a 404 is never free. */

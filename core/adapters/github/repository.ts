@@ -23,7 +23,9 @@ export function repositoryOf(api: Api, self: () => Promise<string>): Repository 
         (data) => ({ defaultBranch: data.default_branch, isPrivate: data.private, url: data.html_url }),
       ),
     roleOf: (login) => roleOf(api, login),
-    requiredChecks: (branch) => requiredChecks(api, branch),
+    requiredChecks: async (branch, age) =>
+      (age === "recalled" && api.recall<string[]>(`required ${branch}`)) ||
+      api.remember(`required ${branch}`, await requiredChecks(api, branch)),
     feeds: feedsOf(api),
     files,
     history,

@@ -28,8 +28,8 @@ export interface Repository {
   self(): Promise<string>;
   about(): Promise<About>;
   roleOf(login: string): Promise<Role>;
-  /** The checks a branch requires, from rulesets and classic protection. */
-  requiredChecks(branch: string): Promise<string[]>;
+  /** The checks a branch requires, from rulesets and classic protection. `recalled` gives the last answer, if any. */
+  requiredChecks(branch: string, age?: "fresh" | "recalled"): Promise<string[]>;
   feeds: Feeds;
   files: Files;
   history: History;

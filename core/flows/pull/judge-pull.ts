@@ -19,7 +19,8 @@ type PullJob = Extract<Job, { kind: "pull" }>;
 /** The one step behind every event on a pull request: run its commands, judge it, write what changed. */
 export async function judgePull(host: Host, job: PullJob, gates: readonly Gate[] = GATES): Promise<Judgement | null> {
   const pull = await host.repo.pulls.get(job.number);
-  const site = pull && (await openSite(host, pull.repository));
+  // Here the suites only word a note on a pass, which is not worth two calls on every push.
+  const site = pull && (await openSite(host, pull.repository, job.before ? "recalled" : "fresh"));
   if (!pull || !site) return null;
   const subject = new PullCase(site, pull);
   return pull.state === "open" ? judgeOpen(subject, job, gates) : tendEnded(subject, job, gates);
