@@ -5,7 +5,7 @@ name: Teamgate relay
 
 on:
   pull_request:
-    types: [opened, reopened, synchronize, edited, ready_for_review]
+    types: [opened, reopened, synchronize, edited, closed, ready_for_review]
   pull_request_review:
 
 permissions: {}

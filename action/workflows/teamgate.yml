@@ -11,6 +11,9 @@ on:
   # Your integration branches, for the audit of pushes that went round the gates.
   push:
     branches: [main]
+  # Results from other CI services. Workflows cause neither event.
+  check_run:
+    types: [completed]
   status:
   workflow_run:
     # Your suites' workflows, and the relay that forks and Dependabot need.
@@ -36,16 +39,17 @@ concurrency:
     teamgate-${{
       github.event.pull_request && (github.event.pull_request.head.repo.full_name != github.repository || github.actor == 'dependabot[bot]') && github.run_id
       || github.event.comment && !contains(github.event.comment.body, '/teamgate') && github.run_id
-      || github.event_name == 'push' && github.run_id
+      || (github.event_name == 'push' || github.event.state == 'pending') && github.run_id
       || github.event.pull_request.number && format('thread-{0}', github.event.pull_request.number)
       || github.event.issue.number && format('thread-{0}', github.event.issue.number)
       || github.event.merge_group.head_sha && format('group-{0}', github.event.merge_group.head_sha)
-      || github.event.workflow_run.head_sha || github.event.sha || 'resync' }}
+      || github.event.sha && format('status-{0}', github.event.sha)
+      || github.event.workflow_run.head_sha || github.event.check_run.head_sha || 'resync' }}
   cancel-in-progress: false
 
 jobs:
   teamgate:
-    if: github.event_name != 'issue_comment' || contains(github.event.comment.body, '/teamgate')
+    if: (github.event_name != 'issue_comment' || contains(github.event.comment.body, '/teamgate')) && github.event.state != 'pending'
     runs-on: ubuntu-latest
     steps:
       - uses: teamgate/teamgate@v0

@@ -18,9 +18,10 @@ export interface CommandLine {
 }
 
 const START = /^\uFEFF? {0,3}\/teamgate(?=\s|$)/i;
-/** HTML elements in which GitHub shows text as quoted or as code. */
-const INERT_TAG = /<(\/?)(?:blockquote|code|pre|q|samp|tt|kbd)(?=[\s>])/gi;
+/** The two ends of an HTML comment, and the elements in which GitHub shows text as quoted or as code. */
+const HIDING = /<!(?=--)|-->|<(\/?)(?:blockquote|code|pre|q|samp|tt|kbd)(?=[\s>])/gi;
 const MARK = "\uE000";
+const MARKED = /\uE000\d+\uE000/g;
 
 const markdown = new MarkdownIt({ html: true });
 
@@ -32,32 +33,45 @@ export function commandLines(comment: string): CommandLine[] {
     line.replace(START, (start) => `${start.replace(/\S+$/, "")}${MARK}${index}${MARK}`),
   );
   const found: CommandLine[] = [];
-  let depth = 0;
-  const enter = (html: string): void => {
-    for (const [, closes] of html.matchAll(INERT_TAG)) depth = Math.max(depth + (closes ? -1 : 1), 0);
-  };
+  const nesting = new Nesting();
 
-  for (const token of markdown.parse(marked.join("\n"), {})) {
-    if (token.type.startsWith("blockquote_")) depth = Math.max(depth + token.nesting, 0);
-    if (token.type === "html_block") enter(token.content);
-    if (token.type === "fence" && depth === 0) {
-      const content = token.content.replace(/\uE000\d+\uE000/g, "/teamgate");
-      found
-        .at(-1)
-        ?.fences.push({ language: token.info.trim().toLowerCase(), content, line: (token.map?.[0] ?? 0) + 1 });
+  for (const { type, nesting: step, content, info, map, children } of markdown.parse(marked.join("\n"), {})) {
+    if (type.startsWith("blockquote_")) nesting.step(step);
+    if (type === "html_block") nesting.readHtml(content);
+    const [from = 0, to = 0] = map ?? [];
+    if (type === "fence" && nesting.isPlain) {
+      const fence = { language: info.trim().toLowerCase(), content: content.replace(MARKED, "/teamgate") };
+      found.at(-1)?.fences.push({ ...fence, line: from + 1 });
     }
-    for (const child of token.children ?? []) {
-      if (child.type === "html_inline") enter(child.content);
-      const index =
-        child.type === "text" && depth === 0 ? Number(/^\uE000(\d+)\uE000/.exec(child.content)?.[1]) : Number.NaN;
-      // A character reference can spell the mark too, so the line itself must be a candidate, and new.
-      const line =
-        index >= (found.at(-1)?.line ?? 0) && token.map && index >= token.map[0] && index < token.map[1]
-          ? lines[index]
-          : undefined;
-      if (line !== undefined && START.test(line))
-        found.push({ line: index + 1, text: line.replace(START, "").trim(), fences: [] });
+    for (const child of children ?? []) {
+      if (child.type === "html_inline") nesting.readHtml(child.content);
+      if (child.type !== "text" || !nesting.isPlain) continue;
+      const index = Number(/^\uE000(\d+)\uE000/.exec(child.content)?.[1]);
+      // A character reference can spell the mark too, so the line itself must be a candidate, here and new.
+      const line = index >= Math.max(from, found.at(-1)?.line ?? 0) && index < to ? (lines[index] ?? "") : "";
+      if (START.test(line)) found.push({ line: index + 1, text: line.replace(START, "").trim(), fences: [] });
     }
   }
   return found;
+}
+
+/** Markdown hands raw HTML on as it is, so an element or a comment can open in one block and close in another. */
+class Nesting {
+  private depth = 0;
+  private inComment = false;
+
+  get isPlain(): boolean {
+    return this.depth === 0 && !this.inComment;
+  }
+
+  step(by: number): void {
+    this.depth = Math.max(this.depth + by, 0);
+  }
+
+  readHtml(html: string): void {
+    for (const [found, closes] of html.matchAll(HIDING)) {
+      if (closes === undefined) this.inComment = found !== "-->";
+      else if (!this.inComment) this.step(closes ? -1 : 1);
+    }
+  }
 }

@@ -9,8 +9,12 @@ export interface TypedCommand {
   command: Command;
 }
 
+/** False for nearly every comment, which then needs no parsing. */
+export function mentionsTeamgate(comment: string): boolean {
+  return /\/teamgate/i.test(comment);
+}
+
 export function readComment(comment: string): TypedCommand[] {
-  if (!/\/teamgate/i.test(comment)) return [];
   const lines = commandLines(comment);
   if (lines.length <= MAX_COMMANDS)
     return lines.map((line) => ({ line: line.line, command: readCommand(line, comment) }));

@@ -1,5 +1,5 @@
 import type { ErrorObject } from "ajv";
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
 import { messageOf } from "../report/failure.js";
 import { clipped } from "../report/words.js";
 import { conform, dig, isRecord, propertyOf, resolved } from "./conform.js";
@@ -8,6 +8,8 @@ import { explain, type Path } from "./explain.js";
 const MAX_KIB = 512;
 /** The parser searches the document for each alias. */
 const MAX_ALIASES = 1000;
+/** The library recurses, and a stack that overflows while V8 compiles a pattern ends the process. */
+const MAX_DEPTH = 100;
 export const MAX_PROBLEMS = 100;
 
 export interface Problem {
@@ -46,7 +48,9 @@ export function readDocument<T>(file: string, text: string, format: Format<T>, m
   const at = (offset: number, message: string): Problem => ({ file, line: lineCounter.linePos(offset).line, message });
   try {
     // The parser takes a lone CR for text, so one comment could swallow the whole file.
-    const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), {
+    const source = text.replace(/\r(?!\n)/g, "\n");
+    if (isTooDeep(source)) return refuse([{ file, line: 1, message: `it is nested more than ${MAX_DEPTH} deep` }]);
+    const document = parseDocument(source, {
       lineCounter,
       merge: true,
       prettyErrors: false,
@@ -95,6 +99,15 @@ function repeatedKeys(node: unknown, root: object, at: unknown = root): { key: s
     seen.add(name);
     return [...repeated, ...repeatedKeys(value, root, propertyOf(schema, key.value).wanted)];
   });
+}
+
+function isTooDeep(source: string): boolean {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(source)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > MAX_DEPTH) return true;
+  }
+  return false;
 }
 
 function aliasesIn(document: Document): number {

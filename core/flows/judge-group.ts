@@ -4,6 +4,7 @@ import { attempt, isPassing } from "./attempt.js";
 import type { Judgement } from "./host.js";
 import type { Job } from "./job.js";
 import type { Ledger } from "./ledger/ledger.js";
+import { onceEach } from "./once.js";
 import { publish } from "./publish.js";
 import { inspectPull, type PullVerdicts, sharedVerdicts } from "./pull/inspect-pull.js";
 import type { Site } from "./site.js";
@@ -23,29 +24,42 @@ export async function queuedGroups(site: Site, base?: string): Promise<GroupJob[
   return refs.map((ref) => ({ kind: "group", ...ref }));
 }
 
+export function judgeGroup(site: Site, job: GroupJob, gates: readonly Gate[] = GATES): Promise<Judgement> {
+  return groupJudge(site, gates)(job);
+}
+
+export async function judgeGroups(site: Site, jobs: readonly GroupJob[], gates: readonly Gate[]): Promise<Judgement[]> {
+  const judge = groupJudge(site, gates);
+  const judged: Judgement[] = [];
+  for (const job of jobs) judged.push(await judge(job));
+  return judged;
+}
+
 /** Judges the pull requests in a group, not its commits: a squashing queue rewrites those. */
-export async function judgeGroup(site: Site, job: GroupJob, gates: readonly Gate[] = GATES): Promise<Judgement> {
-  const ledgers: Ledger[] = [];
-  const members = await attempt(async () => {
-    const judged: PullVerdicts[] = [];
-    for (const number of await membersOf(site, job)) {
-      const pull = await site.repo.pulls.get(number);
-      if (!pull) throw new Failure("group", `pull request ${number} of this group cannot be found`);
-      const { verdicts, ledger, fault } = await inspectPull(site, pull, gates);
-      if (fault) throw fault;
-      ledgers.push(ledger);
-      judged.push({ number, verdicts });
-    }
-    return judged;
+function groupJudge(site: Site, gates: readonly Gate[]): (job: GroupJob) => Promise<Judgement> {
+  let oldest: Ledger | undefined;
+  // The pull request at the front of a queue is in every group of it.
+  const verdictsOf = onceEach(async (number: number): Promise<PullVerdicts> => {
+    const pull = await site.repo.pulls.get(number);
+    if (!pull) throw new Failure("group", `pull request ${number} of this group cannot be found`);
+    const { verdicts, ledger, fault } = await inspectPull(site, pull, gates);
+    if (fault) throw fault;
+    oldest ??= ledger;
+    return { number, verdicts };
   });
-  const verdicts = members instanceof Failure ? gates.map((gate) => undecided(gate, members)) : sharedVerdicts(members);
-  const published = await publish(site, job.sha, verdicts, job.force);
-  if (published.wrote && (await ledgers[0]?.hasMoved())) site.enqueue({ ...job, force: undefined });
-  return {
-    pull: null,
-    commit: job.sha,
-    verdicts,
-    fault: members instanceof Failure && isPassing(members) ? members : published.fault,
+
+  return async (job) => {
+    const members = await attempt(async () => {
+      const judged: PullVerdicts[] = [];
+      for (const number of await membersOf(site, job)) judged.push(await verdictsOf(number));
+      return judged;
+    });
+    const verdicts =
+      members instanceof Failure ? gates.map((gate) => undecided(gate, members)) : sharedVerdicts(members);
+    const published = await publish(site, job.sha, verdicts, job.force);
+    if (published.wrote && (await oldest?.hasMoved())) site.enqueue({ ...job, force: undefined });
+    const fault = members instanceof Failure && isPassing(members) ? members : published.fault;
+    return { pull: null, commit: job.sha, verdicts, fault };
   };
 }
 

@@ -1,5 +1,5 @@
 import { auditPush } from "./adoption/audit-push.js";
-import { runIssueCommands } from "./commands/run-issue-commands.js";
+import { runIssueCommands } from "./commands/run-commands.js";
 import type { Host, Judgement } from "./host.js";
 import type { Job } from "./job.js";
 import { judgeGroup, queuedGroups } from "./judge-group.js";

@@ -72,7 +72,8 @@ export function evidenceOf(reports: Reports, suite: string, branch: string): Evi
       (!run || (run.branch === branch && !ON_PULL_REQUEST.test(run.event))),
   );
   const latest = latestOfEach(usable);
-  const report = latest.find(({ conclusion }) => conclusion !== "success") ?? latest[0];
+  // The newest failure, or an older one that was cleared would hide it.
+  const report = latest.findLast(({ conclusion }) => conclusion !== "success") ?? latest.at(-1);
   if (!report) return null;
   return {
     suite,
@@ -128,7 +129,9 @@ function named({ statuses, checkRuns, workflowRuns }: Reports, name: string): Re
   return reports.filter((report) => isSameName(report.name, name));
 }
 
+/** Oldest first. */
 function latestOfEach(reports: readonly Report[]): Report[] {
   const oldestFirst = reports.toSorted((a, b) => a.at.localeCompare(b.at) || a.id - b.id);
-  return [...new Map(oldestFirst.map((report) => [report.producer, report])).values()];
+  const latest = new Map(oldestFirst.map((report) => [report.producer, report]));
+  return oldestFirst.filter((report) => latest.get(report.producer) === report);
 }

@@ -3,29 +3,30 @@ import { Refusal } from "../../commands/words.js";
 import type { Marker } from "../../ledger/events.js";
 import { isStoppedBy } from "../../markers/blocking.js";
 import { raisingEvent } from "../../markers/raising.js";
+import { clipped } from "../../report/words.js";
 import { isLead, isSameActor, nameOf } from "../../team/actor.js";
 import type { Job } from "../job.js";
+import type { PullSummary } from "../ports/pulls.js";
 import { Proposal } from "../pull/proposal.js";
 import type { CommandScene } from "./scene.js";
+
+/** How far Teamgate's idea of GitHub's clock may be off. */
+const CLOCK_SLACK_MS = 10_000;
 
 /** Adds a command's marker event, and gives the jobs that should follow once it is saved. Throws `Refusal`. */
 export async function runMarkerCommand(command: MarkerCommand, scene: CommandScene): Promise<Job[]> {
   const { site, ledger, stamp } = scene;
-  const log = await ledger.markers();
-  if (command.name === "red") {
-    const { branch } = command;
-    const commit = await site.tipOf(branch);
-    if (!commit) throw new Refusal(`there is no branch "${branch}"`);
-    const cause = { branch, suite: null, reason: site.redact(command.reason), url: null };
-    await ledger.addMarkerEvent(raisingEvent(cause, log, { ...stamp, commit }, true));
-    return [{ kind: "branch", branch }];
-  }
+  if (command.name === "red") return raise(command.branch, command.reason, scene);
 
-  const marker = log.open.find(({ id }) => id === command.marker);
-  if (!marker)
-    throw new Refusal(
-      `${command.marker} is not open; the open markers are: ${log.open.map(({ id }) => id).join(", ") || "none"}`,
-    );
+  // A comment whose webhook was lost runs late, and must not reach a marker that its writer never saw.
+  const open = (await ledger.markers()).open.filter(
+    ({ since }) => Date.parse(since) <= Date.parse(stamp.at) + CLOCK_SLACK_MS,
+  );
+  const marker = open.find(({ id }) => id === command.marker);
+  if (!marker) {
+    const others = clipped(open.map(({ id }) => id).join(", "), 200) || "none";
+    throw new Refusal(`${command.marker} is not open, or is newer than the comment; the open markers are: ${others}`);
+  }
   const inCharge = stamp.actor.owner || isLead(stamp.actor, site.policy.team);
   const on = { ...stamp, commit: marker.commit, marker: marker.id };
   if (command.name === "claim") {
@@ -38,31 +39,33 @@ export async function runMarkerCommand(command: MarkerCommand, scene: CommandSce
   }
 
   if (!inCharge) throw new Refusal(scene.doubt ?? `only an owner or the lead can ${command.name} a marker`);
-  if (command.name === "fix") return admit(command.sha, marker, log.open, scene);
+  if (command.name === "fix") return admit(command.sha, marker, open, scene);
   await ledger.addMarkerEvent({ ...on, type: "marker.cleared", how: "command", reason: site.redact(command.reason) });
   return [{ kind: "branch", branch: marker.branch }, { kind: "tracking" }];
+}
+
+async function raise(branch: string, reason: string, { site, ledger, stamp }: CommandScene): Promise<Job[]> {
+  const log = await ledger.markers();
+  // It runs a second time only after a repair took out the thread's own note of it.
+  if (log.seen.includes(stamp.source)) return [];
+  const commit = await site.tipOf(branch);
+  if (!commit) throw new Refusal(`there is no branch "${branch}"`);
+  const cause = { branch, suite: null, reason: site.redact(reason), url: null };
+  const event = raisingEvent(cause, log, { ...stamp, commit }, true);
+  await ledger.addMarkerEvent(event);
+  return [event.type === "marker.raised" ? { kind: "branch", branch } : { kind: "tracking" }];
 }
 
 /** The fix passes every marker now open on the branch, or two repairs would each wait for the other. */
 async function admit(sha: string, marker: Marker, open: readonly Marker[], scene: CommandScene): Promise<Job[]> {
   const { site, ledger, stamp, subject } = scene;
-  const stops = ({ pull }: Proposal): boolean =>
-    pull.state === "open" && isStoppedBy(marker.branch, pull, site.isIntegration);
-  const listed = (await site.repo.pulls.open()).map((pull) => new Proposal(site, pull));
-  const fix = [...(subject ? [subject] : []), ...listed].find(
-    (proposal) => proposal.pull.head.sha === sha && stops(proposal),
-  );
+  const isFix = (pull: PullSummary): boolean =>
+    pull.head.sha === sha && pull.state === "open" && isStoppedBy(marker.branch, pull, site.isIntegration);
+  const fix = subject && isFix(subject.pull) ? subject.pull : (await site.repo.pulls.open()).find(isFix);
   if (!fix) throw new Refusal(`no open pull request that ${marker.id} stops has the head ${sha}`);
 
   const markers = open.filter(({ branch }) => branch === marker.branch).map(({ id }) => id);
-  const pull = fix.pull.number;
-  await ledger.addMarkerEvent({
-    ...stamp,
-    commit: sha,
-    type: "marker.admitted",
-    markers,
-    pull,
-    change: await fix.changeAt(sha),
-  });
+  const change = await new Proposal(site, fix).change();
+  await ledger.addMarkerEvent({ ...stamp, commit: sha, type: "marker.admitted", markers, pull: fix.number, change });
   return [{ kind: "head", sha }, { kind: "tracking" }];
 }

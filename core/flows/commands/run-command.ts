@@ -1,35 +1,45 @@
 import type { Command } from "../../commands/table.js";
 import { Refusal } from "../../commands/words.js";
 import { threadPath } from "../../ledger/paths.js";
+import { Failure } from "../../report/failure.js";
+import { clipped } from "../../report/words.js";
 import { WITHHELD } from "../../signatures/redact.js";
 import type { Job } from "../job.js";
 import { runMarkerCommand } from "./marker-commands.js";
 import { reviewCommandEvents, waiverEvent } from "./pull-commands.js";
 import type { CommandScene } from "./scene.js";
 
+/** A parser's message can quote the whole comment. */
+const LONGEST_REFUSAL = 4000;
+
 /** Every command but `recheck` and `help`, which change nothing. */
 export type Recorded = Exclude<Command, { name: "recheck" | "help" }>;
 
 /** Adds what the command does, or its refusal, to the thread's file. Either way it never runs again. */
-export async function runCommand(command: Recorded, scene: CommandScene, comment: string): Promise<Job[]> {
+export async function runCommand(
+  command: Recorded,
+  scene: CommandScene,
+  comment: string,
+): Promise<{ refusal: string | null; jobs: Job[] }> {
   const { site, ledger, stamp, thread, subject } = scene;
   try {
-    return await perform(command, scene);
+    return { refusal: null, jobs: await perform(command, scene) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
+    await requireSameHead(scene);
     const name = command.name === "invalid" ? command.meant : command.name;
     // A quoted fragment of a forbidden line may be too short for its pattern to know it.
     const unquoted = site.redact(comment) === comment ? error.message : error.message.replace(/"[^\n]*"/g, WITHHELD);
-    const holdsReview = name === "review" && subject !== null;
-    await ledger.add(threadPath(thread), {
-      ...stamp,
-      type: "command.refused",
-      command: name,
-      why: site.redact(unquoted),
-      holdsReview,
-    });
-    return [];
+    const [why, holdsReview] = [clipped(site.redact(unquoted), LONGEST_REFUSAL), name === "review" && subject !== null];
+    await ledger.add(threadPath(thread), { ...stamp, type: "command.refused", command: name, why, holdsReview });
+    return { refusal: why, jobs: [] };
   }
+}
+
+/** The comments are read after the pull request, so one may be about a head that this job never saw. */
+async function requireSameHead({ site, thread, subject }: CommandScene): Promise<void> {
+  if (subject && (await site.repo.pulls.get(thread))?.head.sha !== subject.pull.head.sha)
+    throw new Failure("github", "the head moved while the comments were being read");
 }
 
 async function perform(command: Recorded, scene: CommandScene): Promise<Job[]> {

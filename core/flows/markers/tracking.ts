@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Marker } from "../../ledger/events.js";
 import { evidenceOf } from "../../markers/evidence.js";
 import { Failure } from "../../report/failure.js";
+import { redactedMarker } from "../../report/marker-verdict.js";
 import { closedIssueBody, trackedMarkerOf, trackingIssue } from "../../report/tracking-issue.js";
 import { attempt } from "../attempt.js";
 import { Ledger } from "../ledger/ledger.js";
@@ -11,32 +13,34 @@ import { readReports } from "./reports.js";
 /** How far back suspects are sought. Every pull request stays green meanwhile, so the search is short. */
 const SUSPECT_COMMITS = 10;
 
-/** Opens the issue of each marker that lacks one. Only a branch's own job calls this, so no two race. */
-export async function openTrackingIssues(site: Site, markers: readonly Marker[]): Promise<void> {
+/** Opens the issue of each marker on an integration branch that lacks one. Only the branch's own job calls this. */
+export async function openTrackingIssues(site: Site, branch: string): Promise<void> {
+  if (site.broken || !site.isIntegration(branch)) return;
+  const { open } = await new Ledger(site.repo.ledger).markers();
+  for (const marker of open) if (marker.branch === branch && marker.issue === null) await track(site, marker);
+}
+
+async function track(site: Site, marker: Marker): Promise<void> {
   const { threads } = site.repo;
-  const existing = await threads.ownIssues();
-  for (const marker of markers) {
-    const found = await attempt(() => suspectsOf(site, marker));
-    const suspects = found instanceof Failure ? [] : found;
-    const { title, body } = trackingIssue({ ...marker, suspects }, site.policy, site.about.url);
-    const issue =
-      existing.find((known) => trackedMarkerOf(known.body) === marker.id)?.number ??
-      (await threads.openIssue(title, body));
-    if (issue === null) return;
-    await transact(site, async (ledger) => {
-      const current = (await ledger.markers()).open.find(({ id }) => id === marker.id);
-      // Cleared meanwhile, or two workflow runs each opened one.
-      if (!current || (current.issue !== null && current.issue !== issue)) site.enqueue({ kind: "tracking" });
-      if (current?.issue !== null) return;
-      await ledger.addMarkerEvent({
-        ...ownStamp(site, marker.commit, `issue:${issue}`),
-        type: "marker.tracked",
-        marker: marker.id,
-        issue,
-        suspects,
-      });
-    });
-  }
+  const [existing, found] = await Promise.all([threads.ownIssues(), attempt(() => suspectsOf(site, marker))]);
+  const suspects = found instanceof Failure ? [] : found;
+  const { title, body } = issueFor(site, { ...marker, suspects });
+  // One is left over when a job died, or lost GitHub's answer, between opening and recording it.
+  const leftOver = existing.find((known) => trackedMarkerOf(known.body) === marker.id);
+  const issue = leftOver?.number ?? (await threads.openIssue(title, body));
+  if (issue === null) return;
+  await transact(site, async (ledger) => {
+    const current = (await ledger.markers()).open.find(({ id }) => id === marker.id);
+    // It was claimed or cleared meanwhile, or two workflow runs each opened one.
+    if (leftOver || !isDeepStrictEqual(current, marker)) site.enqueue({ kind: "tracking" });
+    if (current?.issue !== null) return;
+    const stamp = ownStamp(site, marker.commit, `issue:${issue}`);
+    await ledger.addMarkerEvent({ ...stamp, type: "marker.tracked", marker: marker.id, issue, suspects });
+  });
+}
+
+function issueFor(site: Site, marker: Marker): { title: string; body: string } {
+  return trackingIssue(redactedMarker(marker, site.redact), site.policy, site.about.url);
 }
 
 /** Makes the issues say what the ledger says: open and current while their marker is, closed after. */
@@ -49,7 +53,7 @@ export async function updateTrackingIssues(site: Site): Promise<void> {
   const { open } = await ledger.markers();
 
   for (const marker of open) {
-    const wanted = trackingIssue(marker, site.policy, site.about.url);
+    const wanted = issueFor(site, marker);
     const isCurrent = issues.some(({ number, body }) => number === marker.issue && body === wanted.body);
     if (marker.issue !== null && !isCurrent) await threads.updateIssue(marker.issue, { body: wanted.body, open: true });
   }

@@ -1,92 +1,88 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Marker } from "../../ledger/events.js";
-import { byUrgency, isStoppedBy } from "../../markers/blocking.js";
+import { inWaves, isStoppedBy } from "../../markers/blocking.js";
 import { Failure } from "../../report/failure.js";
+import type { Verdict } from "../../report/verdict.js";
 import { attempt } from "../attempt.js";
-import { groupPull, judgeGroup, queuedGroups } from "../judge-group.js";
+import { groupPull, judgeGroups, queuedGroups } from "../judge-group.js";
 import { Ledger } from "../ledger/ledger.js";
 import type { PullSummary } from "../ports/pulls.js";
 import { publish } from "../publish.js";
-import { decide } from "../pull/decide.js";
-import { sharedVerdicts } from "../pull/inspect-pull.js";
-import { markerGate } from "../pull/marker-gate.js";
-import { Proposal } from "../pull/proposal.js";
 import type { Site } from "../site.js";
+import { markerVerdictOn, pullsByHead } from "./head-verdict.js";
 import { openTrackingIssues } from "./tracking.js";
 
-/** Heads between two looks at the ledger: few enough to notice a change soon, enough to cost little. */
-const HEADS_PER_LOOK = 32;
+/** The ledger is looked at again after so many heads, or so long, as a write may have waited for its budget. */
+const LOOK_AFTER = { heads: 64, ms: 5000 };
+
+/** The open pull requests on one commit, which share a status. */
+type Head = { sha: string; pulls: PullSummary[] };
 
 /** Rewrites the red-marker gate wherever a branch's markers reach. A red base changes no pull request by itself. */
 export async function updateBranch(site: Site, branch: string): Promise<void> {
   if (!site.publishing) return;
-  let ledger = new Ledger(site.repo.ledger);
-  const faults: unknown[] = [];
-  const untracked = (await openIn(ledger))?.filter((marker) => marker.branch === branch && marker.issue === null) ?? [];
-  if (untracked.length > 0 && site.isIntegration(branch) && !site.broken) {
-    faults.push(await attempt(() => openTrackingIssues(site, untracked)));
-    ledger = new Ledger(site.repo.ledger);
-  }
+  // The issue comes first so that each status is written once, with its link.
+  const [tracked, open, groups] = await Promise.all([
+    attempt(() => openTrackingIssues(site, branch)),
+    site.repo.pulls.open(),
+    queuedGroups(site),
+  ]);
+  const judged = await judgeGroups(site, groups, ["red-marker"]);
 
-  const [open, groups] = await Promise.all([site.repo.pulls.open(), queuedGroups(site)]);
-  for (const group of groups) faults.push((await judgeGroup(site, group, ["red-marker"])).fault);
+  const onHead = pullsByHead(open);
   const stopped = open.filter((pull) => isStoppedBy(branch, pull, site.isIntegration));
   const queued = new Set(groups.flatMap((group) => groupPull(group.branch)?.number ?? []));
-  const heads = [...new Set(byUrgency(stopped, queued).map(({ head }) => head.sha))];
-  const onHead = new Map<string, PullSummary[]>();
-  for (const pull of open) onHead.set(pull.head.sha, [...(onHead.get(pull.head.sha) ?? []), pull]);
-
-  for (let start = 0; start < heads.length; start += HEADS_PER_LOOK) {
-    for (const head of heads.slice(start, start + HEADS_PER_LOOK))
-      faults.push(await updateHead(site, ledger, head, onHead.get(head) ?? []));
-    if (!(await ledger.hasMoved())) continue;
-    const later = new Ledger(site.repo.ledger);
-    // Starting over also mends whatever was just written on top of a newer result.
-    if (!isDeepStrictEqual(bearing(await openIn(ledger)), bearing(await openIn(later))))
-      return site.enqueue({ kind: "branch", branch });
-    ledger = later;
-  }
-  if (heads.length > 0) await promptRetargeted(site, open, new Set(heads));
-  for (const fault of faults) if (fault instanceof Failure) throw fault;
+  const waves = inWaves(stopped, queued).map((wave) => wave.map((sha) => ({ sha, pulls: onHead.get(sha) ?? [] })));
+  const written = await writeWaves(site, branch, waves);
+  if (stopped.length > 0) await promptRetargeted(site, open, new Set(stopped.map(({ head }) => head.sha)));
+  for (const fault of [tracked, ...judged.map((group) => group.fault), written])
+    if (fault instanceof Failure) throw fault;
 }
 
-async function updateHead(
-  site: Site,
-  ledger: Ledger,
-  head: string,
-  pulls: readonly PullSummary[],
-): Promise<Failure | null> {
-  const decided = await Promise.all(
-    pulls.map(async (pull) => {
-      const subject = new Proposal(site, pull);
-      const { verdict, fault } = await decide(
-        { gate: "red-marker", judge: () => markerGate(subject, ledger) },
-        subject,
-        ledger,
-      );
-      return { number: pull.number, verdicts: [verdict], fault };
-    }),
-  );
-  return (
-    (await publish(site, head, sharedVerdicts(decided))).fault ?? decided.find(({ fault }) => fault)?.fault ?? null
-  );
+/** Gives the first fault. One head's fault stops no other. */
+async function writeWaves(site: Site, branch: string, waves: Head[][]): Promise<Failure | null> {
+  let ledger = new Ledger(site.repo.ledger);
+  let fault: Failure | null = null;
+  const shown = new Map<Head, Verdict[]>();
+  const write = async (head: Head): Promise<void> => {
+    const decided = await markerVerdictOn(site, ledger, head.pulls);
+    const published = await publish(site, head.sha, decided.verdicts);
+    shown.set(head, decided.verdicts);
+    fault ??= published.fault ?? decided.fault;
+  };
+
+  while (waves.length > 0) {
+    const until = site.now().getTime() + LOOK_AFTER.ms;
+    shown.clear();
+    do await Promise.all(waves.shift()?.map(write) ?? []);
+    while (waves.length > 0 && shown.size < LOOK_AFTER.heads && site.now().getTime() < until);
+    if (!(await ledger.hasMoved())) continue;
+
+    const later = new Ledger(site.repo.ledger);
+    if (!isDeepStrictEqual(await markersOf(ledger, branch), await markersOf(later, branch))) {
+      // Starting over also mends whatever was just written on top of a newer result.
+      site.enqueue({ kind: "branch", branch });
+      break;
+    }
+    // A fix admitted, or another branch's marker, changes only a few.
+    ledger = later;
+    for (const [head, verdicts] of shown)
+      if (!isDeepStrictEqual(verdicts, (await markerVerdictOn(site, later, head.pulls)).verdicts))
+        waves.unshift([head]);
+  }
+  return fault;
+}
+
+/** What every status on the branch depends on. Null for a ledger that cannot be read. */
+async function markersOf(ledger: Ledger, branch: string): Promise<unknown> {
+  const log = await attempt(() => ledger.markers());
+  if (log instanceof Failure) return null;
+  return log.open.filter((marker) => marker.branch === branch).map(({ id, issue }) => [id, issue]);
 }
 
 /** A pull request that was opened or retargeted meanwhile may have had its own job's result written over. */
 async function promptRetargeted(site: Site, before: readonly PullSummary[], heads: ReadonlySet<string>): Promise<void> {
-  const trunks = new Map(before.map(({ number, trunk }) => [number, trunk]));
+  const places = new Map(before.map(({ number, trunk, head }) => [number, `${trunk} ${head.sha}`]));
   for (const { number, trunk, head } of await site.repo.pulls.probablyOpen()) {
-    if (heads.has(head.sha) && trunks.get(number) !== trunk) site.enqueue({ kind: "pull", number });
+    if (heads.has(head.sha) && places.get(number) !== `${trunk} ${head.sha}`) site.enqueue({ kind: "pull", number });
   }
-}
-
-/** Null for a ledger that cannot be read, which each verdict then says. */
-async function openIn(ledger: Ledger): Promise<Marker[] | null> {
-  const log = await attempt(() => ledger.markers());
-  return log instanceof Failure ? null : log.open;
-}
-
-/** The part of the markers that a status depends on. A claim or a repeat is no reason to start over. */
-function bearing(markers: readonly Marker[] | null): unknown {
-  return markers?.map(({ id, issue, fixes }) => [id, issue, fixes.length]);
 }

@@ -3,12 +3,12 @@ import { reviewVerdict } from "../../report/review-verdict.js";
 import { GATES, type Gate, type Verdict } from "../../report/verdict.js";
 import type { ReviewState } from "../../review/review-state.js";
 import { attempt, isPassing } from "../attempt.js";
+import type { Settled } from "../commands/run-commands.js";
 import { once } from "../once.js";
 import { decide, type GateRule } from "./decide.js";
 import { markerGate } from "./marker-gate.js";
 import type { PullCase } from "./pull-case.js";
 import { reviewStateOf } from "./review-state.js";
-import type { Settled } from "./settle.js";
 import { signaturesGate, textsToCover } from "./signatures-gate.js";
 
 export interface Assessment {

@@ -1,0 +1,117 @@
+import { threadPath } from "../../ledger/paths.js";
+import { Failure } from "../../report/failure.js";
+import type { Answer } from "../../report/replies.js";
+import { attempt, isPassing } from "../attempt.js";
+import type { Job } from "../job.js";
+import { Ledger } from "../ledger/ledger.js";
+import { repairLedger } from "../ledger/repair.js";
+import { transact } from "../ledger/transact.js";
+import { once } from "../once.js";
+import type { Comment } from "../ports/threads.js";
+import { predecessorsOf } from "../pull/inherit-findings.js";
+import type { Site } from "../site.js";
+import { deliver } from "./answers.js";
+import { type GivenCommand, givenCommands, stampOf } from "./given-commands.js";
+import type { Conversation } from "./scene.js";
+import { isWayOut, takeCommand } from "./take-command.js";
+
+export interface Settled {
+  /** With what the commands added. */
+  ledger: Ledger;
+  /** Something that may hold a finding could not be recorded. */
+  failure: Failure | null;
+  commands: {
+    ranAny: boolean;
+    /** Posts the reactions and replies. Call it after the verdicts, which matter more. */
+    answer(): Promise<void>;
+  };
+}
+
+interface Pass {
+  answers: Map<Comment, Answer[]>;
+  failure: Failure | null;
+}
+
+const MAY_BLOCK = ["review", "finding", "reopen"];
+
+/** Runs the commands not yet run, in one write. `prepare` may add to that write first. */
+export async function runCommands(
+  conversation: Conversation,
+  prepare?: (ledger: Ledger) => Promise<void>,
+): Promise<Settled> {
+  const { site, thread } = conversation;
+  // Those of every attempt count: a write whose answer was lost can look like a lost race.
+  const followUps: Job[][] = [];
+  let last: Pass = { answers: new Map(), failure: null };
+  const ledger = await attempt(async () => {
+    const given = await givenCommands(conversation);
+    await repairIfAsked(given, conversation);
+    return transact(site, async (draft) => {
+      // Whatever fails here, the commands go on: one of them may be the waiver.
+      const prepared = await attempt(async () => prepare?.(draft));
+      last = await takeAll(given, conversation, draft, followUps);
+      if (prepared instanceof Failure) last.failure = prepared;
+    });
+  });
+  for (const job of followUps.flat()) site.enqueue(job);
+
+  const ranAny = followUps.length > 0;
+  // After a write that failed, nothing may be acknowledged.
+  if (ledger instanceof Failure)
+    return { ledger: new Ledger(site.repo.ledger), failure: ledger, commands: { ranAny, answer: async () => {} } };
+  const answer = async (): Promise<void> => {
+    if (last.answers.size > 0) await deliver(site, thread, await conversation.comments(), last.answers);
+  };
+  return { ledger, failure: last.failure, commands: { ranAny, answer } };
+}
+
+export async function runIssueCommands(site: Site, thread: number): Promise<void> {
+  const comments = once(() => site.repo.threads.comments(thread));
+  const { commands, failure } = await runCommands({ site, thread, subject: null, comments });
+  await commands.answer();
+  for (const found of [site.broken, failure]) if (found && isPassing(found)) throw found;
+}
+
+async function takeAll(
+  given: readonly GivenCommand[],
+  conversation: Conversation,
+  ledger: Ledger,
+  followUps: Job[][],
+): Promise<Pass> {
+  const pass: Pass = { answers: new Map(), failure: null };
+  const note = ({ comment }: GivenCommand, answer: Answer): void =>
+    void pass.answers.set(comment, [...(pass.answers.get(comment) ?? []), answer]);
+  const unfinished = new Set<Comment>();
+  for (const one of given) {
+    // A command may rest on the one before it, and its refusal would be final. So it waits for the retry too.
+    const waits = pass.failure && isPassing(pass.failure) && !isWayOut(one) ? pass.failure : null;
+    const taken = waits ?? (await attempt(() => takeCommand(one, conversation, ledger)));
+    if (!(taken instanceof Failure)) {
+      if (taken.answer) note(one, taken.answer);
+      if (taken.jobs) followUps.push(taken.jobs);
+    } else if (isPassing(taken)) {
+      pass.failure = taken;
+      unfinished.add(one.comment);
+    } else {
+      if (MAY_BLOCK.includes(one.command.name)) pass.failure ??= taken;
+      note(one, { kind: "postponed", line: one.line, why: [taken.message, taken.repair ?? []].flat().join("\n") });
+    }
+  }
+  // A comment gets one reply, which has to be whole.
+  for (const comment of unfinished) pass.answers.delete(comment);
+  return pass;
+}
+
+/** Comes first and apart, as nothing can be recorded, not even that it ran, until the ledger is whole. */
+async function repairIfAsked(given: readonly GivenCommand[], conversation: Conversation): Promise<void> {
+  const { site, thread, subject } = conversation;
+  for (const one of given) {
+    const { command, comment } = one;
+    if (command.name !== "repair" || comment.edited || comment.acknowledged || !site.publishing) continue;
+    const speaker = await one.speaker();
+    if (!speaker?.actor.owner) continue;
+    const paths = [thread, ...(subject ? await predecessorsOf(subject) : [])].map(threadPath);
+    const order = { paths, includeNewer: false, dryRun: false };
+    await repairLedger(site.repo.ledger, order, stampOf(conversation, one, speaker));
+  }
+}

@@ -1,0 +1,69 @@
+import { Failure } from "../../report/failure.js";
+import type { Answer } from "../../report/replies.js";
+import { attempt } from "../attempt.js";
+import type { Job } from "../job.js";
+import type { Ledger } from "../ledger/ledger.js";
+import { type GivenCommand, sourcesOf, stampOf } from "./given-commands.js";
+import { type Recorded, runCommand } from "./run-command.js";
+import type { Conversation } from "./scene.js";
+
+export interface Taken {
+  /** Null for silence. */
+  answer: Answer | null;
+  /** What should follow. Null unless the command ran just now. */
+  jobs: Job[] | null;
+}
+
+const IGNORED: Taken = { answer: null, jobs: null };
+
+/** Runs a command, unless it ran before or may not. Throws a `Failure` for one that has to wait. */
+export function takeCommand(given: GivenCommand, conversation: Conversation, ledger: Ledger): Promise<Taken> {
+  const { command } = given;
+  return command.name === "recheck" || command.name === "help"
+    ? takeQuery(given, conversation)
+    : takeRecorded(command, given, conversation, ledger);
+}
+
+/** These two leave no record. The reaction, or the reply, is what says that they ran. */
+async function takeQuery({ command, comment, speaker }: GivenCommand, { subject }: Conversation): Promise<Taken> {
+  if (comment.edited || (command.name === "recheck" && comment.acknowledged)) return IGNORED;
+  if (comment.account.login !== subject?.pull.opener.login && !(await speaker())) return IGNORED;
+  if (command.name === "help") return { answer: { kind: "help" }, jobs: null };
+  // The job that reads a pull request's commands judges it afresh anyway.
+  return { answer: { kind: "done" }, jobs: subject ? [] : [{ kind: "resync" }] };
+}
+
+async function takeRecorded(
+  command: Recorded,
+  given: GivenCommand,
+  conversation: Conversation,
+  ledger: Ledger,
+): Promise<Taken> {
+  const { site, thread } = conversation;
+  const { comment, line, source } = given;
+  const answerOf = (why: string | null): Answer => (why === null ? { kind: "done" } : { kind: "refused", line, why });
+  const record = await attempt(() => ledger.thread(thread));
+  if (record instanceof Failure) {
+    if (comment.acknowledged || comment.edited || !(await given.speaker())) return IGNORED;
+    throw record;
+  }
+  const earlier = record.outcomes.get(source);
+  if (earlier !== undefined) return { answer: answerOf(earlier), jobs: null };
+
+  // An edit can move a command that has run to another line.
+  if (comment.edited && [...record.outcomes.keys()].some((ran) => ran.startsWith(sourcesOf(comment)))) return IGNORED;
+  const speaker = await given.speaker();
+  if (!speaker) return IGNORED;
+  if (comment.edited) return { answer: answerOf("the comment was edited, so it holds no command"), jobs: null };
+  if (site.broken && !isWayOut(given)) throw site.broken;
+
+  const scene = { ...conversation, ledger, stamp: stampOf(conversation, given, speaker), doubt: speaker.doubt };
+  const { refusal, jobs } = await runCommand(command, scene, comment.body);
+  return { answer: answerOf(refusal), jobs };
+}
+
+/** These work while nothing else does. */
+export function isWayOut({ command }: GivenCommand): boolean {
+  const name = command.name === "invalid" ? command.meant : command.name;
+  return ["waive", "repair", "recheck", "help"].includes(name);
+}

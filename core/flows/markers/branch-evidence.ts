@@ -1,0 +1,62 @@
+import { LEDGER_BRANCH } from "../../ledger/paths.js";
+import { type Evidence, evidenceOf, SUITE_STATUS } from "../../markers/evidence.js";
+import { QUEUE_PREFIX } from "../judge-group.js";
+import { Ledger } from "../ledger/ledger.js";
+import { once } from "../once.js";
+import { integrationBranches, type Site } from "../site.js";
+import { readReports } from "./reports.js";
+
+export interface BranchEvidence extends Evidence {
+  sha: string;
+  branch: string;
+  tip: string;
+}
+
+export interface Search {
+  sha: string;
+  /** Branches that an event said hold the commit. */
+  hints: readonly string[];
+  wantsSuite(name: string): boolean;
+  wantsPasses: boolean;
+}
+
+/** What the reports on one commit say of each branch that holds it. */
+export async function branchEvidence(site: Site, search: Search): Promise<BranchEvidence[]> {
+  const { sha, wantsSuite, wantsPasses } = search;
+  const { history } = site.repo;
+  const found: BranchEvidence[] = [];
+  let isIntegrated = false;
+  for (const branch of await integrationBranches(site)) {
+    const suites = [SUITE_STATUS, ...(await site.suitesOf(branch))].filter(wantsSuite);
+    const tip = suites.length > 0 && (await site.tipOf(branch));
+    if (!tip || !(await history.contains(tip, sha))) continue;
+    isIntegrated = true;
+    const reports = await readReports(site, sha, suites);
+    // A merged pull request's own commits are in the branch too, but what ran on them tested the pull request.
+    const wasTip = once(async () => tip === sha || (await history.mainline(tip)).includes(sha));
+    for (const evidence of suites.flatMap((suite) => evidenceOf(reports, suite, branch) ?? [])) {
+      if (evidence.passed && !wantsPasses) continue;
+      if (evidence.namesBranch || evidence.suite === SUITE_STATUS || (await wasTip()))
+        found.push({ ...evidence, sha, branch, tip });
+    }
+  }
+  return wantsSuite(SUITE_STATUS) && !isIntegrated ? evidenceElsewhere(site, search) : found;
+}
+
+/** A status names no branch. It counts for those at the commit or, once they have moved on, those that hold it. */
+async function evidenceElsewhere(site: Site, { sha, hints, wantsPasses }: Search): Promise<BranchEvidence[]> {
+  const { history, ledger } = site.repo;
+  const evidence = evidenceOf(await readReports(site, sha, [SUITE_STATUS]), SUITE_STATUS, "");
+  if (!evidence || (evidence.passed && !wantsPasses)) return [];
+  const named = evidence.passed
+    ? (await new Ledger(ledger).markers()).open.filter(({ suite }) => suite).map(({ branch }) => branch)
+    : await history.branchesAt(sha);
+  const found: BranchEvidence[] = [];
+  for (const branch of new Set(named.length > 0 ? named : hints)) {
+    // Nothing is merged from these, so their marker would stop nothing and stay for ever.
+    if (branch === LEDGER_BRANCH || branch.startsWith(QUEUE_PREFIX)) continue;
+    const tip = await site.tipOf(branch);
+    if (tip && (await history.contains(tip, sha))) found.push({ ...evidence, sha, branch, tip });
+  }
+  return found;
+}
