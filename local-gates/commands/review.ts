@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import type { CommandSpec, Exit } from "../cli/command.js";
 
 export const REPO = ["--repo <owner/name>", "the repository (default: origin's)"] as const;
@@ -40,4 +40,58 @@ const review: CommandSpec = {
   run: async (command) => (await import("../run/review.js")).review(command.opts()),
 };
 
-export const REVIEW_COMMANDS: readonly CommandSpec[] = [review];
+function count(typed: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(typed)) throw new InvalidArgumentError("Expected a whole number above 0.");
+  return Number(typed);
+}
+
+const findings: CommandSpec = {
+  name: "findings",
+  id: "findings",
+  group: "Pull requests",
+  summary: "list findings, and reviews owed after landing",
+  report: "findings",
+  declare: (command) =>
+    command
+      .argument("[pr]", "one pull request (default: the open and merged ones)", pullNumber)
+      .option("--limit <n>", "how many pull requests to read, newest first", count, 100)
+      .option(...REPO),
+  exits: {
+    listed: [0, "they were listed, whether or not any blocks"],
+    ...HOSTED_EXITS,
+    ledger: [2, "the ledger cannot be read"],
+  },
+  run: async (command) => (await import("../run/findings.js")).findings(command.processedArgs[0], command.opts()),
+};
+
+const revise: CommandSpec = {
+  name: "revise",
+  id: "revise",
+  group: "Pull requests",
+  summary: "run a headless agent, and tell a stall from a decline",
+  report: "revise",
+  declare: (command) =>
+    command
+      .argument("<command...>", "the agent and its arguments, after --")
+      .requiredOption("--pr <n>", "the pull request", pullNumber)
+      .addOption(
+        new Option("--expect <what>", "what the agent is to deliver").choices(["push", "review"]).default("push"),
+      )
+      .option("--issue <n>", "an issue to look for hand-back labels on, besides those that the body closes", count)
+      .option(...REPO),
+  exits: {
+    revised: [0, "the branch moved"],
+    reviewed: [0, "with --expect review: a review was posted"],
+    failed: [1, "nothing was delivered, and the agent exited with an error"],
+    declined: [3, "nothing was delivered, and there is a new comment"],
+    stalled: [4, "the agent exited 0 with nothing delivered or posted; this is not a decline"],
+    unknown: [5, "GitHub could not be read after the agent ran"],
+    "handed-back": [6, "nothing was delivered, and needs-design or needs-ux is set"],
+    interrupted: [130, "a signal stopped the agent"],
+    "no-pull": [2, "not started: there is no such open pull request"],
+    github: [2, "not started: the tip or the comments cannot be read"],
+  },
+  run: async (command) => (await import("../run/revise.js")).revise(command.args, command.opts()),
+};
+
+export const REVIEW_COMMANDS: readonly CommandSpec[] = [review, findings, revise];

@@ -17,6 +17,10 @@ export interface RunOptions {
   /** Aborting it ends the whole tree. */
   signal?: AbortSignal;
   onOutput?(text: string, stream: "stdout" | "stderr"): void;
+  /** By default the program has none. */
+  input?: "inherit";
+  /** Runs beside the program. What the program left in its group is ended only once this has returned. */
+  watch?(leader: number, exited: Promise<unknown>): Promise<void>;
 }
 
 export interface Ended {
@@ -25,12 +29,12 @@ export interface Ended {
   signal: NodeJS.Signals | null;
 }
 
-/** Runs a program in a process group of its own, with no input. Nothing in that group outlives the call. */
+/** Runs a program in a process group of its own. Nothing in that group outlives the call. */
 export async function runInGroup([program = "", ...args]: readonly string[], options: RunOptions): Promise<Ended> {
   const { cwd, signal, onOutput } = options;
   if (signal?.aborted) return endedBy("SIGTERM");
   const env = { ...process.env, ...options.env };
-  const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(program, args, { cwd, env, detached: true, stdio: [options.input ?? "ignore", "pipe", "pipe"] });
   const { pid } = child;
   if (pid === undefined) {
     throw new Failure("threw", `${program} could not run: ${messageOf((await once(child, "error"))[0])}`);
@@ -51,7 +55,8 @@ export async function runInGroup([program = "", ...args]: readonly string[], opt
   };
   signal?.addEventListener("abort", stop);
   const closed = once(child, "close");
-  await once(child, "exit");
+  const exited = once(child, "exit");
+  await Promise.all([exited, options.watch?.(pid, exited)]);
   signal?.removeEventListener("abort", stop);
   if (send(-pid, 0)) stop();
   await killing;
@@ -104,7 +109,7 @@ interface Listed {
 }
 
 /** Zombies are left out: in a container without an init, nothing ever reaps them. */
-async function listProcesses(): Promise<Listed[]> {
+export async function listProcesses(): Promise<Listed[]> {
   const table = await ps(["-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "stat="]);
   return [...table.matchAll(/^\s*(\d+)\s+(\d+)\s+(\d+)\s+[^Z\s]/gm)].map(([, pid, parent, group]) => ({
     pid: Number(pid),
@@ -113,14 +118,14 @@ async function listProcesses(): Promise<Listed[]> {
   }));
 }
 
-function treeOf(leader: number, all: readonly Listed[]): Listed[] {
+export function treeOf(leader: number, all: readonly Listed[]): Listed[] {
   const tree = new Set(all.filter(({ group }) => group === leader));
   for (const { pid } of tree) for (const other of all) if (other.parent === pid) tree.add(other);
   return [...tree];
 }
 
 /** Empty where there is no `ps`, as in slim containers; the process group alone is used then. */
-function ps(args: readonly string[]): Promise<string> {
+export function ps(args: readonly string[]): Promise<string> {
   const env = { PATH: process.env.PATH, LC_ALL: "C", TZ: "UTC" };
   return new Promise((resolve) => execFile("ps", args, { env, maxBuffer: 2 ** 26 }, (_, stdout) => resolve(stdout)));
 }

@@ -1,0 +1,43 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { clipped } from "../../report/words.js";
+import { type Ended, listProcesses, ps, type RunOptions, runInGroup, treeOf } from "./processes.js";
+
+const LOOK_EVERY_MS = 500;
+
+export interface Leftover {
+  pid: number;
+  command: string;
+  /** Those in the program's own group are ended with it. The others are only named. */
+  ended: boolean;
+}
+
+/** Runs a program as `runInGroup` does, and tells which of the processes it started outlived it. */
+export async function runWatched(
+  command: readonly string[],
+  options: RunOptions,
+): Promise<Ended & { left: Leftover[] }> {
+  let left: Leftover[] = [];
+  const watch = async (leader: number, exited: Promise<unknown>): Promise<void> => {
+    // An orphan no longer shows whose it was, so the groups are noted while their parents live.
+    const groups = new Set([leader]);
+    const over = exited.then(() => true);
+    while (!(await Promise.race([over, sleep(LOOK_EVERY_MS, false, { ref: false })]))) {
+      const all = await listProcesses();
+      // A group's number can be used again once it is empty.
+      for (const group of groups)
+        if (group !== leader && !all.some((live) => live.group === group)) groups.delete(group);
+      for (const { group } of treeOf(leader, all)) groups.add(group);
+    }
+    const all = await listProcesses();
+    const own = treeOf(leader, all);
+    const found = all.filter((live) => groups.has(live.group) || own.includes(live));
+    left = await Promise.all(
+      found.map(async (live) => ({ pid: live.pid, command: await commandOf(live.pid), ended: own.includes(live) })),
+    );
+  };
+  return { ...(await runInGroup(command, { ...options, watch })), left };
+}
+
+async function commandOf(pid: number): Promise<string> {
+  return clipped((await ps(["-o", "args=", "-p", String(pid)])).trim(), 200);
+}
