@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Service } from "./service.js";
+import { viewRoutes } from "./views/routes.js";
 
 /** Gives true once it has answered, and false to leave the request to the next handler. */
 export type Handler = (request: IncomingMessage, response: ServerResponse) => boolean | Promise<boolean>;
@@ -17,6 +18,7 @@ export function handlersOf(service: Service): Handler[] {
       };
     }),
     page("/metrics", async () => ({ status: 200, type: registry.contentType, body: await registry.metrics() })),
+    viewRoutes(service.viewer, service.log),
   ];
 }
 

@@ -20,7 +20,7 @@ export const PlainOctokit: typeof ProbotOctokit = ProbotOctokit.defaults((option
 const LONGEST_WAIT_MS = 65 * 60_000;
 
 /** Whose share of the budget a call comes from. */
-export type Pace = "event" | "bulk" | "survey";
+export type Pace = "event" | "bulk" | "survey" | "view";
 
 /** The App's way into each installation. They share one cache of bounded size, and nothing else. */
 export class Installations {
@@ -70,7 +70,9 @@ export class Installations {
       onAnswer: this.clock.onAnswer,
       meter: budget.meter,
     };
-    return persevering(await this.probot.auth(installation), patience);
+    // Nobody waits for a page or a badge through a rate limit.
+    const forViews = { longestWaitMs: 0, beforeRead: () => budget.mayView(), onAnswer: budget.noteView };
+    return persevering(await this.probot.auth(installation), { ...patience, ...(pace === "view" && forViews) });
   }
 
   private async identify(): Promise<{ appId: number; login: string }> {

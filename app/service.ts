@@ -1,4 +1,5 @@
 import type { Probot } from "probot";
+import { dig } from "../core/documents/conform.js";
 import { type Backend, inMemory } from "./backend.js";
 import { Installations } from "./installations.js";
 import { causeOf, type Log, subjectOf } from "./log.js";
@@ -10,10 +11,12 @@ import { receive } from "./receive.js";
 import { Reminders } from "./reminders.js";
 import { runTask, type Workshop } from "./run-task.js";
 import { Sweeper } from "./sweeper.js";
+import { Viewer } from "./views/viewer.js";
 
 export interface Service extends Workshop {
   options: Options;
   sweeper: Sweeper;
+  viewer: Viewer;
   /** Why this process should get no traffic, if it should not. */
   trouble(): "stopping" | "redis-unreachable" | null;
   stop(): Promise<void>;
@@ -42,9 +45,11 @@ export function startService(
   const metrics = new Metrics(queue, installations.budgets);
   const shop: Workshop = { installations, queue, store, reminders, metrics, log };
   const sweeper = new Sweeper(shop);
+  const viewer = new Viewer(installations);
 
   probot.onAny(async ({ id, name, payload }) => {
     metrics.received(name);
+    viewer.noteEvent(name, dig(payload, "repository", "full_name"));
     await receive(shop, sweeper, name, payload).catch((error: unknown) => {
       log.error({ delivery: id, event: name, cause: causeOf(error) }, "webhook not queued");
       // GitHub shows this to the App's owner, beside the button that delivers it again.
@@ -57,6 +62,7 @@ export function startService(
     ...shop,
     options,
     sweeper,
+    viewer,
     trouble: () => (isStopping ? "stopping" : backend.isReachable() ? null : "redis-unreachable"),
     stop: async () => {
       isStopping = true;

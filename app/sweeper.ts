@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Api, PAGE } from "../core/adapters/github/api.js";
+import type { Api } from "../core/adapters/github/api.js";
+import { installationsOf, repositoriesOf } from "../core/adapters/github/installed.js";
 import type { Job } from "../core/flows/job.js";
 import { causeOf } from "./log.js";
 import { RETRY_DELAYS_MS } from "./reminders.js";
@@ -36,19 +37,14 @@ export class Sweeper {
   /** Each installation is listed by itself, so one that is slow or broken holds up no other. */
   everywhere(): Promise<void> {
     return this.once("installations", {}, async () => {
-      const { apps } = (await this.shop.installations.app()).rest;
-      for (let page = 1, more = true; more; page += 1) {
-        const { data } = await apps.listInstallations({ per_page: PAGE, page });
-        for (const { id, suspended_at } of data) if (!suspended_at) void this.within(id, RESYNC);
-        more = data.length === PAGE;
-      }
+      for (const { id } of await installationsOf(await this.shop.installations.app())) void this.within(id, RESYNC);
     });
   }
 
   within(installation: number, job: Job): Promise<void> {
     return this.once(`${installation} ${job.kind}`, { installation }, async () => {
       const { installations, queue } = this.shop;
-      for (const { name, mayBeEmpty } of await reposOf(
+      for (const { name, mayBeEmpty } of await repositoriesOf(
         await installations.apiOf(installation, `${installation}`, "survey"),
       )) {
         if (!mayBeEmpty || (await hasBranches(await installations.apiOf(installation, name, "survey"))))
@@ -74,19 +70,6 @@ export class Sweeper {
       }
     }
   }
-}
-
-async function reposOf(api: Api): Promise<{ name: string; mayBeEmpty: boolean }[]> {
-  const listed = await api.pages(
-    "repositories",
-    ({ headers, page, per_page }) =>
-      api.rest.apps.listReposAccessibleToInstallation({ page, per_page, ...(headers && { headers }) }),
-    ({ repositories }) =>
-      repositories.map(({ full_name, size, archived, disabled }) =>
-        archived || disabled ? [] : [{ name: full_name, mayBeEmpty: !size }],
-      ),
-  );
-  return listed.flat();
 }
 
 /** An empty repository answers 409 for its refs, which is never free. Its list of branches can be "unchanged". */

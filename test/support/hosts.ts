@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { Probot } from "probot";
 import { parse } from "yaml";
 import { runAction } from "../../action/run-action.js";
+import { handlersOf } from "../../app/handlers.js";
 import { PlainOctokit } from "../../app/installations.js";
 import { readOptions } from "../../app/options.js";
 import { startService } from "../../app/service.js";
@@ -34,7 +35,8 @@ export async function startApp(github, env = {}) {
   const webhooks = await probot.getNodeMiddleware();
   const service = startService(probot, readOptions({ WEBHOOK_SECRET, TEAMGATE_WRITES_PER_MINUTE: "1000000", ...env }));
   const server = createServer(async (request, response) => {
-    if (!(await webhooks(request, response))) response.writeHead(404).end();
+    for (const handler of [webhooks, ...handlersOf(service)]) if (await handler(request, response)) return;
+    response.writeHead(404).end();
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   const url = `http://127.0.0.1:${server.address().port}`;

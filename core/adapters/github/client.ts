@@ -26,7 +26,7 @@ export interface Patience {
   beforeWrite?(): Promise<void>;
   beforeRead?(): Promise<void>;
   /** Told of every answer's headers, a 304's included. */
-  onAnswer?(headers: unknown): void;
+  onAnswer?(headers: unknown, status: number): void;
   meter?: Meter;
 }
 
@@ -40,7 +40,7 @@ const NOT_REPEATABLE = /^POST .*\/(comments|issues|pulls|rulesets)$/;
 export function persevering<C extends Client>(client: C, patience: Patience): C {
   const { meter = new Meter() } = patience;
   const note = (status: number, headers: unknown): void => {
-    patience.onAnswer?.(headers);
+    patience.onAnswer?.(headers, status);
     meter.count(status, headers);
   };
   client.hook.wrap("request", async (request, options) => {

@@ -1,0 +1,48 @@
+import { LRUCache } from "lru-cache";
+import { installationsOf, repositoriesOf } from "../../core/adapters/github/installed.js";
+import type { Installations } from "../installations.js";
+
+/** How long a view may be out of date, when no webhook says that it is. */
+export const FRESH_MS = 60_000;
+
+export interface Listed {
+  installation: number;
+  /** owner/name, as GitHub spells it. */
+  name: string;
+  isPrivate: boolean;
+}
+
+/** Remembers a promise, a rejected one too, so that neither a crowd nor an outage multiplies calls. */
+export function remembered<T>(cache: LRUCache<string, Promise<T>>, key: string, load: () => Promise<T>): Promise<T> {
+  const value = cache.get(key) ?? load();
+  if (!cache.has(key)) cache.set(key, value);
+  return value;
+}
+
+/** Finds a repository in the App's own lists. Asking GitHub for the name would let strangers spend a call for each guess. */
+export class Directory {
+  private readonly owners = new LRUCache<string, Promise<Map<string, number>>>({ max: 1, ttl: FRESH_MS });
+  private readonly repositories = new LRUCache<string, Promise<Map<string, Listed>>>({ max: 1000, ttl: FRESH_MS });
+
+  constructor(private readonly installations: Installations) {}
+
+  async find(fullName: string): Promise<Listed | undefined> {
+    const wanted = fullName.toLowerCase();
+    const owners = await remembered(this.owners, "", async () => {
+      const all = await installationsOf(await this.installations.app());
+      return new Map(all.map(({ owner, id }) => [owner.toLowerCase(), id]));
+    });
+    const installation = owners.get(wanted.split("/")[0] ?? "");
+    if (!installation) return undefined;
+    const repositories = await remembered(this.repositories, `${installation}`, async () => {
+      const all = await repositoriesOf(await this.installations.apiOf(installation, `${installation}`, "view"));
+      return new Map(all.map(({ name, isPrivate }) => [name.toLowerCase(), { installation, name, isPrivate }]));
+    });
+    return repositories.get(wanted);
+  }
+
+  forget(): void {
+    this.owners.clear();
+    this.repositories.clear();
+  }
+}

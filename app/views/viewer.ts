@@ -1,0 +1,30 @@
+import { LRUCache } from "lru-cache";
+import { openViews, type Views } from "../../core/flows/views.js";
+import type { Installations } from "../installations.js";
+import { Directory, FRESH_MS, remembered } from "./directory.js";
+
+/** Each repository's views, kept until a webhook says that something changed, or for a minute. */
+export class Viewer {
+  private readonly directory: Directory;
+  private readonly views = new LRUCache<string, Promise<Views | null>>({ max: 200, ttl: FRESH_MS, ttlAutopurge: true });
+
+  constructor(private readonly installations: Installations) {
+    this.directory = new Directory(installations);
+  }
+
+  /** Null for a repository that is unknown or hidden. The two must never be told apart, not even by an error. */
+  async open(fullName: string): Promise<Views | null> {
+    const listed = await this.directory.find(fullName);
+    if (!listed) return null;
+    const views = remembered(this.views, listed.name, async () => {
+      const host = await this.installations.hostOf(listed.installation, listed.name, "view");
+      return openViews({ ...host, publishing: null, enqueue: () => {} });
+    });
+    return listed.isPrivate ? views.catch(() => null) : views;
+  }
+
+  noteEvent(name: string, repository: unknown): void {
+    if (name.startsWith("installation")) this.directory.forget();
+    if (typeof repository === "string") this.views.delete(repository);
+  }
+}

@@ -1,0 +1,36 @@
+import type { LedgerEvent } from "../ledger/events.js";
+
+export interface RedSpell {
+  marker: string;
+  branch: string;
+  reason: string;
+  from: string;
+  /** Null while the marker is open. */
+  until: string | null;
+}
+
+export interface Timeline {
+  /** Oldest first. */
+  spells: RedSpell[];
+  /** Before this, the events given do not tell. Null when they are the whole record. */
+  knownFrom: string | null;
+}
+
+export function timelineOf(events: readonly LedgerEvent[]): Timeline {
+  const spells = new Map<string, RedSpell>();
+  let knownFrom: string | null = null;
+  for (const event of events) {
+    if (event.type === "marker.checkpoint") {
+      knownFrom = event.at;
+      for (const { id, branch, reason, since } of event.open)
+        spells.set(id, { marker: id, branch, reason, from: since, until: null });
+    } else if (event.type === "marker.raised") {
+      const { marker, branch, reason, at } = event;
+      spells.set(marker, { marker, branch, reason, from: at, until: null });
+    } else if (event.type === "marker.cleared") {
+      const spell = spells.get(event.marker);
+      if (spell) spell.until = event.at;
+    }
+  }
+  return { spells: [...spells.values()], knownFrom };
+}
