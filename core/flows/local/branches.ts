@@ -12,6 +12,8 @@ export interface Place {
 }
 
 export interface Branch {
+  /** As a person would type it. */
+  ref: string;
   /** Without a remote's name: `main` for `origin/main`. */
   name: string;
   commit: string;
@@ -89,7 +91,8 @@ async function matching(worktree: Worktree, globs: readonly string[]): Promise<B
   return globs.flatMap((glob) => all.filter(({ name }) => picomatch.isMatch(name, glob)));
 }
 
-function branchOf(ref: string, commit: string): Branch {
+export function branchOf(ref: string, commit: string): Branch {
   const remote = /^(?:refs\/remotes\/[^/]+|origin)\//;
-  return { name: ref.replace(/^refs\/heads\//, "").replace(remote, ""), commit, isRemote: remote.test(ref) };
+  const name = ref.replace(/^refs\/heads\//, "").replace(remote, "");
+  return { ref: ref.replace(/^refs\/(heads|remotes)\//, ""), name, commit, isRemote: remote.test(ref) };
 }

@@ -1,0 +1,80 @@
+import { privateHits } from "../../paces/private-patterns.js";
+import { failedFiles } from "../../paces/test-run.js";
+import { Failure } from "../../report/failure.js";
+import { describeSelection, type Selected } from "../../selection/describe.js";
+import { commandFor, type Paces, stopIfAborted } from "./paces.js";
+import { selectTests } from "./select-tests.js";
+import { holding, LIGHT_SLOTS, takeOne } from "./slots.js";
+import { placed, privatePatternsOf, runSelected, scanCommits, typecheck, warnOfMarkers } from "./steps.js";
+import { queueSweep, restartSweeps } from "./sweep-queue.js";
+
+export interface StepFailure {
+  step: "private-scan" | "typecheck" | "signatures" | "tests";
+  /** The test files that failed, where they are known. */
+  files: string[];
+  /** The end of the step's output. */
+  output: string;
+}
+
+export interface LightCheck {
+  selection: Selected;
+  /** Null when it passed. */
+  failure: StepFailure | null;
+  privateHits: string[];
+  /** The key of the hub sweep that has the deferred files. */
+  sweep: string | null;
+}
+
+/** Checks the working tree against `base`. A signal or the time limit is a `Failure`, thrown once the slot is free. */
+export async function lightCheck(paces: Paces, base?: string): Promise<LightCheck> {
+  const slot = await takeOne(paces, LIGHT_SLOTS, Number.POSITIVE_INFINITY);
+  if (!slot) throw new Failure("threw", "no light slot came free");
+  return holding(slot, async () => {
+    const { lightLimitMs } = paces.knobs;
+    const watchdog = AbortSignal.timeout(lightLimitMs);
+    const result = await check({ ...paces, signal: AbortSignal.any([paces.signal, watchdog]) }, base);
+    stopIfAborted(paces.signal);
+    if (!watchdog.aborted) return result;
+    const message = `the light check was stopped at its time limit of ${lightLimitMs / 1000} s`;
+    throw new Failure("timed-out", message, "list slow tests under gates.heavy, or raise LIGHT_CHECK_MAX_MIN");
+  });
+}
+
+async function check(paces: Paces, base: string | undefined): Promise<LightCheck> {
+  const { worktree, knobs, say } = paces;
+  const [selection, branch, head] = await Promise.all([
+    selectTests(paces, base),
+    worktree.branch().then((name) => name ?? "HEAD"),
+    worktree.resolve("HEAD").then((commit) => commit ?? "HEAD"),
+  ]);
+  for (const line of describeSelection(selection)) say(line);
+  await warnOfMarkers(paces, branch);
+  const hits = await scanWork(paces, selection.base, head);
+  for (const hit of hits) say(`warning: private text at ${hit}`);
+
+  let sweep: string | null = null;
+  if (knobs.queuesSweeps) {
+    await restartSweeps(paces);
+    if (selection.deferred.length > 0) {
+      commandFor(paces, "test");
+      sweep = await queueSweep(paces, { branch, commit: head }, selection);
+    }
+  }
+  return { selection, failure: await runSteps(paces, selection), privateHits: hits, sweep };
+}
+
+async function runSteps(paces: Paces, selection: Selected): Promise<StepFailure | null> {
+  const types = await typecheck(paces);
+  if (types && types.code !== 0) return { step: "typecheck", files: [], output: types.tail };
+  const run = await runSelected(paces, selection, false);
+  return run.code === 0 ? null : { step: "tests", files: failedFiles(run), output: run.tail };
+}
+
+/** The commits, and what is not committed yet. */
+async function scanWork(paces: Paces, base: string, tip: string): Promise<string[]> {
+  const patterns = await privatePatternsOf(paces);
+  if (patterns.length === 0) return [];
+  const committed = (await scanCommits(paces, patterns, { base, tip })).map(({ hit }) => hit);
+  const pending = (await paces.worktree.changedLines(tip)).filter(({ added }) => added).map(placed);
+  return [...new Set([...committed, ...privateHits(pending, patterns)])];
+}

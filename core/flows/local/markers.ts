@@ -1,0 +1,76 @@
+import {
+  isMarkerFile,
+  type LocalMarker,
+  MARKER_FOLDERS,
+  readMarker,
+  renderMarker,
+  SHARED_MARKER,
+} from "../../paces/marker.js";
+import { oneLine } from "../../paces/report.js";
+import { Failure } from "../../report/failure.js";
+import { type Branch, tipOf } from "./branches.js";
+import { fileNameOf } from "./file-names.js";
+import { withdrawFailures } from "./outbox.js";
+import type { Paces } from "./paces.js";
+import { exclusively } from "./slots.js";
+
+export type MarkerPlace = Pick<LocalMarker, "name" | "branch">;
+
+/** Where a red on this commit goes: the shared marker when it is the integration branch's, else the branch's own. */
+export async function markerPlace(
+  paces: Paces,
+  folder: (typeof MARKER_FOLDERS)[number],
+  tested: Pick<Branch, "ref" | "name" | "commit">,
+): Promise<MarkerPlace> {
+  const tip = await tipOf(paces);
+  if (tip?.name === tested.name || tip?.commit === tested.commit) return { name: SHARED_MARKER, branch: null };
+  return { name: `${folder}/RED-${await fileNameOf(paces.notes, tested.ref)}`, branch: tested.ref };
+}
+
+export function raiseMarker(paces: Paces, marker: LocalMarker): Promise<void> {
+  return exclusively(paces, "markers", () => paces.notes.write(marker.name, renderMarker(marker)));
+}
+
+/** The markers on disk. To decide a merge use `openMarkers`, which also accounts for a killed hourly pass. */
+export async function readMarkers({ notes }: Paces): Promise<LocalMarker[]> {
+  const markers: LocalMarker[] = [];
+  for (const folder of MARKER_FOLDERS) {
+    for (const file of (await notes.list(folder)).filter(isMarkerFile)) {
+      const text = await notes.read(`${folder}/${file}`);
+      if (text !== null) markers.push(readMarker(`${folder}/${file}`, text));
+    }
+  }
+  return markers;
+}
+
+export interface Clearing {
+  by: string;
+  reason: string;
+}
+
+/** Lifts the marker named by its path or its file name, and gives the path of the record that replaces it. */
+export function clearMarker(
+  paces: Paces,
+  wanted: string,
+  { by, reason }: Clearing,
+): Promise<{ marker: LocalMarker; record: string }> {
+  const { notes, machine } = paces;
+  return exclusively(paces, "markers", async () => {
+    const marker = oneNamed(await readMarkers(paces), wanted);
+    const now = machine.now().toISOString();
+    const record = `${marker.name}.understood-${now.replace(/[-:]/g, "")}`;
+    const understood = `understood by: ${oneLine(by)}\nat: ${now}\nreason: ${oneLine(reason)}\n`;
+    await notes.write(record, `${await notes.read(marker.name)}\n${understood}`);
+    await withdrawFailures(paces, marker.commit);
+    await notes.remove(marker.name);
+    return { marker, record };
+  });
+}
+
+function oneNamed(markers: readonly LocalMarker[], wanted: string): LocalMarker {
+  const named = markers.filter(({ name }) => `/${name}`.endsWith(`/${wanted}`) || wanted.endsWith(`/${name}`));
+  const [marker, other] = named;
+  if (!marker) throw new Failure("no-marker", `there is no marker named ${wanted}`, "see teamgate red list");
+  if (!other) return marker;
+  throw new Failure("no-marker", `${wanted} names more than one marker`, `write ${marker.name} or ${other.name}`);
+}

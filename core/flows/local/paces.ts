@@ -1,0 +1,55 @@
+import { Failure } from "../../report/failure.js";
+import type { Policy } from "../../team/policy.js";
+import type { Clone } from "../ports/clone.js";
+import type { LocalHistory } from "../ports/local-history.js";
+import type { Locks, Machine, Notes } from "../ports/machine.js";
+import type { Results } from "../ports/results.js";
+import type { Place } from "./branches.js";
+
+/** All that a pace works with, for one worktree. */
+export interface Paces extends Place {
+  /** The main checkout, which outlasts linked worktrees. */
+  home: string;
+  notes: Notes;
+  locks: Locks;
+  machine: Machine;
+  clone: Clone;
+  history: LocalHistory;
+  /** What signatures are judged by. */
+  policy(): Promise<Policy>;
+  /** Null without a token. */
+  github: (() => Promise<Pick<Results, "postStatus">>) | null;
+  /** Aborted with a signal's name when the process is told to stop. */
+  signal: AbortSignal;
+  /** A line of progress. */
+  say(line: string): void;
+  /** A command's own output. */
+  show(output: string): void;
+}
+
+export function stopIfAborted(signal: AbortSignal): void {
+  if (!signal.aborted) return;
+  throw new Failure(signal.reason === "SIGINT" ? "interrupted" : "terminated", `stopped by ${signal.reason}`);
+}
+
+export function commandFor({ settings }: Place, name: "test" | "suite"): string {
+  const command = settings.gates[name];
+  if (command) return command;
+  throw new Failure("no-command", `there is no ${name} command`, `set gates.${name} in .github/teamgate.yml`);
+}
+
+/** The same, with everything said and shown also kept in a log among the notes. */
+export async function logging(paces: Paces, log: string): Promise<Paces> {
+  await paces.notes.write(log, "");
+  return {
+    ...paces,
+    say(line): void {
+      paces.notes.append(log, `${line}\n`);
+      paces.say(line);
+    },
+    show(output): void {
+      paces.notes.append(log, output);
+      paces.show(output);
+    },
+  };
+}

@@ -1,0 +1,115 @@
+import { oneLine } from "../../paces/report.js";
+import { failedFiles } from "../../paces/test-run.js";
+import { commitDifferences, describeDifferences, describeSummary } from "../../report/differences.js";
+import { Failure } from "../../report/failure.js";
+import { shortSha } from "../../report/words.js";
+import { describeSelection, type Selected } from "../../selection/describe.js";
+import { checkRange } from "../check-range.js";
+import { type Branch, trunkOf } from "./branches.js";
+import { fileNameOf } from "./file-names.js";
+import type { StepFailure } from "./light-check.js";
+import { logging, type Paces, stopIfAborted } from "./paces.js";
+import { selectTests } from "./select-tests.js";
+import { privatePatternsOf, runSelected, runsSuite, scanCommits, typecheck, warnOfMarkers } from "./steps.js";
+
+/** A clean branch, and the default branch as its remote has it. */
+export interface Pushable {
+  branch: string;
+  commit: string;
+  trunk: Branch;
+}
+
+export interface PushChecks {
+  selection: Selected;
+  failure: StepFailure | null;
+  /** Paths in the notes. There is a stamp only when every step passed. */
+  stamp: string | null;
+  log: string;
+}
+
+/** The push gate's refusals, each a `Failure`. */
+export async function pushable({ worktree }: Paces): Promise<Pushable> {
+  const [branch, commit, trunk] = await Promise.all([worktree.branch(), worktree.resolve("HEAD"), trunkOf(worktree)]);
+  if (!branch || !commit)
+    throw new Failure("detached", "HEAD is not on a branch with a commit", "git switch -c <name>");
+  refuseTrunk(`refs/heads/${branch}`, trunk);
+  const [dirty, ...more] = (await worktree.list(commit)).changed;
+  if (dirty) {
+    const what = more.length > 0 ? `${dirty} and ${more.length} more` : dirty;
+    throw new Failure("dirty", `there are uncommitted changes: ${what}`, "commit, stash or ignore them");
+  }
+  // A local default branch may hold commits that were never pushed, and so never scanned.
+  if (!trunk?.isRemote) throw new Failure("base", "there is no origin/main to compare with", "git fetch origin");
+  return { branch, commit, trunk };
+}
+
+export function refuseTrunk(ref: string, trunk: Branch | null): void {
+  const name = ["main", trunk?.name].find((known) => ref === `refs/heads/${known}`);
+  if (name) throw new Failure("main", `${name} is not pushed from here`, "work on a branch, and open a pull request");
+}
+
+/** Every step of the push gate but the push. */
+export async function checkForPush(outer: Paces, target: Pushable): Promise<PushChecks> {
+  const { branch, commit, trunk } = target;
+  const stem = `gate/${await fileNameOf(outer.notes, branch)}-${commit}`;
+  const [stamp, log] = [`${stem}.ok`, `${stem}.log`];
+  await outer.notes.remove(stamp);
+  const paces = await logging(outer, log);
+  const selection = await selectTests(paces, paces.knobs.base ?? trunk.commit);
+  for (const line of describeSelection(selection)) paces.say(line);
+  await warnOfMarkers(paces, branch);
+
+  const failure =
+    (await scanStep(paces, target)) ??
+    (await typecheckStep(paces)) ??
+    (await signatureStep(paces, target, outer.say)) ??
+    (await testStep(paces, selection));
+  stopIfAborted(paces.signal);
+  if (failure) return { selection, failure, stamp: null, log };
+
+  if ((await paces.worktree.list(commit)).changed.length > 0) {
+    paces.say(`warning: the worktree changed during the checks; the result is for ${shortSha(commit)} alone`);
+  }
+  const types = paces.settings.gates.typecheck ? "typecheck" : "no-typecheck";
+  const none = runsSuite(paces, selection) ? "suite" : "no-test-files";
+  const files = selection.selected.map(({ file }) => oneLine(file)).join(" ") || none;
+  await paces.notes.write(stamp, `${commit} ${branch} ${types} ${files}\n`);
+  return { selection, failure, stamp, log };
+}
+
+async function scanStep(paces: Paces, { commit, trunk }: Pushable): Promise<StepFailure | null> {
+  const patterns = await privatePatternsOf(paces);
+  const hits = await scanCommits(paces, patterns, { base: trunk.commit, tip: commit });
+  if (hits.length === 0) {
+    paces.say(`private scan: ${patterns.length > 0 ? "clean" : "no patterns are set"}`);
+    return null;
+  }
+  const lines = hits.flatMap(({ commit: where, hit }, index) =>
+    hits[index - 1]?.commit === where ? [hit] : [`private text in commit ${shortSha(where)}:`, hit],
+  );
+  const output = [...lines, "repair: rewrite those commits (git rebase -i); a later removal is not enough"].join("\n");
+  paces.say(output);
+  return { step: "private-scan", files: [], output };
+}
+
+async function typecheckStep(paces: Paces): Promise<StepFailure | null> {
+  const result = await typecheck(paces);
+  return result?.code ? { step: "typecheck", files: [], output: result.tail } : null;
+}
+
+/** The details quote forbidden lines, so they go to the terminal alone. */
+async function signatureStep(paces: Paces, target: Pushable, tell: Paces["say"]): Promise<StepFailure | null> {
+  const ref = `${target.trunk.commit}..${target.commit}`;
+  if ((await paces.history.count([ref])) === 0) return null;
+  const policy = await paces.policy();
+  const { commits, summary } = await checkRange(paces.history, policy, { ref });
+  for (const line of describeDifferences(commitDifferences(commits, policy), policy.commits)) tell(line);
+  const output = `${policy.requiresSignatures ? "signatures" : "forbidden patterns"}: ${describeSummary(summary)}`;
+  paces.say(output);
+  return summary.ok ? null : { step: "signatures", files: [], output };
+}
+
+async function testStep(paces: Paces, selection: Selected): Promise<StepFailure | null> {
+  const run = await runSelected(paces, selection, true);
+  return run.code === 0 ? null : { step: "tests", files: failedFiles(run), output: run.tail };
+}

@@ -1,0 +1,82 @@
+import { blocks, describeMarker } from "../../paces/marker.js";
+import {
+  type PlacedText,
+  type PrivatePattern,
+  privateHits,
+  readPrivatePatterns,
+} from "../../paces/private-patterns.js";
+import { describeTimings, type TestRun } from "../../paces/test-run.js";
+import { Failure } from "../../report/failure.js";
+import type { Selected } from "../../selection/describe.js";
+import type { CommandResult } from "../ports/machine.js";
+import type { ChangedLine } from "../ports/worktree.js";
+import { openMarkers } from "./killed-pass.js";
+import type { Paces } from "./paces.js";
+import { runSuite, runTests } from "./run-tests.js";
+
+// The steps that the light check and the push gate share.
+
+/** Null when there is no such command. */
+export async function typecheck({
+  settings,
+  worktree,
+  machine,
+  signal,
+  say,
+  show,
+}: Paces): Promise<CommandResult | null> {
+  const command = settings.gates.typecheck;
+  const result = command ? await machine.run(command, { cwd: worktree.root, signal, onOutput: show }) : null;
+  const outcome = result && (result.code === 0 ? "passed" : `failed with exit code ${result.code}`);
+  if (!signal.aborted) say(`typecheck: ${outcome ?? "skipped, as gates.typecheck is not set"}`);
+  return result;
+}
+
+export async function runSelected(paces: Paces, selection: Selected, timed: boolean): Promise<TestRun> {
+  const files = selection.selected.map(({ file }) => file);
+  const run = runsSuite(paces, selection)
+    ? await runSuite(paces, files)
+    : await runTests(paces, { files, exitIds: selection.exitIds, timed });
+  if (!paces.signal.aborted) for (const line of describeTimings(run)) paces.say(line);
+  return run;
+}
+
+/** Without a suite command, every selected test stands in for it. */
+export function runsSuite({ settings }: Paces, { suite, selected }: Selected): boolean {
+  return suite.length > 0 && (settings.gates.suite !== undefined || selected.length === 0);
+}
+
+export async function privatePatternsOf({ knobs, notes, machine }: Paces): Promise<PrivatePattern[]> {
+  const path = knobs.privatePatterns ?? `${notes.dir}/private-patterns.txt`;
+  const text = await machine.readFile(path);
+  if (text === null && knobs.privatePatterns) {
+    throw new Failure("patterns", `GATE_PRIVATE_PATTERNS names ${path}, which does not exist`, "correct the path");
+  }
+  return readPrivatePatterns(path, text ?? "");
+}
+
+/** Commit by commit, because text that was added and later removed is pushed all the same. */
+export async function scanCommits(
+  { clone }: Paces,
+  patterns: readonly PrivatePattern[],
+  range: { base: string; tip: string },
+): Promise<{ commit: string; hit: string }[]> {
+  const hits: { commit: string; hit: string }[] = [];
+  if (patterns.length === 0) return hits;
+  for await (const { commit, message, added } of clone.textsOf(range.base, range.tip)) {
+    const texts = [{ place: `commit:${commit}`, line: 1, text: message }, ...added.map(placed)];
+    for (const hit of privateHits(texts, patterns)) hits.push({ commit, hit });
+  }
+  return hits;
+}
+
+export function placed({ file, line, text }: ChangedLine): PlacedText {
+  return { place: file, line, text };
+}
+
+/** A marker stops merges and not work, since its fix has to be checked and pushed too. */
+export async function warnOfMarkers(paces: Paces, branch: string): Promise<void> {
+  for (const marker of await openMarkers(paces)) {
+    if (blocks(marker, branch)) paces.say(`warning: ${describeMarker(marker)}`);
+  }
+}

@@ -1,0 +1,63 @@
+import { XMLParser } from "fast-xml-parser";
+import { isRecord } from "../documents/conform.js";
+
+export interface TestCase {
+  file: string;
+  outcome: "pass" | "fail" | "skip" | "error";
+  seconds: number;
+  assertions: number;
+}
+
+const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
+
+const parser = new XMLParser({
+  ignoreAttributes: false,
+  attributeNamePrefix: "@",
+  // Only file names are decoded, below, so a report cannot define entities of its own.
+  processEntities: false,
+  stopNodes: ["*.failure", "*.error", "*.system-out", "*.system-err"],
+});
+
+/**
+ * The test cases of a JUnit report, or null when it is none. Runners disagree on which attribute
+ * names the file, so `fileNamed` is asked about each in turn.
+ */
+export function readJunit(xml: string, fileNamed: (name: string) => string | null): TestCase[] | null {
+  const casesIn = (node: Record<string, unknown>, outer: string[]): TestCase[] => [
+    ...children(node, "testcase").map((testCase) => {
+      const names = [...attributes(testCase, "file"), ...attributes(testCase, "classname"), ...outer];
+      const file = names.flatMap((name) => fileNamed(name) ?? [])[0] ?? names[0] ?? attributes(testCase, "name")[0];
+      const [seconds, assertions] = [Number(testCase["@time"]) || 0, Number(testCase["@assertions"]) || 0];
+      return { file: file ?? "(unnamed)", outcome: outcomeOf(testCase), seconds, assertions };
+    }),
+    ...[...children(node, "testsuites"), ...children(node, "testsuite")].flatMap((suite) =>
+      casesIn(suite, [...attributes(suite, "file"), ...attributes(suite, "name"), ...outer]),
+    ),
+  ];
+  try {
+    const document: unknown = parser.parse(xml, true);
+    return isRecord(document) && ("testsuites" in document || "testsuite" in document) ? casesIn(document, []) : null;
+  } catch {
+    return null;
+  }
+}
+
+function outcomeOf(testCase: Record<string, unknown>): TestCase["outcome"] {
+  // Node's runner gives a failing test marked as to do both elements, and passes.
+  if ("skipped" in testCase) return "skip";
+  if ("failure" in testCase) return "fail";
+  return "error" in testCase ? "error" : "pass";
+}
+
+function children(node: Record<string, unknown>, name: string): Record<string, unknown>[] {
+  return [node[name]].flat().filter(isRecord);
+}
+
+function attributes(node: Record<string, unknown>, name: string): string[] {
+  const value = node[`@${name}`];
+  if (typeof value !== "string" || value === "") return [];
+  const decoded = value.replace(/&(?:#(x[0-9a-f]{1,5}|\d{1,6})|(\w+));/gi, (whole, code?: string, entity = "") =>
+    code ? String.fromCodePoint(Number(code.replace(/^x/i, "0x"))) : (ENTITIES[entity] ?? whole),
+  );
+  return [decoded];
+}

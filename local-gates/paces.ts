@@ -1,0 +1,60 @@
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { cloneOf } from "../core/adapters/git/clone.js";
+import { localHistory } from "../core/adapters/git/local-history.js";
+import { worktreeAt } from "../core/adapters/git/worktree.js";
+import { locksIn } from "../core/adapters/machine/locks.js";
+import { notesAt } from "../core/adapters/machine/notes.js";
+import { interruptible } from "../core/adapters/machine/processes.js";
+import { thisMachine } from "../core/adapters/machine/this-machine.js";
+import { type Paces, stopIfAborted } from "../core/flows/local/paces.js";
+import { knobsOf } from "../core/paces/knobs.js";
+import { printable } from "../core/report/words.js";
+import { openProject, type Project } from "./project.js";
+import { withFormerSeats } from "./signature-policy.js";
+
+/** Every chunk of the bundle lies beside its entry point. */
+const CLI = join(dirname(fileURLToPath(import.meta.url)), "teamgate.js");
+/** Git sets these for a hook. Left in place, they would aim every git command of a test at this repository. */
+const HOOK_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
+
+/** Runs work in the current checkout, with INT, TERM and HUP turned into `paces.signal`. */
+export function withPaces<T>(work: (paces: Paces) => Promise<T>, notesDir?: string): Promise<T> {
+  // A closed terminal must not crash the clean-up.
+  process.stderr.on("error", () => {});
+  return interruptible(async (signal) => {
+    try {
+      const project = await openProject();
+      for (const name of HOOK_VARIABLES) delete process.env[name];
+      return await work(pacesFor(project, signal, notesDir));
+    } catch (error) {
+      // Ctrl-C reaches a running git too, and its failure is then not the news.
+      stopIfAborted(signal);
+      throw error;
+    }
+  });
+}
+
+/** For another worktree of the same repository, give `{ ...project, root }`. Progress goes to stderr. */
+export function pacesFor(project: Project, signal: AbortSignal, notesDir?: string): Paces {
+  const { root, mainRoot, commonDir, policy } = project;
+  const knobs = knobsOf(process.env);
+  const notes = notesAt(resolve(notesDir ?? knobs.notes ?? join(commonDir, "teamgate")));
+  const hasToken = Boolean(process.env.GITHUB_TOKEN || process.env.GH_TOKEN);
+  return {
+    worktree: worktreeAt(root, policy.settings.gates.junit),
+    home: mainRoot,
+    settings: policy.settings,
+    knobs,
+    notes,
+    locks: locksIn(notes),
+    machine: thisMachine({ args: [CLI, "hub-sweep"], cwd: mainRoot }),
+    clone: cloneOf(project, notes),
+    history: localHistory(root),
+    policy: () => withFormerSeats(policy, project),
+    github: hasToken ? async () => (await (await import("./github.js")).connect()).results : null,
+    signal,
+    say: (line) => process.stderr.write(`${printable(line)}\n`),
+    show: (output) => process.stderr.write(output),
+  };
+}

@@ -1,0 +1,32 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { notesAt } from "../../core/adapters/machine/notes.js";
+import { hubSweep, type Pass } from "../../core/flows/local/hub-sweep.js";
+import { QUEUE, readQueued } from "../../core/flows/local/sweep-queue.js";
+import { Failure } from "../../core/report/failure.js";
+import type { SuitePassReport } from "../../schema/generated/reports/suite-pass.js";
+import type { Outcome } from "../cli/command.js";
+import { withPaces } from "../paces.js";
+
+const EXITS = { GREEN: "green", SKIPPED: "skipped", RED: "red", "NO REPORT": "no-report", ERROR: "error" } as const;
+
+export async function runHubSweep(queueDir: string): Promise<Outcome> {
+  const [, dir, key] = new RegExp(`^(.+)/${QUEUE}/([^/]+)$`, "s").exec(resolve(queueDir)) ?? [];
+  if (!dir || !key)
+    throw new Failure("no-queue", `${queueDir} is not a folder in ${QUEUE}`, "see teamgate light-check");
+  // The settings are those of the worktree that queued it, for as long as that exists.
+  const { top } = await readQueued(notesAt(dir), key);
+  if (top && existsSync(top)) process.chdir(top);
+  return withPaces(async (paces) => {
+    process.chdir(paces.home);
+    return outcomeOf(await hubSweep(paces, key), dir);
+  }, dir);
+}
+
+export function outcomeOf({ verdict, message, commit, failures, marker, report: path }: Pass, dir: string): Outcome {
+  const report = path && `${dir}/${path}`;
+  const schema = { name: "teamgate.suite-pass", version: 1 } as const;
+  const json: SuitePassReport = { schema, verdict, message, commit, failures, report, marker };
+  const lines = [[message, ...failures].join("\n  "), report && `report: ${report}`, marker && `marker: ${marker}`];
+  return { exit: EXITS[verdict], text: lines.filter(Boolean).join("\n"), json };
+}

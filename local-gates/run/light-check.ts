@@ -1,0 +1,33 @@
+import { lightCheck, type StepFailure } from "../../core/flows/local/light-check.js";
+import { counted } from "../../core/report/words.js";
+import type { Selected } from "../../core/selection/describe.js";
+import type { LightCheckReport } from "../../schema/generated/reports/light-check.js";
+import type { Outcome } from "../cli/command.js";
+import { withPaces } from "../paces.js";
+
+export async function runLightCheck(options: { base?: string }): Promise<Outcome> {
+  const { selection, failure, privateHits, sweep } = await withPaces((paces) => lightCheck(paces, options.base));
+  const json: LightCheckReport = {
+    schema: { name: "teamgate.light-check", version: 1 },
+    ...checkFields(selection, failure),
+    private: privateHits,
+    sweep,
+  };
+  return { exit: failure ? "failed" : "passed", text: describeCheck("light check", selection, failure), json };
+}
+
+export function checkFields(
+  { base, selected, deferred, unaccounted }: Selected,
+  failure: StepFailure | null,
+): Omit<LightCheckReport, "schema" | "private" | "sweep"> {
+  const failed = failure && { step: failure.step, files: failure.files };
+  return { ok: !failure, failure: failed, base, selected, deferred, unaccounted };
+}
+
+export function describeCheck(name: string, selection: Selected, failure: StepFailure | null): string {
+  if (failure) return [`${name} failed at ${failure.step}`, ...failure.files].join("\n  ");
+  const { selected, suite, unaccounted } = selection;
+  if (suite.length > 0) return `${name} passed: the whole suite`;
+  const blind = unaccounted.length > 0 ? ["not checked, as no rule accounts for them:", unaccounted.join("\n  ")] : [];
+  return [`${name} passed: ${counted(selected.length, "test file")}`, blind.join("\n  ")].filter(Boolean).join("\n");
+}

@@ -1,0 +1,39 @@
+import { text } from "node:stream/consumers";
+import { tryGit } from "../../core/adapters/git/git.js";
+import { prePush, pushGate } from "../../core/flows/local/push-gate.js";
+import { readPushRequest, readRefUpdates } from "../../core/paces/push-request.js";
+import { shortSha } from "../../core/report/words.js";
+import type { PushGateReport } from "../../schema/generated/reports/push-gate.js";
+import type { Outcome } from "../cli/command.js";
+import { withPaces } from "../paces.js";
+import { checkFields, describeCheck } from "./light-check.js";
+
+const schema = { name: "teamgate.push-gate", version: 1 } as const;
+
+export async function runPushGate(args: readonly string[], options: { hook?: boolean }): Promise<Outcome> {
+  const updates = options.hook || (await isHookCall(args)) ? readRefUpdates(await text(process.stdin)) : null;
+  const { gate, dir } = await withPaces(async (paces) => ({
+    gate: await (updates
+      ? prePush(paces, updates, process.env.TEAMGATE_CHECKED)
+      : pushGate(paces, readPushRequest(args))),
+    dir: paces.notes.dir,
+  }));
+  if (!gate)
+    return { exit: "passed", text: "", json: { schema, pushed: false, checks: null } satisfies PushGateReport };
+
+  const { branch, commit, selection, failure, stamp, log, pushCode } = gate;
+  const paths = { stamp: stamp && `${dir}/${stamp}`, log: `${dir}/${log}` };
+  const checks = { branch, commit, ...checkFields(selection, failure), ...paths };
+  const json: PushGateReport = { schema, pushed: pushCode === 0, checks };
+  const checked = describeCheck("push gate", selection, failure);
+  if (failure) return { exit: "failed", text: `${checked}\nnothing was pushed; see ${paths.log}`, json };
+  if (pushCode) return { exit: "push-failed", code: pushCode, text: `${checked}\ngit push failed`, json };
+  return { exit: "passed", text: pushCode === 0 ? `${checked}\ngit push took ${shortSha(commit)}` : checked, json };
+}
+
+/** Git calls a pre-push hook with a remote and its address, which as push arguments would mean nothing. */
+async function isHookCall([remote = "-", address, ...rest]: readonly string[]): Promise<boolean> {
+  if (remote.startsWith("-") || address === undefined || rest.length > 0) return false;
+  const { status, stdout } = await tryGit(process.cwd(), ["remote", "get-url", "--push", "--all", remote]);
+  return status === 0 ? stdout.split("\n").includes(address) : remote === address;
+}
