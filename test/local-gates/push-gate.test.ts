@@ -21,7 +21,7 @@ it("stamps and pushes exactly the commit it checked", async () => {
   expect(repo.git("rev-parse", "HEAD^", "@{upstream}")).toBe(`${sha}\n${sha}`);
   expect(repo.note(`gate/feat_x-${sha}.ok`)).toBe(`${sha} feat/x typecheck test/a b.test.ts test/c.test.ts\n`);
   expect(repo.note(`gate/feat_x-${sha}.log`)).toMatch(
-    /\(touched\).*accounts for yarn\.lock.*private scan.*typecheck: passed.*signatures: 1 commit.*pass [\d.]+ s test\/c/s,
+    /private scan.*\(touched\).*accounts for yarn\.lock.*typecheck: passed.*signatures: 1 commit.*pass [\d.]+ s test\/c/s,
   );
   expect(result.stdout).toMatch(/not checked.*yarn\.lock/s);
 });
@@ -66,9 +66,10 @@ it("finds private text in every commit, however it is hidden, and never prints i
     ),
   );
   expect(result.json.checks).toMatchObject({ failure: { step: "private-scan" }, stamp: null });
+  expect(result.stderr).not.toContain("hunter");
   expect(remote()).toHaveLength(1);
 
-  for (const pattern of ["hunter(", "^(.*)*(.*)*(.*)*hunter$"]) {
+  for (const pattern of ["hunter(", "^(((.*)*)*)*hunter$"]) {
     repo.writeNotes({ "private-patterns.txt": pattern });
     const refused = await repo.run(GATE);
     expectExit(refused, "push-gate.patterns");

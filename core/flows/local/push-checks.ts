@@ -56,11 +56,13 @@ export async function checkForPush(outer: Paces, target: Pushable): Promise<Push
   await outer.notes.remove(stamp);
   const paces = await logging(outer, log);
   const selection = await selectTests(paces, paces.knobs.base ?? trunk.commit);
-  for (const line of describeSelection(selection)) paces.say(line);
+  const leak = await scanStep(paces, target);
+  // The selection names files, and a name may hold the private text too.
+  if (!leak) for (const line of describeSelection(selection)) paces.say(line);
   await warnOfMarkers(paces, branch);
 
   const failure =
-    (await scanStep(paces, target)) ??
+    leak ??
     (await typecheckStep(paces)) ??
     (await signatureStep(paces, target, outer.say)) ??
     (await testStep(paces, selection));
