@@ -17,7 +17,7 @@ export interface CommandLine {
   fences: Fence[];
 }
 
-const START = /^\uFEFF? {0,3}\/teamgate(?=\s|$)/i;
+const START = /^ {0,3}\/teamgate(?=\s|$)/i;
 /** The two ends of an HTML comment, and the elements in which GitHub shows text as quoted or as code. */
 const HIDING = /<!(?=--)|-->|<(\/?)(?:blockquote|code|pre|q|samp|tt|kbd)(?=[\s>])/gi;
 const MARK = "\uE000";
@@ -27,7 +27,7 @@ const markdown = new MarkdownIt({ html: true });
 
 /** The lines that start `/teamgate` outside quotes, code and HTML comments, as GitHub would render them. */
 export function commandLines(comment: string): CommandLine[] {
-  const lines = linesOf(comment.replace(/\r\n?/g, "\n").replaceAll(MARK, " "));
+  const lines = linesOf(comment.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n").replaceAll(MARK, " "));
   // The parser gives no line numbers inside a paragraph, so each candidate carries its own through it.
   const marked = lines.map((line, index) =>
     line.replace(START, (start) => `${start.replace(/\S+$/, "")}${MARK}${index}${MARK}`),
