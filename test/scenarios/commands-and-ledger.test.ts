@@ -146,7 +146,10 @@ throughBoth("the ledger", (start) => {
     expect(github.calls.total, "a push to the ledger causes no work").toBe(0);
 
     const clear = await world.say(pr, "maintainer", "/teamgate clear R1 mended");
-    expect(pr.result(RED_MARKER)).toMatchObject({ state: "error", title: expect.stringContaining(`${MARKERS}, line 3`) });
+    expect(pr.result(RED_MARKER)).toMatchObject({
+      state: "error",
+      title: expect.stringContaining(`${MARKERS}, line 3`),
+    });
     expect(pr.result(REVIEW).state).toBe("success");
     expect(replies(pr)).toEqual([expect.stringContaining("cannot run yet")]);
     await world.say(other, "maintainer", `/teamgate waive red-marker ${other.head} urgent`);

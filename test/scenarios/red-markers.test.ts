@@ -235,7 +235,11 @@ throughBoth("the ways out", (start, host) => {
     await world.settle();
     expect(states(second)).toEqual(["failure"]);
     await world.say(second, "lead", `/teamgate fix R1 ${second.head}`);
-    await world.say(second, "maintainer", `/teamgate red main a third cause\n/teamgate waive red-marker ${second.head} x`);
+    await world.say(
+      second,
+      "maintainer",
+      `/teamgate red main a third cause\n/teamgate waive red-marker ${second.head} x`,
+    );
     expect(second.result(RED_MARKER).title).toMatch(/^R3: /);
     expect(replies(second)).toEqual([expect.stringContaining("only while it is undecided")]);
   });

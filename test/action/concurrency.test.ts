@@ -1,0 +1,65 @@
+import { readFileSync } from "node:fs";
+import { expect, it } from "vitest";
+import { parse } from "yaml";
+import { signedCommit, signedText } from "../support/team.js";
+import { openWorld, RED_MARKER, SIGNATURES } from "../support/world.js";
+
+const workflow = parse(readFileSync(new URL("../../action/workflows/teamgate.yml", import.meta.url), "utf8"));
+
+/** GitHub's expressions are JavaScript's, as far as these go, once a missing property is no error. */
+function evaluate(expression, { name, payload }, id) {
+  const github = { event: payload, event_name: name, repository: "acme/web", actor: payload.sender?.login, run_id: id };
+  const source = expression.replace(/github(\.\w+)+/g, (path) => path.replaceAll(".", "?."));
+  const contains = (text, part) => text.toLowerCase().includes(part);
+  const format = (text, value) => text.replace("{0}", value);
+  return new Function("github", "contains", "format", `return (${source})`)(github, contains, format);
+}
+
+/** The worst that a concurrency group can do: only its last run is left, and that one may be skipped. */
+async function settleCancelling({ github, runner }) {
+  const [, group] = /\$\{\{(.*)\}\}/s.exec(workflow.concurrency.group);
+  for (let events = github.outbox.take(); events.length > 0; events = github.outbox.take()) {
+    const started = events.filter(({ name, byWorkflow }) => !byWorkflow && name in workflow.on);
+    const left = new Map(started.map((event, index) => [evaluate(group, event, index + 1), event]));
+    await runner.handle([...left.values()].filter((event) => evaluate(workflow.jobs.teamgate.if, event)));
+  }
+}
+
+it("loses nothing when a concurrency group cancels every run but its last", async () => {
+  const world = await openWorld("Action", { settings: "suites: [CI, lint]" });
+  const { repo } = world;
+  const [pr, moved] = [await world.open(), await world.open({ head: "moved" })];
+
+  const command = pr.comment("maintainer", "/teamgate red main by hand");
+  pr.edit({ body: "No longer signed" });
+  pr.comment("maintainer", "Just a remark");
+  repo.runWorkflow({ conclusion: "failure" });
+  repo.postCheckRun({ name: "lint", conclusion: "failure" });
+  repo.runWorkflow({ name: "Docs" });
+  const tested = moved.head;
+  moved.push({ message: signedCommit("More") });
+  repo.postStatus({ sha: tested, context: "teamgate/suite", state: "failure" });
+  repo.postStatus({ sha: tested, context: "deploy", state: "pending" });
+  repo.runWorkflow({ sha: tested, branch: "moved", event: "pull_request" });
+  await settleCancelling(world);
+
+  expect([command.reactions, pr.result(SIGNATURES).state]).toEqual([["+1"], "failure"]);
+  const causes = world
+    .events()
+    .flatMap(({ type, branch, suite }) => (type === "marker.raised" ? [[branch, suite]] : []));
+  expect(causes.map(String).sort()).toEqual(["main,", "main,CI", "main,lint", "moved,teamgate/suite"]);
+});
+
+it("posts a fork's statuses through the relay, which has no token and checks nothing out", async () => {
+  const relay = parse(readFileSync(new URL("../../action/workflows/teamgate-relay.yml", import.meta.url), "utf8"));
+  expect([relay.permissions, relay.jobs.relay.steps]).toEqual([{}, [{ run: "true" }]]);
+  expect(workflow.on.workflow_run.workflows).toContain(relay.name);
+  expect(workflow.jobs.teamgate.steps.map(({ uses }) => uses.split("@")[0])).toEqual(["teamgate/teamgate"]);
+
+  const world = await openWorld("Action");
+  const pr = world.repo.openPull({ head: "main", fork: "outsider", body: signedText("A change."), commits: [{}] });
+  await world.runner.handle(world.github.outbox.take());
+  expect(pr.result(RED_MARKER), "the fork's own run cannot post").toBeUndefined();
+  await settleCancelling(world);
+  expect(pr.merge().merged).toBe(true);
+});
