@@ -5,7 +5,7 @@ import { GitHubError, persevering } from "../core/adapters/github/client.js";
 import { githubClock } from "../core/adapters/github/clock.js";
 import { Meter } from "../core/adapters/github/meter.js";
 import { loginOfToken, repositoryOf, WORKFLOW_LOGIN } from "../core/adapters/github/repository.js";
-import { readText } from "../core/adapters/machine/read-text.js";
+import { readFindings } from "../core/adapters/machine/read-findings.js";
 import { attempt } from "../core/flows/attempt.js";
 import type { Host } from "../core/flows/host.js";
 import type { Job } from "../core/flows/job.js";
@@ -13,7 +13,6 @@ import { openSite } from "../core/flows/site.js";
 import { submitReview } from "../core/flows/submit-review.js";
 import { Failure, messageOf } from "../core/report/failure.js";
 import { worstOf } from "../core/report/verdict.js";
-import { readFindingsFile } from "../core/review/findings-file.js";
 import { drain } from "./drain.js";
 import { type Inputs, readInputs } from "./inputs.js";
 import { inert, writeOutputs } from "./outputs.js";
@@ -96,11 +95,7 @@ async function handOver(
     );
   const site = await openSite(host);
   if (!site) throw new Failure("file", "the default branch has no team file, so there is no seat to review as");
-  const text = await readText(file);
-  const findings =
-    text === null
-      ? { claims: [], problems: [`${file} does not exist`] }
-      : readFindingsFile({ path: file, text, root: process.cwd() }, site.redact);
+  const findings = await readFindings(file, process.cwd(), site.redact);
   const { comment, problems } = await submitReview(site, { pull, sha, seat, findings, vouched: inputs.publish });
   for (const problem of problems) core.error(inert(problem), { title: "The review was refused" });
   return comment;

@@ -4,7 +4,7 @@ import { explain } from "../documents/explain.js";
 import { describeProblems } from "../documents/read-document.js";
 import type { Claim } from "../ledger/events.js";
 import { clipped } from "../report/words.js";
-import type { Redact } from "../signatures/redact.js";
+import { type Redact, WITHHELD } from "../signatures/redact.js";
 import { claimOf, MAX_PER_REVIEW, readClaims, redactedClaim } from "./claims.js";
 
 const MAX_CHARACTERS = 32 * 1024 * 1024;
@@ -18,19 +18,22 @@ export interface FindingsFile {
 
 /** Problems name their place, and any one of them refuses the whole file. */
 export function readFindingsFile(file: FindingsFile, redact: Redact): { claims: Claim[]; problems: string[] } {
-  const { path, text } = file;
+  const { path } = file;
   const refused = (...problems: string[]): { claims: Claim[]; problems: string[] } => ({
     claims: [],
     problems: problems.map(redact),
   });
-  if (text.length > MAX_CHARACTERS) return refused(`${path} is larger than 32 MiB`);
+  if (file.text.length > MAX_CHARACTERS) return refused(`${path} is larger than 32 MiB`);
+  const text = unfenced(file.text);
   const json = parsedJson(text);
+  if (json === undefined && /^\s*\{/.test(text) && text.includes('"runs"'))
+    return refused(`${path} looks like SARIF, but is not valid JSON`);
   if (dig(json, "runs") === undefined) {
     const { claims, problems } = readClaims(path, text);
-    return {
-      claims: claims.map((claim) => redactedClaim(claim, redact)),
-      problems: describeProblems(problems).map(redact),
-    };
+    if (problems.length === 0) return { claims: claims.map((claim) => redactedClaim(claim, redact)), problems: [] };
+    // The parser quotes the file, and a pattern may not know a fragment of a forbidden line.
+    const isClean = redact(text) === text;
+    return refused(...describeProblems(problems).map((line) => (isClean ? line : line.replace(/".*"/s, WITHHELD))));
   }
 
   if (!validate(json))
@@ -88,6 +91,13 @@ function pathOf(uri: string, root: string): string {
     .replace(/^file:(\/\/)?/, "")
     .replace(/(%[0-9a-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
   return clipped(path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path, 1000);
+}
+
+/** Models often wrap a whole file in a Markdown fence. The line breaks stay, and so do the line numbers. */
+function unfenced(text: string): string {
+  const whole = text.trimEnd();
+  const opening = /^```[a-z]*(?=\r?\n)/i.exec(whole)?.[0];
+  return opening && whole.endsWith("\n```") ? whole.slice(opening.length, -"```".length) : text;
 }
 
 function parsedJson(text: string): unknown {

@@ -243,7 +243,7 @@ it.each([
 
   const pr = await world.open();
   // A reviewer that ran out of quota leaves no file, or an empty one.
-  for (const [name, text] of [["absent.json"], ["empty.json", ""], ["bad.yml", "- title: x\n  SECRET-1: y"]]) {
+  for (const [name, text] of [["absent.json"], ["."], ["empty.json", ""], ["bad.yml", "- title: x\n  SECRET-1: y"]]) {
     const { verdict, log } = await handOver(pr, name, text);
     expect([verdict, pr.result(REVIEW).title], name).toEqual(["waiting", expect.stringContaining("resend")]);
     expect(log + pr.comments.map(({ body }) => body)).not.toContain("SECRET-");

@@ -7,6 +7,7 @@ import { reviewEvents } from "../../../core/review/acts.js";
 import { authorsOf } from "../../../core/review/authors.js";
 import { coverageOf } from "../../../core/review/coverage.js";
 import { blocks, findingsOf } from "../../../core/review/findings.js";
+import { readFindingsFile } from "../../../core/review/findings-file.js";
 import { speakerOf } from "../../../core/team/speaker.js";
 import { policyFrom } from "../../support/policy.js";
 import { signedCommit, signedText, TEAM_FILE } from "../../support/team.js";
@@ -165,5 +166,35 @@ describe("the convergence floor", () => {
     pull.say("gemini", `finding ${words}`);
     const [finding] = pull.state().findings;
     expect([blocks(finding), finding.deferred === null]).toEqual([expected, expected]);
+  });
+});
+
+describe("a findings file", () => {
+  const redact = (text) => text.replace(/^Session: .*$/gm, "[withheld]");
+  const read = (text) => readFindingsFile({ path: "found", text, root: "/work" }, redact);
+  const sarif = (run) => JSON.stringify({ runs: [{ results: [], ...run }] });
+
+  it("is read inside a Markdown fence, and gives SARIF's places from the root", () => {
+    expect(read("```yaml\r\n- title: One\r\n```\r\n").claims).toMatchObject([{ title: "One", severity: "blocking" }]);
+    const physicalLocation = { artifactLocation: { uri: "file:///work/a%20b.ts" }, region: { startLine: 3 } };
+    const results = [{ message: { text: "One\nTwo" }, locations: [{ physicalLocation }] }];
+    expect(read(sarif({ results })).claims).toMatchObject([
+      { title: "One", body: "Two", severity: "advisory", path: "a b.ts", line: 3 },
+    ]);
+  });
+
+  it.each([
+    ["", "must be a list"],
+    ["```json\n[{}]\n```", 'line 2: [0] needs "title"'],
+    ["- title: One\nSession: 12\n", "line 2"],
+    ['[{ "title": "One" }]\n"\nSession: 12\n"', "[withheld]"],
+    [JSON.stringify(Array(201).fill({ title: "One" })), "200"],
+    ['{ "runs": [], }', "not valid JSON"],
+    [sarif({ results: undefined }), "results"],
+    [sarif({ invocations: [{ executionSuccessful: false }] }), "did not finish"],
+  ])("is refused whole, with its cause (%#)", (text, cause) => {
+    const { claims, problems } = read(text);
+    expect([claims, problems.join()]).toEqual([[], expect.stringContaining(cause)]);
+    expect(problems.join()).not.toContain("Session");
   });
 });

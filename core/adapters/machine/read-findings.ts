@@ -1,0 +1,18 @@
+import type { Claim } from "../../ledger/events.js";
+import { messageOf } from "../../report/failure.js";
+import { readFindingsFile } from "../../review/findings-file.js";
+import type { Redact } from "../../signatures/redact.js";
+import { readText } from "./read-text.js";
+
+/** A file that is absent or unreadable is a problem with the review, not with the command: a reviewer that died leaves none. */
+export function readFindings(
+  path: string,
+  root: string,
+  redact: Redact,
+): Promise<{ claims: Claim[]; problems: string[] }> {
+  const refused = (why: string): { claims: Claim[]; problems: string[] } => ({ claims: [], problems: [redact(why)] });
+  return readText(path).then(
+    (text) => (text === null ? refused(`${path} does not exist`) : readFindingsFile({ path, text, root }, redact)),
+    (error: unknown) => refused(messageOf(error)),
+  );
+}
