@@ -29,6 +29,12 @@ export function lexImports(text: string): string[] | null {
   return lex(head, possible) ?? (head.length < code.length ? lex(code, possible) : null);
 }
 
+/** The imports that a compiler adds for a `@jsxImportSource` comment. */
+export function jsxRuntimesOf(path: string, text: string): string[] {
+  const source = path.endsWith("x") ? /@jsxImportSource\s+([^\s*]+)/.exec(text)?.[1] : undefined;
+  return source ? [`${source}/jsx-runtime`, `${source}/jsx-dev-runtime`] : [];
+}
+
 function lex(code: string, expected: number): string[] | null {
   try {
     const found = parse(code)[0].filter(({ type }) => type !== "import-meta");

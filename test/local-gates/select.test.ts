@@ -26,6 +26,8 @@ it("follows committed, edited, deleted, renamed and untracked files, from a subf
     "test/2 two.test.tsx": "const a = <p>it's {import('../src/edited é.js')}</p>;",
     "test/3.test.cjs": 'require("../src/deleted");',
     "test/4.test.ts": 'export * from "../src/renamed.js";',
+    "src/view/jsx-runtime.ts": "",
+    "test/5.test.tsx": "/** @jsxImportSource ../src/view */",
     "test/gone.test.ts": 'import "@/committed";',
     "test/unrelated.test.ts": '// import "@/committed";',
   });
@@ -36,6 +38,7 @@ it("follows committed, edited, deleted, renamed and untracked files, from a subf
   repoAt(linked).write({
     "src/edited é.tsx": "1",
     "src/deleted/index.ts": null,
+    "src/view/jsx-runtime.ts": "1",
     "test/gone.test.ts": null,
     "test/new.test.ts": "",
     "yarn.lock": "",
@@ -49,6 +52,7 @@ it("follows committed, edited, deleted, renamed and untracked files, from a subf
     { file: "test/3.test.cjs", reason: "imports src/deleted/index.ts" },
     { file: "test/2 two.test.tsx", reason: "imports src/edited é.tsx" },
     { file: "test/4.test.ts", reason: "imports src/renamed.ts" },
+    { file: "test/5.test.tsx", reason: "imports src/view/jsx-runtime.ts" },
   ]);
   expect((await teamgate(["select"], { cwd: linked })).stdout).toContain("no rule accounts for yarn.lock");
 });

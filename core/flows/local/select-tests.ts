@@ -3,7 +3,7 @@ import type { Selected } from "../../selection/describe.js";
 import type { Versions } from "../../selection/exit-ids.js";
 import { CODE_FILE, ImportGraph } from "../../selection/import-graph.js";
 import { type Layout, layoutOf } from "../../selection/layout.js";
-import { lexImports } from "../../selection/lex-imports.js";
+import { jsxRuntimesOf, lexImports } from "../../selection/lex-imports.js";
 import { select } from "../../selection/select.js";
 import type { Listing, Worktree } from "../ports/worktree.js";
 import { baseOf, type Place } from "./branches.js";
@@ -39,7 +39,7 @@ async function readGraph(
       text === null
         ? null
         : (lexImports(text) ?? (await import("../../selection/parse-imports.js")).parseImports(path, text));
-    if (specifiers) graph.add(path, specifiers);
+    if (specifiers) graph.add(path, [...specifiers, ...jsxRuntimesOf(path, text ?? "")]);
     else unparsed.push(path);
   }
   return { graph, unparsed };
