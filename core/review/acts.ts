@@ -37,22 +37,23 @@ export function reviewEvents(command: ReviewCommand, stamp: Stamp, scene: Scene)
 
 function recorded(claims: readonly Claim[], all: readonly Finding[], stamp: Stamp, scene: Scene): LedgerEvent[] {
   const { change, named } = scene;
+  const { actor } = stamp;
   const on = { ...stamp, commit: named.head };
   // A tool that reports the same thing on every run must not undo another's closure. `reopen` does that.
-  const standing = all.filter(({ closure }) => !closure || !isSameActor(closure.actor, stamp.actor));
-  if (scene.isCurrent(named, "reviewed")) {
-    return [
-      { ...on, type: "review.recorded", change: named },
-      ...raisingEvents(claims, { all, standing }, on, change),
-      ...insistingEvents(claims, all, on, change),
-    ];
-  }
+  const standing = all.filter(({ closure }) => !closure || !isSameActor(closure.actor, actor));
+  const isCurrent = scene.isCurrent(named, "reviewed");
   // A push cannot outrun a reviewer: what blocked an earlier head is recorded against this one.
-  const blocking = claims.filter(({ severity }) => severity === "blocking");
-  return [
-    { ...stamp, commit: change.head, type: "review.recorded", change: named },
-    ...raisingEvents(blocking, { all, standing }, on, change),
+  const kept = claims.filter(({ severity }) => isCurrent || severity === "blocking");
+  const found = [
+    ...raisingEvents(kept, { all, standing }, on, change),
+    ...(isCurrent ? insistingEvents(claims, all, on, change) : []),
   ];
+  // Any review from its account stands in for one that was refused unsigned, so an author's would wave that away.
+  const isAwaited = scene.record.unsent.some(
+    (refused) => refused.actor.as === "account" && refused.actor.login === actor.login,
+  );
+  if (isAwaited && !actor.owner && isAuthor(actor, scene.authors)) return found;
+  return [{ ...on, commit: (isCurrent ? named : change).head, type: "review.recorded", change: named }, ...found];
 }
 
 type Act = Extract<ReviewCommand, { findings: unknown }>;

@@ -59,13 +59,12 @@ function textOf({ outcome, pull, commit, blocking, advisory, problems, url }: Re
 
 /** Never the pull request's head: the author may have pushed since the reviewer looked. */
 async function checkedOutCommit(subject: PullCase): Promise<string> {
-  const { site, pull } = subject;
+  const { pull } = subject;
   const sha = (await tryGit(process.cwd(), ["rev-parse", "-q", "--verify", "HEAD"])).stdout.trim();
   const repair = "pass --commit with the hash that you read, or check it out";
   if (!sha) throw new Failure("commit", "no commit is checked out here", repair);
   const belongs =
-    (await subject.comparison()).commits.some(({ hash }) => hash === sha) ||
-    ((await site.repo.history.resolve(sha)) !== null && (await subject.holdsReviewOf(sha)));
+    (await subject.comparison()).commits.some(({ hash }) => hash === sha) || (await subject.holdsReviewOf(sha));
   if (!belongs)
     throw new Failure("commit", `this checkout is at ${sha}, which is no commit of #${pull.number}`, repair);
   return sha;

@@ -107,7 +107,13 @@ throughBoth("findings", (start, host) => {
     await world.say(second, "gemini", "/teamgate close F1 mended");
     await world.say(second, "codex", `/teamgate review ${second.head}\n/teamgate finding [fails-close] Typo`);
     expect(stateOf(second)).toBe("pending");
-    await world.say(second, "codex", `/teamgate review ${second.head}`);
+    await world.say(second, "codex", `/teamgate review ${world.repo.tip("teamgate/ledger")}`);
+    expect([stateOf(second), replies(second).at(-1)]).toEqual(["pending", expect.stringContaining("no commit")]);
+    second.comment("agents", signedText(`/teamgate review ${second.head}`, "codex"));
+    second.comment("agents", reviewOf(second.head, { title: "Its finder forgot to sign" }));
+    await world.say(second, "claude", `/teamgate review ${second.head}`);
+    expect(second.result(REVIEW).title).toContain("Waiting for agents (declared) to resend");
+    await world.say(second, "gemini", `/teamgate review ${second.head}`);
     expect(second.merge().merged).toBe(true);
   });
 

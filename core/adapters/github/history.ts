@@ -3,7 +3,7 @@ import { Failure } from "../../report/failure.js";
 import { changedFile } from "../../review/change.js";
 import { GITHUB_ITSELF, type HostedCommit } from "../../signatures/hosted.js";
 import { type Api, PAGE } from "./api.js";
-import { type Client, orElse } from "./client.js";
+import { type Client, GitHubError, orElse } from "./client.js";
 
 type Compared = Awaited<ReturnType<Client["rest"]["repos"]["compareCommitsWithBasehead"]>>["data"];
 
@@ -86,7 +86,11 @@ async function compare(api: Api, base: string, head: string): Promise<Comparison
     const basehead = `${base}...${head}`;
     return (await api.rest.repos.compareCommitsWithBasehead({ ...api.where, basehead, per_page: PAGE, page })).data;
   };
-  const first = await ask(1);
+  const first = await ask(1).catch((error: unknown) => {
+    // Unlike GitHub's other refusals, this one will not pass.
+    const isUnrelated = error instanceof GitHubError && /no common ancestor/i.test(error.message);
+    throw isUnrelated ? new Failure("commits", `${head} shares no history with ${base}`) : error;
+  });
   const total = Math.max(first.total_commits, first.ahead_by);
   const commits = new Map(first.commits.map((commit) => [commit.sha, hosted(commit)]));
   for (let page = 2; (page - 1) * PAGE < total && commits.size === (page - 1) * PAGE; page += 1) {

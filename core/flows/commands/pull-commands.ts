@@ -56,10 +56,10 @@ function pullOf({ subject }: CommandScene): PullCase {
 }
 
 async function namedChange(subject: PullCase, sha: string): Promise<Change> {
-  const { history } = subject.site.repo;
-  if (!(await history.resolve(sha)))
-    throw new Refusal(`there is no commit ${sha}; the head is ${subject.pull.head.sha}`);
-  return subject.changeAt(sha);
+  const change = await subject.changeIfAny(sha);
+  if (!change)
+    throw new Refusal(`there is no commit ${sha} to compare with the base; the head is ${subject.pull.head.sha}`);
+  return change;
 }
 
 /** A comment names no head, so one written before the head was first judged may be about the one before. */

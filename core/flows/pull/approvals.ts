@@ -1,9 +1,7 @@
-import { Failure } from "../../report/failure.js";
 import { signersOf } from "../../review/authors.js";
 import type { HeldReview } from "../../review/coverage.js";
 import { type Approval, standingApprovals } from "../../review/reviewers.js";
 import { hasAccess, speakerOf } from "../../team/speaker.js";
-import { attempt } from "../attempt.js";
 import { once } from "../once.js";
 import type { PullCase } from "./pull-case.js";
 
@@ -15,12 +13,8 @@ export async function heldApprovals(subject: PullCase): Promise<(HeldReview & Pi
   const held: (HeldReview & Pick<Approval, "id">)[] = [];
   for (const { id, account, commit, body, at } of standingApprovals(await repo.pulls.reviews(pull.number))) {
     if (!commit || signersOf(body, policy).length > 0) continue;
-    const change = await attempt(() => subject.changeAt(commit));
-    if (change instanceof Failure) {
-      // After a force-push the commit may be gone.
-      if (await repo.history.resolve(commit)) throw change;
-      continue;
-    }
+    const change = await subject.changeIfAny(commit);
+    if (!change) continue;
     const isCurrent = await subject.currency([change]);
     if (!isCurrent(change, "reviewed")) continue;
 

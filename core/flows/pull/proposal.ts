@@ -3,7 +3,7 @@ import { Failure } from "../../report/failure.js";
 import { type ChangedFile, filesBetween, fingerprintOf, haveSameModes } from "../../review/change.js";
 import type { IsCurrent } from "../../review/findings.js";
 import { splitAtLine } from "../../review/review-line.js";
-import { attempt } from "../attempt.js";
+import { attempt, isPassing } from "../attempt.js";
 import { once, onceEach } from "../once.js";
 import type { Comparison } from "../ports/history.js";
 import type { PullSummary } from "../ports/pulls.js";
@@ -46,6 +46,11 @@ export class Proposal<P extends PullSummary = PullSummary> {
     return this.changeOf(head, await this.filesAt(head));
   }
 
+  /** Null for a commit that does not exist, or can never be compared with the base. */
+  changeIfAny(commit: string): Promise<Change | null> {
+    return this.unlessLost(commit, () => this.changeAt(commit));
+  }
+
   /** Never fails, so that a pull request which GitHub cannot compare can still be waived, for its head alone. */
   async change(): Promise<Change> {
     const files = await attempt(() => this.files());
@@ -64,10 +69,12 @@ export class Proposal<P extends PullSummary = PullSummary> {
     const proved = new Set([`${current.head} whole`, `${current.head} reviewed`]);
     const moved = recorded.filter((change) => change.head !== current.head && matches(change, "reviewed"));
     for (const head of new Set(moved.map((change) => change.head))) {
+      const { tree } = this.site.repo.history;
       const [files, then, now] = await Promise.all([
         this.files(),
-        ...[head, current.head].map(this.site.repo.history.tree),
-      ] as const);
+        this.unlessLost(head, () => tree(head)),
+        tree(current.head),
+      ]);
       if (!files || !then || !now) continue;
       if (haveSameModes(files, then, now)) proved.add(`${head} whole`);
       if (haveSameModes(this.reviewedPart(files), then, now)) proved.add(`${head} reviewed`);
@@ -77,8 +84,16 @@ export class Proposal<P extends PullSummary = PullSummary> {
 
   /** Whether a review of that commit is a review of the current change. */
   async holdsReviewOf(commit: string): Promise<boolean> {
-    const change = await this.changeAt(commit);
-    return (await this.currency([change]))(change, "reviewed");
+    const change = await this.changeIfAny(commit);
+    return change !== null && (await this.currency([change]))(change, "reviewed");
+  }
+
+  /** A commit can be gone after a force-push. Trying again for it would keep the gate undecided for ever. */
+  private async unlessLost<T>(commit: string, read: () => Promise<T>): Promise<T | null> {
+    const found = await attempt(read);
+    if (!(found instanceof Failure)) return found;
+    if (isPassing(found) && (await this.site.repo.history.resolve(commit))) throw found;
+    return null;
   }
 
   private changeOf(head: string, files: ChangedFile[] | null): Change {

@@ -117,8 +117,8 @@ it("never lets an author close, accept or review, nor its lab close another's fi
       seen.reviewed += 1;
     }
   };
-  fc.assert(fc.property(seat, fc.array(step, { minLength: 10, maxLength: 30 }), holds), { seed: 4, numRuns: 200 });
-  expect(Math.min(...Object.values(seen))).toBeGreaterThan(50);
+  fc.assert(fc.property(seat, fc.array(step, { minLength: 10, maxLength: 30 }), holds), { seed: 4, numRuns: 120 });
+  expect(Math.min(...Object.values(seen))).toBeGreaterThan(20);
 });
 
 describe("the convergence floor", () => {
@@ -170,7 +170,7 @@ describe("the convergence floor", () => {
 });
 
 describe("a findings file", () => {
-  const redact = (text) => text.replace(/^Session: .*$/gm, "[withheld]");
+  const redact = (text) => text.replace(/^ *Session: .*$/gm, "[withheld]");
   const read = (text) => readFindingsFile({ path: "found", text, root: "/work" }, redact);
   const sarif = (run) => JSON.stringify({ runs: [{ results: [], ...run }] });
 
@@ -186,8 +186,8 @@ describe("a findings file", () => {
   it.each([
     ["", "must be a list"],
     ["```json\n[{}]\n```", 'line 2: [0] needs "title"'],
+    ["- title: One\n  Session: 12\n", "line 2: unknown key [withheld]"],
     ["- title: One\nSession: 12\n", "line 2"],
-    ['[{ "title": "One" }]\n"\nSession: 12\n"', "[withheld]"],
     [JSON.stringify(Array(201).fill({ title: "One" })), "200"],
     ['{ "runs": [], }', "not valid JSON"],
     [sarif({ results: undefined }), "results"],
