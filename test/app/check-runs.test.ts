@@ -51,3 +51,20 @@ it.each([
   expect(pr.result(SIGNATURES).title).toContain(`${length} of ${length} commits`);
   expect(github.calls.total).toBeLessThanOrEqual(budget);
 });
+
+it("comes to rest after two pull requests with one head close, behind a full page of others", async () => {
+  const world = await openWorld("App");
+  const { github, repo } = world;
+  for (let n = 0; n < 110; n++) repo.openPull({ head: `other-${n}` });
+  github.outbox.take();
+  const first = await world.open();
+  repo.forcePush("twin", first.head);
+  const twin = repo.openPull({ head: "twin" });
+  await world.settle();
+
+  first.close();
+  twin.close();
+  github.calls.reset();
+  await world.settle();
+  expect(github.calls.matching(/GET .*pulls\/\d+$/).length).toBeLessThan(8);
+});

@@ -20,12 +20,18 @@ export function pullsOf(api: Api): Pulls {
     );
 
   return {
-    get: (number) =>
-      orElse(
-        [404],
-        null,
-        api.fresh(`pull ${number}`, (where) => pulls.get({ ...where, pull_number: number }), pullOf),
-      ),
+    get: async (number) => {
+      const asked = api.fresh(`pull ${number}`, (where) => pulls.get({ ...where, pull_number: number }), pullOf);
+      const pull = await orElse([404], null, asked);
+      // No list of open ones tells of a closing, and two closed twins left in the index would prompt each other for ever.
+      const known = pull && pull.state !== "open" && api.recall<PullSummary[]>(INDEX);
+      if (known)
+        api.remember(
+          INDEX,
+          known.filter((other) => other.number !== number),
+        );
+      return pull;
+    },
 
     open: async () => {
       // Ordered by age, which no update changes: by update time, one could slip between two pages.
