@@ -28,7 +28,7 @@ export class UnreadableLedger extends Failure {
 export function readLines(text: string): Line[] {
   return text.split("\n").flatMap((line, index): Line[] => {
     if (line.trim() === "") return [];
-    const [at, value] = [{ number: index + 1, text: line }, parsed(line)];
+    const [at, value] = [{ number: index + 1, text: line }, parsedLine(line)];
     if (validate(value)) return [{ kind: "event", ...at, event: value }];
     const version = dig(value, "v");
     return [{ kind: typeof version === "number" && version > FORMAT ? "newer" : "damaged", ...at }];
@@ -60,7 +60,7 @@ export function lineOf(event: LedgerEvent): string {
   return JSON.stringify({ v, type, ...rest });
 }
 
-function parsed(line: string): unknown {
+export function parsedLine(line: string): unknown {
   try {
     return JSON.parse(line);
   } catch {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { SettingsFile } from "../../schema/generated/settings.js";
-import { millisecondsOf, type Policies } from "./settings.js";
+import { intervalOf, LIGHT_CHECK_BUDGET, type Policies } from "./settings.js";
 
 type Stricter<T> = (inherited: T, own: T) => T;
 
@@ -8,7 +8,7 @@ function ranked<T>(...strictestFirst: T[]): Stricter<T> {
   return (inherited, own) => (strictestFirst.indexOf(own) <= strictestFirst.indexOf(inherited) ? own : inherited);
 }
 const shorter: Stricter<string> = (inherited, own) =>
-  millisecondsOf(own) <= millisecondsOf(inherited) ? own : inherited;
+  intervalOf(own) <= intervalOf(inherited) ? own : inherited;
 const union = (inherited: string[] = [], own: string[] = []): string[] => [...new Set([...own, ...inherited])];
 const within = (inherited: string[], own: string[]): string[] => own.filter((entry) => inherited.includes(entry));
 
@@ -21,8 +21,27 @@ const STRICTER: { [Name in keyof Policies]: Stricter<Policies[Name]> } = {
   "stall-after": shorter,
   "review-line": (inherited, own) => ({ after: within(inherited.after ?? [], own.after ?? []) }),
   "real-run": union,
-  done: (inherited, own) => ({ change: union(inherited.change, own.change) }),
+  done: (inherited, own) => ({
+    change: union(inherited.change, own.change),
+    batch: union(inherited.batch, own.batch),
+    release: union(inherited.release, own.release),
+  }),
   "accept-with-finding": within,
+  // Neither mode is the stricter, so the lower level chooses.
+  "development-mode": (_, own) => own,
+  "batch-interval": shorter,
+  "light-check": ({ budget: inherited = LIGHT_CHECK_BUDGET }, { budget: own = inherited }) => ({
+    budget: shorter(inherited, own),
+  }),
+  "ack-timeout": shorter,
+  "seat-idle": shorter,
+  "unknown-threshold": shorter,
+  "idle-to-lead": shorter,
+  "idle-to-owner": shorter,
+  "push-gate-budget": shorter,
+  "daily-report": ranked(true, false),
+  "hourly-suite": shorter,
+  "borrow-seat": ranked(false, true),
 };
 
 /** Their entries add up, so leaving one out loosens nothing. */

@@ -37,7 +37,21 @@ export const DEFAULT_POLICIES: Policies = {
   "real-run": [],
   done: {},
   "accept-with-finding": [],
+  "development-mode": "local-fast",
+  "batch-interval": "10m",
+  "light-check": {},
+  "ack-timeout": "2m",
+  "seat-idle": "5m",
+  "unknown-threshold": "5m",
+  "idle-to-lead": "5m",
+  "idle-to-owner": "15m",
+  "push-gate-budget": "60s",
+  "daily-report": true,
+  "hourly-suite": "1h",
+  "borrow-seat": false,
 };
+
+export const LIGHT_CHECK_BUDGET = "60s";
 
 export function settingsOf(file: SettingsFile): Settings {
   return {
@@ -66,6 +80,11 @@ export function loginOf(typed: string): string {
 export function millisecondsOf(duration: string): number {
   if (!isDuration(duration)) throw new RangeError(`"${duration}" is not a duration`);
   return ms(duration);
+}
+
+/** A duration between runs. `off` is for ever. */
+export function intervalOf(setting: string): number {
+  return setting.toLowerCase() === "off" ? Number.POSITIVE_INFINITY : millisecondsOf(setting);
 }
 
 function isDuration(text: string): text is ms.StringValue {

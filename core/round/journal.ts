@@ -1,0 +1,55 @@
+import { type Fact, type RoundEvent, stamped, type Told } from "./record.js";
+import { applied, type Round } from "./round.js";
+
+export type Telling = Pick<Told, "key" | "kind" | "to" | "seat" | "message">;
+
+/** The latest record at one moment, and what is being added to it. Each addition shows in `round` at once. */
+export class Journal {
+  round: Round | null = null;
+  readonly added: RoundEvent[] = [];
+  /** Tellings that the notify command has yet to get. */
+  readonly unsent = new Map<string, Told>();
+  private readonly told = new Set<string>();
+
+  constructor(
+    events: readonly RoundEvent[],
+    readonly now: number,
+    private readonly notifies: boolean,
+  ) {
+    for (const event of events) this.apply(event);
+  }
+
+  add(...facts: readonly Fact[]): void {
+    for (const fact of facts) {
+      const event = stamped(fact, this.now);
+      this.added.push(event);
+      this.apply(event);
+    }
+  }
+
+  hasTold(key: string): boolean {
+    return this.told.has(key);
+  }
+
+  /** Does nothing under a key that was told before. */
+  tell(telling: Telling): void {
+    if (!this.hasTold(telling.key)) this.add({ type: "told", ...telling, notify: this.notifies });
+  }
+
+  private apply(event: RoundEvent): void {
+    this.round = applied(this.round, event);
+    if (event.type === "notified") this.unsent.delete(event.key);
+    if (event.type !== "told") return;
+    this.told.add(event.key);
+    if (event.notify) this.unsent.set(event.key, event);
+  }
+}
+
+export function addressed({ to, seat, message }: Pick<Told, "to" | "seat" | "message">): string {
+  return `to ${to === "seat" ? seat : `the ${to}${seat ? ` (${seat})` : ""}`}: ${message}`;
+}
+
+/** A word for a command that is printed for pasting. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

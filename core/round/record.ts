@@ -1,0 +1,46 @@
+import { validate as isLedgerEvent } from "../../schema/generated/ledger-event.js";
+import { type RoundEvent, validate } from "../../schema/generated/round-event.js";
+import { dig } from "../documents/conform.js";
+import { parsedLine } from "../ledger/events.js";
+import { Failure } from "../report/failure.js";
+
+export type * from "../../schema/generated/round-event.js";
+
+const FORMAT = 1;
+
+type Unstamped<Event> = Event extends unknown ? Omit<Event, "v" | "at"> : never;
+/** An event before it is given its time. */
+export type Fact = Unstamped<RoundEvent>;
+
+export interface Reading {
+  events: RoundEvent[];
+  /** The text without a last line that a kill cut short, ready to be added to. */
+  whole: string;
+}
+
+/** Only the last line can be torn. Skipping any other could hide a finding or give an item out twice. */
+export function readRecord(path: string, text: string): Reading {
+  const cut = text.lastIndexOf("\n") + 1;
+  const whole = parsedLine(text.slice(cut)) === undefined ? text.slice(0, cut) : `${text}\n`;
+  const events = whole.split("\n").flatMap((line, index) => {
+    if (line.trim() === "") return [];
+    const value = parsedLine(line);
+    if (isEvent(value)) return [value];
+    const place = `${path}, line ${index + 1},`;
+    if (Number(dig(value, "v")) > FORMAT) throw new Failure("record", `${place} is from a newer Teamgate`, "upgrade");
+    throw new Failure("record", `${place} is damaged`, "correct that line, or delete it");
+  });
+  return { events, whole };
+}
+
+export function stamped(fact: Fact, now: number): RoundEvent {
+  const event: RoundEvent = { v: FORMAT, at: new Date(now).toISOString(), ...fact };
+  // A line that could not be read back would stop the whole round.
+  if (!isEvent(event)) throw new RangeError(`a ${fact.type} event does not fit the record's schema`);
+  return event;
+}
+
+function isEvent(value: unknown): value is RoundEvent {
+  if (!validate(value) || Number.isNaN(Date.parse(value.at))) return false;
+  return value.type !== "review.acted" || value.events.every((event) => isLedgerEvent(event));
+}

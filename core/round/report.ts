@@ -1,0 +1,103 @@
+import type { RoundReport } from "../../schema/generated/reports/round-report.js";
+import { checksIn } from "./holds.js";
+import type { Limits } from "./limits.js";
+import { workingSpans } from "./liveness.js";
+import type { RoundEvent } from "./record.js";
+import { foldRound } from "./round.js";
+import { covered, type Span } from "./spans.js";
+
+type Timing = Omit<RoundReport["timings"][number], "over">;
+
+/** What the records say of a stretch of time. The window must not reach into the future. */
+export function reportOf(
+  records: readonly (readonly RoundEvent[])[],
+  { day, ...window }: Span & { day: string | null },
+  limits: Limits,
+): RoundReport {
+  const all = records.flat();
+  const isInside = ({ at }: { at: string }): boolean => Date.parse(at) >= window.from && Date.parse(at) < window.to;
+  const events = all.filter(isInside);
+  const only = <Type extends RoundEvent["type"]>(type: Type): Extract<RoundEvent, { type: Type }>[] =>
+    events.filter((event): event is Extract<RoundEvent, { type: Type }> => event.type === type);
+  return {
+    schema: { name: "teamgate.round-report", version: 1 },
+    day,
+    rounds: records.flatMap((record) => roundIn(record, window, limits)),
+    batches: only("batch.ended").map(({ at, ms, results }) => ({ at, ms, results })),
+    missed: only("item.missed").map(({ at, item, seat }) => ({ at, item, seat })),
+    tellings: only("told")
+      .filter(({ kind }) => kind === "idle" || kind === "blind")
+      .map(({ at, to, message }) => ({ at, to, message })),
+    failedSteps: only("step.ended").flatMap(({ at, step, ok, detail }) => (ok ? [] : { at, step, reason: detail })),
+    rollbacks: rollbacksIn(all).filter(isInside),
+    refusedInstalls: only("install.refused").map(({ at, from, to, why }) => ({ at, from, to, why })),
+    timings: timingsIn(all, limits)
+      .filter(isInside)
+      .map((timing) => ({ ...timing, over: timing.budgetMs !== null && timing.ms > timing.budgetMs })),
+    checks: checksIn(all, window),
+  };
+}
+
+function roundIn(record: readonly RoundEvent[], window: Span, limits: Limits): RoundReport["rounds"] {
+  const round = foldRound(record);
+  if (!round) return [];
+  const { start, closed, steps } = round;
+  const from = Math.max(Date.parse(start.at), window.from);
+  const to = Math.min(closed ? Date.parse(closed.at) : window.to, window.to);
+  if (from > to || from === window.to) return [];
+  return [
+    {
+      round: start.round,
+      branch: start.branch,
+      startedAt: start.at,
+      closedAt: closed?.at ?? null,
+      abandoned: closed?.abandoned ?? null,
+      pulls: [...new Set(steps.flatMap(({ pull }) => pull ?? []))],
+      unfinished:
+        closed?.unfinished ?? [...round.items.values()].flatMap(({ id, progress }) => (progress.state === "done" ? [] : id)),
+      idleMs: to - from - covered(workingSpans(round, limits), { from, to }),
+    },
+  ];
+}
+
+/** Installs never overlap, so one that is followed by another start, or by nothing, did not end. */
+function rollbacksIn(events: readonly RoundEvent[]): RoundReport["rollbacks"] {
+  const installs = events.filter((event) => event.type === "install.started" || event.type === "install.ended");
+  return installs.flatMap((event, index): RoundReport["rollbacks"] => {
+    if (event.type !== "install.started" || event.rollback === null) return [];
+    const next = installs[index + 1];
+    const outcome = next?.type !== "install.ended" ? "unfinished" : next.ok ? "done" : "failed";
+    return [{ at: event.at, from: event.from, to: event.to, reason: event.rollback, outcome }];
+  });
+}
+
+function timingsIn(events: readonly RoundEvent[], { ack }: Limits): Timing[] {
+  const sentAt = new Map<string, number>();
+  return events.flatMap((event): Timing[] => {
+    const { at } = event;
+    switch (event.type) {
+      case "timed":
+        return [{ at, name: event.name, subject: event.subject, ms: event.ms, budgetMs: event.budgetMs }];
+      case "batch.ended":
+        return [{ at, name: "batch", subject: event.results.map(({ seat }) => seat).join(", "), ms: event.ms, budgetMs: null }];
+      case "step.ended":
+        return [{ at, name: "close", subject: event.step, ms: event.ms, budgetMs: null }];
+      case "round.started":
+        sentAt.clear();
+        return [];
+      case "item.dispatched":
+        if (event.attempt === 1) sentAt.set(event.item, Date.parse(at));
+        return [];
+      case "item.released":
+      case "item.missed":
+      case "item.assigned": {
+        const sent = sentAt.get(event.item);
+        sentAt.delete(event.item);
+        if (sent === undefined || event.type !== "item.assigned") return [];
+        return [{ at, name: "acknowledgement", subject: `${event.item} by ${event.seat}`, ms: Date.parse(at) - sent, budgetMs: ack }];
+      }
+      default:
+        return [];
+    }
+  });
+}
