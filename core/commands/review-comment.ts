@@ -3,13 +3,14 @@ import { oneLine } from "../report/text.js";
 import { UNREADABLE_FENCE } from "./findings.js";
 
 /** GitHub's stated limit for a comment, less room for the rest of it. */
-const MAX_CHARACTERS = 64_000;
+export const MAX_CHARACTERS = 64_000;
 
 /** The comment that says what a findings file says. `problems` are those that will get it refused. */
 export function reviewComment(
   sha: string,
   read: { claims: readonly Claim[]; problems: readonly string[] },
   signature: string,
+  note?: string,
 ): { body: string; problems: readonly string[] } {
   // One line for each finding, so that no text of theirs can start a line and close the fence.
   const entries = read.claims.map((claim) => JSON.stringify(claim, (_, value) => value ?? undefined)).join(",\n");
@@ -22,5 +23,5 @@ export function reviewComment(
     problems.length > 0
       ? [`\`\`\`${UNREADABLE_FENCE}`, ...problems.slice(0, 20).map((problem) => `- ${oneLine(problem)}`)]
       : ["```json", entries ? `[\n${entries}\n]` : "[]"];
-  return { body: [`/teamgate review ${sha}`, "", ...fence, "```", "", signature].join("\n"), problems };
+  return { body: [`/teamgate review ${sha}`, "", ...fence, "```", "", ...(note ? [note, ""] : []), signature].join("\n"), problems };
 }

@@ -16,6 +16,8 @@ export interface Submission {
   findings: { claims: readonly Claim[]; problems: readonly string[] };
   /** This process will run the comment itself, so its account needs no access of its own. */
   vouched: boolean;
+  /** Markdown to go above the signature. */
+  note?: string;
 }
 
 /**
@@ -40,6 +42,7 @@ export async function submitReview(
     submission.sha,
     submission.findings,
     renderSignature(policy.bodies.template, seat),
+    submission.note,
   );
 
   // A comment from an account without access is ignored in silence, which would lose the findings.

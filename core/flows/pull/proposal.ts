@@ -1,9 +1,9 @@
 import type { Change } from "../../ledger/events.js";
 import { Failure } from "../../report/failure.js";
-import { type ChangedFile, filesBetween, fingerprintOf, haveSameModes } from "../../review/change.js";
+import { type ChangedFile, filesBetween, haveSameModes } from "../../review/change.js";
 import type { IsCurrent } from "../../review/findings.js";
-import { splitAtLine } from "../../review/review-line.js";
 import { attempt, isPassing } from "../attempt.js";
+import { changeOf, matching, reviewedPart } from "../../review/recorded-change.js";
 import { once, onceEach } from "../once.js";
 import type { Comparison } from "../ports/history.js";
 import type { PullSummary } from "../ports/pulls.js";
@@ -61,10 +61,7 @@ export class Proposal<P extends PullSummary = PullSummary> {
   async currency(recorded: readonly Change[]): Promise<IsCurrent> {
     if (recorded.length === 0) return () => false;
     const current = await this.change();
-    const matches: IsCurrent = (change, part) =>
-      change.whole && current.whole
-        ? change.whole === current.whole || (part === "reviewed" && change.reviewed === current.reviewed)
-        : change.head === current.head && change.branch === current.branch;
+    const matches = matching(current);
 
     const proved = new Set([`${current.head} whole`, `${current.head} reviewed`]);
     const moved = recorded.filter((change) => change.head !== current.head && matches(change, "reviewed"));
@@ -77,7 +74,7 @@ export class Proposal<P extends PullSummary = PullSummary> {
       ]);
       if (!files || !then || !now) continue;
       if (haveSameModes(files, then, now)) proved.add(`${head} whole`);
-      if (haveSameModes(this.reviewedPart(files), then, now)) proved.add(`${head} reviewed`);
+      if (haveSameModes(reviewedPart(files, this.site.policy.settings.policies), then, now)) proved.add(`${head} reviewed`);
     }
     return (change, part) => matches(change, part) && proved.has(`${change.head} ${part}`);
   }
@@ -97,13 +94,6 @@ export class Proposal<P extends PullSummary = PullSummary> {
   }
 
   private changeOf(head: string, files: ChangedFile[] | null): Change {
-    const reviewed = files && fingerprintOf(this.reviewedPart(files));
-    return { head, branch: this.pull.base.branch, whole: files && fingerprintOf(files), reviewed };
-  }
-
-  /** A change that lies wholly after the line is reviewed as itself, not as nothing. */
-  private reviewedPart(files: ChangedFile[]): ChangedFile[] {
-    const { before } = splitAtLine(files, this.site.policy.settings.policies);
-    return before.length > 0 ? before : files;
+    return changeOf(head, this.pull.base.branch, files, this.site.policy.settings.policies);
   }
 }

@@ -1,0 +1,90 @@
+import { checkState, isSameName, type Reports } from "../../markers/evidence.js";
+import { Failure } from "../../report/failure.js";
+import { plain, terminalLines } from "../../report/text.js";
+import { checkName, isGateName, wayOutBlocks } from "../../report/verdict.js";
+import { describeDuration } from "../../round/limits.js";
+import { closingPolicies } from "../../round/review-rules.js";
+import { attempt, isPassing } from "../attempt.js";
+import { stopIfAborted } from "../local/paces.js";
+import { readReports } from "../markers/reports.js";
+import type { Pull } from "../ports/pulls.js";
+import { inspectPull } from "../pull/inspect-pull.js";
+import type { Site } from "../site.js";
+import { REVISE, type Shipment, takingIn } from "./closing.js";
+import { nowOf, type RoundHost } from "./round-host.js";
+
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 15_000;
+
+type Look = { waitsFor: string } | { passed: string };
+
+/** Waits for the checks on the head. `owed` says what the close could not carry to the pull request. */
+export async function awaitChecks(host: RoundHost, number: number, shipment: Shipment, owed: readonly string[]): Promise<string> {
+  const { site } = await host.hosted();
+  const deadline = nowOf(host) + host.limits.ci;
+  for (let [pause, said] = [FIRST_PAUSE_MS, ""]; ; pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)) {
+    const seen = await attempt(() => look(site, number, shipment, owed));
+    if (seen instanceof Failure && !isPassing(seen)) throw seen;
+    if ("passed" in seen) return seen.passed;
+    const waitsFor = seen instanceof Failure ? `an answer (${seen.message})` : seen.waitsFor;
+    if (nowOf(host) >= deadline) {
+      const message = `#${number} still waits for ${waitsFor} after ${describeDuration(host.limits.ci)}`;
+      throw new Failure("ci", message, "start or re-run it on GitHub and close again; round.ci-timeout sets this wait");
+    }
+    if (waitsFor !== said) host.say(`ci: waiting for ${waitsFor}`);
+    said = waitsFor;
+    await host.machine.sleep(Math.min(pause, deadline - nowOf(host)), host.signal);
+    stopIfAborted(host.signal);
+  }
+}
+
+async function look(site: Site, number: number, { branch, commit }: Shipment, owed: readonly string[]): Promise<Look> {
+  const { repo } = site;
+  const pull = await repo.pulls.get(number);
+  if (pull?.state === "merged" && pull.head.sha === commit) return { passed: `#${number} is already merged` };
+  if (pull?.state !== "open") {
+    const repair = "reopen it and close again, or teamgate round close --abandon <reason>";
+    throw new Failure("ci", `#${number} has ended without merging the commit that was checked`, repair);
+  }
+  if (pull.head.sha !== commit) {
+    // A pull request's head follows its branch after a moment.
+    if ((await repo.history.tip(branch)) === commit) return { waitsFor: "its new head" };
+    throw new Failure("ci", `the head of #${number} is ${pull.head.sha}, which is not what was checked`, takingIn(branch));
+  }
+
+  const required = [...(await repo.requiredChecks(pull.base.branch)), ...(site.policy.settings.policies.done.change ?? [])];
+  const reports = asGitHubCounts(await readReports(site, commit, ["any"]));
+  const isCi = (name: string): boolean => !isGateName(name);
+  const named = required.filter(isCi);
+  const seen = [...reports.workflowRuns, ...reports.checkRuns, ...reports.statuses].map(({ name }) => name).filter(isCi);
+  const ci = (named.length > 0 ? named : seen).filter((name, at, all) => all.findIndex((other) => isSameName(other, name)) === at);
+  const failed = ci.filter((name) => checkState(reports, name) === "failed");
+  if (failed.length > 0) throw new Failure("ci", `${failed.join(", ")} failed on #${number}`, `re-run it and close again, or ${REVISE}`);
+
+  const pending = (names: readonly string[]): string => names.filter((name) => checkState(reports, name) !== "passed").join(", ");
+  if (pending(ci)) return { waitsFor: pending(ci) };
+  await requireGates(site, pull, owed);
+  // They pass by the rules, so a result that says otherwise is one that the App or the Action has yet to replace.
+  const gates = pending(required.filter(isGateName));
+  return gates ? { waitsFor: gates } : { passed: ci.length > 0 ? `${ci.join(", ")} passed` : "the gates passed; no other check is required, or has begun" };
+}
+
+/** GitHub lets a skipped check through. The review gate is stricter with those under `done.change`. */
+function asGitHubCounts(reports: Reports): Reports {
+  const lenient = <Run extends { conclusion: string | null }>(run: Run): Run =>
+    run.conclusion === "skipped" || run.conclusion === "neutral" ? { ...run, conclusion: "success" } : run;
+  return { ...reports, checkRuns: reports.checkRuns.map(lenient), workflowRuns: reports.workflowRuns.map(lenient) };
+}
+
+/** Judged here too, with one review at least, so that the close is as strict where no gate is required or installed. */
+async function requireGates(site: Site, pull: Pull, owed: readonly string[]): Promise<void> {
+  const { settings } = site.policy;
+  const policies = { ...settings.policies, "review-count": closingPolicies(settings.policies)["review-count"] };
+  const { verdicts, fault } = await inspectPull({ ...site, policy: { ...site.policy, settings: { ...settings, policies } } }, pull);
+  if (fault && isPassing(fault)) throw fault;
+  const stops = verdicts.filter(({ state }) => state !== "passed");
+  if (stops.length === 0) return;
+  const message = stops.map(({ gate, headline }) => `${checkName(gate)} on #${pull.number}: ${plain(headline)}`).join("\n");
+  const waysOut = terminalLines(stops.flatMap((verdict) => verdict.waysOut.flatMap(wayOutBlocks)));
+  throw new Failure("ci", message, [`settle it on #${pull.number}, and close again`, ...owed, ...waysOut].join("\n"));
+}

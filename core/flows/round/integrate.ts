@@ -1,0 +1,152 @@
+import { blocks, type LocalMarker } from "../../paces/marker.js";
+import { Failure } from "../../report/failure.js";
+import { clipped, shortSha } from "../../report/words.js";
+import { shellWord } from "../../round/journal.js";
+import type { BatchEnded, BatchResult } from "../../round/record.js";
+import type { Round } from "../../round/round.js";
+import { requireSeat } from "../../round/staffing.js";
+import { redactor } from "../../signatures/redact.js";
+import type { Policy } from "../../team/policy.js";
+import type { Seat } from "../../team/team.js";
+import { renderSignature } from "../../team/template.js";
+import { isAncestor, trunkOf } from "../local/branches.js";
+import { openMarkers } from "../local/killed-pass.js";
+import { queueSweep } from "../local/sweep-queue.js";
+import { checkMerged, SCRATCH, type Stop, signatureStop } from "./batch-check.js";
+import { inTurn, openRound, tick, transact } from "./record.js";
+import { nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
+
+/** Held by whatever may move the integration branch, so no merge can land after the freeze. */
+export const BRANCH_LOCK = "round-branch";
+
+export type Batch = Pick<BatchEnded, "from" | "to" | "results">;
+
+interface Offer {
+  seat: string;
+  branch: string;
+  commit: string;
+}
+
+/** Without `retries`, a branch that was turned away waits until it or the integration branch has moved. */
+export async function integrate(host: RoundHost, retries: boolean): Promise<Batch> {
+  // Before the wait too, as a close holds the lock for as long as CI takes.
+  await unfrozenRound(host);
+  return inTurn(host, BRANCH_LOCK, async () => {
+    const [round, began] = [await unfrozenRound(host), nowOf(host)];
+    const from = await integrationTipOf(host, round);
+    const batch: Batch = { from, to: from, results: [] };
+    const trunk = (await trunkOf(host.worktree))?.commit ?? from;
+    const ready: Offer[] = [];
+    for (const offer of await offersOf(host, round, from)) {
+      const red = await redStop(host, round, [offer]);
+      const last = round.seats.get(offer.seat)?.lastBatch;
+      const isRepeat = last?.commit === offer.commit && last.onto === from && (last.stoppedBy === "red-marker") === (red !== null);
+      if (isRepeat && !retries) continue;
+      const stop = red ?? (await signatureStop(host, offer.commit, [from, trunk]));
+      if (stop) batch.results.push(resultOf(offer, stop));
+      else ready.push(offer);
+    }
+    try {
+      // One check serves a batch that is sound. Each change of its own pull request has to be sound alone.
+      const isLanded = ready.length > 1 && round.start.mode === "local-fast" && !(await land(host, round, batch, ready));
+      for (const offer of isLanded ? [] : ready) {
+        const stop = await land(host, round, batch, [offer]);
+        if (stop) batch.results.push(resultOf(offer, stop));
+      }
+    } finally {
+      if (batch.results.length > 0) await recordBatch(host, round, batch, nowOf(host) - began);
+    }
+    return batch;
+  });
+}
+
+export async function integrationTipOf(host: RoundHost, { start }: Round): Promise<string> {
+  const tip = await tipOfBranch(host, start.branch);
+  if (tip) return tip;
+  throw new Failure("branch", `the round's branch ${start.branch} is gone`, "make it again with git branch");
+}
+
+/** The markers that stop a merge of any of these branches, or with none, of the round itself. */
+export async function markersOn(host: RoundHost, { start }: Round, branches: readonly string[] = []): Promise<LocalMarker[]> {
+  if (!host.settings.policies["red-stops-merges"]) return [];
+  return (await openMarkers(host)).filter((marker) => [start.branch, ...branches].some((name) => blocks(marker, name)));
+}
+
+export function clearing({ name }: LocalMarker): string {
+  return `once it is understood, the lead runs teamgate red clear ${shellWord(name)} --reason <text>`;
+}
+
+export function signedMessage(subject: string, seat: Seat, { commits, patterns }: Policy): string {
+  return `${redactor(patterns)(subject)}\n\n${renderSignature(commits.template, seat)}`;
+}
+
+async function unfrozenRound(host: RoundHost): Promise<Round> {
+  const round = openRound(await tick(host));
+  if (!round.frozen) return round;
+  throw new Failure("frozen", `${round.start.branch} is frozen for the close`, "teamgate round reopen lifts the freeze");
+}
+
+async function offersOf(host: RoundHost, round: Round, tip: string): Promise<Offer[]> {
+  const offers: Offer[] = [];
+  for (const { name: seat, branch } of round.seats.values()) {
+    const commit = await tipOfBranch(host, branch);
+    if (branch && commit && !(await isAncestor(host.worktree, commit, tip))) offers.push({ seat, branch, commit });
+  }
+  return offers;
+}
+
+async function redStop(host: RoundHost, round: Round, offers: readonly Offer[]): Promise<Stop | null> {
+  const [marker] = await markersOn(host, round, offers.map(({ branch }) => branch));
+  return marker ? { stoppedBy: "red-marker", detail: `${marker.name} at ${shortSha(marker.commit)}; ${clearing(marker)}` } : null;
+}
+
+/** Merges and checks away from the branch, which moves only when all is well. */
+async function land(host: RoundHost, round: Round, batch: Batch, offers: readonly Offer[]): Promise<Stop | null> {
+  const { branch } = round.start;
+  const merged = await mergeAll(host, round, batch.to, offers).finally(() => host.clone.discard(SCRATCH));
+  if (typeof merged !== "string") return merged;
+  const checked = await checkMerged(host, batch.to, merged, offers.map(({ seat }) => seat).join(", "));
+  if ("stoppedBy" in checked) return checked;
+  // The hourly suite may have gone red during the check.
+  const red = await redStop(host, round, offers);
+  if (red) return red;
+
+  await host.git.advance(branch, batch.to, merged);
+  batch.to = merged;
+  batch.results.push(...offers.map(({ seat, commit }) => ({ seat, commit, stoppedBy: null, detail: "" })));
+  if (host.knobs.queuesSweeps && checked.deferred.length > 0) await queueSweep(host, { branch, commit: merged }, checked);
+  return null;
+}
+
+async function mergeAll(host: RoundHost, { start }: Round, onto: string, offers: readonly Offer[]): Promise<string | Stop> {
+  const { root } = await host.clone.checkOut(SCRATCH, onto, false);
+  const integrator = requireSeat(host.rules.team, start.integrator);
+  let tip = onto;
+  for (const { seat, commit } of offers) {
+    const merged = await host.git.merge(root, tip, commit, signedMessage(`Merge the work of ${seat}`, integrator, host.rules));
+    if (typeof merged !== "string") {
+      const paths = clipped(merged.conflicts.join(", "), 1000);
+      return { stoppedBy: "conflict", detail: `${paths}; run git merge ${shellWord(start.branch)} and resolve it` };
+    }
+    tip = merged;
+  }
+  return tip;
+}
+
+function resultOf({ seat, commit }: Offer, stop: Stop): BatchResult {
+  return { seat, commit, ...stop };
+}
+
+function recordBatch(host: RoundHost, { start }: Round, batch: Batch, ms: number): Promise<void> {
+  return transact(host, (journal) => {
+    journal.add({ type: "batch.ended", ms, ...batch });
+    for (const { seat, commit, stoppedBy, detail } of batch.results) {
+      if (stoppedBy === "red-marker") {
+        journal.tell({ key: `red ${detail}`, kind: "batch", to: "lead", seat: start.lead, message: `a merge is stopped by ${detail}` });
+      } else if (stoppedBy) {
+        const message = `your commit ${shortSha(commit)} was not merged (${stoppedBy}): ${detail}`;
+        journal.tell({ key: `batch ${seat} ${commit} ${stoppedBy}`, kind: "batch", to: "seat", seat, message });
+      }
+    }
+  });
+}

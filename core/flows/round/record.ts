@@ -1,0 +1,120 @@
+import { Failure } from "../../report/failure.js";
+import { keepTime } from "../../round/dispatch.js";
+import { addressed, Journal } from "../../round/journal.js";
+import { type Fact, type Reading, readRecord } from "../../round/record.js";
+import type { Round } from "../../round/round.js";
+import { notify } from "../local/notify.js";
+import { exclusively, holding, takeOne } from "../local/slots.js";
+import { nowOf, type RoundHost } from "./round-host.js";
+
+const FOLDER = "rounds";
+const START = "start one with teamgate round start";
+
+/** Number 0 holds the installs from before the first round. */
+export function recordPath(number: number): string {
+  return `${FOLDER}/${String(number).padStart(4, "0")}.jsonl`;
+}
+
+/** Newest first. */
+export async function recordNumbers({ notes }: RoundHost): Promise<number[]> {
+  const numbers = (await notes.list(FOLDER)).flatMap((name) => /^(\d{4,9})\.jsonl$/.exec(name)?.[1] ?? []);
+  return numbers.map(Number).sort((a, b) => b - a);
+}
+
+export async function readNumbered({ notes }: RoundHost, number: number): Promise<Reading & { text: string; path: string }> {
+  const path = recordPath(number);
+  const text = (await notes.read(path)) ?? "";
+  return { ...readRecord(`${notes.dir}/${path}`, text), text, path };
+}
+
+/** For reading. What is added to it is not kept. */
+export async function latestJournal(host: RoundHost): Promise<Journal> {
+  return journalOf(host, await readLatest(host));
+}
+
+/** Decides on the record as it stands, alone among processes, and adds what was decided and what is due. */
+export async function transact<T>(host: RoundHost, decide: (journal: Journal) => T | Promise<T>): Promise<T> {
+  const [result, journal] = await write(host, async (draft) => {
+    const decided = await decide(draft);
+    keepTime(draft, host.limits);
+    return decided;
+  });
+  for (const event of journal.added) if (event.type === "told") host.say(addressed(event));
+  if (journal.unsent.size > 0) await deliver(host);
+  return result;
+}
+
+export function record(host: RoundHost, ...facts: readonly Fact[]): Promise<void> {
+  return transact(host, (journal) => journal.add(...facts));
+}
+
+/** Keeps the timers, and takes the lock only when one of them is due. */
+export async function tick(host: RoundHost): Promise<Journal> {
+  const journal = await latestJournal(host);
+  keepTime(journal, host.limits);
+  return journal.added.length + journal.unsent.size === 0 ? journal : transact(host, (kept) => kept);
+}
+
+export async function timed<T>(host: RoundHost, what: { name: string; subject: string; budgetMs?: number }, work: () => Promise<T>): Promise<T> {
+  const began = nowOf(host);
+  const result = await work();
+  await record(host, { type: "timed", ...what, budgetMs: what.budgetMs ?? null, ms: nowOf(host) - began });
+  return result;
+}
+
+export function lastRound({ round }: Journal): Round {
+  if (round) return round;
+  throw new Failure("no-round", "there has been no round here", START);
+}
+
+export function openRound(journal: Journal): Round {
+  const round = lastRound(journal);
+  if (!round.closed) return round;
+  throw new Failure("no-round", `round ${round.start.round} is closed`, START);
+}
+
+/** For work that is long, and of which only one may run. It waits its turn, and a signal ends the wait. */
+export async function inTurn<T>(host: RoundHost, name: string, work: () => Promise<T>): Promise<T> {
+  const lock = await takeOne(host, [name], Number.POSITIVE_INFINITY);
+  if (!lock) throw new Failure("threw", `${name}.lock did not come free`);
+  return holding(lock, work);
+}
+
+async function readLatest(host: RoundHost): ReturnType<typeof readNumbered> {
+  return readNumbered(host, (await recordNumbers(host))[0] ?? 0);
+}
+
+function journalOf(host: RoundHost, { events }: Reading): Journal {
+  return new Journal(events, nowOf(host), host.settings.gates.notify !== undefined);
+}
+
+function write<T>(host: RoundHost, decide: (journal: Journal) => T | Promise<T>): Promise<[T, Journal]> {
+  const { notes } = host;
+  return exclusively(host, "round-record", async () => {
+    const reading = await readLatest(host);
+    const journal = journalOf(host, reading);
+    const result = await decide(journal);
+    const [first] = journal.added;
+    const lines = journal.added.map((event) => `${JSON.stringify(event)}\n`).join("");
+    if (first?.type === "round.started") await notes.write(recordPath(first.round), lines);
+    else if (first && reading.whole !== reading.text) await notes.write(reading.path, reading.whole + lines);
+    else if (first) notes.append(reading.path, lines);
+    return [result, journal];
+  });
+}
+
+/** A telling is on the record before it is sent, so after a kill it is sent by whichever command comes next. */
+async function deliver(host: RoundHost): Promise<void> {
+  const nextUnsent = async (): Promise<Journal["unsent"]> => (await latestJournal(host)).unsent;
+  // Whoever holds the lock looks again after letting go, so nobody has to wait for it.
+  for (let isDue = true; isDue && !host.signal.aborted; isDue = (await nextUnsent()).size > 0) {
+    const lock = await host.locks.tryLock("round-notify");
+    if (!lock) return;
+    await holding(lock, async () => {
+      for (const told of (await nextUnsent()).values()) {
+        const ok = await notify(host, addressed(told));
+        await write(host, (journal) => journal.add({ type: "notified", key: told.key, ok }));
+      }
+    });
+  }
+}

@@ -1,0 +1,88 @@
+import type { ReviewCommand } from "../../commands/table.js";
+import { Refusal } from "../../commands/words.js";
+import { type Actor, type Change, FORMAT, type LedgerEvent, type Stamp } from "../../ledger/events.js";
+import { foldThread } from "../../ledger/thread-record.js";
+import { Failure } from "../../report/failure.js";
+import { reviewEvents, type Scene } from "../../review/acts.js";
+import { type Authors, authorsOf } from "../../review/authors.js";
+import { changeOf, matching } from "../../review/recorded-change.js";
+import { closingPolicies, scribeOf, subjectOf } from "../../round/review-rules.js";
+import type { Round } from "../../round/round.js";
+import type { HostedCommit } from "../../signatures/hosted.js";
+import type { Seat } from "../../team/team.js";
+import { renderSignature } from "../../team/template.js";
+import { trunkOf } from "../local/branches.js";
+import { integrationTipOf } from "./integrate.js";
+import { latestJournal, openRound, transact } from "./record.js";
+import type { RoundHost } from "./round-host.js";
+
+/** Where a commit left the default branch. It is pinned while frozen, as the close itself moves that branch. */
+export async function baseOf(host: RoundHost, round: Round, commit: string): Promise<string> {
+  const trunk = round.frozen?.base ?? (await trunkOf(host.worktree))?.commit;
+  const base = trunk && (await host.worktree.mergeBase(trunk, commit));
+  if (base) return base;
+  throw new Failure("branch", `${commit} shares no history with the default branch`, "git fetch origin");
+}
+
+/** The authors of `base..head` as its pull request will have them, and the seat that signs its body. */
+export async function authorsIn(host: RoundHost, round: Round, base: string, head: string): Promise<{ authors: Authors; scribe: Seat }> {
+  const commits: HostedCommit[] = [];
+  for await (const batch of host.history.commits([`${base}..${head}`])) {
+    for (const commit of batch) commits.push({ ...commit, authorLogin: null, verifiedBy: null });
+  }
+  const withBody = (body: string): Authors => authorsOf({ body, opener: "?" }, commits, host.rules);
+  const scribe = scribeOf(round, withBody(""), host.rules);
+  return { authors: withBody(renderSignature(host.rules.bodies.template, scribe)), scribe };
+}
+
+/** The round's whole change at `tip`, as the review gate's rules take it. */
+export async function sceneOf(host: RoundHost, round: Round, tip: string, named: string = tip): Promise<Scene> {
+  const policies = closingPolicies(host.settings.policies);
+  const changeAt = async (commit: string): Promise<Change> => {
+    const head = subjectOf(round, commit);
+    return changeOf(head, "", await host.git.files(await baseOf(host, round, head), head), policies);
+  };
+  const change = await changeAt(tip);
+  return {
+    record: foldThread(round.reviews),
+    authors: (await authorsIn(host, round, await baseOf(host, round, tip), tip)).authors,
+    policies,
+    isCurrent: matching(change),
+    change,
+    named: named === tip ? change : await changeAt(named),
+  };
+}
+
+/** A review whose findings could not be read. The close waits until it is resent. */
+export interface Unreadable {
+  name: "unreadable";
+  sha: string;
+  why: string;
+}
+
+/** Records a review, or an act on findings, and gives the scene that results. */
+export async function act(host: RoundHost, actor: Actor, command: ReviewCommand | Unreadable): Promise<Scene> {
+  const seen = openRound(await latestJournal(host));
+  const tip = await integrationTipOf(host, seen);
+  const before = await sceneOf(host, seen, tip, ("sha" in command && command.sha) || tip);
+  return transact(host, (journal) => {
+    const round = openRound(journal);
+    const source = `round:${round.start.round}:${round.reviews.length}:${journal.now}`;
+    const stamp: Stamp = { v: FORMAT, at: new Date(journal.now).toISOString(), actor, commit: before.change.head, source };
+    journal.add({ type: "review.acted", events: eventsOf(command, stamp, { ...before, record: foldThread(round.reviews) }) });
+    if (command.name === "decline") {
+      const message = `${command.findings.join(" ")} of round ${round.start.round} declined, for you to decide: ${command.reason}`;
+      journal.tell({ key: source, kind: "finding", to: "owner", seat: null, message });
+    }
+    return { ...before, record: foldThread(round.reviews) };
+  });
+}
+
+function eventsOf(command: ReviewCommand | Unreadable, stamp: Stamp, scene: Scene): LedgerEvent[] {
+  if (command.name === "unreadable") return [{ ...stamp, type: "command.refused", why: command.why, holdsReview: true }];
+  try {
+    return reviewEvents(command, stamp, scene);
+  } catch (error) {
+    throw error instanceof Refusal ? new Failure("refused", error.message.replace("on this pull request", "in this round")) : error;
+  }
+}

@@ -1,0 +1,28 @@
+import type { Limits } from "../../round/limits.js";
+import type { Policy } from "../../team/policy.js";
+import type { Paces } from "../local/paces.js";
+import type { PullWriter } from "../ports/pull-writer.js";
+import type { RoundGit } from "../ports/round-git.js";
+import type { Site } from "../site.js";
+
+export interface Hosted {
+  site: Site;
+  writer: PullWriter;
+}
+
+/** All that a round works with. Its worktree and its rules are the main checkout's, which no builder edits. */
+export interface RoundHost extends Paces {
+  rules: Policy;
+  limits: Limits;
+  git: RoundGit;
+  /** Fails without a token. */
+  hosted(): Promise<Hosted>;
+}
+
+export function nowOf({ machine }: RoundHost): number {
+  return machine.now().getTime();
+}
+
+export function tipOfBranch({ worktree }: RoundHost, branch: string | null): Promise<string | null> {
+  return branch === null ? Promise.resolve(null) : worktree.resolve(`refs/heads/${branch}`);
+}

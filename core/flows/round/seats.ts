@@ -1,0 +1,72 @@
+import { Failure } from "../../report/failure.js";
+import { type Caller, finishHeld, heldBy, release, takeNext } from "../../round/dispatch.js";
+import type { Journal } from "../../round/journal.js";
+import type { Round, SeatState } from "../../round/round.js";
+import { builds, requireSeat } from "../../round/staffing.js";
+import { stopIfAborted } from "../local/paces.js";
+import { inTurn, lastRound, latestJournal, openRound, record, tick, transact } from "./record.js";
+import { type RoundHost, tipOfBranch } from "./round-host.js";
+import { memberOf } from "./start.js";
+
+export interface Asking {
+  seat: string;
+  mine?: boolean;
+  release?: boolean;
+  wait?: boolean;
+}
+
+/** With `wait` it goes on asking until there is an item, or the round closes. */
+export async function next(host: RoundHost, asking: Asking): Promise<{ seat: string; item: string | null }> {
+  const seat = await seatIn(host, asking.seat, !asking.mine && !asking.release);
+  if (asking.mine) return { seat, item: heldBy(lastRound(await tick(host)), seat) };
+  if (asking.release) return { seat, item: await transact(host, (journal) => release(journal, openRound(journal), seat)) };
+  for (;;) {
+    const { item, isOver } = await asSeat(host, seat, (journal, round, caller) => ({
+      item: takeNext(journal, round, caller, host.limits),
+      isOver: round.closed !== null,
+    }));
+    if (item !== null || isOver || !asking.wait) return { seat, item };
+    await host.machine.sleep(host.limits.poll, host.signal);
+    stopIfAborted(host.signal);
+  }
+}
+
+export async function reportSeat(host: RoundHost, name: string, state: SeatState): Promise<{ seat: string; finished: string[] }> {
+  const seat = await seatIn(host, name, false);
+  const finished = await asSeat(host, seat, (journal, _, caller) => {
+    const round = openRound(journal);
+    journal.add({ type: "seat.reported", seat, state });
+    return state === "done" ? finishHeld(journal, round, caller) : [];
+  });
+  return { seat, finished };
+}
+
+function asSeat<T>(host: RoundHost, name: string, act: (journal: Journal, round: Round, caller: Caller) => T): Promise<T> {
+  return transact(host, async (journal) => {
+    const round = lastRound(journal);
+    const seat = round.seats.get(name);
+    if (!seat) throw notIn(round, name);
+    return act(journal, round, { seat, commit: await tipOfBranch(host, seat.branch) });
+  });
+}
+
+/** The seat's name as the record spells it. Under `borrow-seat`, one that asks for work joins the round. */
+async function seatIn(host: RoundHost, typed: string, mayJoin: boolean): Promise<string> {
+  const round = lastRound(await latestJournal(host));
+  const known = [...round.seats.keys()].find((name) => name.toLowerCase() === typed.trim().toLowerCase());
+  if (known) return known;
+  const seat = requireSeat(host.rules.team, typed);
+  if (!mayJoin || !host.settings.policies["borrow-seat"]) throw notIn(round, seat.name);
+  await inTurn(host, "round-start", async () => {
+    const { start, seats } = openRound(await latestJournal(host));
+    if (seats.has(seat.name)) return;
+    const commit = (await tipOfBranch(host, start.branch)) ?? start.commit;
+    await record(host, { type: "seat.borrowed", member: await memberOf(host, { ...start, commit }, seat.name, builds(seat)) });
+  });
+  return seat.name;
+}
+
+function notIn({ start, seats }: Round, name: string): Failure {
+  const message = `${name} is not in round ${start.round}, whose seats are ${[...seats.keys()].join(", ")}`;
+  return new Failure("seat", message, "under policies.borrow-seat, a seat joins by running teamgate next");
+}

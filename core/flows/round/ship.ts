@@ -1,0 +1,117 @@
+import { Failure } from "../../report/failure.js";
+import { markdownOf } from "../../report/markdown.js";
+import { joined, own, paragraph, section, t } from "../../report/text.js";
+import { shortSha } from "../../report/words.js";
+import type { Scene } from "../../review/acts.js";
+import { findingsOf } from "../../review/findings.js";
+import { standingOf } from "../../round/review-rules.js";
+import { reviewersIn } from "../../round/review-stop.js";
+import { nameOf } from "../../team/actor.js";
+import { renderSignature } from "../../team/template.js";
+import { attempt } from "../attempt.js";
+import { trunkOf } from "../local/branches.js";
+import { postStatuses } from "../local/outbox.js";
+import { checkForPush } from "../local/push-checks.js";
+import type { NewPull } from "../ports/pull-writer.js";
+import type { PullSummary } from "../ports/pulls.js";
+import type { Site } from "../site.js";
+import { awaitChecks } from "./await-checks.js";
+import { carryReview } from "./carry-review.js";
+import { type Closing, REVISE, type Shipment, takingIn } from "./closing.js";
+import { inScratch, requireNoRed, review } from "./local-steps.js";
+import { timed } from "./record.js";
+import { authorsIn, sceneOf } from "./review.js";
+
+/** Steps 5 to 8. Each asks git or GitHub what has happened, since a kill can come between an act and its record. */
+export async function ship(closing: Closing, shipment: Shipment): Promise<void> {
+  const { commit } = shipment;
+  if (closing.passed("merge", commit)) return;
+  await closing.once("push", commit, () => push(closing, shipment));
+  let [pull, owed]: [number, string[]] = [0, []];
+  await closing.always("pull-request", commit, async () => {
+    const { site } = await closing.host.hosted();
+    const scene = await sceneOf(closing.host, closing.round, shipment.whole);
+    const found = await pullFor(closing, shipment, scene);
+    pull = found.number;
+    if (found.state === "open") owed = await carryReview(site, pull, shipment, scene);
+    return { detail: `${site.about.url}/pull/${pull}`, pull };
+  });
+  await closing.always("ci", commit, () => awaitChecks(closing.host, pull, shipment, owed));
+  await closing.once("merge", commit, () => merge(closing, pull, shipment));
+}
+
+async function push({ host }: Closing, { branch, base, commit }: Shipment): Promise<string> {
+  const [trunk, remote] = [await trunkOf(host.worktree), await host.clone.remoteOf(branch)];
+  if (!trunk?.isRemote) throw new Failure("base", "there is no origin/main to compare with", "git fetch origin");
+  const done = `${shortSha(commit)} is on ${remote} as ${branch}`;
+  if ((await host.git.remoteTip(remote, branch)) === commit) return done;
+
+  const what = { name: "push-gate", subject: branch, budgetMs: host.limits.pushGate };
+  const { failure, log } = await inScratch(host, commit, (there) =>
+    timed(host, what, () => checkForPush({ ...there, knobs: { ...there.knobs, base } }, { branch, commit, trunk })),
+  );
+  if (failure) throw new Failure("push", `the push gate failed at ${failure.step}; see ${host.notes.dir}/${log}`, REVISE);
+  const code = await host.clone.push(["--no-follow-tags", "--", remote, `${commit}:refs/heads/${branch}`], commit);
+  if (code !== 0) throw new Failure("push", `git push exited with ${code}`, `close again; or, ${takingIn(branch)}`);
+  await postStatuses(host);
+  return done;
+}
+
+async function pullFor(closing: Closing, shipment: Shipment, scene: Scene): Promise<Pick<PullSummary, "number" | "state">> {
+  const { site, writer } = await closing.host.hosted();
+  const known = await findPull(closing, site, shipment);
+  if (known?.state === "closed") {
+    const repair = "reopen it on GitHub and close again, or teamgate round close --abandon <reason>";
+    throw new Failure("pull", `#${known.number} was closed without a merge`, repair);
+  }
+  if (known) return known;
+  const opened = await attempt(async () => writer.open(await newPull(closing, site, shipment, scene)));
+  if (!(opened instanceof Failure)) return { number: opened, state: "open" };
+  // The answer may be all that was lost.
+  const made = await findPull(closing, site, shipment);
+  if (made) return made;
+  throw opened;
+}
+
+async function findPull(closing: Closing, { repo }: Site, { branch, commit }: Shipment): Promise<PullSummary | undefined> {
+  const recorded = closing.passed("pull-request", commit)?.pull;
+  const known = recorded && (await repo.pulls.get(recorded));
+  if (known) return known;
+  const open = (await repo.pulls.open()).find(({ head }) => head.branch === branch && !head.isFork);
+  return open ?? (await repo.pulls.endedFrom(`${repo.name.split("/")[0]}:${branch}`)).find(({ head }) => head.sha === commit);
+}
+
+async function newPull({ host, round }: Closing, site: Site, { branch, base, commit }: Shipment, scene: Scene): Promise<NewPull> {
+  const { scribe } = await authorsIn(host, round, base, commit);
+  const { findings } = findingsOf(scene.record, scene);
+  const text = markdownOf([
+    paragraph(t`Round ${round.start.round}, reviewed as a whole by ${joined(reviewersIn(scene).map(nameOf))}.`),
+    ...section("Items", [...round.items.values()].map(({ id, progress }) => t`${id}: ${own(progress.state)}`)),
+    ...section("Findings in the round", findings.map((finding) => t`${finding.title}: ${own(standingOf(finding))}`)),
+  ]);
+  const body = `${site.redact(text)}\n\n${renderSignature(site.policy.bodies.template, scribe)}`;
+  return { branch, base: site.about.defaultBranch, title: site.redact(`Round ${round.start.round}: ${branch}`), body };
+}
+
+async function merge(closing: Closing, number: number, { branch, commit, whole }: Shipment): Promise<string> {
+  const { host } = closing;
+  const { site, writer } = await host.hosted();
+  const isMerged = async (): Promise<boolean> => {
+    const pull = await site.repo.pulls.get(number);
+    return pull?.state === "merged" && pull.head.sha === commit;
+  };
+  if (!(await isMerged())) {
+    // CI takes long enough for a finding or a red to have come meanwhile.
+    await review(closing, whole);
+    await requireNoRed(closing);
+    const refusal = await attempt(() => writer.merge(number, commit));
+    if (refusal instanceof Failure && !(await isMerged())) {
+      const repair = `do what GitHub asks, or merge #${number} there, and close again; or, ${takingIn(site.about.defaultBranch)}`;
+      throw new Failure("merge", refusal.message, repair);
+    }
+  }
+  // The next round starts from the remote's default branch.
+  const stale = await attempt(async () => host.git.fetch(await host.clone.remoteOf(branch)));
+  if (stale instanceof Failure) host.say(`warning: ${stale.message}`);
+  return `#${number} is merged at ${shortSha(commit)}`;
+}

@@ -1,0 +1,60 @@
+import { resolve } from "node:path";
+import { Failure } from "../../report/failure.js";
+import type { Member } from "../../round/record.js";
+import { type Staffing, slugOf, staffOf } from "../../round/staffing.js";
+import { tipOf, trunkOf } from "../local/branches.js";
+import { inTurn, record, recordNumbers, tick } from "./record.js";
+import { nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
+
+export interface Opening extends Staffing {
+  branch: string;
+  items: readonly string[];
+}
+
+/** The record is written last, and a start that was killed before that can simply be run again. */
+export function startRound(host: RoundHost, opening: Opening): Promise<void> {
+  const { seats, builders, integrator, lead } = staffOf(host.rules.team, opening);
+  return inTurn(host, "round-start", async () => {
+    const began = nowOf(host);
+    const { round: last } = await tick(host);
+    if (last && !last.closed) {
+      const repair = "run teamgate round close, or give it up with teamgate round close --abandon <reason>";
+      throw new Failure("already-open", `round ${last.start.round} is still open, on ${last.start.branch}`, repair);
+    }
+    const round = ((await recordNumbers(host))[0] ?? 0) + 1;
+    const branch = opening.branch.replace(/^refs\/heads\//, "");
+    const commit = await integrationTip(host, branch);
+    const members: Member[] = [];
+    for (const name of seats) members.push(await memberOf(host, { round, commit }, name, builders.includes(name)));
+    const mode = host.settings.policies["development-mode"];
+    await record(
+      host,
+      { type: "round.started", round, mode, branch, commit, integrator, lead, seats: members, items: [...new Set(opening.items)] },
+      { type: "timed", name: "start", subject: branch, ms: nowOf(host) - began, budgetMs: null },
+    );
+  });
+}
+
+export async function memberOf(host: RoundHost, from: { round: number; commit: string }, name: string, builds: boolean): Promise<Member> {
+  if (!builds) return { name, branch: null, worktree: null };
+  const place = `round-${from.round}/${slugOf(name)}`;
+  // Not among the notes: test runners skip every path with `.git` in it.
+  const path = resolve(host.home, host.settings.round.worktrees ?? `${host.home}.worktrees`, place);
+  const branch = `teamgate/${place}`;
+  return { name, branch, worktree: await host.git.addWorktree(path, branch, from.commit) };
+}
+
+/** A new branch starts from the default branch: the local one, or its remote twin if that is ahead. */
+async function integrationTip(host: RoundHost, branch: string): Promise<string> {
+  const trunk = await trunkOf(host.worktree);
+  if (!trunk) throw new Failure("branch", "there is no default branch here", "commit to main, or git fetch origin");
+  if (branch === trunk.name || branch === "main" || !(await host.git.isBranchName(branch))) {
+    throw new Failure("branch", `"${branch}" cannot be a round's branch`, "name a branch other than the default one");
+  }
+  const existing = await tipOfBranch(host, branch);
+  if (existing) return existing;
+  const place = { ...host, settings: { ...host.settings, integration: null }, knobs: { ...host.knobs, integration: null } };
+  const commit = (await host.worktree.resolve(`refs/remotes/origin/${branch}`)) ?? ((await tipOf(place)) ?? trunk).commit;
+  await host.git.createBranch(branch, commit);
+  return commit;
+}
