@@ -19,14 +19,18 @@ const CLI = join(dirname(fileURLToPath(import.meta.url)), "teamgate.js");
 const HOOK_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
 /** Runs work in the current checkout, with INT, TERM and HUP turned into `paces.signal`. */
-export function withPaces<T>(work: (paces: Paces) => Promise<T>, notesDir?: string): Promise<T> {
+export function withPaces<T>(
+  work: (paces: Paces, project: Project) => Promise<T>,
+  notesDir?: string,
+  open: () => Promise<Project> = openProject,
+): Promise<T> {
   // A closed terminal must not crash the clean-up.
   process.stderr.on("error", () => {});
   return interruptible(async (signal) => {
     try {
-      const project = await openProject();
+      const project = await open();
       for (const name of HOOK_VARIABLES) delete process.env[name];
-      return await work(pacesFor(project, signal, notesDir));
+      return await work(pacesFor(project, signal, notesDir), project);
     } catch (error) {
       // Ctrl-C reaches a running git too, and its failure is then not the news.
       stopIfAborted(signal);

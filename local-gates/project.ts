@@ -16,6 +16,13 @@ export async function openProject(): Promise<Project> {
   return { ...checkout, policy: usablePolicy(await loadPolicy(policyOnDisk(checkout))) };
 }
 
+/** The same for the main checkout, from whichever worktree. */
+export async function openMainProject(): Promise<Project> {
+  const here = await requireCheckout();
+  const checkout = { ...here, root: here.mainRoot };
+  return { ...checkout, policy: usablePolicy(await loadPolicy(policyOnDisk(checkout))) };
+}
+
 export async function requireCheckout(): Promise<Checkout> {
   const checkout = await findCheckout(process.cwd());
   if (!checkout) throw new Failure("not-a-repo", "not inside a git repository", "run this in a checkout");

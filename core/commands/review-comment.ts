@@ -23,5 +23,8 @@ export function reviewComment(
     problems.length > 0
       ? [`\`\`\`${UNREADABLE_FENCE}`, ...problems.slice(0, 20).map((problem) => `- ${oneLine(problem)}`)]
       : ["```json", entries ? `[\n${entries}\n]` : "[]"];
-  return { body: [`/teamgate review ${sha}`, "", ...fence, "```", "", ...(note ? [note, ""] : []), signature].join("\n"), problems };
+  return {
+    body: [`/teamgate review ${sha}`, "", ...fence, "```", "", ...(note ? [note, ""] : []), signature].join("\n"),
+    problems,
+  };
 }

@@ -1,7 +1,7 @@
 /** Why a command cannot run. It is shown to whoever typed it. */
 export class Refusal extends Error {}
 
-const LONGEST_REASON = 1000;
+export const LONGEST_REASON = 1000;
 
 /** Takes a command's arguments from the left, refusing what does not fit. */
 export class Words {

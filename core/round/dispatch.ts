@@ -26,7 +26,8 @@ export function takeNext(journal: Journal, round: Round, { seat, commit }: Calle
   const { name } = seat;
   // Asking again is no proof of work: the seat may have died before it read the answer.
   for (const { id, progress } of itemsOf(round, name, "assigned")) {
-    if ("commit" in progress && progress.commit !== commit) journal.add({ type: "item.done", item: id, seat: name, commit });
+    if ("commit" in progress && progress.commit !== commit)
+      journal.add({ type: "item.done", item: id, seat: name, commit });
   }
   const item = takesWork(round) && seat.branch ? itemFor(journal, round, name, limits) : undefined;
   if (!item) return nothingFor(journal, round, seat, limits);

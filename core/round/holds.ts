@@ -55,11 +55,17 @@ export function checksIn(events: readonly RoundEvent[], window: Span): RoundRepo
       judged(`step ${name}`, event.ok ? null : name, name === "review" ? null : event.commit);
     } else if (event.type === "review.acted" && isInside) {
       for (const acted of event.events) {
-        if (isLedgerEvent(acted) && acted.type === "finding.raised") tallyOf("review").findings.add(`${at} ${acted.finding}`);
+        if (isLedgerEvent(acted) && acted.type === "finding.raised")
+          tallyOf("review").findings.add(`${at} ${acted.finding}`);
       }
     }
   }
   return [...tallies]
-    .map(([name, { spans, refusals, findings }]) => ({ name, heldMs: covered(spans, window), refusals, findings: findings.size }))
+    .map(([name, { spans, refusals, findings }]) => ({
+      name,
+      heldMs: covered(spans, window),
+      refusals,
+      findings: findings.size,
+    }))
     .filter(({ heldMs, refusals, findings }) => heldMs + refusals + findings > 0);
 }

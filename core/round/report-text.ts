@@ -22,7 +22,8 @@ export function reportMarkdown(report: RoundReport): string {
     ),
     "Refused installs": dated(report.refusedInstalls, ({ why }) => t`${why}`),
     Timings: dated(report.timings, ({ name, subject, ms, budgetMs, over }) => {
-      const against = budgetMs === null ? t`` : t`, ${own(over ? "**over**" : "within")} its budget of ${lasting(budgetMs)}`;
+      const against =
+        budgetMs === null ? t`` : t`, ${own(over ? "**over**" : "within")} its budget of ${lasting(budgetMs)}`;
       return t`${name} ${subject} took ${lasting(ms)}${against}`;
     }),
     Checks: report.checks.map(

@@ -54,7 +54,8 @@ function roundIn(record: readonly RoundEvent[], window: Span, limits: Limits): R
       abandoned: closed?.abandoned ?? null,
       pulls: [...new Set(steps.flatMap(({ pull }) => pull ?? []))],
       unfinished:
-        closed?.unfinished ?? [...round.items.values()].flatMap(({ id, progress }) => (progress.state === "done" ? [] : id)),
+        closed?.unfinished ??
+        [...round.items.values()].flatMap(({ id, progress }) => (progress.state === "done" ? [] : id)),
       idleMs: to - from - covered(workingSpans(round, limits), { from, to }),
     },
   ];
@@ -79,7 +80,15 @@ function timingsIn(events: readonly RoundEvent[], { ack }: Limits): Timing[] {
       case "timed":
         return [{ at, name: event.name, subject: event.subject, ms: event.ms, budgetMs: event.budgetMs }];
       case "batch.ended":
-        return [{ at, name: "batch", subject: event.results.map(({ seat }) => seat).join(", "), ms: event.ms, budgetMs: null }];
+        return [
+          {
+            at,
+            name: "batch",
+            subject: event.results.map(({ seat }) => seat).join(", "),
+            ms: event.ms,
+            budgetMs: null,
+          },
+        ];
       case "step.ended":
         return [{ at, name: "close", subject: event.step, ms: event.ms, budgetMs: null }];
       case "round.started":
@@ -94,7 +103,15 @@ function timingsIn(events: readonly RoundEvent[], { ack }: Limits): Timing[] {
         const sent = sentAt.get(event.item);
         sentAt.delete(event.item);
         if (sent === undefined || event.type !== "item.assigned") return [];
-        return [{ at, name: "acknowledgement", subject: `${event.item} by ${event.seat}`, ms: Date.parse(at) - sent, budgetMs: ack }];
+        return [
+          {
+            at,
+            name: "acknowledgement",
+            subject: `${event.item} by ${event.seat}`,
+            ms: Date.parse(at) - sent,
+            budgetMs: ack,
+          },
+        ];
       }
       default:
         return [];

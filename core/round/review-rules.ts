@@ -19,6 +19,10 @@ export function closingPolicies(policies: Policies): Policies {
   return { ...policies, "review-count": Math.max(policies["review-count"], 1), "review-line": { after } };
 }
 
+export function isDefaultLine(policies: Policies): boolean {
+  return (policies["review-line"].after ?? AFTER).every((glob) => AFTER.includes(glob));
+}
+
 /** The commit that reviews and the suite answer for. A docs step that stayed behind the line reopens nothing. */
 export function subjectOf({ docs }: Round, commit: string): string {
   return docs?.to === commit && docs.outside.length === 0 ? docs.from : commit;
@@ -47,6 +51,11 @@ export function scribeOf({ start }: Round, { seats }: Authors, { team }: Policy)
   return requireSeat(team, first);
 }
 
-export function standingOf({ closure, acceptance, deferred, decline }: Finding): "closed" | "accepted" | "deferred" | "declined" | "open" {
+export function standingOf({
+  closure,
+  acceptance,
+  deferred,
+  decline,
+}: Finding): "closed" | "accepted" | "deferred" | "declined" | "open" {
   return closure ? "closed" : acceptance ? "accepted" : deferred ? "deferred" : decline ? "declined" : "open";
 }

@@ -1,15 +1,18 @@
+import type { Actor } from "../ledger/events.js";
 import { Failure } from "../report/failure.js";
 import { counted } from "../report/words.js";
 import type { Scene } from "../review/acts.js";
 import { blocks, findingsOf, mayClose } from "../review/findings.js";
 import { distinctReviewers, possibleReviewers, reviewsMissing, seatVoices } from "../review/reviewers.js";
 import { nameOf } from "../team/actor.js";
-import type { Actor } from "../ledger/events.js";
 import type { Policy } from "../team/policy.js";
 
 export function reviewersIn({ record, isCurrent, authors }: Scene): Actor[] {
   const current = record.reviews.filter(({ change }) => isCurrent(change, "reviewed"));
-  return distinctReviewers(current.map(({ actor }) => actor), authors);
+  return distinctReviewers(
+    current.map(({ actor }) => actor),
+    authors,
+  );
 }
 
 /** Why the review stops a close, with every way out. Null when it does not. */
@@ -21,7 +24,9 @@ export function reviewStop(scene: Scene, policy: Policy): Failure | null {
   const blocking = findingsOf(record, scene).findings.filter(blocks);
   if (blocking.length > 0) {
     const ids = blocking.map(({ id }) => id).join(" ");
-    const closers = seatVoices(policy).filter((voice) => blocking.some(({ finder }) => mayClose(voice, finder, authors)));
+    const closers = seatVoices(policy).filter((voice) =>
+      blocking.some(({ finder }) => mayClose(voice, finder, authors)),
+    );
     return stop(
       `${counted(blocking.length, "blocking finding")} open: ${blocking.map(({ id, title }) => `${id} ${title}`).join("; ")}`,
       "to revise it: teamgate round reopen, commit, teamgate round integrate, and a new review",
@@ -38,7 +43,10 @@ export function reviewStop(scene: Scene, policy: Policy): Failure | null {
   const reviewers = reviewersIn(scene);
   const missing = reviewsMissing(reviewers, authors, policies);
   if (missing === 0) return null;
-  const { seats, suffice } = possibleReviewers(reviewers, authors, { ...policy, settings: { ...policy.settings, policies } });
+  const { seats, suffice } = possibleReviewers(reviewers, authors, {
+    ...policy,
+    settings: { ...policy.settings, policies },
+  });
   const lab = policies["review-lab"] === "other" ? ", from another lab than each commit's signer" : "";
   return stop(
     `${scene.change.head} needs ${counted(missing, "more review")} by a non-author${lab}`,

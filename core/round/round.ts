@@ -1,4 +1,4 @@
-import { type LedgerEvent, validate as isLedgerEvent } from "../../schema/generated/ledger-event.js";
+import { validate as isLedgerEvent, type LedgerEvent } from "../../schema/generated/ledger-event.js";
 import type {
   BatchResult,
   DocsWritten,

@@ -21,7 +21,10 @@ export function builds({ role, leads }: Seat): boolean {
 }
 
 /** Names come back as the team file spells them. */
-export function staffOf(team: Team, asked: Staffing): { seats: string[]; builders: string[]; integrator: string; lead: string | null } {
+export function staffOf(
+  team: Team,
+  asked: Staffing,
+): { seats: string[]; builders: string[]; integrator: string; lead: string | null } {
   const named = (names: readonly string[]): Seat[] => [...new Set(names.map((name) => requireSeat(team, name)))];
   const seats = named([...asked.seats, ...(asked.builders ?? [])]);
   const choices = [named(asked.builders ?? []), seats.filter(builds), seats.filter(({ leads }) => leads)];

@@ -7,8 +7,7 @@ type Stricter<T> = (inherited: T, own: T) => T;
 function ranked<T>(...strictestFirst: T[]): Stricter<T> {
   return (inherited, own) => (strictestFirst.indexOf(own) <= strictestFirst.indexOf(inherited) ? own : inherited);
 }
-const shorter: Stricter<string> = (inherited, own) =>
-  intervalOf(own) <= intervalOf(inherited) ? own : inherited;
+const shorter: Stricter<string> = (inherited, own) => (intervalOf(own) <= intervalOf(inherited) ? own : inherited);
 const union = (inherited: string[] = [], own: string[] = []): string[] => [...new Set([...own, ...inherited])];
 const within = (inherited: string[], own: string[]): string[] => own.filter((entry) => inherited.includes(entry));
 

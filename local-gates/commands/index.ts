@@ -3,6 +3,7 @@ import { GUARD_COMMANDS } from "./guards.js";
 import { LOCAL_GATES } from "./local-gates.js";
 import { MARKER_COMMANDS } from "./markers.js";
 import { REVIEW_COMMANDS } from "./review.js";
+import { ROUND_COMMANDS } from "./round.js";
 import { SIGNATURE_COMMANDS } from "./signatures.js";
 
 /** Every command. The help, the reference and the exit-code contract are all made from this. */
@@ -12,4 +13,5 @@ export const COMMANDS: readonly CommandSpec[] = [
   ...REVIEW_COMMANDS,
   ...GUARD_COMMANDS,
   ...LOCAL_GATES,
+  ...ROUND_COMMANDS,
 ];

@@ -7,7 +7,7 @@ const PROJECT = {
 
 const BASE = { base: [2, "the base does not exist, or shares no commit with HEAD"] } as const;
 
-const STOPPED = { interrupted: [130, "stopped by INT"], terminated: [143, "stopped by TERM or HUP"] } as const;
+export const STOPPED = { interrupted: [130, "stopped by INT"], terminated: [143, "stopped by TERM or HUP"] } as const;
 
 const CHECKING = {
   ...PROJECT,

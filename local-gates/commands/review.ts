@@ -23,8 +23,8 @@ const review: CommandSpec = {
   report: "review",
   declare: (command) =>
     command
-      .requiredOption("--pr <n>", "the pull request", pullNumber)
-      .requiredOption("--as <seat>", "the seat that reviewed")
+      .option("--pr <n>", "the pull request (default: the open round, on this machine)", pullNumber)
+      .requiredOption("--as <seat>", "the seat that reviewed; in a round, also @login for a person")
       .option("--findings <file>", "a JSON, YAML or SARIF file (default: the review found nothing)")
       .option("--commit <sha>", "the commit that was reviewed (default: this checkout's HEAD)")
       .option(...REPO),
@@ -33,11 +33,15 @@ const review: CommandSpec = {
     refused: [1, "the findings cannot be read; the gate waits until the review is resent"],
     "not-counted": [1, "posted with its blocking findings, but the change has moved on or the seat is an author"],
     ...HOSTED_EXITS,
+    "no-round": [2, "there is no --pr, and no round is open"],
     token: [2, "there is no GitHub token"],
     seat: [2, "there is no such seat, or the token's account does not speak for it"],
     commit: [2, "it is not known which commit was reviewed"],
   },
-  run: async (command) => (await import("../run/review.js")).review(command.opts()),
+  run: async (command) =>
+    command.opts().pr === undefined
+      ? (await import("../run/round-review.js")).reviewRound(command.opts())
+      : (await import("../run/review.js")).review(command.opts()),
 };
 
 function count(typed: string): number {

@@ -66,7 +66,7 @@ export function gatedRepo(gates, files = {}, settings = {}) {
 }
 
 /** Starts the CLI, for a test that signals it. `ended` is as `teamgate` gives it. */
-function launch(args, cwd, env) {
+export function launch(args, cwd, env) {
   const child = spawn(process.execPath, [CLI, ...args], { cwd, env: cleanEnvironment(env), stdio: "pipe" });
   const seen = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"]) child[stream].on("data", (text) => (seen[stream] += text));

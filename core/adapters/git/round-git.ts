@@ -35,7 +35,8 @@ export function roundGit(home: string): RoundGit {
     async advance(branch, from, to): Promise<void> {
       const path = (await checkoutOf(home, branch))?.path;
       if (path === undefined || !existsSync(path)) await git(home, ["update-ref", `refs/heads/${branch}`, to, from]);
-      else if ((await git(path, ["rev-parse", "HEAD"])) === from) await git(path, ["merge", "--quiet", "--ff-only", to]);
+      else if ((await git(path, ["rev-parse", "HEAD"])) === from)
+        await git(path, ["merge", "--quiet", "--ff-only", to]);
       else throw new Failure("git", `${branch} was moved by hand meanwhile`, "run this again");
     },
 
@@ -77,14 +78,21 @@ export function roundGit(home: string): RoundGit {
 }
 
 async function checkoutOf(home: string, branch: string): Promise<{ path: string; isInitializing: boolean } | null> {
-  const entries = (await git(home, ["worktree", "list", "--porcelain"])).split("\n\n").map((entry) => entry.split("\n"));
+  const entries = (await git(home, ["worktree", "list", "--porcelain"]))
+    .split("\n\n")
+    .map((entry) => entry.split("\n"));
   const lines = entries.find((entry) => entry.includes(`branch refs/heads/${branch}`));
-  return lines?.[0] ? { path: lines[0].slice("worktree ".length), isInitializing: lines.includes("locked initializing") } : null;
+  return lines?.[0]
+    ? { path: lines[0].slice("worktree ".length), isInitializing: lines.includes("locked initializing") }
+    : null;
 }
 
 /** Modes go into each digest, so equal fingerprints need no second look. */
 async function filesOf(home: string, base: string, head: string): Promise<ChangedFile[]> {
-  const [raw, patch] = await Promise.all([git(home, [...DIFF, "-z", base, head]), git(home, [...DIFF, "-p", base, head])]);
+  const [raw, patch] = await Promise.all([
+    git(home, [...DIFF, "-z", base, head]),
+    git(home, [...DIFF, "-p", base, head]),
+  ]);
   // A file that became a link has two patches under one heading.
   const patches = new Map<string, string>();
   for (const part of `\n${patch}`.split("\ndiff --git ").slice(1)) {

@@ -74,7 +74,8 @@ export class Proposal<P extends PullSummary = PullSummary> {
       ]);
       if (!files || !then || !now) continue;
       if (haveSameModes(files, then, now)) proved.add(`${head} whole`);
-      if (haveSameModes(reviewedPart(files, this.site.policy.settings.policies), then, now)) proved.add(`${head} reviewed`);
+      if (haveSameModes(reviewedPart(files, this.site.policy.settings.policies), then, now))
+        proved.add(`${head} reviewed`);
     }
     return (change, part) => matches(change, part) && proved.has(`${change.head} ${part}`);
   }

@@ -19,7 +19,12 @@ const LONGEST_PAUSE_MS = 15_000;
 type Look = { waitsFor: string } | { passed: string };
 
 /** Waits for the checks on the head. `owed` says what the close could not carry to the pull request. */
-export async function awaitChecks(host: RoundHost, number: number, shipment: Shipment, owed: readonly string[]): Promise<string> {
+export async function awaitChecks(
+  host: RoundHost,
+  number: number,
+  shipment: Shipment,
+  owed: readonly string[],
+): Promise<string> {
   const { site } = await host.hosted();
   const deadline = nowOf(host) + host.limits.ci;
   for (let [pause, said] = [FIRST_PAUSE_MS, ""]; ; pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)) {
@@ -49,24 +54,42 @@ async function look(site: Site, number: number, { branch, commit }: Shipment, ow
   if (pull.head.sha !== commit) {
     // A pull request's head follows its branch after a moment.
     if ((await repo.history.tip(branch)) === commit) return { waitsFor: "its new head" };
-    throw new Failure("ci", `the head of #${number} is ${pull.head.sha}, which is not what was checked`, takingIn(branch));
+    throw new Failure(
+      "ci",
+      `the head of #${number} is ${pull.head.sha}, which is not what was checked`,
+      takingIn(branch),
+    );
   }
 
-  const required = [...(await repo.requiredChecks(pull.base.branch)), ...(site.policy.settings.policies.done.change ?? [])];
+  const required = [
+    ...(await repo.requiredChecks(pull.base.branch)),
+    ...(site.policy.settings.policies.done.change ?? []),
+  ];
   const reports = asGitHubCounts(await readReports(site, commit, ["any"]));
   const isCi = (name: string): boolean => !isGateName(name);
   const named = required.filter(isCi);
-  const seen = [...reports.workflowRuns, ...reports.checkRuns, ...reports.statuses].map(({ name }) => name).filter(isCi);
-  const ci = (named.length > 0 ? named : seen).filter((name, at, all) => all.findIndex((other) => isSameName(other, name)) === at);
+  const seen = [...reports.workflowRuns, ...reports.checkRuns, ...reports.statuses]
+    .map(({ name }) => name)
+    .filter(isCi);
+  const ci = (named.length > 0 ? named : seen).filter(
+    (name, at, all) => all.findIndex((other) => isSameName(other, name)) === at,
+  );
   const failed = ci.filter((name) => checkState(reports, name) === "failed");
-  if (failed.length > 0) throw new Failure("ci", `${failed.join(", ")} failed on #${number}`, `re-run it and close again, or ${REVISE}`);
+  if (failed.length > 0)
+    throw new Failure("ci", `${failed.join(", ")} failed on #${number}`, `re-run it and close again, or ${REVISE}`);
 
-  const pending = (names: readonly string[]): string => names.filter((name) => checkState(reports, name) !== "passed").join(", ");
+  const pending = (names: readonly string[]): string =>
+    names.filter((name) => checkState(reports, name) !== "passed").join(", ");
   if (pending(ci)) return { waitsFor: pending(ci) };
   await requireGates(site, pull, owed);
   // They pass by the rules, so a result that says otherwise is one that the App or the Action has yet to replace.
   const gates = pending(required.filter(isGateName));
-  return gates ? { waitsFor: gates } : { passed: ci.length > 0 ? `${ci.join(", ")} passed` : "the gates passed; no other check is required, or has begun" };
+  return gates
+    ? { waitsFor: gates }
+    : {
+        passed:
+          ci.length > 0 ? `${ci.join(", ")} passed` : "the gates passed; no other check is required, or has begun",
+      };
 }
 
 /** GitHub lets a skipped check through. The review gate is stricter with those under `done.change`. */
@@ -80,11 +103,16 @@ function asGitHubCounts(reports: Reports): Reports {
 async function requireGates(site: Site, pull: Pull, owed: readonly string[]): Promise<void> {
   const { settings } = site.policy;
   const policies = { ...settings.policies, "review-count": closingPolicies(settings.policies)["review-count"] };
-  const { verdicts, fault } = await inspectPull({ ...site, policy: { ...site.policy, settings: { ...settings, policies } } }, pull);
+  const { verdicts, fault } = await inspectPull(
+    { ...site, policy: { ...site.policy, settings: { ...settings, policies } } },
+    pull,
+  );
   if (fault && isPassing(fault)) throw fault;
   const stops = verdicts.filter(({ state }) => state !== "passed");
   if (stops.length === 0) return;
-  const message = stops.map(({ gate, headline }) => `${checkName(gate)} on #${pull.number}: ${plain(headline)}`).join("\n");
+  const message = stops
+    .map(({ gate, headline }) => `${checkName(gate)} on #${pull.number}: ${plain(headline)}`)
+    .join("\n");
   const waysOut = terminalLines(stops.flatMap((verdict) => verdict.waysOut.flatMap(wayOutBlocks)));
   throw new Failure("ci", message, [`settle it on #${pull.number}, and close again`, ...owed, ...waysOut].join("\n"));
 }

@@ -21,14 +21,20 @@ export async function signatureStop(host: RoundHost, commit: string, known: read
   const policy = await host.policy();
   for await (const commits of host.history.commits([commit, ...known.map((tip) => `^${tip}`)])) {
     for (const { commit: found, violations } of checkCommits(commits, policy)) {
-      if (violations[0]) return { stoppedBy: "signatures", detail: `commit ${shortSha(found.hash)}: ${violations[0].message}` };
+      if (violations[0])
+        return { stoppedBy: "signatures", detail: `commit ${shortSha(found.hash)}: ${violations[0].message}` };
     }
   }
   return null;
 }
 
 /** The light check and `done.batch`, on what `merged` adds to `onto`. */
-export async function checkMerged(host: RoundHost, onto: string, merged: string, subject: string): Promise<Stop | Selected> {
+export async function checkMerged(
+  host: RoundHost,
+  onto: string,
+  merged: string,
+  subject: string,
+): Promise<Stop | Selected> {
   const checked = await attempt(async (): Promise<Stop | Selected> => {
     const there = await freshWorktree(host, SCRATCH, merged);
     // A sweep is queued only once the batch has landed: a red on a commit that was turned away would stop the others.
@@ -38,7 +44,10 @@ export async function checkMerged(host: RoundHost, onto: string, merged: string,
     if (light instanceof Failure) throw light;
     const { failure, privateHits, selection } = light;
     if (privateHits.length > 0) return lightStop(`private text at ${privateHits.join(", ")}`);
-    if (failure) return lightStop(`it failed at ${failure.step}: ${failure.files.join(", ") || failure.output.trim().slice(-400)}`);
+    if (failure)
+      return lightStop(
+        `it failed at ${failure.step}: ${failure.files.join(", ") || failure.output.trim().slice(-400)}`,
+      );
     const detail = await unmet(host, there, "batch", subject);
     return detail ? { stoppedBy: "done.batch", detail } : selection;
   }).finally(() => host.clone.discard(SCRATCH));

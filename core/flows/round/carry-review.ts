@@ -1,12 +1,13 @@
+import type { ReviewRecorded } from "../../../schema/generated/ledger-event.js";
 import { MAX_CHARACTERS } from "../../commands/review-comment.js";
 import type { Actor, Claim } from "../../ledger/events.js";
-import type { ReviewRecorded } from "../../../schema/generated/ledger-event.js";
 import { Failure } from "../../report/failure.js";
 import { oneLine } from "../../report/text.js";
 import type { Scene } from "../../review/acts.js";
 import { digestOf } from "../../review/change.js";
 import { MAX_PER_REVIEW, redactedClaim } from "../../review/claims.js";
 import { blocks, type Finding, findingsOf } from "../../review/findings.js";
+import { isDefaultLine } from "../../round/review-rules.js";
 import { identityOf, isSameActor, nameOf } from "../../team/actor.js";
 import { speakerOf } from "../../team/speaker.js";
 import { seatNamed } from "../../team/team.js";
@@ -17,7 +18,11 @@ import { submitReview } from "../submit-review.js";
 import type { Shipment } from "./closing.js";
 
 /** Says something once, as a seat. `post` gets a note that marks it as said, and the seat's signature. */
-type Speak = (actor: Actor, what: unknown, post: (mark: string, signature: string) => Promise<unknown>) => Promise<void>;
+type Speak = (
+  actor: Actor,
+  what: unknown,
+  post: (mark: string, signature: string) => Promise<unknown>,
+) => Promise<void>;
 
 /**
  * Repeats the round's reviews, findings and their closures on the pull request, as the comments that each seat
@@ -27,9 +32,12 @@ export async function carryReview(site: Site, number: number, shipment: Shipment
   const owed = new Set<string>();
   const speak = await speakerOn(site, number, shipment.commit, owed);
   // A finding that the round's floor deferred would block again under the pull request's own, young floor.
-  const findings = findingsOf(scene.record, scene).findings.filter(({ deferred }) => !deferred && shipment.commit === shipment.whole);
+  const findings = findingsOf(scene.record, scene).findings.filter(
+    ({ deferred }) => !deferred && shipment.commit === shipment.whole,
+  );
   const latest = new Map(scene.record.reviews.map((review) => [identityOf(review.actor), review]));
-  for (const review of scene.record.reviews) if (scene.isCurrent(review.change, "reviewed")) latest.set(identityOf(review.actor), review);
+  for (const review of scene.record.reviews)
+    if (scene.isCurrent(review.change, "reviewed")) latest.set(identityOf(review.actor), review);
 
   for (const review of latest.values()) {
     const { actor } = review;
@@ -37,11 +45,20 @@ export async function carryReview(site: Site, number: number, shipment: Shipment
     const named = await namedBy(site, review, shipment, scene, claims.length > 0);
     if (!named) continue;
     for (const some of chunksOf(claims)) {
-      const submission = { pull: number, sha: named.sha, seat: actor.seats[0] ?? "", findings: { claims: some, problems: [] }, vouched: false };
-      await speak(actor, [named.sha, some], (mark) => submitReview(site, { ...submission, note: `${named.note}\n${mark}` }));
+      const submission = {
+        pull: number,
+        sha: named.sha,
+        seat: actor.seats[0] ?? "",
+        findings: { claims: some, problems: [] },
+        vouched: false,
+      };
+      await speak(actor, [named.sha, some], (mark) =>
+        submitReview(site, { ...submission, note: `${named.note}\n${mark}` }),
+      );
     }
   }
-  if (findings.some(({ closure, acceptance }) => closure ?? acceptance)) await carryActs(site, number, shipment.commit, findings, speak);
+  if (findings.some(({ closure, acceptance }) => closure ?? acceptance))
+    await carryActs(site, number, shipment.commit, findings, speak);
   return [...owed];
 }
 
@@ -49,22 +66,44 @@ export async function carryReview(site: Site, number: number, shipment: Shipment
  * The commit that was read, wherever the gate can itself tell that the review holds. It cannot for one change
  * of a whole, nor for the round's default review line. The comment then names the head, and says why.
  */
-async function namedBy(site: Site, { change }: ReviewRecorded, { commit, whole }: Shipment, scene: Scene, hasFindings: boolean): Promise<{ sha: string; note: string } | null> {
+async function namedBy(
+  site: Site,
+  { change }: ReviewRecorded,
+  { commit, whole }: Shipment,
+  scene: Scene,
+  hasFindings: boolean,
+): Promise<{ sha: string; note: string } | null> {
   const read = `Carried from the round, where this seat reviewed ${change.head}.`;
   if (!scene.isCurrent(change, "reviewed")) {
-    return hasFindings && (await site.repo.history.contains(commit, change.head)) ? { sha: change.head, note: read } : null;
+    return hasFindings && (await site.repo.history.contains(commit, change.head))
+      ? { sha: change.head, note: read }
+      : null;
   }
   if (commit !== whole) return { sha: commit, note: `${read} This change is part of that whole.` };
-  const isOwnLine = site.policy.settings.policies["review-line"].after !== undefined;
-  if (change.head === commit || (isOwnLine && (await site.repo.history.contains(commit, change.head)))) return { sha: change.head, note: read };
-  return { sha: commit, note: `${read} This head differs from that only in paths after the round's review line.` };
+  // A line that this machine's settings draw, and the default branch's do not, moves nothing.
+  const isOwnLine = site.policy.settings.policies["review-line"].after !== undefined || !isDefaultLine(scene.policies);
+  if (change.head === commit || (isOwnLine && (await site.repo.history.contains(commit, change.head))))
+    return { sha: change.head, note: read };
+  return {
+    sha: commit,
+    note: `${read} This is the same change, apart from any docs and changelog, which a round reviews after landing.`,
+  };
 }
 
 /** The pull request numbers its findings itself, so they are matched by what they say. */
-async function carryActs(site: Site, number: number, head: string, local: readonly Finding[], speak: Speak): Promise<void> {
+async function carryActs(
+  site: Site,
+  number: number,
+  head: string,
+  local: readonly Finding[],
+  speak: Speak,
+): Promise<void> {
   const pull = await site.repo.pulls.get(number);
   const { review, fault } = pull ? await inspectPull(site, pull, ["review"]) : { review: null, fault: null };
-  if (!review) throw fault ?? new Failure("review", `the findings of #${number} cannot be read`, `see teamgate status --pr ${number}`);
+  if (!review)
+    throw (
+      fault ?? new Failure("review", `the findings of #${number} cannot be read`, `see teamgate status --pr ${number}`)
+    );
   const keyOf = (finding: Finding): string => digestOf([identityOf(finding.finder), claimOf(finding, site)]);
   const settled = new Map(local.map((finding) => [keyOf(finding), finding.closure ?? finding.acceptance]));
   for (const finding of review.findings) {
@@ -74,7 +113,10 @@ async function carryActs(site: Site, number: number, head: string, local: readon
     // As code, so that the reason mentions and links nothing.
     const reason = `\`${site.redact(oneLine(act.reason)).replaceAll("`", "'")}\``;
     await speak(act.actor, [command, act.source], (mark, signature) =>
-      site.repo.threads.comment(number, `/teamgate ${command} ${reason}\n\nCarried from the round.\n${mark}\n\n${signature}`),
+      site.repo.threads.comment(
+        number,
+        `/teamgate ${command} ${reason}\n\nCarried from the round.\n${mark}\n\n${signature}`,
+      ),
     );
   }
 }

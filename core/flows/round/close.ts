@@ -4,12 +4,12 @@ import type { Round } from "../../round/round.js";
 import { attempt } from "../attempt.js";
 import { isAncestor } from "../local/branches.js";
 import { Closing, type Shipment, StepFailure } from "./closing.js";
-import { BRANCH_LOCK, integrationTipOf } from "./integrate.js";
+import { BRANCH_LOCK } from "./integrate.js";
 import { docs, freeze, installStep, review, suite } from "./local-steps.js";
 import { inTurn, lastRound, latestJournal, openRound, readNumbered, record, transact } from "./record.js";
 import { publishReport } from "./reports.js";
 import { baseOf } from "./review.js";
-import { nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
+import { integrationTipOf, nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
 import { ship } from "./ship.js";
 
 export interface CloseRequest {
@@ -55,7 +55,13 @@ async function runSteps(closing: Closing, request: CloseRequest, unfinished: str
   await closing.once("install", head, () => installStep(closing, head, request.install));
   await closing.once("report", head, async () => {
     const [number, now] = [closing.round.start.round, nowOf(host)];
-    const closed = { v: 1, type: "round.closed", at: new Date(now).toISOString(), unfinished, abandoned: null } as const;
+    const closed = {
+      v: 1,
+      type: "round.closed",
+      at: new Date(now).toISOString(),
+      unfinished,
+      abandoned: null,
+    } as const;
     const events = [...(await readNumbered(host, number)).events, closed];
     return publishReport(host, `round-${number}`, reportOf([events], { day: null, from: 0, to: now + 1 }, host.limits));
   });
@@ -96,11 +102,14 @@ async function shipmentsOf({ host, round }: Closing, whole: string): Promise<Shi
 /** An item is finished when its seat said so and its work is in: the commit of that moment, or all of a branch since rebased. */
 async function unfinishedIn(host: RoundHost, { start, items, seats }: Round): Promise<string[]> {
   const tip = await tipOfBranch(host, start.branch);
-  const isIn = async (commit: string | null): Promise<boolean> => Boolean(tip && commit && (await isAncestor(host.worktree, commit, tip)));
+  const isIn = async (commit: string | null): Promise<boolean> =>
+    Boolean(tip && commit && (await isAncestor(host.worktree, commit, tip)));
   const unfinished: string[] = [];
   for (const { id, progress } of items.values()) {
     const isFinished =
-      progress.state === "done" && ((await isIn(progress.commit)) || (await isIn(await tipOfBranch(host, seats.get(progress.seat)?.branch ?? null))));
+      progress.state === "done" &&
+      ((await isIn(progress.commit)) ||
+        (await isIn(await tipOfBranch(host, seats.get(progress.seat)?.branch ?? null))));
     if (!isFinished) unfinished.push(id);
   }
   return unfinished;

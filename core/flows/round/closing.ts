@@ -1,5 +1,5 @@
-import { shellWord } from "../../round/journal.js";
 import { Failure, messageOf } from "../../report/failure.js";
+import { shellWord } from "../../round/journal.js";
 import type { StepEnded } from "../../round/record.js";
 import type { Round } from "../../round/round.js";
 import { stopIfAborted } from "../local/paces.js";
@@ -56,7 +56,8 @@ export class Closing {
   }
 }
 
-export const REVISE = "teamgate round reopen, have a builder commit the repair, teamgate round integrate, and close again";
+export const REVISE =
+  "teamgate round reopen, have a builder commit the repair, teamgate round integrate, and close again";
 
 /** What one pull request brings in. */
 export interface Shipment {
@@ -70,4 +71,3 @@ export interface Shipment {
 export function takingIn(branch: string): string {
   return `if ${branch} has moved there: teamgate round reopen, merge ${shellWord(`origin/${branch}`)} in a builder's worktree, integrate, and close again`;
 }
-

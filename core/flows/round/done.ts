@@ -3,7 +3,12 @@ import { timed } from "./record.js";
 import type { RoundHost } from "./round-host.js";
 
 /** Runs the commands of `done.batch` or `done.release` in a worktree. Gives the first failure, or null. */
-export async function unmet(host: RoundHost, there: Paces, kind: "batch" | "release", subject: string): Promise<string | null> {
+export async function unmet(
+  host: RoundHost,
+  there: Paces,
+  kind: "batch" | "release",
+  subject: string,
+): Promise<string | null> {
   const { machine, signal, show, settings } = host;
   const entries = settings.policies.done[kind] ?? [];
   if (entries.length === 0) return null;

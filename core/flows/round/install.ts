@@ -19,7 +19,10 @@ export interface InstallRequest {
   checkedIn?: Paces;
 }
 
-export function install(host: RoundHost, { version: to, rollback, checkedIn = host }: InstallRequest): Promise<Installation> {
+export function install(
+  host: RoundHost,
+  { version: to, rollback, checkedIn = host }: InstallRequest,
+): Promise<Installation> {
   if (!isVersion(to)) throw new Failure("invocation", `"${to}" is not a version`, "write one such as 1.2.3");
   const [command, asking] = [commandOf(host, "install"), commandOf(host, "version")];
   return inTurn(host, "install", async () => {
@@ -44,12 +47,21 @@ export function install(host: RoundHost, { version: to, rollback, checkedIn = ho
   });
 }
 
-async function run(host: RoundHost, command: string, { from, to, reason }: { from: string | null; to: string; reason: string | null }): Promise<Installation> {
+async function run(
+  host: RoundHost,
+  command: string,
+  { from, to, reason }: { from: string | null; to: string; reason: string | null },
+): Promise<Installation> {
   const { machine, home, signal, show } = host;
   const started: Fact = { type: "install.started", from, to, rollback: reason };
   const what = reason === null ? `the install of ${to}` : `the rollback from ${from ?? "an unknown version"} to ${to}`;
   await (reason === null ? record(host, started) : announce(host, started, `${what} has begun: ${reason}`));
-  const { code } = await machine.run(command, { cwd: home, fill: { name: "version", values: [to] }, signal, onOutput: show });
+  const { code } = await machine.run(command, {
+    cwd: home,
+    fill: { name: "version", values: [to] },
+    signal,
+    onOutput: show,
+  });
   stopIfAborted(signal);
   if (code !== 0) {
     const message = `${what} failed: round.install exited with ${code}`;
@@ -83,6 +95,7 @@ function announce(host: RoundHost, fact: Fact, message: string): Promise<void> {
     const key = `${fact.type} ${now}`;
     journal.add(fact);
     journal.tell({ key: `${key} owner`, kind: "install", to: "owner", seat: null, message });
-    if (round && !round.closed) journal.tell({ key: `${key} lead`, kind: "install", to: "lead", seat: round.start.lead, message });
+    if (round && !round.closed)
+      journal.tell({ key: `${key} lead`, kind: "install", to: "lead", seat: round.start.lead, message });
   });
 }

@@ -14,7 +14,7 @@ import { openMarkers } from "../local/killed-pass.js";
 import { queueSweep } from "../local/sweep-queue.js";
 import { checkMerged, SCRATCH, type Stop, signatureStop } from "./batch-check.js";
 import { inTurn, openRound, tick, transact } from "./record.js";
-import { nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
+import { integrationTipOf, nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
 
 /** Held by whatever may move the integration branch, so no merge can land after the freeze. */
 export const BRANCH_LOCK = "round-branch";
@@ -40,7 +40,8 @@ export async function integrate(host: RoundHost, retries: boolean): Promise<Batc
     for (const offer of await offersOf(host, round, from)) {
       const red = await redStop(host, round, [offer]);
       const last = round.seats.get(offer.seat)?.lastBatch;
-      const isRepeat = last?.commit === offer.commit && last.onto === from && (last.stoppedBy === "red-marker") === (red !== null);
+      const isRepeat =
+        last?.commit === offer.commit && last.onto === from && (last.stoppedBy === "red-marker") === (red !== null);
       if (isRepeat && !retries) continue;
       const stop = red ?? (await signatureStop(host, offer.commit, [from, trunk]));
       if (stop) batch.results.push(resultOf(offer, stop));
@@ -48,7 +49,8 @@ export async function integrate(host: RoundHost, retries: boolean): Promise<Batc
     }
     try {
       // One check serves a batch that is sound. Each change of its own pull request has to be sound alone.
-      const isLanded = ready.length > 1 && round.start.mode === "local-fast" && !(await land(host, round, batch, ready));
+      const isLanded =
+        ready.length > 1 && round.start.mode === "local-fast" && !(await land(host, round, batch, ready));
       for (const offer of isLanded ? [] : ready) {
         const stop = await land(host, round, batch, [offer]);
         if (stop) batch.results.push(resultOf(offer, stop));
@@ -60,14 +62,12 @@ export async function integrate(host: RoundHost, retries: boolean): Promise<Batc
   });
 }
 
-export async function integrationTipOf(host: RoundHost, { start }: Round): Promise<string> {
-  const tip = await tipOfBranch(host, start.branch);
-  if (tip) return tip;
-  throw new Failure("branch", `the round's branch ${start.branch} is gone`, "make it again with git branch");
-}
-
 /** The markers that stop a merge of any of these branches, or with none, of the round itself. */
-export async function markersOn(host: RoundHost, { start }: Round, branches: readonly string[] = []): Promise<LocalMarker[]> {
+export async function markersOn(
+  host: RoundHost,
+  { start }: Round,
+  branches: readonly string[] = [],
+): Promise<LocalMarker[]> {
   if (!host.settings.policies["red-stops-merges"]) return [];
   return (await openMarkers(host)).filter((marker) => [start.branch, ...branches].some((name) => blocks(marker, name)));
 }
@@ -83,7 +83,11 @@ export function signedMessage(subject: string, seat: Seat, { commits, patterns }
 async function unfrozenRound(host: RoundHost): Promise<Round> {
   const round = openRound(await tick(host));
   if (!round.frozen) return round;
-  throw new Failure("frozen", `${round.start.branch} is frozen for the close`, "teamgate round reopen lifts the freeze");
+  throw new Failure(
+    "frozen",
+    `${round.start.branch} is frozen for the close`,
+    "teamgate round reopen lifts the freeze",
+  );
 }
 
 async function offersOf(host: RoundHost, round: Round, tip: string): Promise<Offer[]> {
@@ -96,8 +100,14 @@ async function offersOf(host: RoundHost, round: Round, tip: string): Promise<Off
 }
 
 async function redStop(host: RoundHost, round: Round, offers: readonly Offer[]): Promise<Stop | null> {
-  const [marker] = await markersOn(host, round, offers.map(({ branch }) => branch));
-  return marker ? { stoppedBy: "red-marker", detail: `${marker.name} at ${shortSha(marker.commit)}; ${clearing(marker)}` } : null;
+  const [marker] = await markersOn(
+    host,
+    round,
+    offers.map(({ branch }) => branch),
+  );
+  return marker
+    ? { stoppedBy: "red-marker", detail: `${marker.name} at ${shortSha(marker.commit)}; ${clearing(marker)}` }
+    : null;
 }
 
 /** Merges and checks away from the branch, which moves only when all is well. */
@@ -114,16 +124,27 @@ async function land(host: RoundHost, round: Round, batch: Batch, offers: readonl
   await host.git.advance(branch, batch.to, merged);
   batch.to = merged;
   batch.results.push(...offers.map(({ seat, commit }) => ({ seat, commit, stoppedBy: null, detail: "" })));
-  if (host.knobs.queuesSweeps && checked.deferred.length > 0) await queueSweep(host, { branch, commit: merged }, checked);
+  if (host.knobs.queuesSweeps && checked.deferred.length > 0)
+    await queueSweep(host, { branch, commit: merged }, checked);
   return null;
 }
 
-async function mergeAll(host: RoundHost, { start }: Round, onto: string, offers: readonly Offer[]): Promise<string | Stop> {
+async function mergeAll(
+  host: RoundHost,
+  { start }: Round,
+  onto: string,
+  offers: readonly Offer[],
+): Promise<string | Stop> {
   const { root } = await host.clone.checkOut(SCRATCH, onto, false);
   const integrator = requireSeat(host.rules.team, start.integrator);
   let tip = onto;
   for (const { seat, commit } of offers) {
-    const merged = await host.git.merge(root, tip, commit, signedMessage(`Merge the work of ${seat}`, integrator, host.rules));
+    const merged = await host.git.merge(
+      root,
+      tip,
+      commit,
+      signedMessage(`Merge the work of ${seat}`, integrator, host.rules),
+    );
     if (typeof merged !== "string") {
       const paths = clipped(merged.conflicts.join(", "), 1000);
       return { stoppedBy: "conflict", detail: `${paths}; run git merge ${shellWord(start.branch)} and resolve it` };
@@ -142,7 +163,13 @@ function recordBatch(host: RoundHost, { start }: Round, batch: Batch, ms: number
     journal.add({ type: "batch.ended", ms, ...batch });
     for (const { seat, commit, stoppedBy, detail } of batch.results) {
       if (stoppedBy === "red-marker") {
-        journal.tell({ key: `red ${detail}`, kind: "batch", to: "lead", seat: start.lead, message: `a merge is stopped by ${detail}` });
+        journal.tell({
+          key: `red ${detail}`,
+          kind: "batch",
+          to: "lead",
+          seat: start.lead,
+          message: `a merge is stopped by ${detail}`,
+        });
       } else if (stoppedBy) {
         const message = `your commit ${shortSha(commit)} was not merged (${stoppedBy}): ${detail}`;
         journal.tell({ key: `batch ${seat} ${commit} ${stoppedBy}`, kind: "batch", to: "seat", seat, message });

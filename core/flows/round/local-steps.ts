@@ -61,7 +61,9 @@ export async function suite(closing: Closing, commit: string): Promise<string> {
   await requireNoRed(closing);
   const slot = await takeOne(host, HEAVY_SLOTS, host.knobs.slotWaitMs);
   if (!slot) throw new Failure("slot", "no heavy slot came free", "close again when the machine is quieter");
-  const run = await holding(slot, () => inScratch(host, commit, async (there) => runSuite(there, await testFilesIn(there))));
+  const run = await holding(slot, () =>
+    inScratch(host, commit, async (there) => runSuite(there, await testFilesIn(there))),
+  );
   if (run.code === 0) return `passed on ${shortSha(commit)}`;
   const where = failedFiles(run).join(", ") || (lastStepOf(run.tail) ?? "");
   throw new Failure("suite", `the suite exited with ${run.code}${where && `: ${where}`}`, `close again, or ${REVISE}`);
@@ -73,7 +75,8 @@ export async function docs(closing: Closing, tip: string): Promise<string> {
   const isWritten = (): boolean => [closing.round.docs?.from, closing.round.docs?.to].includes(tip);
   if (command && !isWritten()) await writeDocs(closing, command, tip);
   const written = closing.round.docs;
-  if (!written || !isWritten()) return command ? "round.docs changed nothing" : "nothing to run, as round.docs is not set";
+  if (!written || !isWritten())
+    return command ? "round.docs changed nothing" : "nothing to run, as round.docs is not set";
   if (written.to === tip) return `committed as ${shortSha(tip)}`;
 
   await host.git.advance(closing.round.start.branch, tip, written.to);
@@ -86,9 +89,21 @@ async function writeDocs(closing: Closing, command: string, from: string): Promi
   const { host, round } = closing;
   const { scribe } = await authorsIn(host, round, await baseOf(host, round, from), from);
   const to = await inScratch(host, from, async ({ worktree }) => {
-    const { code, tail } = await host.machine.run(command, { cwd: worktree.root, signal: host.signal, onOutput: host.show });
-    if (code !== 0) throw new Failure("docs", `round.docs exited with ${code}: ${lastStepOf(tail) ?? command}`, "repair it, and close again");
-    const made = await host.git.commitAll(worktree.root, signedMessage(`Update the docs for round ${round.start.round}`, scribe, host.rules));
+    const { code, tail } = await host.machine.run(command, {
+      cwd: worktree.root,
+      signal: host.signal,
+      onOutput: host.show,
+    });
+    if (code !== 0)
+      throw new Failure(
+        "docs",
+        `round.docs exited with ${code}: ${lastStepOf(tail) ?? command}`,
+        "repair it, and close again",
+      );
+    const made = await host.git.commitAll(
+      worktree.root,
+      signedMessage(`Update the docs for round ${round.start.round}`, scribe, host.rules),
+    );
     // The command may have committed by itself.
     return made ?? worktree.resolve("HEAD");
   });
@@ -109,7 +124,8 @@ export async function installStep({ host }: Closing, head: string, named: string
   const { outcome, message } = await (policies.done.release?.length
     ? inScratch(host, head, (checkedIn) => install(host, { version, checkedIn }))
     : install(host, { version }));
-  if (outcome === "refused" || outcome === "failed") throw new Failure("install", message, `repair it and close again; or ${repair}`);
+  if (outcome === "refused" || outcome === "failed")
+    throw new Failure("install", message, `repair it and close again; or ${repair}`);
   return message;
 }
 

@@ -21,7 +21,10 @@ export async function recordNumbers({ notes }: RoundHost): Promise<number[]> {
   return numbers.map(Number).sort((a, b) => b - a);
 }
 
-export async function readNumbered({ notes }: RoundHost, number: number): Promise<Reading & { text: string; path: string }> {
+export async function readNumbered(
+  { notes }: RoundHost,
+  number: number,
+): Promise<Reading & { text: string; path: string }> {
   const path = recordPath(number);
   const text = (await notes.read(path)) ?? "";
   return { ...readRecord(`${notes.dir}/${path}`, text), text, path };
@@ -55,7 +58,11 @@ export async function tick(host: RoundHost): Promise<Journal> {
   return journal.added.length + journal.unsent.size === 0 ? journal : transact(host, (kept) => kept);
 }
 
-export async function timed<T>(host: RoundHost, what: { name: string; subject: string; budgetMs?: number }, work: () => Promise<T>): Promise<T> {
+export async function timed<T>(
+  host: RoundHost,
+  what: { name: string; subject: string; budgetMs?: number },
+  work: () => Promise<T>,
+): Promise<T> {
   const began = nowOf(host);
   const result = await work();
   await record(host, { type: "timed", ...what, budgetMs: what.budgetMs ?? null, ms: nowOf(host) - began });

@@ -24,6 +24,8 @@ export async function publishReport(host: RoundHost, name: string, report: Round
   const path = `rounds/reports/${name}.md`;
   await host.notes.write(path, `${reportMarkdown(report)}\n`);
   const message = `the report of ${name} is at ${host.notes.dir}/${path}`;
-  await transact(host, (journal) => journal.tell({ key: `report ${name}`, kind: "report", to: "owner", seat: null, message }));
+  await transact(host, (journal) =>
+    journal.tell({ key: `report ${name}`, kind: "report", to: "owner", seat: null, message }),
+  );
   return message;
 }

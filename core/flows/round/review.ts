@@ -12,9 +12,8 @@ import type { HostedCommit } from "../../signatures/hosted.js";
 import type { Seat } from "../../team/team.js";
 import { renderSignature } from "../../team/template.js";
 import { trunkOf } from "../local/branches.js";
-import { integrationTipOf } from "./integrate.js";
 import { latestJournal, openRound, transact } from "./record.js";
-import type { RoundHost } from "./round-host.js";
+import { integrationTipOf, type RoundHost } from "./round-host.js";
 
 /** Where a commit left the default branch. It is pinned while frozen, as the close itself moves that branch. */
 export async function baseOf(host: RoundHost, round: Round, commit: string): Promise<string> {
@@ -25,7 +24,12 @@ export async function baseOf(host: RoundHost, round: Round, commit: string): Pro
 }
 
 /** The authors of `base..head` as its pull request will have them, and the seat that signs its body. */
-export async function authorsIn(host: RoundHost, round: Round, base: string, head: string): Promise<{ authors: Authors; scribe: Seat }> {
+export async function authorsIn(
+  host: RoundHost,
+  round: Round,
+  base: string,
+  head: string,
+): Promise<{ authors: Authors; scribe: Seat }> {
   const commits: HostedCommit[] = [];
   for await (const batch of host.history.commits([`${base}..${head}`])) {
     for (const commit of batch) commits.push({ ...commit, authorLogin: null, verifiedBy: null });
@@ -61,28 +65,42 @@ export interface Unreadable {
 }
 
 /** Records a review, or an act on findings, and gives the scene that results. */
-export async function act(host: RoundHost, actor: Actor, command: ReviewCommand | Unreadable): Promise<Scene> {
+export async function act(
+  host: RoundHost,
+  actor: Actor,
+  command: ReviewCommand | Unreadable,
+): Promise<Scene & { acted: LedgerEvent[] }> {
   const seen = openRound(await latestJournal(host));
   const tip = await integrationTipOf(host, seen);
   const before = await sceneOf(host, seen, tip, ("sha" in command && command.sha) || tip);
   return transact(host, (journal) => {
     const round = openRound(journal);
     const source = `round:${round.start.round}:${round.reviews.length}:${journal.now}`;
-    const stamp: Stamp = { v: FORMAT, at: new Date(journal.now).toISOString(), actor, commit: before.change.head, source };
-    journal.add({ type: "review.acted", events: eventsOf(command, stamp, { ...before, record: foldThread(round.reviews) }) });
+    const stamp: Stamp = {
+      v: FORMAT,
+      at: new Date(journal.now).toISOString(),
+      actor,
+      commit: before.change.head,
+      source,
+    };
+    const acted = eventsOf(command, stamp, { ...before, record: foldThread(round.reviews) });
+    journal.add({ type: "review.acted", events: acted });
     if (command.name === "decline") {
       const message = `${command.findings.join(" ")} of round ${round.start.round} declined, for you to decide: ${command.reason}`;
       journal.tell({ key: source, kind: "finding", to: "owner", seat: null, message });
     }
-    return { ...before, record: foldThread(round.reviews) };
+    return { ...before, record: foldThread(round.reviews), acted };
   });
 }
 
 function eventsOf(command: ReviewCommand | Unreadable, stamp: Stamp, scene: Scene): LedgerEvent[] {
-  if (command.name === "unreadable") return [{ ...stamp, type: "command.refused", why: command.why, holdsReview: true }];
+  if (command.name === "unreadable")
+    return [{ ...stamp, type: "command.refused", command: "review", why: command.why, holdsReview: true }];
   try {
     return reviewEvents(command, stamp, scene);
   } catch (error) {
-    throw error instanceof Refusal ? new Failure("refused", error.message.replace("on this pull request", "in this round")) : error;
+    throw error instanceof Refusal
+      ? new Failure("refused", error.message.replace("on this pull request", "in this round"))
+      : error;
   }
 }

@@ -1,4 +1,6 @@
+import { Failure } from "../../report/failure.js";
 import type { Limits } from "../../round/limits.js";
+import type { Round } from "../../round/round.js";
 import type { Policy } from "../../team/policy.js";
 import type { Paces } from "../local/paces.js";
 import type { PullWriter } from "../ports/pull-writer.js";
@@ -25,4 +27,10 @@ export function nowOf({ machine }: RoundHost): number {
 
 export function tipOfBranch({ worktree }: RoundHost, branch: string | null): Promise<string | null> {
   return branch === null ? Promise.resolve(null) : worktree.resolve(`refs/heads/${branch}`);
+}
+
+export async function integrationTipOf(host: RoundHost, { start }: Round): Promise<string> {
+  const tip = await tipOfBranch(host, start.branch);
+  if (tip) return tip;
+  throw new Failure("branch", `the round's branch ${start.branch} is gone`, "make it again with git branch");
 }

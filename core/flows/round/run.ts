@@ -51,7 +51,8 @@ async function keepTimers(host: RoundHost): Promise<void> {
   const midnight = spanOfDay(dayOf(journal.now))?.from ?? 0;
   const yesterday = dayOf(midnight - 1);
   const isDue = Date.parse(lastRound(journal).start.at) < midnight && !journal.hasTold(`report ${yesterday}`);
-  if (isDue && host.settings.policies["daily-report"]) await publishReport(host, yesterday, await dayReport(host, yesterday));
+  if (isDue && host.settings.policies["daily-report"])
+    await publishReport(host, yesterday, await dayReport(host, yesterday));
 }
 
 async function runBatch(host: RoundHost, round: Round): Promise<void> {
@@ -67,5 +68,11 @@ async function runHourly(host: RoundHost, round: Round): Promise<void> {
   const pass = await hourlyPass({ ...host, knobs: { ...host.knobs, integration: [branch] } }, { ref: branch });
   if (pass.verdict === "SKIPPED") return;
   host.say(pass.message);
-  await record(host, { type: "timed", name: "hourly-suite", subject: pass.verdict, ms: nowOf(host) - began, budgetMs: null });
+  await record(host, {
+    type: "timed",
+    name: "hourly-suite",
+    subject: pass.verdict,
+    ms: nowOf(host) - began,
+    budgetMs: null,
+  });
 }

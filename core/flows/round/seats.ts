@@ -19,7 +19,8 @@ export interface Asking {
 export async function next(host: RoundHost, asking: Asking): Promise<{ seat: string; item: string | null }> {
   const seat = await seatIn(host, asking.seat, !asking.mine && !asking.release);
   if (asking.mine) return { seat, item: heldBy(lastRound(await tick(host)), seat) };
-  if (asking.release) return { seat, item: await transact(host, (journal) => release(journal, openRound(journal), seat)) };
+  if (asking.release)
+    return { seat, item: await transact(host, (journal) => release(journal, openRound(journal), seat)) };
   for (;;) {
     const { item, isOver } = await asSeat(host, seat, (journal, round, caller) => ({
       item: takeNext(journal, round, caller, host.limits),
@@ -31,7 +32,11 @@ export async function next(host: RoundHost, asking: Asking): Promise<{ seat: str
   }
 }
 
-export async function reportSeat(host: RoundHost, name: string, state: SeatState): Promise<{ seat: string; finished: string[] }> {
+export async function reportSeat(
+  host: RoundHost,
+  name: string,
+  state: SeatState,
+): Promise<{ seat: string; finished: string[] }> {
   const seat = await seatIn(host, name, false);
   const finished = await asSeat(host, seat, (journal, _, caller) => {
     const round = openRound(journal);
@@ -41,7 +46,11 @@ export async function reportSeat(host: RoundHost, name: string, state: SeatState
   return { seat, finished };
 }
 
-function asSeat<T>(host: RoundHost, name: string, act: (journal: Journal, round: Round, caller: Caller) => T): Promise<T> {
+function asSeat<T>(
+  host: RoundHost,
+  name: string,
+  act: (journal: Journal, round: Round, caller: Caller) => T,
+): Promise<T> {
   return transact(host, async (journal) => {
     const round = lastRound(journal);
     const seat = round.seats.get(name);
@@ -61,7 +70,10 @@ async function seatIn(host: RoundHost, typed: string, mayJoin: boolean): Promise
     const { start, seats } = openRound(await latestJournal(host));
     if (seats.has(seat.name)) return;
     const commit = (await tipOfBranch(host, start.branch)) ?? start.commit;
-    await record(host, { type: "seat.borrowed", member: await memberOf(host, { ...start, commit }, seat.name, builds(seat)) });
+    await record(host, {
+      type: "seat.borrowed",
+      member: await memberOf(host, { ...start, commit }, seat.name, builds(seat)),
+    });
   });
   return seat.name;
 }

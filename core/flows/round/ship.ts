@@ -50,14 +50,19 @@ async function push({ host }: Closing, { branch, base, commit }: Shipment): Prom
   const { failure, log } = await inScratch(host, commit, (there) =>
     timed(host, what, () => checkForPush({ ...there, knobs: { ...there.knobs, base } }, { branch, commit, trunk })),
   );
-  if (failure) throw new Failure("push", `the push gate failed at ${failure.step}; see ${host.notes.dir}/${log}`, REVISE);
+  if (failure)
+    throw new Failure("push", `the push gate failed at ${failure.step}; see ${host.notes.dir}/${log}`, REVISE);
   const code = await host.clone.push(["--no-follow-tags", "--", remote, `${commit}:refs/heads/${branch}`], commit);
   if (code !== 0) throw new Failure("push", `git push exited with ${code}`, `close again; or, ${takingIn(branch)}`);
   await postStatuses(host);
   return done;
 }
 
-async function pullFor(closing: Closing, shipment: Shipment, scene: Scene): Promise<Pick<PullSummary, "number" | "state">> {
+async function pullFor(
+  closing: Closing,
+  shipment: Shipment,
+  scene: Scene,
+): Promise<Pick<PullSummary, "number" | "state">> {
   const { site, writer } = await closing.host.hosted();
   const known = await findPull(closing, site, shipment);
   if (known?.state === "closed") {
@@ -73,21 +78,38 @@ async function pullFor(closing: Closing, shipment: Shipment, scene: Scene): Prom
   throw opened;
 }
 
-async function findPull(closing: Closing, { repo }: Site, { branch, commit }: Shipment): Promise<PullSummary | undefined> {
+async function findPull(
+  closing: Closing,
+  { repo }: Site,
+  { branch, commit }: Shipment,
+): Promise<PullSummary | undefined> {
   const recorded = closing.passed("pull-request", commit)?.pull;
   const known = recorded && (await repo.pulls.get(recorded));
   if (known) return known;
   const open = (await repo.pulls.open()).find(({ head }) => head.branch === branch && !head.isFork);
-  return open ?? (await repo.pulls.endedFrom(`${repo.name.split("/")[0]}:${branch}`)).find(({ head }) => head.sha === commit);
+  return (
+    open ?? (await repo.pulls.endedFrom(`${repo.name.split("/")[0]}:${branch}`)).find(({ head }) => head.sha === commit)
+  );
 }
 
-async function newPull({ host, round }: Closing, site: Site, { branch, base, commit }: Shipment, scene: Scene): Promise<NewPull> {
+async function newPull(
+  { host, round }: Closing,
+  site: Site,
+  { branch, base, commit }: Shipment,
+  scene: Scene,
+): Promise<NewPull> {
   const { scribe } = await authorsIn(host, round, base, commit);
   const { findings } = findingsOf(scene.record, scene);
   const text = markdownOf([
     paragraph(t`Round ${round.start.round}, reviewed as a whole by ${joined(reviewersIn(scene).map(nameOf))}.`),
-    ...section("Items", [...round.items.values()].map(({ id, progress }) => t`${id}: ${own(progress.state)}`)),
-    ...section("Findings in the round", findings.map((finding) => t`${finding.title}: ${own(standingOf(finding))}`)),
+    ...section(
+      "Items",
+      [...round.items.values()].map(({ id, progress }) => t`${id}: ${own(progress.state)}`),
+    ),
+    ...section(
+      "Findings in the round",
+      findings.map((finding) => t`${finding.title}: ${own(standingOf(finding))}`),
+    ),
   ]);
   const body = `${site.redact(text)}\n\n${renderSignature(site.policy.bodies.template, scribe)}`;
   return { branch, base: site.about.defaultBranch, title: site.redact(`Round ${round.start.round}: ${branch}`), body };

@@ -29,13 +29,28 @@ export function startRound(host: RoundHost, opening: Opening): Promise<void> {
     const mode = host.settings.policies["development-mode"];
     await record(
       host,
-      { type: "round.started", round, mode, branch, commit, integrator, lead, seats: members, items: [...new Set(opening.items)] },
+      {
+        type: "round.started",
+        round,
+        mode,
+        branch,
+        commit,
+        integrator,
+        lead,
+        seats: members,
+        items: [...new Set(opening.items)],
+      },
       { type: "timed", name: "start", subject: branch, ms: nowOf(host) - began, budgetMs: null },
     );
   });
 }
 
-export async function memberOf(host: RoundHost, from: { round: number; commit: string }, name: string, builds: boolean): Promise<Member> {
+export async function memberOf(
+  host: RoundHost,
+  from: { round: number; commit: string },
+  name: string,
+  builds: boolean,
+): Promise<Member> {
   if (!builds) return { name, branch: null, worktree: null };
   const place = `round-${from.round}/${slugOf(name)}`;
   // Not among the notes: test runners skip every path with `.git` in it.
@@ -53,8 +68,13 @@ async function integrationTip(host: RoundHost, branch: string): Promise<string> 
   }
   const existing = await tipOfBranch(host, branch);
   if (existing) return existing;
-  const place = { ...host, settings: { ...host.settings, integration: null }, knobs: { ...host.knobs, integration: null } };
-  const commit = (await host.worktree.resolve(`refs/remotes/origin/${branch}`)) ?? ((await tipOf(place)) ?? trunk).commit;
+  const place = {
+    ...host,
+    settings: { ...host.settings, integration: null },
+    knobs: { ...host.knobs, integration: null },
+  };
+  const commit =
+    (await host.worktree.resolve(`refs/remotes/origin/${branch}`)) ?? ((await tipOf(place)) ?? trunk).commit;
   await host.git.createBranch(branch, commit);
   return commit;
 }

@@ -1,0 +1,59 @@
+import type { RoundStatus } from "../../../schema/generated/reports/round.js";
+import { Failure } from "../../report/failure.js";
+import { findingsOf } from "../../review/findings.js";
+import { stateOf } from "../../round/liveness.js";
+import { standingOf } from "../../round/review-rules.js";
+import type { Round } from "../../round/round.js";
+import { attempt } from "../attempt.js";
+import { openMarkers } from "../local/killed-pass.js";
+import { lastRound, recordPath, tick } from "./record.js";
+import { sceneOf } from "./review.js";
+import { integrationTipOf, type RoundHost } from "./round-host.js";
+
+export async function roundStatus(host: RoundHost): Promise<RoundStatus> {
+  const journal = await tick(host);
+  const round = lastRound(journal);
+  const { start, frozen, closed } = round;
+  return {
+    schema: { name: "teamgate.round", version: 1 },
+    round: start.round,
+    state: closed ? (closed.abandoned === null ? "closed" : "abandoned") : frozen ? "frozen" : "open",
+    mode: start.mode,
+    branch: start.branch,
+    integrator: start.integrator,
+    startedAt: start.at,
+    record: `${host.notes.dir}/${recordPath(start.round)}`,
+    seats: [...round.seats.values()].map((seat) => ({
+      name: seat.name,
+      state: stateOf(seat, closed ? Date.parse(closed.at) : journal.now, host.limits),
+      branch: seat.branch,
+      worktree: seat.worktree,
+      stopped: seat.lastBatch?.stoppedBy ? `${seat.lastBatch.stoppedBy}: ${seat.lastBatch.detail}` : null,
+    })),
+    items: [...round.items.values()].map(({ id, progress: { state, seat } }) => ({ id, state, seat })),
+    markers: (await openMarkers(host)).map(({ name }) => name),
+    findings: await findingsIn(host, round),
+    steps: latestSteps(round),
+  };
+}
+
+export function latestSteps({ steps }: Round): RoundStatus["steps"] {
+  return [...new Map(steps.map(({ step, ok, detail, pull }) => [step, { step, ok, detail, pull }])).values()];
+}
+
+/** The rest of the status is still of use when the branch is gone. */
+async function findingsIn(host: RoundHost, round: Round): Promise<RoundStatus["findings"]> {
+  if (!round.reviews.some(({ type }) => type === "finding.raised")) return [];
+  const scene = await attempt(async () => sceneOf(host, round, await integrationTipOf(host, round)));
+  if (scene instanceof Failure) {
+    host.say(`warning: the findings cannot be judged: ${scene.message}`);
+    return [];
+  }
+  const { findings } = findingsOf(scene.record, scene);
+  return findings.map((finding) => ({
+    id: finding.id,
+    title: finding.title,
+    severity: finding.severity,
+    state: standingOf(finding),
+  }));
+}

@@ -1,0 +1,185 @@
+import { Argument, InvalidArgumentError, Option } from "commander";
+import { LONGEST_REASON } from "../../core/commands/words.js";
+import type { CommandSpec } from "../cli/command.js";
+import { STOPPED } from "./local-gates.js";
+import { REPO } from "./review.js";
+
+const MAX_LISTED = 1000;
+const STATES = ["working", "idle", "done", "blocked", "held", "unreachable", "unknown"];
+
+const NO_ROUND = { "no-round": [2, "no round is open"] } as const;
+const NO_SEAT = { seat: [2, "there is no such seat, or it is not in the round"] } as const;
+/** The subcommands share their exit ids. */
+const ROUND = { id: "round", group: "Rounds" } as const;
+const RECORD = { ...NO_ROUND, record: [2, "the record is damaged, or from a newer release"] } as const;
+
+/** Separated by commas. The option may be given again. */
+function listed(typed: string, earlier: string[] = []): string[] {
+  const entries = [...earlier, ...typed.split(/[,\r\n]/).flatMap((entry) => entry.trim() || [])];
+  if (entries.length === 0 || entries.length > MAX_LISTED || entries.some((entry) => entry.length > 200)) {
+    throw new InvalidArgumentError(`Expected 1 to ${MAX_LISTED} entries, each of at most 200 characters.`);
+  }
+  return entries;
+}
+
+function reason(typed: string): string {
+  if (typed.trim() && typed.length <= LONGEST_REASON - 2) return typed.trim();
+  throw new InvalidArgumentError(`Expected a reason, of at most ${LONGEST_REASON - 2} characters.`);
+}
+
+const run = (): Promise<typeof import("../run/round.js")> => import("../run/round.js");
+const seats = (): Promise<typeof import("../run/round-seats.js")> => import("../run/round-seats.js");
+
+export const ROUND_COMMANDS: readonly CommandSpec[] = [
+  {
+    ...ROUND,
+    name: "round start",
+    summary: "open a round, with a worktree for each builder",
+    report: "round",
+    declare: (command) =>
+      command
+        .requiredOption("--branch <ref>", "the integration branch, made if need be")
+        .requiredOption("--seats <a,b>", "the seats in the round", listed)
+        .requiredOption("--items <1,2>", "the ids of its items", listed)
+        .option("--builders <a,b>", "the seats that build (default: all but reviewers and the lead)", listed)
+        .option("--integrator <seat>", "the seat that signs the merges (default: the lead)"),
+    exits: {
+      ok: [0, "it was done"],
+      "already-open": [1, "a round is open"],
+      ...NO_SEAT,
+      branch: [2, "the branch cannot be used"],
+      record: RECORD.record,
+    },
+    run: async (command) => (await run()).runStart(command.opts()),
+  },
+  {
+    ...ROUND,
+    name: "round status",
+    summary: "show the latest round",
+    report: "round",
+    exits: { ok: [0, "it was shown"], ...RECORD },
+    run: async () => (await run()).runStatus(),
+  },
+  {
+    ...ROUND,
+    name: "round integrate",
+    summary: "merge the builders' branches, behind the light check",
+    report: "round-batch",
+    exits: {
+      ok: [0, "all that was new is merged"],
+      stopped: [1, "a branch went back to its builder, or a red marker stops it"],
+      frozen: [1, "the branch is frozen for the close"],
+      ...RECORD,
+      ...STOPPED,
+    },
+    run: async () => (await import("../run/round-work.js")).runIntegrate(),
+  },
+  {
+    ...ROUND,
+    name: "round run",
+    summary: "keep the batches, the timers and the hourly suite going",
+    report: "round",
+    exits: { ok: [0, "the round closed, or a signal ended the run"], running: [1, "it is already running"], ...RECORD },
+    run: async () => (await import("../run/round-work.js")).runRun(),
+  },
+  {
+    ...ROUND,
+    name: "round finding",
+    summary: "close, reopen, accept or decline the round's findings",
+    report: "round-finding",
+    declare: (command) =>
+      command
+        .addArgument(new Argument("<action>").choices(["close", "reopen", "accept", "decline"]))
+        .argument("<findings...>", "such as F1 F2; close also takes all")
+        .requiredOption("--as <seat>", "the seat, or @login for a person")
+        .requiredOption("--reason <text>", "why", reason),
+    exits: { ok: [0, "it was recorded"], refused: [1, "the review gate's rules refuse it"], ...NO_SEAT, ...RECORD },
+    run: async (command) =>
+      (await import("../run/round-review.js")).runFinding(
+        command.processedArgs[0],
+        command.processedArgs[1],
+        command.opts(),
+      ),
+  },
+  {
+    ...ROUND,
+    name: "round close",
+    summary: "run the ten steps from the freeze to the report, or resume them",
+    report: "round-close",
+    declare: (command) =>
+      command
+        .option("--install <version>", "the version for the install step (default: package.json's)")
+        .option("--abandon <reason>", "end the round without any step", reason)
+        .option(...REPO),
+    exits: {
+      ok: [0, "the round is closed"],
+      failed: [1, "a step failed, and the round stays open"],
+      ...RECORD,
+      ...STOPPED,
+    },
+    run: async (command) => (await import("../run/round-work.js")).runClose(command.opts()),
+  },
+  {
+    ...ROUND,
+    name: "round reopen",
+    summary: "lift the freeze",
+    report: "round",
+    exits: { ok: [0, "the round takes merges again"], ...RECORD, ...STOPPED },
+    run: async () => (await import("../run/round-work.js")).runReopen(),
+  },
+  {
+    ...ROUND,
+    name: "round report",
+    summary: "print a day's report",
+    report: "round-report",
+    declare: (command) => command.option("--day <date>", "such as 2026-03-31, in local time (default: today)"),
+    exits: { ok: [0, "it was printed"], record: RECORD.record },
+    run: async (command) => (await run()).runReport(command.opts()),
+  },
+  {
+    name: "next",
+    id: "next",
+    group: "Rounds",
+    summary: "acknowledge and take a seat's next item",
+    report: "next",
+    declare: (command) =>
+      command
+        .requiredOption("--seat <name>", "the seat")
+        .addOption(new Option("--mine", "print the item it holds, and take none").conflicts(["release", "wait"]))
+        .addOption(new Option("--release", "give back the item it holds").conflicts("wait"))
+        .option("--wait", "wait until there is an item, or the round closes"),
+    exits: { ok: [0, "the item was printed, or there is none"], ...NO_ROUND, ...NO_SEAT, ...STOPPED },
+    run: async (command) => (await seats()).runNext(command.opts()),
+  },
+  {
+    name: "seat",
+    id: "seat",
+    group: "Rounds",
+    summary: "report a seat's state",
+    report: "seat",
+    declare: (command) =>
+      command
+        .argument("<name>", "the seat")
+        .addArgument(new Argument("<state>", "done also finishes its item").choices(STATES)),
+    exits: { ok: [0, "it was recorded"], ...NO_ROUND, ...NO_SEAT },
+    run: async (command) => (await seats()).runSeat(command.processedArgs[0], command.processedArgs[1]),
+  },
+  {
+    name: "install",
+    id: "install",
+    group: "Rounds",
+    summary: "install a version, forward only",
+    report: "install",
+    declare: (command) =>
+      command.argument("<version>", "such as 1.2.3").option("--rollback <reason>", "allow an older version", reason),
+    exits: {
+      ok: [0, "that version was installed, or was already running"],
+      refused: [1, "it is older and no rollback, or done.release is not met"],
+      failed: [1, "round.install failed"],
+      "no-command": [2, "round.install or round.version is not set"],
+      version: [2, "round.version does not say what is running"],
+      ...STOPPED,
+    },
+    run: async (command) => (await seats()).runInstall(command.processedArgs[0], command.opts()),
+  },
+];

@@ -1,0 +1,33 @@
+import { roundGit } from "../core/adapters/git/round-git.js";
+import { once } from "../core/flows/once.js";
+import type { Hosted, RoundHost } from "../core/flows/round/round-host.js";
+import { limitsOf } from "../core/round/limits.js";
+import { withPaces } from "./paces.js";
+import { openMainProject } from "./project.js";
+
+/** Runs work on the repository's round, from any of its worktrees. `repo` names it on GitHub. */
+export function withRound<T>(work: (host: RoundHost) => Promise<T>, repo?: string): Promise<T> {
+  return withPaces(
+    (paces, { policy }) =>
+      work({
+        ...paces,
+        rules: policy,
+        limits: limitsOf(policy.settings),
+        git: roundGit(paces.home),
+        hosted: once(() => hosted(repo)),
+      }),
+    undefined,
+    openMainProject,
+  );
+}
+
+/** Loaded late, as most of a round needs no GitHub. */
+async function hosted(repo: string | undefined): Promise<Hosted> {
+  const [{ connectApi, requireToken }, { hostedSite }, { pullWriterOf }] = await Promise.all([
+    import("./github.js"),
+    import("./hosted-site.js"),
+    import("../core/adapters/github/pull-writer.js"),
+  ]);
+  requireToken();
+  return { site: await hostedSite(repo), writer: pullWriterOf(await connectApi(repo)) };
+}

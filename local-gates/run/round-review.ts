@@ -1,0 +1,107 @@
+import { worktreeAt } from "../../core/adapters/git/worktree.js";
+import type { ReviewCommand } from "../../core/commands/table.js";
+import { isAncestor } from "../../core/flows/local/branches.js";
+import { latestJournal } from "../../core/flows/round/record.js";
+import { act, baseOf } from "../../core/flows/round/review.js";
+import { integrationTipOf, type RoundHost } from "../../core/flows/round/round-host.js";
+import { Failure } from "../../core/report/failure.js";
+import { counted, shortSha } from "../../core/report/words.js";
+import { isAuthor } from "../../core/review/authors.js";
+import { blocks, findingsOf } from "../../core/review/findings.js";
+import { localActor } from "../../core/round/review-rules.js";
+import { reviewStop } from "../../core/round/review-stop.js";
+import type { Round } from "../../core/round/round.js";
+import { redactor } from "../../core/signatures/redact.js";
+import type { ReviewReport } from "../../schema/generated/reports/review.js";
+import type { RoundFinding } from "../../schema/generated/reports/round-finding.js";
+import type { Outcome } from "../cli/command.js";
+import { findingsIn } from "../findings-file.js";
+import { withRound } from "../round.js";
+
+export function reviewRound(flags: { as: string; findings?: string; commit?: string }): Promise<Outcome> {
+  return withRound(async (host) => {
+    const { round } = await latestJournal(host);
+    if (!round || round.closed) throw new Failure("no-round", "no round is open here", "name a pull request with --pr");
+    const actor = localActor(flags.as, host.rules);
+    const sha = await reviewedCommit(host, round, flags.commit);
+    const { claims, problems } = await findingsIn(flags.findings, redactor(host.rules.patterns));
+    const isRead = problems.length === 0;
+    const scene = await act(
+      host,
+      actor,
+      isRead ? { name: "review", sha, claims } : { name: "unreadable", sha, why: problems.join("\n") },
+    );
+
+    const uncounted = [
+      ...(scene.isCurrent(scene.named, "reviewed")
+        ? []
+        : [`${round.start.branch} is now another change, at ${scene.change.head}`]),
+      ...(isAuthor(actor, scene.authors) ? [`${flags.as} is an author`] : []),
+    ];
+    const blocking = claims.filter(({ severity }) => severity === "blocking").length;
+    const json: ReviewReport = {
+      schema: { name: "teamgate.review", version: 1 },
+      outcome: !isRead ? "refused" : uncounted.length > 0 ? "not-counted" : "posted",
+      pull: null,
+      commit: sha,
+      seat: flags.as,
+      url: null,
+      blocking,
+      advisory: claims.length - blocking,
+      problems: isRead ? uncounted : problems,
+    };
+    const which = `review of ${shortSha(sha)} in round ${round.start.round}`;
+    const stop = reviewStop(scene, host.rules);
+    const lines = isRead
+      ? [
+          `Recorded a ${which}, with ${counted(claims.length, "finding")}, ${blocking} blocking.`,
+          ...uncounted.map((why) => `It does not count as a review: ${why}.`),
+        ]
+      : [`The ${which} is refused:`, ...problems];
+    return {
+      exit: json.outcome,
+      text: [...lines, ...(stop ? [`The close waits: ${stop.message}`] : [])].join("\n"),
+      json,
+    };
+  });
+}
+
+/** A checkout at a commit of the round says what was read, however the branch has moved since. */
+async function reviewedCommit(host: RoundHost, round: Round, typed: string | undefined): Promise<string> {
+  const here = worktreeAt(process.cwd());
+  if (typed !== undefined) {
+    const named = /^[0-9a-f]{7,40}$/i.test(typed) && (await here.resolve(typed));
+    if (named) return named;
+    throw new Failure("commit", `--commit takes the hash of a commit, and "${typed}" is none here`);
+  }
+  const [head, tip] = await Promise.all([here.resolve("HEAD"), integrationTipOf(host, round)]);
+  if (!head || head === tip || !(await isAncestor(here, head, tip))) return tip;
+  return (await isAncestor(here, head, round.start.commit)) ||
+    (await isAncestor(here, head, await baseOf(host, round, tip)))
+    ? tip
+    : head;
+}
+
+export function runFinding(
+  action: RoundFinding["action"],
+  typed: readonly string[],
+  flags: { as: string; reason: string },
+): Promise<Outcome> {
+  const ids = [...new Set(typed.flatMap((word) => word.toUpperCase().split(",")).filter(Boolean))];
+  return withRound(async (host) => {
+    const reason = redactor(host.rules.patterns)(flags.reason);
+    const command: ReviewCommand =
+      action === "close"
+        ? { name: action, findings: ids.join() === "ALL" ? "all" : ids, sha: null, reason }
+        : { name: action, findings: ids, reason };
+    const scene = await act(host, localActor(flags.as, host.rules), command);
+    const last = scene.acted.at(-1);
+    const findings = last && "findings" in last ? last.findings : [];
+    const blocking = findingsOf(scene.record, scene)
+      .findings.filter(blocks)
+      .map(({ id }) => id);
+    const json: RoundFinding = { schema: { name: "teamgate.round-finding", version: 1 }, action, findings, blocking };
+    const left = blocking.length > 0 ? `still blocking: ${blocking.join(" ")}` : "no finding blocks";
+    return { exit: "ok", text: `recorded: ${action} ${findings.join(" ")}; ${left}`, json };
+  });
+}

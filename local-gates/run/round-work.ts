@@ -1,0 +1,59 @@
+import { type CloseRequest, closeRound, reopenRound } from "../../core/flows/round/close.js";
+import { integrate } from "../../core/flows/round/integrate.js";
+import { runRound } from "../../core/flows/round/run.js";
+import { latestSteps } from "../../core/flows/round/status.js";
+import { Failure } from "../../core/report/failure.js";
+import { isVersion } from "../../core/round/versions.js";
+import type { RoundBatch } from "../../schema/generated/reports/round-batch.js";
+import type { RoundClose } from "../../schema/generated/reports/round-close.js";
+import type { Outcome } from "../cli/command.js";
+import { withRound } from "../round.js";
+import { statusOutcome } from "./round.js";
+
+export async function runIntegrate(): Promise<Outcome> {
+  const batch = await withRound((host) => integrate(host, true));
+  const json: RoundBatch = { schema: { name: "teamgate.round-batch", version: 1 }, ...batch };
+  const lines = batch.results.map(({ seat, stoppedBy, detail }) =>
+    stoppedBy ? `${seat}: not merged, ${stoppedBy}: ${detail}` : `${seat}: merged`,
+  );
+  const exit = batch.results.some(({ stoppedBy }) => stoppedBy) ? "stopped" : "ok";
+  return { exit, text: lines.join("\n") || "nothing new to merge", json };
+}
+
+export function runRun(): Promise<Outcome> {
+  return withRound(async (host) => {
+    await runRound(host);
+    return statusOutcome(host);
+  });
+}
+
+export function runReopen(): Promise<Outcome> {
+  return withRound(async (host) => {
+    await reopenRound(host);
+    return statusOutcome(host);
+  });
+}
+
+export async function runClose(flags: CloseRequest & { repo?: string }): Promise<Outcome> {
+  if (flags.install !== undefined && !isVersion(flags.install)) {
+    throw new Failure("invocation", `"${flags.install}" is not a version`, "write one such as 1.2.3");
+  }
+  const { round, failure, unfinished } = await withRound((host) => closeRound(host, flags), flags.repo);
+  const json: RoundClose = {
+    schema: { name: "teamgate.round-close", version: 1 },
+    round: round.start.round,
+    closed: !failure,
+    failed: failure && { step: failure.step, reason: failure.message, repair: failure.repair },
+    steps: latestSteps(round),
+    unfinished,
+  };
+  const lines = failure
+    ? [
+        `the close stopped at ${failure.step}: ${failure.message}`,
+        `round ${json.round} stays open; ways out:`,
+        ...(failure.repair ?? "repair that, and close again").split("\n").map((line) => `  ${line}`),
+      ]
+    : [`round ${json.round} is ${round.closed?.abandoned ? "abandoned" : "closed"}`];
+  if (unfinished.length > 0) lines.push(`unfinished items: ${unfinished.join(", ")}`);
+  return { exit: failure ? "failed" : "ok", text: lines.join("\n"), json };
+}

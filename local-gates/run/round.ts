@@ -1,0 +1,57 @@
+import { dayReport } from "../../core/flows/round/reports.js";
+import { nowOf, type RoundHost } from "../../core/flows/round/round-host.js";
+import { type Opening, startRound } from "../../core/flows/round/start.js";
+import { roundStatus } from "../../core/flows/round/status.js";
+import { oneLine } from "../../core/report/text.js";
+import { reportMarkdown } from "../../core/round/report-text.js";
+import { dayOf } from "../../core/round/spans.js";
+import type { RoundStatus } from "../../schema/generated/reports/round.js";
+import type { Outcome } from "../cli/command.js";
+import { withRound } from "../round.js";
+
+export function runStart(opening: Opening): Promise<Outcome> {
+  return withRound(async (host) => {
+    await startRound(host, opening);
+    return statusOutcome(host);
+  });
+}
+
+export function runStatus(): Promise<Outcome> {
+  return withRound(statusOutcome);
+}
+
+export async function runReport({ day }: { day?: string }): Promise<Outcome> {
+  const json = await withRound((host) => dayReport(host, day?.trim() ?? dayOf(nowOf(host))));
+  return { exit: "ok", text: reportMarkdown(json), json };
+}
+
+export async function statusOutcome(host: RoundHost): Promise<Outcome> {
+  const json = await roundStatus(host);
+  return { exit: "ok", text: describeStatus(json), json };
+}
+
+function describeStatus(status: RoundStatus): string {
+  const part = (title: string, lines: readonly string[]): string[] =>
+    lines.length > 0 ? [`${title}:`, ...lines.map((line) => `  ${oneLine(line)}`)] : [];
+  const seats = status.seats.flatMap(({ name, state, worktree, stopped }) => [
+    `${name}: ${state}${worktree ? `, in ${worktree}` : ""}`,
+    ...(stopped ? [`  not merged, ${stopped}`] : []),
+  ]);
+  return [
+    `round ${status.round} on ${status.branch} is ${status.state} (${status.mode}, integrator ${status.integrator}, since ${status.startedAt})`,
+    ...part("seats", seats),
+    ...part(
+      "items",
+      status.items.map(({ id, state, seat }) => `${id}: ${state}${seat ? ` (${seat})` : ""}`),
+    ),
+    ...part("red markers", status.markers),
+    ...part(
+      "findings",
+      status.findings.map(({ id, severity, state, title }) => `${id} (${severity}, ${state}): ${title}`),
+    ),
+    ...part(
+      "close",
+      status.steps.map(({ step, ok, detail }) => `${step}${ok ? "" : " FAILED"}: ${detail}`),
+    ),
+  ].join("\n");
+}

@@ -1,0 +1,122 @@
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { expect, it } from "vitest";
+import { expectExit } from "../support/cli.js";
+import { repoAt } from "../support/git-repo.js";
+import { gatedRepo, pause, until } from "../support/paces.js";
+import { INSTALLER, ROUND_GATES, roundIn } from "../support/round.js";
+import { TEAM_FILE } from "../support/team.js";
+
+function local(settings = {}, gates = {}) {
+  const files = { ".github/team.yaml": TEAM_FILE, "src/a.ts": "one\n" };
+  const repo = gatedRepo({ ...ROUND_GATES, ...gates }, files, settings);
+  return { repo, ...roundIn(repo.dir, repo.out) };
+}
+
+async function stopped({ child, ended }, signal, exit) {
+  child.kill(signal);
+  expectExit(await ended, exit);
+}
+
+it("gives each item to one of several seats that ask at once, after a torn line too", async () => {
+  const { run, events, recordPath, worktree } = local({ policies: { "borrow-seat": true } });
+  await Promise.all([
+    run("round.no-round", "round status"),
+    run("next.no-round", "next --seat claude"),
+    run("seat.no-round", "seat claude idle"),
+    run("review.no-round", "review --as gemini"),
+    run("round.seat", "round start --branch r --seats cluade --items 1"),
+    run("round.branch", "round start --branch main --seats claude --items 1"),
+  ]);
+  await run("round.ok", "round start --branch r --seats CLAUDE, --items", "1, 2,3,3");
+  appendFileSync(recordPath, '{"v":1,"at":"20');
+
+  const taken = await Promise.all(["claude", "codex", "claude", "codex"].map((seat) => run("next.ok", "next --seat", seat)));
+  expect(taken.map(({ item }) => item).sort()).toEqual(["1", "2", "3", null]);
+  expect(events("item.assigned")).toHaveLength(3);
+  expect(worktree("codex").git("branch", "--show-current")).toBe("teamgate/round-1/codex");
+  const { item } = await run("next.ok", "next --seat claude --mine");
+  expect((await run("next.ok", "next --seat claude --release")).item).toBe(item);
+  await Promise.all([
+    run("round.already-open", "round start --branch s --seats claude --items 1"),
+    run("next.seat", "next --seat nobody"),
+    run("seat.seat", "seat gemini working"),
+  ]);
+
+  writeFileSync(recordPath, readFileSync(recordPath, "utf8").replace('"timed"', '"timed'));
+  expect((await run("round.record", "round status")).error.message).toContain("0001.jsonl, line 2, is damaged");
+});
+
+it("sends back a conflict, an unsigned commit and a batch that is not done, with the branch checked out", async () => {
+  const { repo, run, build, worktree } = local({ policies: { done: { batch: ["suite"] } } });
+  await run("round.ok", "round start --branch feat/x --seats claude,codex,lead,gemini --builders claude,codex,lead,gemini --items 1");
+  build("claude", { "src/a.ts": "two\n" });
+  build("codex", { "src/a.ts": "three\n" });
+  worktree("lead").commit("Leak SECRET-1");
+  build("gemini", { "src/b.ts": "BROKEN\n" });
+  const { results } = await run("round.stopped", "round integrate");
+  expect(Object.fromEntries(results.map(({ seat, stoppedBy }) => [seat, stoppedBy]))).toEqual({
+    claude: null,
+    codex: "conflict",
+    lead: "signatures",
+    gemini: "done.batch",
+  });
+  expect(JSON.stringify(results)).not.toContain("SECRET-1");
+  expect([repo.git("status", "--porcelain"), readFileSync(`${repo.dir}/src/a.ts`, "utf8")]).toEqual(["", "two\n"]);
+
+  // A reviewer that died leaves no findings file, and another's review does not make up for it.
+  await run("review.refused", "review --as gemini --findings none.json");
+  await run("review.posted", "review --as codex-reviewer");
+  expect((await run("round.failed", "round close")).failed.reason).toContain("gemini (declared) could not be read");
+  expect((await run("round.ok", "round reopen")).state).toBe("open");
+  expect(await run("round.ok", "round close --abandon", "too late")).toMatchObject({ closed: true, unfinished: ["1"] });
+});
+
+it("merges, tells and reports while it runs, and stops on signals", async () => {
+  const policies = { "batch-interval": "300ms", "hourly-suite": "off", "idle-to-owner": "1s" };
+  const { repo, run, launch, build, events, trace, recordPath } = local({ policies });
+  const { startedAt } = await run("round.ok", "round start --branch r --seats claude,codex-reviewer --items 1");
+  const earlier = new Date(Date.parse(startedAt) - 3 * 24 * 3600_000).toISOString();
+  writeFileSync(recordPath, readFileSync(recordPath, "utf8").replace(startedAt, earlier));
+  const commit = build("claude", { "src/b.ts": "export {};\n" });
+
+  const running = launch("round run");
+  await until(() => events("batch.ended").length > 0 && trace("told").some((line) => line.includes("the report of")));
+  await run("round.running", "round run");
+  for (const [signal, exit] of [["SIGINT", "next.interrupted"], ["SIGTERM", "next.terminated"]]) {
+    await run("seat.ok", "seat codex-reviewer held");
+    const waiting = launch("next --seat codex-reviewer --wait");
+    await until(() => events("seat.reported").at(-1).state === "idle");
+    await stopped(waiting, signal, exit);
+  }
+  await stopped(running, "SIGTERM", "round.ok");
+  expect(repo.git("rev-parse", "r^2")).toBe(commit);
+  expect(trace("told").filter((line) => /^to the owner: no seat|has nothing to take/.test(line))).toHaveLength(2);
+  expect([trace("suites"), repo.notesIn("").filter((name) => name.endsWith(".lock"))]).toEqual([[], []]);
+});
+
+it.each([
+  ["SIGINT", "interrupted"],
+  ["SIGTERM", "terminated"],
+])("leaves the branch alone when %s stops a batch, and says so of an install", async (signal, exit) => {
+  const settings = { round: { install: pause("installing"), version: "echo 2.0.0" } };
+  const { repo, run, launch, build, trace } = local(settings, { typecheck: pause("checking") });
+  await run("round.ok", "round start --branch r --seats claude --items 1");
+  build("claude", { "src/b.ts": "export {};\n" });
+  const [batch, install] = [launch("round integrate"), launch("install 1.0.0 --rollback slow")];
+  await until(() => trace("checking").length + trace("installing").length === 2);
+  await Promise.all([stopped(batch, signal, `round.${exit}`), stopped(install, signal, `install.${exit}`)]);
+  expect([repo.git("rev-parse", "r"), repo.git("worktree", "list").split("\n").length]).toEqual([repo.start, 2]);
+  expect(trace("told")).toContain("to the lead (lead): the rollback from 2.0.0 to 1.0.0 has begun: slow");
+});
+
+it("installs only what it can compare, and what is done", async () => {
+  const round = { ...INSTALLER, install: `test {version} != 3.0.0 && ${INSTALLER.install}` };
+  const { repo, run, trace } = local({ round, policies: { done: { release: ['test -e "$OUT/ready"'] } } });
+  await Promise.all([local().run("install.no-command", "install 1.0.0"), run("install.version", "install 1.10.0")]);
+  repoAt(repo.out).write({ running: "1.9.0\r\n" });
+  expect((await run("install.refused", "install 1.10.0 --rollback", "not one")).message).toContain("done.release");
+  repoAt(repo.out).write({ ready: "" });
+  expect(await run("install.ok", "install 1.10.0")).toMatchObject({ outcome: "installed", from: "1.9.0" });
+  await run("install.failed", "install 3.0.0");
+  expect(trace("running")).toEqual(["1.10.0"]);
+});
