@@ -1,5 +1,5 @@
 import { roundGit } from "../core/adapters/git/round-git.js";
-import { once } from "../core/flows/once.js";
+import { once, onceEach } from "../core/flows/once.js";
 import type { Hosted, RoundHost } from "../core/flows/round/round-host.js";
 import { limitsOf } from "../core/round/limits.js";
 import { withPaces } from "./paces.js";
@@ -7,6 +7,12 @@ import { openMainProject } from "./project.js";
 
 /** Runs work on the repository's round, from any of its worktrees. `repo` names it on GitHub. */
 export function withRound<T>(work: (host: RoundHost) => Promise<T>, repo?: string): Promise<T> {
+  const connected = once(() => connect(repo));
+  // A site remembers each branch's tip, and a close outlasts that.
+  const hosted = async (): Promise<Hosted> => {
+    const { site, writer } = await connected();
+    return { site: { ...site, tipOf: onceEach(site.repo.history.tip) }, writer };
+  };
   return withPaces(
     (paces, { policy }) =>
       work({
@@ -14,7 +20,7 @@ export function withRound<T>(work: (host: RoundHost) => Promise<T>, repo?: strin
         rules: policy,
         limits: limitsOf(policy.settings),
         git: roundGit(paces.home),
-        hosted: once(() => hosted(repo)),
+        hosted,
       }),
     undefined,
     openMainProject,
@@ -22,7 +28,7 @@ export function withRound<T>(work: (host: RoundHost) => Promise<T>, repo?: strin
 }
 
 /** Loaded late, as most of a round needs no GitHub. */
-async function hosted(repo: string | undefined): Promise<Hosted> {
+async function connect(repo: string | undefined): Promise<Hosted> {
   const [{ connectApi, requireToken }, { hostedSite }, { pullWriterOf }] = await Promise.all([
     import("./github.js"),
     import("./hosted-site.js"),

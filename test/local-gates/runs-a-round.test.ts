@@ -30,7 +30,9 @@ it("gives each item to one of several seats that ask at once, after a torn line 
   await run("round.ok", "round start --branch r --seats CLAUDE, --items", "1, 2,3,3");
   appendFileSync(recordPath, '{"v":1,"at":"20');
 
-  const taken = await Promise.all(["claude", "codex", "claude", "codex"].map((seat) => run("next.ok", "next --seat", seat)));
+  const taken = await Promise.all(
+    ["claude", "codex", "claude", "codex"].map((seat) => run("next.ok", "next --seat", seat)),
+  );
   expect(taken.map(({ item }) => item).sort()).toEqual(["1", "2", "3", null]);
   expect(events("item.assigned")).toHaveLength(3);
   expect(worktree("codex").git("branch", "--show-current")).toBe("teamgate/round-1/codex");
@@ -48,7 +50,10 @@ it("gives each item to one of several seats that ask at once, after a torn line 
 
 it("sends back a conflict, an unsigned commit and a batch that is not done, with the branch checked out", async () => {
   const { repo, run, build, worktree } = local({ policies: { done: { batch: ["suite"] } } });
-  await run("round.ok", "round start --branch feat/x --seats claude,codex,lead,gemini --builders claude,codex,lead,gemini --items 1");
+  await run(
+    "round.ok",
+    "round start --branch feat/x --seats claude,codex,lead,gemini --builders claude,codex,lead,gemini --items 1",
+  );
   build("claude", { "src/a.ts": "two\n" });
   build("codex", { "src/a.ts": "three\n" });
   worktree("lead").commit("Leak SECRET-1");
@@ -82,7 +87,10 @@ it("merges, tells and reports while it runs, and stops on signals", async () => 
   const running = launch("round run");
   await until(() => events("batch.ended").length > 0 && trace("told").some((line) => line.includes("the report of")));
   await run("round.running", "round run");
-  for (const [signal, exit] of [["SIGINT", "next.interrupted"], ["SIGTERM", "next.terminated"]]) {
+  for (const [signal, exit] of [
+    ["SIGINT", "next.interrupted"],
+    ["SIGTERM", "next.terminated"],
+  ]) {
     await run("seat.ok", "seat codex-reviewer held");
     const waiting = launch("next --seat codex-reviewer --wait");
     await until(() => events("seat.reported").at(-1).state === "idle");

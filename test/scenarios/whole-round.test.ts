@@ -55,7 +55,10 @@ it("plays a whole round, from its start to one reviewed, merged pull request", {
   );
   const { run, launch, build, events, trace, world, clone, out } = play;
   out.write({ running: "web v1.0.0\n" });
-  const start = await run("round.ok", "round start --branch round-1 --seats lead,claude,codex-reviewer --items 7,8,9 --builders lead,claude");
+  const start = await run(
+    "round.ok",
+    "round start --branch round-1 --seats lead,claude,codex-reviewer --items 7,8,9 --builders lead,claude",
+  );
   expect(start.seats.map(({ worktree }) => worktree !== null)).toEqual([true, true, false]);
 
   // The lead sleeps through its dispatch and the resend, so its item goes to the seat that answers.
@@ -118,7 +121,12 @@ it("plays a whole round, from its start to one reviewed, merged pull request", {
   const closed = await play.close("round.ok");
   const steps = "freeze review suite docs push pull-request ci merge install report".split(" ");
   expect(events("step.ended").flatMap(({ step, ok }) => (ok ? step : []))).toEqual(steps);
-  expect([closed.unfinished, trace("pushes"), trace("suites").length, trace("running")]).toEqual([["9"], ["push"], 3, ["1.1.0"]]);
+  expect([closed.unfinished, trace("pushes"), trace("suites").length, trace("running")]).toEqual([
+    ["9"],
+    ["push"],
+    3,
+    ["1.1.0"],
+  ]);
 
   const [pr, ...others] = world.repo.pulls;
   expect([pr.merged, others, replies(pr)]).toEqual([true, [], []]);
@@ -153,7 +161,9 @@ it("plays a whole round, from its start to one reviewed, merged pull request", {
   expect(saved).toContain("`lead` stopped by light-check; `claude` merged");
 });
 
-it("opens a pull request for each change, and speaks for a bound seat only with its own token", { timeout: LONG }, async () => {
+it("opens a pull request for each change, and speaks for a bound seat only with its own token", {
+  timeout: LONG,
+}, async () => {
   const play = await playing(
     {
       logins: { gemini: "maintainer" },
@@ -170,18 +180,29 @@ it("opens a pull request for each change, and speaks for a bound seat only with 
   await run("review.posted", "review --as gemini");
 
   // The README is not behind the review line.
-  expect((await run("round.failed", "round close")).failed).toMatchObject({ step: "docs", reason: expect.stringContaining("README.md") });
+  expect((await run("round.failed", "round close")).failed).toMatchObject({
+    step: "docs",
+    reason: expect.stringContaining("README.md"),
+  });
   const unreviewed = await teamgate(["round", "close"], { cwd: play.clone.dir, env: play.env });
-  expect(unreviewed.stdout).toMatch(/^the close stopped at review: .* needs 1 more review[^]*teamgate review --as <.*gemini/);
+  expect(unreviewed.stdout).toMatch(
+    /^the close stopped at review: .* needs 1 more review.*teamgate review --as <.*gemini/s,
+  );
   await run("review.posted", "review --as gemini");
-  expect((await run("round.failed", "round close")).failed).toMatchObject({ step: "pull-request", repair: "set GITHUB_TOKEN or GH_TOKEN" });
+  expect((await run("round.failed", "round close")).failed).toMatchObject({
+    step: "pull-request",
+    repair: "set GITHUB_TOKEN or GH_TOKEN",
+  });
 
   play.signIn("agents");
   ci.conclusion = "failure";
   expect((await play.close("round.failed")).failed).toMatchObject({ step: "ci", reason: "CI failed on #1" });
   ci.conclusion = "success";
   const unspoken = await play.close("round.failed");
-  expect(unspoken.failed).toMatchObject({ step: "ci", repair: expect.stringContaining("gemini speaks only from maintainer") });
+  expect(unspoken.failed).toMatchObject({
+    step: "ci",
+    repair: expect.stringContaining("gemini speaks only from maintainer"),
+  });
 
   play.signIn("maintainer");
   world.github.faults.fail("PUT /repos/acme/web/pulls/1/merge", { status: 502, after: true });

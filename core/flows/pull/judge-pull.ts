@@ -26,11 +26,15 @@ export async function judgePull(host: Host, job: PullJob, gates: readonly Gate[]
   return pull.state === "open" ? judgeOpen(subject, job, gates) : tendEnded(subject, job, gates);
 }
 
-async function judgeOpen(subject: PullCase, job: PullJob, gates: readonly Gate[]): Promise<Judgement> {
+async function judgeOpen(subject: PullCase, job: PullJob, gates: readonly Gate[]): Promise<Judgement | null> {
   const { site, pull } = subject;
   const { number } = pull;
   const settled = await settle(subject, gates.includes("review"));
   const { review, ...own } = await assess(subject, settled, gates);
+  if (review && (await wasMergedMeanwhile(subject))) {
+    site.enqueue({ kind: "pull", number });
+    return null;
+  }
   const siblings = await attempt(async () =>
     siblingVerdicts(subject, await promptNeighbours(subject, job.before), gates),
   );
@@ -53,6 +57,12 @@ async function judgeOpen(subject: PullCase, job: PullJob, gates: readonly Gate[]
   });
   const fault = [own.fault, siblings, published.fault, followUp].find((found) => found instanceof Failure) ?? null;
   return { pull: number, commit: pull.head.sha, verdicts, fault };
+}
+
+/** Compared with a base that now holds it, the change is empty, and its reviews would be posted as void. */
+async function wasMergedMeanwhile(subject: PullCase): Promise<boolean> {
+  const { site, pull } = subject;
+  return (await subject.comparison()).commits.length === 0 && (await site.repo.pulls.get(pull.number))?.state === "merged";
 }
 
 /** No verdict is left to give, but a deferred finding can still be closed, and an owed review given. */

@@ -25,10 +25,9 @@ export async function awaitChecks(
   shipment: Shipment,
   owed: readonly string[],
 ): Promise<string> {
-  const { site } = await host.hosted();
   const deadline = nowOf(host) + host.limits.ci;
   for (let [pause, said] = [FIRST_PAUSE_MS, ""]; ; pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)) {
-    const seen = await attempt(() => look(site, number, shipment, owed));
+    const seen = await attempt(async () => look((await host.hosted()).site, number, shipment, owed));
     if (seen instanceof Failure && !isPassing(seen)) throw seen;
     if ("passed" in seen) return seen.passed;
     const waitsFor = seen instanceof Failure ? `an answer (${seen.message})` : seen.waitsFor;

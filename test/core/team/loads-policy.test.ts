@@ -119,6 +119,17 @@ describe("extends", () => {
     ["stall-after", "45m", "1h"],
     ["review-line", { after: ["docs/**"] }, { after: ["docs/**", "src/**"] }],
     ["accept-with-finding", [], ["lead"]],
+    ["batch-interval", "0s", "5m"],
+    ["light-check", { budget: "30s" }, { budget: "2m" }],
+    ["ack-timeout", "90s", "2m"],
+    ["seat-idle", "1m", "2m"],
+    ["unknown-threshold", "1m", "2m"],
+    ["idle-to-lead", "1m", "2m"],
+    ["idle-to-owner", "59m", "1h"],
+    ["push-gate-budget", "30s", "1m"],
+    ["daily-report", true, false],
+    ["hourly-suite", "2h", "off"],
+    ["borrow-seat", false, true],
   ])("lets %s be tightened, and notes an attempt to loosen it", async (name, strict, loose) => {
     const set = (value) => `policies: { ${name}: ${JSON.stringify(value)} }`;
     const [tightened, loosened] = [await extending(set(strict), set(loose)), await extending(set(loose), set(strict))];
