@@ -62,7 +62,9 @@ async function judgeOpen(subject: PullCase, job: PullJob, gates: readonly Gate[]
 /** Compared with a base that now holds it, the change is empty, and its reviews would be posted as void. */
 async function wasMergedMeanwhile(subject: PullCase): Promise<boolean> {
   const { site, pull } = subject;
-  return (await subject.comparison()).commits.length === 0 && (await site.repo.pulls.get(pull.number))?.state === "merged";
+  return (
+    (await subject.comparison()).commits.length === 0 && (await site.repo.pulls.get(pull.number))?.state === "merged"
+  );
 }
 
 /** No verdict is left to give, but a deferred finding can still be closed, and an owed review given. */

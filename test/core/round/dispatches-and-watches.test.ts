@@ -25,13 +25,15 @@ function playing(items, names = ["a", "b"]) {
   return {
     at,
     events,
-    next: (minute, name, commit) => at(minute, (journal, round) => takeNext(journal, round, caller(round, name, commit), LIMITS)),
+    next: (minute, name, commit) =>
+      at(minute, (journal, round) => takeNext(journal, round, caller(round, name, commit), LIMITS)),
     done: (minute, name) => at(minute, (journal, round) => finishHeld(journal, round, caller(round, name))),
     release: (minute, name) => at(minute, (journal, round) => release(journal, round, name)),
     say: (minute, seat, state) => at(minute, (journal) => journal.add({ type: "seat.reported", seat, state })),
     state: (minute, name) => at(minute, ({ now }, round) => stateOf(round.seats.get(name), now, LIMITS)),
     moves: () => events.flatMap(({ type, item, seat }) => (item ? `${type.slice(5)} ${item} ${seat}` : [])),
-    told: (kind) => events.filter((event) => event.kind === kind).map(({ to, at }) => `${to} ${Date.parse(at) / 60_000}`),
+    told: (kind) =>
+      events.filter((event) => event.kind === kind).map(({ to, at }) => `${to} ${Date.parse(at) / 60_000}`),
   };
 }
 
