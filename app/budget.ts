@@ -5,8 +5,8 @@ import type { Store, Window } from "./store/store.js";
 
 /** How full the minute's writes may be for each kind of work to go on. The rest is kept for fresh events. */
 const WRITE_SHARE = { event: 1, bulk: 0.75, background: 0.5 };
-/** At the default of 80 writes, a resync and its jobs make 400 calls a minute. GitHub allows 900 points. */
-const BACKGROUND_CALLS_PER_WRITE = 5;
+/** For resyncs and their jobs, of GitHub's 900 points. It grows with a write budget above the default. */
+const BACKGROUND_CALLS = { perMinute: 400, perWrite: 5 };
 const CALLS_PER_JOB = 10;
 /** The part of the hourly limit that background jobs leave alone. */
 const RESERVE = 0.2;
@@ -26,11 +26,11 @@ export class Budget {
   ) {}
 
   write(kind: "event" | "bulk"): Promise<void> {
-    return this.take(this.window("writes", WRITE_SHARE[kind]), 1);
+    return this.take(this.writes(kind));
   }
 
   backgroundCall(): Promise<void> {
-    return this.take(this.window("background", BACKGROUND_CALLS_PER_WRITE), 1);
+    return this.take(this.backgroundCalls());
   }
 
   /** Throws once views have had their share. */
@@ -59,20 +59,26 @@ export class Budget {
     const { quota, pausedUntil } = this.meter;
     const isLow = quota !== null && quota.remaining < quota.limit * RESERVE && quota.resetsAt >= this.now().getTime();
     if (isLow || pausedUntil > Date.now()) return false;
-    if ((await this.store.spend(this.window("writes", WRITE_SHARE.background), 0)) > 0) return false;
-    return (await this.store.spend(this.window("background", BACKGROUND_CALLS_PER_WRITE), CALLS_PER_JOB)) === 0;
+    if ((await this.store.spend(this.writes("background"), 0)) > 0) return false;
+    return (await this.store.spend(this.backgroundCalls(), CALLS_PER_JOB)) === 0;
   }
 
   private viewWindow(kind: keyof typeof VIEW_CALLS): Window {
     return { name: `${kind} views ${this.installation}`, ...VIEW_CALLS[kind] };
   }
 
-  private window(name: string, share: number): Window {
-    return { name: `${name} ${this.installation}`, ms: 60_000, limit: Math.ceil(this.writesPerMinute * share) };
+  private writes(kind: keyof typeof WRITE_SHARE): Window {
+    const limit = Math.ceil(this.writesPerMinute * WRITE_SHARE[kind]);
+    return { name: `writes ${this.installation}`, ms: 60_000, limit };
   }
 
-  private async take(window: Window, cost: number): Promise<void> {
-    for (let wait = await this.store.spend(window, cost); wait > 0; wait = await this.store.spend(window, cost))
+  private backgroundCalls(): Window {
+    const limit = Math.max(BACKGROUND_CALLS.perMinute, BACKGROUND_CALLS.perWrite * this.writesPerMinute);
+    return { name: `background ${this.installation}`, ms: 60_000, limit };
+  }
+
+  private async take(window: Window): Promise<void> {
+    for (let wait = await this.store.spend(window, 1); wait > 0; wait = await this.store.spend(window, 1))
       await sleep(wait);
   }
 }

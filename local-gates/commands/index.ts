@@ -4,10 +4,12 @@ import { LOCAL_GATES } from "./local-gates.js";
 import { MARKER_COMMANDS } from "./markers.js";
 import { REVIEW_COMMANDS } from "./review.js";
 import { ROUND_COMMANDS } from "./round.js";
+import { SERVE } from "./serve.js";
 import { SIGNATURE_COMMANDS } from "./signatures.js";
 
 /** Every command. The help, the reference and the exit-code contract are all made from this. */
 export const COMMANDS: readonly CommandSpec[] = [
+  SERVE,
   ...SIGNATURE_COMMANDS,
   ...MARKER_COMMANDS,
   ...REVIEW_COMMANDS,

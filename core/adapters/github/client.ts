@@ -45,6 +45,8 @@ export function persevering<C extends Client>(client: C, patience: Patience): C 
   };
   client.hook.wrap("request", async (request, options) => {
     const route = `${options.method} ${options.url}`;
+    // A call fetches its token through this same hook. That is on the App's account, and is retried with the call.
+    if (route.endsWith("/access_tokens")) return request(options);
     const delays = NOT_REPEATABLE.test(route) ? [] : [...RETRY_DELAYS_MS];
     for (let waits = 0; ; ) {
       await (options.method === "GET" ? patience.beforeRead : patience.beforeWrite)?.();
