@@ -1,12 +1,14 @@
 import { join } from "node:path";
 import { execa } from "execa";
 import { readText } from "../core/adapters/machine/read-text.js";
+import { COMMENT_COMMANDS } from "../core/commands/table.js";
 import { COMMANDS } from "../local-gates/commands/index.js";
 import settings from "../schema/settings.schema.json" with { type: "json" };
 import team from "../schema/team.schema.json" with { type: "json" };
 import { actionReference } from "./action-reference.js";
 import { cliReference } from "./cli-reference.js";
 import { contractOf } from "./contract.js";
+import { markdownTable } from "./markdown-table.js";
 import { keyTable } from "./settings-reference.js";
 
 export interface Generated {
@@ -23,6 +25,15 @@ export const CONTRACT: Generated = { file: ".ci/contract/cli.json", text: () => 
 export const REFERENCES: readonly Generated[] = [
   { file: "docs/action.md", region: "action", text: actionReference },
   { file: "docs/cli.md", region: "commands", text: () => cliReference(COMMANDS) },
+  {
+    file: "docs/commands.md",
+    region: "commands",
+    text: () =>
+      markdownTable(
+        ["Command", "What it does", "Who"],
+        COMMENT_COMMANDS.map(({ usage, does, who }) => [`\`/teamgate ${usage}\``, does, who]),
+      ),
+  },
   { file: "docs/settings.md", region: "team", text: () => keyTable(team) },
   { file: "docs/settings.md", region: "settings", text: () => keyTable(settings, (key) => !SECTIONS.includes(key)) },
   ...SECTIONS.map((region) => ({
