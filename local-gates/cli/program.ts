@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { type CommandSpec, GROUPS } from "./command.js";
+import { type CommandSpec, exitsOf, GROUPS } from "./command.js";
 
 export function buildProgram(
   specs: readonly CommandSpec[],
@@ -15,17 +15,30 @@ export function buildProgram(
     // Argument errors are printed with every other error, in one form.
     .configureOutput({ outputError: () => {} });
 
+  const leaves = new Map<Command, string>();
   for (const spec of specs.toSorted((a, b) => GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group))) {
     const [first = "", second] = spec.name.split(" ");
-    const top =
-      program.commands.find((known) => known.name() === first) ?? program.command(first).helpGroup(`${spec.group}:`);
+    const heading = `${spec.group}:`;
+    const top = program.commands.find((known) => known.name() === first) ?? program.command(first).helpGroup(heading);
     const command = (second ? top.helpCommand(false).command(second) : top).description(spec.summary);
-    if (second)
-      top.summary(
-        top.commands.length === 1 ? `${second}: ${spec.summary}` : top.commands.map((sub) => sub.name()).join(", "),
-      );
     spec.declare?.(command);
-    command.option("--json", "print one JSON document").action(() => run(spec, command));
+    command
+      .helpGroup(heading)
+      .option("--json", "print one JSON document")
+      .addHelpText("after", () => exitCodes(spec))
+      .action(() => run(spec, command));
+    leaves.set(command, spec.name);
   }
-  return program;
+  // Set last, so that only the top level lists two-word commands in full.
+  return program
+    .configureHelp({
+      visibleCommands: () => [...leaves.keys()],
+      subcommandTerm: (command) => leaves.get(command) ?? command.name(),
+    })
+    .addHelpText("after", "\nEvery command takes --help and --json.");
+}
+
+function exitCodes(spec: CommandSpec): string {
+  const exits = Object.values(exitsOf(spec)).toSorted(([a], [b]) => a - b);
+  return ["", "Exit codes:", ...exits.map(([code, meaning]) => `  ${String(code).padEnd(4)}${meaning}`)].join("\n");
 }
