@@ -1,12 +1,22 @@
 import { defineConfig } from "vitest/config";
 
+// These replace modules or the network for their whole process.
+const isolated = ["test/app/perseveres.test.ts", "test/adapters/cut-commit-list.test.ts"];
+
+const common = {
+  testTimeout: 60_000,
+  hookTimeout: 60_000,
+  // The developer's own git configuration must not reach the repositories that tests make.
+  env: { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" },
+};
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
     maxWorkers: "100%",
-    // The developer's own git configuration must not reach the repositories that tests make.
-    env: { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" },
+    projects: [
+      // Each worker then loads Probot and compiles GitHub's schemas once, not once for every file.
+      { test: { ...common, name: "shared", isolate: false, include: ["test/**/*.test.ts"], exclude: isolated } },
+      { test: { ...common, name: "isolated", include: isolated } },
+    ],
   },
 });

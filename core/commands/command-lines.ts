@@ -27,7 +27,12 @@ const markdown = new MarkdownIt({ html: true });
 
 /** The lines that start `/teamgate` outside quotes, code and HTML comments, as GitHub would render them. */
 export function commandLines(comment: string): CommandLine[] {
-  const lines = linesOf(comment.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n").replaceAll(MARK, " "));
+  const lines = linesOf(
+    comment
+      .replace(/^\uFEFF/, "")
+      .replace(/\r\n?/g, "\n")
+      .replaceAll(MARK, " "),
+  );
   // The parser gives no line numbers inside a paragraph, so each candidate carries its own through it.
   const marked = lines.map((line, index) =>
     line.replace(START, (start) => `${start.replace(/\S+$/, "")}${MARK}${index}${MARK}`),

@@ -77,8 +77,8 @@ test("every route and every event agrees with GitHub's descriptions", async () =
     ~/git/blobs/${blob.sha} ~/git/commits/${sha} ~/compare/main...topic/a ~/commits ~/commits/topic/a ~/commits/${sha}/pulls
     ~/commits/${sha}/branches-where-head ~/commits/${sha}/comments ~/commits/topic%2Fa/check-runs ~/commits/topic/a/status
     ~/commits/${sha}/statuses ~/branches ~/branches/topic/a ~/branches/main/protection ~/rules/branches/main ~/rulesets
-    ~/rulesets/${ruleset.id} ~/issues?state=all ~/issues/1 ~/issues/1/labels ~/issues/1/comments ~/issues/comments
-    ~/issues/comments/${comment.id} ~/issues/comments/${comment.id}/reactions ~/pulls ~/pulls/1 ~/pulls/1/files ~/pulls/1/commits
+    ~/rulesets/${ruleset.id} ~/issues?state=all ~/issues/1 ~/issues/1/labels ~/issues/1/events ~/issues/1/comments
+    ~/issues/comments ~/issues/comments/${comment.id} ~/issues/comments/${comment.id}/reactions ~/pulls ~/pulls/1 ~/pulls/1/files ~/pulls/1/commits
     ~/pulls/1/reviews ~/check-runs/${check.id} ~/check-runs/${check.id}/annotations ~/check-suites/${check.check_suite.id}
     ~/check-suites/${check.check_suite.id}/check-runs ~/actions/runs ~/actions/runs/${run.id} ~/actions/runs/${run.id}/jobs
     ~/actions/workflows ~/actions/workflows/ci.yml/runs`;
