@@ -95,12 +95,8 @@ describe("clean-up", () => {
   });
 
   it("is whole even when the guard itself is killed outright", async () => {
-    // Its three children are the command and the two that clean up after a kill.
     const { guard, read, has, left } = project();
-    await guard(
-      ["--teardown", "touch down"],
-      `${LITTER} until [ "$(ps -A -o ppid= | grep -cx " *$PPID")" -ge 3 ]; do :; done; kill -KILL $PPID; wait`,
-    );
+    await guard(["--teardown", "touch down"], `${LITTER} kill -KILL $PPID; wait`);
     await eventually(async () =>
       expect([has("down"), left(), await startOf(Number(read("child")))]).toEqual([true, [], null]),
     );

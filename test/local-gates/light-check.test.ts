@@ -78,12 +78,11 @@ it.each([
   expect([slotsOf(repo), isAlive(repo.trace("pid")[0])]).toEqual([[], false]);
 });
 
-it("takes its command with it when it is killed outright", async () => {
-  const repo = gatedRepo({ typecheck: pause("pid") });
-  const check = repo.launch(CHECK);
-  await until(() => repo.trace("pid").length > 0);
-  await check.stop("SIGKILL");
-  await expect.poll(() => isAlive(repo.trace("pid")[0]), { timeout: 20_000 }).toBe(false);
+it("takes its command with it when it is killed outright, even as that command starts", async () => {
+  const repo = gatedRepo({ typecheck: `echo $$ > "$OUT/pid"; kill -KILL $PPID; ${pause("paused")}` });
+  await repo.run(["light-check"]);
+  expect(repo.trace("pid")).toHaveLength(1);
+  await until(() => !isAlive(repo.trace("pid")[0]));
 });
 
 it("ends its own process tree at the time limit, and no other", async () => {

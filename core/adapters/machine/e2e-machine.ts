@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
-import { access, constants, mkdir, rm, stat } from "node:fs/promises";
+import { mkdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { dig } from "../../documents/conform.js";
 import type { Claim, E2eMachine } from "../../flows/ports/e2e-machine.js";
+import { hasProgram } from "./has-program.js";
 import { type RunOptions, runInGroup } from "./processes.js";
 import { readLoad } from "./read-load.js";
 
@@ -16,22 +17,11 @@ const JANITOR = 'teardown=$(cat); sleep 1; sh -c "$teardown"; rm -rf "$TEAMGATE_
 export function e2eMachine(root: string, onOutput: RunOptions["onOutput"]): E2eMachine {
   return {
     environment: process.env,
-    has,
+    has: hasProgram,
     claim: (name) => claim(name, { cwd: root, onOutput }),
     load: readLoad,
     sleep: (ms, signal) => sleep(ms, undefined, { signal }).catch(() => {}),
   };
-}
-
-async function has(program: string): Promise<boolean> {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const candidates = program.includes("/") ? [program] : folders.map((folder) => join(folder, program));
-  const runnable = (path: string): Promise<boolean> =>
-    access(path, constants.X_OK).then(
-      async () => (await stat(path)).isFile(),
-      () => false,
-    );
-  return (await Promise.all(candidates.map(runnable))).includes(true);
 }
 
 /** The directory is the lock too: only one `mkdir` can succeed. */

@@ -1,6 +1,7 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
+import { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { dig } from "../../documents/conform.js";
 import { Failure, messageOf } from "../../report/failure.js";
@@ -9,6 +10,8 @@ const GRACE_MS = 2000;
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** Its input closes when this process dies, even by SIGKILL, which no handler sees. A line sends it home. */
 const LIFELINE = 'read -r _ || kill -s KILL -- "-$1"';
+/** Holds the program back until its lifeline exists. A kill between the two would leave it running for good. */
+const GATE = 'read -r _ <&3 && exec "$@" 3<&-';
 
 export interface RunOptions {
   cwd: string;
@@ -30,14 +33,19 @@ export interface Ended {
 }
 
 /** Runs a program in a process group of its own. Nothing in that group outlives the call. */
-export async function runInGroup([program = "", ...args]: readonly string[], options: RunOptions): Promise<Ended> {
+export async function runInGroup(command: readonly string[], options: RunOptions): Promise<Ended> {
   const { cwd, signal, onOutput } = options;
   if (signal?.aborted) return endedBy("SIGTERM");
   const env = { ...process.env, ...options.env };
-  const child = spawn(program, args, { cwd, env, detached: true, stdio: [options.input ?? "ignore", "pipe", "pipe"] });
+  const child = spawn("/bin/sh", ["-c", GATE, "sh", ...command], {
+    cwd,
+    env,
+    detached: true,
+    stdio: [options.input ?? "ignore", "pipe", "pipe", "pipe"],
+  });
   const { pid } = child;
   if (pid === undefined) {
-    throw new Failure("threw", `${program} could not run: ${messageOf((await once(child, "error"))[0])}`);
+    throw new Failure("threw", `${command[0]} could not run: ${messageOf((await once(child, "error"))[0])}`);
   }
   const lifeline = spawn("/bin/sh", ["-c", LIFELINE, "sh", String(pid)], {
     detached: true,
@@ -45,8 +53,10 @@ export async function runInGroup([program = "", ...args]: readonly string[], opt
   });
   // The program runs as well without it.
   lifeline.on("error", () => {}).stdin.on("error", () => {});
+  const gate = child.stdio[3];
+  if (gate instanceof Writable) gate.on("error", () => {}).end("\n");
   for (const stream of ["stdout", "stderr"] as const) {
-    child[stream].setEncoding("utf8").on("data", (text: string) => onOutput?.(text, stream));
+    child[stream]?.setEncoding("utf8").on("data", (text: string) => onOutput?.(text, stream));
   }
 
   let killing: Promise<void> | undefined;
@@ -63,8 +73,7 @@ export async function runInGroup([program = "", ...args]: readonly string[], opt
   lifeline.stdin.end("\n");
   // A daemon that left the tree may hold the pipes open for ever.
   await Promise.race([closed, sleep(GRACE_MS, null, { ref: false })]);
-  child.stdout.destroy();
-  child.stderr.destroy();
+  for (const stream of child.stdio) stream?.destroy();
   return child.signalCode ? endedBy(child.signalCode) : { code: child.exitCode ?? 1, signal: null };
 }
 

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { Failure } from "../../report/failure.js";
 import { clipped } from "../../report/words.js";
+import { hasProgram } from "./has-program.js";
 import { type Ended, listProcesses, ps, type RunOptions, runInGroup, treeOf } from "./processes.js";
 
 const LOOK_EVERY_MS = 500;
@@ -16,6 +18,8 @@ export async function runWatched(
   command: readonly string[],
   options: RunOptions,
 ): Promise<Ended & { left: Leftover[] }> {
+  if (!(await hasProgram(command[0] ?? "")))
+    throw new Failure("threw", `${command[0]} could not run: it was not found`);
   let left: Leftover[] = [];
   const watch = async (leader: number, exited: Promise<unknown>): Promise<void> => {
     // An orphan no longer shows whose it was, so the groups are noted while their parents live.
