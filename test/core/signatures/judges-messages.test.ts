@@ -1,7 +1,8 @@
+import { Script } from "node:vm";
 import fc from "fast-check";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { checkBody, checkCommits, checkPatterns } from "../../../core/signatures/check.js";
-import { batchesOf, RunawayPattern, scan, userPattern } from "../../../core/signatures/patterns.js";
+import { batchesOf, forbiddenPatterns, RunawayPattern, scan, userPattern } from "../../../core/signatures/patterns.js";
 import { redactor } from "../../../core/signatures/redact.js";
 import { policyFrom } from "../../support/policy.js";
 
@@ -176,6 +177,20 @@ describe("forbidden patterns", () => {
     expect(() => checkBody(trap, policy)).toThrow(new RunawayPattern("(a+)+$"));
     expect(redactor(policy.patterns)(`ok\n${trap}`)).toBe("[withheld]");
     expect(redactor(policy.patterns)("ok\nfine then\nok")).toBe("ok\n[withheld]\nok");
+  });
+
+  it("give a runaway the whole limit once, and again only after many clean turns", () => {
+    const patterns = forbiddenPatterns(["(b+)+$"], []);
+    const turns = vi.spyOn(Script.prototype, "runInContext");
+    onTestFinished(() => turns.mockRestore());
+    const limitFor = (text, own = patterns) => {
+      redactor(own)(text);
+      return turns.mock.lastCall[1].timeout;
+    };
+    const trap = `${"b".repeat(60)}!`;
+    expect([trap, trap, "ok", "x".repeat(131_072)].map((text) => limitFor(text))).toEqual([500, 25, 25, 250]);
+    expect(limitFor("ok", forbiddenPatterns(["^other"], []))).toBe(500);
+    expect(Array.from({ length: 200 }, () => limitFor("ok")).at(-1)).toBe(500);
   });
 
   it("take long histories in several turns, losing nothing", () => {
