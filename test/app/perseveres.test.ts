@@ -72,6 +72,13 @@ describe("one call", () => {
     expect(slept.ms).toEqual([100, 500, 100, 500, 2500]);
   });
 
+  it("is retried when its answer is cut short", async () => {
+    const { repos } = client();
+    nock(BASE).get("/repos/acme/web").reply(200, '{"id":', { "content-type": "application/json; charset=utf-8" });
+    nock(BASE).get("/repos/acme/web").reply(200, { id: 1 });
+    expect((await repos.get(WHERE)).data.id).toBe(1);
+  });
+
   it("is not repeated where that could make two comments or issues", async () => {
     const { issues } = client();
     const scope = nock(BASE)

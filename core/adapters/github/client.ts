@@ -58,6 +58,9 @@ export function persevering<C extends Client>(client: C, patience: Patience): C 
         // Inner hooks are bound to this very object, so a copy would not reach them.
         options.request = { ...options.request, signal: timeout.signal };
         const answer = await request(options);
+        // Octokit hands over a body that was cut short as a string, which would be read, and cached, as an empty answer.
+        if (typeof answer.data === "string" && answer.headers["content-type"]?.startsWith("application/json"))
+          throw new Error("the answer was cut short");
         note(answer.status, answer.headers);
         return answer;
       } catch (error) {
