@@ -22,6 +22,26 @@ export function handlersOf(service: Service): Handler[] {
   ];
 }
 
+/** GitHub sends no larger payload. */
+const MAX_BODY_BYTES = 25 * 1024 * 1024;
+
+/** Probot would hold a body of any size before it checks the signature. It takes one that has been read for it. */
+export const boundedBody: Handler = async (request, response) => {
+  if (request.method !== "POST") return false;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    size += chunk.length;
+    if (size > MAX_BODY_BYTES) {
+      response.writeHead(413, { connection: "close" }).end();
+      return true;
+    }
+    chunks.push(chunk);
+  }
+  Object.assign(request, { body: Buffer.concat(chunks).toString() });
+  return false;
+};
+
 function page(path: string, render: () => Promise<{ status: number; type: string; body: string }>): Handler {
   return async ({ method, url }, response) => {
     if (url?.split("?")[0] !== path || (method !== "GET" && method !== "HEAD")) return false;

@@ -3,7 +3,7 @@ import { run, type Server } from "probot";
 import { collectDefaultMetrics } from "prom-client";
 import { inMemory } from "./backend.js";
 import { checkCredentials } from "./environment.js";
-import { handlersOf } from "./handlers.js";
+import { boundedBody, handlersOf } from "./handlers.js";
 import { PlainOctokit } from "./installations.js";
 import { logForProbot, newLog } from "./log.js";
 import { logLevelOf, readOptions } from "./options.js";
@@ -23,14 +23,21 @@ export async function serve(env: NodeJS.ProcessEnv): Promise<void> {
     async (probot, { addHandler }) => {
       const service = startService(probot, options, log, backend);
       started.push(service);
+      addHandler(boundedBody);
       // Probot's registration gives GitHub the root as the webhook's address.
-      addHandler(await probot.getNodeMiddleware({ path: "/" }));
+      for (const path of [env.WEBHOOK_PATH || "/api/github/webhooks", "/"])
+        addHandler(await probot.getNodeMiddleware({ path }));
       for (const handler of handlersOf(service)) addHandler(handler);
     },
     {
       Octokit: PlainOctokit,
-      // Given this, Probot downloads a Redis client for a throttle that is switched off.
-      env: { ...env, REDIS_URL: undefined },
+      env: {
+        ...env,
+        // Given this, Probot downloads a Redis client for a throttle that is switched off.
+        REDIS_URL: undefined,
+        // Probot puts its own route ahead of `boundedBody`. No path equals this one, and a proxy takes it for the root.
+        WEBHOOK_PATH: "/?",
+      },
       log: logForProbot(["error", "fatal", "silent"].includes(level) ? level : "warn"),
     },
   );

@@ -59,6 +59,9 @@ it("resyncs at start and on its timer, reports on itself, and logs neither secre
 
   expect(await (await fetch(`${app.url}/healthz`)).json()).toEqual({ status: "ok" });
   expect((await fetch(`${app.url}/SECRET-4`)).status).toBe(404);
+  // The connection is closed on a sender that is still writing, so it may not get to read the answer.
+  const huge = { ...opened, payload: { ...opened.payload, padding: "x".repeat(25 * 1024 * 1024) } };
+  expect(await app.deliver([huge]).catch(() => [413])).toEqual([413]);
   expect(await app.metric("teamgate_api_budget_remaining")).toBe(5000);
   for (const series of ["time_to_verdict_seconds_count", 'verdicts_total{gate="signatures",state="refused"}'])
     expect(await app.metric(`teamgate_${series}`)).toBeGreaterThan(0);
