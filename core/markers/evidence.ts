@@ -62,7 +62,7 @@ interface Report extends Result {
 
 const FAILED = ["failure", "timed_out"];
 /** These test a pull request's code, even where they are filed under the default branch's tip. */
-const ON_PULL_REQUEST = /^(pull_request.*|merge_group|issue_comment)$/;
+export const ON_PULL_REQUEST = /^(pull_request.*|merge_group|issue_comment)$/;
 
 /** What a commit's reports say of a suite on a branch. Cancelled, skipped and could-not-start say nothing. */
 export function evidenceOf(reports: Reports, suite: string, branch: string): Evidence | null {

@@ -1,4 +1,5 @@
 import type { CommandSpec } from "../cli/command.js";
+import { ADOPTION_COMMANDS } from "./adoption.js";
 import { GUARD_COMMANDS } from "./guards.js";
 import { LOCAL_GATES } from "./local-gates.js";
 import { MARKER_COMMANDS } from "./markers.js";
@@ -10,6 +11,7 @@ import { SIGNATURE_COMMANDS } from "./signatures.js";
 /** Every command. The help, the reference and the exit-code contract are all made from this. */
 export const COMMANDS: readonly CommandSpec[] = [
   SERVE,
+  ...ADOPTION_COMMANDS,
   ...SIGNATURE_COMMANDS,
   ...MARKER_COMMANDS,
   ...REVIEW_COMMANDS,

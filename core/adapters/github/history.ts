@@ -103,7 +103,7 @@ async function compare(api: Api, base: string, head: string): Promise<Comparison
   return { mergeBase: first.merge_base_commit.sha, commits: [...commits.values()], files };
 }
 
-function hosted({ sha, commit, author, committer, parents }: Compared["commits"][number]): HostedCommit {
+export function hosted({ sha, commit, author, committer, parents }: Compared["commits"][number]): HostedCommit {
   return {
     hash: sha,
     message: commit.message,

@@ -1,0 +1,47 @@
+import type { Activity } from "../../flows/ports/administration.js";
+import { isSameName, ON_PULL_REQUEST } from "../../markers/evidence.js";
+import { ifVisible } from "./administration.js";
+import { type Api, PAGE } from "./api.js";
+import { hosted } from "./history.js";
+import { accountOf } from "./pulls.js";
+
+const COMMIT_PAGES = 3;
+
+export function activityOf(api: Api): Activity {
+  const { pulls, repos } = api.rest;
+  return {
+    commits: (tip) => {
+      let read = 0;
+      return api.pages(
+        `commits from ${tip}`,
+        (where) => repos.listCommits({ ...where, sha: tip }),
+        (page) => page.map(hosted),
+        () => ++read === COMMIT_PAGES,
+      );
+    },
+
+    pulls: async () => {
+      const listed = await ifVisible(pulls.list({ ...api.where, state: "all", per_page: PAGE }));
+      return (
+        listed?.data.map(({ number, user, body }) => ({ number, opener: accountOf(user).login, body: body ?? "" })) ??
+        null
+      );
+    },
+
+    hasWorkflowRun: (name, branch) => ifVisible(hasWorkflowRun(api, name, branch)),
+  };
+}
+
+async function hasWorkflowRun(api: Api, name: string, branch: string): Promise<boolean> {
+  const { actions } = api.rest;
+  const workflows = await api.pages(
+    "workflows",
+    (where) => actions.listRepoWorkflows(where),
+    (page) => page.workflows.map(({ id, name, state }) => ({ id, name, state })),
+  );
+  for (const { id } of workflows.filter((one) => isSameName(one.name, name) && one.state === "active")) {
+    const { data } = await actions.listWorkflowRuns({ ...api.where, workflow_id: id, branch, per_page: PAGE });
+    if (data.workflow_runs.some(({ event }) => !ON_PULL_REQUEST.test(event))) return true;
+  }
+  return false;
+}

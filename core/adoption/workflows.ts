@@ -1,0 +1,81 @@
+import picomatch from "picomatch";
+import * as format from "../../schema/generated/workflow.js";
+import { dig, isRecord } from "../documents/conform.js";
+import { readDocument } from "../documents/read-document.js";
+import { inline } from "./proposed-files.js";
+
+export const WORKFLOWS_FOLDER = ".github/workflows";
+export const RELAY_NAME = "Teamgate relay";
+
+/** What Teamgate needs to know of a GitHub Actions workflow. */
+export interface Workflow {
+  path: string;
+  name: string;
+  /** Each event, with its filters. */
+  events: ReadonlyMap<string, unknown>;
+  runsTeamgate: boolean;
+  /** As they hold for the job that runs Teamgate. Undefined leaves them to the repository's settings. */
+  permissions: unknown;
+}
+
+export function isWorkflowPath(path: string): boolean {
+  return /^\.github\/workflows\/[^/]+\.ya?ml$/.test(path);
+}
+
+/** Null for a file that is no workflow. */
+export function readWorkflow(path: string, text: string): Workflow | null {
+  const { value } = readDocument(path, text, format);
+  if (!value) return null;
+  const { on, jobs } = value;
+  const usesTeamgate = (step: unknown): boolean => /(^|\/)teamgate(@|$)/i.test(String(dig(step, "uses")));
+  const job = (isRecord(jobs) ? Object.values(jobs) : []).find((one) => [dig(one, "steps")].flat().some(usesTeamgate));
+  return {
+    path,
+    // GitHub calls a workflow that has no name by its path.
+    name: value.name || path,
+    events: new Map(isRecord(on) ? Object.entries(on) : stringsOf(on).map((event) => [event, null])),
+    runsTeamgate: job !== undefined,
+    permissions: dig(job, "permissions") ?? value.permissions,
+  };
+}
+
+/** A filter of an event, such as `types`. Null where it is not given. */
+export function filterOf({ events }: Workflow, event: string, filter: string): string[] | null {
+  const given = dig(events.get(event), filter);
+  return given === undefined || given === null ? null : stringsOf(given);
+}
+
+export function runsOnPush(workflow: Workflow, branch: string): boolean {
+  const filter = (name: string): string[] | null => filterOf(workflow, "push", name);
+  // The last pattern that matches decides.
+  const matches = (patterns: string[]): boolean =>
+    patterns
+      .findLast((one) => /[^!]/.test(one) && picomatch.isMatch(branch, one.replace(/^!/, "")))
+      ?.startsWith("!") === false;
+  const [only, except] = [filter("branches"), filter("branches-ignore")];
+  if (!workflow.events.has("push")) return false;
+  if (only) return matches(only);
+  return except ? !matches(except) : !filter("tags") && !filter("tags-ignore");
+}
+
+/** The workflows that test a branch. One that runs on pushes alone is more often a deployment, unless it is named like a test. */
+export function suitesAmong(workflows: readonly Workflow[], branch: string): string[] {
+  const isTest = ({ events, name }: Workflow): boolean =>
+    events.has("pull_request") || events.has("merge_group") || /\b(ci|tests?|checks?|lint)\b/i.test(name);
+  const suites = workflows.filter((one) => !one.runsTeamgate && runsOnPush(one, branch) && isTest(one));
+  return [...new Set(suites.map(({ name }) => name))];
+}
+
+/** The shipped workflow, listening to these workflows and branches. */
+export function filledWorkflow(template: string, workflows: readonly string[], branches: readonly string[]): string {
+  // Entries of `workflows` are patterns, so a name such as "C++ tests" must be escaped.
+  const names = [...workflows, RELAY_NAME].map((name) => name.replace(/[\\*+?![\]]/g, "\\$&"));
+  return template
+    .replace(/^# Copy this to \S+ and r/, "# R")
+    .replace(/(?<=^ +workflows: ).*/m, () => inline(names))
+    .replace(/(?<=^ +branches: ).*/m, () => inline(branches.map((glob) => glob.replace(/\/$/, "/**"))));
+}
+
+function stringsOf(value: unknown): string[] {
+  return [value].flat().filter((item) => typeof item === "string");
+}

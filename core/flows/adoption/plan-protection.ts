@@ -1,0 +1,49 @@
+import { NAME_THE_HOST } from "../../adoption/diagnosis.js";
+import { planGates, planLedger, type RulesetPlan } from "../../adoption/ruleset-plans.js";
+import { checksIn, GATES_RULESET, LEDGER_RULESET, type Pin, pinnedId } from "../../adoption/rulesets.js";
+import { Failure } from "../../report/failure.js";
+import type { Gate } from "../../report/verdict.js";
+import type { Administration } from "../ports/administration.js";
+import type { Site } from "../site.js";
+import { findPin, type NamedHost } from "./adopted-site.js";
+import { mergedWorkflows } from "./merged-workflows.js";
+
+export interface ProtectionPlan {
+  pin: Pin;
+  /** In the order they are saved. The gates' comes last, as it records which App the ledger's must stop exempting. */
+  rulesets: RulesetPlan[];
+  notes: string[];
+}
+
+export const NEEDS_ADMIN =
+  "use the token of one of the repository's admins; a fine-grained one needs Administration: write";
+
+/** Plans Teamgate's own two rulesets. No other is read or changed. */
+export async function planProtection(
+  site: Site,
+  admin: Administration,
+  host: NamedHost,
+  gates: readonly Gate[],
+): Promise<ProtectionPlan> {
+  const [gatesNow, ledgerNow] = [await admin.rulesetNamed(GATES_RULESET), await admin.rulesetNamed(LEDGER_RULESET)];
+  if (gatesNow?.bypass === null || ledgerNow?.bypass === null)
+    throw new Failure("denied", "this token may not edit the repository's rulesets", NEEDS_ADMIN);
+  const formerId = pinnedId(checksIn(gatesNow?.rules ?? []));
+  const pin = await findPin(admin, host, formerId);
+  if (!pin) throw new Failure("invocation", "it is not known who posts the gates", NAME_THE_HOST);
+
+  const workflows = pin.kind === "action" ? await mergedWorkflows(site) : null;
+  const isIdle = workflows?.every(({ runsTeamgate }) => !runsTeamgate);
+  const idle =
+    "no workflow on the default branch runs Teamgate, and nothing can merge until one reports; teamgate init --workflow writes it";
+  return {
+    pin,
+    rulesets: [planLedger(ledgerNow, pin, formerId), planGates(gatesNow, pin, gates, site.policy.settings.integration)],
+    notes: [
+      ...(isIdle ? [idle] : []),
+      ...(pin.kind === "action"
+        ? ["with the Action alone, anyone with write access can add to the ledger, and any workflow can post a gate"]
+        : []),
+    ],
+  };
+}

@@ -1,0 +1,55 @@
+import type { InitReport } from "../../schema/generated/reports/init.js";
+import { clipped, counted, shortSha } from "./words.js";
+
+// This quotes subjects, so it is for a local terminal and never for publishing.
+
+const MOST_SHOWN = 10;
+const DONE = { written: "wrote", proposed: "would write", kept: "kept the existing" };
+
+export function describeSetup(report: InitReport, hasWorkflow: boolean): string[] {
+  const { files, team, suites, notes } = report;
+  const host = hasWorkflow ? "--action" : "--app <slug>";
+  const next = `Next: read these files and merge them, then run teamgate protect ${host}`;
+  return [
+    ...files.map(({ path, state }) => `${DONE[state]} ${path}`),
+    "",
+    ...(team ? describeTeam(team) : []),
+    `Suites: ${suites.join(", ") || "none named, so they are the branch's other required checks"}`,
+    "",
+    ...describeRefusals(report),
+    ...notes.map((note) => `note: ${note}`),
+    ...(files.some(({ state }) => state === "written") ? ["", next] : []),
+  ];
+}
+
+function describeTeam({ seats, humans, leftOut }: NonNullable<InitReport["team"]>): string[] {
+  return [
+    seats.length > 0 ? "Seats:" : "Seats: none found. Add one for each agent, or its commits are refused.",
+    ...seats.map(({ name, display, role, lab }) => `  ${name}: ${display} · ${role} (${lab ?? "add its vendor"})`),
+    humans.length > 0 ? "Humans, who need not sign:" : "Humans: none, so every commit needs a seat's signature.",
+    ...some(humans).map((address) => `  ${address}`),
+    ...(leftOut.length > 0 ? ["Left out of humans, since agents' commits name them:"] : []),
+    ...leftOut.map(({ address, agentCommits }) => `  ${address} (${counted(agentCommits, "commit")})`),
+  ];
+}
+
+function describeRefusals({ checked, refused, team }: InitReport): string[] {
+  if (checked === 0) return ["There is no commit to try these rules on."];
+  const reasons = new Map<string, number>();
+  for (const reason of refused.flatMap((commit) => commit.reasons)) reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
+  return [
+    `These rules would have refused ${refused.length} of the last ${counted(checked, "commit")}.`,
+    ...[...reasons].map(([reason, count]) => `  ${count} × ${reason}`),
+    ...some(refused.map(({ hash, subject }) => `${shortSha(hash)} ${clipped(subject, 80)}`)).map((line) => `  ${line}`),
+    ...(team?.since && refused.length > 0
+      ? [`Commits up to ${shortSha(team.since)} pass, as the team file's since names it.`]
+      : []),
+  ];
+}
+
+function some(lines: readonly string[]): string[] {
+  return [
+    ...lines.slice(0, MOST_SHOWN),
+    ...(lines.length > MOST_SHOWN ? [`and ${lines.length - MOST_SHOWN} more`] : []),
+  ];
+}

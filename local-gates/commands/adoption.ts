@@ -1,0 +1,106 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { GATES, type Gate } from "../../core/report/verdict.js";
+import type { CommandSpec, Exit } from "../cli/command.js";
+
+const HOSTED_EXITS = {
+  token: [2, "there is no GitHub token"],
+  file: [2, "the default branch has no team file and no settings"],
+  "file-invalid": [2, "the team file or the settings on the default branch are not valid"],
+  app: [2, "the token sees no App of that name"],
+  github: [2, "GitHub could not be reached, or refused"],
+} as const satisfies Record<string, Exit>;
+
+function withHost(command: Command): Command {
+  const app = new Option("--app <slug or id>", "the App that posts the gates (default: the one they are pinned to)");
+  return command
+    .addOption(app.argParser(appName).conflicts("action"))
+    .option("--action", "the Action posts the gates, with no App")
+    .option("--repo <owner/name>", "the repository (default: origin's)");
+}
+
+function appName(typed: string): string {
+  const name = typed
+    .trim()
+    .toLowerCase()
+    .replace(/\[bot\]$/, "");
+  if (/^(?:[1-9]\d{0,14}|(?!\d+$)[\w-]+)$/.test(name)) return name;
+  throw new InvalidArgumentError("Expected an App ID, or the name in the App's URL.");
+}
+
+function gateList(typed: string, earlier: Gate[] = []): Gate[] {
+  const named = typed.split(",").map((name) => {
+    const gate = GATES.find(
+      (known) =>
+        known ===
+        name
+          .trim()
+          .toLowerCase()
+          .replace(/^teamgate\//, ""),
+    );
+    if (!gate) throw new InvalidArgumentError(`The gates are ${GATES.join(", ")}.`);
+    return gate;
+  });
+  return [...earlier, ...named];
+}
+
+function addressList(typed: string, earlier: string[] = []): string[] {
+  if (!/^[^\s@,<>]+@[^\s@,<>]+$/.test(typed.trim())) throw new InvalidArgumentError("Expected one email address.");
+  return [...earlier, typed.trim()];
+}
+
+export const ADOPTION_COMMANDS: readonly CommandSpec[] = [
+  {
+    name: "init",
+    id: "init",
+    group: "Set up",
+    summary: "propose a team file and settings from the repository's history",
+    report: "init",
+    declare: (command) =>
+      command
+        .option("--workflow", "also write the workflows that run the Action")
+        .option("--human <address>", "list this address as human without asking; may be repeated", addressList)
+        .option("--dry-run", "write nothing"),
+    exits: {
+      done: [0, "every file was written, or was there already"],
+      stopped: [130, "a question was interrupted, and nothing was written"],
+      "not-a-repo": [2, "not inside a git repository"],
+      range: [2, "a shallow clone hides part of the history"],
+      file: [2, "a file cannot be read or written"],
+      "file-invalid": [2, "the existing team file or settings are not valid"],
+    },
+    run: async (command) => (await import("../run/init.js")).init(command.opts()),
+  },
+  {
+    name: "protect",
+    id: "protect",
+    group: "Set up",
+    summary: "require the gates and lock the ledger, with two rulesets",
+    report: "protect",
+    declare: (command) =>
+      withHost(command)
+        .option("--gates <list>", `the gates to add to those required (default: ${GATES.join(",")})`, gateList)
+        .option("--dry-run", "show the plan, and change nothing"),
+    exits: {
+      protected: [0, "the rulesets are in place"],
+      planned: [0, "a dry run found something to change"],
+      ...HOSTED_EXITS,
+      denied: [2, "the token may not edit rulesets, or the repository's plan has none"],
+      branches: [2, "a ruleset cannot express the integration branches"],
+    },
+    run: async (command) => (await import("../run/protect.js")).protect(command.opts()),
+  },
+  {
+    name: "doctor",
+    id: "doctor",
+    group: "Set up",
+    summary: "find what weakens the gates or keeps them from reporting",
+    report: "doctor",
+    declare: (command) => withHost(command),
+    exits: {
+      healthy: [0, "no problem was found; there may be warnings, and checks that could not be made"],
+      problems: [1, "there is a problem"],
+      ...HOSTED_EXITS,
+    },
+    run: async (command) => (await import("../run/doctor.js")).doctor(command.opts()),
+  },
+];

@@ -1,0 +1,50 @@
+import { activityOf } from "../../core/adapters/github/activity.js";
+import type { Diagnosis } from "../../core/adoption/diagnosis.js";
+import { readWorkflow } from "../../core/adoption/workflows.js";
+import { readDocument } from "../../core/documents/read-document.js";
+import type { NamedHost } from "../../core/flows/adoption/adopted-site.js";
+import { diagnose, type Examination } from "../../core/flows/adoption/diagnose.js";
+import { Failure } from "../../core/report/failure.js";
+import { oneLine } from "../../core/report/text.js";
+import { counted } from "../../core/report/words.js";
+import * as manifestFormat from "../../schema/generated/app-manifest.js";
+import type { DoctorReport } from "../../schema/generated/reports/doctor.js";
+import { openAdministered } from "../administered.js";
+import type { Outcome } from "../cli/command.js";
+import { readShipped, SHIPPED_WORKFLOW } from "../shipped.js";
+
+const ORDER: readonly Diagnosis["state"][] = ["ok", "not-checked", "warning", "problem"];
+const INDENT = 13;
+
+export async function doctor(options: NamedHost & { repo?: string }): Promise<Outcome> {
+  const { api, site, admin } = await openAdministered(options.repo);
+  const checks = await diagnose({ site, admin, activity: activityOf(api), host: options, wanted: await wanted() });
+  const count = (state: Diagnosis["state"]): number => checks.filter((check) => check.state === state).length;
+  const summary = { problems: count("problem"), warnings: count("warning"), notChecked: count("not-checked") };
+  const json: DoctorReport = {
+    schema: { name: "teamgate.doctor", version: 1 },
+    repository: site.repo.name,
+    checks,
+    summary,
+  };
+  // The worst come last, where a terminal still shows them.
+  const text = [
+    ...checks.toSorted((a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state)).flatMap(describe),
+    "",
+    `${counted(summary.problems, "problem")}, ${counted(summary.warnings, "warning")}, ${summary.notChecked} not checked`,
+  ];
+  return { exit: summary.problems > 0 ? "problems" : "healthy", text: text.join("\n"), json };
+}
+
+function describe({ check, state, message, repair }: Diagnosis): string[] {
+  const line = `${state.replace("-", " ").padEnd(INDENT)}${check}: ${oneLine(message)}`;
+  return repair ? [line, `${" ".repeat(INDENT)}repair: ${oneLine(repair)}`] : [line];
+}
+
+async function wanted(): Promise<Examination["wanted"]> {
+  const manifest = readDocument("app.yml", await readShipped("app.yml"), manifestFormat).value;
+  const workflow = readWorkflow(SHIPPED_WORKFLOW, await readShipped(SHIPPED_WORKFLOW));
+  if (!manifest || !workflow)
+    throw new Failure("threw", "Teamgate's own app.yml or workflow is damaged", "install it again");
+  return { app: { permissions: manifest.default_permissions, events: manifest.default_events }, workflow };
+}

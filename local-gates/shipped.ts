@@ -1,0 +1,12 @@
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+
+/** A file of the installed package, such as `app.yml`. */
+export function readShipped(path: string): Promise<string> {
+  const root = dirname(createRequire(import.meta.url).resolve("teamgate/package.json"));
+  return readFile(join(root, path), "utf8");
+}
+
+export const SHIPPED_WORKFLOW = "action/workflows/teamgate.yml";
+export const SHIPPED_RELAY = "action/workflows/teamgate-relay.yml";
