@@ -1,11 +1,14 @@
-import { Document, stringify } from "yaml";
+import { Document } from "yaml";
+import { counted } from "../report/words.js";
 import type { ProposedSeat } from "./proposed-seats.js";
+import type { Address } from "./survey.js";
 
 export const TEAM_PATH = ".github/team.yaml";
 
 export interface ProposedTeam {
   seats: readonly ProposedSeat[];
   humans: readonly string[];
+  leftOut: readonly Address[];
   /** Null in a repository with no commit. */
   since: string | null;
 }
@@ -21,11 +24,20 @@ function schemaComment(name: string): string {
   return `# yaml-language-server: $schema=https://unpkg.com/teamgate/schema/${name}.schema.json`;
 }
 
-function listed(key: string, items: readonly string[], indent: string): string[] {
-  return [`${indent}${key}:${items.length === 0 ? " []" : ""}`, ...items.map((item) => `${indent}  - ${item}`)];
+/** An address that was left out is there as a comment, so that listing it is one keystroke. */
+function humansLines({ humans, leftOut }: ProposedTeam): string[] {
+  return [
+    "  # Commits from these addresses need no signature. List none that an agent commits under.",
+    `  humans:${humans.length + leftOut.length === 0 ? " []" : ""}`,
+    ...humans.map((address) => `    - ${inline(address)}`),
+    ...leftOut.map(
+      ({ address, agentCommits }) => `    # - ${inline(address)} # on ${counted(agentCommits, "commit")} by agents`,
+    ),
+  ];
 }
 
-export function teamText({ seats, humans, since }: ProposedTeam): string {
+export function teamText(team: ProposedTeam): string {
+  const { seats, since } = team;
   const example = { name: "claude", role: "implementer", model: "Claude Opus", version: "5", vendor: "anthropic" };
   return [
     schemaComment("team"),
@@ -33,17 +45,13 @@ export function teamText({ seats, humans, since }: ProposedTeam): string {
     "",
     "identity:",
     ...(since ? ["  # This commit and all before it need no signature.", `  since: "${since}"`] : []),
-    "  # Commits from these addresses need no signature. List none that an agent commits under.",
-    ...listed(
-      "humans",
-      humans.map((address) => stringify(address, { lineWidth: 0 }).trim()),
-      "  ",
-    ),
+    ...humansLines(team),
     "",
     '# A seat signs a commit with the trailer "Agent: <model> <version> · <role>", or its display in place of',
-    "# the first two. Its vendor is its lab.",
+    "# the first two. Its vendor is its lab: for a tool that runs others' models, put the lab of the model you use.",
     ...(seats.length === 0 ? [`# For example: - ${inline(example)}`] : []),
-    ...listed("seats", seats.map(inline), ""),
+    `seats:${seats.length === 0 ? " []" : ""}`,
+    ...seats.map((seat) => `  - ${inline(seat)}`),
     "",
   ].join("\n");
 }

@@ -26,11 +26,15 @@ export class Survey {
       this.agentCommits.set(address, (this.agentCommits.get(address) ?? 0) + 1);
   }
 
-  /** The recent authors that could be people. */
+  /** The recent authors that could be people, the most active first. */
   addresses(): Address[] {
-    return [...new Set(this.recent.map(({ authorEmail }) => authorEmail.toLowerCase()))]
+    const authored = new Map<string, number>();
+    for (const address of this.recent.map(({ authorEmail }) => authorEmail.toLowerCase()))
+      authored.set(address, (authored.get(address) ?? 0) + 1);
+    return [...authored]
+      .sort(([, a], [, b]) => b - a)
+      .map(([address]) => address)
       .filter((address) => address.trim() !== "" && !isMachineAddress(address))
-      .sort()
       .map((address) => ({ address, agentCommits: this.agentCommits.get(address) ?? 0 }));
   }
 }

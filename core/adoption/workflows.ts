@@ -6,6 +6,8 @@ import { inline } from "./proposed-files.js";
 
 export const WORKFLOWS_FOLDER = ".github/workflows";
 export const RELAY_NAME = "Teamgate relay";
+const TESTS = /(\b|_)(ci|tests?|checks?|lint)(\b|_)/i;
+const SHIPS = /\b(deploy|release|publish|pages)/i;
 
 /** What Teamgate needs to know of a GitHub Actions workflow. */
 export interface Workflow {
@@ -13,6 +15,7 @@ export interface Workflow {
   name: string;
   /** Each event, with its filters. */
   events: ReadonlyMap<string, unknown>;
+  jobs: string[];
   runsTeamgate: boolean;
   /** As they hold for the job that runs Teamgate. Undefined leaves them to the repository's settings. */
   permissions: unknown;
@@ -34,6 +37,7 @@ export function readWorkflow(path: string, text: string): Workflow | null {
     // GitHub calls a workflow that has no name by its path.
     name: value.name || path,
     events: new Map(isRecord(on) ? Object.entries(on) : stringsOf(on).map((event) => [event, null])),
+    jobs: isRecord(jobs) ? Object.keys(jobs) : [],
     runsTeamgate: job !== undefined,
     permissions: dig(job, "permissions") ?? value.permissions,
   };
@@ -58,10 +62,11 @@ export function runsOnPush(workflow: Workflow, branch: string): boolean {
   return except ? !matches(except) : !filter("tags") && !filter("tags-ignore");
 }
 
-/** The workflows that test a branch. One that runs on pushes alone is more often a deployment, unless it is named like a test. */
+/** The workflows that test a branch. A failed deployment is no reason to stop merges. */
 export function suitesAmong(workflows: readonly Workflow[], branch: string): string[] {
-  const isTest = ({ events, name }: Workflow): boolean =>
-    events.has("pull_request") || events.has("merge_group") || /\b(ci|tests?|checks?|lint)\b/i.test(name);
+  const isTest = ({ events, name, jobs }: Workflow): boolean =>
+    TESTS.test(name) ||
+    (!SHIPS.test(name) && (events.has("pull_request") || events.has("merge_group") || TESTS.test(jobs.join(" "))));
   const suites = workflows.filter((one) => !one.runsTeamgate && runsOnPush(one, branch) && isTest(one));
   return [...new Set(suites.map(({ name }) => name))];
 }

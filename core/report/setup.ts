@@ -9,7 +9,12 @@ const DONE = { written: "wrote", proposed: "would write", kept: "kept the existi
 export function describeSetup(report: InitReport, hasWorkflow: boolean): string[] {
   const { files, team, suites, notes } = report;
   const host = hasWorkflow ? "--action" : "--app <slug>";
-  const next = `Next: read these files and merge them, then run teamgate protect ${host}`;
+  const next = [
+    "Next:",
+    "  - Read these files, correct them, and merge them.",
+    ...(team ? ["  - Have agents sign: tell them to in their instructions, or run teamgate hook install."] : []),
+    `  - Run teamgate protect ${host}`,
+  ];
   return [
     ...files.map(({ path, state }) => `${DONE[state]} ${path}`),
     "",
@@ -17,8 +22,9 @@ export function describeSetup(report: InitReport, hasWorkflow: boolean): string[
     `Suites: ${suites.join(", ") || "none named, so they are the branch's other required checks"}`,
     "",
     ...describeRefusals(report),
+    ...(notes.length > 0 ? [""] : []),
     ...notes.map((note) => `note: ${note}`),
-    ...(files.some(({ state }) => state === "written") ? ["", next] : []),
+    ...(files.some(({ state }) => state === "written") ? ["", ...next] : []),
   ];
 }
 
@@ -27,9 +33,11 @@ function describeTeam({ seats, humans, leftOut }: NonNullable<InitReport["team"]
     seats.length > 0 ? "Seats:" : "Seats: none found. Add one for each agent, or its commits are refused.",
     ...seats.map(({ name, display, role, lab }) => `  ${name}: ${display} · ${role} (${lab ?? "add its vendor"})`),
     humans.length > 0 ? "Humans, who need not sign:" : "Humans: none, so every commit needs a seat's signature.",
-    ...some(humans).map((address) => `  ${address}`),
-    ...(leftOut.length > 0 ? ["Left out of humans, since agents' commits name them:"] : []),
-    ...leftOut.map(({ address, agentCommits }) => `  ${address} (${counted(agentCommits, "commit")})`),
+    ...some(humans),
+    ...(leftOut.length > 0
+      ? ["Left out of humans, since agents' commits name them (they are comments in the team file):"]
+      : []),
+    ...some(leftOut.map(({ address, agentCommits }) => `${address} (${counted(agentCommits, "commit")})`)),
   ];
 }
 
@@ -40,7 +48,7 @@ function describeRefusals({ checked, refused, team }: InitReport): string[] {
   return [
     `These rules would have refused ${refused.length} of the last ${counted(checked, "commit")}.`,
     ...[...reasons].map(([reason, count]) => `  ${count} × ${reason}`),
-    ...some(refused.map(({ hash, subject }) => `${shortSha(hash)} ${clipped(subject, 80)}`)).map((line) => `  ${line}`),
+    ...some(refused.map(({ hash, subject }) => `${shortSha(hash)} ${clipped(subject, 80)}`)),
     ...(team?.since && refused.length > 0
       ? [`Commits up to ${shortSha(team.since)} pass, as the team file's since names it.`]
       : []),
@@ -51,5 +59,5 @@ function some(lines: readonly string[]): string[] {
   return [
     ...lines.slice(0, MOST_SHOWN),
     ...(lines.length > MOST_SHOWN ? [`and ${lines.length - MOST_SHOWN} more`] : []),
-  ];
+  ].map((line) => `  ${line}`);
 }

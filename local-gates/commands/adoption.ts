@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { GATES, type Gate } from "../../core/report/verdict.js";
+import { checkName, GATES, type Gate } from "../../core/report/verdict.js";
 import type { CommandSpec, Exit } from "../cli/command.js";
 
 const HOSTED_EXITS = {
@@ -29,14 +29,7 @@ function appName(typed: string): string {
 
 function gateList(typed: string, earlier: Gate[] = []): Gate[] {
   const named = typed.split(",").map((name) => {
-    const gate = GATES.find(
-      (known) =>
-        known ===
-        name
-          .trim()
-          .toLowerCase()
-          .replace(/^teamgate\//, ""),
-    );
+    const gate = GATES.find((known) => [known, checkName(known)].some((one) => one === name.trim().toLowerCase()));
     if (!gate) throw new InvalidArgumentError(`The gates are ${GATES.join(", ")}.`);
     return gate;
   });

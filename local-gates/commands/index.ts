@@ -10,8 +10,8 @@ import { SIGNATURE_COMMANDS } from "./signatures.js";
 
 /** Every command. The help, the reference and the exit-code contract are all made from this. */
 export const COMMANDS: readonly CommandSpec[] = [
-  SERVE,
   ...ADOPTION_COMMANDS,
+  SERVE,
   ...SIGNATURE_COMMANDS,
   ...MARKER_COMMANDS,
   ...REVIEW_COMMANDS,

@@ -1,20 +1,20 @@
 import { lstat, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { createInterface } from "node:readline/promises";
+import { tryGit } from "../../core/adapters/git/git.js";
 import { localHistory } from "../../core/adapters/git/local-history.js";
 import { findTrunk } from "../../core/adapters/git/trunk.js";
 import { diskFiles } from "../../core/adapters/machine/disk-files.js";
 import { readText } from "../../core/adapters/machine/read-text.js";
-import type { Address } from "../../core/adoption/survey.js";
 import { isWorkflowPath, readWorkflow, WORKFLOWS_FOLDER, type Workflow } from "../../core/adoption/workflows.js";
 import { proposeSetup, type Setup } from "../../core/flows/adoption/propose-setup.js";
 import { Failure, messageOf } from "../../core/report/failure.js";
 import { describeSetup } from "../../core/report/setup.js";
-import { counted, printable } from "../../core/report/words.js";
+import { counted } from "../../core/report/words.js";
 import { subjectOf } from "../../core/signatures/lines.js";
 import type { InitReport } from "../../schema/generated/reports/init.js";
 import type { Outcome } from "../cli/command.js";
 import { policyOnDisk, requireCheckout } from "../project.js";
+import { terminalQuestions } from "../questions.js";
 import { readShipped, SHIPPED_RELAY, SHIPPED_WORKFLOW } from "../shipped.js";
 
 interface InitOptions {
@@ -29,7 +29,11 @@ export async function init(options: InitOptions): Promise<Outcome> {
   const { root } = checkout;
   const { branch, commit: since } = await findTrunk(root);
   const notes = new Set<string>();
-  const asks = process.stdin.isTTY && process.stderr.isTTY && !options.json;
+  const workflows = await workflowsIn(root, notes);
+  const templates = options.workflow
+    ? { main: await readShipped(SHIPPED_WORKFLOW), relay: await readShipped(SHIPPED_RELAY) }
+    : null;
+  const questions = process.stdin.isTTY && process.stderr.isTTY && !options.json ? terminalQuestions() : null;
   const setup = await proposeSetup({
     history: localHistory(root),
     source: {
@@ -39,19 +43,21 @@ export async function init(options: InitOptions): Promise<Outcome> {
         return "{}";
       },
     },
-    workflows: await workflowsIn(root, notes),
+    workflows,
     branch,
     since,
-    templates: options.workflow
-      ? { main: await readShipped(SHIPPED_WORKFLOW), relay: await readShipped(SHIPPED_RELAY) }
-      : null,
+    templates,
     humans: options.human ?? [],
-    isHuman: asks ? askIfHuman : async () => false,
-  });
+    isHuman: async ({ address, agentCommits }) =>
+      questions?.confirm(
+        `${address} is on ${counted(agentCommits, "commit")} by agents, which need not sign under a human's address. List it as human?`,
+      ) ?? false,
+  }).finally(() => questions?.close());
   if (!setup.team)
     notes.add(`there is a team file already, so none is proposed${options.human ? " and --human adds nobody" : ""}`);
-  if (!asks && setup.team?.leftOut.length)
-    notes.add("nothing was asked, as this is not a terminal; --human <address> answers in advance");
+  for (const warning of await warningsFor(root, setup, since)) notes.add(warning);
+  if (templates)
+    notes.add("the workflow uses teamgate/teamgate@v0; if you got Teamgate from another repository, name that one");
 
   const files: InitReport["files"] = [];
   for (const file of setup.files) files.push({ path: file.path, state: await place(root, file, options.dryRun) });
@@ -79,7 +85,10 @@ export async function init(options: InitOptions): Promise<Outcome> {
 }
 
 async function workflowsIn(root: string, notes: Set<string>): Promise<Workflow[]> {
-  const paths = (await diskFiles.list(join(root, WORKFLOWS_FOLDER))).map((name) => `${WORKFLOWS_FOLDER}/${name}`);
+  const names = await diskFiles.list(join(root, WORKFLOWS_FOLDER)).catch((error: unknown) => {
+    throw new Failure("file", messageOf(error));
+  });
+  const paths = names.map((name) => `${WORKFLOWS_FOLDER}/${name}`);
   const workflows: Workflow[] = [];
   for (const path of paths.filter(isWorkflowPath).sort()) {
     const workflow = readWorkflow(path, (await readText(join(root, path))) ?? "");
@@ -89,17 +98,19 @@ async function workflowsIn(root: string, notes: Set<string>): Promise<Workflow[]
   return workflows;
 }
 
-async function askIfHuman({ address, agentCommits }: Address): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const question = `${printable(address)} is on ${counted(agentCommits, "commit")} by agents. An agent that commits under a human's address need not sign.\nList it as human? [y/N] `;
-  try {
-    return /^y(es)?$/i.test((await terminal.question(question)).trim());
-  } catch {
-    // Ctrl+C or Ctrl+D.
-    throw new Failure("stopped", "stopped before anything was written");
-  } finally {
-    terminal.close();
-  }
+/** Notes what would otherwise surprise the user at their next commit. */
+async function warningsFor(root: string, { team, policy }: Setup, since: string | null): Promise<string[]> {
+  if (!team) return [];
+  const own = (await tryGit(root, ["config", "user.email"])).stdout.trim().toLowerCase();
+  const later = since ? await localHistory(root).count([`${since}..HEAD`]) : 0;
+  return [
+    ...(own && !policy.team.humans.has(own)
+      ? [`your own address, ${own}, is not under humans; add it if no agent commits under it, or sign as a seat`]
+      : []),
+    ...(later > 0
+      ? [`since is on the default branch, so the rules hold for this branch's ${counted(later, "commit")}`]
+      : []),
+  ];
 }
 
 async function place(

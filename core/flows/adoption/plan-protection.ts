@@ -41,6 +41,7 @@ export async function planProtection(
     rulesets: [planLedger(ledgerNow, pin, formerId), planGates(gatesNow, pin, gates, site.policy.settings.integration)],
     notes: [
       ...(isIdle ? [idle] : []),
+      ...(gatesNow ? [] : ["required gates also refuse direct pushes, an admin's and a release job's included"]),
       ...(pin.kind === "action"
         ? ["with the Action alone, anyone with write access can add to the ledger, and any workflow can post a gate"]
         : []),

@@ -2,11 +2,14 @@ import { settingsText, TEAM_PATH, teamText } from "../../adoption/proposed-files
 import { type ProposedSeat, proposedSeats } from "../../adoption/proposed-seats.js";
 import { type Address, Survey } from "../../adoption/survey.js";
 import { filledWorkflow, suitesAmong, WORKFLOWS_FOLDER, type Workflow } from "../../adoption/workflows.js";
-import { type CheckedCommit, checkCommits } from "../../signatures/check.js";
+import { type CheckedCommit, type Commit, checkCommits } from "../../signatures/check.js";
 import { batchesOf } from "../../signatures/patterns.js";
 import { type Policy, SETTINGS_PATH } from "../../team/policy.js";
 import { loadPolicy, type PolicyFile, type PolicySource, usablePolicy } from "../load-policy.js";
 import type { LocalHistory } from "../ports/local-history.js";
+
+/** A busy repository has dozens of addresses in doubt. The rest are left out, as comments in the team file. */
+const MAX_QUESTIONS = 10;
 
 export interface SetupRequest {
   history: LocalHistory;
@@ -53,21 +56,27 @@ export async function proposeSetup(request: SetupRequest): Promise<Setup> {
   const read = async (path: string): Promise<string | null> =>
     proposed.find((file) => file.path === path)?.text ?? source.read(path);
   const policy = usablePolicy(await loadPolicy({ ...source, read }));
+  // Offline, the address alone must stand for what GitHub verifies.
+  const isExcused = ({ authorEmail }: Commit): boolean =>
+    policy.settings.unsigned.includes(authorEmail.toLowerCase().replace(/^\d+\+|@users\.noreply\.github\.com$/g, ""));
   const kept = hasSettings ? [{ path: SETTINGS_PATH, text: null }] : [];
   return {
     files: [...proposed, ...kept, ...workflowFiles(request, policy, suites)],
     team,
     suites: policy.settings.suites ?? [],
     policy,
-    checked: [...batchesOf(survey.recent, ({ message }) => message)].flatMap((batch) => checkCommits(batch, policy)),
+    checked: [...batchesOf(survey.recent, ({ message }) => message)].flatMap((batch) =>
+      checkCommits(batch, policy, isExcused),
+    ),
   };
 }
 
 async function proposeTeam(survey: Survey, request: SetupRequest): Promise<NonNullable<Setup["team"]>> {
   const humans = new Set(request.humans.map((address) => address.toLowerCase()));
   const leftOut: Address[] = [];
+  let asked = 0;
   for (const one of survey.addresses().filter(({ address }) => !humans.has(address))) {
-    if (one.agentCommits === 0 || (await request.isHuman(one))) humans.add(one.address);
+    if (one.agentCommits === 0 || (asked++ < MAX_QUESTIONS && (await request.isHuman(one)))) humans.add(one.address);
     else leftOut.push(one);
   }
   return { seats: proposedSeats(survey.recent), humans: [...humans].sort(), leftOut };

@@ -101,6 +101,7 @@ export function checkRefWrite(repo: Repo, by: Actor, ref: string, sha?: string) 
     non_fast_forward: () => before && sha && !contains(repo.git, sha, before),
   };
   const reasons = rules.filter(({ type }) => broken[type]?.()).map(({ type }) => `The ${type} rule forbids this.`);
-  if (sha) reasons.push(...unmetChecks(repo, rules, sha));
+  const checked = rules.filter((rule) => before || !rule.parameters?.do_not_enforce_on_create);
+  if (sha) reasons.push(...unmetChecks(repo, checked, sha));
   if (reasons.length > 0) refuse(422, `Repository rule violations found\n\n${reasons.join("\n")}`);
 }

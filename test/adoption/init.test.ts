@@ -1,0 +1,150 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { parse } from "yaml";
+import { showsAgent } from "../../core/adoption/agent-traces.js";
+import { proposedSeats } from "../../core/adoption/proposed-seats.js";
+import { readWorkflow, suitesAmong } from "../../core/adoption/workflows.js";
+import { usablePolicy } from "../../core/flows/load-policy.js";
+import { expectExit, teamgate } from "../support/cli.js";
+import { gitRepo, tempDir } from "../support/git-repo.js";
+import { signedCommit, TEAM_FILE } from "../support/team.js";
+
+const [TEAM, SETTINGS, WORKFLOW] = [".github/team.yaml", ".github/teamgate.yml", ".github/workflows/teamgate.yml"];
+const BY_CLAUDE = "Co-Authored-By: Claude Opus 4.6 (1M context) <noreply@anthropic.com>";
+const ON_A_TERMINAL = { NODE_OPTIONS: "--import data:text/javascript,process.stdin.isTTY=process.stderr.isTTY=true" };
+
+const read = ({ dir }, path) => readFileSync(join(dir, path), "utf8");
+const init = ({ dir }, flags = [], options = {}) => teamgate(["init", ...flags], { cwd: dir, ...options });
+
+function withHistory() {
+  const repo = gitRepo({ ".github/workflows/ci.yml": "\uFEFFname: C++ tests\r\non: [push, pull_request]\r\n" });
+  const by = (address, message) => repo.commit(message, {}, `--author=Someone <${address}>`);
+  by("Maintainer@example.com", "Start");
+  by("49699333+dependabot[bot]@users.noreply.github.com", "Bump yaml");
+  by("cursoragent@cursor.com", "Add a filter\n\nCo-authored-by: Pair <pair@example.com>");
+  by("pair@example.com", "Fix a typo");
+  by("agents@example.com", `Add \u001b[2J search\n\nhttps://claude.ai/code/session_private\n\n${BY_CLAUDE}`);
+  by("agents@example.com", signedCommit("Add paging", "codex"));
+  return repo;
+}
+
+describe("teamgate init", () => {
+  it("proposes files under which the history passes and new unsigned work does not", async () => {
+    const repo = withHistory();
+    const since = repo.git("rev-parse", "HEAD");
+    const dry = await init(repo, ["--dry-run", "--workflow"]);
+    expect(dry.stdout).toContain("These rules would have refused 3 of the last 6 commits.");
+    expect(dry.stdout).toContain("your own address, agents@example.com, is not under humans");
+    expect(dry.stdout).not.toContain("\u001b");
+    expect(repo.git("status", "--short")).toBe("");
+
+    expectExit(await init(repo, ["--workflow", "--json"]), "init.done");
+    const team = parse(read(repo, TEAM));
+    expect(team.identity).toEqual({ since, humans: ["maintainer@example.com"] });
+    expect(team.seats).toMatchObject([
+      { model: "GPT", version: "6", vendor: "openai" },
+      { model: "Claude Opus", version: "4.6", vendor: "anthropic" },
+      { display: "Cursor", vendor: "cursor" },
+    ]);
+    expect(read(repo, TEAM)).toMatch(/^# yaml-language-server: \$schema=\S+team\.schema\.json\n[\s\S]*# - pair@/);
+    const settings = { suites: ["C++ tests"], forbid: ["agent-links"], policies: { "red-clears": "on-green" } };
+    expect(parse(read(repo, SETTINGS))).toEqual(settings);
+    expect(parse(read(repo, WORKFLOW)).on.workflow_run.workflows).toEqual(["C\\+\\+ tests", "Teamgate relay"]);
+
+    repo.commit("Adopt Teamgate\n\nAgent: Cursor · implementer");
+    const unsigned = repo.commit("Not signed");
+    const checked = await teamgate(["commits", "check", "HEAD~7..HEAD"], { cwd: repo.dir });
+    expect(checked.stdout).toContain(`commit ${unsigned.slice(0, 10)}`);
+    expect(checked.stdout).toContain("2 commits checked: 1 refused");
+  });
+
+  it("lists an address on agents' commits only when told to, and writes nothing when a question is cut off", async () => {
+    const repo = withHistory();
+    expectExit(await init(repo, [], { env: ON_A_TERMINAL, input: "y\n" }), "init.stopped");
+    expect(repo.git("status", "--short")).toBe("");
+
+    const asked = await init(repo, ["--human", "New@example.com"], { env: ON_A_TERMINAL, input: "\n Yes\r\n" });
+    expect(asked.stderr).toMatch(/^agents@example.com is on 2 commits.*pair@example.com is on 1 commit /);
+    const humans = ["maintainer", "new", "pair"].map((name) => `${name}@example.com`);
+    expect(parse(read(repo, TEAM)).identity.humans).toEqual(humans);
+  });
+
+  it("overwrites nothing, and does not shadow a team file kept elsewhere", async () => {
+    const repo = gitRepo({ ".github/policy.yaml": "other: tool\n", ".agents/team.yaml": TEAM_FILE });
+    repo.commit("Start", { [SETTINGS]: "# Mine\n", [WORKFLOW]: "not: [a workflow" });
+    const { json } = await init(repo, ["--workflow", "--json"]);
+    expect(json).toMatchObject({ team: null, notes: expect.arrayContaining([expect.stringContaining(WORKFLOW)]) });
+    expect(repo.git("status", "--short")).toBe("?? .github/workflows/teamgate-relay.yml");
+  });
+
+  it("starts the rules where a topic branch left main, and works before the first commit", async () => {
+    const [repo, empty] = [gitRepo(), gitRepo()];
+    const since = repo.commit(`Start\n\n${BY_CLAUDE}`);
+    repo.git("switch", "-qc", "topic");
+    repo.commit("May be squashed away");
+    const [onTopic, first] = await Promise.all([init(repo, ["--json"]), init(empty, ["--json"])]);
+    expect(onTopic.json.team).toMatchObject({ since, humans: [] });
+    expect(onTopic.json.notes).toContainEqual(expect.stringContaining("this branch's 1 commit"));
+    expect(first.json).toMatchObject({ team: { since: null, seats: [] }, checked: 0 });
+  });
+
+  it("says why it cannot run", async () => {
+    const [deep, shallow] = [gitRepo(), tempDir()];
+    for (const message of ["One", "Two"]) deep.commit(message);
+    deep.git("clone", "-q", "--depth=1", `file://${deep.dir}`, shallow);
+    const cases = {
+      "not-a-repo": [{ dir: tempDir() }],
+      range: [{ dir: shallow }],
+      file: [gitRepo({ ".github": "a file" })],
+      "file-invalid": [gitRepo({ [SETTINGS]: "suits: [CI]" })],
+      invocation: [deep, "--human", "nobody"],
+    };
+    for (const [id, [repo, ...flags]] of Object.entries(cases))
+      expectExit(await init(repo, [...flags, "--json"]), `init.${id}`);
+  });
+});
+
+it.each([
+  ["name: CI\non: push", true],
+  ["name: CI\non:\n  push:\n  pull_request:\n", true],
+  ["name: Build\non: [push, pull_request]", true],
+  ["name: Main\non: { push: { branches: ['ma*'] } }\njobs: { build: {}, unit_tests: {} }", true],
+  ["name: Sync\non: push\njobs: { mirror: {} }", false],
+  ["name: Deploy docs\non: [push, pull_request]\njobs: { check-links: {} }", false],
+  ["name: CI\non: pull_request", false],
+  ["name: CI\non: { push: { tags: ['v*'] } }", false],
+  ["name: CI\non: { push: { branches: ['**', '!main'] } }", false],
+  ["name: CI\non: { push: { branches-ignore: [main] } }", false],
+  ["name: Checks\non: push\njobs: { gate: { steps: [{ uses: acme/teamgate@v0 }] } }", false],
+])("takes %j for a suite of main: %s", (text, isSuite) => {
+  expect(suitesAmong([readWorkflow("w.yml", text)], "main")).toHaveLength(Number(isSuite));
+});
+
+it.each([
+  ["Agent: Nobody 1 · tester", true],
+  ["🤖 Generated with [Claude Code](https://claude.com/claude-code)", true],
+  ["Amp-Thread-ID: https://ampcode.com/threads/T-1", true],
+  ["Agent-Signature: claude-opus-4-8-high", true],
+  ["Co-authored-by: Gemini CLI <gemini@example.com>", true],
+  ["Assisted-by: Claude:claude-opus-4", true],
+  ["Co-authored-by: Claude <claude@example.com>", false],
+  ["Call the Gemini API", false],
+])("sees an agent in %j: %s", (line, shows) => {
+  expect(showsAgent(`Work\r\n\r\n${line}\r\n`, usablePolicy({ kind: "absent" }))).toBe(shows);
+});
+
+it("proposes one seat for each model and role, and none for a quoted template", () => {
+  const lines = [
+    "Agent: Claude Opus 4.6 · lead",
+    "Agent: Claude Opus 4.6 · lead\r",
+    BY_CLAUDE,
+    "Agent: {display} · {role}",
+    "Agent: GPT-6 Sol · reviewer",
+    "Co-authored-by: Codex <codex@openai.com>",
+  ];
+  expect(proposedSeats(lines.map((line) => ({ message: `Work\n\n${line}\n`, authorEmail: "" })))).toMatchObject([
+    { name: "claude-opus-4.6-lead", leads: true },
+    { display: "GPT-6 Sol", role: "reviewer", vendor: "openai" },
+  ]);
+});
