@@ -46,6 +46,17 @@ export function explain(error: ErrorObject, root: object): { path: Path; message
   }
 }
 
+const PASTING_SLIPS: readonly (readonly [RegExp, string])[] = [
+  [/^\uFEFF?```/, "this is Markdown's code fence, not YAML; remove it and the closing one"],
+  [/(?:^ *|[:-])\u00a0/m, "there is a no-break space here, as text copied from a page has; type a plain space"],
+];
+
+/** The likely cause of a syntax error, where the parser's own words would not lead to it. */
+export function pastingSlip(source: string): { offset: number; message: string } | undefined {
+  const slips = PASTING_SLIPS.map(([pattern, message]) => ({ offset: source.search(pattern), message }));
+  return slips.find(({ offset }) => offset >= 0);
+}
+
 /** A hint to append to a message about a misspelt word. */
 export function nearest(typed: string, known: readonly string[]): string {
   return known.length === 0 ? "" : `; did you mean "${closest(typed.slice(0, 60).toLowerCase(), known)}"?`;

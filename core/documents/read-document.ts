@@ -3,7 +3,7 @@ import { type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Pars
 import { messageOf } from "../report/failure.js";
 import { clipped } from "../report/words.js";
 import { conform, dig, isRecord, propertyOf, resolved } from "./conform.js";
-import { explain, type Path } from "./explain.js";
+import { explain, type Path, pastingSlip } from "./explain.js";
 
 const MAX_KIB = 512;
 /** The parser searches the document for each alias. */
@@ -66,7 +66,8 @@ export function readDocument<T>(file: string, text: string, format: Format<T>, m
         at(offset, `"${clipped(key, 60)}" is given twice`),
       ),
     ];
-    if (syntax.length > 0) return refuse(syntax);
+    const slip = document.errors.length > 0 && pastingSlip(source);
+    if (syntax.length > 0) return refuse(slip ? [at(slip.offset, slip.message)] : syntax);
     if (aliasesIn(document) > MAX_ALIASES) return refuse([at(0, `the file has more than ${MAX_ALIASES} aliases`)]);
 
     const raw = conform(document.toJS() ?? {}, format.schema);

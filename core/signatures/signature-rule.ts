@@ -1,6 +1,6 @@
 import type { Signatures } from "../team/policy.js";
 import { lastAuthoredLine } from "./footers.js";
-import { linesOf, paragraphStart } from "./lines.js";
+import { linesAsSeen, linesOf, paragraphStart } from "./lines.js";
 import { plainTrailerLines, trailersOf } from "./trailers.js";
 
 export type ViolationKind =
@@ -46,7 +46,13 @@ export function signatureViolations(text: string, kind: TextKind, signatures: Si
       : [],
   );
   if (unknown.length > 0) return unknown;
-  return [{ kind: "signature-missing", message: `no signature: expected "${template}" ${place}` }];
+  const message = `no signature: expected "${template}" ${place}${lookalikeHint(lines, signatures)}`;
+  return [{ kind: "signature-missing", message }];
+}
+
+function lookalikeHint(lines: readonly string[], { hasShape }: Signatures): string {
+  const index = lines.findIndex((line) => linesAsSeen(line).some(hasShape));
+  return index < 0 ? "" : `; line ${index + 1} looks like one, but is indented or has invisible characters`;
 }
 
 function isInPosition(text: string, lines: string[], kind: TextKind, { position, accepted }: Signatures): boolean {

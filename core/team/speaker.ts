@@ -1,6 +1,6 @@
 import type { Actor } from "../../schema/generated/ledger-event.js";
 import { lastAuthoredLine } from "../signatures/footers.js";
-import { linesOf } from "../signatures/lines.js";
+import { linesAsSeen, linesOf } from "../signatures/lines.js";
 import { accountActor, personActor, seatActor } from "./actor.js";
 import type { Policy } from "./policy.js";
 import { loginOf, type Settings } from "./settings.js";
@@ -55,8 +55,8 @@ export function speakerOf(utterance: Utterance, policy: Policy): Speaker {
 
   if (hasShape(last)) return signedSpeaker(last, utterance, policy);
   // An agent whose signature has slipped out of place must not pass for the person behind its account.
-  if (lines.some((line) => hasShape(line.trimStart())))
-    return doubted("the signature must be the comment's last line, not indented");
+  if (lines.flatMap(linesAsSeen).some(hasShape))
+    return doubted("the signature must be the comment's last line, with no indentation or invisible characters");
   const bound = seatsBoundTo(login, policy);
   if (bound.length > 0) return { actor: seatActor(login, bound, "verified"), doubt: null };
   if (account.isBot || [...policy.settings.logins.values()].includes(login)) {

@@ -4,6 +4,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { checkBody, checkCommits, checkPatterns } from "../../../core/signatures/check.js";
 import { batchesOf, forbiddenPatterns, RunawayPattern, scan, userPattern } from "../../../core/signatures/patterns.js";
 import { redactor } from "../../../core/signatures/redact.js";
+import { speakerOf } from "../../../core/team/speaker.js";
 import { policyFrom } from "../../support/policy.js";
 
 const SEATS = 'seats: [{ name: codex, role: code reviewer, model: GPT, version: "6" }]';
@@ -44,6 +45,21 @@ it.each([
 ])("a commit at position %s: %j gives %j", async (position, message, expected) => {
   const policy = await withIdentity({ signature: { commits: { position } } });
   expect(brief(check(policy, message).violations)).toEqual(expected);
+});
+
+it.each([
+  ["indentation", `  ${BOLD}`],
+  ["no-break spaces", BOLD.replaceAll(" ", "\u00a0")],
+  ["a zero-width space", `\u200b${BOLD}`],
+  ["colour codes", `\x1b[32m${BOLD}\x1b[0m`],
+  ["a lone CR before it", `Done.\r${BOLD}`],
+])("a signature with %s is refused by name, and its comment is no owner's", async (_, line) => {
+  const [policy, text] = [await withIdentity({}), `A change.\n\n${line}`];
+  expect(checkBody(text, policy)).toEqual([
+    { kind: "signature-missing", message: expect.stringContaining("line 3 looks like one") },
+  ]);
+  const account = { login: "maintainer", isBot: false };
+  expect(speakerOf({ account, role: "admin", text, openedForSeat: false }, policy).actor.as).toBe("account");
 });
 
 it.each([

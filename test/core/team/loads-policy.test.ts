@@ -84,6 +84,8 @@ seats:
     [TEAM_FILE.replace("google", "google, leads: true"), "line 11: only one seat can lead"],
     ["format: 1\nkind: { toString: 1 }", "line 2: kind must be text"],
     ["f\0o\0", "not UTF-8"],
+    [`\`\`\`yaml\n${TEAM_FILE}\`\`\`\n`, "line 1: this is Markdown's code fence"],
+    ["format: 1\nproject:\u00a0web\nseats: []", "line 2: there is a no-break space"],
     ["#".repeat(140_000), "larger than 128 KiB"],
     [`a: &a 1\nb:\n${"- *a\n".repeat(1001)}`, "more than 1000 aliases"],
   ])("is refused with the cause (%#)", async (text, problem) => {
