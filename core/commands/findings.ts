@@ -1,19 +1,30 @@
 import type { Claim } from "../ledger/events.js";
 import { clipped } from "../report/words.js";
 import { BASELINES, claimOf, DIRECTIONS, MAX_PER_REVIEW, readClaims, SEVERITIES } from "../review/claims.js";
-import { commandLines, type Fence } from "./command-lines.js";
+import type { CommandLine, Fence } from "./command-lines.js";
 import { Refusal, Words } from "./words.js";
 
 const TAGS: readonly string[] = [...SEVERITIES, ...DIRECTIONS, ...BASELINES];
 const LIST_LANGUAGES = ["", "yaml", "yml", "json", "sarif"];
 /** How a findings file that could not be read is handed over, so that the gate waits for it. */
 export const UNREADABLE_FENCE = "unreadable-findings";
-const TITLE_KEY = /^[ \t[{*+-]*["']?title["']?[ \t]*:/gim;
+/** At the start of a line, in a YAML list's `- { … }`, or anywhere as JSON. */
+const TITLE_KEY = /(^[ \t[{*+-]*["']?title["']?|^[ \t]*- \{.*, *title|"title")[ \t]*:/gim;
+
+/** A comment, and the command lines in it. */
+export interface Source {
+  text: string;
+  lines: readonly CommandLine[];
+}
+
+export function titlesIn(text: string): number {
+  return text.match(TITLE_KEY)?.length ?? 0;
+}
 
 /** Tags count only before the title, so a title that quotes one stays prose. */
 export function readFindingLine(words: Words): Claim {
-  const severity = words.maybe(new RegExp(`^(${SEVERITIES.join("|")}):?$`, "i"));
-  const tags = new Set(severity ? [severity.toLowerCase().replace(":", "")] : []);
+  const severity = words.maybe(new RegExp(`^(${SEVERITIES.join("|")})$`, "i"));
+  const tags = new Set(severity ? [severity.toLowerCase()] : []);
   const bare = new RegExp(`^(${[...DIRECTIONS, ...BASELINES].join("|")})$`, "i");
   // Of the tags without brackets, only this one is a word that a title could start with.
   const first = words.bracketed() ?? words.maybe(new RegExp(`(?!^regression$)${bare.source}`, "i"));
@@ -37,7 +48,7 @@ export function readFindingLine(words: Words): Claim {
   });
 }
 
-export function readReviewFences(fences: readonly Fence[], comment: string): Claim[] {
+export function readReviewFences(fences: readonly Fence[], comment: Source): Claim[] {
   const unreadable = fences.find(({ language }) => language === UNREADABLE_FENCE);
   if (unreadable) throw new Refusal(clipped(unreadable.content.trim(), 2000) || "the findings could not be read");
   const lists = fences.filter(({ language }) => LIST_LANGUAGES.includes(language));
@@ -52,18 +63,17 @@ export function readReviewFences(fences: readonly Fence[], comment: string): Cla
     );
   });
   // Findings that missed their fence would otherwise be recorded as a clean review.
-  const titles = (text: string): number => text.match(TITLE_KEY)?.length ?? 0;
-  if (titles(comment) > titles(lists.map(({ content }) => content).join("\n"))) {
+  if (titlesIn(comment.text) > titlesIn(lists.map(({ content }) => content).join("\n"))) {
     throw new Refusal("findings must stand below the command, in a fenced block marked yaml or json");
   }
-  requireReadableFindingLines(comment);
+  requireReadableFindingLines(comment.lines);
   if (claims.length > MAX_PER_REVIEW) throw new Refusal(`a review can have at most ${MAX_PER_REVIEW} findings`);
   return claims;
 }
 
 /** A review may give its findings as `finding` lines. With one of them refused, it must not pass for complete. */
-function requireReadableFindingLines(comment: string): void {
-  for (const { line, text } of commandLines(comment)) {
+function requireReadableFindingLines(lines: readonly CommandLine[]): void {
+  for (const { line, text } of lines) {
     const words = new Words(text);
     try {
       if (words.maybe(/^finding$/i)) readFindingLine(words);

@@ -3,7 +3,7 @@ import type { Claim } from "../ledger/events.js";
 import { GATES, type Gate } from "../report/verdict.js";
 import { clipped } from "../report/words.js";
 import type { CommandLine } from "./command-lines.js";
-import { readFindingLine, readReviewFences } from "./findings.js";
+import { readFindingLine, readReviewFences, type Source, titlesIn } from "./findings.js";
 import { Refusal, Words } from "./words.js";
 
 export type MarkerCommand =
@@ -34,7 +34,7 @@ interface Entry {
   usage: string;
   does: string;
   who: string;
-  read(words: Words, line: CommandLine, comment: string): Command;
+  read(words: Words, line: CommandLine, comment: Source): Command;
 }
 
 const ANYONE = "anyone with write access";
@@ -136,14 +136,15 @@ export const COMMENT_COMMANDS: readonly Entry[] = [
 
 const nameOf = ({ usage }: Entry): string => usage.split(" ")[0] ?? "";
 
-export function readCommand(line: CommandLine, comment: string): Command {
+export function readCommand(line: CommandLine, comment: Source): Command {
   const words = new Words(line.text);
   const typed = words.maybe(/./)?.toLowerCase() ?? "help";
   const entry = COMMENT_COMMANDS.find((known) => nameOf(known) === typed);
   if (!entry) {
     return {
       name: "invalid",
-      meant: "",
+      // Findings under a misspelt command are a review that the gate has to wait for.
+      meant: line.fences.some(({ content }) => titlesIn(content) > 0) ? "review" : "",
       why: `there is no command "${clipped(typed, 40)}"${nearest(typed, COMMENT_COMMANDS.map(nameOf))}`,
     };
   }

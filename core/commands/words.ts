@@ -7,10 +7,10 @@ export const LONGEST_REASON = 1000;
 export class Words {
   constructor(private rest: string) {}
 
-  /** The next word, if it matches. */
+  /** The next word, without the punctuation that ends it or the backticks around it, if it matches. */
   maybe(pattern: RegExp): string | null {
     const [whole = "", word = ""] = /^(\S+)\s*/.exec(this.rest) ?? [];
-    const bare = word.replace(/^`(.+)`$/, "$1");
+    const bare = word.replace(/[:;,.]$/, "").replace(/^`(.+)`$/, "$1");
     if (word === "" || !pattern.test(bare)) return null;
     this.rest = this.rest.slice(whole.length);
     return bare;
@@ -33,16 +33,16 @@ export class Words {
     return this.next(/^[0-9a-f]{40}$/i, "the commit's full hash, all 40 digits").toLowerCase();
   }
 
-  /** A short hash is refused: taken for the start of the reason, it would bind the act to nothing. */
+  /** A short or mistyped hash is refused: taken for the start of the reason, it would bind the act to nothing. */
   optionalSha(): string | null {
-    if (this.maybe(/^(?=.*\d)[0-9a-f]{7,39}$/i)) throw new Refusal("expected the commit's full hash, all 40 digits");
-    return this.maybe(/^[0-9a-f]{40}$/i)?.toLowerCase() ?? null;
+    const sha = this.maybe(/^[0-9a-f]{40}$/i);
+    if (!sha && this.maybe(/^(?=.*\d)[0-9a-f]{7,}$|^<sha>$/i))
+      throw new Refusal("expected the commit's full hash, all 40 digits");
+    return sha?.toLowerCase() ?? null;
   }
 
   marker(): string {
-    return this.next(/^R[1-9]\d{0,8}:?$/i, "a marker, such as R1")
-      .toUpperCase()
-      .replace(":", "");
+    return this.next(/^R[1-9]\d{0,8}$/i, "a marker, such as R1").toUpperCase();
   }
 
   /** One or more, apart by spaces or commas. */
@@ -70,4 +70,4 @@ export class Words {
   }
 }
 
-const FINDINGS = /^F[1-9]\d{0,8}(,F[1-9]\d{0,8})*[,:]?$/i;
+const FINDINGS = /^F[1-9]\d{0,8}(,F[1-9]\d{0,8})*$/i;

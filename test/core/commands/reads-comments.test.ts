@@ -6,6 +6,7 @@ import { COMMENT_COMMANDS } from "../../../core/commands/table.js";
 const SEEDED = { seed: 3, numRuns: 300 };
 const SHA = "ab12".repeat(10);
 const CLAIM = "/teamgate claim R1";
+const LOST_FINDINGS = { meant: "review", why: expect.stringContaining("in a fenced block") };
 const commandsOf = (comment) => readComment(comment).map(({ command }) => command);
 
 const HIDDEN = [
@@ -27,6 +28,10 @@ const HIDDEN = [
   "&#xE000;0&#xE000; claim R1",
   "<!-- <code> -->",
   "<!-->",
+  `<details>\n\`\`\`\n${CLAIM}\n\`\`\`\n</details>`,
+  `<div>\n> Quoted\n${CLAIM}\n</div>`,
+  `<div><blockquote\nclass="a">\n${CLAIM}\n</blockquote></div>`,
+  `<!--\n${CLAIM}\n-->`,
 ];
 
 describe("a comment", () => {
@@ -64,6 +69,19 @@ describe("a comment", () => {
     ["/teamgate clear F1 done", { name: "close", findings: ["F1"] }],
     [`/teamgate waive teamgate/red-marker ${SHA} urgent`, { name: "waive", gate: "red-marker" }],
     ["/teamgate red release/1.2 broken", { name: "red", branch: "release/1.2" }],
+    [`<img src="screen.png" />\n${CLAIM}.`, { name: "claim", marker: "R1" }],
+    [`<details>\n\nThe log\n</details>\n${CLAIM}`, { name: "claim" }],
+    [`| a | b |\n| - | - |\n| 1 | 2 |\n${CLAIM}`, { name: "claim" }],
+    ["/teamgate red `main`: broken", { name: "red", branch: "main", reason: "broken" }],
+    [`/teamgate close f1, f2 ${SHA}: mended`, { findings: ["F1", "F2"], sha: SHA, reason: "mended" }],
+    [`/teamgate close all ${SHA}0 mended`, { why: expect.stringContaining("full hash") }],
+    ["/teamgate close F1 <sha> mended", { why: expect.stringContaining("full hash") }],
+    [`/teamgate review ${SHA}.`, { name: "review", claims: [] }],
+    [`/teamgate review ${SHA} [{"title": "Wrong"}]`, LOST_FINDINGS],
+    [`/teamgate review ${SHA}\n[{"line": 1, "title": "Wrong"}]`, LOST_FINDINGS],
+    [`/teamgate review ${SHA}\n- { line: 1, title: Wrong }`, LOST_FINDINGS],
+    [`/teamgate reviewed ${SHA}\n\`\`\`yaml\n- title: Wrong\n\`\`\``, { name: "invalid", meant: "review" }],
+    [`/teamgate review ${SHA}\n${"a".repeat(100_000)}`, { meant: "review", why: expect.stringContaining("100000") }],
     ["/teamgate fix R1 ab12ab1", { why: expect.stringContaining("full hash") }],
     ["/teamgate clear R1 <reason>", { why: expect.stringContaining("expected a reason") }],
     ["/teamgate cleer R1", { why: expect.stringContaining("clear") }],
