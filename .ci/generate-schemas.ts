@@ -23,7 +23,8 @@ async function generate(path: string): Promise<void> {
   await mkdir(dirname(out), { recursive: true });
 
   const ajv = new Ajv({
-    allErrors: true,
+    // A tool's SARIF can be 32 MiB, and an error for each of its entries would not fit in memory.
+    allErrors: path !== "sarif.schema.json",
     allowUnionTypes: true,
     discriminator: true,
     inlineRefs: false,

@@ -5,7 +5,8 @@ import { clipped } from "../report/words.js";
 import { conform, dig, isRecord, propertyOf, resolved } from "./conform.js";
 import { explain, type Path, pastingSlip } from "./explain.js";
 
-const MAX_KIB = 512;
+/** Parsing blocks the thread, and its time goes by these. The largest review has a quarter as many. */
+const MAX_TOKENS = 50_000;
 /** The parser searches the document for each alias. */
 const MAX_ALIASES = 1000;
 /** The library recurses, and a stack that overflows while V8 compiles a pattern ends the process. */
@@ -34,7 +35,7 @@ export interface Reading<T> {
 }
 
 /** Reads YAML or JSON that a person wrote, against a schema, with every problem and its line. */
-export function readDocument<T>(file: string, text: string, format: Format<T>, maxKiB: number = MAX_KIB): Reading<T> {
+export function readDocument<T>(file: string, text: string, format: Format<T>, maxKiB: number): Reading<T> {
   const refuse = (problems: Problem[]): Reading<T> => ({
     value: null,
     raw: null,
@@ -49,7 +50,8 @@ export function readDocument<T>(file: string, text: string, format: Format<T>, m
   try {
     // The parser takes a lone CR for text, so one comment could swallow the whole file.
     const source = text.replace(/\r(?!\n)/g, "\n");
-    if (isTooDeep(source)) return refuse([{ file, line: 1, message: `it is nested more than ${MAX_DEPTH} deep` }]);
+    const excess = excessOf(source);
+    if (excess) return refuse([{ file, line: 1, message: excess }]);
     const document = parseDocument(source, {
       lineCounter,
       merge: true,
@@ -102,13 +104,15 @@ function repeatedKeys(node: unknown, root: object, at: unknown = root): { key: s
   });
 }
 
-function isTooDeep(source: string): boolean {
+function excessOf(source: string): string | null {
   const parser = new Parser();
+  let tokens = 0;
   for (const lexeme of new Lexer().lex(source)) {
     Array.from(parser.next(lexeme));
-    if (parser.stack.length > MAX_DEPTH) return true;
+    if (parser.stack.length > MAX_DEPTH) return `it is nested more than ${MAX_DEPTH} deep`;
+    if (++tokens > MAX_TOKENS) return `it has more than ${MAX_TOKENS} YAML tokens`;
   }
-  return false;
+  return null;
 }
 
 function aliasesIn(document: Document): number {

@@ -37,9 +37,7 @@ export function readFindingsFile(file: FindingsFile, redact: Redact): { claims: 
   }
 
   if (!validate(json))
-    return refused(
-      ...(validate.errors ?? []).slice(0, 10).map((error) => `${path}: ${explain(error, schema).message}`),
-    );
+    return refused(...(validate.errors ?? []).map((error) => `${path}: ${explain(error, schema).message}`));
   const failed = json.runs.findIndex(({ invocations }) =>
     invocations?.some(({ executionSuccessful }) => executionSuccessful === false),
   );

@@ -183,12 +183,20 @@ describe("a findings file", () => {
     ]);
   });
 
+  it("takes the largest review, and stops at the first fault in SARIF", () => {
+    const full = { title: "A", severity: "advisory", body: "B", path: "c", line: 1, direction: null, baseline: null };
+    expect(read(JSON.stringify(Array(200).fill(full), null, 4)).claims).toHaveLength(200);
+    expect(read(sarif({ results: [{}, {}] })).problems).toEqual(['found: runs[0].results[0] needs "message"']);
+  });
+
   it.each([
     ["", "must be a list"],
     ["```json\n[{}]\n```", 'line 2: [0] needs "title"'],
     ["- title: One\n  Session: 12\n", "line 2: unknown key [withheld]"],
     ["- title: One\nSession: 12\n", "line 2"],
     [JSON.stringify(Array(201).fill({ title: "One" })), "200"],
+    ["]".repeat(50_001), "more than 50000 YAML tokens"],
+    ["#".repeat(270_000), "larger than 256 KiB"],
     ['{ "runs": [], }', "not valid JSON"],
     [sarif({ results: undefined }), "results"],
     [sarif({ invocations: [{ executionSuccessful: false }] }), "did not finish"],
