@@ -38,15 +38,17 @@ export interface WorkflowNeeds {
 
 /** Compares the workflows that run Teamgate, among all of the default branch, with the one that it ships. */
 export function diagnoseWorkflows(all: readonly Workflow[], needs: WorkflowNeeds): Diagnosis[] {
-  const running = all.filter(({ runsTeamgate }) => runsTeamgate);
+  const running = all.filter(({ postsGates }) => postsGates);
   // A reviewer's workflow runs Teamgate too, on fewer events.
   const [own] = running.toSorted((a, b) => b.events.size - a.events.size);
   if (!own)
     return [
       problem(
         "events",
-        "no workflow on the default branch runs Teamgate",
-        "run teamgate init --workflow, and merge what it writes",
+        "no workflow on the default branch posts the gates",
+        all.some(({ runsTeamgate }) => runsTeamgate)
+          ? "take publish: false out of Teamgate's step"
+          : "run teamgate init --workflow, and merge what it writes",
       ),
     ];
 

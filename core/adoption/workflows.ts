@@ -17,6 +17,8 @@ export interface Workflow {
   events: ReadonlyMap<string, unknown>;
   jobs: string[];
   runsTeamgate: boolean;
+  /** False also beside the App, where the Action runs with `publish: false`. */
+  postsGates: boolean;
   /** As they hold for the job that runs Teamgate. Undefined leaves them to the repository's settings. */
   permissions: unknown;
 }
@@ -31,7 +33,8 @@ export function readWorkflow(path: string, text: string): Workflow | null {
   if (!value) return null;
   const { on, jobs } = value;
   const usesTeamgate = (step: unknown): boolean => /(^|\/)teamgate(@|$)/i.test(String(dig(step, "uses")));
-  const job = (isRecord(jobs) ? Object.values(jobs) : []).find((one) => [dig(one, "steps")].flat().some(usesTeamgate));
+  const stepIn = (job: unknown): unknown => [dig(job, "steps")].flat().find(usesTeamgate);
+  const job = (isRecord(jobs) ? Object.values(jobs) : []).find(stepIn);
   return {
     path,
     // GitHub calls a workflow that has no name by its path.
@@ -39,6 +42,7 @@ export function readWorkflow(path: string, text: string): Workflow | null {
     events: new Map(isRecord(on) ? Object.entries(on) : stringsOf(on).map((event) => [event, null])),
     jobs: isRecord(jobs) ? Object.keys(jobs) : [],
     runsTeamgate: job !== undefined,
+    postsGates: job !== undefined && !/^false$/i.test(String(dig(stepIn(job), "with", "publish"))),
     permissions: dig(job, "permissions") ?? value.permissions,
   };
 }

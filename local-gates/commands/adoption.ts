@@ -77,6 +77,7 @@ export const ADOPTION_COMMANDS: readonly CommandSpec[] = [
       protected: [0, "the rulesets are in place"],
       planned: [0, "a dry run found something to change"],
       ...HOSTED_EXITS,
+      app: [2, "the token sees no App of that name, or sees that it is not installed"],
       denied: [2, "the token may not edit rulesets, or the repository's plan has none"],
       branches: [2, "a ruleset cannot express the integration branches"],
     },

@@ -56,7 +56,7 @@ export async function init(options: InitOptions): Promise<Outcome> {
   if (!setup.team)
     notes.add(`there is a team file already, so none is proposed${options.human ? " and --human adds nobody" : ""}`);
   for (const warning of await warningsFor(root, setup, since)) notes.add(warning);
-  if (templates)
+  if (templates && !workflows.some(({ runsTeamgate }) => runsTeamgate))
     notes.add("the workflow uses teamgate/teamgate@v0; if you got Teamgate from another repository, name that one");
 
   const files: InitReport["files"] = [];
@@ -81,7 +81,8 @@ export async function init(options: InitOptions): Promise<Outcome> {
       })),
     notes: [...notes],
   };
-  return { exit: "done", text: describeSetup(json, options.workflow === true).join("\n"), json };
+  const hasWorkflow = templates !== null || workflows.some(({ postsGates }) => postsGates);
+  return { exit: "done", text: describeSetup(json, hasWorkflow).join("\n"), json };
 }
 
 async function workflowsIn(root: string, notes: Set<string>): Promise<Workflow[]> {

@@ -93,7 +93,11 @@ const CASES = {
       ({ repo }) => repo.model.world.installations.clear(),
       /^problem permissions.*not installed/,
     ],
-    ["a suite that never ran", ({ edit }) => edit(SETTINGS, "[CI]", "[CI, Tests]"), /^problem suites: Tests never ran/],
+    [
+      "a suite that never ran",
+      ({ edit }) => edit(SETTINGS, "[CI]", "[Tests]"),
+      /^problem suites: Tests never ran.*these did: CI;/,
+    ],
     [
       "a suite that ran for pull requests alone",
       ({ repo, edit }) => [edit(SETTINGS, "[CI]", "[PR]"), repo.runWorkflow({ name: "PR", event: "pull_request" })],
@@ -165,6 +169,11 @@ const CASES = {
       ({ edit }) => edit(WORKFLOW, "[main]", "[master]"),
       /^problem events.*push to main/,
     ],
+    [
+      "a step that posts nothing",
+      ({ edit }) => edit(WORKFLOW, "fail: false", "publish: false"),
+      /^problem events.*take publish: false out/,
+    ],
     ["no relay", ({ repo }) => repo.commit("main", { files: { [RELAY]: null } }), /^problem events.*Teamgate relay/],
     ["no workflow", ({ repo }) => repo.commit("main", { files: { [WORKFLOW]: null } }), /^problem events: no workflow/],
   ],
@@ -198,4 +207,9 @@ it("exits 1 on a repository that was never protected, with a repair for each pro
   expectExit(text, "doctor.problems");
   expect(text.stdout).toMatch(/problem +ledger: .*\n +repair: run teamgate protect --app teamgate\n/);
   expect(json.json.summary).toEqual({ problems: 5, warnings: 2, notChecked: 2 });
+});
+
+it("names a repository that the token cannot see", async () => {
+  const { report } = await adopted({ private: true });
+  await expect(report(doctor, {}, "stranger")).rejects.toThrow("this token sees no repository acme/web");
 });

@@ -69,7 +69,7 @@ describe("teamgate protect", () => {
       "require teamgate/signatures",
       "require teamgate/review",
     ]);
-    expect(planned.stdout).toContain("no workflow on the default branch runs Teamgate");
+    expect(planned.stdout).toContain("no workflow on the default branch posts the gates");
     expect(repo.rulesets).toEqual([]);
   });
 
@@ -106,6 +106,12 @@ describe("teamgate protect", () => {
     });
     expect(await app.status("POST ~/git/refs", { ref: "refs/heads/release/1", sha: repo.tip() })).toBe(201);
     expect(repo.openPull({ head: "wip/a", base: "release/1" }).merge().merged).toBe(false);
+  });
+
+  it("does not pin the gates to an App that is not installed", async () => {
+    const { repo, report } = await adopted();
+    await expect(report(protect, { app: "4243" })).rejects.toMatchObject({ id: "app" });
+    expect(repo.rulesets).toEqual([]);
   });
 
   it("finishes on a second run when the first was cut off", async () => {

@@ -66,12 +66,14 @@ export function administrationOf(api: Api): Administration {
           "installations",
           ({ owner, repo: _, ...paging }) => orgs.listAppInstallations({ ...paging, org: owner }),
           (page) =>
-            page.installations.map(({ app_id: id, app_slug: slug, permissions, events }) => ({
-              id,
-              slug,
-              permissions,
-              events,
-            })),
+            page.installations
+              .filter(({ suspended_at }) => !suspended_at)
+              .map(({ app_id: id, app_slug: slug, permissions, events }) => ({
+                id,
+                slug,
+                permissions,
+                events,
+              })),
         ),
       ),
 

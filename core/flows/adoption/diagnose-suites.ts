@@ -1,7 +1,8 @@
 import { type Diagnosis, fine, problem, unchecked, warning } from "../../adoption/diagnosis.js";
-import { nearest } from "../../documents/explain.js";
 import { evidenceOf } from "../../markers/evidence.js";
 import { Failure } from "../../report/failure.js";
+import { isGateName } from "../../report/verdict.js";
+import { clipped } from "../../report/words.js";
 import { SETTINGS_PATH } from "../../team/policy.js";
 import { attempt } from "../attempt.js";
 import { readReports } from "../markers/reports.js";
@@ -54,10 +55,11 @@ async function diagnoseBranch(site: Site, activity: Activity, branch: string, su
       if (reports instanceof Failure) return hidden;
       if (evidenceOf(reports, suite, branch)) return ran;
       for (const { name } of [...reports.workflowRuns, ...reports.checkRuns, ...reports.statuses])
-        if (name !== suite) names.add(name);
+        if (!suites.includes(name) && !isGateName(name)) names.add(name);
     }
     if (asWorkflow === null) return hidden;
-    const message = `${suite} never ran on ${branch} as a workflow, nor as a check or status on its newest commits${nearest(suite, [...names])}`;
+    const others = names.size > 0 ? `; these did: ${clipped([...names].join(", "), 200)}` : "";
+    const message = `${suite} never ran on ${branch} as a workflow, nor as a check or status on its newest commits${others}`;
     return problem("suites", message, `correct suites in ${SETTINGS_PATH}, or run it on pushes to ${branch}`);
   };
 

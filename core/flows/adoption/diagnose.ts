@@ -14,8 +14,17 @@ import {
   diagnoseSquash,
   diagnoseTrust,
 } from "../../adoption/diagnose-team.js";
-import { AS_ADMIN, type Diagnosis, NAME_THE_HOST, orFine, problem, unchecked } from "../../adoption/diagnosis.js";
-import { nameOfPin, type Pin, pinnedId } from "../../adoption/rulesets.js";
+import {
+  AS_ADMIN,
+  type Diagnosis,
+  INSTALL_IT,
+  NAME_THE_HOST,
+  notInstalled,
+  orFine,
+  problem,
+  unchecked,
+} from "../../adoption/diagnosis.js";
+import { type Pin, pinnedId } from "../../adoption/rulesets.js";
 import type { Workflow } from "../../adoption/workflows.js";
 import { LEDGER_BRANCH } from "../../ledger/paths.js";
 import { Failure } from "../../report/failure.js";
@@ -86,14 +95,7 @@ async function diagnoseAccess(
   const installations = await admin.installations();
   if (installations) {
     const installed = installations.find(({ id }) => id === pin.id);
-    if (!installed)
-      return [
-        problem(
-          "permissions",
-          `${nameOfPin(pin)} is not installed in the organization`,
-          "install it from its page on GitHub",
-        ),
-      ];
+    if (!installed) return [problem("permissions", notInstalled(pin), INSTALL_IT)];
     return orFine(
       diagnoseGrants(installed, wanted.app),
       "permissions",

@@ -1,4 +1,4 @@
-import { NAME_THE_HOST } from "../../adoption/diagnosis.js";
+import { INSTALL_IT, NAME_THE_HOST, notInstalled } from "../../adoption/diagnosis.js";
 import { planGates, planLedger, type RulesetPlan } from "../../adoption/ruleset-plans.js";
 import { checksIn, GATES_RULESET, LEDGER_RULESET, type Pin, pinnedId } from "../../adoption/rulesets.js";
 import { Failure } from "../../report/failure.js";
@@ -31,11 +31,14 @@ export async function planProtection(
   const formerId = pinnedId(checksIn(gatesNow?.rules ?? []));
   const pin = await findPin(admin, host, formerId);
   if (!pin) throw new Failure("invocation", "it is not known who posts the gates", NAME_THE_HOST);
+  // Gates that are pinned to an absent App would stop every merge.
+  if (pin.kind === "app" && (await admin.installations())?.every(({ id }) => id !== pin.id))
+    throw new Failure("app", notInstalled(pin), INSTALL_IT);
 
   const workflows = pin.kind === "action" ? await mergedWorkflows(site) : null;
-  const isIdle = workflows?.every(({ runsTeamgate }) => !runsTeamgate);
+  const isIdle = workflows?.every(({ postsGates }) => !postsGates);
   const idle =
-    "no workflow on the default branch runs Teamgate, and nothing can merge until one reports; teamgate init --workflow writes it";
+    "no workflow on the default branch posts the gates, and nothing can merge until one does; teamgate init --workflow writes it";
   return {
     pin,
     rulesets: [planLedger(ledgerNow, pin, formerId), planGates(gatesNow, pin, gates, site.policy.settings.integration)],

@@ -19,7 +19,7 @@ export interface Administration {
   classicOn(branch: string): Promise<Classic | null>;
   /** An App with what it asks for. */
   app(slug: string): Promise<App | null>;
-  /** The Apps installed in the repository's organization, with what each was granted. */
+  /** The Apps at work in the repository's organization, with what each was granted. */
   installations(): Promise<App[] | null>;
   squash(): Promise<Squash | null>;
 }
