@@ -5,6 +5,7 @@ import { markdownOf } from "../core/report/markdown.js";
 import { heading, oneLine, own, plain } from "../core/report/text.js";
 import { blocksOf, checkName } from "../core/report/verdict.js";
 import { verdictsReport } from "../core/report/verdicts-report.js";
+import type { VerdictsReport } from "../schema/generated/reports/verdicts.js";
 
 /** A step's summary may have 1 MiB. */
 const SUMMARY_BYTES_PER_GATE = 300_000;
@@ -18,7 +19,7 @@ export function inert(text: string): string {
 }
 
 export async function writeOutputs(judgement: Judgement | null): Promise<void> {
-  const report = verdictsReport(judgement);
+  const report: VerdictsReport = { schema: { name: "teamgate.verdicts", version: 1 }, ...verdictsReport(judgement) };
   core.setOutput("verdict", report.verdict);
   core.setOutput("report", JSON.stringify(report));
 

@@ -8,7 +8,7 @@ export interface Judged {
   verdicts: readonly Verdict[];
 }
 
-export function verdictsReport(judged: Judged | null): VerdictsReport {
+export function verdictsReport(judged: Judged | null): Omit<VerdictsReport, "schema"> {
   const verdicts = judged?.verdicts ?? [];
   return {
     verdict: worstOf(verdicts)?.state ?? "none",
