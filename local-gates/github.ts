@@ -6,6 +6,8 @@ import { filesOf } from "../core/adapters/github/files.js";
 import { loginOfToken, repositoryOf } from "../core/adapters/github/repository.js";
 import type { Repository } from "../core/flows/ports/repository.js";
 import { Failure } from "../core/report/failure.js";
+import { counted } from "../core/report/words.js";
+import { reportProgress } from "./cli/progress.js";
 
 const NAME = /^[\w-]+\/(?!\.+$)[\w.-]+$/;
 
@@ -30,7 +32,9 @@ export async function connectApi(named?: string): Promise<Api> {
     baseUrl: process.env.GITHUB_API_URL?.replace(/\/$/, "") || undefined,
     log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
   });
-  return new Api(persevering(client, { longestWaitMs: 65_000 }), name, newCache());
+  let calls = 0;
+  const onAnswer = (): void => reportProgress(`${counted(++calls, "call")} to GitHub`);
+  return new Api(persevering(client, { longestWaitMs: 65_000, onAnswer }), name, newCache());
 }
 
 export function requireToken(): void {

@@ -25,6 +25,8 @@ export interface CommandSpec {
   summary: string;
   /** The name of the schema under `schema/reports` that its --json output follows. */
   report: string;
+  /** Whether it can work for long without printing. A terminal then gets a line of progress. */
+  isSilent?: boolean;
   /** Adds arguments and options. Every command has --json already. */
   declare?(command: Command): void;
   /** Besides `COMMON_EXITS`. A `Failure` exits by its id when that is listed here, else as `threw`. */

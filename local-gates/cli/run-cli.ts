@@ -2,14 +2,16 @@ import { CommanderError } from "commander";
 import { Failure, messageOf } from "../../core/report/failure.js";
 import { printable } from "../../core/report/words.js";
 import type { ErrorReport } from "../../schema/generated/reports/error.js";
-import { type CommandSpec, exitsOf } from "./command.js";
+import { type CommandSpec, exitsOf, type Outcome } from "./command.js";
 import { buildProgram } from "./program.js";
+import { withProgress } from "./progress.js";
 
 /** Runs one command line, prints its outcome, and gives the exit code. */
 export async function runCli(specs: readonly CommandSpec[], args: readonly string[]): Promise<number> {
   let code = 0;
   const program = buildProgram(specs, async (spec, command) => {
-    const outcome = await spec.run(command);
+    const run = (): Promise<Outcome> => spec.run(command);
+    const outcome = await (spec.isSilent ? withProgress(spec.name, process.stderr, run) : run());
     if (command.opts().json) printJson(outcome.json);
     else if (outcome.text) process.stdout.write(`${printable(outcome.text)}\n`);
     code = outcome.code ?? exitsOf(spec)[outcome.exit]?.[0] ?? 2;

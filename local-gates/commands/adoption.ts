@@ -89,6 +89,7 @@ export const ADOPTION_COMMANDS: readonly CommandSpec[] = [
     group: "Set up",
     summary: "find what weakens the gates or keeps them from reporting",
     report: "doctor",
+    isSilent: true,
     declare: (command) => withHost(command),
     exits: {
       healthy: [0, "no problem was found; there may be warnings, and checks that could not be made"],

@@ -42,6 +42,7 @@ const docs: CommandSpec = {
   group: "Suite guards",
   summary: "run the console examples of Markdown files and compare their output",
   report: "guard-docs",
+  isSilent: true,
   declare: (command) =>
     command
       .argument("<files...>", "Markdown files")
@@ -63,6 +64,7 @@ const tarball: CommandSpec = {
   group: "Suite guards",
   summary: "scan a packed tarball for forbidden text",
   report: "guard-tarball",
+  isSilent: true,
   declare: (command) =>
     command
       .argument("<file>", "a tar archive, gzipped or not")

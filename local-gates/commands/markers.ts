@@ -10,6 +10,7 @@ const status: CommandSpec = {
   group: "Pull requests",
   summary: "say what blocks a pull request, or all of them, and who can act",
   report: "status",
+  isSilent: true,
   declare: (command) => command.argument("[pr]", "one pull request, judged afresh", pullNumber).option(...REPO),
   exits: {
     passed: [0, "the pull request passes all three gates"],
@@ -29,6 +30,7 @@ const log: CommandSpec = {
   group: "Pull requests",
   summary: "print the ledger, oldest event first",
   report: "log",
+  isSilent: true,
   declare: (command) =>
     command
       .argument("[number]", "only the events of this pull request or issue", pullNumber)
@@ -50,6 +52,7 @@ const repair: CommandSpec = {
   group: "Pull requests",
   summary: "quarantine damaged lines, or restore the deleted branch",
   report: "ledger-repair",
+  isSilent: true,
   declare: (command) =>
     command
       .argument("[files...]", "only these files of the ledger, and the current markers")

@@ -55,6 +55,7 @@ const findings: CommandSpec = {
   group: "Pull requests",
   summary: "list findings, and reviews owed after landing",
   report: "findings",
+  isSilent: true,
   declare: (command) =>
     command
       .argument("[pr]", "one pull request (default: the open and merged ones)", pullNumber)

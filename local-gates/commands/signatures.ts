@@ -40,6 +40,7 @@ export const SIGNATURE_COMMANDS: readonly CommandSpec[] = [
     group: "Check signatures",
     summary: "check commits for signatures and forbidden lines",
     report: "commits",
+    isSilent: true,
     declare: (command) => withCommonOptions(command.argument("<ref>", REF).option(...SINCE)),
     exits: COMMITS_EXITS,
     run: async (command) =>

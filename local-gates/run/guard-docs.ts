@@ -7,6 +7,7 @@ import { counted } from "../../core/report/words.js";
 import { millisecondsOf } from "../../core/team/settings.js";
 import type { DocsPage, DocsReport } from "../../schema/generated/reports/guard-docs.js";
 import type { Outcome } from "../cli/command.js";
+import { reportProgress } from "../cli/progress.js";
 import { openGuardProject } from "../guard-project.js";
 
 /** Node fires a longer timer at once. */
@@ -20,7 +21,12 @@ export async function guardDocs(
   const { fixtures = "test/fixtures/docs", timeout = "60s" } = policy.settings.guards.docs ?? {};
   const timeoutMs = Math.min(millisecondsOf(flags.timeout ?? timeout), LONGEST_TIMER_MS);
   const pages = await interruptible((signal) => {
-    const run = exampleRunner(flags.fixtures ?? resolve(root, fixtures), { timeoutMs, signal });
+    const runner = exampleRunner(flags.fixtures ?? resolve(root, fixtures), { timeoutMs, signal });
+    let started = 0;
+    const run: typeof runner = (...example) => {
+      reportProgress(`example ${++started}`);
+      return runner(...example);
+    };
     return checkDocs({ files: diskFiles, run }, paths, flags.write ?? false);
   });
   const ok = pages.every((page) => page.ok);
