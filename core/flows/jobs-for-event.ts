@@ -39,10 +39,13 @@ export function jobsForEvent(name: string, event: Webhook): Job[] {
       return check && action === "completed" ? resultJobs(check.head_sha, check.name) : [];
     case "check_suite":
       return suite && action === "rerequested" ? [{ kind: "head", sha: suite.head_sha, force: true }] : [];
-    case "workflow_run":
+    case "workflow_run": {
+      // The run's own name is its `run-name:`, where the workflow has one.
+      const workflow = typeof event.workflow === "object" ? event.workflow?.name : undefined;
       return run && action === "completed" && run.head_branch !== LEDGER_BRANCH
-        ? resultJobs(run.head_sha, run.name ?? "")
+        ? resultJobs(run.head_sha, workflow ?? "")
         : [];
+    }
     case "status":
       return event.sha
         ? resultJobs(

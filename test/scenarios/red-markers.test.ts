@@ -31,7 +31,7 @@ throughBoth("raising a marker", (start) => {
     repo.runWorkflow({ conclusion: "cancelled" });
     repo.runWorkflow({ conclusion: "skipped" });
     repo.runWorkflow({ conclusion: "startup_failure" });
-    repo.runWorkflow({ conclusion: "failure", name: "Unwatched" });
+    repo.runWorkflow({ conclusion: "failure", name: "Unwatched", runName: "CI" });
     repo.runWorkflow({ conclusion: "failure", event: "pull_request_target", jobs: ["lint"] });
     repo.runWorkflow({ conclusion: "failure", fromFork: true, sha: repo.tip("main") });
     repo.postStatus({ context: "ci/other", state: "error" });
@@ -40,7 +40,7 @@ throughBoth("raising a marker", (start) => {
     await world.settle();
     expect(repo.tip("teamgate/ledger")).toBeUndefined();
 
-    const run = await ran(world, "timed_out");
+    const run = await ran(world, "timed_out", { runName: "Testing main" });
     run.rerun("failure");
     repo.postStatus({ context: "CI/Other", state: "failure" });
     await world.settle();

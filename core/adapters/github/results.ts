@@ -46,8 +46,8 @@ export function resultsOf(api: Api): Results {
       return runs.sort((a, b) => b.id - a.id);
     },
 
-    workflowRuns: (commit) =>
-      api.pages(
+    workflowRuns: async (commit) => {
+      const runs = await api.pages(
         `workflow runs ${commit}`,
         (where) => actions.listWorkflowRunsForRepo({ ...where, head_sha: commit }),
         (page) =>
@@ -55,6 +55,7 @@ export function resultsOf(api: Api): Results {
             id: run.id,
             attempt: run.run_attempt ?? 1,
             name: run.name ?? "",
+            isTitled: run.name === run.display_title,
             workflowId: run.workflow_id,
             suiteId: run.check_suite_id ?? 0,
             event: run.event,
@@ -63,7 +64,14 @@ export function resultsOf(api: Api): Results {
             url: run.html_url,
             at: run.updated_at,
           })),
-      ),
+      );
+      // A workflow's `run-name:` becomes its runs' `name` as well as their title.
+      const names = new Map(runs.some(({ isTitled }) => isTitled) ? await workflowNames(api) : []);
+      return runs.map(({ isTitled, ...run }) => ({
+        ...run,
+        name: (isTitled && names.get(run.workflowId)) || run.name,
+      }));
+    },
 
     postStatus: async (commit, { name, state, description, url }) => {
       const link = url ? { target_url: url } : {};
@@ -78,6 +86,14 @@ export function resultsOf(api: Api): Results {
       await checks.update({ ...api.where, check_run_id: id, ...runOf(output) });
     },
   };
+}
+
+function workflowNames(api: Api): Promise<[number, string][]> {
+  return api.pages(
+    "workflow names",
+    (where) => api.rest.actions.listRepoWorkflows(where),
+    ({ workflows }) => workflows.map(({ id, name }): [number, string] => [id, name]),
+  );
 }
 
 function runOf({ conclusion, digest, title, summary, annotations }: CheckOutput): Partial<NewRun> {

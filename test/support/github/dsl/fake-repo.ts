@@ -36,6 +36,8 @@ export type PullSpec = IssueText & {
 };
 export type RunSpec = {
   name?: string;
+  /** What the workflow's `run-name:` came to. */
+  runName?: string;
   path?: string;
   sha?: string;
   branch?: string;
@@ -143,6 +145,7 @@ export class FakeRepo extends FakeBranches {
 
   runWorkflow({
     name = "CI",
+    runName,
     path,
     branch = this.model.defaultBranch,
     sha = branch,
@@ -158,6 +161,7 @@ export class FakeRepo extends FakeBranches {
     const run = {
       ...repo.world.stamp(),
       ...ids,
+      runName,
       sha: resolve(headRepo, sha) ?? this.sha(sha),
       branch,
       event,

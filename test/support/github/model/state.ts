@@ -84,6 +84,7 @@ export type WorkflowRun = Stamped & {
   id: number;
   suite: number;
   workflow: Workflow;
+  runName?: string;
   sha: string;
   branch: string;
   event: string;

@@ -70,11 +70,17 @@ export function statusEventJson(repo: Repo, sha: string, status: Status) {
 export const workflowJson = (workflow: Workflow) => ({ ...workflow, state: "active" });
 
 export function workflowRunJson(repo: Repo, run: WorkflowRun) {
-  const { id, event, conclusion, workflow } = run;
+  const { id, event, conclusion, workflow, runName } = run;
+  const title = /^(push|pull_request)$/.test(event) ? repo.git.commit(run.sha).message.split("\n")[0] : workflow.name;
   const actor = userJson(repo.world, "maintainer");
   return {
     ...{ id, event, conclusion, status: conclusion ? "completed" : "in_progress", actor, triggering_actor: actor },
-    ...{ name: workflow.name, display_title: workflow.name, path: workflow.path, workflow_id: workflow.id },
+    ...{
+      name: runName ?? workflow.name,
+      display_title: runName ?? title,
+      path: workflow.path,
+      workflow_id: workflow.id,
+    },
     ...{ run_number: repo.runs.indexOf(run) + 1, run_attempt: run.attempt, check_suite_id: run.suite },
     ...{ head_sha: run.sha, head_branch: run.branch, head_commit: simpleCommitJson(repo, run.sha) },
     ...{ created_at: run.created, updated_at: run.updated, run_started_at: run.updated },
