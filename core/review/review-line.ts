@@ -5,13 +5,17 @@ import { type ChangedFile, pathsOf } from "./change.js";
 
 export function matcherOf(globs: readonly string[]): (path: string) => boolean {
   // Left to itself, picomatch reads `!docs/a.md` in a list as "or anything else at all".
-  const ignore = globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
-  const wanted = globs
-    .filter((glob) => !glob.startsWith("!"))
-    .map((glob) => glob.replace(/^\//, "").replace(/\/$/, "/**"));
+  const rooted = (glob: string): string => glob.replace(/^!?\/?/, "").replace(/\/$/, "/**");
+  const ignore = globs.filter((glob) => glob.startsWith("!")).map(rooted);
+  const wanted = globs.filter((glob) => !glob.startsWith("!")).map(rooted);
   const matches = picomatch(wanted.filter(Boolean), { dot: true, ignore: ignore.filter(Boolean) });
   // Given a second argument, as `filter` would, it answers with an object.
   return (path) => matches(path);
+}
+
+/** A folder's name stands for all that is in it, as it does for git. */
+export function pathMatcherOf(globs: readonly string[]): (path: string) => boolean {
+  return matcherOf(globs.flatMap((glob) => (/[*?]|\/$/.test(glob) ? [glob] : [glob, `${glob}/**`])));
 }
 
 /** Whether a path is a policy file, or a folder above one: a link put there would swap the file. */
@@ -29,7 +33,7 @@ export function splitAtLine(
   files: readonly ChangedFile[],
   policies: Policies,
 ): { before: ChangedFile[]; after: ChangedFile[] } {
-  const isAfter = matcherOf(policies["review-line"].after ?? []);
+  const isAfter = pathMatcherOf(policies["review-line"].after ?? []);
   const canWait = (file: ChangedFile): boolean =>
     pathsOf(file).every((path) => isAfter(path) && !needsOwner(path, policies));
   return { before: files.filter((file) => !canWait(file)), after: files.filter(canWait) };

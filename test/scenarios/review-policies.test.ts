@@ -139,7 +139,7 @@ throughBoth("review policies", (start) => {
   });
 
   it("ask for a real run and for named checks, on this very head", async () => {
-    const world = await start({ settings: "policies: { real-run: [launcher/**], done: { change: [CI] } }" });
+    const world = await start({ settings: "policies: { real-run: [launcher], done: { change: [CI] } }" });
     const pr = await world.open();
     const ci = (conclusion) => () =>
       world.repo.runWorkflow({ name: "CI", sha: pr.head, branch: pr.branch, event: "pull_request", conclusion });

@@ -2,7 +2,7 @@ import type { ThreadRecord } from "../../ledger/thread-record.js";
 import { checkState, REAL_RUN_STATUS } from "../../markers/evidence.js";
 import { pathsOf } from "../../review/change.js";
 import { type Coverage, coverageOf, isCovered } from "../../review/coverage.js";
-import { matcherOf } from "../../review/review-line.js";
+import { pathMatcherOf } from "../../review/review-line.js";
 import type { ReviewState } from "../../review/review-state.js";
 import { readReports } from "../markers/reports.js";
 import { heldApprovals } from "./approvals.js";
@@ -40,7 +40,7 @@ export async function coverageOn(subject: PullCase, { reviews }: ThreadRecord): 
 
 async function outstandingChecks({ site, pull }: PullCase, paths: string[] | null): Promise<ReviewState["checks"]> {
   const { policies } = site.policy.settings;
-  const needsRealRun = policies["real-run"].length > 0 && (paths?.some(matcherOf(policies["real-run"])) ?? true);
+  const needsRealRun = policies["real-run"].length > 0 && (paths?.some(pathMatcherOf(policies["real-run"])) ?? true);
   const names = [...(needsRealRun ? [REAL_RUN_STATUS] : []), ...(policies.done.change ?? [])];
   if (names.length === 0) return [];
   const reports = await readReports(site, pull.head.sha, names);
