@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
+import { secondWorker } from "../support/second-worker.js";
 import { signedCommit, signedText } from "../support/team.js";
 import { openWorld, RED_MARKER, SIGNATURES } from "../support/world.js";
 
@@ -48,6 +49,22 @@ it("loses nothing when a concurrency group cancels every run but its last", asyn
     .events()
     .flatMap(({ type, branch, suite }) => (type === "marker.raised" ? [[branch, suite]] : []));
   expect(causes.map(String).sort()).toEqual(["main,", "main,CI", "main,lint", "moved,teamgate/suite"]);
+});
+
+it("does not leave a pass on top of what a run of another group wrote meanwhile", async () => {
+  const world = await openWorld("Action");
+  const pr = await world.open({ body: "Not signed" });
+  pr.edit({ body: signedText("Signed") });
+  world.github.outbox.take();
+  const judge = () => secondWorker(world, "Action").run({ kind: "pull", number: pr.number });
+  const held = world.github.faults.hold(/^POST .*\/statuses\//);
+  const slow = judge();
+  await held.reached;
+  pr.edit({ body: signedText("SECRET-1") });
+  await judge();
+  held.release();
+  await slow;
+  expect(pr.result(SIGNATURES).state).toBe("failure");
 });
 
 it("posts a fork's statuses through the relay, which has no token and checks nothing out", async () => {

@@ -1,5 +1,5 @@
 import type { LedgerEvent } from "../../ledger/events.js";
-import { evidenceOf, isSameName, REAL_RUN_STATUS } from "../../markers/evidence.js";
+import { evidenceOf, isSameName } from "../../markers/evidence.js";
 import { markerFor, raisingEvent } from "../../markers/raising.js";
 import { isPassing } from "../attempt.js";
 import type { Job } from "../job.js";
@@ -7,7 +7,7 @@ import type { Ledger } from "../ledger/ledger.js";
 import { ownStamp, transact } from "../ledger/transact.js";
 import type { Site } from "../site.js";
 import { type BranchEvidence, branchEvidence } from "./branch-evidence.js";
-import { readReports } from "./reports.js";
+import { awaitedChecks, readReports } from "./reports.js";
 
 /** How many later commits are searched for a pass that makes a late failure moot. */
 const LATER_COMMITS = 30;
@@ -19,8 +19,7 @@ export async function readSuites(site: Site, job: Extract<Job, { kind: "suites" 
   const { sha, name, branches: hints = [] } = job;
   const { policies } = site.policy.settings;
   const wantsSuite = (suite: string): boolean => !name || isSameName(suite, name);
-  const awaited = [...(policies.done.change ?? []), ...(policies["real-run"].length > 0 ? [REAL_RUN_STATUS] : [])];
-  if (awaited.some(wantsSuite)) site.enqueue({ kind: "head", sha });
+  if (awaitedChecks(policies).some(wantsSuite)) site.enqueue({ kind: "head", sha });
 
   const wantsPasses = policies["red-clears"] === "on-green";
   const found = await branchEvidence(site, { sha, hints, wantsSuite, wantsPasses });

@@ -1,5 +1,11 @@
 import { REAL_RUN_STATUS, type Reports, SUITE_STATUS } from "../../markers/evidence.js";
+import type { Policies } from "../../team/settings.js";
 import type { Host } from "../host.js";
+
+/** The names that the review gate may wait for on a head. */
+export function awaitedChecks({ done, "real-run": realRun }: Policies): string[] {
+  return [...(done.change ?? []), ...(realRun.length > 0 ? [REAL_RUN_STATUS] : [])];
+}
 
 /** What was reported on a commit under these names. Teamgate's own two are only ever statuses. */
 export async function readReports(

@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import { Failure } from "../../report/failure.js";
 import { GATES, type Gate, undecided } from "../../report/verdict.js";
 import { attempt, isPassing } from "../attempt.js";
 import type { Host, Judgement } from "../host.js";
 import type { Job } from "../job.js";
 import { queuedGroups } from "../judge-group.js";
+import { awaitedChecks } from "../markers/reports.js";
 import { publish } from "../publish.js";
 import { openSite } from "../site.js";
 import { assess } from "./assess.js";
@@ -48,7 +50,10 @@ async function judgeOpen(subject: PullCase, job: PullJob, gates: readonly Gate[]
     // What was just written may already be stale, and may have covered a newer result.
     // Only markers, and findings inherited, change by another job's hand.
     const isShared = gates.some((gate) => gate !== "signatures");
-    if (published.wrote && (others.length > 0 || (isShared && (await settled.ledger.hasMoved()))))
+    if (
+      published.wrote &&
+      (others.length > 0 || (isShared && (await settled.ledger.hasMoved())) || (await mayBeOvertaken(subject)))
+    )
       site.enqueue({ kind: "pull", number });
     if (published.revoked || settled.commands.ranAny)
       for (const group of await queuedGroups(site, pull.trunk)) site.enqueue(group);
@@ -57,6 +62,13 @@ async function judgeOpen(subject: PullCase, job: PullJob, gates: readonly Gate[]
   });
   const fault = [own.fault, siblings, published.fault, followUp].find((found) => found instanceof Failure) ?? null;
   return { pull: number, commit: pull.head.sha, verdicts, fault };
+}
+
+/** The App has one job at a time for a pull request. Workflow runs that different events started can overlap. */
+async function mayBeOvertaken({ site, pull }: PullCase): Promise<boolean> {
+  if (site.publishing?.as !== "statuses") return false;
+  if (awaitedChecks(site.policy.settings.policies).length > 0) return true;
+  return !isDeepStrictEqual(await site.repo.pulls.get(pull.number), pull);
 }
 
 /** Compared with a base that now holds it, the change is empty, and its reviews would be posted as void. */

@@ -1,6 +1,6 @@
 import { REPAIRS_PATH, threadPath } from "../../ledger/paths.js";
-import { isSameName, REAL_RUN_STATUS } from "../../markers/evidence.js";
-import { readReports } from "../markers/reports.js";
+import { isSameName } from "../../markers/evidence.js";
+import { awaitedChecks, readReports } from "../markers/reports.js";
 import type { PullSummary } from "../ports/pulls.js";
 import type { Site } from "../site.js";
 import { markerEventsIn } from "./missed-markers.js";
@@ -45,8 +45,7 @@ function neighbours(pulls: readonly PullSummary[]): (pull: PullSummary) => strin
 
 /** A result on its head does not change a pull request's date. */
 async function awaitedResults(site: Site, head: string): Promise<unknown> {
-  const { policies } = site.policy.settings;
-  const names = [...(policies.done.change ?? []), ...(policies["real-run"].length > 0 ? [REAL_RUN_STATUS] : [])];
+  const names = awaitedChecks(site.policy.settings.policies);
   if (names.length === 0) return null;
   const { statuses, checkRuns, workflowRuns } = await readReports(site, head, names);
   return [...statuses, ...checkRuns, ...workflowRuns].filter((result) =>
