@@ -5,8 +5,10 @@ import { inherit } from "../team/inherit.js";
 import { MAX_POLICY_KIB, type Policy, policyOf, SETTINGS_PATH, TEAM_PATHS } from "../team/policy.js";
 import { isCheckPolicy, readTeam } from "../team/read-team.js";
 import { settingsOf } from "../team/settings.js";
+import { canHaveOwner } from "../team/speaker.js";
 
 const MAX_EXTENDS = 5;
+const NO_OWNER = "owners names nobody who can act; list a person's login, not a team, a bot or an account under logins";
 
 export interface PolicySource {
   /** A file of the repository, or null when there is none. */
@@ -69,7 +71,11 @@ const NO_SETTINGS: SettingsReading = { settings: {}, problems: [], loosened: [] 
 async function readSettings(source: PolicySource, file: PolicyFile, chain: string[]): Promise<SettingsReading> {
   const { value, problems, problemAt } = readDocument(file.path, file.text, settingsFormat, MAX_POLICY_KIB);
   const parentName = value?.extends;
-  if (!value || !parentName) return { settings: value ?? {}, problems, loosened: [] };
+  // Only the repository's own settings are in force, with all that they inherit.
+  const ownerless = (settings: settingsFormat.SettingsFile): Problem[] =>
+    chain.length > 0 || canHaveOwner(settingsOf(settings)) ? [] : [problemAt(["owners"], NO_OWNER)];
+  if (!value || !parentName)
+    return { settings: value ?? {}, problems: value ? ownerless(value) : problems, loosened: [] };
   const unreadable = (why: string): SettingsReading => ({
     settings: value,
     problems: [problemAt(["extends"], `extends ${parentName}, ${why}`)],
@@ -86,7 +92,7 @@ async function readSettings(source: PolicySource, file: PolicyFile, chain: strin
   const { settings, loosened } = inherit(parent.settings, value);
   return {
     settings,
-    problems: parent.problems,
+    problems: parent.problems.length > 0 ? parent.problems : ownerless(settings),
     loosened: loosened.map((name) =>
       problemAt(["policies", name], `${name} is looser than in ${parentName}, whose value holds`),
     ),

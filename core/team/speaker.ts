@@ -40,6 +40,11 @@ export function isOwner(login: string, role: Role, { owners, logins }: Settings)
   return ![...logins.values()].includes(login) && (owners ? owners.includes(login) : role === "maintain");
 }
 
+/** With nobody to approve or waive, the settings could never be corrected. */
+export function canHaveOwner(settings: Settings): boolean {
+  return settings.owners?.some((login) => !/\/|\[bot\]$/.test(login) && isOwner(login, "none", settings)) ?? true;
+}
+
 export function seatsBoundTo(login: string, { team, settings }: Policy): Seat[] {
   return team.seats.filter(({ name }) => settings.logins.get(name.toLowerCase()) === login);
 }
@@ -59,6 +64,7 @@ export function speakerOf(utterance: Utterance, policy: Policy): Speaker {
     return doubted("the signature must be the comment's last line, with no indentation or invisible characters");
   const bound = seatsBoundTo(login, policy);
   if (bound.length > 0) return { actor: seatActor(login, bound, "verified"), doubt: null };
+  if (policy.commits.hasShape(last)) return doubted("that is a commit's signature; a comment ends as a body does");
   if (account.isBot || [...policy.settings.logins.values()].includes(login)) {
     return doubted("this account is no person's; end the comment with a seat's signature");
   }

@@ -69,6 +69,7 @@ throughBoth("comment commands", (start, host) => {
     expect(await refusalOf("opener", (text) => `${text}\n\nOwner: maintainer`)).toContain("agents use this account");
     expect(await refusalOf("maintainer", (text) => signedText(text, "codex"))).toContain("only an owner or the lead");
     expect(await refusalOf("maintainer", (text) => `${signedText(text)}\n\nPS`)).toContain("last line");
+    expect(await refusalOf("maintainer", signedCommit)).toContain("a commit's signature");
     expect(await refusalOf("agents", (text) => signedText(text, "lead"))).toContain("does not speak for that seat");
     expect(await refusalOf("lead-app[bot]", (text) => signedText(text, "lead"))).toMatchObject({
       seats: ["lead"],
@@ -175,6 +176,17 @@ throughBoth("the ledger", (start) => {
     expect(pr.result(REVIEW).title).toContain(`${threadPath(pr.number)}, line 1, is from a newer Teamgate`);
     expect(world.repo.read(LEDGER, threadPath(pr.number))).toBe(newer);
     expect([pr.merge().merged, other.merge().merged]).toEqual([false, true]);
+  });
+
+  it("names a branch that stands in its way, and runs the command once that is gone", async () => {
+    const world = await start();
+    const pr = await world.open();
+    world.repo.commit("teamgate");
+    const finding = await world.say(pr, "gemini", "/teamgate finding Wrong");
+    expect(world.explanation(pr, REVIEW)).toMatch(/Undecided[\s\S]*rename or delete the branch teamgate/);
+    world.repo.deleteBranch("teamgate");
+    await world.say(pr, "maintainer", "/teamgate recheck");
+    expect([finding.reactions, pr.result(REVIEW).title]).toEqual([["+1"], expect.stringContaining("1 blocking")]);
   });
 
   it("takes a deleted branch for undecided, not empty, and restores all of it", async () => {

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { History } from "../../flows/ports/history.js";
 import type { LedgerStore, LedgerTip } from "../../flows/ports/ledger-store.js";
 import type { Files } from "../../flows/ports/repository.js";
@@ -101,8 +102,12 @@ async function moveBranch(api: Api, from: string | null, to: string): Promise<bo
     if (/fast.forward/i.test(error.message)) return false;
     // A lost race, a ruleset's refusal and the repeat of a call whose answer was lost are all 422.
     const head = await refAt(api, BRANCH);
-    if (head === from) throw error;
-    return head === to;
+    if (head !== from) return head === to;
+    if (from === null && (await refAt(api, posix.dirname(BRANCH)))) {
+      const repair = `rename or delete the branch ${posix.dirname(LEDGER_BRANCH)}`;
+      throw new Failure("github", `git cannot create ${LEDGER_BRANCH} beside a branch named like its folder`, repair);
+    }
+    throw error;
   }
 }
 

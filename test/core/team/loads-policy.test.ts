@@ -93,6 +93,15 @@ seats:
   });
 });
 
+it.each(["[]", '["@acme/leads"]', '["ci[bot]"]', "[Alice]\nlogins: { lead: alice }"])(
+  "refuses owners: %s, which would leave nobody to approve their correction",
+  async (owners) => {
+    expect(await problemsOf({ [SETTINGS]: `\nowners: ${owners}` })).toEqual([
+      expect.stringContaining("line 2: owners names nobody who can act"),
+    ]);
+  },
+);
+
 it("reports every error of both files at once", async () => {
   const problems = await problemsOf({
     [TEAM]: "format: 1\nidentity:\n  humans: me\n  forbidden: ['[']\nseats:\n  - { name: a, role: r, model: M }",
