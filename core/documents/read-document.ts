@@ -5,6 +5,8 @@ import { clipped } from "../report/words.js";
 import { conform, dig, isRecord, propertyOf, resolved } from "./conform.js";
 import { explain, type Path, pastingSlip } from "./explain.js";
 
+/** Four times what a comment holds, which leaves a findings file room for indentation and escapes. */
+const MAX_KIB = 256;
 /** Parsing blocks the thread, and its time goes by these. The largest review has a quarter as many. */
 const MAX_TOKENS = 50_000;
 /** The parser searches the document for each alias. */
@@ -35,7 +37,7 @@ export interface Reading<T> {
 }
 
 /** Reads YAML or JSON that a person wrote, against a schema, with every problem and its line. */
-export function readDocument<T>(file: string, text: string, format: Format<T>, maxKiB: number): Reading<T> {
+export function readDocument<T>(file: string, text: string, format: Format<T>, maxKiB: number = MAX_KIB): Reading<T> {
   const refuse = (problems: Problem[]): Reading<T> => ({
     value: null,
     raw: null,

@@ -7,8 +7,6 @@ export const SEVERITIES = ["blocking", "advisory", "critical", "suggestion"] as 
 export const DIRECTIONS = ["certifies-falsely", "fails-closed"] as const;
 export const BASELINES = ["regression", "new-surface"] as const;
 export const MAX_PER_REVIEW = 200;
-/** A review has to fit in a comment. This is four times that, for indentation and escapes. */
-const MAX_KIB = 256;
 
 export interface ClaimsReading {
   claims: Claim[];
@@ -37,7 +35,7 @@ export function claimOf({
 
 /** A YAML or JSON list. An empty text is an error: a reviewer that died leaves one. */
 export function readClaims(file: string, text: string): ClaimsReading {
-  const { value, problems } = readDocument(file, text, format, MAX_KIB);
+  const { value, problems } = readDocument(file, text, format);
   return { claims: value?.map(claimOf) ?? [], problems };
 }
 
