@@ -6,6 +6,7 @@ import { expect } from "vitest";
 import { EVIDENCE } from "../../.ci/evidence.js";
 import { exitsOf } from "../../local-gates/cli/command.js";
 import { COMMANDS } from "../../local-gates/commands/index.js";
+import { runWarm } from "./warm-cli.js";
 
 export const CLI = fileURLToPath(new URL("../../dist/cli/teamgate.js", import.meta.url));
 
@@ -16,9 +17,15 @@ export function cleanEnvironment(extra = {}) {
 }
 
 /** Runs the built CLI. With --json, the output is held to its schema and comes back as `json`. */
-export async function teamgate(args, { cwd, env = {}, input = "" } = {}) {
+export async function teamgate(args, { cwd = process.cwd(), env = {}, input = "" } = {}) {
   const options = { cwd, input, env: cleanEnvironment(env), extendEnv: false, reject: false, stripFinalNewline: false };
-  const { exitCode: code, stdout, stderr } = await execa(process.execPath, [CLI, ...args], options);
+  // The hook ends its own process, and Node reads its own variables only as it starts.
+  const needsOwnProcess = input.length > 0 || args[0] === "hook" || /\bNODE_/.test(Object.keys(env).join());
+  const {
+    exitCode: code,
+    stdout,
+    stderr,
+  } = await (needsOwnProcess ? execa(process.execPath, [CLI, ...args], options) : runWarm(CLI, args, cwd, options.env));
   const spec = COMMANDS.find(({ name }) => `${args.join(" ")} `.startsWith(`${name} `));
   const json = args.includes("--json") && stdout ? JSON.parse(stdout) : undefined;
   if (json) expectReport({ "team.error": "error", "team.pr": "pr" }[json.schema?.name] ?? spec.report, json);
