@@ -5,19 +5,22 @@ import { expect, it } from "vitest";
 import { examplesIn, withExamples } from "../../core/guards/examples.js";
 import { transcript } from "../../core/guards/transcript.js";
 import { expectExit, teamgate } from "../support/cli.js";
-import { repoAt, tempDir } from "../support/git-repo.js";
+import { gitRepo, tempDir } from "../support/git-repo.js";
 
 const block = (info, ...lines) => [`\`\`\`console ${info}`.trim(), ...lines, "```", ""].join("\n");
 
 function project(page, files = {}) {
-  const { dir, write } = repoAt(tempDir());
+  const { dir, write } = gitRepo();
   const scratch = tempDir();
   write({ "page.md": page, "test/fixtures/docs/shop/stock.txt": "apples\n", ...files });
   return {
     scratch,
     read: (path) => readFileSync(join(dir, path), "utf8"),
     guard: (...flags) =>
-      teamgate(["guard", "docs", "page.md", ...flags], { cwd: dir, env: { TMPDIR: scratch, GIT_DIR: dir } }),
+      teamgate(["guard", "docs", "page.md", ...flags], {
+        cwd: dir,
+        env: { TMPDIR: scratch, GIT_DIR: join(dir, ".git") },
+      }),
   };
 }
 

@@ -37,3 +37,10 @@ it.each([
   expectExit(await teamgate([...args, "--json"], { cwd: tempDir() }), outside);
   expectExit(await teamgate([...args, "--json"], { cwd: dir }), invalid);
 });
+
+it("gives git's own reason when it cannot read a checkout", async () => {
+  const { dir } = gitRepo({ ".git/config": "[core" });
+  const result = await teamgate(["select", "--json"], { cwd: dir });
+  expectExit(result, "select.threw");
+  expect(result.json.error.message).toContain("bad config line");
+});

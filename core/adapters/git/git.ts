@@ -8,9 +8,9 @@ export interface GitResult {
 }
 
 /** Runs git without a shell, and leaves the meaning of its exit status to the caller. */
-export function tryGit(cwd: string, args: readonly string[]): Promise<GitResult> {
+export function tryGit(cwd: string, args: readonly string[], env?: NodeJS.ProcessEnv): Promise<GitResult> {
   return new Promise((resolve, reject) => {
-    const child = execFile("git", args, { cwd, maxBuffer: 256 * 1024 * 1024 }, (error, stdout, stderr) => {
+    const child = execFile("git", args, { cwd, env, maxBuffer: 256 * 1024 * 1024 }, (error, stdout, stderr) => {
       if (error && typeof error.code !== "number") reject(new Failure("threw", `git could not run: ${error.message}`));
       else resolve({ status: Number(error?.code ?? 0), stdout, stderr });
     });
