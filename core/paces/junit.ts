@@ -2,12 +2,14 @@ import { XMLParser } from "fast-xml-parser";
 import { isRecord } from "../documents/conform.js";
 
 export interface TestCase {
-  file: string;
+  /** Null when the report does not say, as that of Node 20's runner does not. */
+  file: string | null;
   outcome: "pass" | "fail" | "skip" | "error";
   seconds: number;
   assertions: number;
 }
 
+const FILE_LIKE = /^\S+\.\w+$/;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
 
 const parser = new XMLParser({
@@ -26,9 +28,10 @@ export function readJunit(xml: string, fileNamed: (name: string) => string | nul
   const casesIn = (node: Record<string, unknown>, outer: string[]): TestCase[] => [
     ...children(node, "testcase").map((testCase) => {
       const names = [...attributes(testCase, "file"), ...attributes(testCase, "classname"), ...outer];
-      const file = names.flatMap((name) => fileNamed(name) ?? [])[0] ?? names[0] ?? attributes(testCase, "name")[0];
+      const [known] = [...names, ...attributes(testCase, "name")].flatMap((name) => fileNamed(name) ?? []);
+      const file = known ?? attributes(testCase, "file")[0] ?? names.find((name) => FILE_LIKE.test(name)) ?? null;
       const [seconds, assertions] = [Number(testCase["@time"]) || 0, Number(testCase["@assertions"]) || 0];
-      return { file: file ?? "(unnamed)", outcome: outcomeOf(testCase), seconds, assertions };
+      return { file, outcome: outcomeOf(testCase), seconds, assertions };
     }),
     ...[...children(node, "testsuites"), ...children(node, "testsuite")].flatMap((suite) =>
       casesIn(suite, [...attributes(suite, "file"), ...attributes(suite, "name"), ...outer]),

@@ -23,15 +23,19 @@ export function failedFiles({ files }: TestRun): string[] {
   return files.filter(({ passed }) => !passed).map(({ file }) => file);
 }
 
+/** A report that leaves a failure without its file tells no files apart: the rest would seem to be all. */
 export function withCases(run: TestRun, cases: TestCase[]): TestRun {
+  const isFailed = ({ outcome }: TestCase): boolean => outcome === "fail" || outcome === "error";
   const files = new Map<string, FileResult>();
-  for (const { file, outcome, seconds } of cases) {
+  for (const testCase of cases) {
+    const { file, seconds } = testCase;
+    if (file === null) continue;
     const sum = files.get(file) ?? { file, passed: true, seconds: 0 };
-    const passed = sum.passed && (outcome === "pass" || outcome === "skip");
-    files.set(file, { file, passed, seconds: sum.seconds + seconds });
+    files.set(file, { file, passed: sum.passed && !isFailed(testCase), seconds: sum.seconds + seconds });
   }
-  const results = [...files.values()];
-  return { ...run, code: run.code || Number(results.some(({ passed }) => !passed)), files: results, cases };
+  const failed = cases.filter(isFailed);
+  const results = failed.some(({ file }) => file === null) ? [] : [...files.values()];
+  return { ...run, code: run.code || Number(failed.length > 0), files: results, cases };
 }
 
 export function joinRuns(runs: readonly TestRun[]): TestRun {

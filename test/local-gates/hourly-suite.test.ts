@@ -74,6 +74,13 @@ it("reads failures from JUnit, marks another ref on its own, and clears on green
   ]);
 });
 
+it("runs the files one at a time when the JUnit report of a real runner names none", async () => {
+  const suite = "node --test --test-reporter=junit --test-reporter-destination=out.xml a.test.cjs";
+  const test = 'require("node:test")("adds", () => { throw new Error("FAIL <&>"); });';
+  const repo = gatedRepo({ suite, junit: "out.xml" }, { "a.test.cjs": test, "b.test.cjs": "" });
+  expect((await repo.run(PASS)).json.failures).toEqual(["a.test.cjs"]);
+});
+
 it("keeps a failed or stopped install apart from red", async () => {
   const repo = gatedRepo({ install: `[ -z "$BROKEN" ] || exit 9; ${pause("installing")}`, suite: SUITE });
   const failed = await repo.run(PASS, { BROKEN: "1" });

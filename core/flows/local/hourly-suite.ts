@@ -83,7 +83,7 @@ async function runPass(there: Paces, attempt: Begun): Promise<Pass> {
   if (run.code !== 0) {
     // Merges stop now; finding the files may take as long as the suite did.
     await raiseMarker(there, { ...place, commit, details: detailsOf(run) });
-    if (!run.cases) {
+    if (run.files.length === 0) {
       const blamed = await blame(there, run, { files });
       if (!there.signal.aborted) run = blamed;
       await raiseMarker(there, { ...place, commit, details: detailsOf(run) });
