@@ -4,7 +4,7 @@ import valid from "semver/functions/valid.js";
 const VERSION = /(?<![\d.])\d+\.\d+\.\d+(?:-[\da-z-]+(?:\.[\da-z-]+)*)?/i;
 
 export function isVersion(typed: string): boolean {
-  return valid(typed) !== null;
+  return valid(typed) !== null && typed === typed.trim();
 }
 
 /** The first version in a command's output, such as `acme v1.2.3 (linux)`. */

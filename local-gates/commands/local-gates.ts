@@ -12,7 +12,7 @@ export const STOPPED = { interrupted: [130, "stopped by INT"], terminated: [143,
 const CHECKING = {
   ...PROJECT,
   ...BASE,
-  "no-command": [2, "there are tests to run, and the settings give no command for them"],
+  "no-command": [2, "there are tests to run, and the settings give no usable command for them"],
   patterns: [2, "a private pattern is invalid or too slow, or the file named is missing"],
   ...STOPPED,
 } as const;

@@ -4,6 +4,7 @@ import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CommandOptions, CommandResult, Machine } from "../../flows/ports/machine.js";
+import { withArguments } from "../../paces/placeholder.js";
 import { runInGroup } from "./processes.js";
 import { readText } from "./read-text.js";
 
@@ -33,9 +34,8 @@ export function thisMachine(sweep: { args: readonly string[]; cwd: string }): Ma
   };
 }
 
-/** Values never enter the command's text: they are the shell's arguments, and the placeholder is `"$@"`. */
 async function runCommand(command: string, { fill, onOutput, ...options }: CommandOptions): Promise<CommandResult> {
-  const script = fill ? command.replace(new RegExp(`(["']?)\\{${fill.name}\\}\\1`, "g"), () => '"$@"') : command;
+  const script = fill ? withArguments(command, fill.name) : command;
   let tail = "";
   const { code } = await runInGroup(["/bin/sh", "-c", script, "sh", ...(fill?.values ?? [])], {
     ...options,

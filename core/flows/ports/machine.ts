@@ -26,7 +26,7 @@ export interface Locks {
 export interface CommandOptions {
   cwd: string;
   /** `{name}` in the command becomes these values, one argument each, whatever they hold. */
-  fill?: { name: string; values: readonly string[] };
+  fill?: { name: "files" | "message"; values: readonly string[] };
   /** Undefined removes a variable. */
   env?: Readonly<Record<string, string | undefined>>;
   /** Aborting it ends the command's own process tree. */

@@ -56,12 +56,8 @@ async function run(
   const started: Fact = { type: "install.started", from, to, rollback: reason };
   const what = reason === null ? `the install of ${to}` : `the rollback from ${from ?? "an unknown version"} to ${to}`;
   await (reason === null ? record(host, started) : announce(host, started, `${what} has begun: ${reason}`));
-  const { code } = await machine.run(command, {
-    cwd: home,
-    fill: { name: "version", values: [to] },
-    signal,
-    onOutput: show,
-  });
+  // No character of a valid version means anything to a shell, so it may stand anywhere.
+  const { code } = await machine.run(command.replaceAll("{version}", to), { cwd: home, signal, onOutput: show });
   stopIfAborted(signal);
   if (code !== 0) {
     const message = `${what} failed: round.install exited with ${code}`;

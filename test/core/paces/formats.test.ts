@@ -1,7 +1,9 @@
 import { expect, it } from "vitest";
 import { readJunit } from "../../../core/paces/junit.js";
 import { readMarker, renderMarker } from "../../../core/paces/marker.js";
+import { withArguments } from "../../../core/paces/placeholder.js";
 import { readPushRequest } from "../../../core/paces/push-request.js";
+import { failedFiles, NOTHING_RUN, withCases } from "../../../core/paces/test-run.js";
 
 const casesOf = (xml) =>
   readJunit(xml, (name) => (name.endsWith(".ts") ? name : null))?.map(({ file, outcome }) => `${file} ${outcome}`);
@@ -12,6 +14,29 @@ it("finds a case's file in whichever attribute the runner put it", () => {
     <testcase classname="c.ts"><skipped/></testcase><testcase file="d.ts"><error message="x"/></testcase>
     <testcase name="ok"/></testsuite></testsuites>`;
   expect(casesOf(xml)).toEqual(["c.ts skip", "d.ts error", "a&b.ts pass", "a&b.ts fail"]);
+});
+
+it("blames no file for a failure that the report does not place, as with Node 20's runner", () => {
+  const xml = `<testsuites><testcase name="a.ts" classname="test"><failure message="test failed"/></testcase>
+    <testsuite name="a group"><testcase name="adds" classname="test"><failure/></testcase></testsuite></testsuites>`;
+  expect(casesOf(xml)).toEqual(["a.ts fail", "null fail"]);
+  const run = withCases(
+    NOTHING_RUN,
+    readJunit(xml, () => null),
+  );
+  expect([run.code, failedFiles(run)]).toEqual([1, []]);
+});
+
+it.each([
+  ["files", `run {files} "{files}" '{files}' 'a' "b" # it's {files}`, `run "$@" "$@" "$@" 'a' "b" # it's {files}`],
+  ["files", `out="$(run {files})"`, `out="$(run "$@")"`],
+  ["message", `say "it's {message}" \\' {message}`, `say "it's $*" \\' "$@"`],
+  ["files", `sh -c 'run {files}'`, null],
+  ["files", `sh -c "run {files}"`, null],
+  ["message", `say 'Teamgate: {message}'`, null],
+])("passes {%s} in %s as arguments, or refuses", (name, command, script) => {
+  if (script) expect(withArguments(command, name)).toBe(script);
+  else expect(() => withArguments(command, name)).toThrow("inside a quoted string");
 });
 
 it.each(["", "<html/>", '<testsuite><testcase file="a.ts"/>'])("takes %j for no report", (xml) => {
