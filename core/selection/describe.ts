@@ -1,5 +1,5 @@
 import { counted } from "../report/words.js";
-import type { Selection } from "./select.js";
+import type { Choice, Selection } from "./select.js";
 
 export interface Selected extends Selection {
   /** The commit that the working tree was compared with. */
@@ -21,8 +21,28 @@ export function describeSelection(selection: Selected): string[] {
   ];
 }
 
-/** What a pass says nothing about. */
-export function blindSpots({ unaccounted, unparsed, suite }: Selected): string[] {
+/** For showing: every path in it has been through `withhold`. */
+export function withheld(selection: Selected, withhold: (path: string) => string): Selected {
+  const shown = ({ file, reason }: Choice): Choice => ({
+    file: withhold(file),
+    reason: reason.replace(/(?<=^(?:imports|matches|mapped from|suite for) ).*/s, (path) => withhold(path)),
+  });
+  return {
+    ...selection,
+    selected: selection.selected.map(shown),
+    deferred: selection.deferred.map(shown),
+    unaccounted: selection.unaccounted.map(withhold),
+    unparsed: selection.unparsed.map(withhold),
+    suite: selection.suite.map(withhold),
+  };
+}
+
+/** The changed files that a pass says nothing about. */
+export function uncheckedIn({ unaccounted, suite }: Selected): string[] {
+  return suite.length > 0 ? [] : unaccounted;
+}
+
+function blindSpots({ unaccounted, unparsed, suite }: Selected): string[] {
   if (suite.length > 0) return [];
   return [
     ...unaccounted.map((path) => `warning: no rule accounts for ${path}; give it tests under gates.map`),

@@ -6,7 +6,7 @@ import type { Outcome } from "../cli/command.js";
 import { withPaces } from "../paces.js";
 
 export async function runLightCheck(options: { base?: string }): Promise<Outcome> {
-  const { selection, failure, privateHits, sweep } = await withPaces((paces) => lightCheck(paces, options.base));
+  const { shown: selection, failure, privateHits, sweep } = await withPaces((paces) => lightCheck(paces, options.base));
   const json: LightCheckReport = {
     schema: { name: "teamgate.light-check", version: 1 },
     ...checkFields(selection, failure),

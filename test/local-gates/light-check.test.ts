@@ -12,7 +12,7 @@ it("passes any file name as one argument, with the exit ids, and names what it d
   const test = `echo "noise"; echo "$TEAM_EXIT_IDS" > "$OUT/ids"; ${RUNNER}`;
   const repo = gatedRepo({ typecheck: "echo typed", test }, { "test/exit-codes.test.ts": "" });
   const names = ["test/$(touch pwned) `id`;.test.ts", 'test/it\'s "a b" *.test.ts'];
-  repo.write(Object.fromEntries(["-x.test.ts", ...names, "yarn.lock"].map((name) => [name, ""])));
+  repo.write(Object.fromEntries(["-x.test.ts", ...names, "yarn.lock", "hunter1"].map((name) => [name, ""])));
   repo.write({ "src/a.ts": "// exit: a.b\nhunter2" });
   repo.writeNotes({ "private-patterns.txt": "hunter\\d", "hourly-suite/RED": "", "hub-sweep/RED-other": "" });
 
@@ -20,7 +20,7 @@ it("passes any file name as one argument, with the exit ids, and names what it d
   expectExit(result, "light-check.passed");
   expect(repo.trace("ran")).toEqual(["./-x.test.ts", ...names, "test/exit-codes.test.ts"]);
   expect([repo.trace("ids"), existsSync(join(repo.dir, "pwned"))]).toEqual([["a.b"], false]);
-  expect(result.json).toMatchObject({ unaccounted: ["yarn.lock"], private: ["src/a.ts:2 pattern 1"] });
+  expect(result.json).toMatchObject({ unaccounted: ["[withheld]", "yarn.lock"], private: ["src/a.ts:2 pattern 1"] });
   expect(result.stderr).toContain("hourly-suite/RED stops every merge");
   expect(result.stderr).not.toMatch(/hunter|RED-other/);
 });

@@ -7,6 +7,7 @@ import { gatedRepo, pause, until } from "../support/paces.js";
 import { signedCommit, TEAM_FILE } from "../support/team.js";
 
 const GATE = ["push-gate", "--json"];
+const NAME = "(a file with a private name)";
 
 it("stamps and pushes exactly the commit it checked", async () => {
   const repo = gatedRepo({ typecheck: "git commit -q --allow-empty -m Unchecked" }, { ".agents/team.yaml": TEAM_FILE });
@@ -19,7 +20,9 @@ it("stamps and pushes exactly the commit it checked", async () => {
   expectExit(result, "push-gate.passed");
   expect(remote()).toEqual([`feat/x ${sha}`, `main ${repo.start}`]);
   expect(repo.git("rev-parse", "HEAD^", "@{upstream}")).toBe(`${sha}\n${sha}`);
-  expect(repo.note(`gate/feat_x-${sha}.ok`)).toBe(`${sha} feat/x typecheck test/a b.test.ts test/c.test.ts\n`);
+  expect(repo.note(`gate/feat_x-${sha}.ok`)).toBe(
+    `${sha} feat/x typecheck test/a b.test.ts test/c.test.ts unaccounted: yarn.lock\n`,
+  );
   expect(repo.note(`gate/feat_x-${sha}.log`)).toMatch(
     /private scan.*\(touched\).*accounts for yarn\.lock.*typecheck: passed.*signatures: 1 commit.*pass [\d.]+ s test\/c/s,
   );
@@ -48,7 +51,11 @@ it("finds private text in every commit, however it is hidden, and never prints i
   const repo = gatedRepo({}, { "old.txt": "hunter1 is public already\n", ".gitattributes": "*.dat -diff\n" });
   const remote = repo.withRemote();
   repo.commit("Add", { 'a "é".txt': "ok\n++ b/hunter2\n", "b c.dat": "\0hunter3", "hunter4.txt": "hunter4" });
-  const removal = repo.commit("Remove\n\nAs hunter5 asked", { 'a "é".txt': null, "old.txt": null });
+  const removal = repo.commit("Remove\n\nAs hunter5 asked", {
+    'a "é".txt': null,
+    "old.txt": null,
+    "é hunter7.test.ts": "",
+  });
   repo.git("switch", "-qc", "side", "main");
   repo.commit("Side", { "side.txt": "one\n" });
   repo.git("switch", "-q", "feat/x");
@@ -61,12 +68,12 @@ it("finds private text in every commit, however it is hidden, and never prints i
   const result = await repo.run(GATE);
   expectExit(result, "push-gate.failed");
   expect(result.stderr.split("\n").filter((line) => line.endsWith(" pattern 3"))).toEqual(
-    ['a "é".txt:2', "b c.dat:1", "(a file with a private name):1", `commit:${removal}:3`, "side.txt:2"].map(
+    [`${NAME}:0`, 'a "é".txt:2', "b c.dat:1", `${NAME}:1`, `commit:${removal}:3`, `${NAME}:0`, "side.txt:2"].map(
       (place) => `${place} pattern 3`,
     ),
   );
   expect(result.json.checks).toMatchObject({ failure: { step: "private-scan" }, stamp: null });
-  expect(result.stderr).not.toContain("hunter");
+  expect(result.stdout + result.stderr).not.toContain("hunter");
   expect(remote()).toHaveLength(1);
 
   for (const pattern of ["hunter(", "^(((.*)*)*)*hunter$"]) {

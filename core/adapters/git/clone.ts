@@ -9,7 +9,7 @@ import type { Notes } from "../../flows/ports/machine.js";
 import type { Worktree } from "../../flows/ports/worktree.js";
 import type { Checkout } from "./checkout.js";
 import { git, tryGit } from "./git.js";
-import { changedLinesOf, PLAIN_PATCH } from "./patch.js";
+import { changedLinesOf, newPathsOf, PLAIN_PATCH } from "./patch.js";
 import { worktreeAt } from "./worktree.js";
 
 const COMMITS_PER_CALL = 50;
@@ -36,12 +36,22 @@ export function cloneOf({ root, mainRoot, commonDir }: Checkout, notes: Notes): 
     async *textsOf(base, tip): AsyncGenerator<CommitText> {
       const commits = (await stored("rev-list", "--reverse", `${base}..${tip}`, "--")).split("\n").filter(Boolean);
       // No line of a patch can start with a NUL, and no message can hold one.
-      const form = ["--no-walk=unsorted", "--root", "-c", "--format=%n%x00%H%n%B%x00", ...AS_STORED, ...PLAIN_PATCH];
+      const form = [
+        "--no-walk=unsorted",
+        "--root",
+        "-c",
+        "--raw",
+        "--format=%n%x00%H%n%B%x00",
+        ...AS_STORED,
+        ...PLAIN_PATCH,
+      ];
       for (let at = 0; at < commits.length; at += COMMITS_PER_CALL) {
         const log = await stored("log", ...form, ...commits.slice(at, at + COMMITS_PER_CALL), "--");
         for (const entry of log.split(/\n\0(?=[0-9a-f]{40,}\n)/).slice(1)) {
           const [hashEnd, messageEnd] = [entry.indexOf("\n"), entry.indexOf("\0")];
-          const added = changedLinesOf(entry.slice(messageEnd + 1)).filter((line) => line.added);
+          const patch = entry.slice(messageEnd + 1);
+          const names = newPathsOf(patch).map((file) => ({ file, line: 0, text: file, added: true }));
+          const added = [...names, ...changedLinesOf(patch).filter((line) => line.added)];
           yield { commit: entry.slice(0, hashEnd), message: entry.slice(hashEnd + 1, messageEnd), added };
         }
       }

@@ -16,7 +16,7 @@ export function changedLinesOf(patch: string): ChangedLine[] {
     const hunk = text.startsWith("@@") ? /^@(@+) [^+]*\+(\d+)/.exec(text) : null;
     if (hunk) [parents, line] = [hunk[1]?.length ?? 1, Number(hunk[2])];
     else if (text.startsWith("diff ")) parents = 0;
-    else if (parents === 0) file = /^(?:---|\+\+\+) (?!\/dev\/null)/.test(text) ? pathOf(text.slice(4)) : file;
+    else if (parents === 0) file = /^(?:---|\+\+\+) (?!\/dev\/null)/.test(text) ? pathOf(text.slice(4)).slice(2) : file;
     else if (!text.startsWith("\\")) {
       const marks = text.slice(0, parents);
       const [added, removed] = [marks === "+".repeat(parents), marks.includes("-")];
@@ -27,11 +27,16 @@ export function changedLinesOf(patch: string): ChangedLine[] {
   return lines;
 }
 
+/** The names that `--raw` lists as added, or renamed to. In a merge, those that no parent has. */
+export function newPathsOf(patch: string): string[] {
+  return [...patch.matchAll(/^:[:\da-f .]+ [ACR]+\d*\t(?:[^\t\n]*\t)?([^\n]*)/gm)].map(([, name = ""]) => pathOf(name));
+}
+
 /** Git ends a name that has spaces with a tab, and quotes an unusual one as C does. */
 function pathOf(header: string): string {
   const name = header.replace(/\t$/, "");
-  if (!name.startsWith('"')) return name.slice(2);
-  const bytes = Buffer.from(name.slice(3, -1))
+  if (!name.startsWith('"')) return name;
+  const bytes = Buffer.from(name.slice(1, -1))
     .toString("latin1")
     .replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
       code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : (ESCAPES[code] ?? code),

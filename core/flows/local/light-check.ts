@@ -1,7 +1,8 @@
-import { privateHits } from "../../paces/private-patterns.js";
+import { type PrivatePattern, privateHits } from "../../paces/private-patterns.js";
 import { failedFiles } from "../../paces/test-run.js";
 import { Failure } from "../../report/failure.js";
-import { describeSelection, type Selected } from "../../selection/describe.js";
+import { describeSelection, type Selected, withheld } from "../../selection/describe.js";
+import { redactor } from "../../signatures/redact.js";
 import { commandFor, type Paces, stopIfAborted } from "./paces.js";
 import { selectTests } from "./select-tests.js";
 import { holding, LIGHT_SLOTS, takeOne } from "./slots.js";
@@ -18,6 +19,8 @@ export interface StepFailure {
 
 export interface LightCheck {
   selection: Selected;
+  /** The same without private names. */
+  shown: Selected;
   /** Null when it passed. */
   failure: StepFailure | null;
   privateHits: string[];
@@ -47,9 +50,12 @@ async function check(paces: Paces, base: string | undefined): Promise<LightCheck
     worktree.branch().then((name) => name ?? "HEAD"),
     worktree.resolve("HEAD").then((commit) => commit ?? "HEAD"),
   ]);
-  for (const line of describeSelection(selection)) say(line);
+  const patterns = await privatePatternsOf(paces);
+  const withhold = redactor(patterns);
+  const shown = withheld(selection, withhold);
+  for (const line of describeSelection(shown)) say(line);
   await warnOfMarkers(paces, branch);
-  const hits = await scanWork(paces, selection.base, head);
+  const hits = await scanWork(paces, patterns, selection.base, head);
   for (const hit of hits) say(`warning: private text at ${hit}`);
 
   let sweep: string | null = null;
@@ -60,7 +66,9 @@ async function check(paces: Paces, base: string | undefined): Promise<LightCheck
       sweep = await queueSweep(paces, { branch, commit: head }, selection);
     }
   }
-  return { selection, failure: await runSteps(paces, selection), privateHits: hits, sweep };
+  const failed = await runSteps({ ...paces, say: (line) => say(withhold(line)) }, selection);
+  const failure = failed && { ...failed, files: failed.files.map(withhold) };
+  return { selection, shown, failure, privateHits: hits, sweep };
 }
 
 async function runSteps(paces: Paces, selection: Selected): Promise<StepFailure | null> {
@@ -71,8 +79,7 @@ async function runSteps(paces: Paces, selection: Selected): Promise<StepFailure 
 }
 
 /** The commits, and what is not committed yet. */
-async function scanWork(paces: Paces, base: string, tip: string): Promise<string[]> {
-  const patterns = await privatePatternsOf(paces);
+async function scanWork(paces: Paces, patterns: PrivatePattern[], base: string, tip: string): Promise<string[]> {
   if (patterns.length === 0) return [];
   const committed = (await scanCommits(paces, patterns, { base, tip })).map(({ hit }) => hit);
   const pending = (await paces.worktree.changedLines(tip)).filter(({ added }) => added).map(placed);

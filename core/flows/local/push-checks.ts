@@ -1,9 +1,11 @@
+import type { PrivatePattern } from "../../paces/private-patterns.js";
 import { oneLine } from "../../paces/report.js";
 import { failedFiles } from "../../paces/test-run.js";
 import { commitDifferences, describeDifferences, describeSummary } from "../../report/differences.js";
 import { Failure } from "../../report/failure.js";
 import { shortSha } from "../../report/words.js";
-import { describeSelection, type Selected } from "../../selection/describe.js";
+import { describeSelection, type Selected, uncheckedIn, withheld } from "../../selection/describe.js";
+import { redactor } from "../../signatures/redact.js";
 import { checkRange } from "../check-range.js";
 import { type Branch, trunkOf } from "./branches.js";
 import { fileNameOf } from "./file-names.js";
@@ -20,6 +22,7 @@ export interface Pushable {
 }
 
 export interface PushChecks {
+  /** Without private names. */
   selection: Selected;
   failure: StepFailure | null;
   /** Paths in the notes. There is a stamp only when every step passed. */
@@ -39,8 +42,14 @@ export async function pushable({ worktree }: Paces): Promise<Pushable> {
     throw new Failure("dirty", `there are uncommitted changes: ${what}`, "commit, stash or ignore them");
   }
   // A local default branch may hold commits that were never pushed, and so never scanned.
-  if (!trunk?.isRemote) throw new Failure("base", "there is no origin/main to compare with", "git fetch origin");
+  if (!trunk?.isRemote) throw noRemoteTrunk(trunk);
   return { branch, commit, trunk };
+}
+
+export function noRemoteTrunk(trunk: Branch | null): Failure {
+  const name = trunk?.name ?? "main";
+  const repair = `git fetch origin; or, for a new repository, git remote add origin <url> and git push origin ${name}`;
+  return new Failure("base", `there is no origin/${name} to compare with`, repair);
 }
 
 export function refuseTrunk(ref: string, trunk: Branch | null): void {
@@ -56,9 +65,10 @@ export async function checkForPush(outer: Paces, target: Pushable): Promise<Push
   await outer.notes.remove(stamp);
   const paces = await logging(outer, log);
   const selection = await selectTests(paces, paces.knobs.base ?? trunk.commit);
-  const leak = await scanStep(paces, target);
-  // The selection names files, and a name may hold the private text too.
-  if (!leak) for (const line of describeSelection(selection)) paces.say(line);
+  const patterns = await privatePatternsOf(paces);
+  const leak = await scanStep(paces, patterns, target);
+  const shown = withheld(selection, redactor(patterns));
+  for (const line of describeSelection(shown)) paces.say(line);
   await warnOfMarkers(paces, branch);
 
   const failure =
@@ -67,7 +77,7 @@ export async function checkForPush(outer: Paces, target: Pushable): Promise<Push
     (await signatureStep(paces, target, outer.say)) ??
     (await testStep(paces, selection));
   stopIfAborted(paces.signal);
-  if (failure) return { selection, failure, stamp: null, log };
+  if (failure) return { selection: shown, failure, stamp: null, log };
 
   if ((await paces.worktree.list(commit)).changed.length > 0) {
     paces.say(`warning: the worktree changed during the checks; the result is for ${shortSha(commit)} alone`);
@@ -75,12 +85,19 @@ export async function checkForPush(outer: Paces, target: Pushable): Promise<Push
   const types = paces.settings.gates.typecheck ? "typecheck" : "no-typecheck";
   const none = runsSuite(paces, selection) ? "suite" : "no-test-files";
   const files = selection.selected.map(({ file }) => oneLine(file)).join(" ") || none;
-  await paces.notes.write(stamp, `${commit} ${branch} ${types} ${files}\n`);
-  return { selection, failure, stamp, log };
+  const blind = uncheckedIn(selection).map(oneLine);
+  await paces.notes.write(
+    stamp,
+    `${commit} ${branch} ${types} ${files}${blind.length > 0 ? ` unaccounted: ${blind.join(" ")}` : ""}\n`,
+  );
+  return { selection: shown, failure, stamp, log };
 }
 
-async function scanStep(paces: Paces, { commit, trunk }: Pushable): Promise<StepFailure | null> {
-  const patterns = await privatePatternsOf(paces);
+async function scanStep(
+  paces: Paces,
+  patterns: PrivatePattern[],
+  { commit, trunk }: Pushable,
+): Promise<StepFailure | null> {
   const hits = await scanCommits(paces, patterns, { base: trunk.commit, tip: commit });
   if (hits.length === 0) {
     paces.say(`private scan: ${patterns.length > 0 ? "clean" : "no patterns are set"}`);

@@ -3,7 +3,7 @@ import type { ChangedLine, Worktree } from "./worktree.js";
 export interface CommitText {
   commit: string;
   message: string;
-  /** Lines that this commit adds, and that none of its parents has. */
+  /** Lines that this commit adds, and that none of its parents has. A new file's name is its line 0. */
   added: ChangedLine[];
 }
 
