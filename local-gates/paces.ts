@@ -1,15 +1,13 @@
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { cloneOf } from "../core/adapters/git/clone.js";
 import { localHistory } from "../core/adapters/git/local-history.js";
-import { worktreeAt } from "../core/adapters/git/worktree.js";
 import { locksIn } from "../core/adapters/machine/locks.js";
-import { notesAt } from "../core/adapters/machine/notes.js";
 import { interruptible } from "../core/adapters/machine/processes.js";
 import { thisMachine } from "../core/adapters/machine/this-machine.js";
 import { type Paces, stopIfAborted } from "../core/flows/local/paces.js";
-import { knobsOf } from "../core/paces/knobs.js";
 import { printable } from "../core/report/words.js";
+import { placeOf } from "./place.js";
 import { openProject, type Project } from "./project.js";
 import { withFormerSeats } from "./signature-policy.js";
 
@@ -41,16 +39,13 @@ export function withPaces<T>(
 
 /** For another worktree of the same repository, give `{ ...project, root }`. Progress goes to stderr. */
 export function pacesFor(project: Project, signal: AbortSignal, notesDir?: string): Paces {
-  const { root, mainRoot, commonDir, policy } = project;
-  const knobs = knobsOf(process.env);
-  const notes = notesAt(resolve(notesDir ?? knobs.notes ?? join(commonDir, "teamgate")));
+  const { root, mainRoot, policy } = project;
+  const place = placeOf(project, notesDir);
+  const { notes } = place;
   const hasToken = Boolean(process.env.GITHUB_TOKEN || process.env.GH_TOKEN);
   return {
-    worktree: worktreeAt(root, policy.settings.gates.junit),
+    ...place,
     home: mainRoot,
-    settings: policy.settings,
-    knobs,
-    notes,
     locks: locksIn(notes),
     machine: thisMachine({ args: [CLI, "hub-sweep"], cwd: mainRoot }),
     clone: cloneOf(project, notes),

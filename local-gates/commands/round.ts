@@ -124,7 +124,12 @@ export const ROUND_COMMANDS: readonly CommandSpec[] = [
     name: "round reopen",
     summary: "lift the freeze",
     report: "round",
-    exits: { ok: [0, "the round takes merges again"], ...RECORD, ...STOPPED },
+    exits: {
+      ok: [0, "the round takes merges again"],
+      frozen: [1, "its pull request is already merged"],
+      ...RECORD,
+      ...STOPPED,
+    },
     run: async () => (await import("../run/round-work.js")).runReopen(),
   },
   {

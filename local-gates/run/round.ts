@@ -1,5 +1,6 @@
+import { tick } from "../../core/flows/round/record.js";
 import { dayReport } from "../../core/flows/round/reports.js";
-import { nowOf, type RoundHost } from "../../core/flows/round/round-host.js";
+import type { RoundHost } from "../../core/flows/round/round-host.js";
 import { type Opening, startRound } from "../../core/flows/round/start.js";
 import { roundStatus } from "../../core/flows/round/status.js";
 import { oneLine } from "../../core/report/text.js";
@@ -21,7 +22,10 @@ export function runStatus(): Promise<Outcome> {
 }
 
 export async function runReport({ day }: { day?: string }): Promise<Outcome> {
-  const json = await withRound((host) => dayReport(host, day?.trim() ?? dayOf(nowOf(host))));
+  const json = await withRound(async (host) => {
+    const { now } = await tick(host);
+    return dayReport(host, day?.trim() ?? dayOf(now));
+  });
   return { exit: "ok", text: reportMarkdown(json), json };
 }
 

@@ -19,14 +19,13 @@ async function stopped({ child, ended }, signal, exit) {
 
 it("gives each item to one of several seats that ask at once, after a torn line too", async () => {
   const { run, events, recordPath, worktree } = local({ policies: { "borrow-seat": true } });
-  await Promise.all([
-    run("round.no-round", "round status"),
-    run("next.no-round", "next --seat claude"),
-    run("seat.no-round", "seat claude idle"),
-    run("review.no-round", "review --as gemini"),
-    run("round.seat", "round start --branch r --seats cluade --items 1"),
-    run("round.branch", "round start --branch main --seats claude --items 1"),
-  ]);
+  await run("round.no-round", "round status");
+  await run("next.no-round", "next --seat claude");
+  await run("seat.no-round", "seat claude idle");
+  await run("review.no-round", "review --as gemini");
+  await run("round.seat", "round start --branch r --seats cluade --items 1");
+  for (const branch of ["origin/main", "teamgate/ledger"])
+    await run("round.branch", "round start --seats claude --items 1 --branch", branch);
   await run("round.ok", "round start --branch r --seats CLAUDE, --items", "1, 2,3,3");
   appendFileSync(recordPath, '{"v":1,"at":"20');
 
@@ -38,11 +37,9 @@ it("gives each item to one of several seats that ask at once, after a torn line 
   expect(worktree("codex").git("branch", "--show-current")).toBe("teamgate/round-1/codex");
   const { item } = await run("next.ok", "next --seat claude --mine");
   expect((await run("next.ok", "next --seat claude --release")).item).toBe(item);
-  await Promise.all([
-    run("round.already-open", "round start --branch s --seats claude --items 1"),
-    run("next.seat", "next --seat nobody"),
-    run("seat.seat", "seat gemini working"),
-  ]);
+  await run("round.already-open", "round start --branch s --seats claude --items 1");
+  await run("next.seat", "next --seat nobody");
+  await run("seat.seat", "seat gemini working");
 
   writeFileSync(recordPath, readFileSync(recordPath, "utf8").replace('"timed"', '"timed'));
   expect((await run("round.record", "round status")).error.message).toContain("0001.jsonl, line 2, is damaged");
@@ -74,6 +71,29 @@ it("sends back a conflict, an unsigned commit and a batch that is not done, with
   expect((await run("round.failed", "round close")).failed.reason).toContain("gemini (declared) could not be read");
   expect((await run("round.ok", "round reopen")).state).toBe("open");
   expect(await run("round.ok", "round close --abandon", "too late")).toMatchObject({ closed: true, unfinished: ["1"] });
+});
+
+it("starts from an old branch brought up to date, which is then the tip for every local gate", async () => {
+  const typecheck = `[ ! -e src/last.ts ] || [ ! -e src/b.ts ] || kill -KILL $PPID`;
+  const { repo, run, build, events, worktree } = local(
+    { policies: { "development-mode": "pr-per-change" } },
+    { typecheck },
+  );
+  repo.git("branch", "r");
+  repo.git("update-ref", "refs/remotes/origin/main", repo.commit("Merged since", { "since.txt": "" }));
+  await run("round.ok", "round start --branch r --seats claude,codex --items 1");
+  expect(worktree("claude").git("rev-parse", "HEAD")).toBe(repo.git("rev-parse", "origin/main"));
+
+  // The first merge is on the record, though the batch is killed during the second's check.
+  const merged = build("claude", { "src/b.ts": "BROKEN\n" });
+  build("codex", { "src/last.ts": "" });
+  await repo.run(["round", "integrate"]);
+  expect(events("batch.ended")).toMatchObject([{ results: [{ seat: "claude", stoppedBy: null }] }]);
+
+  const selected = await repo.run(["select", "--json"], {}, { cwd: worktree("claude").dir });
+  expect(selected.json.base).toBe(merged);
+  const pass = await run("hourly-suite.red", "hourly-suite");
+  expect(pass).toMatchObject({ commit: repo.git("rev-parse", "r"), marker: "hourly-suite/RED" });
 });
 
 it("merges, tells and reports while it runs, and stops on signals", async () => {
@@ -118,7 +138,7 @@ it.each([
 });
 
 it("installs only what it can compare, and what is done", async () => {
-  const round = { ...INSTALLER, install: `test {version} != 3.0.0 && ${INSTALLER.install}` };
+  const round = { ...INSTALLER, install: `test 'v{version}' != v3.0.0 && ${INSTALLER.install}` };
   const { repo, run, trace } = local({ round, policies: { done: { release: ['test -e "$OUT/ready"'] } } });
   await Promise.all([local().run("install.no-command", "install 1.0.0"), run("install.version", "install 1.10.0")]);
   repoAt(repo.out).write({ running: "1.9.0\r\n" });

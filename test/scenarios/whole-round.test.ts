@@ -214,3 +214,31 @@ it("opens a pull request for each change, and speaks for a bound seat only with 
   expect([world.repo.read("main", "README.md"), trace("suites").length]).toEqual(["# Web\nchanged\n", 2]);
   expect(world.events().map(({ actor }) => actor.trust)).toEqual(["verified", "verified"]);
 });
+
+it("waits for workflows that nothing requires, and cannot be reopened once it is merged", {
+  timeout: LONG,
+}, async () => {
+  const files = { "src/index.ts": "", ".github/workflows/ci.yml": "on: pull_request\n" };
+  const { run, launch, build, world, out, signIn } = await playing({ round: INSTALLER }, files);
+  world.repo.rulesets.splice(0);
+  signIn("agents");
+  await run("round.ok", "round start --branch next --seats claude,gemini --items 1");
+  build("claude", { "src/a.ts": "export {};\n" });
+  const { to: sha } = await run("round.ok", "round integrate");
+  await run("review.posted", "review --as gemini");
+
+  out.write({ running: "2.0.0" });
+  const closing = launch("round close --install 1.0.0");
+  await until(() => closing.seen.stdout || closing.seen.stderr.includes("ci: waiting"));
+  expect(closing.seen.stdout + closing.seen.stderr).toContain("waiting for a workflow to begin");
+  world.repo.postStatus({ sha, context: "teamgate/suite", state: "error" });
+  world.repo.postCheckRun({ sha, name: "CI", conclusion: "success" });
+  expect((await closing.ended).json.failed).toMatchObject({ step: "install" });
+  await run("round.frozen", "round reopen");
+  const { steps } = await run("round.ok", "round close");
+  expect(steps.slice(-4, -1).map(({ detail }) => detail)).toEqual([
+    "CI passed",
+    expect.stringContaining("#1 is merged"),
+    expect.stringContaining("nothing installed"),
+  ]);
+});

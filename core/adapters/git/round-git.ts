@@ -11,7 +11,7 @@ const AS_WRITTEN = ["--no-verify", "--cleanup=whitespace"];
 const DIFF = ["diff-tree", "-r", "--no-renames", "--no-abbrev"];
 
 export function roundGit(home: string): RoundGit {
-  const has = async (branch: string): Promise<boolean> =>
+  const hasBranch = async (branch: string): Promise<boolean> =>
     (await tryGit(home, ["show-ref", "--quiet", "--verify", `refs/heads/${branch}`])).status === 0;
 
   return {
@@ -27,7 +27,7 @@ export function roundGit(home: string): RoundGit {
       const isBroken = known && (known.isInitializing || !existsSync(known.path));
       if (known && !isBroken) return known.path;
       if (known) await git(home, ["worktree", "remove", "--force", "--force", known.path]);
-      const target = (await has(branch)) ? [path, branch] : ["--no-track", "-b", branch, path, from];
+      const target = (await hasBranch(branch)) ? [path, branch] : ["--no-track", "-b", branch, path, from];
       await git(home, ["worktree", "add", "--quiet", ...target]);
       return realpath(path);
     },
@@ -58,6 +58,8 @@ export function roundGit(home: string): RoundGit {
       await git(root, ["commit", "--quiet", ...AS_WRITTEN, "-m", message]);
       return git(root, ["rev-parse", "HEAD"]);
     },
+
+    has: async (commit, path) => (await tryGit(home, ["cat-file", "-e", `${commit}:${path}`])).status === 0,
 
     files: (base, head) => filesOf(home, base, head),
 

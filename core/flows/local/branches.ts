@@ -9,6 +9,8 @@ export interface Place {
   worktree: Worktree;
   settings: Settings;
   knobs: Knobs;
+  /** While a round is open, its branch comes before the integration branches of the settings. */
+  roundBranch(): Promise<string | null>;
 }
 
 export interface Branch {
@@ -34,17 +36,29 @@ export async function trunkOf(worktree: Worktree): Promise<Branch | null> {
 }
 
 /** The integration branches that exist, each local one before its remote twin. */
-async function integrationOf({ worktree, settings, knobs }: Place): Promise<Branch[]> {
+async function integrationOf(place: Place): Promise<Branch[]> {
+  const { worktree, settings, knobs } = place;
   if (knobs.integration) {
     return (await Promise.all(knobs.integration.map((ref) => findBranch(worktree, ref)))).flatMap((one) => one ?? []);
   }
-  return settings.integration ? matching(worktree, settings.integration) : [];
+  const [round, named] = [
+    await roundOf(place),
+    settings.integration ? await matching(worktree, settings.integration) : [],
+  ];
+  return round ? [round, ...named] : named;
+}
+
+async function roundOf({ worktree, roundBranch }: Place): Promise<Branch | null> {
+  const name = await roundBranch();
+  return name === null ? null : findBranch(worktree, `refs/heads/${name}`);
 }
 
 /** The first integration branch, or else the default branch. Of a local and a remote one, whichever is ahead. */
 export async function tipOf(place: Place): Promise<Branch | null> {
   const { worktree, settings, knobs } = place;
   if (knobs.integration) return findBranch(worktree, knobs.integration[0] ?? "");
+  const round = await roundOf(place);
+  if (round) return round;
   const [first, ...rest] = await matching(
     worktree,
     settings.integration ?? [(await trunkOf(worktree))?.name ?? "main"],

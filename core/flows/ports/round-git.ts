@@ -12,6 +12,8 @@ export interface RoundGit {
   merge(root: string, onto: string, commit: string, message: string): Promise<string | { conflicts: string[] }>;
   /** Null when nothing changed. */
   commitAll(root: string, message: string): Promise<string | null>;
+  /** Whether a commit has this file or folder. */
+  has(commit: string, path: string): Promise<boolean>;
   files(base: string, head: string): Promise<ChangedFile[]>;
   /** The merges along the first parents of `base..head`, oldest first. */
   merges(base: string, head: string): Promise<string[]>;

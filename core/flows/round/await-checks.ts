@@ -1,4 +1,4 @@
-import { checkState, isSameName, type Reports } from "../../markers/evidence.js";
+import { checkState, isSameName, type Reports, SUITE_STATUS } from "../../markers/evidence.js";
 import { Failure } from "../../report/failure.js";
 import { plain, terminalLines } from "../../report/text.js";
 import { checkName, isGateName, wayOutBlocks } from "../../report/verdict.js";
@@ -15,6 +15,8 @@ import { nowOf, type RoundHost } from "./round-host.js";
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 15_000;
+/** GitHub starts workflows a while after the pull request opens. Until then, no check looks like no CI. */
+const BEGIN_MS = 60_000;
 
 type Look = { waitsFor: string } | { passed: string };
 
@@ -26,23 +28,31 @@ export async function awaitChecks(
   owed: readonly string[],
 ): Promise<string> {
   const deadline = nowOf(host) + host.limits.ci;
+  const hasWorkflows = await host.git.has(shipment.commit, ".github/workflows");
+  const beginBy = nowOf(host) + (hasWorkflows ? Math.min(BEGIN_MS, host.limits.ci) : 0);
   for (let [pause, said] = [FIRST_PAUSE_MS, ""]; ; pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)) {
-    const seen = await attempt(async () => look((await host.hosted()).site, number, shipment, owed));
+    const expectsCi = nowOf(host) < beginBy;
+    const seen = await attempt(async () => look((await host.hosted()).site, number, shipment, { owed, expectsCi }));
     if (seen instanceof Failure && !isPassing(seen)) throw seen;
     if ("passed" in seen) return seen.passed;
     const waitsFor = seen instanceof Failure ? `an answer (${seen.message})` : seen.waitsFor;
-    if (nowOf(host) >= deadline) {
+    if (!expectsCi && nowOf(host) >= deadline) {
       const message = `#${number} still waits for ${waitsFor} after ${describeDuration(host.limits.ci)}`;
       throw new Failure("ci", message, "start or re-run it on GitHub and close again; round.ci-timeout sets this wait");
     }
     if (waitsFor !== said) host.say(`ci: waiting for ${waitsFor}`);
     said = waitsFor;
-    await host.machine.sleep(Math.min(pause, deadline - nowOf(host)), host.signal);
+    await host.machine.sleep(Math.max(Math.min(pause, deadline - nowOf(host)), 0), host.signal);
     stopIfAborted(host.signal);
   }
 }
 
-async function look(site: Site, number: number, { branch, commit }: Shipment, owed: readonly string[]): Promise<Look> {
+async function look(
+  site: Site,
+  number: number,
+  { branch, commit }: Shipment,
+  { owed, expectsCi }: { owed: readonly string[]; expectsCi: boolean },
+): Promise<Look> {
   const { repo } = site;
   const pull = await repo.pulls.get(number);
   if (pull?.state === "merged" && pull.head.sha === commit) return { passed: `#${number} is already merged` };
@@ -69,7 +79,8 @@ async function look(site: Site, number: number, { branch, commit }: Shipment, ow
   const named = required.filter(isCi);
   const seen = [...reports.workflowRuns, ...reports.checkRuns, ...reports.statuses]
     .map(({ name }) => name)
-    .filter(isCi);
+    // The close has run the suite itself, and posted that status as it pushed.
+    .filter((name) => isCi(name) && name !== SUITE_STATUS);
   const ci = (named.length > 0 ? named : seen).filter(
     (name, at, all) => all.findIndex((other) => isSameName(other, name)) === at,
   );
@@ -79,6 +90,7 @@ async function look(site: Site, number: number, { branch, commit }: Shipment, ow
 
   const pending = (names: readonly string[]): string =>
     names.filter((name) => checkState(reports, name) !== "passed").join(", ");
+  if (ci.length === 0 && expectsCi) return { waitsFor: "a workflow to begin" };
   if (pending(ci)) return { waitsFor: pending(ci) };
   await requireGates(site, pull, owed);
   // They pass by the rules, so a result that says otherwise is one that the App or the Action has yet to replace.

@@ -1,3 +1,4 @@
+import { Failure } from "../../report/failure.js";
 import { reportOf } from "../../round/report.js";
 import { subjectOf } from "../../round/review-rules.js";
 import type { Round } from "../../round/round.js";
@@ -43,7 +44,12 @@ export function closeRound(host: RoundHost, request: CloseRequest): Promise<Clos
 export function reopenRound(host: RoundHost): Promise<void> {
   return inTurn(host, BRANCH_LOCK, () =>
     transact(host, (journal) => {
-      if (openRound(journal).frozen) journal.add({ type: "round.reopened" });
+      const round = openRound(journal);
+      if (landedHead(new Closing(host, round))) {
+        const repair = "finish with teamgate round close, and start another round for more work";
+        throw new Failure("frozen", `${round.start.branch} is already merged`, repair);
+      }
+      if (round.frozen) journal.add({ type: "round.reopened" });
     }),
   );
 }

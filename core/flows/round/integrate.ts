@@ -47,6 +47,13 @@ export async function integrate(host: RoundHost, retries: boolean): Promise<Batc
       if (stop) batch.results.push(resultOf(offer, stop));
       else ready.push(offer);
     }
+    // After each merge, not only at the end: a kill during the next check would leave it off the record.
+    let [recorded, since, start] = [0, began, from];
+    const keep = async (): Promise<void> => {
+      const part = { from: start, to: batch.to, results: batch.results.slice(recorded) };
+      if (part.results.length > 0) await recordBatch(host, round, part, nowOf(host) - since);
+      [recorded, since, start] = [batch.results.length, nowOf(host), batch.to];
+    };
     try {
       // One check serves a batch that is sound. Each change of its own pull request has to be sound alone.
       const isLanded =
@@ -54,9 +61,10 @@ export async function integrate(host: RoundHost, retries: boolean): Promise<Batc
       for (const offer of isLanded ? [] : ready) {
         const stop = await land(host, round, batch, [offer]);
         if (stop) batch.results.push(resultOf(offer, stop));
+        else await keep();
       }
     } finally {
-      if (batch.results.length > 0) await recordBatch(host, round, batch, nowOf(host) - began);
+      await keep();
     }
     return batch;
   });

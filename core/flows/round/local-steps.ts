@@ -120,7 +120,7 @@ export async function installStep({ host }: Closing, head: string, named: string
   if (!round.install) return "nothing to run, as round.install is not set";
   const version = named ?? dig(parsedLine((await host.worktree.readAt(head, "package.json")) ?? ""), "version");
   const repair = "teamgate round close --install <version>, or for a rollback, teamgate install first";
-  if (typeof version !== "string") throw new Failure("version", "no package.json says which version this is", repair);
+  if (typeof version !== "string") return "nothing installed, as neither --install nor package.json names a version";
   const { outcome, message } = await (policies.done.release?.length
     ? inScratch(host, head, (checkedIn) => install(host, { version, checkedIn }))
     : install(host, { version }));

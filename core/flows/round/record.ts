@@ -2,7 +2,7 @@ import { Failure } from "../../report/failure.js";
 import { keepTime } from "../../round/dispatch.js";
 import { addressed, Journal } from "../../round/journal.js";
 import { type Fact, type Reading, readRecord } from "../../round/record.js";
-import type { Round } from "../../round/round.js";
+import { foldRound, type Round } from "../../round/round.js";
 import { notify } from "../local/notify.js";
 import { exclusively, holding, takeOne } from "../local/slots.js";
 import { nowOf, type RoundHost } from "./round-host.js";
@@ -10,24 +10,31 @@ import { nowOf, type RoundHost } from "./round-host.js";
 const FOLDER = "rounds";
 const START = "start one with teamgate round start";
 
+type Reader = Pick<RoundHost, "notes">;
+
 /** Number 0 holds the installs from before the first round. */
 export function recordPath(number: number): string {
   return `${FOLDER}/${String(number).padStart(4, "0")}.jsonl`;
 }
 
 /** Newest first. */
-export async function recordNumbers({ notes }: RoundHost): Promise<number[]> {
+export async function recordNumbers({ notes }: Reader): Promise<number[]> {
   const numbers = (await notes.list(FOLDER)).flatMap((name) => /^(\d{4,9})\.jsonl$/.exec(name)?.[1] ?? []);
   return numbers.map(Number).sort((a, b) => b - a);
 }
 
 export async function readNumbered(
-  { notes }: RoundHost,
+  { notes }: Reader,
   number: number,
 ): Promise<Reading & { text: string; path: string }> {
   const path = recordPath(number);
   const text = (await notes.read(path)) ?? "";
   return { ...readRecord(`${notes.dir}/${path}`, text), text, path };
+}
+
+export async function openBranch(reader: Reader): Promise<string | null> {
+  const round = foldRound((await readLatest(reader)).events);
+  return round && !round.closed ? round.start.branch : null;
 }
 
 /** For reading. What is added to it is not kept. */
@@ -87,7 +94,7 @@ export async function inTurn<T>(host: RoundHost, name: string, work: () => Promi
   return holding(lock, work);
 }
 
-async function readLatest(host: RoundHost): ReturnType<typeof readNumbered> {
+async function readLatest(host: Reader): ReturnType<typeof readNumbered> {
   return readNumbered(host, (await recordNumbers(host))[0] ?? 0);
 }
 

@@ -1,7 +1,7 @@
 import { Failure } from "../../report/failure.js";
 import { type Caller, finishHeld, heldBy, release, takeNext } from "../../round/dispatch.js";
 import type { Journal } from "../../round/journal.js";
-import type { Round, SeatState } from "../../round/round.js";
+import { itemsOf, type Round, type SeatState } from "../../round/round.js";
 import { builds, requireSeat } from "../../round/staffing.js";
 import { stopIfAborted } from "../local/paces.js";
 import { inTurn, lastRound, latestJournal, openRound, record, tick, transact } from "./record.js";
@@ -22,10 +22,15 @@ export async function next(host: RoundHost, asking: Asking): Promise<{ seat: str
   if (asking.release)
     return { seat, item: await transact(host, (journal) => release(journal, openRound(journal), seat)) };
   for (;;) {
-    const { item, isOver } = await asSeat(host, seat, (journal, round, caller) => ({
+    const { item, held, worktree, isOver } = await asSeat(host, seat, (journal, round, caller) => ({
       item: takeNext(journal, round, caller, host.limits),
+      held: itemsOf(round, seat, "assigned").map(({ id }) => id),
+      worktree: caller.seat.worktree,
       isOver: round.closed !== null,
     }));
+    const others = held.filter((id) => id !== item).join(", ");
+    if (item !== null)
+      host.say(`${seat} takes item ${item}${others && `, and still holds ${others}`}; commit in ${worktree}`);
     if (item !== null || isOver || !asking.wait) return { seat, item };
     await host.machine.sleep(host.limits.poll, host.signal);
     stopIfAborted(host.signal);

@@ -11,7 +11,7 @@ import { renderSignature } from "../../team/template.js";
 import { attempt } from "../attempt.js";
 import { trunkOf } from "../local/branches.js";
 import { postStatuses } from "../local/outbox.js";
-import { checkForPush } from "../local/push-checks.js";
+import { checkForPush, noRemoteTrunk } from "../local/push-checks.js";
 import type { NewPull } from "../ports/pull-writer.js";
 import type { PullSummary } from "../ports/pulls.js";
 import type { Site } from "../site.js";
@@ -42,7 +42,7 @@ export async function ship(closing: Closing, shipment: Shipment): Promise<void> 
 
 async function push({ host }: Closing, { branch, base, commit }: Shipment): Promise<string> {
   const [trunk, remote] = [await trunkOf(host.worktree), await host.clone.remoteOf(branch)];
-  if (!trunk?.isRemote) throw new Failure("base", "there is no origin/main to compare with", "git fetch origin");
+  if (!trunk?.isRemote) throw noRemoteTrunk(trunk);
   const done = `${shortSha(commit)} is on ${remote} as ${branch}`;
   if ((await host.git.remoteTip(remote, branch)) === commit) return done;
 

@@ -2,9 +2,11 @@ import { resolve } from "node:path";
 import { Failure } from "../../report/failure.js";
 import type { Member } from "../../round/record.js";
 import { type Staffing, slugOf, staffOf } from "../../round/staffing.js";
-import { tipOf, trunkOf } from "../local/branches.js";
+import { branchOf, isAncestor, trunkOf } from "../local/branches.js";
 import { inTurn, record, recordNumbers, tick } from "./record.js";
 import { nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
+
+const RESERVED = /^(main|teamgate|teamgate\/(ledger|round-\d+)(\/.*)?)$/i;
 
 export interface Opening extends Staffing {
   branch: string;
@@ -22,7 +24,7 @@ export function startRound(host: RoundHost, opening: Opening): Promise<void> {
       throw new Failure("already-open", `round ${last.start.round} is still open, on ${last.start.branch}`, repair);
     }
     const round = ((await recordNumbers(host))[0] ?? 0) + 1;
-    const branch = opening.branch.replace(/^refs\/heads\//, "");
+    const branch = branchOf(opening.branch, "").name;
     const commit = await integrationTip(host, branch);
     const members: Member[] = [];
     for (const name of seats) members.push(await memberOf(host, { round, commit }, name, builders.includes(name)));
@@ -59,22 +61,23 @@ export async function memberOf(
   return { name, branch, worktree: await host.git.addWorktree(path, branch, from.commit) };
 }
 
-/** A new branch starts from the default branch: the local one, or its remote twin if that is ahead. */
+/** A branch that has nothing of its own, as after an earlier round on it, is brought up to date. */
 async function integrationTip(host: RoundHost, branch: string): Promise<string> {
-  const trunk = await trunkOf(host.worktree);
+  const { worktree, git } = host;
+  const trunk = await trunkOf(worktree);
   if (!trunk) throw new Failure("branch", "there is no default branch here", "commit to main, or git fetch origin");
-  if (branch === trunk.name || branch === "main" || !(await host.git.isBranchName(branch))) {
-    throw new Failure("branch", `"${branch}" cannot be a round's branch`, "name a branch other than the default one");
+  if (branch === trunk.name || RESERVED.test(branch) || !(await git.isBranchName(branch))) {
+    const repair = "name a branch that is neither the default one nor one of Teamgate's own";
+    throw new Failure("branch", `"${branch}" cannot be a round's branch`, repair);
   }
   const existing = await tipOfBranch(host, branch);
-  if (existing) return existing;
-  const place = {
-    ...host,
-    settings: { ...host.settings, integration: null },
-    knobs: { ...host.knobs, integration: null },
-  };
-  const commit =
-    (await host.worktree.resolve(`refs/remotes/origin/${branch}`)) ?? ((await tipOf(place)) ?? trunk).commit;
-  await host.git.createBranch(branch, commit);
+  let commit = existing;
+  for (const ref of [`refs/remotes/origin/${branch}`, `refs/heads/${trunk.name}`, trunk.commit]) {
+    const later = await worktree.resolve(ref);
+    if (later && (!commit || (await isAncestor(worktree, commit, later)))) commit = later;
+  }
+  commit ??= trunk.commit;
+  if (!existing) await git.createBranch(branch, commit);
+  else if (commit !== existing) await git.advance(branch, existing, commit);
   return commit;
 }

@@ -1,0 +1,26 @@
+import { join, resolve } from "node:path";
+import { worktreeAt } from "../core/adapters/git/worktree.js";
+import { notesAt } from "../core/adapters/machine/notes.js";
+import type { Place } from "../core/flows/local/branches.js";
+import type { Notes } from "../core/flows/ports/machine.js";
+import { knobsOf } from "../core/paces/knobs.js";
+import type { Project } from "./project.js";
+
+export function placeOf(
+  { root, commonDir, policy: { settings } }: Project,
+  notesDir?: string,
+): Place & { notes: Notes } {
+  const knobs = knobsOf(process.env);
+  const notes = notesAt(resolve(notesDir ?? knobs.notes ?? join(commonDir, "teamgate")));
+  return {
+    worktree: worktreeAt(root, settings.gates.junit),
+    settings,
+    knobs,
+    notes,
+    // The round's code is loaded only where there has been one.
+    roundBranch: async () =>
+      (await notes.list("rounds")).length === 0
+        ? null
+        : (await import("../core/flows/round/record.js")).openBranch({ notes }),
+  };
+}
