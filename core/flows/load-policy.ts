@@ -24,7 +24,8 @@ export interface PolicyFile {
 
 export type LoadedPolicy =
   | { kind: "absent" }
-  | { kind: "invalid"; problems: string[]; onlyPatterns: boolean }
+  /** `forbidden` are the team file's patterns, as far as they could be read. */
+  | { kind: "invalid"; problems: string[]; onlyPatterns: boolean; forbidden: string[] }
   /** `loosened` tells of settings that an inherited, stricter policy overrides. */
   | { kind: "valid"; policy: Policy; loosened: string[] };
 
@@ -38,9 +39,12 @@ export async function loadPolicy(source: PolicySource, teamFile?: PolicyFile): P
     settingsText === null ? NO_SETTINGS : await readSettings(source, { path: SETTINGS_PATH, text: settingsText }, []);
   if (team?.kind === "invalid") {
     const onlyPatterns = team.onlyPatterns && problems.length === 0;
-    return { kind: "invalid", problems: describeProblems([...team.problems, ...problems]), onlyPatterns };
+    return { ...team, problems: describeProblems([...team.problems, ...problems]), onlyPatterns };
   }
-  if (problems.length > 0) return { kind: "invalid", problems: describeProblems(problems), onlyPatterns: false };
+  if (problems.length > 0) {
+    const forbidden = team ? [...team.team.forbidden, ...team.team.forbiddenPublic] : [];
+    return { kind: "invalid", problems: describeProblems(problems), onlyPatterns: false, forbidden };
+  }
   const policy = policyOf(team?.team ?? null, settingsOf(settings));
   return { kind: "valid", policy, loosened: describeProblems(loosened) };
 }

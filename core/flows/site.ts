@@ -2,6 +2,7 @@ import picomatch from "picomatch";
 import { integrationMatcher } from "../markers/blocking.js";
 import { Failure } from "../report/failure.js";
 import { isGateName } from "../report/verdict.js";
+import { forbiddenPatterns } from "../signatures/patterns.js";
 import { type Redact, redactor } from "../signatures/redact.js";
 import type { Policy } from "../team/policy.js";
 import { attempt } from "./attempt.js";
@@ -38,12 +39,17 @@ export async function openSite(host: Host, known?: About, suitesAge?: "fresh" | 
   const policy =
     !(loaded instanceof Failure) && loaded.kind === "valid" ? loaded.policy : usablePolicy({ kind: "absent" });
   const { suites } = policy.settings;
+  // A waiver's reason is recorded while the policy is invalid too, so whatever it may forbid is withheld.
+  const patterns =
+    !(loaded instanceof Failure) && loaded.kind === "invalid"
+      ? forbiddenPatterns(loaded.forbidden, ["agent-links"])
+      : policy.patterns;
   return {
     ...host,
     about,
     policy,
     broken: loaded instanceof Failure ? loaded : loaded.kind === "invalid" ? invalidPolicy(loaded.problems) : null,
-    redact: redactor(policy.patterns),
+    redact: redactor(patterns),
     tipOf,
     isIntegration: integrationMatcher(policy.settings, about.defaultBranch),
     suitesOf: onceEach(

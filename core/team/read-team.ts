@@ -11,16 +11,19 @@ type TeamFile = format.TeamFile;
 
 export type TeamReading =
   | { kind: "read"; team: Team }
-  /** `onlyPatterns`: nothing is wrong but a regular expression, which has an exit id of its own. */
-  | { kind: "invalid"; problems: Problem[]; onlyPatterns: boolean };
+  /**
+   * `onlyPatterns`: nothing is wrong but a regular expression, which has an exit id of its own.
+   * `forbidden`: the patterns that could be read all the same.
+   */
+  | { kind: "invalid"; problems: Problem[]; onlyPatterns: boolean; forbidden: string[] };
 
 export function readTeam(file: string, text: string): TeamReading {
   const reading = readDocument(file, text, format, MAX_POLICY_KIB);
-  const patterns = patternProblems(reading);
+  const { problems: patterns, forbidden } = readPatterns(reading);
   const others = [...reading.problems, ...formProblems(reading), ...seatProblems(reading)];
   if (reading.value && patterns.length + others.length === 0)
     return { kind: "read", team: teamOf(reading.value, reading) };
-  return { kind: "invalid", problems: [...others, ...patterns], onlyPatterns: others.length === 0 };
+  return { kind: "invalid", problems: [...others, ...patterns], onlyPatterns: others.length === 0, forbidden };
 }
 
 /** Other tools use `.github/policy.yaml` too. The text decides, so that a broken check policy still counts as one. */
@@ -73,18 +76,20 @@ function seatsOf(file: TeamFile): Seat[] {
   ];
 }
 
-function patternProblems({ raw, problemAt }: Reading<TeamFile>): Problem[] {
+function readPatterns({ raw, problemAt }: Reading<TeamFile>): { problems: Problem[]; forbidden: string[] } {
   const problems: Problem[] = [];
+  const forbidden: string[] = [];
   for (const key of ["forbidden", "forbidden_public", "forbiddenPublic"]) {
     for (const [index, source] of [dig(raw, "identity", key)].flat().entries()) {
       try {
-        if (typeof source === "string" && problems.length < MAX_PROBLEMS) new RegExp(source);
+        if (source && typeof source === "string" && problems.length < MAX_PROBLEMS)
+          forbidden.push(new RegExp(source).source);
       } catch (error) {
         problems.push(problemAt(["identity", key, index], messageOf(error)));
       }
     }
   }
-  return problems;
+  return { problems, forbidden };
 }
 
 function formProblems({ raw, problemAt }: Reading<TeamFile>): Problem[] {

@@ -189,12 +189,13 @@ throughBoth("the signature gate", (start, host) => {
     });
 
     const waivers = ["signatures", "review", "red-marker"]
-      .map((gate) => `/teamgate waive ${gate} ${pr.head} repairs the policy`)
+      .map((gate) => `/teamgate waive ${gate} ${pr.head} repairs the policy, see SECRET-1`)
       .join("\n");
     await world.say(pr, "agents", `${waivers}\n\nOwner: agents`);
     await world.say(pr, "maintainer", signedText(waivers));
     expect(pr.merge().merged).toBe(false);
     await world.say(pr, "maintainer", waivers);
+    expect(JSON.stringify([world.events(), pr.result(REVIEW)])).not.toContain("SECRET-");
     expect(pr.merge().merged).toBe(true);
   });
 

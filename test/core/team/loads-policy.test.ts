@@ -102,6 +102,13 @@ it.each(["[]", '["@acme/leads"]', '["ci[bot]"]', "[Alice]\nlogins: { lead: alice
   },
 );
 
+it("keeps the patterns that an invalid team file has, so that their text is still withheld", async () => {
+  const loaded = await loadFiles({
+    [TEAM]: "format: 2\nidentity: { forbidden: [a+, '(', ''], forbidden_public: [b] }",
+  });
+  expect(loaded).toMatchObject({ kind: "invalid", forbidden: ["a+", "b"] });
+});
+
 it("reports every error of both files at once", async () => {
   const problems = await problemsOf({
     [TEAM]: "format: 1\nidentity:\n  humans: me\n  forbidden: ['[']\nseats:\n  - { name: a, role: r, model: M }",
