@@ -10,6 +10,7 @@ const LIST_LANGUAGES = ["", "yaml", "yml", "json", "sarif"];
 export const UNREADABLE_FENCE = "unreadable-findings";
 /** At the start of a line, in a YAML list's `- { … }`, or anywhere as JSON. */
 const TITLE_KEY = /(^[ \t[{*+-]*["']?title["']?|^[ \t]*- \{.*, *title|"title")[ \t]*:/gim;
+const FINDING_LINE = /^[ \t]*(?:(?:[*+-]|\d+[.)])[ \t]+)?\/teamgate[ \t]+finding\b/gim;
 
 /** A comment, and the command lines in it. */
 export interface Source {
@@ -66,13 +67,17 @@ export function readReviewFences(fences: readonly Fence[], comment: Source): Cla
   if (titlesIn(comment.text) > titlesIn(lists.map(({ content }) => content).join("\n"))) {
     throw new Refusal("findings must stand below the command, in a fenced block marked yaml or json");
   }
-  requireReadableFindingLines(comment.lines);
+  requireReadableFindingLines(comment);
   if (claims.length > MAX_PER_REVIEW) throw new Refusal(`a review can have at most ${MAX_PER_REVIEW} findings`);
   return claims;
 }
 
-/** A review may give its findings as `finding` lines. With one of them refused, it must not pass for complete. */
-function requireReadableFindingLines(lines: readonly CommandLine[]): void {
+/** A review may give its findings as `finding` lines. With one of them refused or unread, it must not pass for complete. */
+function requireReadableFindingLines({ text: whole, lines }: Source): void {
+  const count = (text: string): number => text.match(FINDING_LINE)?.length ?? 0;
+  const known = lines.flatMap(({ text, fences }) => [`/teamgate ${text}`, ...fences.map(({ content }) => content)]);
+  if (count(whole) > count(known.join("\n")))
+    throw new Refusal("a finding line is in a list, or under a quote or an open HTML tag; start a paragraph with it");
   for (const { line, text } of lines) {
     const words = new Words(text);
     try {

@@ -9,7 +9,7 @@ import { minuteOf } from "./marker-verdict.js";
 import { type Block, joined, oneLine, own, paragraph, section, type Text, t } from "./text.js";
 import type { Annotation } from "./verdict.js";
 import { anOwner } from "./ways-out.js";
-import { clipped } from "./words.js";
+import { clipped, printable } from "./words.js";
 
 const TAG = "<!-- teamgate:findings -->";
 
@@ -76,8 +76,9 @@ export function annotationsOf(findings: readonly Finding[]): Annotation[] {
   return [...open.filter(blocks), ...open.filter((finding) => !blocks(finding))].flatMap((finding): Annotation[] => {
     const { id, path, line, title, body, deferred } = finding;
     const level = blocks(finding) ? "failure" : deferred ? "notice" : "warning";
-    return path
-      ? [{ path, line: line ?? 1, level, title: clipped(oneLine(`${id}: ${title}`), 200), message: body ?? title }]
-      : [];
+    if (!path) return [];
+    // GitHub could refuse the whole check run over a NUL or half a character, and the last pass would stand.
+    const message = printable((body ?? title).replaceAll("\r\n", "\n"));
+    return [{ path: oneLine(path), line: line ?? 1, level, title: clipped(oneLine(`${id}: ${title}`), 200), message }];
   });
 }

@@ -32,7 +32,7 @@ export function plain(text: Text): string {
 }
 
 export function oneLine(text: string): string {
-  return text.replace(/[\p{Cc}\u2028\u2029\u202A-\u202E\u2066-\u2069]+/gu, " ");
+  return text.replace(/[\p{Cc}\p{Cs}\u2028\u2029\u202A-\u202E\u2066-\u2069]+/gu, " ");
 }
 
 export const heading = (text: Text): Block => ({ kind: "heading", text });

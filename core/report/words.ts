@@ -14,5 +14,5 @@ export function clipped(text: string, limit: number): string {
 
 /** Control characters in a user's text could move the cursor or rewrite what a terminal has shown. */
 export function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, "\uFFFD");
+  return text.replace(/[^\P{Cc}\n\t]|[\p{Cs}\u202A-\u202E\u2066-\u2069]/gu, "\uFFFD");
 }

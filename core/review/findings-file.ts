@@ -25,6 +25,7 @@ export function readFindingsFile(file: FindingsFile, redact: Redact): { claims: 
   });
   if (file.text.length > MAX_CHARACTERS) return refused(`${path} is larger than 32 MiB`);
   const text = unfenced(file.text);
+  if (text.trim() === "") return refused(`${path} is empty; a review that found nothing is []`);
   const json = parsedJson(text);
   if (json === undefined && /^\s*\{/.test(text) && text.includes('"runs"'))
     return refused(`${path} looks like SARIF, but is not valid JSON`);
@@ -61,7 +62,18 @@ function claimsOfRun({ results, tool }: SarifFile["runs"][number], root: string)
   const extended = tool?.extensions?.flatMap((extension) => extension.rules ?? []) ?? [];
   const byId = new Map([...extended, ...rules].map((rule) => [rule.id, rule]));
   return results.flatMap(
-    ({ kind = "fail", baselineState, suppressions, ruleId, ruleIndex = -1, level, message, locations, properties }) => {
+    ({
+      kind = "fail",
+      baselineState,
+      suppressions,
+      rule: named,
+      ruleId = named?.id,
+      ruleIndex = -1,
+      level,
+      message,
+      locations,
+      properties,
+    }) => {
       if (
         ["pass", "notApplicable"].includes(kind) ||
         baselineState === "absent" ||

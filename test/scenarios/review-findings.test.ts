@@ -21,7 +21,7 @@ throughBoth("findings", (start, host) => {
     const world = await start();
     const pr = await world.open();
     const found = [
-      { title: "Drops a row @everyone", path: "src/feature-1.ts", line: 1, severity: "Critical" },
+      { title: "Drops a row @everyone", path: "src/feature-1.ts", line: 1, severity: "Critical", body: "a\0\ud800" },
       { title: "Leaks a handle" },
       { title: "Rename it", severity: "Suggestion" },
     ];
@@ -29,7 +29,9 @@ throughBoth("findings", (start, host) => {
     await world.say(pr, "lead", "/teamgate finding regression in the parser");
     expect(pr.result(REVIEW).title).toContain("3 blocking findings open (F1, F2, F4)");
     if (host === "App")
-      expect(pr.result(REVIEW).annotations).toMatchObject([{ path: "src/feature-1.ts", annotation_level: "failure" }]);
+      expect(pr.result(REVIEW).annotations).toMatchObject([
+        { path: "src/feature-1.ts", annotation_level: "failure", message: "a\ufffd\ufffd" },
+      ]);
     else expect(world.runner.runs.at(-1).log).toMatch(/::error title=F1.*file=src\/feature-1.ts/);
     expect(displays(pr)[0].body).toMatch(/`Drops a row @everyone`[\s\S]*`regression in the parser`/);
 
@@ -83,6 +85,11 @@ throughBoth("findings", (start, host) => {
       await world.say(pr, "gemini", later);
       expect([stateOf(pr), pr.labels], later).toEqual(["failure", ["needs-work"]]);
     }
+
+    await world.say(pr, "maintainer", waive);
+    world.github.faults.fail(/^PATCH .*\/git\/refs/, { status: 422, message: "Repository rule violations found" });
+    await world.say(pr, "gemini", "/teamgate finding Not recorded");
+    expect(pr.result(REVIEW).title).toMatch(/^Undecided/);
   });
 
   it("cannot be outrun by a push, lost in a bad entry, or shed with the pull request", async () => {
@@ -209,7 +216,7 @@ const SARIF = {
     {
       tool: { extensions: [{ rules: [{ id: "js/xss", defaultConfiguration: { level: "error" } }] }] },
       results: [
-        { ruleId: "js/xss", message: { text: "Drops a row" } },
+        { rule: { id: "js/xss" }, message: { text: "Drops a row" } },
         { level: "warning", message: { text: "Rename it" } },
         { level: "error", baselineState: "absent", message: { text: "Gone" } },
         { level: "error", suppressions: [{ kind: "inSource" }], message: { text: "Silenced" } },

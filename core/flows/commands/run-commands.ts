@@ -13,13 +13,15 @@ import type { Site } from "../site.js";
 import { deliver } from "./answers.js";
 import { type GivenCommand, givenCommands, stampOf } from "./given-commands.js";
 import type { Conversation } from "./scene.js";
-import { isWayOut, takeCommand } from "./take-command.js";
+import { isWayOut, meantBy, takeCommand } from "./take-command.js";
 
 export interface Settled {
   /** With what the commands added. */
   ledger: Ledger;
   /** Something that may hold a finding could not be recorded. */
   failure: Failure | null;
+  /** When the last command was given that may hold a finding, and is not on the record. */
+  unrecordedAt: string | null;
   commands: {
     ranAny: boolean;
     /** Posts the reactions and replies. Call it after the verdicts, which matter more. */
@@ -30,7 +32,11 @@ export interface Settled {
 interface Pass {
   answers: Map<Comment, Answer[]>;
   failure: Failure | null;
+  /** When the last command that may hold a finding was given: of those that ran in this pass, and those that wait. */
+  blockAt: { ran: string | null; waiting: string | null };
 }
+
+const newPass = (): Pass => ({ answers: new Map(), failure: null, blockAt: { ran: null, waiting: null } });
 
 const MAY_BLOCK = ["review", "finding", "reopen"];
 
@@ -42,7 +48,7 @@ export async function runCommands(
   const { site, thread } = conversation;
   // Those of every attempt count: a write whose answer was lost can look like a lost race.
   const followUps: Job[][] = [];
-  let last: Pass = { answers: new Map(), failure: null };
+  let last = newPass();
   const ledger = await attempt(async () => {
     const given = await givenCommands(conversation);
     await repairIfAsked(given, conversation);
@@ -57,12 +63,15 @@ export async function runCommands(
 
   const ranAny = followUps.length > 0;
   // After a write that failed, nothing may be acknowledged.
-  if (ledger instanceof Failure)
-    return { ledger: new Ledger(site.repo.ledger), failure: ledger, commands: { ranAny, answer: async () => {} } };
+  if (ledger instanceof Failure) {
+    const commands = { ranAny, answer: async (): Promise<void> => {} };
+    const unrecordedAt = last.blockAt.waiting ?? last.blockAt.ran;
+    return { ledger: new Ledger(site.repo.ledger), failure: ledger, unrecordedAt, commands };
+  }
   const answer = async (): Promise<void> => {
     if (last.answers.size > 0) await deliver(site, thread, await conversation.comments(), last.answers);
   };
-  return { ledger, failure: last.failure, commands: { ranAny, answer } };
+  return { ledger, failure: last.failure, unrecordedAt: last.blockAt.waiting, commands: { ranAny, answer } };
 }
 
 export async function runIssueCommands(site: Site, thread: number): Promise<void> {
@@ -78,7 +87,7 @@ async function takeAll(
   ledger: Ledger,
   followUps: Job[][],
 ): Promise<Pass> {
-  const pass: Pass = { answers: new Map(), failure: null };
+  const pass = newPass();
   const note = ({ comment }: GivenCommand, answer: Answer): void =>
     void pass.answers.set(comment, [...(pass.answers.get(comment) ?? []), answer]);
   const unfinished = new Set<Comment>();
@@ -86,6 +95,9 @@ async function takeAll(
     // A command may rest on the one before it, and its refusal would be final. So it waits for the retry too.
     const waits = pass.failure && isPassing(pass.failure) && !isWayOut(one) ? pass.failure : null;
     const taken = waits ?? (await attempt(() => takeCommand(one, conversation, ledger)));
+    const mayBlock = MAY_BLOCK.includes(meantBy(one));
+    if (mayBlock && (taken instanceof Failure || taken.jobs))
+      pass.blockAt[taken instanceof Failure ? "waiting" : "ran"] = one.comment.createdAt;
     if (!(taken instanceof Failure)) {
       if (taken.answer) note(one, taken.answer);
       if (taken.jobs) followUps.push(taken.jobs);
@@ -93,7 +105,7 @@ async function takeAll(
       pass.failure = taken;
       unfinished.add(one.comment);
     } else {
-      if (MAY_BLOCK.includes(one.command.name)) pass.failure ??= taken;
+      if (mayBlock) pass.failure ??= taken;
       note(one, { kind: "postponed", line: one.line, why: [taken.message, taken.repair ?? []].flat().join("\n") });
     }
   }

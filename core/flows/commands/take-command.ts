@@ -63,7 +63,10 @@ async function takeRecorded(
 }
 
 /** These work while nothing else does. */
-export function isWayOut({ command }: GivenCommand): boolean {
-  const name = command.name === "invalid" ? command.meant : command.name;
-  return ["waive", "repair", "recheck", "help"].includes(name);
+export function isWayOut(given: GivenCommand): boolean {
+  return ["waive", "repair", "recheck", "help"].includes(meantBy(given));
+}
+
+export function meantBy({ command }: GivenCommand): string {
+  return command.name === "invalid" ? command.meant : command.name;
 }

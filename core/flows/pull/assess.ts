@@ -20,7 +20,7 @@ export interface Assessment {
 
 export async function assess(
   subject: PullCase,
-  { ledger, failure }: Settled,
+  { ledger, failure, unrecordedAt }: Settled,
   gates: readonly Gate[] = GATES,
 ): Promise<Assessment> {
   const { site, pull } = subject;
@@ -30,7 +30,7 @@ export async function assess(
   });
   const rules: GateRule[] = [
     { gate: "signatures", judge: () => signaturesGate(subject), mustCover: () => textsToCover(subject) },
-    { gate: "review", judge: async () => reviewVerdict(await reviewState(), site.policy) },
+    { gate: "review", judge: async () => reviewVerdict(await reviewState(), site.policy), mustFollow: unrecordedAt },
     { gate: "red-marker", judge: () => markerGate(subject, ledger) },
   ];
   const decisions = await Promise.all(

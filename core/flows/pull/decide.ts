@@ -21,6 +21,8 @@ export interface GateRule {
   judge(): Promise<Verdict>;
   /** Digests that a waiver must have been given for, besides the change. */
   mustCover?(): Promise<string[]>;
+  /** A waiver from before this time is void: its owner has not weighed what came then. */
+  mustFollow?: string | null;
 }
 
 /** What all gates share: a failure is undecided, never a pass, and whatever does not pass can be waived. */
@@ -53,11 +55,13 @@ export async function decide(rule: GateRule, subject: Proposal, ledger: Ledger):
 }
 
 async function waiverFor(
-  { gate, mustCover }: GateRule,
+  { gate, mustCover, mustFollow }: GateRule,
   subject: Proposal,
   ledger: Ledger,
 ): Promise<WaiverGranted | null> {
-  const waivers = waiversOf(await ledger.events(threadPath(subject.pull.number)), gate);
+  const waivers = waiversOf(await ledger.events(threadPath(subject.pull.number)), gate).filter(
+    ({ at }) => !mustFollow || Date.parse(at) >= Date.parse(mustFollow),
+  );
   if (waivers.length === 0) return null;
 
   const isCurrent = await subject.currency(waivers.map(({ change }) => change));

@@ -63,6 +63,16 @@ describe("a comment", () => {
   });
 
   it.each([
+    ["- ", "invalid"],
+    ["> Quoted\n", "invalid"],
+    ["The <code> tag\n", "invalid"],
+    ["> ", "review"],
+    ["```text\n", "review"],
+  ])("with a finding line after %j is %s, never a clean review by accident", (before, name) => {
+    expect(commandsOf(`/teamgate review ${SHA}\n${before}/teamgate finding Wrong`)).toMatchObject([{ name }]);
+  });
+
+  it.each([
     ["/teamgate", { name: "help" }],
     [`  /Teamgate FIX r1 \`${SHA.toUpperCase()}\``, { name: "fix", marker: "R1", sha: SHA }],
     ["/teamgate clear R12: it was *flaky*", { name: "clear", marker: "R12", reason: "it was *flaky*" }],

@@ -190,7 +190,7 @@ describe("a findings file", () => {
   });
 
   it.each([
-    ["", "must be a list"],
+    ["", "is empty"],
     ["```json\n[{}]\n```", 'line 2: [0] needs "title"'],
     ["- title: One\n  Session: 12\n", "line 2: unknown key [withheld]"],
     ["- title: One\nSession: 12\n", "line 2"],
