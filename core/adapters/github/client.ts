@@ -1,3 +1,4 @@
+import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Octokit } from "@octokit/rest";
 import { dig } from "../../documents/conform.js";
@@ -56,11 +57,10 @@ export function persevering<C extends Client>(client: C, patience: Patience): C 
       const timer = setTimeout(() => timeout.abort(), REQUEST_TIMEOUT_MS);
       try {
         // Inner hooks are bound to this very object, so a copy would not reach them.
-        options.request = { ...options.request, signal: timeout.signal };
+        options.request = { ...options.request, signal: timeout.signal, parseSuccessResponseBody: false };
         const answer = await request(options);
-        // Octokit hands over a body that was cut short as a string, which would be read, and cached, as an empty answer.
-        if (typeof answer.data === "string" && answer.headers["content-type"]?.startsWith("application/json"))
-          throw new Error("the answer was cut short");
+        // Octokit's own parser is several times slower, and passes off a body that was cut short as a string.
+        if (answer.data instanceof ReadableStream) answer.data = await jsonOf(answer.data);
         note(answer.status, answer.headers);
         return answer;
       } catch (error) {
@@ -80,6 +80,11 @@ export function persevering<C extends Client>(client: C, patience: Patience): C 
     }
   });
   return client;
+}
+
+/** A syntax error would quote the body. */
+function jsonOf(body: ReadableStream): Promise<unknown> {
+  return json(body).catch(() => Promise.reject(new Error("the answer is not whole JSON")));
 }
 
 /** GitHub's order: `retry-after`, then the reset time, else a minute. */
