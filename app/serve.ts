@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { run, type Server } from "probot";
 import { collectDefaultMetrics } from "prom-client";
 import { inMemory } from "./backend.js";
@@ -11,6 +12,8 @@ import { type Service, startService } from "./service.js";
 
 /** Runs the App until it is told to stop. */
 export async function serve(env: NodeJS.ProcessEnv): Promise<void> {
+  // On a large machine V8 lets the heap grow to four times what is live, and every API call leaves much garbage.
+  setFlagsFromString("--heap-growing-percent=40");
   const options = readOptions(env);
   const appId = checkCredentials(env);
   const level = logLevelOf(env);

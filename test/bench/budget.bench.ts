@@ -2,7 +2,7 @@
 import { startFakeGitHub } from "../support/github/index.js";
 import { startApp } from "../support/hosts.js";
 import { signedCommit, signedText, TEAM_FILE } from "../support/team.js";
-import { staleResults } from "./faults/audit.js";
+import { staleResults } from "./audit.js";
 import { report } from "./measure.js";
 
 const [PULLS, PUSHES, RESYNCS, HOUR] = [500, 50, 6, 3_600_000];

@@ -3,9 +3,9 @@
 import { spawnApp, until } from "../support/app-process.js";
 import { startFakeGitHub } from "../support/github/index.js";
 import { startRedis } from "../support/redis.js";
-import { ledgerFaults, repeatedPosts, staleResults } from "./faults/audit.js";
-import { seeded, traffic } from "./faults/traffic.js";
+import { ledgerFaults, repeatedPosts, staleResults } from "./audit.js";
 import { report } from "./measure.js";
+import { seeded, traffic } from "./traffic.js";
 
 const { SEED = "1", FAULT_RUN } = process.env;
 const SIZE = FAULT_RUN === "small" ? { events: 90, pulls: 8, kills: 1 } : { events: 2000, pulls: 200, kills: 5 };

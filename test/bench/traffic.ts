@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { signedCommit, signedText, TEAM_FILE } from "../../support/team.js";
+import { signedCommit, signedText, TEAM_FILE } from "../support/team.js";
 
 const SETTINGS = "{ suites: [CI], policies: { review-count: 1, done: { change: [Lint] }, stall-after: 24h } }";
 

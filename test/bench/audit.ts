@@ -1,10 +1,10 @@
 import { Octokit } from "@octokit/rest";
-import { Api, newCache } from "../../../core/adapters/github/api.js";
-import { persevering } from "../../../core/adapters/github/client.js";
-import { repositoryOf } from "../../../core/adapters/github/repository.js";
-import { inspectPull } from "../../../core/flows/pull/inspect-pull.js";
-import { openSite } from "../../../core/flows/site.js";
-import { checkOf, statusOf } from "../../../core/report/result.js";
+import { Api, newCache } from "../../core/adapters/github/api.js";
+import { persevering } from "../../core/adapters/github/client.js";
+import { repositoryOf } from "../../core/adapters/github/repository.js";
+import { inspectPull } from "../../core/flows/pull/inspect-pull.js";
+import { openSite } from "../../core/flows/site.js";
+import { checkOf, statusOf } from "../../core/report/result.js";
 
 const LEDGER = "teamgate/ledger";
 const repeats = (keys) => keys.filter((key, at) => keys.indexOf(key) !== at);
