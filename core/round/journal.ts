@@ -1,3 +1,4 @@
+import { shellQuoted } from "../signatures/commit-repair.js";
 import { type Fact, type RoundEvent, stamped, type Told } from "./record.js";
 import { applied, type Round } from "./round.js";
 
@@ -51,5 +52,5 @@ export function addressed({ to, seat, message }: Pick<Told, "to" | "seat" | "mes
 
 /** A word for a command that is printed for pasting. */
 export function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : shellQuoted(text);
 }

@@ -67,14 +67,13 @@ it.each([
   ["SIGTERM", "test", "light-check.terminated"],
   ["SIGHUP", "test", "light-check.terminated"],
 ])("frees its slot and ends its command on repeated %s during %s", async (signal, step, exit) => {
-  const repo = gatedRepo({ [step]: pause("pid") });
+  // The command sends the signal again as it is being ended, while the slot is still held.
+  const repo = gatedRepo({ [step]: `trap 'kill -${signal.slice(3)} $PPID; exit' TERM; ${pause("pid")}` });
   repo.write({ "a.test.ts": "" });
   const check = repo.launch(CHECK);
   await until(() => repo.trace("pid").length > 0);
   expect(slotsOf(repo)).toHaveLength(1);
-  // Signals keep coming for as long as the slot is held.
-  await until(() => slotsOf(repo).length === 0 || !check.child.kill(signal));
-  expectExit(await check.ended, exit);
+  expectExit(await check.stop(signal), exit);
   expect([slotsOf(repo), isAlive(repo.trace("pid")[0])]).toEqual([[], false]);
 });
 

@@ -96,6 +96,24 @@ it("starts from an old branch brought up to date, which is then the tip for ever
   expect(pass).toMatchObject({ commit: repo.git("rev-parse", "r"), marker: "hourly-suite/RED" });
 });
 
+it("takes in what the remote already has, and shows only the steps of the latest freeze", async () => {
+  const { repo, run, build, worktree } = local();
+  repo.writeNotes({ "private-patterns.txt": "hunter" });
+  await run("round.ok", "round start --branch r --seats claude,gemini --items 1");
+  build("claude", { "src/b.ts": "BROKEN\n" });
+  await run("round.ok", "round integrate");
+  await run("review.posted", "review --as gemini");
+  expect((await run("round.failed", "round close")).failed.step).toBe("suite");
+
+  await run("round.ok", "round reopen");
+  repo.git("update-ref", "refs/remotes/origin/main", repo.commit("Thank hunter"));
+  worktree("claude").git("merge", "-q", "origin/main");
+  build("claude", { "src/b.ts": "\n" });
+  await run("round.ok", "round integrate");
+  const { steps } = await run("round.failed", "round close");
+  expect(steps.map(({ step, ok }) => `${step} ${ok}`)).toEqual(["freeze true", "review false"]);
+});
+
 it("merges, tells and reports while it runs, and stops on signals", async () => {
   const policies = { "batch-interval": "300ms", "hourly-suite": "off", "idle-to-owner": "1s" };
   const { repo, run, launch, build, events, trace, recordPath } = local({ policies });

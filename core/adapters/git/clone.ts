@@ -33,8 +33,8 @@ export function cloneOf({ root, mainRoot, commonDir }: Checkout, notes: Notes): 
     discard,
     subjectOf: (commit) => shared("log", "-1", "--format=%s", ...AS_STORED, commit, "--"),
 
-    async *textsOf(base, tip): AsyncGenerator<CommitText> {
-      const commits = (await stored("rev-list", "--reverse", `${base}..${tip}`, "--")).split("\n").filter(Boolean);
+    async *textsOf(known, tip): AsyncGenerator<CommitText> {
+      const commits = (await stored("rev-list", "--reverse", tip, "--not", ...known, "--")).split("\n").filter(Boolean);
       // No line of a patch can start with a NUL, and no message can hold one.
       const form = [
         "--no-walk=unsorted",

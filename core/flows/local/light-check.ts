@@ -3,6 +3,7 @@ import { failedFiles } from "../../paces/test-run.js";
 import { Failure } from "../../report/failure.js";
 import { describeSelection, type Selected, withheld } from "../../selection/describe.js";
 import { redactor } from "../../signatures/redact.js";
+import { trunkOf } from "./branches.js";
 import { commandFor, type Paces, stopIfAborted } from "./paces.js";
 import { selectTests } from "./select-tests.js";
 import { holding, LIGHT_SLOTS, takeOne } from "./slots.js";
@@ -81,7 +82,10 @@ async function runSteps(paces: Paces, selection: Selected): Promise<StepFailure 
 /** The commits, and what is not committed yet. */
 async function scanWork(paces: Paces, patterns: PrivatePattern[], base: string, tip: string): Promise<string[]> {
   if (patterns.length === 0) return [];
-  const committed = (await scanCommits(paces, patterns, { base, tip })).map(({ hit }) => hit);
+  // What the remote has is out already, and a round must be able to merge it in.
+  const trunk = await trunkOf(paces.worktree);
+  const known = trunk?.isRemote ? [base, trunk.commit] : [base];
+  const committed = (await scanCommits(paces, patterns, { known, tip })).map(({ hit }) => hit);
   const pending = (await paces.worktree.changedLines(tip)).filter(({ added }) => added).map(placed);
   return [...new Set([...committed, ...privateHits(pending, patterns)])];
 }

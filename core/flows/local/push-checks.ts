@@ -98,7 +98,7 @@ async function scanStep(
   patterns: PrivatePattern[],
   { commit, trunk }: Pushable,
 ): Promise<StepFailure | null> {
-  const hits = await scanCommits(paces, patterns, { base: trunk.commit, tip: commit });
+  const hits = await scanCommits(paces, patterns, { known: [trunk.commit], tip: commit });
   if (hits.length === 0) {
     paces.say(`private scan: ${patterns.length > 0 ? "clean" : "no patterns are set"}`);
     return null;

@@ -59,11 +59,11 @@ export async function privatePatternsOf({ knobs, notes, machine }: Paces): Promi
 export async function scanCommits(
   { clone }: Paces,
   patterns: readonly PrivatePattern[],
-  range: { base: string; tip: string },
+  range: { known: readonly string[]; tip: string },
 ): Promise<{ commit: string; hit: string }[]> {
   const hits: { commit: string; hit: string }[] = [];
   if (patterns.length === 0) return hits;
-  for await (const { commit, message, added } of clone.textsOf(range.base, range.tip)) {
+  for await (const { commit, message, added } of clone.textsOf(range.known, range.tip)) {
     const texts = [{ place: `commit:${commit}`, line: 1, text: message }, ...added.map(placed)];
     for (const hit of privateHits(texts, patterns)) hits.push({ commit, hit });
   }

@@ -10,8 +10,8 @@ export interface CommitText {
 /** What the paces ask of a repository, beyond reading one working tree. */
 export interface Clone {
   subjectOf(commit: string): Promise<string>;
-  /** Each commit in `base..tip`, oldest first. */
-  textsOf(base: string, tip: string): AsyncIterable<CommitText>;
+  /** Each commit of `tip` that none of `known` has, oldest first. */
+  textsOf(known: readonly string[], tip: string): AsyncIterable<CommitText>;
   /** A new detached worktree. `name` must be held under a lock: what a killed holder left is removed first. */
   checkOut(name: string, commit: string, borrowModules: boolean): Promise<Worktree>;
   discard(name: string): Promise<void>;

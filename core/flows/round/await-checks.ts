@@ -38,7 +38,11 @@ export async function awaitChecks(
     const waitsFor = seen instanceof Failure ? `an answer (${seen.message})` : seen.waitsFor;
     if (!expectsCi && nowOf(host) >= deadline) {
       const message = `#${number} still waits for ${waitsFor} after ${describeDuration(host.limits.ci)}`;
-      throw new Failure("ci", message, "start or re-run it on GitHub and close again; round.ci-timeout sets this wait");
+      const repair = [
+        "start or re-run it on GitHub and close again; round.ci-timeout sets this wait",
+        `GitHub starts no workflow for a pull request with conflicts; ${takingIn((await host.hosted()).site.about.defaultBranch)}`,
+      ];
+      throw new Failure("ci", message, repair.join("\n"));
     }
     if (waitsFor !== said) host.say(`ci: waiting for ${waitsFor}`);
     said = waitsFor;

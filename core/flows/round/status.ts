@@ -37,8 +37,15 @@ export async function roundStatus(host: RoundHost): Promise<RoundStatus> {
   };
 }
 
+/** What passed before the latest freeze was about another commit. */
 export function latestSteps({ steps }: Round): RoundStatus["steps"] {
-  return [...new Map(steps.map(({ step, ok, detail, pull }) => [step, { step, ok, detail, pull }])).values()];
+  const current = steps.slice(
+    Math.max(
+      steps.findLastIndex(({ step }) => step === "freeze"),
+      0,
+    ),
+  );
+  return [...new Map(current.map(({ step, ok, detail, pull }) => [step, { step, ok, detail, pull }])).values()];
 }
 
 /** The rest of the status is still of use when the branch is gone. */
