@@ -1,4 +1,8 @@
+import { Octokit } from "@octokit/rest";
 import { describe, expect, it } from "vitest";
+import { Api, newCache } from "../../core/adapters/github/api.js";
+import { persevering } from "../../core/adapters/github/client.js";
+import { pullsOf } from "../../core/adapters/github/pulls.js";
 import { signedCommit, signedText } from "../support/team.js";
 import { openWorld, RED_MARKER, REVIEW, SIGNATURES, throughBoth } from "../support/world.js";
 
@@ -158,6 +162,25 @@ describe("the App's resync", () => {
     twin.close();
     await repair(world);
     expect(pr.result(SIGNATURES).state).toBe("success");
+  });
+
+  it("reads a short page of open pull requests, and a full one once more have changed than it holds", async () => {
+    const { github, repo } = await openWorld("App");
+    const client = persevering(new Octokit({ baseUrl: github.url, auth: repo.installationToken() }), {});
+    const { probablyOpen } = pullsOf(new Api(client, repo.fullName, newCache()));
+    const pulls = Array.from({ length: 14 }, (_, at) => repo.openPull({ head: `work-${at}` }));
+    const pagesAfterPushes = async (count) => {
+      for (const pr of pulls.slice(0, count)) pr.push();
+      github.calls.reset();
+      const heads = (await probablyOpen()).map(({ head }) => head.sha);
+      expect(heads.sort()).toEqual(pulls.map(({ head }) => head).sort());
+      return github.calls.list.map(({ query }) => query.per_page).join();
+    };
+    expect([await pagesAfterPushes(0), await pagesAfterPushes(2), await pagesAfterPushes(11)]).toEqual([
+      "100",
+      "10",
+      "10,100",
+    ]);
   });
 
   it("spends at most 18 calls on all the webhooks of a push", async () => {

@@ -8,6 +8,9 @@ type Listed = Awaited<ReturnType<Client["rest"]["pulls"]["list"]>>["data"][numbe
 type Whole = Awaited<ReturnType<Client["rest"]["pulls"]["get"]>>["data"];
 
 const INDEX = "open pulls index";
+const INDEX_TIME = "open pulls index time";
+/** A full page is megabytes, and every job asks. Few change between one job and the next. */
+const GLANCE = 10;
 
 export function pullsOf(api: Api): Pulls {
   const { issues, pulls, repos } = api.rest;
@@ -18,6 +21,12 @@ export function pullsOf(api: Api): Pulls {
       (page) => page.map(summaryOf),
       enough,
     );
+  /** No change made before the latest on the page that was read first can be missing. */
+  const index = (all: readonly PullSummary[], read: readonly PullSummary[]): PullSummary[] => {
+    const times = read.slice(0, PAGE).map(({ updatedAt }) => updatedAt);
+    api.remember(INDEX_TIME, times.sort().at(-1) ?? "");
+    return api.remember(INDEX, distinct(all));
+  };
 
   return {
     get: async (number) => {
@@ -40,15 +49,23 @@ export function pullsOf(api: Api): Pulls {
         (where) => pulls.list({ ...where, state: "open", sort: "created", direction: "asc" }),
         (page) => page.map(summaryOf),
       );
-      return api.remember(INDEX, distinct(all));
+      return index(all, all);
     },
 
     probablyOpen: async () => {
-      const known = api.recall<PullSummary[]>(INDEX) ?? [];
+      const [known, time] = [api.recall<PullSummary[]>(INDEX) ?? [], api.recall<string>(INDEX_TIME) ?? ""];
+      if (known.length > GLANCE) {
+        const latest = await api.fresh(
+          "latest open pulls",
+          (where) => pulls.list({ ...where, state: "open", sort: "updated", direction: "desc", per_page: GLANCE }),
+          (page) => page.map(summaryOf),
+        );
+        if (latest.some(({ updatedAt }) => updatedAt < time)) return index([...known, ...latest], latest);
+      }
       const stamps = new Set(known.map(stampOf));
       const changed = await listOpen((page) => page.slice(-1).every((last) => stamps.has(stampOf(last))));
       const isWhole = changed.length === 0 || changed.length % PAGE !== 0;
-      return api.remember(INDEX, distinct(isWhole ? changed : [...known, ...changed]));
+      return index(isWhole ? changed : [...known, ...changed], changed);
     },
 
     endedFrom: (label) =>
