@@ -22,7 +22,8 @@ const bundles: Record<string, BuildOptions> = {
   },
   // One file with nothing beside it, so that a release tag runs without an install.
   "action/main.ts": { outdir: "dist/action", banner: withRequire },
-  "app/main.ts": { outdir: "dist/app", packages: "external" },
+  // Split, so that BullMQ is loaded only where there is a Redis.
+  "app/main.ts": { outdir: "dist/app", splitting: true, packages: "external" },
   "core/index.ts": { outdir: "dist/core", packages: "external" },
 };
 

@@ -7,7 +7,7 @@ import type { Task } from "./queue/queue.js";
 export type Log = Pick<Logger, "debug" | "info" | "warn" | "error">;
 
 export function newLog(level: string): Log {
-  return pino({ name: "teamgate", level });
+  return pino({ name: "teamgate", level }, process.stdout);
 }
 
 /** Probot attaches payloads, headers and request bodies to what it logs. Only its own sentences get through this one. */
