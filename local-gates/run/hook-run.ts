@@ -57,8 +57,8 @@ async function loadEvenOffline(source: PolicySource): Promise<{ loaded: LoadedPo
     delay(EXTENDS_WAIT_MS, null, { ref: false }),
   ]);
   if (whole?.kind === "valid") return { loaded: whole, notes: [] };
-  // A request that is still waiting would keep git waiting too.
-  setTimeout(() => process.exit(), 100).unref();
+  // A request that is still waiting would keep git waiting too. Ending before there is a verdict would pass the commit.
+  setInterval(() => process.exitCode === undefined || process.exit(), 100).unref();
   return { loaded: local, notes: [`the settings of ${parent} cannot be read, so only this repository's own apply`] };
 }
 

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { chmodSync, readFileSync } from "node:fs";
+import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
@@ -138,6 +138,10 @@ it("follows extends, and when GitHub is silent or refuses, warns where the check
   status = 401;
   expectExit(await run("commits", "check", "HEAD"), "commits.file");
   status = 0;
+  // However long git takes after the hook has given up on GitHub, the message is still judged.
+  const bin = tempDir();
+  writeFileSync(join(bin, "git"), `#!/bin/sh\nsleep 0.2\nPATH='${process.env.PATH}' exec git "$@"\n`, { mode: 0o755 });
+  env.PATH = `${bin}:${process.env.PATH}`;
   const offline = await run("hook", "run", "draft");
   expectExit(offline, "hook.passed");
   expect(offline.json.notes).toEqual([expect.stringContaining("acme/.github cannot be read")]);
