@@ -39,15 +39,24 @@ export async function schemaProblems(
   for (const name of names) {
     if (!evidence.has(`report ${name}`)) problems.push(`no test holds real output to the schema ${name}`);
     const schema: unknown = JSON.parse(await readFile(join(folder, `${name}.schema.json`), "utf8"));
-    problems.push(...openObjects(schema, "#").map((at) => `the schema ${name} admits unknown keys at ${at}`));
+    problems.push(...faultsIn(schema, "#").map((fault) => `the schema ${name} ${fault}`));
   }
   return problems;
 }
 
+/** The coverage matrix is a file that other programs read by this key. */
+const GIVEN_KEY = "notProduced";
+
 /** An open object would let a new key into the output unseen. A choice of closed objects is closed. */
-function openObjects(node: unknown, at: string): string[] {
+function faultsIn(node: unknown, at: string): string[] {
   if (typeof node !== "object" || node === null) return [];
-  const isObject = isRecord(node) && [node.type].flat().includes("object") && !node.oneOf && !node.anyOf;
-  const open = isObject && (node.additionalProperties ?? true) === true;
-  return [...(open ? [at] : []), ...Object.entries(node).flatMap(([key, child]) => openObjects(child, `${at}/${key}`))];
+  const inner = Object.entries(node).flatMap(([key, child]) => faultsIn(child, `${at}/${key}`));
+  if (!isRecord(node) || ![node.type].flat().includes("object")) return inner;
+  const isOpen = !node.oneOf && !node.anyOf && (node.additionalProperties ?? true) === true;
+  const odd = Object.keys(node.properties ?? {}).filter((key) => /[^a-z\d_]/.test(key) && key !== GIVEN_KEY);
+  return [
+    ...(isOpen ? [`admits unknown keys at ${at}`] : []),
+    ...odd.map((key) => `has the key ${key} at ${at}, which is not in snake_case`),
+    ...inner,
+  ];
 }

@@ -30,7 +30,7 @@ export function foldMarkers(events: readonly LedgerEvent[]): MarkerLog {
         break;
       case "marker.raised": {
         const { marker: id, branch, suite, reason, at: since, actor: by, commit, url } = event;
-        const untouched = { failures: 1, issue: null, suspects: [], claimedBy: null, fixes: [] };
+        const untouched = { failures: 1, issue: null, suspects: [], claimed_by: null, fixes: [] };
         open.set(id, { id, branch, suite, reason, since, by, commit, url, ...untouched });
         seen.push(event.source);
         break;
@@ -46,7 +46,7 @@ export function foldMarkers(events: readonly LedgerEvent[]): MarkerLog {
         update(event.marker, () => ({ issue: event.issue, suspects: event.suspects }));
         break;
       case "marker.claimed":
-        update(event.marker, () => ({ claimedBy: event.actor }));
+        update(event.marker, () => ({ claimed_by: event.actor }));
         break;
       case "marker.admitted": {
         const fix = { pull: event.pull, change: event.change, by: event.actor };

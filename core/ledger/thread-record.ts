@@ -39,7 +39,7 @@ export function foldThread(events: readonly LedgerEvent[]): ThreadRecord {
         findings.set(event.finding, { raised: event, acts: [] });
         break;
       case "command.refused":
-        if (event.holdsReview) record.unsent.push(event);
+        if (event.holds_review) record.unsent.push(event);
         break;
       case "review.recorded":
         record.reviews.push(event);

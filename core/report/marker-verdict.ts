@@ -67,12 +67,12 @@ export function markerWaysOut({ id }: Marker, head: string, policy: Policy): Way
   ];
 }
 
-export function markerText({ id, branch, reason, commit, since, issue, claimedBy }: Marker): Text {
+export function markerText({ id, branch, reason, commit, since, issue, claimed_by }: Marker): Text {
   return joined([
     t`${own(id)} on ${branch} since ${own(minuteOf(since))}: ${reason}`,
     ...(commit ? [t`at ${shortSha(commit)}`] : []),
     ...(issue ? [t`tracked in #${issue}`] : []),
-    ...(claimedBy ? [t`claimed by ${nameOf(claimedBy)}`] : []),
+    ...(claimed_by ? [t`claimed by ${nameOf(claimed_by)}`] : []),
   ]);
 }
 

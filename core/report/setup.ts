@@ -28,16 +28,16 @@ export function describeSetup(report: InitReport, hasWorkflow: boolean): string[
   ];
 }
 
-function describeTeam({ seats, humans, leftOut }: NonNullable<InitReport["team"]>): string[] {
+function describeTeam({ seats, humans, left_out }: NonNullable<InitReport["team"]>): string[] {
   return [
     seats.length > 0 ? "Seats:" : "Seats: none found. Add one for each agent, or its commits are refused.",
     ...seats.map(({ name, display, role, lab }) => `  ${name}: ${display} · ${role} (${lab ?? "add its vendor"})`),
     humans.length > 0 ? "Humans, who need not sign:" : "Humans: none, so every commit needs a seat's signature.",
     ...some(humans),
-    ...(leftOut.length > 0
+    ...(left_out.length > 0
       ? ["Left out of humans, since agents' commits name them (they are comments in the team file):"]
       : []),
-    ...some(leftOut.map(({ address, agentCommits }) => `${address} (${counted(agentCommits, "commit")})`)),
+    ...some(left_out.map(({ address, agent_commits }) => `${address} (${counted(agent_commits, "commit")})`)),
   ];
 }
 

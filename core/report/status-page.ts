@@ -68,13 +68,13 @@ function branchHtml(
 }
 
 function markerHtml(
-  { id, branch, reason, since, commit, issue, claimedBy, fixes }: Marker,
+  { id, branch, reason, since, commit, issue, claimed_by, fixes }: Marker,
   { url, policy }: StatusView,
 ): Html {
   return html`<article>
     <h3><span>${id} on <code>${branch}</code>: ${reason}</span>${issue ? html`<a class="state" href="${url}/issues/${issue}">#${issue}</a>` : null}</h3>
     <p>Since ${minuteOf(since)}${commit && html`, at <a href="${url}/commit/${commit}"><code>${shortSha(commit)}</code></a>`}.
-      ${claimedBy ? `Claimed by ${nameOf(claimedBy)}.` : "Nobody has claimed it."}
+      ${claimed_by ? `Claimed by ${nameOf(claimed_by)}.` : "Nobody has claimed it."}
       ${fixes.map(({ pull }) => html`<a href="${url}/pull/${pull}">#${pull}</a> was admitted as a fix. `)}</p>
     <p class="faint">Who can admit a fix or clear it: ${htmlOf(ownerOrLead(policy))}</p>
   </article>`;

@@ -22,9 +22,9 @@ export function statusReport(repository: string, { problem, branches, markers, p
     repository,
     problem: problem && { message: problem.message, repair: problem.repair },
     branches,
-    markers: markers.map(({ id, branch, suite, reason, since, commit, issue, claimedBy, fixes }) => ({
+    markers: markers.map(({ id, branch, suite, reason, since, commit, issue, claimed_by, fixes }) => ({
       ...{ id, branch, suite, reason, since, commit, issue },
-      claimed_by: claimedBy && nameOf(claimedBy),
+      claimed_by: claimed_by && nameOf(claimed_by),
       fixes: [...new Set(fixes.map(({ pull }) => pull))],
     })),
     pulls: pulls.map(verdictsReport),

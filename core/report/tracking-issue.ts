@@ -14,7 +14,7 @@ export function trackedMarkerOf(body: string): string | null {
 }
 
 export function trackingIssue(marker: Marker, policy: Policy, repositoryUrl: string): { title: string; body: string } {
-  const { id, branch, reason, commit, url, suspects, claimedBy, fixes, failures } = marker;
+  const { id, branch, reason, commit, url, suspects, claimed_by, fixes, failures } = marker;
   const { policies } = policy.settings;
   // Anyone who can post a status chooses its link, so only this repository's own become links.
   const run: Text | null = url?.startsWith(`${repositoryUrl}/`)
@@ -30,7 +30,7 @@ export function trackingIssue(marker: Marker, policy: Policy, repositoryUrl: str
     ...(suspects.length > 0
       ? [t`Merged since the last known pass: ${joined(suspects.map((pull) => t`#${pull}`))}`]
       : []),
-    claimedBy ? t`Claimed by ${nameOf(claimedBy)}` : t`Nobody has claimed the repair`,
+    claimed_by ? t`Claimed by ${nameOf(claimed_by)}` : t`Nobody has claimed the repair`,
     ...fixes.map(({ pull, by }) => t`Fix admitted: #${pull}, by ${nameOf(by)}`),
   ];
   const effect = policies["red-stops-merges"]

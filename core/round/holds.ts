@@ -45,8 +45,8 @@ export function checksIn(events: readonly RoundEvent[], window: Span): RoundRepo
     if (event.type === "timed" && RUNS.includes(event.name)) ran(event.name, event.ms);
     else if (event.type === "round.closed") for (const work of [...waits.keys()]) endWait(work, at);
     else if (event.type === "batch.ended") {
-      for (const { seat, commit, stoppedBy, detail } of event.results) {
-        judged(`seat ${seat}`, stoppedBy, stoppedBy === "red-marker" ? detail : commit);
+      for (const { seat, commit, stopped_by, detail } of event.results) {
+        judged(`seat ${seat}`, stopped_by, stopped_by === "red-marker" ? detail : commit);
       }
     } else if (event.type === "step.ended") {
       const name = STEP_CHECKS[event.step];
@@ -63,9 +63,9 @@ export function checksIn(events: readonly RoundEvent[], window: Span): RoundRepo
   return [...tallies]
     .map(([name, { spans, refusals, findings }]) => ({
       name,
-      heldMs: covered(spans, window),
+      held_ms: covered(spans, window),
       refusals,
       findings: findings.size,
     }))
-    .filter(({ heldMs, refusals, findings }) => heldMs + refusals + findings > 0);
+    .filter(({ held_ms, refusals, findings }) => held_ms + refusals + findings > 0);
 }

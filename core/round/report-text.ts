@@ -15,20 +15,20 @@ export function reportMarkdown(report: RoundReport): string {
     Batches: dated(report.batches, ({ ms, results }) => t`${joined(results.map(resultText), "; ")} (${lasting(ms)})`),
     "Missed acknowledgements": dated(report.missed, ({ item, seat }) => t`${seat} missed ${item}`),
     Liveness: dated(report.tellings, ({ to, message }) => t`the ${own(to)} was told ${message}`),
-    "Failed steps": dated(report.failedSteps, ({ step, reason }) => t`${own(step)}: ${reason}`),
+    "Failed steps": dated(report.failed_steps, ({ step, reason }) => t`${own(step)}: ${reason}`),
     Rollbacks: dated(
       report.rollbacks,
       ({ from, to, reason, outcome }) => t`from ${from ?? "unknown"} to ${to}, ${own(outcome)}: ${reason}`,
     ),
-    "Refused installs": dated(report.refusedInstalls, ({ why }) => t`${why}`),
-    Timings: dated(report.timings, ({ name, subject, ms, budgetMs, over }) => {
+    "Refused installs": dated(report.refused_installs, ({ why }) => t`${why}`),
+    Timings: dated(report.timings, ({ name, subject, ms, budget_ms, over }) => {
       const against =
-        budgetMs === null ? t`` : t`, ${own(over ? "**over**" : "within")} its budget of ${lasting(budgetMs)}`;
+        budget_ms === null ? t`` : t`, ${own(over ? "**over**" : "within")} its budget of ${lasting(budget_ms)}`;
       return t`${name} ${subject} took ${lasting(ms)}${against}`;
     }),
     Checks: report.checks.map(
-      ({ name, heldMs, refusals, findings }) =>
-        t`${name} held work for ${lasting(heldMs)}: ${own(`${counted(refusals, "refusal")}, ${counted(findings, "finding")}`)}`,
+      ({ name, held_ms, refusals, findings }) =>
+        t`${name} held work for ${lasting(held_ms)}: ${own(`${counted(refusals, "refusal")}, ${counted(findings, "finding")}`)}`,
     ),
   };
   const blocks = Object.entries(sections).flatMap(([title, items]): Block[] => [
@@ -39,17 +39,21 @@ export function reportMarkdown(report: RoundReport): string {
 }
 
 function roundText(round: RoundReport["rounds"][number]): Text {
-  const { branch, startedAt, closedAt, abandoned, pulls, unfinished, idleMs } = round;
+  const { branch, started_at, closed_at, abandoned, pulls, unfinished, idle_ms } = round;
   const facts = [
-    t`started ${timeOf(startedAt)}`,
-    closedAt === null ? t`still open` : abandoned === null ? t`closed ${timeOf(closedAt)}` : t`abandoned: ${abandoned}`,
+    t`started ${timeOf(started_at)}`,
+    closed_at === null
+      ? t`still open`
+      : abandoned === null
+        ? t`closed ${timeOf(closed_at)}`
+        : t`abandoned: ${abandoned}`,
     ...pulls.map((pull) => t`pull request ${pull}`),
-    t`idle for ${lasting(idleMs)}`,
+    t`idle for ${lasting(idle_ms)}`,
     ...(unfinished.length > 0 ? [t`unfinished: ${joined(unfinished)}`] : []),
   ];
   return t`Round ${round.round} on ${branch}: ${joined(facts, "; ")}`;
 }
 
-function resultText({ seat, stoppedBy }: RoundReport["batches"][number]["results"][number]): Text {
-  return stoppedBy ? t`${seat} stopped by ${own(stoppedBy)}` : t`${seat} merged`;
+function resultText({ seat, stopped_by }: RoundReport["batches"][number]["results"][number]): Text {
+  return stopped_by ? t`${seat} stopped by ${own(stopped_by)}` : t`${seat} merged`;
 }

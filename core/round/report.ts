@@ -28,12 +28,12 @@ export function reportOf(
     tellings: only("told")
       .filter(({ kind }) => kind === "idle" || kind === "blind")
       .map(({ at, to, message }) => ({ at, to, message })),
-    failedSteps: only("step.ended").flatMap(({ at, step, ok, detail }) => (ok ? [] : { at, step, reason: detail })),
+    failed_steps: only("step.ended").flatMap(({ at, step, ok, detail }) => (ok ? [] : { at, step, reason: detail })),
     rollbacks: rollbacksIn(all).filter(isInside),
-    refusedInstalls: only("install.refused").map(({ at, from, to, why }) => ({ at, from, to, why })),
+    refused_installs: only("install.refused").map(({ at, from, to, why }) => ({ at, from, to, why })),
     timings: timingsIn(all, limits)
       .filter(isInside)
-      .map((timing) => ({ ...timing, over: timing.budgetMs !== null && timing.ms > timing.budgetMs })),
+      .map((timing) => ({ ...timing, over: timing.budget_ms !== null && timing.ms > timing.budget_ms })),
     checks: checksIn(all, window),
   };
 }
@@ -49,14 +49,14 @@ function roundIn(record: readonly RoundEvent[], window: Span, limits: Limits): R
     {
       round: start.round,
       branch: start.branch,
-      startedAt: start.at,
-      closedAt: closed?.at ?? null,
+      started_at: start.at,
+      closed_at: closed?.at ?? null,
       abandoned: closed?.abandoned ?? null,
       pulls: [...new Set(steps.flatMap(({ pull }) => pull ?? []))],
       unfinished:
         closed?.unfinished ??
         [...round.items.values()].flatMap(({ id, progress }) => (progress.state === "done" ? [] : id)),
-      idleMs: to - from - covered(workingSpans(round, limits), { from, to }),
+      idle_ms: to - from - covered(workingSpans(round, limits), { from, to }),
     },
   ];
 }
@@ -78,7 +78,7 @@ function timingsIn(events: readonly RoundEvent[], { ack }: Limits): Timing[] {
     const { at } = event;
     switch (event.type) {
       case "timed":
-        return [{ at, name: event.name, subject: event.subject, ms: event.ms, budgetMs: event.budgetMs }];
+        return [{ at, name: event.name, subject: event.subject, ms: event.ms, budget_ms: event.budget_ms }];
       case "batch.ended":
         return [
           {
@@ -86,11 +86,11 @@ function timingsIn(events: readonly RoundEvent[], { ack }: Limits): Timing[] {
             name: "batch",
             subject: event.results.map(({ seat }) => seat).join(", "),
             ms: event.ms,
-            budgetMs: null,
+            budget_ms: null,
           },
         ];
       case "step.ended":
-        return [{ at, name: "close", subject: event.step, ms: event.ms, budgetMs: null }];
+        return [{ at, name: "close", subject: event.step, ms: event.ms, budget_ms: null }];
       case "round.started":
         sentAt.clear();
         return [];
@@ -109,7 +109,7 @@ function timingsIn(events: readonly RoundEvent[], { ack }: Limits): Timing[] {
             name: "acknowledgement",
             subject: `${event.item} by ${event.seat}`,
             ms: Date.parse(at) - sent,
-            budgetMs: ack,
+            budget_ms: ack,
           },
         ];
       }

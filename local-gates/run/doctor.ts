@@ -20,7 +20,7 @@ export async function doctor(options: NamedHost & { repo?: string }): Promise<Ou
   const { api, site, admin } = await openAdministered(options.repo);
   const checks = await diagnose({ site, admin, activity: activityOf(api), host: options, wanted: await wanted() });
   const count = (state: Diagnosis["state"]): number => checks.filter((check) => check.state === state).length;
-  const summary = { problems: count("problem"), warnings: count("warning"), notChecked: count("not-checked") };
+  const summary = { problems: count("problem"), warnings: count("warning"), not_checked: count("not-checked") };
   const json: DoctorReport = {
     schema: { name: "teamgate.doctor", version: 1 },
     repository: site.repo.name,
@@ -31,7 +31,7 @@ export async function doctor(options: NamedHost & { repo?: string }): Promise<Ou
   const text = [
     ...checks.toSorted((a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state)).flatMap(describe),
     "",
-    `${counted(summary.problems, "problem")}, ${counted(summary.warnings, "warning")}, ${summary.notChecked} not checked`,
+    `${counted(summary.problems, "problem")}, ${counted(summary.warnings, "warning")}, ${summary.not_checked} not checked`,
   ];
   return { exit: summary.problems > 0 ? "problems" : "healthy", text: text.join("\n"), json };
 }

@@ -68,7 +68,7 @@ export async function init(options: InitOptions): Promise<Outcome> {
       since,
       seats: setup.policy.team.seats.map(({ name, display, role, lab }) => ({ name, display, role, lab })),
       humans: setup.team.humans,
-      leftOut: setup.team.leftOut,
+      left_out: setup.team.leftOut.map(({ address, agentCommits }) => ({ address, agent_commits: agentCommits })),
     },
     suites: setup.suites,
     checked: setup.checked.length,

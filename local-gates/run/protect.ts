@@ -23,7 +23,7 @@ export async function protect(options: ProtectOptions): Promise<Outcome> {
     schema: { name: "teamgate.protect", version: 1 },
     repository: site.repo.name,
     host: pin.kind,
-    appId: pin.id,
+    app_id: pin.id,
     rulesets: rulesets.map(({ ruleset: { id, name }, changes }) => ({
       name,
       action: changes.length === 0 ? "keep" : id ? "update" : "create",

@@ -13,10 +13,10 @@ import { statusOutcome } from "./round.js";
 export async function runIntegrate(): Promise<Outcome> {
   const batch = await withRound((host) => integrate(host, true));
   const json: RoundBatch = { schema: { name: "teamgate.round-batch", version: 1 }, ...batch };
-  const lines = batch.results.map(({ seat, stoppedBy, detail }) =>
-    stoppedBy ? `${seat}: not merged, ${stoppedBy}: ${detail}` : `${seat}: merged`,
+  const lines = batch.results.map(({ seat, stopped_by, detail }) =>
+    stopped_by ? `${seat}: not merged, ${stopped_by}: ${detail}` : `${seat}: merged`,
   );
-  const exit = batch.results.some(({ stoppedBy }) => stoppedBy) ? "stopped" : "ok";
+  const exit = batch.results.some(({ stopped_by }) => stopped_by) ? "stopped" : "ok";
   return { exit, text: lines.join("\n") || "nothing new to merge", json };
 }
 

@@ -42,7 +42,7 @@ function describeStatus(status: RoundStatus): string {
     ...(stopped ? [`  not merged, ${stopped}`] : []),
   ]);
   return [
-    `round ${status.round} on ${status.branch} is ${status.state} (${status.mode}, integrator ${status.integrator}, since ${status.startedAt})`,
+    `round ${status.round} on ${status.branch} is ${status.state} (${status.mode}, integrator ${status.integrator}, since ${status.started_at})`,
     ...part("seats", seats),
     ...part(
       "items",

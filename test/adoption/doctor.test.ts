@@ -206,7 +206,7 @@ it("exits 1 on a repository that was never protected, with a repair for each pro
   const [text, json] = await Promise.all([run("doctor --app teamgate"), run("doctor --json")]);
   expectExit(text, "doctor.problems");
   expect(text.stdout).toMatch(/problem +ledger: .*\n +repair: run teamgate protect --app teamgate\n/);
-  expect(json.json.summary).toEqual({ problems: 5, warnings: 2, notChecked: 2 });
+  expect(json.json.summary).toEqual({ problems: 5, warnings: 2, not_checked: 2 });
 });
 
 it("names a repository that the token cannot see", async () => {

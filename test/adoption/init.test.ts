@@ -39,7 +39,9 @@ describe("teamgate init", () => {
     expect(dry.stdout).not.toContain("\u001b");
     expect(repo.git("status", "--short")).toBe("");
 
-    expectExit(await init(repo, ["--workflow", "--json"]), "init.done");
+    const done = await init(repo, ["--workflow", "--json"]);
+    expectExit(done, "init.done");
+    expect(done.json.team.left_out).toContainEqual({ address: "agents@example.com", agent_commits: 2 });
     const team = parse(read(repo, TEAM));
     expect(team.identity).toEqual({ since, humans: ["maintainer@example.com"] });
     expect(team.seats).toMatchObject([

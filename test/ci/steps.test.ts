@@ -40,6 +40,7 @@ it.each([
   ["version", "package.json", manifest.version, "9.9.9", "not 9.9.9"],
   ["schemas", EVIDENCE, "report guard-docs\n", "", "no test holds real output to the schema guard-docs"],
   ["schemas", "schema/reports/guard-docs.schema.json", "false", "true", "admits unknown keys at #"],
+  ["schemas", "schema/reports/doctor.schema.json", "false", 'false, "properties": { "aB": {} }', "not in snake_case"],
   ["contract", EVIDENCE, "exit docs.refused\n", "", "no test reaches the exit docs.refused"],
   ["contract", CONTRACT.file, '"docs.refused": 1', '"docs.refused": 2', "cli.json is stale"],
   ["reference", "docs/cli.md", "--teardown", "--tear-down", "docs/cli.md is stale"],

@@ -56,7 +56,7 @@ it("sends back a conflict, an unsigned commit and a batch that is not done, with
   worktree("lead").commit("Leak SECRET-1");
   build("gemini", { "src/b.ts": "BROKEN\n" });
   const { results } = await run("round.stopped", "round integrate");
-  expect(Object.fromEntries(results.map(({ seat, stoppedBy }) => [seat, stoppedBy]))).toEqual({
+  expect(Object.fromEntries(results.map(({ seat, stopped_by }) => [seat, stopped_by]))).toEqual({
     claude: null,
     codex: "conflict",
     lead: "signatures",
@@ -88,7 +88,7 @@ it("starts from an old branch brought up to date, which is then the tip for ever
   const merged = build("claude", { "src/b.ts": "BROKEN\n" });
   build("codex", { "src/last.ts": "" });
   await repo.run(["round", "integrate"]);
-  expect(events("batch.ended")).toMatchObject([{ results: [{ seat: "claude", stoppedBy: null }] }]);
+  expect(events("batch.ended")).toMatchObject([{ results: [{ seat: "claude", stopped_by: null }] }]);
 
   const selected = await repo.run(["select", "--json"], {}, { cwd: worktree("claude").dir });
   expect(selected.json.base).toBe(merged);
@@ -117,9 +117,9 @@ it("takes in what the remote already has, and shows only the steps of the latest
 it("merges, tells and reports while it runs, and stops on signals", async () => {
   const policies = { "batch-interval": "300ms", "hourly-suite": "off", "idle-to-owner": "1s" };
   const { repo, run, launch, build, events, trace, recordPath } = local({ policies });
-  const { startedAt } = await run("round.ok", "round start --branch r --seats claude,codex-reviewer --items 1");
-  const earlier = new Date(Date.parse(startedAt) - 3 * 24 * 3600_000).toISOString();
-  writeFileSync(recordPath, readFileSync(recordPath, "utf8").replace(startedAt, earlier));
+  const { started_at } = await run("round.ok", "round start --branch r --seats claude,codex-reviewer --items 1");
+  const earlier = new Date(Date.parse(started_at) - 3 * 24 * 3600_000).toISOString();
+  writeFileSync(recordPath, readFileSync(recordPath, "utf8").replace(started_at, earlier));
   const commit = build("claude", { "src/b.ts": "export {};\n" });
 
   const running = launch("round run");

@@ -77,8 +77,13 @@ it("plays a whole round, from its start to one reviewed, merged pull request", {
   const failing = build("lead", { "test/export.test.ts": "// FAIL\n" });
   const batch = await run("round.stopped", "round integrate");
   expect(batch.results).toMatchObject([
-    { seat: "lead", commit: failing, stoppedBy: "light-check", detail: expect.stringContaining("test/export.test.ts") },
-    { seat: "claude", stoppedBy: null },
+    {
+      seat: "lead",
+      commit: failing,
+      stopped_by: "light-check",
+      detail: expect.stringContaining("test/export.test.ts"),
+    },
+    { seat: "claude", stopped_by: null },
   ]);
   expect(clone.git("ls-tree", "-r", "--name-only", "round-1", "test")).toBe("test/search.test.ts");
   expect(trace("told")).toContainEqual(expect.stringMatching(/^to lead: your commit .* was not merged/));
@@ -91,7 +96,7 @@ it("plays a whole round, from its start to one reviewed, merged pull request", {
   build("lead", { "test/export.test.ts": "// passes\n" });
   build("claude", { "src/search.ts": "export const search = 1;\n" });
   const held = await run("round.stopped", "round integrate");
-  expect([held.to, held.results.map(({ stoppedBy }) => stoppedBy)]).toEqual([batch.to, ["red-marker", "red-marker"]]);
+  expect([held.to, held.results.map(({ stopped_by }) => stopped_by)]).toEqual([batch.to, ["red-marker", "red-marker"]]);
   await run("red-clear.cleared", "red clear RED --by lead --reason", "the fix is ready");
   await run("seat.ok", "seat claude done");
   const { to: reviewed } = await run("round.ok", "round integrate");
@@ -146,16 +151,16 @@ it("plays a whole round, from its start to one reviewed, merged pull request", {
   ]);
 
   // The round may have run over midnight.
-  const days = new Set([start.startedAt, events("install.ended").at(-1).at].map((at) => at.slice(0, 10)));
+  const days = new Set([start.started_at, events("install.ended").at(-1).at].map((at) => at.slice(0, 10)));
   const reports = await Promise.all([...days].map((day) => run("round.ok", "round report --day", day)));
   const all = (part) => reports.flatMap((report) => report[part]);
   expect(all("rounds").at(-1)).toMatchObject({ round: 1, pulls: [pr.number], unfinished: ["9"] });
   expect(all("missed")).toContainEqual(expect.objectContaining({ item: "7", seat: "lead" }));
-  expect(all("failedSteps")).toMatchObject([{ step: "review" }]);
+  expect(all("failed_steps")).toMatchObject([{ step: "review" }]);
   expect(all("rollbacks")).toMatchObject([{ from: "1.1.0", to: "1.0.0", reason: "search is slow", outcome: "done" }]);
-  expect(all("refusedInstalls")).toMatchObject([{ from: "1.1.0", to: "1.0.0" }]);
-  expect(all("timings")).toContainEqual(expect.objectContaining({ name: "push-gate", budgetMs: 1, over: true }));
-  const raisers = all("checks").filter(({ findings, heldMs }) => findings > 0 && heldMs > 0);
+  expect(all("refused_installs")).toMatchObject([{ from: "1.1.0", to: "1.0.0" }]);
+  expect(all("timings")).toContainEqual(expect.objectContaining({ name: "push-gate", budget_ms: 1, over: true }));
+  const raisers = all("checks").filter(({ findings, held_ms }) => findings > 0 && held_ms > 0);
   expect(new Set(raisers.map(({ name }) => name))).toEqual(new Set(["light-check", "red-marker", "review"]));
   const saved = readFileSync(join(clone.dir, ".git/teamgate/rounds/reports/round-1.md"), "utf8");
   expect(saved).toContain("`lead` stopped by light-check; `claude` merged");

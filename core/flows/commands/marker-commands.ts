@@ -30,7 +30,7 @@ export async function runMarkerCommand(command: MarkerCommand, scene: CommandSce
   const inCharge = stamp.actor.owner || isLead(stamp.actor, site.policy.team);
   const on = { ...stamp, commit: marker.commit, marker: marker.id };
   if (command.name === "claim") {
-    const holder = marker.claimedBy;
+    const holder = marker.claimed_by;
     if (holder && !isSameActor(holder, stamp.actor) && !inCharge) {
       throw new Refusal(`${nameOf(holder)} has claimed ${marker.id}; an owner or the lead can take it over`);
     }

@@ -30,8 +30,11 @@ export async function runCommand(
     const name = command.name === "invalid" ? command.meant : command.name;
     // A quoted fragment of a forbidden line may be too short for its pattern to know it.
     const unquoted = site.redact(comment) === comment ? error.message : error.message.replace(/"[^\n]*"/g, WITHHELD);
-    const [why, holdsReview] = [clipped(site.redact(unquoted), LONGEST_REFUSAL), name === "review" && subject !== null];
-    await ledger.add(threadPath(thread), { ...stamp, type: "command.refused", command: name, why, holdsReview });
+    const [why, holds_review] = [
+      clipped(site.redact(unquoted), LONGEST_REFUSAL),
+      name === "review" && subject !== null,
+    ];
+    await ledger.add(threadPath(thread), { ...stamp, type: "command.refused", command: name, why, holds_review });
     return { refusal: why, jobs: [] };
   }
 }

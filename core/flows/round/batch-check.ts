@@ -14,7 +14,7 @@ export const SCRATCH = "round";
 /** These may be the builder's doing. Any other `Failure` is the machine's or the settings', and stops the batch. */
 const BLAMES_WORK = ["timed-out", "install"];
 
-export type Stop = Pick<BatchResult, "detail"> & { stoppedBy: NonNullable<BatchResult["stoppedBy"]> };
+export type Stop = Pick<BatchResult, "detail"> & { stopped_by: NonNullable<BatchResult["stopped_by"]> };
 
 /** Caught here, a bad message is one builder's to amend. At the close it would mean rewriting the whole round. */
 export async function signatureStop(host: RoundHost, commit: string, known: readonly string[]): Promise<Stop | null> {
@@ -22,7 +22,7 @@ export async function signatureStop(host: RoundHost, commit: string, known: read
   for await (const commits of host.history.commits([commit, ...known.map((tip) => `^${tip}`)])) {
     for (const { commit: found, violations } of checkCommits(commits, policy)) {
       if (violations[0])
-        return { stoppedBy: "signatures", detail: `commit ${shortSha(found.hash)}: ${violations[0].message}` };
+        return { stopped_by: "signatures", detail: `commit ${shortSha(found.hash)}: ${violations[0].message}` };
     }
   }
   return null;
@@ -39,7 +39,7 @@ export async function checkMerged(
     const there = await freshWorktree(host, SCRATCH, merged);
     // A sweep is queued only once the batch has landed: a red on a commit that was turned away would stop the others.
     const paces = { ...there, knobs: { ...there.knobs, queuesSweeps: false } };
-    const what = { name: "light-check", subject, budgetMs: host.limits.lightCheck };
+    const what = { name: "light-check", subject, budget_ms: host.limits.lightCheck };
     const light = await timed(host, what, () => attempt(() => lightCheck(paces, onto)));
     if (light instanceof Failure) throw light;
     const { failure, privateHits, selection } = light;
@@ -49,7 +49,7 @@ export async function checkMerged(
         `it failed at ${failure.step}: ${failure.files.join(", ") || failure.output.trim().slice(-400)}`,
       );
     const detail = await unmet(host, there, "batch", subject);
-    return detail ? { stoppedBy: "done.batch", detail } : selection;
+    return detail ? { stopped_by: "done.batch", detail } : selection;
   }).finally(() => host.clone.discard(SCRATCH));
   if (!(checked instanceof Failure)) return checked;
   if (BLAMES_WORK.includes(checked.id)) return lightStop(checked.message);
@@ -57,5 +57,5 @@ export async function checkMerged(
 }
 
 function lightStop(detail: string): Stop {
-  return { stoppedBy: "light-check", detail: clipped(detail, 1000) };
+  return { stopped_by: "light-check", detail: clipped(detail, 1000) };
 }

@@ -41,7 +41,7 @@ export async function integrate(host: RoundHost, retries: boolean): Promise<Batc
       const red = await redStop(host, round, [offer]);
       const last = round.seats.get(offer.seat)?.lastBatch;
       const isRepeat =
-        last?.commit === offer.commit && last.onto === from && (last.stoppedBy === "red-marker") === (red !== null);
+        last?.commit === offer.commit && last.onto === from && (last.stopped_by === "red-marker") === (red !== null);
       if (isRepeat && !retries) continue;
       const stop = red ?? (await signatureStop(host, offer.commit, [from, trunk]));
       if (stop) batch.results.push(resultOf(offer, stop));
@@ -114,7 +114,7 @@ async function redStop(host: RoundHost, round: Round, offers: readonly Offer[]):
     offers.map(({ branch }) => branch),
   );
   return marker
-    ? { stoppedBy: "red-marker", detail: `${marker.name} at ${shortSha(marker.commit)}; ${clearing(marker)}` }
+    ? { stopped_by: "red-marker", detail: `${marker.name} at ${shortSha(marker.commit)}; ${clearing(marker)}` }
     : null;
 }
 
@@ -124,14 +124,14 @@ async function land(host: RoundHost, round: Round, batch: Batch, offers: readonl
   const merged = await mergeAll(host, round, batch.to, offers).finally(() => host.clone.discard(SCRATCH));
   if (typeof merged !== "string") return merged;
   const checked = await checkMerged(host, batch.to, merged, offers.map(({ seat }) => seat).join(", "));
-  if ("stoppedBy" in checked) return checked;
+  if ("stopped_by" in checked) return checked;
   // The hourly suite may have gone red during the check.
   const red = await redStop(host, round, offers);
   if (red) return red;
 
   await host.git.advance(branch, batch.to, merged);
   batch.to = merged;
-  batch.results.push(...offers.map(({ seat, commit }) => ({ seat, commit, stoppedBy: null, detail: "" })));
+  batch.results.push(...offers.map(({ seat, commit }) => ({ seat, commit, stopped_by: null, detail: "" })));
   if (host.knobs.queuesSweeps && checked.deferred.length > 0)
     await queueSweep(host, { branch, commit: merged }, checked);
   return null;
@@ -155,7 +155,7 @@ async function mergeAll(
     );
     if (typeof merged !== "string") {
       const paths = clipped(merged.conflicts.join(", "), 1000);
-      return { stoppedBy: "conflict", detail: `${paths}; run git merge ${shellWord(start.branch)} and resolve it` };
+      return { stopped_by: "conflict", detail: `${paths}; run git merge ${shellWord(start.branch)} and resolve it` };
     }
     tip = merged;
   }
@@ -169,8 +169,8 @@ function resultOf({ seat, commit }: Offer, stop: Stop): BatchResult {
 function recordBatch(host: RoundHost, { start }: Round, batch: Batch, ms: number): Promise<void> {
   return transact(host, (journal) => {
     journal.add({ type: "batch.ended", ms, ...batch });
-    for (const { seat, commit, stoppedBy, detail } of batch.results) {
-      if (stoppedBy === "red-marker") {
+    for (const { seat, commit, stopped_by, detail } of batch.results) {
+      if (stopped_by === "red-marker") {
         journal.tell({
           key: `red ${detail}`,
           kind: "batch",
@@ -178,9 +178,9 @@ function recordBatch(host: RoundHost, { start }: Round, batch: Batch, ms: number
           seat: start.lead,
           message: `a merge is stopped by ${detail}`,
         });
-      } else if (stoppedBy) {
-        const message = `your commit ${shortSha(commit)} was not merged (${stoppedBy}): ${detail}`;
-        journal.tell({ key: `batch ${seat} ${commit} ${stoppedBy}`, kind: "batch", to: "seat", seat, message });
+      } else if (stopped_by) {
+        const message = `your commit ${shortSha(commit)} was not merged (${stopped_by}): ${detail}`;
+        journal.tell({ key: `batch ${seat} ${commit} ${stopped_by}`, kind: "batch", to: "seat", seat, message });
       }
     }
   });

@@ -67,12 +67,12 @@ export async function tick(host: RoundHost): Promise<Journal> {
 
 export async function timed<T>(
   host: RoundHost,
-  what: { name: string; subject: string; budgetMs?: number },
+  what: { name: string; subject: string; budget_ms?: number },
   work: () => Promise<T>,
 ): Promise<T> {
   const began = nowOf(host);
   const result = await work();
-  await record(host, { type: "timed", ...what, budgetMs: what.budgetMs ?? null, ms: nowOf(host) - began });
+  await record(host, { type: "timed", ...what, budget_ms: what.budget_ms ?? null, ms: nowOf(host) - began });
   return result;
 }
 

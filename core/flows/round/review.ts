@@ -95,7 +95,7 @@ export async function act(
 
 function eventsOf(command: ReviewCommand | Unreadable, stamp: Stamp, scene: Scene): LedgerEvent[] {
   if (command.name === "unreadable")
-    return [{ ...stamp, type: "command.refused", command: "review", why: command.why, holdsReview: true }];
+    return [{ ...stamp, type: "command.refused", command: "review", why: command.why, holds_review: true }];
   try {
     return reviewEvents(command, stamp, scene);
   } catch (error) {

@@ -58,7 +58,7 @@ async function keepTimers(host: RoundHost): Promise<void> {
 async function runBatch(host: RoundHost, round: Round): Promise<void> {
   if (!takesWork(round)) return;
   const { results } = await integrate(host, false);
-  for (const { seat, stoppedBy } of results) if (!stoppedBy) host.say(`merged the work of ${seat}`);
+  for (const { seat, stopped_by } of results) if (!stopped_by) host.say(`merged the work of ${seat}`);
 }
 
 /** The close runs the suite itself. */
@@ -73,6 +73,6 @@ async function runHourly(host: RoundHost, round: Round): Promise<void> {
     name: "hourly-suite",
     subject: pass.verdict,
     ms: nowOf(host) - began,
-    budgetMs: null,
+    budget_ms: null,
   });
 }

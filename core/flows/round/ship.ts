@@ -46,7 +46,7 @@ async function push({ host }: Closing, { branch, base, commit }: Shipment): Prom
   const done = `${shortSha(commit)} is on ${remote} as ${branch}`;
   if ((await host.git.remoteTip(remote, branch)) === commit) return done;
 
-  const what = { name: "push-gate", subject: branch, budgetMs: host.limits.pushGate };
+  const what = { name: "push-gate", subject: branch, budget_ms: host.limits.pushGate };
   const { failure, log } = await inScratch(host, commit, (there) =>
     timed(host, what, () => checkForPush({ ...there, knobs: { ...there.knobs, base } }, { branch, commit, trunk })),
   );

@@ -42,7 +42,7 @@ export function startRound(host: RoundHost, opening: Opening): Promise<void> {
         seats: members,
         items: [...new Set(opening.items)],
       },
-      { type: "timed", name: "start", subject: branch, ms: nowOf(host) - began, budgetMs: null },
+      { type: "timed", name: "start", subject: branch, ms: nowOf(host) - began, budget_ms: null },
     );
   });
 }

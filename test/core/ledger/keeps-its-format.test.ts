@@ -28,7 +28,7 @@ describe("a ledger in the first format", () => {
     expect(foldMarkers(eventsAt("markers/0001.jsonl"))).toMatchObject({
       last: 2,
       open: [
-        { id: "R1", branch: "main", failures: 2, issue: 3, claimedBy: { seats: ["claude"] }, fixes: [{ pull: 2 }] },
+        { id: "R1", branch: "main", failures: 2, issue: 3, claimed_by: { seats: ["claude"] }, fixes: [{ pull: 2 }] },
       ],
     });
     const { findings, reviews } = foldThread(eventsAt(threadPath(1)));

@@ -18,15 +18,15 @@ const between = (from, to) => reportOf([events], { day: null, from: at(from), to
 it("reports on a record of the first format", () => {
   const report = between("00:00", "23:00");
   expect(report).toMatchObject({
-    rounds: [{ round: 1, pulls: [12], unfinished: ["8"], idleMs: 55 * MINUTE }],
+    rounds: [{ round: 1, pulls: [12], unfinished: ["8"], idle_ms: 55 * MINUTE }],
     batches: [{ ms: 91_000 }, { ms: 20_000 }],
     missed: [{ item: "8", seat: "claude" }],
     tellings: [{ to: "lead" }],
-    failedSteps: [{ step: "review" }],
+    failed_steps: [{ step: "review" }],
     rollbacks: [{ from: "1.1.0", to: "1.0.0", outcome: "done" }],
     checks: [
-      { name: "light-check", heldMs: 11.5 * MINUTE, refusals: 1, findings: 1 },
-      { name: "review", heldMs: 4 * MINUTE, refusals: 1, findings: 1 },
+      { name: "light-check", held_ms: 11.5 * MINUTE, refusals: 1, findings: 1 },
+      { name: "review", held_ms: 4 * MINUTE, refusals: 1, findings: 1 },
     ],
   });
   const markdown = reportMarkdown(report);
@@ -37,9 +37,9 @@ it("reports on a record of the first format", () => {
 
 it("gives a stretch of time only its own share", () => {
   expect(between("09:15", "09:25")).toMatchObject({
-    rounds: [{ idleMs: 10 * MINUTE }],
+    rounds: [{ idle_ms: 10 * MINUTE }],
     rollbacks: [],
-    checks: [{ name: "light-check", heldMs: 5 * MINUTE, refusals: 0, findings: 0 }],
+    checks: [{ name: "light-check", held_ms: 5 * MINUTE, refusals: 0, findings: 0 }],
   });
   expect(between("10:30", "12:00")).toMatchObject({ rounds: [], rollbacks: [{ to: "1.0.0" }] });
 });
