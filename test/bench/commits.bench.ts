@@ -40,7 +40,7 @@ function teamgate(count) {
   if (!said.startsWith(`${count} commit`)) throw new Error(`not every commit was checked: ${said}`);
 }
 
-const one = await interleaved(11, { teamgate: () => teamgate(1), commitlint: () => commitlint(1) });
+const one = await interleaved(21, { teamgate: () => teamgate(1), commitlint: () => commitlint(1) });
 report("1 commit: teamgate", one.teamgate, { unit: "s" });
 report("1 commit: commitlint", one.commitlint, { unit: "s" });
 report("1 commit: times faster than commitlint", one.commitlint / one.teamgate, { atLeast: 3.5 });
