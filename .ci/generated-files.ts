@@ -56,7 +56,7 @@ export async function regenerated(root: string, entries: readonly Generated[]): 
     for (const { region, text } of entries.filter((entry) => entry.file === file)) {
       draft = region ? withRegion(file, draft, region, await text()) : await text();
     }
-    const after = await formatted(file, draft);
+    const after = file.endsWith(".json") ? await formatted(file, draft) : draft;
     if (after !== before) changed.set(file, after);
   }
   return changed;
