@@ -9,6 +9,7 @@ import { readFindings } from "../core/adapters/machine/read-findings.js";
 import { attempt } from "../core/flows/attempt.js";
 import type { Host } from "../core/flows/host.js";
 import type { Job } from "../core/flows/job.js";
+import type { UnrecordedRed } from "../core/flows/ports/backlog.js";
 import { openSite } from "../core/flows/site.js";
 import { submitReview } from "../core/flows/submit-review.js";
 import { Failure, messageOf } from "../core/report/failure.js";
@@ -71,8 +72,15 @@ function hostOf({ token, publish, login }: Inputs, meter: Meter): Host {
     GITHUB_SERVER_URL && GITHUB_RUN_ID
       ? `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}/actions/runs/${GITHUB_RUN_ID}`
       : null;
+  let reds: UnrecordedRed[] = [];
   return {
     repo: repositoryOf(api, self),
+    backlog: {
+      list: async () => reds,
+      keep: async (kept) => {
+        reds = kept;
+      },
+    },
     publishing: publish ? { as: "statuses", url } : null,
     now: clock.now,
     enqueue: () => {},

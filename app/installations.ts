@@ -7,6 +7,7 @@ import type { Host } from "../core/flows/host.js";
 import { once } from "../core/flows/once.js";
 import { Failure } from "../core/report/failure.js";
 import { Budget } from "./budget.js";
+import { backlogOf } from "./repository-memory.js";
 import type { Store } from "./store/store.js";
 
 /** Probot's own pacing is one write a second, and its retries would post a comment twice. */
@@ -44,7 +45,12 @@ export class Installations {
   async hostOf(installation: number, repository: string, pace: Pace = "event"): Promise<Omit<Host, "enqueue">> {
     const { appId, login } = await this.identify();
     const repo = repositoryOf(await this.apiOf(installation, repository, pace), async () => login);
-    return { repo, publishing: { as: "checks", appId }, now: this.clock.now };
+    return {
+      repo,
+      publishing: { as: "checks", appId },
+      now: this.clock.now,
+      backlog: backlogOf(this.store, repository),
+    };
   }
 
   async apiOf(installation: number, name: string, pace: Pace): Promise<Api> {

@@ -1,3 +1,4 @@
+import type { Backlog } from "../core/flows/ports/backlog.js";
 import type { Memory } from "../core/flows/resync/stamps.js";
 import type { Store } from "./store/store.js";
 
@@ -10,6 +11,13 @@ export function memoryOf(store: Store, repository: string, queued: () => Promise
       await store.write(`resync ${repository}`, "stamps", JSON.stringify(stamps));
     },
     pushFrom: async (branch, before) => (await store.read(pushKey(repository, branch, before))).after ?? null,
+  };
+}
+
+export function backlogOf(store: Store, repository: string): Backlog {
+  return {
+    list: async () => JSON.parse((await store.read(`backlog ${repository}`)).reds ?? "[]"),
+    keep: (reds) => store.write(`backlog ${repository}`, "reds", JSON.stringify(reds)),
   };
 }
 

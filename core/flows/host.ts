@@ -1,6 +1,7 @@
 import type { Failure } from "../report/failure.js";
 import type { Verdict } from "../report/verdict.js";
 import type { Job } from "./job.js";
+import type { Backlog } from "./ports/backlog.js";
 import type { Repository } from "./ports/repository.js";
 import type { Memory } from "./resync/stamps.js";
 
@@ -19,6 +20,8 @@ export interface Host {
   enqueue(job: Job, at?: Date): void;
   /** Only a host that outlives its jobs has one. */
   memory?: Memory;
+  /** Only a host that raises markers has one. */
+  backlog?: Backlog;
   /** A comment that this very process posted, which needs no other proof of access. */
   vouchedComment?: number;
 }

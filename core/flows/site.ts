@@ -8,7 +8,8 @@ import type { Policy } from "../team/policy.js";
 import { attempt } from "./attempt.js";
 import type { Host } from "./host.js";
 import { type LoadedPolicy, loadPolicy, type PolicySource, usablePolicy } from "./load-policy.js";
-import { onceEach } from "./once.js";
+import { once, onceEach } from "./once.js";
+import type { UnrecordedRed } from "./ports/backlog.js";
 import type { About } from "./ports/repository.js";
 
 /** A repository under the policy on its default branch, for the length of one job. */
@@ -23,6 +24,7 @@ export interface Site extends Host {
   isIntegration(branch: string): boolean;
   /** The names whose failure raises a marker on an integration branch. */
   suitesOf(branch: string): Promise<string[]>;
+  unrecordedReds(): Promise<UnrecordedRed[]>;
 }
 
 /** Null for a repository with neither a team file nor settings, where nothing is posted. */
@@ -55,6 +57,7 @@ export async function openSite(host: Host, known?: About, suitesAge?: "fresh" | 
     suitesOf: onceEach(
       async (branch) => suites ?? (await repo.requiredChecks(branch, suitesAge)).filter((name) => !isGateName(name)),
     ),
+    unrecordedReds: once(async () => (await host.backlog?.list()) ?? []),
   };
 }
 

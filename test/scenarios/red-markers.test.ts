@@ -111,6 +111,39 @@ throughBoth("raising a marker", (start) => {
   });
 });
 
+throughBoth("a failure that the ledger will not take", (start, host) => {
+  it("stops merges as undecided, and becomes a marker once the ledger does", async () => {
+    const world = await start(WATCHING);
+    world.repo.commit("other");
+    const [pr, elsewhere] = [await world.open(), await world.open({ base: "other" })];
+    const conditions = { ref_name: { include: ["refs/heads/teamgate/*"] } };
+    world.repo.addRuleset({ name: "No new branches", conditions, rules: [{ type: "creation" }] });
+    await ran(world, "failure");
+    expect(states(pr, elsewhere)).toEqual(["error", "success"]);
+    expect(pr.result(RED_MARKER).title).toMatch(/main is red, but the ledger takes no marker: teamgate doctor/);
+
+    const later = await world.open();
+    // A workflow run knows only what it saw itself.
+    if (host === "Action") await world.resync();
+    expect([...states(pr, later), later.merge().merged]).toEqual(["error", "error", false]);
+
+    world.repo.rulesets.pop();
+    await world.resync();
+    expect([...raised(world), ...states(pr, later)]).toEqual(["main CI", "failure", "failure"]);
+  });
+
+  it("names a branch that is in the ledger's way, and lets go once the suite passes", async () => {
+    const world = await start(WATCHING);
+    const pr = await world.open();
+    world.repo.commit("teamgate");
+    await ran(world, "failure");
+    expect(pr.result(RED_MARKER).title).toContain("rename or delete the branch teamgate");
+    await ran(world, "success", { sha: advance(world) });
+    await world.resync();
+    expect(states(pr)).toEqual(["success"]);
+  });
+});
+
 throughBoth("blocking", (start, host) => {
   it("reaches queued, auto-merging, stacked and draft pull requests in that order, once, and no other", async () => {
     const world = await start(WATCHING);

@@ -1,13 +1,15 @@
 import type { LedgerEvent } from "../../ledger/events.js";
 import { evidenceOf, isSameName } from "../../markers/evidence.js";
 import { markerFor, raisingEvent } from "../../markers/raising.js";
-import { isPassing } from "../attempt.js";
+import { Failure } from "../../report/failure.js";
+import { attempt, isPassing } from "../attempt.js";
 import type { Job } from "../job.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { ownStamp, transact } from "../ledger/transact.js";
 import type { Site } from "../site.js";
 import { type BranchEvidence, branchEvidence } from "./branch-evidence.js";
 import { awaitedChecks, readReports } from "./reports.js";
+import { holdBack, release } from "./unrecorded.js";
 
 /** How many later commits are searched for a pass that makes a late failure moot. */
 const LATER_COMMITS = 30;
@@ -24,22 +26,26 @@ export async function readSuites(site: Site, job: Extract<Job, { kind: "suites" 
   const wantsPasses = policies["red-clears"] === "on-green";
   const found = await branchEvidence(site, { sha, hints, wantsSuite, wantsPasses });
   const jobs: Job[] = [];
-  try {
-    await transact(site, async (ledger) => {
+  const raised = new Set<BranchEvidence>();
+  const saved = await attempt(() =>
+    transact(site, async (ledger) => {
       for (const evidence of found) {
         const event = await (evidence.passed ? lifting : raising)(site, ledger, evidence);
         if (!event) continue;
         await ledger.addMarkerEvent(event);
+        if (event.type === "marker.raised") raised.add(evidence);
         if (event.type !== "marker.repeated") jobs.push({ kind: "branch", branch: evidence.branch });
         if (event.type !== "marker.raised") jobs.push({ kind: "tracking" });
         // A pass that arrived while this was being written found no marker to lift.
         else if (wantsPasses) jobs.push({ kind: "suites", sha: evidence.tip, name: evidence.suite });
       }
-    });
-  } finally {
-    // A write whose answer was lost may have gone through.
-    for (const next of jobs) site.enqueue(next);
-  }
+    }),
+  );
+  if (saved instanceof Failure) await holdBack(site, [...raised], saved);
+  else await release(site, (red) => red.sha === sha && wantsSuite(red.suite));
+  // A write whose answer was lost may have gone through.
+  for (const next of jobs) site.enqueue(next);
+  if (saved instanceof Failure) throw saved;
 }
 
 async function raising(site: Site, ledger: Ledger, evidence: BranchEvidence): Promise<LedgerEvent | null> {

@@ -1,7 +1,9 @@
 import type { Marker } from "../../ledger/events.js";
-import { markersOn } from "../../markers/blocking.js";
+import { isStoppedBy, markersOn } from "../../markers/blocking.js";
+import { Failure } from "../../report/failure.js";
 import { markerVerdict, redactedMarker } from "../../report/marker-verdict.js";
 import type { Verdict } from "../../report/verdict.js";
+import { clipped } from "../../report/words.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { Proposal } from "./proposal.js";
 
@@ -12,6 +14,7 @@ export async function markerGate(subject: Proposal, ledger: Ledger): Promise<Ver
     fixes.filter((fix) => fix.pull === pull.number || fix.change.head === pull.head.sha);
   const isCurrent = await subject.currency(markers.flatMap(admissions).map(({ change }) => change));
   const isAdmitted = (marker: Marker): boolean => admissions(marker).some(({ change }) => isCurrent(change, "whole"));
+  if (markers.every(isAdmitted) && site.policy.settings.policies["red-stops-merges"]) await requireAllRecorded(subject);
   return markerVerdict(
     {
       head: pull.head.sha,
@@ -23,4 +26,14 @@ export async function markerGate(subject: Proposal, ledger: Ledger): Promise<Ver
     },
     site.policy,
   );
+}
+
+async function requireAllRecorded({ site, pull }: Proposal): Promise<void> {
+  const red = (await site.unrecordedReds()).find(({ branch }) => isStoppedBy(branch, pull, site.isIntegration));
+  // The repair is in the message, as a status shows nothing else.
+  if (red)
+    throw new Failure(
+      "ledger",
+      `${clipped(site.redact(red.branch), 40)} is red, but the ledger takes no marker: ${red.repair}`,
+    );
 }

@@ -16,6 +16,7 @@ export async function promptSuites(survey: Survey): Promise<void> {
   const events = await markerEventsIn(survey.ledger);
   if (!events || site.broken) return;
   const { open, seen } = foldMarkers(events);
+  for (const { sha, branch } of await site.unrecordedReds()) prompt({ kind: "suites", sha, branches: [branch] });
 
   /** Gives the suites that passed. */
   const look = async (branch: string, sha: string, suites: string[]): Promise<string[]> => {
