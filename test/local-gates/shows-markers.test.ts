@@ -58,6 +58,16 @@ describe("teamgate status and log", () => {
     expect(world.github.calls.writes).toBe(0);
   });
 
+  it("keeps a file's events in their order, whatever their times", async () => {
+    const { world, run } = await hosted();
+    world.repo.runWorkflow({ conclusion: "failure" });
+    await world.settle();
+    const dated = world.repo.read(LEDGER, MARKERS).replace(/"at":"\d{4}/, '"at":"2999');
+    world.repo.commit(LEDGER, { files: { [MARKERS]: dated } });
+    const { events } = (await run("log --json")).json;
+    expect(events.map(({ event }) => event.type)).toEqual(["marker.raised", "marker.tracked"]);
+  });
+
   it("lists the Action's results for one read each", async () => {
     const { world, run } = await hosted("Action");
     const unseen = world.repo.openPull({ head: "unseen" });

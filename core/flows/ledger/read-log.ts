@@ -7,7 +7,7 @@ import { readFiles } from "./read-files.js";
 export interface Log {
   /** Null for a ledger that was never written. */
   commit: string | null;
-  /** Oldest first. */
+  /** Oldest first, but never out of their file's order. */
   events: { file: string; line: number; event: LedgerEvent }[];
   unreadable: { file: string; line: number; why: "damaged" | "newer" }[];
 }
@@ -19,12 +19,18 @@ export async function readLog(store: LedgerStore, part: number | "markers" | "al
   if (!commit) return log;
   const paths =
     part === "all" ? null : part === "markers" ? await store.list(commit, MARKERS_FOLDER) : [threadPath(part)];
+  const timed: { time: number; entry: Log["events"][number] }[] = [];
   for (const { path: file, lines } of await readFiles(store, commit, paths)) {
+    // A file's own order is what happened. GitHub's clock is known only to the second, and a command can run late.
+    let time = 0;
     for (const line of lines) {
-      if (line.kind === "event") log.events.push({ file, line: line.number, event: line.event });
-      else log.unreadable.push({ file, line: line.number, why: line.kind });
+      if (line.kind !== "event") {
+        log.unreadable.push({ file, line: line.number, why: line.kind });
+        continue;
+      }
+      time = Math.max(time, Date.parse(line.event.at));
+      timed.push({ time, entry: { file, line: line.number, event: line.event } });
     }
   }
-  log.events.sort((a, b) => Date.parse(a.event.at) - Date.parse(b.event.at));
-  return log;
+  return { ...log, events: timed.sort((a, b) => a.time - b.time).map(({ entry }) => entry) };
 }
