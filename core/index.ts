@@ -2,7 +2,6 @@
 import { loadPolicy as load, type PolicySource } from "./flows/load-policy.js";
 import { Failure } from "./report/failure.js";
 import { checkBody, checkCommits } from "./signatures/check.js";
-import { batchesOf } from "./signatures/patterns.js";
 
 export interface Commit {
   hash: string;
@@ -53,9 +52,11 @@ export async function loadSignatureRule(
   const { policy } = loaded;
   return {
     checkCommits: (commits) =>
-      [...batchesOf(commits, ({ message }) => message)]
-        .flatMap((batch) => checkCommits(batch, policy))
-        .map(({ commit, exempt, violations }) => ({ hash: commit.hash, exempt, violations })),
+      checkCommits(commits, policy).map(({ commit, exempt, violations }) => ({
+        hash: commit.hash,
+        exempt,
+        violations,
+      })),
     checkBody: (body) => checkBody(body, policy),
   };
 }

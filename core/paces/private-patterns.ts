@@ -1,5 +1,5 @@
 import { Failure } from "../report/failure.js";
-import { batchesOf, type Pattern, RunawayPattern, scan, userPattern } from "../signatures/patterns.js";
+import { type Pattern, RunawayPattern, scan, userPattern } from "../signatures/patterns.js";
 
 // A private pattern is itself private, so only its line number is ever shown.
 
@@ -34,15 +34,13 @@ export function privateHits(texts: readonly PlacedText[], patterns: readonly Pri
   const shown = (place: string): string =>
     !place.startsWith("commit:") && scan([place], patterns)[0]?.length ? "(a file with a private name)" : place;
   try {
-    return [...batchesOf(texts, ({ text }) => text)].flatMap((batch) => {
-      const found = scan(
-        batch.map(({ text }) => text),
-        patterns,
-      );
-      return batch.flatMap(({ place, line }, index) =>
-        (found[index] ?? []).map((hit) => `${shown(place)}:${line + hit.line - 1} pattern ${numberOf(hit.pattern)}`),
-      );
-    });
+    const found = scan(
+      texts.map(({ text }) => text),
+      patterns,
+    );
+    return texts.flatMap(({ place, line }, index) =>
+      (found[index] ?? []).map((hit) => `${shown(place)}:${line + hit.line - 1} pattern ${numberOf(hit.pattern)}`),
+    );
   } catch (error) {
     if (!(error instanceof RunawayPattern)) throw error;
     throw new Failure("patterns", `private pattern ${numberOf(error.pattern)} did not finish in time`, error.repair);

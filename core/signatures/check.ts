@@ -17,10 +17,7 @@ export interface CheckedCommit<C extends Commit = Commit> {
   violations: Violation[];
 }
 
-/**
- * Checks one batch of commits (see `batchesOf`). `isExcused` lifts the signature requirement for
- * reasons that only GitHub knows. Nothing lifts the forbidden patterns.
- */
+/** `isExcused` lifts the signature requirement for reasons that only GitHub knows. Nothing lifts the forbidden patterns. */
 export function checkCommits<C extends Commit>(
   commits: readonly C[],
   policy: Policy,

@@ -86,8 +86,12 @@ export function* batchesOf<T>(items: Iterable<T>, textOf: (item: T) => string): 
   if (batch.length > 0) yield batch;
 }
 
-/** For each text of one batch, its hits by line and then by pattern. Throws `RunawayPattern`. */
+/** For each text, its hits by line and then by pattern. Each batch gets its own turn. Throws `RunawayPattern`. */
 export function scan(texts: readonly string[], patterns: readonly Pattern[]): Hit[][] {
+  return [...batchesOf(texts, (text) => text)].flatMap((batch) => scanBatch(batch, patterns));
+}
+
+function scanBatch(texts: readonly string[], patterns: readonly Pattern[]): Hit[][] {
   let running = "";
   const hitsIn = (whole: string): Hit[] => {
     const possible = patterns.filter(({ source, anywhere, isBuiltIn }) => {

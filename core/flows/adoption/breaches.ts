@@ -3,7 +3,7 @@ import { type Breach, standingOf, typedLater } from "../../adoption/bypass.js";
 import { threadPath } from "../../ledger/paths.js";
 import type { Gate } from "../../report/verdict.js";
 import { GITHUB_ITSELF, type HostedCommit } from "../../signatures/hosted.js";
-import { batchesOf, type Hit, RunawayPattern, scan } from "../../signatures/patterns.js";
+import { type Hit, RunawayPattern, scan } from "../../signatures/patterns.js";
 import type { Policy } from "../../team/policy.js";
 import type { Host } from "../host.js";
 import { Ledger } from "../ledger/ledger.js";
@@ -39,7 +39,11 @@ export async function breachesOf(push: AuditedPush): Promise<Breach[]> {
   if (!push.gates.includes("signatures")) return breaches;
 
   const isDirect = breaches.some(({ kind }) => kind === "direct-push");
-  for (const { commit, hits } of hitsIn(isDirect ? commits : mainline, push.policy)) {
+  const scanned = isDirect ? commits : mainline;
+  const found = hitsIn(scanned, push.policy);
+  for (const [index, commit] of scanned.entries()) {
+    const hits = found[index];
+    if (!hits?.length) continue;
     const landing = isDirect ? null : await landingOf(commit);
     const unjudged = isDirect ? hits : landing ? typedLater(hits, await judgedTexts(push, landing)) : [];
     for (const { line, pattern } of unjudged) breaches.push({ kind: "forbidden", commit: commit.hash, line, pattern });
@@ -93,20 +97,18 @@ async function unmetGates(
   });
 }
 
-function hitsIn(commits: readonly HostedCommit[], { patterns }: Policy): { commit: HostedCommit; hits: Hit[] }[] {
-  const scanned = (usable: Policy["patterns"]): { commit: HostedCommit; hits: Hit[] }[] =>
-    [...batchesOf(commits, ({ message }) => message)].flatMap((batch) => {
-      const found = scan(
-        batch.map(({ message }) => message),
-        usable,
-      );
-      return batch.map((commit, index) => ({ commit, hits: found[index] ?? [] })).filter(({ hits }) => hits.length > 0);
-    });
+/** The hits in each commit's message. */
+function hitsIn(commits: readonly HostedCommit[], { patterns }: Policy): Hit[][] {
+  const messages = commits.map(({ message }) => message);
   try {
-    return scanned(patterns);
+    return scan(messages, patterns);
   } catch (error) {
     // A slow pattern must not keep the push itself off the record.
-    if (error instanceof RunawayPattern) return scanned(patterns.filter(({ isBuiltIn }) => isBuiltIn));
+    if (error instanceof RunawayPattern)
+      return scan(
+        messages,
+        patterns.filter(({ isBuiltIn }) => isBuiltIn),
+      );
     throw error;
   }
 }

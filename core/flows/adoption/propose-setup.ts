@@ -3,7 +3,6 @@ import { type ProposedSeat, proposedSeats } from "../../adoption/proposed-seats.
 import { type Address, Survey } from "../../adoption/survey.js";
 import { filledWorkflow, suitesAmong, WORKFLOWS_FOLDER, type Workflow } from "../../adoption/workflows.js";
 import { type CheckedCommit, type Commit, checkCommits } from "../../signatures/check.js";
-import { batchesOf } from "../../signatures/patterns.js";
 import { type Policy, SETTINGS_PATH } from "../../team/policy.js";
 import { loadPolicy, type PolicyFile, type PolicySource, usablePolicy } from "../load-policy.js";
 import type { LocalHistory } from "../ports/local-history.js";
@@ -65,9 +64,7 @@ export async function proposeSetup(request: SetupRequest): Promise<Setup> {
     team,
     suites: policy.settings.suites ?? [],
     policy,
-    checked: [...batchesOf(survey.recent, ({ message }) => message)].flatMap((batch) =>
-      checkCommits(batch, policy, isExcused),
-    ),
+    checked: checkCommits(survey.recent, policy, isExcused),
   };
 }
 
