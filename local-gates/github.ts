@@ -17,7 +17,10 @@ export function githubToken(): string | null {
 
 /** The repository that --repo names, else the one `origin` points at. A public one can be read without a token. */
 export async function connect(named?: string): Promise<Repository> {
-  const api = await connectApi(named);
+  return repositoryOn(await connectApi(named));
+}
+
+export function repositoryOn(api: Api): Repository {
   return repositoryOf(api, () => loginOfToken(api));
 }
 

@@ -29,11 +29,12 @@ export function withRound<T>(work: (host: RoundHost) => Promise<T>, repo?: strin
 
 /** Loaded late, as most of a round needs no GitHub. */
 async function connect(repo: string | undefined): Promise<Hosted> {
-  const [{ connectApi, requireToken }, { hostedSite }, { pullWriterOf }] = await Promise.all([
+  const [{ connectApi, repositoryOn, requireToken }, { hostedSite }, { pullWriterOf }] = await Promise.all([
     import("./github.js"),
     import("./hosted-site.js"),
     import("../core/adapters/github/pull-writer.js"),
   ]);
   requireToken();
-  return { site: await hostedSite(repo), writer: pullWriterOf(await connectApi(repo)) };
+  const api = await connectApi(repo);
+  return { site: await hostedSite(repositoryOn(api)), writer: pullWriterOf(api) };
 }

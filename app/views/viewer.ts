@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { readOnly } from "../../core/flows/host.js";
 import { openViews, type Views } from "../../core/flows/views.js";
 import type { Installations } from "../installations.js";
 import { Directory, FRESH_MS, remembered } from "./directory.js";
@@ -18,7 +19,7 @@ export class Viewer {
     if (!listed) return null;
     const views = remembered(this.views, listed.name, async () => {
       const host = await this.installations.hostOf(listed.installation, listed.name, "view");
-      return openViews({ ...host, publishing: null, enqueue: () => {} });
+      return openViews(readOnly(host));
     });
     return listed.isPrivate ? views.catch(() => null) : views;
   }

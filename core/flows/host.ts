@@ -35,6 +35,6 @@ export interface Judgement {
   fault: Failure | null;
 }
 
-export function readOnly(host: Host): Host {
+export function readOnly(host: Omit<Host, "publishing" | "enqueue">): Host {
   return { ...host, publishing: null, enqueue: () => {} };
 }

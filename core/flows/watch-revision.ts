@@ -13,6 +13,7 @@ import type { Repository } from "./ports/repository.js";
 import { heldApprovals } from "./pull/approvals.js";
 import { isFromTeamgate } from "./pull/findings-state.js";
 import { PullCase } from "./pull/pull-case.js";
+import { requirePull } from "./pull/require-pull.js";
 import { settle } from "./pull/settle.js";
 import { openSite } from "./site.js";
 
@@ -57,7 +58,7 @@ function countNew(now: readonly string[], before: readonly string[]): number {
 
 /** A pull request learns of a push a moment after its branch does. */
 async function tipOf(repo: Repository, { number, head }: Pull): Promise<string> {
-  return (!head.isFork && (await repo.history.tip(head.branch))) || (await reread(repo, number)).head.sha;
+  return (!head.isFork && (await repo.history.tip(head.branch))) || (await requirePull(repo, number)).head.sha;
 }
 
 async function postsOn(repo: Repository, number: number, expected: Expectation): Promise<string[]> {
@@ -68,7 +69,7 @@ async function postsOn(repo: Repository, number: number, expected: Expectation):
 
 /** Only what the gate takes for a review: a comment that it would refuse is none. */
 async function reviewsOn(host: Host, number: number): Promise<string[]> {
-  const pull = await reread(host.repo, number);
+  const pull = await requirePull(host.repo, number);
   const site = await openSite(readOnly(host), pull.repository);
   if (!site || site.broken)
     throw site?.broken ?? new Failure("file", "the default branch has no team file or settings");
@@ -86,10 +87,4 @@ async function handBacksOn(repo: Repository, threads: readonly number[]): Promis
       .map((label) => ({ number, label })),
   );
   return (await Promise.all(found)).flat();
-}
-
-async function reread(repo: Repository, number: number): Promise<Pull> {
-  const pull = await repo.pulls.get(number);
-  if (!pull) throw new Failure("no-pull", `${repo.name} has no pull request #${number}`);
-  return pull;
 }

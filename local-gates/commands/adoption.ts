@@ -1,13 +1,14 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { checkName, GATES, type Gate } from "../../core/report/verdict.js";
 import type { CommandSpec, Exit } from "../cli/command.js";
+import { HOSTED, REPO } from "./shared.js";
 
 const HOSTED_EXITS = {
-  token: [2, "there is no GitHub token"],
-  file: [2, "the default branch has no team file and no settings"],
-  "file-invalid": [2, "the team file or the settings on the default branch are not valid"],
+  token: HOSTED.token,
+  file: HOSTED.file,
+  "file-invalid": HOSTED.invalid,
   app: [2, "the token sees no App of that name"],
-  github: [2, "GitHub could not be reached, or refused"],
+  github: HOSTED.github,
 } as const satisfies Record<string, Exit>;
 
 function withHost(command: Command): Command {
@@ -15,7 +16,7 @@ function withHost(command: Command): Command {
   return command
     .addOption(app.argParser(appName).conflicts("action"))
     .option("--action", "the Action posts the gates, with no App")
-    .option("--repo <owner/name>", "the repository (default: origin's)");
+    .option(...REPO);
 }
 
 function appName(typed: string): string {

@@ -1,4 +1,5 @@
 import type { CommandSpec, Exit } from "../cli/command.js";
+import { STOPPED } from "./shared.js";
 
 const PROJECT = {
   "not-a-repo": [2, "not inside a git repository"],
@@ -6,8 +7,6 @@ const PROJECT = {
 } as const satisfies Record<string, Exit>;
 
 const BASE = { base: [2, "the base does not exist, or shares no commit with HEAD"] } as const;
-
-export const STOPPED = { interrupted: [130, "stopped by INT"], terminated: [143, "stopped by TERM or HUP"] } as const;
 
 const CHECKING = {
   ...PROJECT,

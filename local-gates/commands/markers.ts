@@ -1,7 +1,7 @@
 import type { CommandSpec } from "../cli/command.js";
-import { HOSTED_EXITS, pullNumber, REPO } from "./review.js";
+import { HOSTED, pullNumber, REPO } from "./shared.js";
 
-const { file, github } = HOSTED_EXITS;
+const { file, github, token } = HOSTED;
 const TOO_LARGE = [2, "the ledger has too many files to read at once"] as const;
 
 const status: CommandSpec = {
@@ -64,7 +64,7 @@ const repair: CommandSpec = {
     repaired: [0, "the ledger was repaired"],
     needed: [1, "with --dry-run, there is something to repair"],
     newer: [1, "lines from a newer release remain"],
-    token: [2, "there is no GitHub token"],
+    token,
     "too-large": TOO_LARGE,
     github: [2, "GitHub could not be reached, or this account may not write the ledger"],
   },

@@ -1,19 +1,13 @@
 import { InvalidArgumentError, Option } from "commander";
 import type { CommandSpec, Exit } from "../cli/command.js";
+import { HOSTED, pullNumber, REPO } from "./shared.js";
 
-export const REPO = ["--repo <owner/name>", "the repository (default: origin's)"] as const;
-
-export const HOSTED_EXITS = {
-  file: [2, "the default branch has no team file and no settings"],
-  "file-invalid": [2, "the team file or the settings on the default branch are not valid"],
+const HOSTED_EXITS = {
+  file: HOSTED.file,
+  "file-invalid": HOSTED.invalid,
   "no-pull": [2, "there is no such pull request"],
-  github: [2, "GitHub could not be reached, or refused"],
+  github: HOSTED.github,
 } as const satisfies Record<string, Exit>;
-
-export function pullNumber(typed: string): number {
-  if (!/^#?[1-9]\d{0,8}$/.test(typed)) throw new InvalidArgumentError("Expected a pull request's number.");
-  return Number(typed.replace("#", ""));
-}
 
 const review: CommandSpec = {
   name: "review",
@@ -34,7 +28,7 @@ const review: CommandSpec = {
     "not-counted": [1, "posted with its blocking findings, but the change has moved on or the seat is an author"],
     ...HOSTED_EXITS,
     "no-round": [2, "there is no --pr, and no round is open"],
-    token: [2, "there is no GitHub token"],
+    token: HOSTED.token,
     seat: [2, "there is no such seat, or the token's account does not speak for it"],
     commit: [2, "it is not known which commit was reviewed"],
   },

@@ -1,8 +1,7 @@
 import { Argument, InvalidArgumentError, Option } from "commander";
 import { LONGEST_REASON } from "../../core/commands/words.js";
 import type { CommandSpec } from "../cli/command.js";
-import { STOPPED } from "./local-gates.js";
-import { REPO } from "./review.js";
+import { REPO, STOPPED } from "./shared.js";
 
 const MAX_LISTED = 1000;
 const STATES = ["working", "idle", "done", "blocked", "held", "unreachable", "unknown"];

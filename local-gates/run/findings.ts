@@ -1,3 +1,4 @@
+import { requirePull } from "../../core/flows/pull/require-pull.js";
 import { findingsOnPull, findingsOnPulls, type PullFindings } from "../../core/flows/query-findings.js";
 import { findingRecord } from "../../core/report/finding-record.js";
 import { findingBlocks } from "../../core/report/findings-display.js";
@@ -5,14 +6,15 @@ import { section, t, terminalLines } from "../../core/report/text.js";
 import type { Policy } from "../../core/team/policy.js";
 import type { FindingsReport } from "../../schema/generated/reports/findings.js";
 import type { Outcome } from "../cli/command.js";
-import { hostedSite, requirePull } from "../hosted-site.js";
+import { connect } from "../github.js";
+import { hostedSite } from "../hosted-site.js";
 
 export async function findings(number: number | undefined, flags: { limit: number; repo?: string }): Promise<Outcome> {
-  const site = await hostedSite(flags.repo);
+  const site = await hostedSite(await connect(flags.repo));
   const { pulls, more } =
     number === undefined
       ? await findingsOnPulls(site, flags.limit)
-      : { pulls: [await findingsOnPull(site, await requirePull(site, number))], more: false };
+      : { pulls: [await findingsOnPull(site, await requirePull(site.repo, number))], more: false };
 
   const json: FindingsReport = {
     schema: { name: "teamgate.findings", version: 1 },

@@ -10,6 +10,7 @@ import { isOwner } from "../../core/team/speaker.js";
 import type { LedgerRepairReport } from "../../schema/generated/reports/ledger-repair.js";
 import type { Outcome } from "../cli/command.js";
 import { connect, requireToken } from "../github.js";
+import { readingHost } from "../hosted-site.js";
 
 interface Flags {
   dryRun?: true;
@@ -46,7 +47,7 @@ export async function ledgerRepair(files: string[], flags: Flags): Promise<Outco
 
 async function stampOf(repo: Repository): Promise<Stamp> {
   const login = await repo.self();
-  const site = await openSite({ repo, publishing: null, now: () => new Date(), enqueue: () => {} });
+  const site = await openSite(readingHost(repo));
   const owner = site !== null && isOwner(login, await repo.roleOf(login), site.policy.settings);
   const at = new Date().toISOString();
   return { v: FORMAT, at, actor: personActor(login, owner), commit: null, source: `cli:${at}` };

@@ -1,5 +1,6 @@
 import { tryGit } from "../../core/adapters/git/git.js";
 import { PullCase } from "../../core/flows/pull/pull-case.js";
+import { requirePull } from "../../core/flows/pull/require-pull.js";
 import { submitReview } from "../../core/flows/submit-review.js";
 import { Failure } from "../../core/report/failure.js";
 import { counted, shortSha } from "../../core/report/words.js";
@@ -7,8 +8,8 @@ import { isAuthor } from "../../core/review/authors.js";
 import type { ReviewReport } from "../../schema/generated/reports/review.js";
 import type { Outcome } from "../cli/command.js";
 import { findingsIn } from "../findings-file.js";
-import { requireToken } from "../github.js";
-import { hostedSite, requirePull } from "../hosted-site.js";
+import { connect, requireToken } from "../github.js";
+import { hostedSite } from "../hosted-site.js";
 
 interface Flags {
   pr: number;
@@ -20,8 +21,8 @@ interface Flags {
 
 export async function review(flags: Flags): Promise<Outcome> {
   requireToken();
-  const site = await hostedSite(flags.repo);
-  const subject = new PullCase(site, await requirePull(site, flags.pr));
+  const site = await hostedSite(await connect(flags.repo));
+  const subject = new PullCase(site, await requirePull(site.repo, flags.pr));
   const sha = await (flags.commit === undefined ? checkedOutCommit(subject) : namedCommit(subject, flags.commit));
   const [isCurrent, authors] = [await subject.holdsReviewOf(sha), await subject.authors()];
   const findings = await findingsIn(flags.findings, site.redact);

@@ -1,13 +1,15 @@
 import { tryGit } from "../../core/adapters/git/git.js";
 import { interruptible } from "../../core/adapters/machine/processes.js";
 import { runWatched } from "../../core/adapters/machine/run-watched.js";
+import { requirePull } from "../../core/flows/pull/require-pull.js";
 import { watchRevision } from "../../core/flows/watch-revision.js";
 import { Failure } from "../../core/report/failure.js";
 import { reviseText } from "../../core/report/revise-text.js";
 import { type Expectation, reviseOutcome } from "../../core/review/revise-outcome.js";
 import type { ReviseReport } from "../../schema/generated/reports/revise.js";
 import type { Outcome } from "../cli/command.js";
-import { readingHost, requirePull } from "../hosted-site.js";
+import { connect } from "../github.js";
+import { readingHost } from "../hosted-site.js";
 
 interface Flags {
   pr: number;
@@ -18,8 +20,8 @@ interface Flags {
 }
 
 export async function revise(command: readonly string[], flags: Flags): Promise<Outcome> {
-  const host = await readingHost(flags.repo);
-  const pull = await requirePull(host, flags.pr);
+  const host = readingHost(await connect(flags.repo));
+  const pull = await requirePull(host.repo, flags.pr);
   if (pull.state !== "open") throw new Failure("no-pull", `#${pull.number} is no longer open`);
   const watch = await watchRevision(host, pull, flags.expect, flags.issue ? [flags.issue] : []);
 

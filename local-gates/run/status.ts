@@ -1,15 +1,17 @@
 import { readOverview } from "../../core/flows/overview.js";
 import { judgePull } from "../../core/flows/pull/judge-pull.js";
+import { requirePull } from "../../core/flows/pull/require-pull.js";
 import type { Site } from "../../core/flows/site.js";
 import { Failure } from "../../core/report/failure.js";
 import { type Status, statusBlocks, statusReport } from "../../core/report/status.js";
 import { terminalLines } from "../../core/report/text.js";
 import { blocksOf, checkName, type Verdict, worstOf } from "../../core/report/verdict.js";
 import type { Outcome } from "../cli/command.js";
-import { anyHostedSite, requirePull } from "../hosted-site.js";
+import { connect } from "../github.js";
+import { anyHostedSite } from "../hosted-site.js";
 
 export async function status(number: number | undefined, named: string | undefined): Promise<Outcome> {
-  const site = await anyHostedSite(named);
+  const site = await anyHostedSite(await connect(named));
   return number === undefined ? ofRepository(site) : ofPull(site, number);
 }
 
@@ -22,7 +24,7 @@ async function ofRepository(site: Site): Promise<Outcome> {
 }
 
 async function ofPull(site: Site, number: number): Promise<Outcome> {
-  const { state } = await requirePull(site, number);
+  const { state } = await requirePull(site.repo, number);
   const judged = state === "open" && (await judgePull(site, { kind: "pull", number }));
   if (!judged) throw new Failure("no-pull", `#${number} is no longer open`, `see teamgate log ${number}`);
   if (judged.fault) throw judged.fault;

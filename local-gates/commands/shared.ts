@@ -1,0 +1,20 @@
+import { InvalidArgumentError } from "commander";
+import type { Exit } from "../cli/command.js";
+
+// The options and exits that commands of several groups have.
+
+export const REPO = ["--repo <owner/name>", "the repository (default: origin's)"] as const;
+
+export const HOSTED = {
+  token: [2, "there is no GitHub token"],
+  file: [2, "the default branch has no team file and no settings"],
+  invalid: [2, "the team file or the settings on the default branch are not valid"],
+  github: [2, "GitHub could not be reached, or refused"],
+} as const satisfies Record<string, Exit>;
+
+export const STOPPED = { interrupted: [130, "stopped by INT"], terminated: [143, "stopped by TERM or HUP"] } as const;
+
+export function pullNumber(typed: string): number {
+  if (!/^#?[1-9]\d{0,8}$/.test(typed)) throw new InvalidArgumentError("Expected a pull request's number.");
+  return Number(typed.replace("#", ""));
+}
