@@ -2,7 +2,8 @@ import { counted, shortSha } from "../report/words.js";
 import { possibleReviewers } from "../review/reviewers.js";
 import { labOfAddress } from "../signatures/agent-coauthors.js";
 import type { Commit } from "../signatures/check.js";
-import { type Policy, SETTINGS_PATH } from "../team/policy.js";
+import { type Policy, SETTINGS_PATH, underPolicies } from "../team/policy.js";
+import { withOneReview } from "../team/settings.js";
 import type { Seat } from "../team/team.js";
 import { renderSignature } from "../team/template.js";
 import { type Diagnosis, fine, orFine, problem, unchecked, warning } from "./diagnosis.js";
@@ -15,14 +16,14 @@ export function diagnoseReviewers(policy: Policy): Diagnosis[] {
   if (team.seats.length === 0) return [fine("reviewers", "there are no seats, so people review")];
   const count = settings.policies["review-count"];
   // Where no review is required, a team still needs a seat that can give one.
-  const policies = { ...settings.policies, "review-count": Math.max(count, 1) };
+  const policies = withOneReview(settings.policies);
   const lacksReviewers = (seat: Seat): boolean => {
     const signature = renderSignature(commits.template, seat);
     const signers = team.seats.filter((other) => renderSignature(commits.template, other) === signature);
     const labs = new Set(signers.map(({ lab }) => lab));
     const seats = new Set(signers.map(({ name }) => name.toLowerCase()));
     const authors = { seats, labs, people: new Set<string>(), commitLabs: [[...labs]] };
-    return !possibleReviewers([], authors, { ...policy, settings: { ...settings, policies } }).suffice;
+    return !possibleReviewers([], authors, underPolicies(policy, policies)).suffice;
   };
   const stranded = team.seats.filter(lacksReviewers).map(({ name }) => name);
   if (stranded.length === 0) return [fine("reviewers", "other seats can review the work of every seat")];

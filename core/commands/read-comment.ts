@@ -16,6 +16,11 @@ export function mentionsTeamgate(comment: string): boolean {
   return /\/teamgate/i.test(comment);
 }
 
+/** Whether Teamgate wrote it, whatever account posted it: with a person's token, that may be an author's. */
+export function isTagged(comment: string): boolean {
+  return comment.startsWith("<!-- teamgate:");
+}
+
 export function readComment(comment: string): TypedCommand[] {
   const lines = commandLines(comment);
   if (lines.length === 0 || (lines.length <= MAX_COMMANDS && comment.length <= MAX_CHARACTERS))

@@ -7,6 +7,15 @@ export function dig(value: unknown, ...path: readonly string[]): unknown {
   return path.reduce((at, key) => (isRecord(at) && Object.hasOwn(at, key) ? at[key] : undefined), value);
 }
 
+/** Undefined for text that is not JSON. */
+export function parsedJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Follows a `$ref` inside one schema file. */
 export function resolved(schema: unknown, root: object): unknown {
   const ref = dig(schema, "$ref");

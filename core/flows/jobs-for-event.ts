@@ -1,4 +1,5 @@
 import { validate, type Webhook } from "../../schema/generated/webhook.js";
+import { isTagged } from "../commands/read-comment.js";
 import { LEDGER_BRANCH } from "../ledger/paths.js";
 import { Failure } from "../report/failure.js";
 import { isGateName } from "../report/verdict.js";
@@ -70,7 +71,7 @@ export function jobsForEvent(name: string, event: Webhook): Job[] {
 
 /** Our own replies hold commands too, in code blocks. */
 export function mayHoldCommand(body: string): boolean {
-  return /^[ \uFEFF]*\/teamgate/im.test(body) && !body.startsWith("<!-- teamgate:");
+  return /^[ \uFEFF]*\/teamgate/im.test(body) && !isTagged(body);
 }
 
 function resultJobs(sha: string, name: string, branches?: string[]): Job[] {

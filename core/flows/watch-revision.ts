@@ -1,3 +1,4 @@
+import { isTagged } from "../commands/read-comment.js";
 import { Failure } from "../report/failure.js";
 import {
   type Aftermath,
@@ -11,7 +12,6 @@ import { type Host, readOnly } from "./host.js";
 import type { Pull } from "./ports/pulls.js";
 import type { Repository } from "./ports/repository.js";
 import { heldApprovals } from "./pull/approvals.js";
-import { isFromTeamgate } from "./pull/findings-state.js";
 import { PullCase } from "./pull/pull-case.js";
 import { requirePull } from "./pull/require-pull.js";
 import { settle } from "./pull/settle.js";
@@ -62,7 +62,7 @@ async function tipOf(repo: Repository, { number, head }: Pull): Promise<string> 
 }
 
 async function postsOn(repo: Repository, number: number, expected: Expectation): Promise<string[]> {
-  const comments = (await repo.threads.comments(number)).filter((comment) => !isFromTeamgate(comment));
+  const comments = (await repo.threads.comments(number)).filter(({ body }) => !isTagged(body));
   const reviews = expected === "review" ? await repo.pulls.reviews(number) : [];
   return [...comments.map(({ id }) => `comment ${id}`), ...reviews.map(({ id }) => `review ${id}`)];
 }

@@ -1,5 +1,5 @@
 import { type LedgerEvent, validate } from "../../schema/generated/ledger-event.js";
-import { dig } from "../documents/conform.js";
+import { dig, parsedJson } from "../documents/conform.js";
 import { Failure } from "../report/failure.js";
 
 export type { Actor, Change, Claim, LedgerEvent, Marker } from "../../schema/generated/ledger-event.js";
@@ -28,7 +28,7 @@ export class UnreadableLedger extends Failure {
 export function readLines(text: string): Line[] {
   return text.split("\n").flatMap((line, index): Line[] => {
     if (line.trim() === "") return [];
-    const [at, value] = [{ number: index + 1, text: line }, parsedLine(line)];
+    const [at, value] = [{ number: index + 1, text: line }, parsedJson(line)];
     if (validate(value)) return [{ kind: "event", ...at, event: value }];
     const version = dig(value, "v");
     return [{ kind: typeof version === "number" && version > FORMAT ? "newer" : "damaged", ...at }];
@@ -58,12 +58,4 @@ export function lineOf(event: LedgerEvent): string {
   // A line that could not be read back would stop every verdict that needs its file.
   if (!validate(event)) throw new RangeError(`a ${type} event does not fit the ledger's schema`);
   return JSON.stringify({ v, type, ...rest });
-}
-
-export function parsedLine(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }

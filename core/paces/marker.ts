@@ -1,3 +1,4 @@
+import { shortSha } from "../report/words.js";
 import { oneLine } from "./report.js";
 
 export const SHARED_MARKER = "hourly-suite/RED";
@@ -43,5 +44,5 @@ export function blocks(marker: LocalMarker, branch: string): boolean {
 
 export function describeMarker({ name, branch, commit, details }: LocalMarker): string {
   const stops = branch === null ? "stops every merge into the integration branch" : `stops the merge of ${branch}`;
-  return [`${name} ${stops}${commit && ` (${commit.slice(0, 10)})`}`, ...details].join("\n  ");
+  return [`${name} ${stops}${commit && ` (${shortSha(commit)})`}`, ...details].join("\n  ");
 }

@@ -1,5 +1,5 @@
 import type { Actor } from "../ledger/events.js";
-import type { Policies } from "../team/settings.js";
+import { type Policies, withOneReview } from "../team/settings.js";
 import type { Authors } from "./authors.js";
 import { type ChangedFile, pathsOf } from "./change.js";
 import { needsOwner, splitAtLine } from "./review-line.js";
@@ -38,7 +38,7 @@ export function coverageOf(
   const reviewers = reviewersOf(reviews);
   const { before, after } = splitAtLine(files ?? [], policies);
   const guarded = files?.flatMap(pathsOf).filter((path) => needsOwner(path, policies));
-  const atLeastOne = { ...policies, "review-count": Math.max(policies["review-count"], 1) };
+  const atLeastOne = withOneReview(policies);
   const isPaid = reviewsMissing(reviewersOf(reviews.filter(({ isWhole }) => isWhole)), authors, atLeastOne) === 0;
   return {
     reviewers,

@@ -1,5 +1,5 @@
 import { type SarifFile, schema, validate } from "../../schema/generated/sarif.js";
-import { dig } from "../documents/conform.js";
+import { dig, parsedJson } from "../documents/conform.js";
 import { explain } from "../documents/explain.js";
 import { describeProblems } from "../documents/read-document.js";
 import type { Claim } from "../ledger/events.js";
@@ -108,12 +108,4 @@ function unfenced(text: string): string {
   const whole = text.trimEnd();
   const opening = /^```[a-z]*(?=\r?\n)/i.exec(whole)?.[0];
   return opening && whole.endsWith("\n```") ? whole.slice(opening.length, -"```".length) : text;
-}
-
-function parsedJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,7 +1,6 @@
 import { validate as isLedgerEvent } from "../../schema/generated/ledger-event.js";
 import { type RoundEvent, validate } from "../../schema/generated/round-event.js";
-import { dig } from "../documents/conform.js";
-import { parsedLine } from "../ledger/events.js";
+import { dig, parsedJson } from "../documents/conform.js";
 import { Failure } from "../report/failure.js";
 
 export type * from "../../schema/generated/round-event.js";
@@ -21,10 +20,10 @@ export interface Reading {
 /** Only the last line can be torn. Skipping any other could hide a finding or give an item out twice. */
 export function readRecord(path: string, text: string): Reading {
   const cut = text.lastIndexOf("\n") + 1;
-  const whole = parsedLine(text.slice(cut)) === undefined ? text.slice(0, cut) : `${text}\n`;
+  const whole = parsedJson(text.slice(cut)) === undefined ? text.slice(0, cut) : `${text}\n`;
   const events = whole.split("\n").flatMap((line, index) => {
     if (line.trim() === "") return [];
-    const value = parsedLine(line);
+    const value = parsedJson(line);
     if (isEvent(value)) return [value];
     const place = `${path}, line ${index + 1},`;
     if (Number(dig(value, "v")) > FORMAT) throw new Failure("record", `${place} is from a newer Teamgate`, "upgrade");

@@ -4,7 +4,7 @@ import type { Authors } from "../review/authors.js";
 import type { Finding } from "../review/findings.js";
 import { personActor } from "../team/actor.js";
 import type { Policy } from "../team/policy.js";
-import { loginOf, type Policies } from "../team/settings.js";
+import { loginOf, type Policies, withOneReview } from "../team/settings.js";
 import { isOwner, speakerOf } from "../team/speaker.js";
 import type { Seat } from "../team/team.js";
 import { renderSignature } from "../team/template.js";
@@ -16,7 +16,7 @@ const AFTER = ["docs/**", "CHANGELOG*"];
 /** The review policies as a close applies them. */
 export function closingPolicies(policies: Policies): Policies {
   const after = policies["review-line"].after ?? AFTER;
-  return { ...policies, "review-count": Math.max(policies["review-count"], 1), "review-line": { after } };
+  return { ...withOneReview(policies), "review-line": { after } };
 }
 
 export function isDefaultLine(policies: Policies): boolean {

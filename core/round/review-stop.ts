@@ -5,7 +5,7 @@ import type { Scene } from "../review/acts.js";
 import { blocks, findingsOf, mayClose } from "../review/findings.js";
 import { distinctReviewers, possibleReviewers, reviewsMissing, seatVoices } from "../review/reviewers.js";
 import { nameOf } from "../team/actor.js";
-import type { Policy } from "../team/policy.js";
+import { type Policy, underPolicies } from "../team/policy.js";
 
 export function reviewersIn({ record, isCurrent, authors }: Scene): Actor[] {
   const current = record.reviews.filter(({ change }) => isCurrent(change, "reviewed"));
@@ -43,10 +43,7 @@ export function reviewStop(scene: Scene, policy: Policy): Failure | null {
   const reviewers = reviewersIn(scene);
   const missing = reviewsMissing(reviewers, authors, policies);
   if (missing === 0) return null;
-  const { seats, suffice } = possibleReviewers(reviewers, authors, {
-    ...policy,
-    settings: { ...policy.settings, policies },
-  });
+  const { seats, suffice } = possibleReviewers(reviewers, authors, underPolicies(policy, policies));
   const lab = policies["review-lab"] === "other" ? ", from another lab than each commit's signer" : "";
   return stop(
     `${scene.change.head} needs ${counted(missing, "more review")} by a non-author${lab}`,

@@ -1,10 +1,12 @@
 import compare from "semver/functions/compare.js";
 import valid from "semver/functions/valid.js";
+import { Failure } from "../report/failure.js";
 
 const VERSION = /(?<![\d.])\d+\.\d+\.\d+(?:-[\da-z-]+(?:\.[\da-z-]+)*)?/i;
 
-export function isVersion(typed: string): boolean {
-  return valid(typed) !== null && typed === typed.trim();
+export function requireVersion(typed: string): void {
+  if (valid(typed) === null || typed !== typed.trim())
+    throw new Failure("invocation", `"${typed}" is not a version`, "write one such as 1.2.3");
 }
 
 /** The first version in a command's output, such as `acme v1.2.3 (linux)`. */

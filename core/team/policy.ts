@@ -1,5 +1,5 @@
 import { forbiddenPatterns, type Pattern } from "../signatures/patterns.js";
-import type { Settings } from "./settings.js";
+import type { Policies, Settings } from "./settings.js";
 import { NO_TEAM, type SignatureForm, type Team } from "./team.js";
 import { type Position, renderSignature, type Signer, shapeOf } from "./template.js";
 
@@ -41,6 +41,10 @@ export function policyOf(file: Team | null, settings: Settings, formerSeats: rea
     bodies: signaturesOf(team.pullRequests, signers),
     patterns: forbiddenPatterns([...team.forbidden, ...(team.isPublic ? team.forbiddenPublic : [])], settings.forbid),
   };
+}
+
+export function underPolicies(policy: Policy, policies: Policies): Policy {
+  return { ...policy, settings: { ...policy.settings, policies } };
 }
 
 function signaturesOf({ template, position }: SignatureForm, signers: readonly Signer[]): Signatures {

@@ -82,6 +82,10 @@ export function millisecondsOf(duration: string): number {
   return ms(duration);
 }
 
+export function withOneReview(policies: Policies): Policies {
+  return { ...policies, "review-count": Math.max(policies["review-count"], 1) };
+}
+
 /** A duration between runs. `off` is for ever. */
 export function intervalOf(setting: string): number {
   return setting.toLowerCase() === "off" ? Number.POSITIVE_INFINITY : millisecondsOf(setting);

@@ -2,8 +2,7 @@ import { type CloseRequest, closeRound, reopenRound } from "../../core/flows/rou
 import { integrate } from "../../core/flows/round/integrate.js";
 import { runRound } from "../../core/flows/round/run.js";
 import { latestSteps } from "../../core/flows/round/status.js";
-import { Failure } from "../../core/report/failure.js";
-import { isVersion } from "../../core/round/versions.js";
+import { requireVersion } from "../../core/round/versions.js";
 import type { RoundBatch } from "../../schema/generated/reports/round-batch.js";
 import type { RoundClose } from "../../schema/generated/reports/round-close.js";
 import type { Outcome } from "../cli/command.js";
@@ -35,9 +34,7 @@ export function runReopen(): Promise<Outcome> {
 }
 
 export async function runClose(flags: CloseRequest & { repo?: string }): Promise<Outcome> {
-  if (flags.install !== undefined && !isVersion(flags.install)) {
-    throw new Failure("invocation", `"${flags.install}" is not a version`, "write one such as 1.2.3");
-  }
+  if (flags.install !== undefined) requireVersion(flags.install);
   const { round, failure, unfinished } = await withRound((host) => closeRound(host, flags), flags.repo);
   const json: RoundClose = {
     schema: { name: "teamgate.round-close", version: 1 },

@@ -1,18 +1,10 @@
 import { generateKeyPairSync } from "node:crypto";
-import { createServer } from "node:net";
 import { Octokit } from "@octokit/rest";
 import { createEmulator } from "emulate";
 import { expect, it, onTestFinished, vi } from "vitest";
+import { freePort } from "../support/app-process.js";
 import { APP_GRANTS, startApp } from "../support/hosts.js";
 import { signedCommit, signedText, TEAM_FILE } from "../support/team.js";
-
-async function freePort() {
-  const server = createServer();
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}
 
 // Our fake and our App could share a wrong belief about GitHub. This stand-in was written by others.
 // It has no commit statuses, so the red-marker gate cannot be tried on it.

@@ -1,11 +1,20 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { deliver } from "./github/outbox.js";
 
 export const MAIN = fileURLToPath(new URL("../../dist/app/main.js", import.meta.url));
+
+export async function freePort() {
+  const server = createServer();
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
 
 /** Polls until `check` gives something. */
 export async function until(check, ms = 50_000) {

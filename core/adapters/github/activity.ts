@@ -4,6 +4,7 @@ import { ifVisible } from "./administration.js";
 import { type Api, PAGE } from "./api.js";
 import { hosted } from "./history.js";
 import { accountOf } from "./pulls.js";
+import { workflowsOf } from "./results.js";
 
 const COMMIT_PAGES = 3;
 
@@ -34,11 +35,7 @@ export function activityOf(api: Api): Activity {
 
 async function hasWorkflowRun(api: Api, name: string, branch: string): Promise<boolean> {
   const { actions } = api.rest;
-  const workflows = await api.pages(
-    "workflows",
-    (where) => actions.listRepoWorkflows(where),
-    (page) => page.workflows.map(({ id, name, state }) => ({ id, name, state })),
-  );
+  const workflows = await workflowsOf(api);
   for (const { id } of workflows.filter((one) => isSameName(one.name, name) && one.state === "active")) {
     const { data } = await actions.listWorkflowRuns({ ...api.where, workflow_id: id, branch, per_page: PAGE });
     if (data.workflow_runs.some(({ event }) => !ON_PULL_REQUEST.test(event))) return true;

@@ -1,6 +1,6 @@
 import { dig } from "../../documents/conform.js";
 import type { Pushes } from "../../flows/ports/pushes.js";
-import type { Api } from "./api.js";
+import { type Api, PAGE } from "./api.js";
 import { orElse } from "./client.js";
 import { accountOf } from "./pulls.js";
 
@@ -21,7 +21,7 @@ export function pushesOf(api: Api): Pushes {
     landingsOf: (commit) =>
       api.fresh(
         `landings of ${commit}`,
-        (where) => repos.listPullRequestsAssociatedWithCommit({ ...where, commit_sha: commit, per_page: 100 }),
+        (where) => repos.listPullRequestsAssociatedWithCommit({ ...where, commit_sha: commit, per_page: PAGE }),
         (pulls) =>
           pulls.flatMap((pull) => {
             const { number, head, base, merged_at: mergedAt } = pull;

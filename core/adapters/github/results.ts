@@ -66,7 +66,8 @@ export function resultsOf(api: Api): Results {
           })),
       );
       // A workflow's `run-name:` becomes its runs' `name` as well as their title.
-      const names = new Map(runs.some(({ isTitled }) => isTitled) ? await workflowNames(api) : []);
+      const workflows = runs.some(({ isTitled }) => isTitled) ? await workflowsOf(api) : [];
+      const names = new Map(workflows.map(({ id, name }) => [id, name]));
       return runs.map(({ isTitled, ...run }) => ({
         ...run,
         name: (isTitled && names.get(run.workflowId)) || run.name,
@@ -88,11 +89,11 @@ export function resultsOf(api: Api): Results {
   };
 }
 
-function workflowNames(api: Api): Promise<[number, string][]> {
+export function workflowsOf(api: Api): Promise<{ id: number; name: string; state: string }[]> {
   return api.pages(
-    "workflow names",
+    "workflows",
     (where) => api.rest.actions.listRepoWorkflows(where),
-    ({ workflows }) => workflows.map(({ id, name }): [number, string] => [id, name]),
+    ({ workflows }) => workflows.map(({ id, name, state }) => ({ id, name, state })),
   );
 }
 

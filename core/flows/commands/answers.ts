@@ -1,10 +1,11 @@
+import { isTagged } from "../../commands/read-comment.js";
 import { type Answer, replyTag, replyTo } from "../../report/replies.js";
 import type { Comment } from "../ports/threads.js";
 import type { Site } from "../site.js";
 
 /** A bot's comments count too, so that a change of token, or from Action to App, posts nothing twice. */
 export async function ownComments({ repo }: Site, comments: readonly Comment[]): Promise<Comment[]> {
-  const tagged = comments.filter(({ body }) => body.startsWith("<!-- teamgate:"));
+  const tagged = comments.filter(({ body }) => isTagged(body));
   const self = tagged.some(({ account }) => !account.isBot) ? await repo.self() : null;
   return tagged.filter(({ account }) => account.isBot || account.login === self);
 }

@@ -6,7 +6,7 @@ import { redactor } from "../../signatures/redact.js";
 import { trunkOf } from "./branches.js";
 import { commandFor, type Paces, stopIfAborted } from "./paces.js";
 import { selectTests } from "./select-tests.js";
-import { holding, LIGHT_SLOTS, takeOne } from "./slots.js";
+import { inTurn, LIGHT_SLOTS } from "./slots.js";
 import { placed, privatePatternsOf, runSelected, scanCommits, typecheck, warnOfMarkers } from "./steps.js";
 import { queueSweep, restartSweeps } from "./sweep-queue.js";
 
@@ -30,10 +30,8 @@ export interface LightCheck {
 }
 
 /** Checks the working tree against `base`. A signal or the time limit is a `Failure`, thrown once the slot is free. */
-export async function lightCheck(paces: Paces, base?: string): Promise<LightCheck> {
-  const slot = await takeOne(paces, LIGHT_SLOTS, Number.POSITIVE_INFINITY);
-  if (!slot) throw new Failure("threw", "no light slot came free");
-  return holding(slot, async () => {
+export function lightCheck(paces: Paces, base?: string): Promise<LightCheck> {
+  return inTurn(paces, LIGHT_SLOTS, async () => {
     const { lightLimitMs } = paces.knobs;
     const watchdog = AbortSignal.timeout(lightLimitMs);
     const result = await check({ ...paces, signal: AbortSignal.any([paces.signal, watchdog]) }, base);

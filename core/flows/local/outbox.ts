@@ -1,4 +1,5 @@
 import { dig } from "../../documents/conform.js";
+import { SUITE_STATUS } from "../../markers/evidence.js";
 import { messageOf } from "../../report/failure.js";
 import { counted } from "../../report/words.js";
 import type { Paces } from "./paces.js";
@@ -42,7 +43,7 @@ async function drain({ notes, machine, github }: Paces): Promise<void> {
     const description = await notes.read(`outbox/${name}`);
     if (!state || description === null || unknown.has(commit)) continue;
     try {
-      await results?.postStatus(commit, { name: "teamgate/suite", state, description, url: null });
+      await results?.postStatus(commit, { name: SUITE_STATUS, state, description, url: null });
     } catch (error) {
       // GitHub answers 422 for a commit that it does not have yet.
       if (dig(error, "status") !== 422) throw error;

@@ -1,5 +1,5 @@
 import { Failure } from "../../report/failure.js";
-import type { Policy } from "../../team/policy.js";
+import { type Policy, SETTINGS_PATH } from "../../team/policy.js";
 import type { Clone } from "../ports/clone.js";
 import type { LocalHistory } from "../ports/local-history.js";
 import type { Locks, Machine, Notes } from "../ports/machine.js";
@@ -35,7 +35,7 @@ export function stopIfAborted(signal: AbortSignal): void {
 export function commandFor({ settings }: Place, name: "test" | "suite"): string {
   const command = settings.gates[name];
   if (command) return command;
-  throw new Failure("no-command", `there is no ${name} command`, `set gates.${name} in .github/teamgate.yml`);
+  throw new Failure("no-command", `there is no ${name} command`, `set gates.${name} in ${SETTINGS_PATH}`);
 }
 
 /** The same, with everything said and shown also kept in a log among the notes. */

@@ -35,6 +35,13 @@ export async function holding<T>(lock: Lock, work: () => Promise<T>): Promise<T>
   }
 }
 
+/** For long work. It waits for one of these locks for as long as that takes, and a signal ends the wait. */
+export async function inTurn<T>(waiter: Waiter, names: readonly string[], work: () => Promise<T>): Promise<T> {
+  const lock = await takeOne(waiter, names, Number.POSITIVE_INFINITY);
+  if (!lock) throw new Failure("threw", `none of ${names.join(", ")} came free`);
+  return holding(lock, work);
+}
+
 /** For a short read-then-write. A signal does not stop it, since it is how a stopped run records itself. */
 export async function exclusively<T>({ locks, machine }: Waiter, name: string, work: () => Promise<T>): Promise<T> {
   const lock = await takeOne({ locks, machine }, [name], BRIEF_LOCK_MS);

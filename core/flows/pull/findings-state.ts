@@ -1,3 +1,4 @@
+import { isTagged } from "../../commands/read-comment.js";
 import type { FindingAct, ThreadRecord } from "../../ledger/thread-record.js";
 import { type Authors, isAuthor } from "../../review/authors.js";
 import { redactedClaim } from "../../review/claims.js";
@@ -7,7 +8,6 @@ import { revisionOf } from "../../review/revision.js";
 import type { Redact } from "../../signatures/redact.js";
 import { millisecondsOf } from "../../team/settings.js";
 import { speakerOf } from "../../team/speaker.js";
-import type { Comment } from "../ports/threads.js";
 import type { PullCase } from "./pull-case.js";
 
 export async function findingsStateOf(subject: PullCase, record: ThreadRecord): Promise<FindingsState> {
@@ -26,11 +26,6 @@ export async function findingsStateOf(subject: PullCase, record: ThreadRecord): 
   return { authors, findings: findings.map((finding) => redacted(finding, site.redact)), floor, revision };
 }
 
-/** Whatever account posted it: with a person's token, that may be the author's. */
-export function isFromTeamgate({ body }: Comment): boolean {
-  return body.startsWith("<!-- teamgate:");
-}
-
 /** A pattern may be newer than the record. */
 function redacted(finding: Finding, redact: Redact): Finding {
   const act = (done: FindingAct | null): FindingAct | null => done && { ...done, reason: redact(done.reason) };
@@ -47,7 +42,7 @@ function redacted(finding: Finding, redact: Redact): Finding {
 /** This only chooses between two ways of blocking, so no call is spent on an account's role. */
 async function authorSpokeAt({ site, pull, comments }: PullCase, authors: Authors): Promise<string | null> {
   const spoken = (await comments()).findLast((comment) => {
-    if (isFromTeamgate(comment)) return false;
+    if (isTagged(comment.body)) return false;
     const { account, body: text } = comment;
     const isOpener = account.login === pull.opener.login;
     const openedForSeat = isOpener && authors.labs.size > 0;

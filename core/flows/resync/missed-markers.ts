@@ -1,5 +1,4 @@
 import type { LedgerEvent } from "../../ledger/events.js";
-import { foldMarkers } from "../../ledger/marker-log.js";
 import { Failure } from "../../report/failure.js";
 import { attempt, isPassing } from "../attempt.js";
 import type { Ledger } from "../ledger/ledger.js";
@@ -16,7 +15,7 @@ export async function markerEventsIn(ledger: Ledger): Promise<LedgerEvent[] | nu
 export async function promptMarkers({ site, stamps, ledger, startedAt, prompt }: Survey): Promise<void> {
   const events = await markerEventsIn(ledger);
   if (!events) return;
-  const { open } = foldMarkers(events);
+  const { open } = await ledger.markers();
   const isFirst = stamps.before.markers === undefined;
 
   const histories = historiesOf(events);

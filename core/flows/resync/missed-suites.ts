@@ -1,4 +1,3 @@
-import { foldMarkers } from "../../ledger/marker-log.js";
 import { evidenceOf, SUITE_STATUS } from "../../markers/evidence.js";
 import { readReports } from "../markers/reports.js";
 import { integrationBranches, type Site } from "../site.js";
@@ -15,7 +14,7 @@ export async function promptSuites(survey: Survey): Promise<void> {
   const { site, stamps, prompt } = survey;
   const events = await markerEventsIn(survey.ledger);
   if (!events || site.broken) return;
-  const { open, seen } = foldMarkers(events);
+  const { open, seen } = await survey.ledger.markers();
   for (const { sha, branch } of await site.unrecordedReds()) prompt({ kind: "suites", sha, branches: [branch] });
 
   /** Gives the suites that passed. */

@@ -1,10 +1,11 @@
 import { digestOf } from "../../review/change.js";
+import { isPassing } from "../attempt.js";
 import { loadPolicy } from "../load-policy.js";
 import { policyAt, type Site } from "../site.js";
 
 /** Names the text of every file that the policy is made of, inherited ones included. */
 export async function policyStamp(site: Site): Promise<string> {
-  if (site.broken?.id === "github") throw site.broken;
+  if (site.broken && isPassing(site.broken)) throw site.broken;
   const tip = await site.tipOf(site.about.defaultBranch);
   if (!tip || site.broken) return digestOf(site.broken?.message ?? null);
   const source = policyAt(site, () => tip);

@@ -3,7 +3,8 @@ import { Failure } from "../../report/failure.js";
 import { plain, terminalLines } from "../../report/text.js";
 import { checkName, isGateName, wayOutBlocks } from "../../report/verdict.js";
 import { describeDuration } from "../../round/limits.js";
-import { closingPolicies } from "../../round/review-rules.js";
+import { underPolicies } from "../../team/policy.js";
+import { withOneReview } from "../../team/settings.js";
 import { attempt, isPassing } from "../attempt.js";
 import { stopIfAborted } from "../local/paces.js";
 import { readReports } from "../markers/reports.js";
@@ -116,12 +117,8 @@ function asGitHubCounts(reports: Reports): Reports {
 
 /** Judged here too, with one review at least, so that the close is as strict where no gate is required or installed. */
 async function requireGates(site: Site, pull: Pull, owed: readonly string[]): Promise<void> {
-  const { settings } = site.policy;
-  const policies = { ...settings.policies, "review-count": closingPolicies(settings.policies)["review-count"] };
-  const { verdicts, fault } = await inspectPull(
-    { ...site, policy: { ...site.policy, settings: { ...settings, policies } } },
-    pull,
-  );
+  const policy = underPolicies(site.policy, withOneReview(site.policy.settings.policies));
+  const { verdicts, fault } = await inspectPull({ ...site, policy }, pull);
   if (fault && isPassing(fault)) throw fault;
   const stops = verdicts.filter(({ state }) => state !== "passed");
   if (stops.length === 0) return;

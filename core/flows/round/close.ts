@@ -4,10 +4,11 @@ import { subjectOf } from "../../round/review-rules.js";
 import type { Round } from "../../round/round.js";
 import { attempt } from "../attempt.js";
 import { isAncestor } from "../local/branches.js";
+import { inTurn } from "../local/slots.js";
 import { Closing, type Shipment, StepFailure } from "./closing.js";
 import { BRANCH_LOCK } from "./integrate.js";
 import { docs, freeze, installStep, review, suite } from "./local-steps.js";
-import { inTurn, lastRound, latestJournal, openRound, readNumbered, record, transact } from "./record.js";
+import { lastRound, latestJournal, openRound, readNumbered, record, transact } from "./record.js";
 import { publishReport } from "./reports.js";
 import { baseOf } from "./review.js";
 import { integrationTipOf, nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
@@ -28,7 +29,7 @@ export interface Close {
 
 /** Goes on from wherever an earlier close stopped. On a closed round it does nothing. */
 export function closeRound(host: RoundHost, request: CloseRequest): Promise<Close> {
-  return inTurn(host, BRANCH_LOCK, async () => {
+  return inTurn(host, [BRANCH_LOCK], async () => {
     const closing = new Closing(host, lastRound(await latestJournal(host)));
     const { closed } = closing.round;
     if (closed) return { round: closing.round, failure: null, unfinished: closed.unfinished };
@@ -42,7 +43,7 @@ export function closeRound(host: RoundHost, request: CloseRequest): Promise<Clos
 
 /** Waits for a close that is under way. */
 export function reopenRound(host: RoundHost): Promise<void> {
-  return inTurn(host, BRANCH_LOCK, () =>
+  return inTurn(host, [BRANCH_LOCK], () =>
     transact(host, (journal) => {
       const round = openRound(journal);
       if (landedHead(new Closing(host, round))) {

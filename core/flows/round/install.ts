@@ -2,11 +2,13 @@ import type { InstallReport } from "../../../schema/generated/reports/install.js
 import { Failure } from "../../report/failure.js";
 import type { Journal } from "../../round/journal.js";
 import type { Fact } from "../../round/record.js";
-import { directionOf, isVersion, versionIn } from "../../round/versions.js";
+import { directionOf, requireVersion, versionIn } from "../../round/versions.js";
+import { SETTINGS_PATH } from "../../team/policy.js";
 import { attempt } from "../attempt.js";
 import { type Paces, stopIfAborted } from "../local/paces.js";
+import { inTurn } from "../local/slots.js";
 import { unmet } from "./done.js";
-import { inTurn, record, transact } from "./record.js";
+import { record, transact } from "./record.js";
 import type { RoundHost } from "./round-host.js";
 
 export type Installation = Omit<InstallReport, "schema">;
@@ -23,9 +25,9 @@ export function install(
   host: RoundHost,
   { version: to, rollback, checkedIn = host }: InstallRequest,
 ): Promise<Installation> {
-  if (!isVersion(to)) throw new Failure("invocation", `"${to}" is not a version`, "write one such as 1.2.3");
+  requireVersion(to);
   const [command, asking] = [commandOf(host, "install"), commandOf(host, "version")];
-  return inTurn(host, "install", async () => {
+  return inTurn(host, ["install"], async () => {
     const running = await attempt(() => runningVersion(host, asking));
     // The version that is to be rolled back may be too broken to say what it is.
     if (running instanceof Failure && (running.id !== "version" || rollback === undefined)) throw running;
@@ -71,7 +73,7 @@ async function run(
 function commandOf({ settings }: RoundHost, name: "install" | "version"): string {
   const command = settings.round[name];
   if (command) return command;
-  throw new Failure("no-command", `there is no ${name} command`, `set round.${name} in .github/teamgate.yml`);
+  throw new Failure("no-command", `there is no ${name} command`, `set round.${name} in ${SETTINGS_PATH}`);
 }
 
 /** Null when it prints nothing. A warning on stderr may name other versions, so that is not read. */

@@ -11,9 +11,10 @@ import type { Seat } from "../../team/team.js";
 import { renderSignature } from "../../team/template.js";
 import { isAncestor, trunkOf } from "../local/branches.js";
 import { openMarkers } from "../local/killed-pass.js";
+import { inTurn } from "../local/slots.js";
 import { queueSweep } from "../local/sweep-queue.js";
 import { checkMerged, SCRATCH, type Stop, signatureStop } from "./batch-check.js";
-import { inTurn, openRound, tick, transact } from "./record.js";
+import { openRound, tick, transact } from "./record.js";
 import { integrationTipOf, nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
 
 /** Held by whatever may move the integration branch, so no merge can land after the freeze. */
@@ -31,7 +32,7 @@ interface Offer {
 export async function integrate(host: RoundHost, retries: boolean): Promise<Batch> {
   // Before the wait too, as a close holds the lock for as long as CI takes.
   await unfrozenRound(host);
-  return inTurn(host, BRANCH_LOCK, async () => {
+  return inTurn(host, [BRANCH_LOCK], async () => {
     const [round, began] = [await unfrozenRound(host), nowOf(host)];
     const from = await integrationTipOf(host, round);
     const batch: Batch = { from, to: from, results: [] };

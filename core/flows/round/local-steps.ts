@@ -1,5 +1,4 @@
-import { dig } from "../../documents/conform.js";
-import { parsedLine } from "../../ledger/events.js";
+import { dig, parsedJson } from "../../documents/conform.js";
 import { lastStepOf } from "../../paces/report.js";
 import { failedFiles } from "../../paces/test-run.js";
 import { Failure } from "../../report/failure.js";
@@ -118,7 +117,7 @@ async function writeDocs(closing: Closing, command: string, from: string): Promi
 export async function installStep({ host }: Closing, head: string, named: string | undefined): Promise<string> {
   const { round, policies } = host.settings;
   if (!round.install) return "nothing to run, as round.install is not set";
-  const version = named ?? dig(parsedLine((await host.worktree.readAt(head, "package.json")) ?? ""), "version");
+  const version = named ?? dig(parsedJson((await host.worktree.readAt(head, "package.json")) ?? ""), "version");
   const repair = "teamgate round close --install <version>, or for a rollback, teamgate install first";
   if (typeof version !== "string") return "nothing installed, as neither --install nor package.json names a version";
   const { outcome, message } = await (policies.done.release?.length

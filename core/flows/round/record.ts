@@ -4,7 +4,7 @@ import { addressed, Journal } from "../../round/journal.js";
 import { type Fact, type Reading, readRecord } from "../../round/record.js";
 import { foldRound, type Round } from "../../round/round.js";
 import { notify } from "../local/notify.js";
-import { exclusively, holding, takeOne } from "../local/slots.js";
+import { exclusively, holding } from "../local/slots.js";
 import { nowOf, type RoundHost } from "./round-host.js";
 
 const FOLDER = "rounds";
@@ -85,13 +85,6 @@ export function openRound(journal: Journal): Round {
   const round = lastRound(journal);
   if (!round.closed) return round;
   throw new Failure("no-round", `round ${round.start.round} is closed`, START);
-}
-
-/** For work that is long, and of which only one may run. It waits its turn, and a signal ends the wait. */
-export async function inTurn<T>(host: RoundHost, name: string, work: () => Promise<T>): Promise<T> {
-  const lock = await takeOne(host, [name], Number.POSITIVE_INFINITY);
-  if (!lock) throw new Failure("threw", `${name}.lock did not come free`);
-  return holding(lock, work);
 }
 
 async function readLatest(host: Reader): ReturnType<typeof readNumbered> {

@@ -4,7 +4,8 @@ import type { Journal } from "../../round/journal.js";
 import { itemsOf, type Round, type SeatState } from "../../round/round.js";
 import { builds, requireSeat } from "../../round/staffing.js";
 import { stopIfAborted } from "../local/paces.js";
-import { inTurn, lastRound, latestJournal, openRound, record, tick, transact } from "./record.js";
+import { inTurn } from "../local/slots.js";
+import { lastRound, latestJournal, openRound, record, tick, transact } from "./record.js";
 import { type RoundHost, tipOfBranch } from "./round-host.js";
 import { memberOf } from "./start.js";
 
@@ -71,7 +72,7 @@ async function seatIn(host: RoundHost, typed: string, mayJoin: boolean): Promise
   if (known) return known;
   const seat = requireSeat(host.rules.team, typed);
   if (!mayJoin || !host.settings.policies["borrow-seat"]) throw notIn(round, seat.name);
-  await inTurn(host, "round-start", async () => {
+  await inTurn(host, ["round-start"], async () => {
     const { start, seats } = openRound(await latestJournal(host));
     if (seats.has(seat.name)) return;
     const commit = (await tipOfBranch(host, start.branch)) ?? start.commit;

@@ -3,7 +3,8 @@ import { Failure } from "../../report/failure.js";
 import type { Member } from "../../round/record.js";
 import { type Staffing, slugOf, staffOf } from "../../round/staffing.js";
 import { branchOf, isAncestor, trunkOf } from "../local/branches.js";
-import { inTurn, record, recordNumbers, tick } from "./record.js";
+import { inTurn } from "../local/slots.js";
+import { record, recordNumbers, tick } from "./record.js";
 import { nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
 
 const RESERVED = /^(main|teamgate|teamgate\/(ledger|round-\d+)(\/.*)?)$/i;
@@ -16,7 +17,7 @@ export interface Opening extends Staffing {
 /** The record is written last, and a start that was killed before that can simply be run again. */
 export function startRound(host: RoundHost, opening: Opening): Promise<void> {
   const { seats, builders, integrator, lead } = staffOf(host.rules.team, opening);
-  return inTurn(host, "round-start", async () => {
+  return inTurn(host, ["round-start"], async () => {
     const began = nowOf(host);
     const { round: last } = await tick(host);
     if (last && !last.closed) {
