@@ -101,9 +101,7 @@ async function carryActs(
   const pull = await site.repo.pulls.get(number);
   const { review, fault } = pull ? await inspectPull(site, pull, ["review"]) : { review: null, fault: null };
   if (!review)
-    throw (
-      fault ?? new Failure("review", `the findings of #${number} cannot be read`, `see teamgate status --pr ${number}`)
-    );
+    throw fault ?? new Failure("review", `the findings of #${number} cannot be read`, `see teamgate status ${number}`);
   const keyOf = (finding: Finding): string => digestOf([identityOf(finding.finder), claimOf(finding, site)]);
   const settled = new Map(local.map((finding) => [keyOf(finding), finding.closure ?? finding.acceptance]));
   for (const finding of review.findings) {
