@@ -1,5 +1,9 @@
 import { expect, it, onTestFinished, vi } from "vitest";
 import { reportProgress, withProgress } from "../../local-gates/cli/progress.js";
+import { expectExit } from "../support/cli.js";
+import { fakeApi } from "../support/fake-api.js";
+import { tempDir } from "../support/git-repo.js";
+import { launch, until } from "../support/paces.js";
 
 it.each([
   ["a long run on a terminal", true, 2500, "|teamgate log: 1 s, 7 calls|teamgate log: 2 s, 7 calls|"],
@@ -20,4 +24,16 @@ it.each([
   await expect(withProgress("log", { isTTY, write }, work)).rejects.toThrow("failed");
   vi.advanceTimersByTime(5000);
   expect(shown).toBe(expected);
+});
+
+it("shows it from the built CLI while GitHub is slow", async () => {
+  const { github } = await fakeApi();
+  const held = github.faults.hold(/repos\/acme\/web/);
+  const log = launch(["log", "--repo", "acme/web"], tempDir(), {
+    GITHUB_API_URL: github.url,
+    NODE_OPTIONS: "--import data:text/javascript,process.stderr.isTTY=true",
+  });
+  await until(() => log.seen.stderr.includes("teamgate log: 1 s"));
+  held.release();
+  expectExit(await log.ended, "log.printed");
 });

@@ -45,6 +45,16 @@ it("gives each item to one of several seats that ask at once, after a torn line 
   expect((await run("round.record", "round status")).error.message).toContain("0001.jsonl, line 2, is damaged");
 });
 
+it("gives a seat that waits the item that another gives back", async () => {
+  const { run, launch, events } = local();
+  await run("round.ok", "round start --branch r --seats claude,codex --items 1");
+  await run("next.ok", "next --seat claude");
+  const waiting = launch("next --seat codex --wait");
+  await until(() => events("seat.reported").some(({ seat }) => seat === "codex"));
+  await run("next.ok", "next --seat claude --release");
+  expect((await waiting.ended).json).toEqual({ seat: "codex", item: "1" });
+});
+
 it("sends back a conflict, an unsigned commit and a batch that is not done, with the branch checked out", async () => {
   const { repo, run, build, worktree } = local({ policies: { done: { batch: ["suite"] } } });
   await run(

@@ -247,3 +247,21 @@ it("waits for workflows that nothing requires, and cannot be reopened once it is
     expect.stringContaining("nothing installed"),
   ]);
 });
+
+it("does not merge a head that was pushed after the checks", { timeout: LONG }, async () => {
+  const { run, build, world, signIn } = await playing({}, { "src/index.ts": "" });
+  world.repo.rulesets.splice(0);
+  signIn("agents");
+  await run("round.ok", "round start --branch next --seats claude,gemini --items 1");
+  build("claude", { "src/a.ts": "export {};\n" });
+  await run("round.ok", "round integrate");
+  await run("review.posted", "review --as gemini");
+
+  const held = world.github.faults.hold("PUT /repos/acme/web/pulls/1/merge");
+  const closing = run("round.failed", "round close");
+  await held.reached;
+  const [pr] = world.repo.pulls;
+  pr.push({ message: "Slipped in" });
+  held.release();
+  expect([(await closing).failed.step, pr.merged]).toEqual(["merge", false]);
+});
