@@ -7,7 +7,7 @@ export interface Window {
   limit: number;
 }
 
-/** What replicas share besides the queue. Losing all of it costs calls, and no verdict. */
+/** What replicas share besides the queue. A resync makes up for losing all of it. */
 export interface Store {
   read(key: string): Promise<Record<string, string>>;
   write(key: string, field: string, value: string): Promise<void>;
