@@ -9,9 +9,10 @@ function ranked<T>(...strictestFirst: T[]): Stricter<T> {
 }
 const shorter: Stricter<string> = (inherited, own) => (intervalOf(own) <= intervalOf(inherited) ? own : inherited);
 const union = (inherited: string[] = [], own: string[] = []): string[] => [...new Set([...own, ...inherited])];
-const within = (inherited: string[], own: string[]): string[] => own.filter((entry) => inherited.includes(entry));
+const within = <T>(inherited: T[], own: T[]): T[] => own.filter((entry) => inherited.includes(entry));
 
 const STRICTER: { [Name in keyof Policies]: Stricter<Policies[Name]> } = {
+  observe: within,
   "red-stops-merges": ranked(true, false),
   "red-clears": ranked("manual", "on-green"),
   "review-count": Math.max,
@@ -57,7 +58,8 @@ export interface Inheritance {
  * that extends it. A pull request that proposes a looser value is refused instead.
  */
 export function inherit(parent: SettingsFile, own: SettingsFile): Inheritance {
-  const inherited: Partial<Policies> = parent.policies ?? {};
+  // Observing a gate sets all of its policies aside, so a shared file that does not allow it forbids it.
+  const inherited: Partial<Policies> = { observe: [], ...parent.policies };
   const chosen: Partial<Policies> = own.policies ?? {};
   const policies = { ...inherited, ...chosen };
   const loosens = <Name extends keyof Policies>(name: Name): boolean => {

@@ -27,6 +27,7 @@ export interface Settings {
 }
 
 export const DEFAULT_POLICIES: Policies = {
+  observe: [],
   "red-stops-merges": true,
   "red-clears": "manual",
   "review-count": 0,
