@@ -4,7 +4,8 @@ import { Failure } from "../report/failure.js";
 
 export type { Actor, Change, Claim, LedgerEvent, Marker } from "../../schema/generated/ledger-event.js";
 
-export const FORMAT = 1;
+/** The format of new events. Lines in an earlier format stay readable, and are never rewritten. */
+export const FORMAT = 2;
 
 /** The fields that every event has. */
 export type Stamp = Pick<LedgerEvent, "v" | "at" | "actor" | "commit" | "source">;

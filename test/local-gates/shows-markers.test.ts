@@ -137,7 +137,7 @@ describe("teamgate ledger repair", () => {
     await world.say(repo.issues[0], "maintainer", "/teamgate recheck");
     expect(pr.result(RED_MARKER).title).toMatch(/^R1: /);
 
-    repo.commit(LEDGER, { files: { [MARKERS]: `SECRET-1\n${whole}{"v":2}\n` } });
+    repo.commit(LEDGER, { files: { [MARKERS]: `SECRET-1\n${whole}{"v":3}\n` } });
     const unreadable = await run("log");
     expectExit(unreadable, "log.unreadable");
     expect(unreadable.stdout).toContain(`${MARKERS}, line 1, is damaged`);
@@ -146,7 +146,7 @@ describe("teamgate ledger repair", () => {
     expect(first.json).toMatchObject({ quarantined: [{ line: 1 }], newer: [{ file: MARKERS, line: 4 }] });
     await run("ledger repair --include-newer");
     expect(repo.read(LEDGER, MARKERS)).toBe(whole);
-    expect(repo.read(LEDGER, `quarantine/${MARKERS}.txt`)).toBe('SECRET-1\n{"v":2}\n');
+    expect(repo.read(LEDGER, `quarantine/${MARKERS}.txt`)).toBe('SECRET-1\n{"v":3}\n');
     const repairs = world.events().filter(({ type }) => type === "ledger.repaired");
     expect(repairs).toMatchObject(Array(3).fill({ actor: { login: "maintainer", owner: true } }));
   });

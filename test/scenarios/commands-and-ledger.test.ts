@@ -169,7 +169,7 @@ throughBoth("the ledger", (start) => {
   it("leaves a newer release's event alone, and only its own pull request undecided", async () => {
     const world = await start();
     const [pr, other] = [await world.open(), await world.open()];
-    const newer = `${JSON.stringify({ ...STAMP, v: 2, type: "finding.escalated" })}\n`;
+    const newer = `${JSON.stringify({ ...STAMP, v: 3, type: "finding.escalated" })}\n`;
     tamper(world, { [threadPath(pr.number)]: newer });
     await world.say(pr, "maintainer", "/teamgate repair");
     await world.resync();

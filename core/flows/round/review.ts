@@ -1,6 +1,6 @@
 import type { ReviewCommand } from "../../commands/table.js";
 import { Refusal } from "../../commands/words.js";
-import { type Actor, type Change, FORMAT, type LedgerEvent, type Stamp } from "../../ledger/events.js";
+import type { Actor, Change, LedgerEvent, Stamp } from "../../ledger/events.js";
 import { foldThread } from "../../ledger/thread-record.js";
 import { Failure } from "../../report/failure.js";
 import { reviewEvents, type Scene } from "../../review/acts.js";
@@ -77,7 +77,8 @@ export async function act(
     const round = openRound(journal);
     const source = `round:${round.start.round}:${round.reviews.length}:${journal.now}`;
     const stamp: Stamp = {
-      v: FORMAT,
+      // A round record is in format 1, and so are the ledger events inside it.
+      v: 1,
       at: new Date(journal.now).toISOString(),
       actor,
       commit: before.change.head,

@@ -69,7 +69,7 @@ describe("a line", () => {
   it("is damaged or newer, and no crash, whatever JSON it holds", () => {
     const isRefused = (json) => void expect(() => eventsIn("file", json)).toThrow(UnreadableLedger);
     fc.assert(fc.property(fc.json(), isRefused), SEEDED);
-    expect(readLines(`${"[".repeat(100_000)}\n{"v":2}`).map(({ kind }) => kind)).toEqual(["damaged", "newer"]);
+    expect(readLines(`${"[".repeat(100_000)}\n{"v":3}`).map(({ kind }) => kind)).toEqual(["damaged", "newer"]);
   });
 });
 
