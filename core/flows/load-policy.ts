@@ -98,7 +98,10 @@ async function readSettings(source: PolicySource, file: PolicyFile, chain: strin
     settings,
     problems: parent.problems.length > 0 ? parent.problems : ownerless(settings),
     loosened: loosened.map((name) =>
-      problemAt(["policies", name], `${name} is looser than in ${parentName}, whose value holds`),
+      problemAt(
+        name === "attribution" ? [name] : ["policies", name],
+        `${name} is looser than in ${parentName}, whose value holds`,
+      ),
     ),
   };
 }

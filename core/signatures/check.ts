@@ -1,11 +1,12 @@
 import type { Policy } from "../team/policy.js";
 import { type Hit, scan } from "./patterns.js";
-import { signatureViolations, type Violation } from "./signature-rule.js";
+import { signatureViolations, type TextKind, type Violation } from "./signature-rule.js";
 
 export interface Commit {
   hash: string;
   message: string;
   authorEmail: string;
+  committerEmail?: string | undefined;
   parentCount: number;
 }
 
@@ -31,13 +32,13 @@ export function checkCommits<C extends Commit>(
     const exempt = exemptionOf(commit, policy);
     const violations = (hits[index] ?? []).map(violationOf);
     const mustSign = policy.requiresSignatures && exempt === null && !isExcused(commit);
-    const unsigned = mustSign ? signatureViolations(commit.message, "commit", policy.commits) : [];
+    const unsigned = mustSign ? identityViolations(commit.message, "commit", policy) : [];
     return { commit, exempt, violations: violations.concat(unsigned) };
   });
 }
 
 export function checkBody(body: string, policy: Policy): Violation[] {
-  const unsigned = policy.requiresSignatures ? signatureViolations(body, "body", policy.bodies) : [];
+  const unsigned = policy.requiresSignatures ? identityViolations(body, "body", policy) : [];
   return checkPatterns(body, policy).concat(unsigned);
 }
 
@@ -48,6 +49,11 @@ export function checkPatterns(text: string, { patterns }: Policy): Violation[] {
 export function exemptionOf(commit: Commit, { team }: Policy): Exemption | null {
   if (commit.parentCount > 1 && team.exemptMerges) return "merge";
   return team.humans.has(commit.authorEmail.toLowerCase()) ? "human" : null;
+}
+
+function identityViolations(text: string, kind: TextKind, policy: Policy): Violation[] {
+  if (policy.settings.attribution === "any") return [];
+  return signatureViolations(text, kind, kind === "commit" ? policy.commits : policy.bodies);
 }
 
 function violationOf({ line, text, pattern }: Hit): Violation {

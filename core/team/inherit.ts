@@ -50,7 +50,7 @@ const ADDITIVE: readonly (keyof Policies)[] = ["real-run", "done"];
 export interface Inheritance {
   settings: SettingsFile;
   /** Policies that the file tries to loosen. The inherited value holds. */
-  loosened: (keyof Policies)[];
+  loosened: (keyof Policies | "attribution")[];
 }
 
 /**
@@ -69,7 +69,7 @@ export function inherit(parent: SettingsFile, own: SettingsFile): Inheritance {
     policies[name] = STRICTER[name](above, here);
     return !ADDITIVE.includes(name) && !isDeepStrictEqual(policies[name], STRICTER[name](here, here));
   };
-  const loosened = Object.keys(chosen).filter(isPolicyName).filter(loosens);
+  const loosened: Inheritance["loosened"] = Object.keys(chosen).filter(isPolicyName).filter(loosens);
   const settings: SettingsFile = {
     ...parent,
     ...own,
@@ -82,6 +82,10 @@ export function inherit(parent: SettingsFile, own: SettingsFile): Inheritance {
     guards: { ...parent.guards, ...own.guards },
     round: { ...parent.round, ...own.round },
   };
+  if (parent.attribution === "signature" && own.attribution === "any") {
+    settings.attribution = "signature";
+    loosened.push("attribution");
+  }
   return { settings, loosened };
 }
 

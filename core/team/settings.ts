@@ -11,6 +11,7 @@ export interface Settings {
   shared: string[];
   /** Lower-cased seat name to login. */
   logins: ReadonlyMap<string, string>;
+  attribution: "signature" | "any";
   unsigned: string[];
   outsiders: "patterns-only" | "sign";
   retired: Signer[];
@@ -59,6 +60,7 @@ export function settingsOf(file: SettingsFile): Settings {
     owners: file.owners?.map(loginOf) ?? null,
     shared: file.shared?.map(loginOf) ?? [],
     logins: new Map(Object.entries(file.logins ?? {}).map(([seat, login]) => [seat.toLowerCase(), loginOf(login)])),
+    attribution: file.attribution ?? "signature",
     unsigned: (file.unsigned ?? ["dependabot[bot]", "renovate[bot]"]).map(loginOf),
     outsiders: file.outsiders ?? "patterns-only",
     retired: file.retired?.map(signerOf) ?? [],

@@ -10,7 +10,7 @@ const AS_STORED = ["--no-replace-objects", "-c", "core.useReplaceRefs=false"];
 // Into a pipe, git would otherwise flush after every commit.
 const ENVIRONMENT = { GIT_GRAFT_FILE: "", GIT_FLUSH: "0" };
 // Plumbing reads none of the log.*, notes.* and mailmap settings. It puts "commit <hash>" above each record.
-const LOG = ["rev-list", "--encoding=UTF-8", "--format=%P%n%ae%n%B%x00"];
+const LOG = ["rev-list", "--encoding=UTF-8", "--format=%P%n%ae%n%ce%n%B%x00"];
 const RECORD_END = "\0\n";
 
 export function localHistory(cwd: string): LocalHistory {
@@ -78,11 +78,13 @@ function commitOf(record: string): Commit {
   const hashEnd = record.indexOf("\n");
   const parentsEnd = record.indexOf("\n", hashEnd + 1);
   const emailEnd = record.indexOf("\n", parentsEnd + 1);
+  const committerEnd = record.indexOf("\n", emailEnd + 1);
   const hash = record.slice("commit ".length, hashEnd);
   return {
     hash,
-    message: record.slice(emailEnd + 1),
+    message: record.slice(committerEnd + 1),
     authorEmail: record.slice(parentsEnd + 1, emailEnd),
+    committerEmail: record.slice(emailEnd + 1, committerEnd),
     parentCount: Math.floor((parentsEnd - hashEnd) / (hash.length + 1)),
   };
 }

@@ -108,6 +108,7 @@ export function hosted({ sha, commit, author, committer, parents }: Compared["co
     hash: sha,
     message: commit.message,
     authorEmail: commit.author?.email ?? "",
+    committerEmail: commit.committer?.email ?? "",
     parentCount: parents.length,
     authorLogin: author?.login?.toLowerCase() ?? null,
     verifiedBy: commit.verification?.verified ? (committer?.login?.toLowerCase() ?? GITHUB_ITSELF) : null,
