@@ -2,10 +2,13 @@ import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 
+export function packageRoot(): string {
+  return dirname(createRequire(import.meta.url).resolve("teamgate/package.json"));
+}
+
 /** A file of the installed package, such as `app.yml`. */
 export function readShipped(path: string): Promise<string> {
-  const root = dirname(createRequire(import.meta.url).resolve("teamgate/package.json"));
-  return readFile(join(root, path), "utf8");
+  return readFile(join(packageRoot(), path), "utf8");
 }
 
 export const SHIPPED_WORKFLOW = "action/workflows/teamgate.yml";

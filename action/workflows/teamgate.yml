@@ -52,6 +52,8 @@ jobs:
     if: (github.event_name != 'issue_comment' || contains(github.event.comment.body, '/teamgate')) && github.event.state != 'pending'
     runs-on: ubuntu-latest
     steps:
-      - uses: teamgate/teamgate@v0
+      # The repository that you got Teamgate from, at a release tag or any commit.
+      - id: teamgate
+        uses: <owner>/teamgate@v0
         with:
           fail: false

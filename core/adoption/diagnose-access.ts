@@ -1,6 +1,7 @@
 import picomatch from "picomatch";
 import { dig, isRecord } from "../documents/conform.js";
 import { type Diagnosis, orFine, problem, unchecked } from "./diagnosis.js";
+import { wrongSourceIn } from "./source.js";
 import { filterOf, RELAY_NAME, runsOnPush, type Workflow } from "./workflows.js";
 
 /** What an App may do, and what it is told of. */
@@ -65,7 +66,9 @@ export function diagnoseWorkflows(all: readonly Workflow[], needs: WorkflowNeeds
   const events = unheard(own, all, needs).map((what) =>
     problem("events", `${path} does not run on ${what}`, `add it under on: in ${path}`),
   );
+  const sources = all.flatMap(({ path, wrongSource }) => (wrongSource ? [wrongSourceIn(path, wrongSource)] : []));
   return [
+    ...sources.map(({ message, repair }) => problem("events", message, repair)),
     ...diagnosePermissions(own, needs.wanted),
     ...orFine([...events, ...relay], "events", `${path} runs on every event that Teamgate needs`),
   ];

@@ -1,6 +1,7 @@
 import { Document } from "yaml";
 import { counted } from "../report/words.js";
 import type { ProposedSeat } from "./proposed-seats.js";
+import { schemaAddress } from "./source.js";
 import type { Address } from "./survey.js";
 
 export const TEAM_PATH = ".github/team.yaml";
@@ -21,7 +22,7 @@ export function inline(value: unknown): string {
 }
 
 function schemaComment(name: string): string {
-  return `# yaml-language-server: $schema=https://unpkg.com/teamgate/schema/${name}.schema.json`;
+  return `# yaml-language-server: $schema=${schemaAddress(name)}`;
 }
 
 /** An address that was left out is there as a comment, so that listing it is one keystroke. */

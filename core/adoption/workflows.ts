@@ -3,6 +3,7 @@ import * as format from "../../schema/generated/workflow.js";
 import { dig, isRecord } from "../documents/conform.js";
 import { readDocument } from "../documents/read-document.js";
 import { inline } from "./proposed-files.js";
+import { isWrongSource } from "./source.js";
 
 export const WORKFLOWS_FOLDER = ".github/workflows";
 export const RELAY_NAME = "Teamgate relay";
@@ -17,6 +18,8 @@ export interface Workflow {
   events: ReadonlyMap<string, unknown>;
   jobs: string[];
   runsTeamgate: boolean;
+  /** The `uses` of a Teamgate step that does not lead to Teamgate. */
+  wrongSource: string | null;
   /** False also beside the App, where the Action runs with `publish: false`. */
   postsGates: boolean;
   /** As they hold for the job that runs Teamgate. Undefined leaves them to the repository's settings. */
@@ -32,7 +35,10 @@ export function readWorkflow(path: string, text: string): Workflow | null {
   const { value } = readDocument(path, text, format);
   if (!value) return null;
   const { on, jobs } = value;
-  const usesTeamgate = (step: unknown): boolean => /(^|\/)teamgate(@|$)/i.test(String(dig(step, "uses")));
+  const usesOf = (step: unknown): string => String(dig(step, "uses") ?? "");
+  // A fork may have another name, so the shipped step also has an id.
+  const usesTeamgate = (step: unknown): boolean =>
+    /(^|\/)teamgate(@|$)/i.test(usesOf(step)) || (usesOf(step) !== "" && dig(step, "id") === "teamgate");
   const stepIn = (job: unknown): unknown => [dig(job, "steps")].flat().find(usesTeamgate);
   const job = (isRecord(jobs) ? Object.values(jobs) : []).find(stepIn);
   return {
@@ -42,6 +48,7 @@ export function readWorkflow(path: string, text: string): Workflow | null {
     events: new Map(isRecord(on) ? Object.entries(on) : stringsOf(on).map((event) => [event, null])),
     jobs: isRecord(jobs) ? Object.keys(jobs) : [],
     runsTeamgate: job !== undefined,
+    wrongSource: isWrongSource(usesOf(stepIn(job))) ? usesOf(stepIn(job)) : null,
     postsGates: job !== undefined && !/^false$/i.test(String(dig(stepIn(job), "with", "publish"))),
     permissions: dig(job, "permissions") ?? value.permissions,
   };

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { parseSource, type Source } from "../../core/adoption/source.js";
 import { checkName, GATES, type Gate } from "../../core/report/verdict.js";
 import type { CommandSpec, Exit } from "../cli/command.js";
 import { HOSTED, REPO } from "./shared.js";
@@ -42,6 +43,14 @@ function addressList(typed: string, earlier: string[] = []): string[] {
   return [...earlier, typed.trim()];
 }
 
+function source(typed: string): Source {
+  const parsed = parseSource(typed);
+  if (parsed) return parsed;
+  throw new InvalidArgumentError(
+    "Expected owner/name or owner/name@ref: the repository that you got Teamgate from. The account teamgate is not Teamgate's.",
+  );
+}
+
 export const ADOPTION_COMMANDS: readonly CommandSpec[] = [
   {
     name: "init",
@@ -52,6 +61,7 @@ export const ADOPTION_COMMANDS: readonly CommandSpec[] = [
     declare: (command) =>
       command
         .option("--workflow", "also write the workflows that run the Action")
+        .option("--from <owner/name[@ref]>", "Teamgate's own repository (default: where this copy came from)", source)
         .option("--human <address>", "list this address as human without asking; may be repeated", addressList)
         .option("--dry-run", "write nothing"),
     exits: {
@@ -80,6 +90,7 @@ export const ADOPTION_COMMANDS: readonly CommandSpec[] = [
       ...HOSTED_EXITS,
       app: [2, "the token sees no App of that name, or sees that it is not installed"],
       denied: [2, "the token may not edit rulesets, or the repository's plan has none"],
+      workflow: [2, "the workflow that posts the gates does not name Teamgate's repository"],
       branches: [2, "a ruleset cannot express the integration branches"],
     },
     run: async (command) => (await import("../run/protect.js")).protect(command.opts()),

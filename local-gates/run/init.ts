@@ -5,6 +5,7 @@ import { localHistory } from "../../core/adapters/git/local-history.js";
 import { findTrunk } from "../../core/adapters/git/trunk.js";
 import { diskFiles } from "../../core/adapters/machine/disk-files.js";
 import { readText } from "../../core/adapters/machine/read-text.js";
+import { type Source, UNKNOWN_REPOSITORY, withSource } from "../../core/adoption/source.js";
 import { isWorkflowPath, readWorkflow, WORKFLOWS_FOLDER, type Workflow } from "../../core/adoption/workflows.js";
 import { proposeSetup, type Setup } from "../../core/flows/adoption/propose-setup.js";
 import { Failure, messageOf } from "../../core/report/failure.js";
@@ -13,12 +14,14 @@ import { counted } from "../../core/report/words.js";
 import { subjectOf } from "../../core/signatures/lines.js";
 import type { InitReport } from "../../schema/generated/reports/init.js";
 import type { Outcome } from "../cli/command.js";
+import { installedSource } from "../installed-source.js";
 import { policyOnDisk, requireCheckout } from "../project.js";
 import { terminalQuestions } from "../questions.js";
 import { readShipped, SHIPPED_RELAY, SHIPPED_WORKFLOW } from "../shipped.js";
 
 interface InitOptions {
   workflow?: boolean;
+  from?: Source;
   human?: string[];
   dryRun?: boolean;
   json?: boolean;
@@ -56,11 +59,17 @@ export async function init(options: InitOptions): Promise<Outcome> {
   if (!setup.team)
     notes.add(`there is a team file already, so none is proposed${options.human ? " and --human adds nobody" : ""}`);
   for (const warning of await warningsFor(root, setup, since)) notes.add(warning);
-  if (templates && !workflows.some(({ runsTeamgate }) => runsTeamgate))
-    notes.add("the workflow uses teamgate/teamgate@v0; if you got Teamgate from another repository, name that one");
+  const source = options.from ?? (await installedSource());
+  if (!source && templates && !workflows.some(({ runsTeamgate }) => runsTeamgate))
+    notes.add(
+      `the workflow cannot run yet: replace ${UNKNOWN_REPOSITORY} in it with the repository that you got Teamgate from`,
+    );
 
   const files: InitReport["files"] = [];
-  for (const file of setup.files) files.push({ path: file.path, state: await place(root, file, options.dryRun) });
+  for (const { path, text } of setup.files) {
+    const file = { path, text: text && source ? withSource(text, source) : text };
+    files.push({ path, state: await place(root, file, options.dryRun) });
+  }
   const json: InitReport = {
     schema: { name: "teamgate.init", version: 1 },
     files,

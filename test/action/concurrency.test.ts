@@ -71,7 +71,7 @@ it("posts a fork's statuses through the relay, which has no token and checks not
   const relay = parse(readFileSync(new URL("../../action/workflows/teamgate-relay.yml", import.meta.url), "utf8"));
   expect([relay.permissions, relay.jobs.relay.steps]).toEqual([{}, [{ run: "true" }]]);
   expect(workflow.on.workflow_run.workflows).toContain(relay.name);
-  expect(workflow.jobs.teamgate.steps.map(({ uses }) => uses.split("@")[0])).toEqual(["teamgate/teamgate"]);
+  expect(workflow.jobs.teamgate.steps.map(({ uses }) => uses.split("@")[0])).toEqual(["<owner>/teamgate"]);
 
   const world = await openWorld("Action");
   const pr = world.repo.openPull({ head: "main", fork: "outsider", body: signedText("A change."), commits: [{}] });

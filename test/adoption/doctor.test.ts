@@ -8,7 +8,7 @@ import { signedCommit, signedText } from "../support/team.js";
 
 const [TEAM, SETTINGS] = [".github/team.yaml", ".github/teamgate.yml"];
 const [WORKFLOW, RELAY] = [".github/workflows/teamgate.yml", ".github/workflows/teamgate-relay.yml"];
-const shipped = (path) => readFileSync(path.replace(".github", "action"), "utf8");
+const shipped = (path) => readFileSync(path.replace(".github", "action"), "utf8").replace("<owner>", "acme");
 const FILES = {
   [SETTINGS]: "suites: [CI]\nlogins: { lead: a, claude: b, codex: c, codex-reviewer: d, gemini: e }\n",
   [WORKFLOW]: shipped(WORKFLOW),

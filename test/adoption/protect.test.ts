@@ -13,7 +13,7 @@ const SQUASH_KEEPS_BODY = { squash_merge_commit_message: "PR_BODY" };
 
 it.each([
   ["App", "--app teamgate", []],
-  ["Action", "--action", ["--workflow"]],
+  ["Action", "--action", ["--workflow", "--from", "acme/teamgate"]],
 ])("goes from init to a gated repository, with the %s", async (host, named, flags) => {
   const { github, repo, run, client } = await adopted({ empty: true, settings: SQUASH_KEEPS_BODY });
   const [remote, clone] = [join(tempDir(), "web.git"), gitRepo()];

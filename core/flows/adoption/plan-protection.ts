@@ -1,6 +1,7 @@
 import { INSTALL_IT, NAME_THE_HOST, notInstalled } from "../../adoption/diagnosis.js";
 import { planGates, planLedger, type RulesetPlan } from "../../adoption/ruleset-plans.js";
 import { checksIn, GATES_RULESET, LEDGER_RULESET, type Pin, pinnedId } from "../../adoption/rulesets.js";
+import { wrongSourceIn } from "../../adoption/source.js";
 import { Failure } from "../../report/failure.js";
 import type { Gate } from "../../report/verdict.js";
 import type { Administration } from "../ports/administration.js";
@@ -36,6 +37,11 @@ export async function planProtection(
     throw new Failure("app", notInstalled(pin), INSTALL_IT);
 
   const workflows = pin.kind === "action" ? await mergedWorkflows(site) : null;
+  const misdirected = workflows?.find(({ postsGates, wrongSource }) => postsGates && wrongSource);
+  if (misdirected?.wrongSource) {
+    const { message, repair } = wrongSourceIn(misdirected.path, misdirected.wrongSource);
+    throw new Failure("workflow", message, repair);
+  }
   const isIdle = workflows?.every(({ postsGates }) => !postsGates);
   const idle =
     "no workflow on the default branch posts the gates, and nothing can merge until one does; teamgate init --workflow writes it";

@@ -1,0 +1,47 @@
+/** The repository that a copy of Teamgate came from, and a tag or commit in it. */
+export interface Source {
+  repository: string;
+  ref: string | null;
+}
+
+/** Stands for that repository in the files that Teamgate ships. No account's name can hold `<`, so it never resolves. */
+export const UNKNOWN_REPOSITORY = "<owner>/teamgate";
+const LATEST_RELEASE = "v0";
+
+const REPOSITORY = String.raw`(\w[\w-]*/[\w.-]+?)(?:\.git)?/?`;
+const REF = String.raw`(\w[\w./-]*)`;
+const TYPED = new RegExp(`^${REPOSITORY}(?:@${REF})?$`);
+const ADDRESS = new RegExp(
+  String.raw`^(?:github:|(?:[\w+]+://)?(?:[^@/]+@)?github\.com[:/])${REPOSITORY}(?:#${REF})?$`,
+  "i",
+);
+
+/** Reads `owner/name`, `owner/name@ref`, or any form of a git address on github.com. */
+export function parseSource(text: string): Source | null {
+  const [, repository, ref] = ADDRESS.exec(text.trim()) ?? TYPED.exec(text.trim()) ?? [];
+  return repository && !isWrongSource(repository) ? { repository, ref: ref ?? null } : null;
+}
+
+/** True of the placeholder, and of GitHub's account `teamgate`, which belongs to an unrelated company. */
+export function isWrongSource(uses: string): boolean {
+  return /^(<owner>|teamgate)\//i.test(uses);
+}
+
+/** Puts the real repository in place of the placeholder, in a step's `uses` and in a schema's address. */
+export function withSource(text: string, { repository, ref }: Source): string {
+  const placeholder = new RegExp(`${UNKNOWN_REPOSITORY}([@/])${LATEST_RELEASE}`, "g");
+  return text.replace(placeholder, (_, separator: string) => `${repository}${separator}${ref ?? LATEST_RELEASE}`);
+}
+
+export function schemaAddress(name: string): string {
+  return `https://raw.githubusercontent.com/${UNKNOWN_REPOSITORY}/${LATEST_RELEASE}/schema/${name}.schema.json`;
+}
+
+/** What to say of a workflow that runs Teamgate from a wrong source. */
+export function wrongSourceIn(path: string, uses: string): { message: string; repair: string } {
+  const why = uses.startsWith("<") ? "which is a placeholder" : "but that GitHub account is an unrelated company's";
+  return {
+    message: `${path} uses ${uses}, ${why}`,
+    repair: `in ${path}, replace ${uses.split("@")[0]} with the repository that you got Teamgate from`,
+  };
+}
