@@ -36,7 +36,7 @@ export interface SignatureRule {
 
 /**
  * Reads a repository's team file and settings. `read` gives a file's text, or null when there is
- * none; it is given a repository, as owner/name, only for a file that `extends` names.
+ * none; it is given a repository, as owner/name, only for a file of one that `extends` or `team` names.
  * Resolves to null when there is no policy, and rejects with every problem when it is invalid.
  */
 export async function loadSignatureRule(

@@ -54,8 +54,12 @@ function namingFaults({ read, readElsewhere }: PolicySource): PolicySource {
     read,
     readElsewhere: (repository, path) =>
       readElsewhere(repository, path).catch((error: unknown) => {
-        const message = `${SETTINGS_PATH} extends ${repository}, which cannot be read: ${messageOf(error)}`;
-        throw new Failure("file", message, "check the network, and GITHUB_TOKEN or GH_TOKEN");
+        const message = `${path} of ${repository}, which the settings name, cannot be read: ${messageOf(error)}`;
+        throw new Failure(
+          "file",
+          message,
+          `check the network, and that GITHUB_TOKEN or GH_TOKEN has Contents: read on ${repository}`,
+        );
       }),
   };
 }

@@ -3,7 +3,7 @@ import { describeProblems, type Problem, readDocument } from "../documents/read-
 import { Failure } from "../report/failure.js";
 import { inherit } from "../team/inherit.js";
 import { MAX_POLICY_KIB, type Policy, policyOf, SETTINGS_PATH, TEAM_PATHS } from "../team/policy.js";
-import { isCheckPolicy, readTeam } from "../team/read-team.js";
+import { isCheckPolicy, readTeam, type TeamReading } from "../team/read-team.js";
 import { settingsOf } from "../team/settings.js";
 import { canHaveOwner } from "../team/speaker.js";
 
@@ -30,13 +30,38 @@ export type LoadedPolicy =
   | { kind: "valid"; policy: Policy; loosened: string[] };
 
 /** `teamFile` stands in for the team file that would be found. */
-export async function loadPolicy(source: PolicySource, teamFile?: PolicyFile): Promise<LoadedPolicy> {
-  const [found, settingsText] = await Promise.all([teamFile ?? findTeamFile(source), source.read(SETTINGS_PATH)]);
+export function loadPolicy(source: PolicySource, teamFile?: PolicyFile): Promise<LoadedPolicy> {
+  return load(source, (repository) => readSharedTeam(source, repository), teamFile);
+}
+
+/** The policy of the repository's own files alone. `skipped` are the repositories that `extends` and `team` name. */
+export async function loadOwnPolicy(read: PolicySource["read"]): Promise<{ loaded: LoadedPolicy; skipped: string[] }> {
+  const skipped = new Set<string>();
+  const skip = async <T>(repository: string, instead: T): Promise<T> => {
+    skipped.add(repository);
+    return instead;
+  };
+  const source: PolicySource = { read, readElsewhere: (repository) => skip(repository, "") };
+  const loaded = await load(source, (repository) => skip(repository, "skipped" as const));
+  return { loaded, skipped: [...skipped] };
+}
+
+async function load(
+  source: PolicySource,
+  sharedTeam: (repository: string) => Promise<TeamReading | "unreadable" | "skipped">,
+  teamFile?: PolicyFile,
+): Promise<LoadedPolicy> {
+  const [found, settingsText] = await Promise.all([teamFile ?? findTeamFile(source.read), source.read(SETTINGS_PATH)]);
   if (!found && settingsText === null) return { kind: "absent" };
 
-  const team = found && readTeam(found.path, found.text);
   const { settings, problems, loosened } =
     settingsText === null ? NO_SETTINGS : await readSettings(source, { path: SETTINGS_PATH, text: settingsText }, []);
+  const shared = !found && settings.team ? await sharedTeam(settings.team) : "skipped";
+  if (shared === "unreadable") {
+    const all = [...describeProblems(problems), unreadableTeam(String(settings.team))];
+    return { kind: "invalid", problems: all, onlyPatterns: false, forbidden: [] };
+  }
+  const team = shared === "skipped" ? found && readTeam(found.path, found.text) : shared;
   if (team?.kind === "invalid") {
     const onlyPatterns = team.onlyPatterns && problems.length === 0;
     return { ...team, problems: describeProblems([...team.problems, ...problems]), onlyPatterns };
@@ -56,9 +81,27 @@ export function usablePolicy(loaded: LoadedPolicy): Policy {
   return loaded.kind === "valid" ? loaded.policy : policyOf(null, settingsOf({}));
 }
 
-async function findTeamFile(source: PolicySource): Promise<PolicyFile | null> {
+async function readSharedTeam(source: PolicySource, repository: string): Promise<TeamReading | "unreadable"> {
+  const found = await findTeamFile((path) => source.readElsewhere(repository, path));
+  if (!found) return "unreadable";
+  const reading = readTeam(`${repository}:${found.path}`, found.text);
+  // Its `since` names a commit of the other repository.
+  return reading.kind === "read" ? { ...reading, team: { ...reading.team, since: null } } : reading;
+}
+
+/** GitHub answers 404 both for a missing file and for a repository that the token may not see. */
+function unreadableTeam(repository: string): string {
+  return [
+    `the team file of ${repository} is missing or cannot be read.`,
+    `The App must be installed on ${repository} too.`,
+    `The Action's token input, and GITHUB_TOKEN or GH_TOKEN for the CLI, need Contents: read on ${repository};`,
+    "a workflow's own token has that only if the repository is public",
+  ].join(" ");
+}
+
+async function findTeamFile(read: PolicySource["read"]): Promise<PolicyFile | null> {
   for (const path of TEAM_PATHS) {
-    const text = await source.read(path);
+    const text = await read(path);
     if (text !== null && (path !== ".github/policy.yaml" || isCheckPolicy(text))) return { path, text };
   }
   return null;

@@ -6,6 +6,8 @@ export type Policies = Required<NonNullable<SettingsFile["policies"]>>;
 
 /** The settings with their defaults filled in. Logins are lower-cased, as GitHub ignores their case. */
 export interface Settings {
+  /** The repository whose team file is used when this one has none. */
+  team: string | null;
   /** Null: accounts with the admin or maintain role. */
   owners: string[] | null;
   shared: string[];
@@ -57,6 +59,7 @@ export const LIGHT_CHECK_BUDGET = "60s";
 
 export function settingsOf(file: SettingsFile): Settings {
   return {
+    team: file.team ?? null,
     owners: file.owners?.map(loginOf) ?? null,
     shared: file.shared?.map(loginOf) ?? [],
     logins: new Map(Object.entries(file.logins ?? {}).map(([seat, login]) => [seat.toLowerCase(), loginOf(login)])),

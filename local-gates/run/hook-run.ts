@@ -3,7 +3,13 @@ import { readFile, writeFile } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import { commitsInUtf8, pendingCommit } from "../../core/adapters/git/pending-commit.js";
 import { type CheckedDraft, checkDraft } from "../../core/flows/check-draft.js";
-import { type LoadedPolicy, loadPolicy, type PolicySource, usablePolicy } from "../../core/flows/load-policy.js";
+import {
+  type LoadedPolicy,
+  loadOwnPolicy,
+  loadPolicy,
+  type PolicySource,
+  usablePolicy,
+} from "../../core/flows/load-policy.js";
 import { describeDifferences } from "../../core/report/differences.js";
 import { Failure, messageOf } from "../../core/report/failure.js";
 import type { HookRunReport } from "../../schema/generated/reports/hook-run.js";
@@ -42,15 +48,10 @@ function variable(name: string): string | null {
   return process.env[name]?.trim() || null;
 }
 
-/** The gate applies the shared settings later, so they are no reason to stop a commit now. */
+/** The gate applies the shared settings and team file later, so they are no reason to stop a commit now. */
 async function loadEvenOffline(source: PolicySource): Promise<{ loaded: LoadedPolicy; notes: string[] }> {
-  let parent: string | undefined;
-  const readElsewhere = async (repository: string): Promise<string> => {
-    parent = repository;
-    return "";
-  };
-  const local = await loadPolicy({ ...source, readElsewhere });
-  if (local.kind !== "valid" || !parent) return { loaded: local, notes: [] };
+  const { loaded: local, skipped } = await loadOwnPolicy(source.read);
+  if (local.kind !== "valid" || skipped.length === 0) return { loaded: local, notes: [] };
 
   const whole = await Promise.race([
     loadPolicy(source).catch(() => null),
@@ -59,7 +60,8 @@ async function loadEvenOffline(source: PolicySource): Promise<{ loaded: LoadedPo
   if (whole?.kind === "valid") return { loaded: whole, notes: [] };
   // A request that is still waiting would keep git waiting too. Ending before there is a verdict would pass the commit.
   setInterval(() => process.exitCode === undefined || process.exit(), 100).unref();
-  return { loaded: local, notes: [`the settings of ${parent} cannot be read, so only this repository's own apply`] };
+  const note = `the rules shared from ${skipped.join(" and ")} cannot be read, so only this repository's own apply`;
+  return { loaded: local, notes: [note] };
 }
 
 function outcomeOf(checked: Omit<CheckedDraft, "text">, described: string[], notes: string[], path = ""): Outcome {
