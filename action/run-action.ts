@@ -12,6 +12,7 @@ import type { Job } from "../core/flows/job.js";
 import type { UnrecordedRed } from "../core/flows/ports/backlog.js";
 import { openSite } from "../core/flows/site.js";
 import { submitReview } from "../core/flows/submit-review.js";
+import { allWrites, NO_WRITES, ONLY_COMMENTS, type Writes, withWrites } from "../core/flows/writes.js";
 import { Failure, messageOf } from "../core/report/failure.js";
 import { worstOf } from "../core/report/verdict.js";
 import { drain } from "./drain.js";
@@ -34,17 +35,19 @@ export async function runAction(): Promise<number> {
 
 async function judge(inputs: Inputs, trigger: Trigger): Promise<number> {
   const meter = new Meter();
-  const host = hostOf(inputs, meter);
+  const writing = hostOf(inputs, meter);
+  const limitedTo = (writes: Writes): Host => ({ ...writing, ...withWrites(writing.repo, writes) });
+  const host = inputs.publish ? writing : limitedTo(NO_WRITES);
   const jobs: Job[] = inputs.pull ? [{ kind: "pull", number: inputs.pull }] : trigger.jobs;
   const { review } = inputs;
-  const handed = review && (await attempt(() => handOver(host, review, inputs, trigger)));
+  const handed = review && (await attempt(() => handOver(limitedTo(ONLY_COMMENTS), review, inputs, trigger)));
   const vouchedComment = typeof handed === "number" ? handed : undefined;
 
   let { judgement, faults, left } = await drain({ ...host, vouchedComment }, jobs, meter);
   if (left > 0) core.notice(`To stay within the API budget, ${left} jobs were left for later scheduled runs.`);
   if (trigger.mayBeReadOnly && faults.some((fault) => fault instanceof GitHubError && fault.status === 403)) {
     core.notice("This run's token is read-only, so no status was posted. The relay workflow posts them for forks.");
-    ({ judgement, faults } = await drain({ ...host, publishing: null }, jobs, meter));
+    ({ judgement, faults } = await drain(limitedTo(NO_WRITES), jobs, meter));
   }
   await writeOutputs(judgement);
   if (handed instanceof Failure) faults.push(handed);
@@ -58,7 +61,7 @@ async function judge(inputs: Inputs, trigger: Trigger): Promise<number> {
   return inputs.fail && (state === "refused" || state === "undecided") ? 1 : 0;
 }
 
-function hostOf({ token, publish, login }: Inputs, meter: Meter): Host {
+function hostOf({ token, login }: Inputs, meter: Meter): Host {
   const { GITHUB_API_URL, GITHUB_SERVER_URL, GITHUB_REPOSITORY = "", GITHUB_RUN_ID } = process.env;
   const clock = githubClock();
   const octokit = getOctokit(token, { baseUrl: GITHUB_API_URL ?? "https://api.github.com" });
@@ -74,14 +77,13 @@ function hostOf({ token, publish, login }: Inputs, meter: Meter): Host {
       : null;
   let reds: UnrecordedRed[] = [];
   return {
-    repo: repositoryOf(api, self),
+    ...withWrites(repositoryOf(api, self), allWrites({ as: "statuses", url })),
     backlog: {
       list: async () => reds,
       keep: async (kept) => {
         reds = kept;
       },
     },
-    publishing: publish ? { as: "statuses", url } : null,
     now: clock.now,
     enqueue: () => {},
   };

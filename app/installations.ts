@@ -5,6 +5,7 @@ import { githubClock } from "../core/adapters/github/clock.js";
 import { repositoryOf } from "../core/adapters/github/repository.js";
 import type { Host } from "../core/flows/host.js";
 import { once } from "../core/flows/once.js";
+import { allWrites, withWrites } from "../core/flows/writes.js";
 import { Failure } from "../core/report/failure.js";
 import { Budget } from "./budget.js";
 import { backlogOf } from "./repository-memory.js";
@@ -46,8 +47,7 @@ export class Installations {
     const { appId, login } = await this.identify();
     const repo = repositoryOf(await this.apiOf(installation, repository, pace), async () => login);
     return {
-      repo,
-      publishing: { as: "checks", appId },
+      ...withWrites(repo, allWrites({ as: "checks", appId })),
       now: this.clock.now,
       backlog: backlogOf(this.store, repository),
     };

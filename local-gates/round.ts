@@ -1,6 +1,7 @@
 import { roundGit } from "../core/adapters/git/round-git.js";
 import { once, onceEach } from "../core/flows/once.js";
 import type { Hosted, RoundHost } from "../core/flows/round/round-host.js";
+import { ONLY_COMMENTS } from "../core/flows/writes.js";
 import { limitsOf } from "../core/round/limits.js";
 import { withPaces } from "./paces.js";
 import { openMainProject } from "./project.js";
@@ -36,5 +37,5 @@ async function connect(repo: string | undefined): Promise<Hosted> {
   ]);
   requireToken();
   const api = await connectApi(repo);
-  return { site: await hostedSite(repositoryOn(api)), writer: pullWriterOf(api) };
+  return { site: await hostedSite(repositoryOn(api), ONLY_COMMENTS), writer: pullWriterOf(api) };
 }

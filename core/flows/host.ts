@@ -4,17 +4,13 @@ import type { Job } from "./job.js";
 import type { Backlog } from "./ports/backlog.js";
 import type { Repository } from "./ports/repository.js";
 import type { Memory } from "./resync/stamps.js";
-
-export type Publishing =
-  | { as: "checks"; appId: number }
-  /** `url` is where a status links when its verdict has no link of its own. */
-  | { as: "statuses"; url: string | null };
+import { NO_WRITES, type Writes, withWrites } from "./writes.js";
 
 /** What the App, the Action and the CLI each give the flows. */
 export interface Host {
   repo: Repository;
-  /** Null writes nothing anywhere. Commands not yet run still count, in memory. */
-  publishing: Publishing | null;
+  /** `withWrites` has applied these to `repo`. A flow looks here only to spare reads whose write would be dropped. */
+  writes: Writes;
   now(): Date;
   /** Asks for another job, at once or not before `at`. */
   enqueue(job: Job, at?: Date): void;
@@ -35,6 +31,6 @@ export interface Judgement {
   fault: Failure | null;
 }
 
-export function readOnly(host: Omit<Host, "publishing" | "enqueue">): Host {
-  return { ...host, publishing: null, enqueue: () => {} };
+export function readOnly(host: Omit<Host, "writes" | "enqueue">): Host {
+  return { ...host, ...withWrites(host.repo, NO_WRITES), enqueue: () => {} };
 }

@@ -26,7 +26,8 @@ export async function publish(
   verdicts: readonly Verdict[],
   force: boolean = false,
 ): Promise<Published> {
-  const { publishing, repo } = host;
+  const { repo } = host;
+  const publishing = host.writes.results;
   if (!publishing) return { wrote: false, revoked: false, fault: null };
   const statuses = once(() => repo.results.statuses(commit));
   const runs = once(async () => (publishing.as === "checks" ? repo.results.checkRuns(commit, publishing.appId) : []));
@@ -78,7 +79,7 @@ async function writeCheck(
 }
 
 async function writeStatus(
-  { repo, publishing }: Host,
+  { repo, writes }: Host,
   commit: string,
   wanted: StatusOutput,
   statuses: readonly Status[],
@@ -95,7 +96,7 @@ async function writeStatus(
     state: "error",
     description: "GitHub takes no more statuses on this commit. Push a new one",
   } as const;
-  const url = wanted.url ?? (publishing?.as === "statuses" ? publishing.url : null);
+  const url = wanted.url ?? (writes.results?.as === "statuses" ? writes.results.url : null);
   await repo.results.postStatus(commit, { ...wanted, url, ...(named.length === MAX_STATUSES - 1 && frozen) });
   return last?.state === "success" && wanted.state !== "success" ? "revoked" : "written";
 }

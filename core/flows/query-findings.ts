@@ -15,7 +15,7 @@ export interface PullFindings extends FindingsState {
   owed: string[];
 }
 
-/** Open, merged or closed, with the commands that have not run yet. `site` must not be publishing. */
+/** Open, merged or closed, with the commands that have not run yet. `site` must be read-only. */
 export async function findingsOnPull(site: Site, pull: Pull): Promise<PullFindings> {
   const subject = new PullCase(site, pull);
   const { ledger, failure } = await settle(subject);

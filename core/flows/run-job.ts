@@ -11,8 +11,12 @@ import { judgePull } from "./pull/judge-pull.js";
 import { checkPolicy, resync } from "./resync.js";
 import { openSite, type Site } from "./site.js";
 
+/** These give no verdict, so a host that posts none has no use for them. */
+const ONLY_WRITE: readonly Job["kind"][] = ["audit", "branch", "tracking"];
+
 /** Reads the current state, decides, and writes what changed. Running a job twice does no harm. */
 export async function runJob(host: Host, job: Job): Promise<Judgement | null> {
+  if (!host.writes.results && ONLY_WRITE.includes(job.kind)) return null;
   if (job.kind === "pull") return judgePull(host, job);
   if (job.kind === "audit") return auditPush(host, job).then(() => null);
   // Taken for an issue's, a pull request's finding would be refused for good.

@@ -2,6 +2,7 @@ import { tryGit } from "../../core/adapters/git/git.js";
 import { PullCase } from "../../core/flows/pull/pull-case.js";
 import { requirePull } from "../../core/flows/pull/require-pull.js";
 import { submitReview } from "../../core/flows/submit-review.js";
+import { ONLY_COMMENTS } from "../../core/flows/writes.js";
 import { Failure } from "../../core/report/failure.js";
 import { counted, shortSha } from "../../core/report/words.js";
 import { isAuthor } from "../../core/review/authors.js";
@@ -21,7 +22,7 @@ interface Flags {
 
 export async function review(flags: Flags): Promise<Outcome> {
   requireToken();
-  const site = await hostedSite(await connect(flags.repo));
+  const site = await hostedSite(await connect(flags.repo), ONLY_COMMENTS);
   const subject = new PullCase(site, await requirePull(site.repo, flags.pr));
   const sha = await (flags.commit === undefined ? checkedOutCommit(subject) : namedCommit(subject, flags.commit));
   const [isCurrent, authors] = [await subject.holdsReviewOf(sha), await subject.authors()];

@@ -4,6 +4,7 @@ import { persevering } from "../../core/adapters/github/client.js";
 import { repositoryOf } from "../../core/adapters/github/repository.js";
 import { inspectPull } from "../../core/flows/pull/inspect-pull.js";
 import { openSite } from "../../core/flows/site.js";
+import { NO_WRITES } from "../../core/flows/writes.js";
 import { checkOf, statusOf } from "../../core/report/result.js";
 
 const LEDGER = "teamgate/ledger";
@@ -17,7 +18,7 @@ export async function staleResults(github, repo) {
   });
   const site = await openSite({
     repo: repositoryOf(new Api(client, repo.fullName, newCache()), async () => `${github.app.slug}[bot]`),
-    publishing: null,
+    writes: NO_WRITES,
     now: () => new Date(github.clock.now()),
     enqueue() {},
   });

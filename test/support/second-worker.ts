@@ -3,6 +3,7 @@ import { Api, newCache } from "../../core/adapters/github/api.js";
 import { persevering } from "../../core/adapters/github/client.js";
 import { repositoryOf, WORKFLOW_LOGIN } from "../../core/adapters/github/repository.js";
 import { runJob } from "../../core/flows/run-job.js";
+import { allWrites } from "../../core/flows/writes.js";
 
 const quiet = { debug() {}, info() {}, warn() {}, error() {} };
 
@@ -15,7 +16,7 @@ export function secondWorker({ github, repo }, host) {
   const waiting = [];
   const worker = {
     repo: repositoryOf(new Api(client, repo.fullName, newCache()), self),
-    publishing: isApp ? { as: "checks", appId: github.app.id } : { as: "statuses", url: null },
+    writes: allWrites(isApp ? { as: "checks", appId: github.app.id } : { as: "statuses", url: null }),
     now: () => new Date(github.clock.seconds() * 1000),
     enqueue: (job, at) => void (at ?? waiting.push(job)),
     /** Runs a job and all that it asks for. */

@@ -25,7 +25,7 @@ export async function auditPush(host: Host, job: AuditJob): Promise<void> {
   const { repo } = host;
   const { branch, before, after } = job;
   // Most pushes are to working branches, and end here after one call.
-  if (!host.publishing || !(await repo.pushes.isProtected(branch))) return;
+  if (!(await repo.pushes.isProtected(branch))) return;
   const policy = await policyOver(host, job);
   if (!policy) return;
   const required = (await repo.requiredChecks(branch)).map((name) => name.toLowerCase());

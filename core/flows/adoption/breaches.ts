@@ -85,12 +85,12 @@ async function findLanding({ host, branch }: AuditedPush, commit: HostedCommit):
 }
 
 async function unmetGates(
-  { host: { repo, publishing }, gates }: AuditedPush,
+  { host: { repo, writes }, gates }: AuditedPush,
   commit: string,
   when: string | null,
 ): Promise<Pick<Extract<Breach, { kind: "gate" }>, "gate" | "state">[]> {
   const [statuses, checkRuns] = await Promise.all([repo.results.statuses(commit), repo.results.checkRuns(commit)]);
-  const poster = { login: await repo.self(), appId: publishing?.as === "checks" ? publishing.appId : null };
+  const poster = { login: await repo.self(), appId: writes.results?.as === "checks" ? writes.results.appId : null };
   return gates.flatMap((gate) => {
     const state = standingOf(gate, { statuses, checkRuns }, poster, when);
     return state === "passed" ? [] : [{ gate, state }];

@@ -17,7 +17,7 @@ export async function deliver(
   comments: readonly Comment[],
   answers: ReadonlyMap<Comment, Answer[]>,
 ): Promise<void> {
-  if (!site.publishing || answers.size === 0) return;
+  if (answers.size === 0) return;
   const posted = new Set((await ownComments(site, comments)).map(({ body }) => body.split(/\r?\n/, 1)[0]));
   for (const [comment, own] of answers) {
     if (!comment.acknowledged && own.some(({ kind }) => kind === "done"))

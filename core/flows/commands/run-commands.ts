@@ -119,7 +119,7 @@ async function repairIfAsked(given: readonly GivenCommand[], conversation: Conve
   const { site, thread, subject } = conversation;
   for (const one of given) {
     const { command, comment } = one;
-    if (command.name !== "repair" || comment.edited || comment.acknowledged || !site.publishing) continue;
+    if (command.name !== "repair" || comment.edited || comment.acknowledged || !site.writes.ledger) continue;
     const speaker = await one.speaker();
     if (!speaker?.actor.owner) continue;
     const paths = [thread, ...(subject ? await predecessorsOf(subject) : [])].map(threadPath);

@@ -12,7 +12,7 @@ export function transact(host: Host, decide: (ledger: Ledger) => Promise<void>):
   return untilWon(async () => {
     const ledger = new Ledger(host.repo.ledger);
     await decide(ledger);
-    return !host.publishing || (await ledger.save()) ? ledger : null;
+    return (await ledger.save()) ? ledger : null;
   });
 }
 

@@ -45,7 +45,7 @@ function issueFor(site: Site, marker: Marker): { title: string; body: string } {
 
 /** Makes the issues say what the ledger says: open and current while their marker is, closed after. */
 export async function updateTrackingIssues(site: Site): Promise<void> {
-  if (!site.publishing || site.broken) return;
+  if (site.broken) return;
   const { threads } = site.repo;
   // The issues first, so that the ledger is no older than any of them.
   const issues = (await threads.ownIssues()).filter(({ body }) => trackedMarkerOf(body));

@@ -19,7 +19,6 @@ type Head = { sha: string; pulls: PullSummary[] };
 
 /** Rewrites the red-marker gate wherever a branch's markers reach. A red base changes no pull request by itself. */
 export async function updateBranch(site: Site, branch: string): Promise<void> {
-  if (!site.publishing) return;
   // The issue comes first so that each status is written once, with its link.
   const [tracked, open, groups] = await Promise.all([
     attempt(() => openTrackingIssues(site, branch)),

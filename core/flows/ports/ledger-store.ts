@@ -13,6 +13,9 @@ export interface LedgerStore {
   list(commit: string, folder: string): Promise<string[]>;
   /** The paths of all files. */
   listAll(commit: string): Promise<string[]>;
-  /** Commits whole files on top of the tip that was read. Gives the new commit, or null after a lost race. */
+  /**
+   * Commits whole files on top of the tip that was read. Gives the new commit, or null after a lost race.
+   * A host that does not write the ledger gets an empty string.
+   */
   swap(onto: LedgerTip, files: ReadonlyMap<string, string>, message: string): Promise<string | null>;
 }

@@ -8,7 +8,7 @@ import type { PullCase } from "./pull-case.js";
 export async function showFindings(subject: PullCase, review: FindingsState): Promise<void> {
   const { site, pull } = subject;
   const { threads } = site.repo;
-  if (!site.publishing || review.findings.length === 0) return;
+  if (review.findings.length === 0) return;
 
   const body = findingsComment(review, site.policy);
   const shown = (await ownComments(site, await subject.comments())).find((comment) => isFindingsComment(comment.body));

@@ -57,6 +57,7 @@ async function judgeOpen(subject: PullCase, job: PullJob, gates: readonly Gate[]
       site.enqueue({ kind: "pull", number });
     if (published.revoked || settled.commands.ranAny)
       for (const group of await queuedGroups(site, pull.trunk)) site.enqueue(group);
+    if (!site.writes.comments) return;
     await settled.commands.answer();
     if (review) await showFindings(subject, review);
   });
@@ -66,7 +67,7 @@ async function judgeOpen(subject: PullCase, job: PullJob, gates: readonly Gate[]
 
 /** The App has one job at a time for a pull request. Workflow runs that different events started can overlap. */
 async function mayBeOvertaken({ site, pull }: PullCase): Promise<boolean> {
-  if (site.publishing?.as !== "statuses") return false;
+  if (site.writes.results?.as !== "statuses") return false;
   if (awaitedChecks(site.policy.settings.policies).length > 0) return true;
   return !isDeepStrictEqual(await site.repo.pulls.get(pull.number), pull);
 }
