@@ -62,11 +62,11 @@ function passedText({ reviewers, findings, owed }: ReviewState): Text {
   return t`${reviewed}; ${own(["no finding blocks", ...notes].join(", "))}`;
 }
 
-function blockingFindings({ findings, authors, revision, head }: ReviewState, policy: Policy): Obstacle | null {
+function blockingFindings({ findings, revision, head }: ReviewState, policy: Policy): Obstacle | null {
   const blocking = findings.filter(blocks);
   if (blocking.length === 0) return null;
   const ids = blocking.slice(0, SHOWN).map(({ id }) => id);
-  const voices = seatVoices(policy).filter((voice) => blocking.some(({ finder }) => mayClose(voice, finder, authors)));
+  const voices = seatVoices(policy).filter((voice) => blocking.some((finding) => mayClose(voice, finding)));
   const seats = voices.length > 0 ? t`, ${joined(voices.flatMap((voice) => voice.seats).slice(0, SHOWN))}` : t``;
   const stand = {
     awaited: "the author revises or declines",

@@ -29,7 +29,7 @@ export function reviewEvents(command: ReviewCommand, stamp: Stamp, scene: Scene)
   if (command.name === "review") return recorded(command.claims, findings, stamp, scene);
   if (command.name === "finding") {
     const standing = findings.filter(({ closure }) => !closure);
-    return raisingEvents([command.claim], { all: findings, standing }, stamp, change);
+    return raisingEvents([command.claim], { all: findings, standing, authors: scene.authors }, stamp, change);
   }
   const ids = targetsOf(command, findings, stamp, scene).map(({ id }) => id);
   return [{ ...stamp, type: ACT_TYPES[command.name], findings: ids, reason: command.reason, change }];
@@ -45,7 +45,7 @@ function recorded(claims: readonly Claim[], all: readonly Finding[], stamp: Stam
   // A push cannot outrun a reviewer: what blocked an earlier head is recorded against this one.
   const kept = claims.filter(({ severity }) => isCurrent || severity === "blocking");
   const found = [
-    ...raisingEvents(kept, { all, standing }, on, change),
+    ...raisingEvents(kept, { all, standing, authors: scene.authors }, on, change),
     ...(isCurrent ? insistingEvents(claims, all, on, change) : []),
   ];
   // Any review from its account stands in for one that was refused unsigned, so an author's would wave that away.
@@ -61,15 +61,16 @@ type Act = Extract<ReviewCommand, { findings: unknown }>;
 function targetsOf(command: Act, findings: readonly Finding[], { actor }: Stamp, scene: Scene): Finding[] {
   if (!scene.isCurrent(scene.named, "whole"))
     throw new Refusal(`that commit is not the current change; the head is ${scene.change.head}`);
-  const isCloser = ({ finder }: Finding): boolean => mayClose(actor, finder, scene.authors);
-  const closers = isAuthor(actor, scene.authors)
-    ? "an author cannot; revise it, or decline it so that an owner decides"
-    : "only an owner, its finder, or a seat of a lab that wrote none of the change can";
+  const isCloser = (finding: Finding): boolean => mayClose(actor, finding);
+  const closersOf = (some: readonly Finding[]): string =>
+    some.some(({ authors }) => isAuthor(actor, authors))
+      ? "an author cannot; revise it, or decline it so that an owner decides"
+      : "only an owner, its finder, or a seat of a lab that wrote none of the change can";
 
   if (command.findings === "all") {
     const open = findings.filter(({ closure }) => !closure);
     if (open.length === 0) throw new Refusal("no finding is open");
-    if (!open.some(isCloser)) throw new Refusal(`to close a finding: ${closers}`);
+    if (!open.some(isCloser)) throw new Refusal(`to close a finding: ${closersOf(open)}`);
     return open.filter(isCloser);
   }
   return command.findings.map((id) => {
@@ -78,11 +79,11 @@ function targetsOf(command: Act, findings: readonly Finding[], { actor }: Stamp,
     const refuse = (why: string): Refusal => new Refusal(`to ${command.name} ${id}: ${why}`);
     const asAcceptor = command.name === "accept" || (command.name === "reopen" && finding.acceptance !== null);
     if (asAcceptor) {
-      if (!mayAccept(actor, scene))
+      if (!mayAccept(actor, finding.authors, scene.policies))
         throw refuse("only an owner can, or a seat under accept-with-finding that is not an author");
     } else if (command.name === "decline") {
-      if (!isAuthor(actor, scene.authors)) throw refuse("only an author can");
-    } else if (!isCloser(finding)) throw refuse(closers);
+      if (!isAuthor(actor, finding.authors)) throw refuse("only an author can");
+    } else if (!isCloser(finding)) throw refuse(closersOf([finding]));
     if (finding.closure && (command.name === "accept" || command.name === "decline")) throw refuse("it is closed");
     return finding;
   });

@@ -2,7 +2,7 @@ import type { Actor, Change, Claim } from "../ledger/events.js";
 import type { FindingAct, FindingHistory, ThreadRecord } from "../ledger/thread-record.js";
 import { isAmongSeats, isSameActor } from "../team/actor.js";
 import type { Policies } from "../team/settings.js";
-import { type Authors, isAuthor, isOtherLab } from "./authors.js";
+import { type Authors, authorsFor, isAuthor, isOtherLab } from "./authors.js";
 import { deferralOf, type Floor, floorOf } from "./floor.js";
 
 /** Whether a recorded change is the current one: as a whole, or in the part that needs review before landing. */
@@ -18,6 +18,8 @@ export interface Standing {
 export interface Finding extends Claim {
   id: string;
   finder: Actor;
+  /** Who counts as an author for this finding. */
+  authors: Authors;
   /** The commit it was raised on. */
   commit: string | null;
   /** Where it was inherited from, as `12:F1`. */
@@ -42,34 +44,36 @@ export function blocks({ severity, closure, acceptance, deferred }: Finding): bo
   return severity === "blocking" && !closure && !acceptance && !deferred;
 }
 
-export function mayClose(actor: Actor, finder: Actor, authors: Authors): boolean {
+export function mayClose(actor: Actor, { finder, authors }: Pick<Finding, "finder" | "authors">): boolean {
   if (actor.owner) return true;
   if (isAuthor(actor, authors)) return false;
   return isSameActor(actor, finder) || (actor.as === "seat" && isOtherLab(actor.lab, authors.labs));
 }
 
-export function mayAccept(actor: Actor, { authors, policies }: Standing): boolean {
+export function mayAccept(actor: Actor, authors: Authors, policies: Policies): boolean {
   return actor.owner || (isAmongSeats(actor, policies["accept-with-finding"]) && !isAuthor(actor, authors));
 }
 
 /** Rights are tested again here, since a closer can become an author without the patch changing. */
 function findingOf({ raised, acts }: FindingHistory, standing: Standing, floor: Floor): Finding {
-  const { authors, isCurrent } = standing;
+  const { isCurrent, policies } = standing;
+  const [finder, authors] = [raised.actor, authorsFor(raised, standing.authors)];
   const reopenedAt = acts.findLastIndex(({ type }) => type === "finding.reopened");
   const since = (type: FindingAct["type"]): FindingAct[] =>
     acts.slice(reopenedAt + 1).filter((act) => act.type === type);
   const isHere = ({ change }: { change: Change }): boolean => isCurrent(change, "whole");
   const closures = since("finding.closed");
-  const closure = closures.findLast((act) => isHere(act) && mayClose(act.actor, raised.actor, authors)) ?? null;
+  const closure = closures.findLast((act) => isHere(act) && mayClose(act.actor, { finder, authors })) ?? null;
   const asked = acts[reopenedAt] ?? raised;
   return {
     ...raised.claim,
     id: raised.finding,
-    finder: raised.actor,
+    finder,
+    authors,
     commit: raised.commit,
     origin: raised.origin ?? null,
     closure,
-    acceptance: since("finding.accepted").findLast(({ actor }) => mayAccept(actor, standing)) ?? null,
+    acceptance: since("finding.accepted").findLast(({ actor }) => mayAccept(actor, authors, policies)) ?? null,
     decline: since("finding.declined").findLast(isHere) ?? null,
     reopenedByPush: !closure && closures.length > 0,
     deferred: closure ? null : deferralOf(raised.claim, floor),

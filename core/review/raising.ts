@@ -1,6 +1,7 @@
 import { Refusal } from "../commands/words.js";
 import type { Actor, Change, Claim, LedgerEvent, Stamp } from "../ledger/events.js";
 import { isSameActor } from "../team/actor.js";
+import { type Authors, recordedAuthors } from "./authors.js";
 import { blocks, type Finding } from "./findings.js";
 
 const MAX_FINDINGS = 2000;
@@ -12,7 +13,7 @@ export function nextFindingNumber(ids: readonly string[]): number {
 /** Raises the claims that are new. A finder who repeats one of `standing` adds nothing, so a re-run makes no copies. */
 export function raisingEvents(
   claims: readonly Claim[],
-  { all, standing }: { all: readonly Finding[]; standing: readonly Finding[] },
+  { all, standing, authors }: { all: readonly Finding[]; standing: readonly Finding[]; authors: Authors },
   stamp: Stamp,
   change: Change,
 ): LedgerEvent[] {
@@ -27,6 +28,7 @@ export function raisingEvents(
     finding: `F${first + index}`,
     claim,
     change,
+    ...recordedAuthors(authors),
   }));
 }
 

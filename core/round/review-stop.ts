@@ -24,9 +24,7 @@ export function reviewStop(scene: Scene, policy: Policy): Failure | null {
   const blocking = findingsOf(record, scene).findings.filter(blocks);
   if (blocking.length > 0) {
     const ids = blocking.map(({ id }) => id).join(" ");
-    const closers = seatVoices(policy).filter((voice) =>
-      blocking.some(({ finder }) => mayClose(voice, finder, authors)),
-    );
+    const closers = seatVoices(policy).filter((voice) => blocking.some((finding) => mayClose(voice, finding)));
     return stop(
       `${counted(blocking.length, "blocking finding")} open: ${blocking.map(({ id, title }) => `${id} ${title}`).join("; ")}`,
       "to revise it: teamgate round reopen, commit, teamgate round integrate, and a new review",

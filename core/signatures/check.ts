@@ -1,6 +1,6 @@
 import type { Policy } from "../team/policy.js";
 import { type Hit, scan } from "./patterns.js";
-import { signatureViolations, type TextKind, type Violation } from "./signature-rule.js";
+import { signatureViolations, type TextKind, unknownModels, type Violation } from "./signature-rule.js";
 
 export interface Commit {
   hash: string;
@@ -52,7 +52,7 @@ export function exemptionOf(commit: Commit, { team }: Policy): Exemption | null 
 }
 
 function identityViolations(text: string, kind: TextKind, policy: Policy): Violation[] {
-  if (policy.settings.attribution === "any") return [];
+  if (policy.settings.attribution === "any") return unknownModels(text, policy);
   return signatureViolations(text, kind, kind === "commit" ? policy.commits : policy.bodies);
 }
 

@@ -1,4 +1,5 @@
-import type { Signatures } from "../team/policy.js";
+import { signatureLines } from "../team/identity.js";
+import type { Policy, Signatures } from "../team/policy.js";
 import { lastAuthoredLine } from "./footers.js";
 import { linesAsSeen, linesOf, paragraphStart } from "./lines.js";
 import { plainTrailerLines, trailersOf } from "./trailers.js";
@@ -48,6 +49,14 @@ export function signatureViolations(text: string, kind: TextKind, signatures: Si
   if (unknown.length > 0) return unknown;
   const message = `no signature: expected "${template}" ${place}${lookalikeHint(lines, signatures)}`;
   return [{ kind: "signature-missing", message }];
+}
+
+/** All that `attribution: any` asks of a signature: if there is one, the team has its model. */
+export function unknownModels(whole: string, policy: Policy): Violation[] {
+  const message = "the signature names a model that the team does not have";
+  return signatureLines(whole, policy)
+    .filter(({ signers }) => signers.length === 0)
+    .map(({ line, text }) => ({ kind: "signature-unknown", message, line, text }));
 }
 
 function lookalikeHint(lines: readonly string[], { hasShape }: Signatures): string {

@@ -1,13 +1,43 @@
 import type { Signer } from "./template.js";
 
+type Named = Pick<Signer, "display" | "model" | "version">;
+
 /** Whether a signer is the model that a name or an API id stands for, such as `anthropic/claude-opus-4-8-20260101`. */
-export function namesModel(signer: Signer, running: string): boolean {
-  return [signer.display, `${signer.model} ${signer.version}`].some((name) => essenceOf(name) === essenceOf(running));
+export function namesModel(signer: Named, running: string): boolean {
+  return [signer.display, `${signer.model} ${signer.version}`].some((name) => isSameModel(name, running));
 }
 
-/** The words in any order and the numbers in theirs, without a provider, a snapshot's date or a context size. */
+export function isSameModel(one: string, other: string): boolean {
+  return essenceOf(one) === essenceOf(other);
+}
+
+/** Whether a name is the signer's model in any version. `GPT 7` is a version of `GPT 6`, and `GPT 6 mini` is not. */
+export function isVersionOf(signer: Named, name: string): boolean {
+  const family = familyOf(name);
+  return [signer.model, signer.display, `${signer.model} ${signer.version}`].some((own) => familyOf(own) === family);
+}
+
+/** `5.1` for `claude-opus-5-1-20260101`. */
+export function versionIn(name: string): string {
+  return (bare(name).match(/\d+\p{L}*/gu) ?? []).join(".");
+}
+
+/** The words in any order, and the numbers in theirs. */
 function essenceOf(name: string): string {
+  const text = bare(name);
+  return [...wordsOf(text), ...(text.match(/\d+/g) ?? [])].join(" ");
+}
+
+function familyOf(name: string): string {
+  return wordsOf(bare(name).replace(/(\bv)?\d[\p{L}\d.]*/gu, " ")).join(" ");
+}
+
+function wordsOf(text: string): string[] {
+  return (text.match(/\p{L}+/gu) ?? []).sort();
+}
+
+/** Without a provider, a snapshot's date or a context size. */
+function bare(name: string): string {
   const lower = name.toLowerCase();
-  const bare = lower.slice(lower.lastIndexOf("/") + 1).replace(/[-@]20\d\d-?\d\d-?\d\d|[[(]\d+[km]\b[^[(]*$/g, "");
-  return [...(bare.match(/\p{L}+/gu) ?? []).sort(), ...(bare.match(/\d+/g) ?? [])].join(" ");
+  return lower.slice(lower.lastIndexOf("/") + 1).replace(/[-@]20\d\d-?\d\d-?\d\d|[[(]\d+[km]\b[^[(]*$/g, "");
 }

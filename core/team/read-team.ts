@@ -66,7 +66,8 @@ function seatsOf(file: TeamFile): Seat[] {
   const seats = (file.seats ?? []).flatMap((entry) =>
     Array.from({ length: entry.count ?? 1 }, (_, index): Seat => {
       const name = index === 0 ? entry.name : `${entry.name}-${index + 1}`;
-      return { ...signerOf(entry), name, leads: name.toLowerCase() === lead };
+      const cli = dig(entry, "cli");
+      return { ...signerOf(entry), name, leads: name.toLowerCase() === lead, ...(typeof cli === "string" && { cli }) };
     }),
   );
   const signers = (file.signers ?? []).map(signerOf);

@@ -2,10 +2,11 @@ import type { Actor } from "../../schema/generated/ledger-event.js";
 import { lastAuthoredLine } from "../signatures/footers.js";
 import { linesAsSeen, linesOf } from "../signatures/lines.js";
 import { accountActor, personActor, seatActor } from "./actor.js";
+import { signersOfLine } from "./identity.js";
 import type { Policy } from "./policy.js";
 import { loginOf, type Settings } from "./settings.js";
 import type { Seat } from "./team.js";
-import { renderSignature } from "./template.js";
+import { claimIn } from "./template.js";
 
 /** `maintain` includes admin. `none` includes read and triage. */
 export type Role = "maintain" | "write" | "none";
@@ -20,7 +21,7 @@ export interface Utterance {
   account: Account;
   role: Role;
   text: string;
-  /** The account opened this pull request, and a seat signed it. */
+  /** The account opened this pull request, and an agent wrote it or may have. */
   openedForSeat: boolean;
 }
 
@@ -80,7 +81,12 @@ export function speakerOf(utterance: Utterance, policy: Policy): Speaker {
 }
 
 function signedSpeaker(signature: string, { account: { login }, role }: Utterance, policy: Policy): Speaker {
-  const signs = (seat: Seat): boolean => renderSignature(policy.bodies.template, seat) === signature;
+  const { bodies } = policy;
+  const { role: claimed } = claimIn(bodies.template, signature);
+  // Authorship may fall to any seat of the model, but rights go only to the role that was signed.
+  const signers =
+    bodies.accepted.get(signature) ?? signersOfLine(signature, bodies, policy)?.filter((one) => one.role === claimed);
+  const signs = (seat: Seat): boolean => signers?.includes(seat) ?? false;
   const bound = seatsBoundTo(login, policy).filter(signs);
   if (bound.length > 0) return { actor: seatActor(login, bound, "verified"), doubt: null };
 

@@ -3,6 +3,8 @@ import type { Position, Signer } from "./template.js";
 export interface Seat extends Signer {
   name: string;
   leads: boolean;
+  /** The agent that fills the seat, such as `claude-code`, if the team file says. */
+  cli?: string;
 }
 
 export interface SignatureForm {

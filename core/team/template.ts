@@ -43,6 +43,25 @@ export function shapeOf(template: string): (line: string) => boolean {
   };
 }
 
+/** The model and role that a line in the template's shape claims. */
+export function claimIn(template: string, line: string): Pick<Signer, "display" | "role"> {
+  const [first = "", ...rest] = template.trimEnd().split(PLACEHOLDER);
+  const values = new Map<string | undefined, string>();
+  let at = first.length;
+  for (let index = 0; index < rest.length; index += 2) {
+    const literal = rest[index + 1] ?? "";
+    // A model's name may hold the text that follows it, as in `{model} {version}`. A version never does.
+    const limit = rest[index] === "model" && rest[index + 2] === "version" ? line.slice(at).search(/(?<=\W)v?\d/) : -1;
+    const found = limit > 0 ? line.lastIndexOf(literal, at + limit - 1) : -1;
+    const next = found > at ? found : line.indexOf(literal, at + 1);
+    const end = index + 2 < rest.length ? next : line.length - literal.length;
+    values.set(rest[index], line.slice(at, end));
+    at = end + literal.length;
+  }
+  const display = values.get("display") ?? `${values.get("model")} ${values.get("version")}`;
+  return { display, role: values.get("role") ?? "" };
+}
+
 export function templateFaults(template: string, asTrailer: boolean): string[] {
   const used = [...template.matchAll(PLACEHOLDER)].map(([, name]) => name);
   const faults = used

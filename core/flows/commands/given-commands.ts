@@ -1,6 +1,7 @@
 import { mentionsTeamgate, readComment, type TypedCommand } from "../../commands/read-comment.js";
 import { FORMAT, type Stamp } from "../../ledger/events.js";
 import { Failure } from "../../report/failure.js";
+import { isOpenerShared } from "../../review/authors.js";
 import { hasAccess, type Role, type Speaker, speakerOf } from "../../team/speaker.js";
 import { attempt, isPassing } from "../attempt.js";
 import { once, onceEach } from "../once.js";
@@ -56,7 +57,7 @@ async function speakerIn({ site, subject }: Conversation, { account, body }: Com
     speakerOf({ account, role, text: body, openedForSeat }, site.policy);
   if (subject?.pull.opener.login !== account.login) return speaker(false);
   const authors = await attempt(subject.authors);
-  if (!(authors instanceof Failure)) return speaker(authors.labs.size > 0);
+  if (!(authors instanceof Failure)) return speaker(isOpenerShared(authors));
   // Where the commits cannot be listed, a seat may have signed them. A refusal is final, so it waits if that could pass.
   const cautious = speaker(true);
   if (cautious.doubt && isPassing(authors)) throw authors;

@@ -1,6 +1,6 @@
-import { signersOf } from "../../review/authors.js";
 import type { HeldReview } from "../../review/coverage.js";
 import { type Approval, standingApprovals } from "../../review/reviewers.js";
+import { signatureLines } from "../../team/identity.js";
 import { hasAccess, speakerOf } from "../../team/speaker.js";
 import { once } from "../once.js";
 import type { PullCase } from "./pull-case.js";
@@ -12,7 +12,7 @@ export async function heldApprovals(subject: PullCase): Promise<(HeldReview & Pi
   const retargetedAt = once(() => repo.pulls.retargetedAt(pull.number));
   const held: (HeldReview & Pick<Approval, "id">)[] = [];
   for (const { id, account, commit, body, at } of standingApprovals(await repo.pulls.reviews(pull.number))) {
-    if (!commit || signersOf(body, policy).length > 0) continue;
+    if (!commit || signatureLines(body, policy).length > 0) continue;
     const change = await subject.changeIfAny(commit);
     if (!change) continue;
     const isCurrent = await subject.currency([change]);

@@ -1,6 +1,6 @@
 import { isTagged } from "../../commands/read-comment.js";
 import type { FindingAct, ThreadRecord } from "../../ledger/thread-record.js";
-import { type Authors, isAuthor } from "../../review/authors.js";
+import { type Authors, isAuthor, isOpenerShared } from "../../review/authors.js";
 import { redactedClaim } from "../../review/claims.js";
 import { blocks, type Finding, findingsOf } from "../../review/findings.js";
 import type { FindingsState } from "../../review/review-state.js";
@@ -45,7 +45,7 @@ async function authorSpokeAt({ site, pull, comments }: PullCase, authors: Author
     if (isTagged(comment.body)) return false;
     const { account, body: text } = comment;
     const isOpener = account.login === pull.opener.login;
-    const openedForSeat = isOpener && authors.labs.size > 0;
+    const openedForSeat = isOpener && isOpenerShared(authors);
     const { actor } = speakerOf({ account, role: "write", text, openedForSeat }, site.policy);
     return isAuthor(actor, authors) || (actor.as === "account" && isOpener);
   });

@@ -12,8 +12,12 @@ export class PullCase extends Proposal<Pull> {
   readonly comments: () => Promise<Comment[]> = once(() => this.site.repo.threads.comments(this.pull.number));
 
   readonly authors: () => Promise<Authors> = once(async () => {
-    const { body, opener } = this.pull;
-    return authorsOf({ body, opener: opener.login }, (await this.comparison()).commits, this.site.policy);
+    const { body, opener, head } = this.pull;
+    return authorsOf(
+      { body, opener: opener.login, branch: head.branch },
+      (await this.comparison()).commits,
+      this.site.policy,
+    );
   });
 
   /** `more` are changes to be tested besides those on the record. */
