@@ -1,4 +1,5 @@
 import type { TextKind, Violation } from "../signatures/signature-rule.js";
+import { isMendedBySigning } from "../signatures/unsigned.js";
 import type { Policy, Signatures } from "../team/policy.js";
 import { clipped, counted, shortSha } from "./words.js";
 
@@ -22,6 +23,7 @@ export function commitDifferences(commits: readonly Named[], policy: Policy): Di
   return commits.flatMap(({ hash, subject, violations }) =>
     differencesOf(`commit ${shortSha(hash)} "${subject}"`, violations, (violation) => {
       const change = changeFor(violation, "commit", policy.commits);
+      if (isMendedBySigning(violation)) return `${change} (teamgate sign does this for a whole branch)`;
       return `${change} (git commit --amend for the newest commit, git rebase -i for an older one)`;
     }),
   );

@@ -78,6 +78,30 @@ export const SIGNATURE_COMMANDS: readonly CommandSpec[] = [
     run: async (command) => (await import("../run/check.js")).check(command.processedArgs[0], command.opts()),
   },
   {
+    name: "sign",
+    id: "sign",
+    group: "Check signatures",
+    summary: "sign every unsigned commit of this branch",
+    report: "sign",
+    declare: (command) =>
+      command
+        .option("--as <seat>", "the seat that wrote them (default: TEAMGATE_SEAT)")
+        .option("--base <ref>", "what the branch will be merged into (default: the default branch)"),
+    exits: {
+      signed: [0, "the commits were signed, or none needed it"],
+      refused: [1, "a commit has a fault that signing cannot repair, so nothing was signed"],
+      ...POLICY_EXITS,
+      "not-a-repo": [2, "not inside a git repository"],
+      "no-branch": [2, "no branch is checked out"],
+      base: [2, "the base names no commit, or must be given"],
+      range: [2, "a shallow clone hides part of the branch"],
+      "since-missing": [2, "since names no commit"],
+      seat: [2, "no seat of the team was named, or it is not the model in TEAMGATE_MODEL"],
+      message: [2, "a message that must be signed is not UTF-8"],
+    },
+    run: async (command) => (await import("../run/sign.js")).sign(command.opts()),
+  },
+  {
     name: "hook install",
     id: "hook",
     group: "Check signatures",
