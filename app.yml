@@ -1,7 +1,6 @@
 # Read once, when the App is registered. Later changes are made in the App's settings on GitHub.
-name: Teamgate
+# The registration page adds the name, the home page and the webhook's address, which are the operator's own.
 description: Gates pull requests on signatures, review findings and red markers.
-url: https://github.com/teamgate/teamgate # GitHub requires a home page
 public: false
 
 default_events:

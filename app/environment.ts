@@ -6,11 +6,13 @@ import { getPrivateKey } from "@probot/get-private-key";
 import { readText } from "../core/adapters/machine/read-text.js";
 import { dig } from "../core/documents/conform.js";
 import { refusal, wholeNumber } from "./options.js";
+import { checkSecretIsWhole, ENV_FILE } from "./setup/env-file.js";
 
 /** The process's variables, over those of a `.env` file in the working directory. */
 export async function readEnvironment(): Promise<NodeJS.ProcessEnv> {
-  const file = (await readText(".env"))?.replaceAll("\r\n", "\n");
-  const env: NodeJS.ProcessEnv = { ...parseEnv(file ?? ""), ...process.env };
+  const file = (await readText(ENV_FILE))?.replaceAll("\r\n", "\n") ?? "";
+  if (process.env.WEBHOOK_SECRET === undefined) checkSecretIsWhole(file);
+  const env: NodeJS.ProcessEnv = { ...parseEnv(file), ...process.env };
   // Probot takes port 0 for 3000.
   const port = wholeNumber(env, "PORT", 3000, [0, 65_535]) || (await freePort(env.HOST));
   return { ...env, HOST: env.HOST || "localhost", PORT: `${port}` };

@@ -1,23 +1,30 @@
-import { appendFileSync } from "node:fs";
-import { resolve } from "node:path";
-import { fileURLToPath } from "node:url";
-import { run } from "probot";
-import { logForProbot } from "./log.js";
+import { randomUUID } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { Probot, Server } from "probot";
+import { parse } from "yaml";
+import { boundedBody } from "./handlers.js";
+import { logForProbot, newLog } from "./log.js";
+import { setupRoutes } from "./setup/routes.js";
 
-/** Serves Probot's page that registers a new App from app.yml, and saves its credentials in `.env`. */
+/**
+ * Serves the pages that register a new App from app.yml, and save its credentials in `.env`.
+ * Probot's own pages give GitHub `localhost` as the webhook's address, which it refuses.
+ */
 export async function register(env: NodeJS.ProcessEnv): Promise<void> {
-  const file = resolve(".env");
-  // Probot looks for app.yml in the working directory. This runs as dist/app/main.js.
-  process.chdir(fileURLToPath(new URL("../..", import.meta.url)));
-  // These it reads from the process. Left alone, it would also download smee's client and route webhooks through smee.io.
-  Object.assign(process.env, { NO_SMEE_SETUP: "true" }, env);
-  await run(() => {}, {
-    env: { ...env, REDIS_URL: undefined },
-    log: logForProbot("info"),
-    updateEnv: (values) => {
-      const lines = Object.entries(values).map(([name, value]) => `${name}=${`${value}`.replaceAll("\n", "\\n")}\n`);
-      appendFileSync(file, `\n${lines.join("")}`, { mode: 0o600 });
-      return values;
-    },
+  // This runs as dist/app/main.js.
+  const shipped: object = parse(await readFile(new URL("../../app.yml", import.meta.url), "utf8"));
+  const log = newLog("info");
+  const server = new Server({
+    host: env.HOST,
+    port: Number(env.PORT),
+    log: logForProbot("warn"),
+    // The server cannot be built without credentials. These sign nothing, and no webhook can match the secret.
+    Probot: Probot.defaults({ appId: 1, privateKey: "none", secret: randomUUID() }),
+    // No path equals this one, so every body goes through `boundedBody`.
+    webhookPath: "/?",
   });
+  server.addHandler(boundedBody);
+  server.addHandler(setupRoutes(shipped, env, log));
+  await server.start();
+  log.info(`Listening on http://${env.HOST}:${server.port} (open it in a browser to register the App)`);
 }

@@ -9,6 +9,8 @@ import { PlainOctokit } from "./installations.js";
 import { logForProbot, newLog } from "./log.js";
 import { logLevelOf, readOptions } from "./options.js";
 import { type Service, startService } from "./service.js";
+import { webhookPathOf } from "./setup/manifest.js";
+import { homeRoute } from "./views/home.js";
 
 /** Runs the App until it is told to stop. */
 export async function serve(env: NodeJS.ProcessEnv): Promise<void> {
@@ -27,9 +29,9 @@ export async function serve(env: NodeJS.ProcessEnv): Promise<void> {
       const service = startService(probot, options, log, backend);
       started.push(service);
       addHandler(boundedBody);
-      // Probot's registration gives GitHub the root as the webhook's address.
-      for (const path of [env.WEBHOOK_PATH || "/api/github/webhooks", "/"])
-        addHandler(await probot.getNodeMiddleware({ path }));
+      addHandler(homeRoute(probot, webhookPathOf(env)));
+      // A tunnel delivers to the root, and an App may have been registered with it as the webhook's address.
+      for (const path of [webhookPathOf(env), "/"]) addHandler(await probot.getNodeMiddleware({ path }));
       for (const handler of handlersOf(service)) addHandler(handler);
     },
     {

@@ -53,7 +53,7 @@ export function viewRoutes(viewer: Viewer, log: Log): Handler {
   };
 }
 
-function answer(response: ServerResponse, status: number, type: string, body: string): void {
+export function answer(response: ServerResponse, status: number, type: string, body: string): void {
   response
     .writeHead(status, {
       "content-type": `${type}; charset=utf-8`,

@@ -1,5 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
@@ -92,22 +91,4 @@ it("serves from a .env file in any folder, and finishes its job on SIGTERM", asy
   expectExit({ ...cli, code: await exited }, "serve.stopped");
   expectReport("serve", JSON.parse(cli.stdout));
   expect(pr.result("teamgate/signatures").state).toBe("success");
-});
-
-it("registers from its own app.yml in any folder, and saves the credentials there", async () => {
-  const created = { id: 7, pem: "line 1\nline 2\n", webhook_secret: "s", client_id: "c", client_secret: "k" };
-  const github = createServer((_, response) =>
-    response.writeHead(201, { "content-type": "application/json" }).end(JSON.stringify({ ...created, html_url: "/a" })),
-  );
-  await new Promise((resolve) => github.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => void github.close());
-  const cwd = scratch();
-  const app = launch({ GHE_HOST: `127.0.0.1:${github.address().port}`, GHE_PROTOCOL: "http" }, { cwd });
-  onTestFinished(() => app.kill());
-  const url = await app.listening();
-
-  expect(await (await fetch(`${url}/probot`)).text()).toContain('"merge_queues":"read"');
-  expect((await fetch(`${url}/probot/setup?code=once`, { redirect: "manual" })).status).toBe(302);
-  expect(readFileSync(join(cwd, ".env"), "utf8")).toContain('APP_ID=7\nPRIVATE_KEY="line 1\\nline 2\\n"\n');
-  expect(statSync(join(cwd, ".env")).mode & 0o077).toBe(0);
 });

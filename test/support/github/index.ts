@@ -6,6 +6,7 @@ import { ApiServer } from "./http/server.js";
 import { type Repo, user } from "./model/state.js";
 import { type AppOptions, World } from "./model/world.js";
 import { deliver, type WebhookEvent } from "./outbox.js";
+import { registerApp } from "./routes/registration.js";
 
 export { faultInWebhook } from "./contract/validate.js";
 export type { CommitSpec, Files } from "./dsl/commit-spec.js";
@@ -66,6 +67,9 @@ export async function startFakeGitHub(options: FakeGitHubOptions = {}) {
       };
     },
     createRepo: (fullName: string, repoOptions?: RepoOptions) => createRepo(world, fullName, repoOptions),
+    /** Plays the browser's visit to GitHub with an App's manifest, and gives the address that it returns to. */
+    registerApp: (target: string, manifest: object, secret: string | null = webhookSecret) =>
+      registerApp(world, target, manifest, secret),
     userToken: (login: string) => world.issueToken("ghp", user(world.account(login).login)),
     /** Sends the App its share of these events, by default all that wait, in order. Gives the statuses it answered. */
     async deliver(to: string, events: WebhookEvent[] = outbox.take()) {

@@ -7,6 +7,7 @@ import { gitRoutes } from "./git.js";
 import { issueRoutes } from "./issues.js";
 import { protectionRoutes } from "./protection.js";
 import { pullRoutes } from "./pulls.js";
+import { registrationRoutes } from "./registration.js";
 
 export const ROUTES = [
   accountRoutes,
@@ -18,6 +19,7 @@ export const ROUTES = [
   issueRoutes,
   protectionRoutes,
   pullRoutes,
+  registrationRoutes,
 ].flat();
 
 /** What each route needs of an App or a workflow, as in `"GET /repos/{owner}/{repo}/pulls": "pull_requests:read"`. */

@@ -1,0 +1,52 @@
+import { randomBytes } from "node:crypto";
+import { dig } from "../../core/documents/conform.js";
+import { checkCredentials } from "../environment.js";
+import { PlainOctokit } from "../installations.js";
+import { logForProbot } from "../log.js";
+import { readOptions, refusal } from "../options.js";
+import { saveVariables } from "./env-file.js";
+
+export interface SavedApp {
+  /** The App's page on GitHub. Null for an App that was registered elsewhere. */
+  page: string | null;
+  /** False when GitHub made no webhook secret, so that it has yet to be given ours. */
+  isSecretShared: boolean;
+}
+
+/** Exchanges the code that GitHub sent the browser back with for the new App's credentials, and saves them. */
+export async function redeemCode(code: string, env: NodeJS.ProcessEnv): Promise<SavedApp> {
+  // The code works only once, so find out first whether the answer can be saved.
+  await saveVariables({});
+  const baseUrl = env.GHE_HOST ? `${env.GHE_PROTOCOL || "https"}://${env.GHE_HOST}/api/v3` : "https://api.github.com";
+  const octokit = new PlainOctokit({ baseUrl, log: logForProbot("silent") });
+  const { data } = await octokit.rest.apps.createFromManifest({ code }).catch((error: unknown) => {
+    if (dig(error, "status") !== 404)
+      throw refusal("GitHub did not hand over the App's credentials", "reload this page");
+    throw refusal(
+      "the registration code has expired or was used already; it works once, within an hour",
+      "if the App is listed in your developer settings on GitHub, give it a new private key and webhook secret there and enter them below; otherwise register again",
+    );
+  });
+  await saveVariables({
+    APP_ID: `${data.id}`,
+    PRIVATE_KEY: data.pem,
+    WEBHOOK_SECRET: data.webhook_secret ?? randomBytes(20).toString("hex"),
+    GITHUB_CLIENT_ID: data.client_id,
+    GITHUB_CLIENT_SECRET: data.client_secret,
+  });
+  return { page: data.html_url, isSecretShared: data.webhook_secret !== null };
+}
+
+/** Saves the credentials of an App that exists, once they pass the checks that the next start will make. */
+export async function importApp(field: (name: string) => string): Promise<SavedApp> {
+  const values = {
+    APP_ID: field("appId").trim(),
+    PRIVATE_KEY: field("pem").replaceAll("\r\n", "\n").trim(),
+    WEBHOOK_SECRET: field("webhook_secret"),
+  };
+  if (!values.PRIVATE_KEY) throw refusal("the private key is missing", "paste the whole .pem file");
+  checkCredentials(values);
+  readOptions(values);
+  await saveVariables(values);
+  return { page: null, isSecretShared: true };
+}

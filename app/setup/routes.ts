@@ -1,0 +1,99 @@
+import { randomUUID } from "node:crypto";
+import type { IncomingMessage } from "node:http";
+import { dig } from "../../core/documents/conform.js";
+import { attempt } from "../../core/flows/attempt.js";
+import { Failure } from "../../core/report/failure.js";
+import type { Handler } from "../handlers.js";
+import type { Log } from "../log.js";
+import { refusal } from "../options.js";
+import { answer } from "../views/routes.js";
+import { importApp, redeemCode, type SavedApp } from "./credentials.js";
+import { type Answers, canGitHubReach, planRegistration, webhookPathOf } from "./manifest.js";
+import { confirmPage, importPage, questionsPage, restartPage } from "./pages.js";
+
+type Reply = { status: number; page: string } | { redirect: string };
+
+/** The pages that are served until the App has credentials. `shipped` is the content of app.yml. */
+export function setupRoutes(shipped: object, env: NodeJS.ProcessEnv, log: Log): Handler {
+  // Shows that a request began on these pages, and not on another site that is open in the same browser.
+  const state = randomUUID();
+  let saved: SavedApp | undefined;
+
+  async function save(isOurs: boolean, obtain: () => Promise<SavedApp>, done: Reply): Promise<Reply> {
+    const result = isOurs
+      ? await attempt(obtain)
+      : refusal("this was not started here, or Teamgate has restarted since", "enter the App below, or register again");
+    if (result instanceof Failure) return { status: 400, page: importPage(state, result) };
+    saved = result;
+    log.info("The App's credentials are saved in .env. Restart Teamgate to run it");
+    return done;
+  }
+
+  async function reply(request: IncomingMessage, path: string, query: URLSearchParams): Promise<Reply | null> {
+    const [origin, hasState] = [originOf(request), query.get("state") === state];
+    // After the restart only `/` exists, so that is where the browser should be.
+    if (saved) return path === "/" ? { status: 200, page: restartPage(saved) } : { redirect: "/" };
+    switch (`${request.method} ${path}`) {
+      case "GET /":
+      case "GET /probot/success":
+        return { redirect: "/probot" };
+      case "GET /probot": {
+        const address = env.WEBHOOK_PROXY_URL || (canGitHubReach(origin, env) ? origin : "");
+        const account = env.GH_ORG ?? "";
+        return { status: 200, page: questionsPage({ account, isOrganization: account !== "", name: "", address }) };
+      }
+      case "GET /probot/register": {
+        const answers = answersIn(query);
+        const plan = await attempt(async () => planRegistration(shipped, answers, origin, env));
+        if (plan instanceof Failure) return { status: 400, page: questionsPage(answers, plan) };
+        return { status: 200, page: confirmPage(plan, state, webhookPathOf(env)) };
+      }
+      case "GET /probot/setup":
+        return save(hasState, () => redeemCode(query.get("code") ?? "", env), { redirect: "/" });
+      case "GET /probot/import":
+        return { status: 200, page: importPage(state) };
+      case "POST /probot/import": {
+        // A script may post JSON, which a browser sends only to the page's own site.
+        const isJson = /^application\/json\b/i.test(request.headers["content-type"] ?? "");
+        const done = isJson ? { status: 200, page: "" } : { redirect: "/" };
+        return save(hasState || isJson, () => importApp(fieldsOf(`${request.body}`, isJson)), done);
+      }
+      default:
+        return null;
+    }
+  }
+
+  return async (request, response) => {
+    const [path = "", query] = request.url?.split("?") ?? [];
+    const found = await reply(request, path, new URLSearchParams(query));
+    if (!found) return false;
+    if ("redirect" in found) response.writeHead(302, { location: found.redirect }).end();
+    else answer(response, found.status, "text/html", found.page);
+    return true;
+  };
+}
+
+function answersIn(query: URLSearchParams): Answers {
+  const typed = (name: string): string => query.get(name)?.trim() ?? "";
+  return {
+    account: typed("account").replace(/^@/, ""),
+    isOrganization: query.has("organization"),
+    name: typed("name"),
+    address: typed("address"),
+  };
+}
+
+function fieldsOf(body: string, isJson: boolean): (name: string) => string {
+  try {
+    const fields: unknown = isJson ? JSON.parse(body) : Object.fromEntries(new URLSearchParams(body));
+    return (name) => `${dig(fields, name) ?? ""}`;
+  } catch {
+    throw refusal("the request is not valid JSON");
+  }
+}
+
+/** The address that the browser used, which a proxy passes on in headers of its own. */
+function originOf({ headers }: IncomingMessage): string {
+  const forwarded = (name: string): string | undefined => headers[`x-forwarded-${name}`]?.toString().split(",")[0];
+  return `${forwarded("proto") ?? "http"}://${forwarded("host") ?? headers.host}`;
+}

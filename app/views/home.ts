@@ -1,0 +1,45 @@
+import { LRUCache } from "lru-cache";
+import type { Probot } from "probot";
+import { type Html, html } from "../../core/report/html.js";
+import type { Handler } from "../handlers.js";
+import { page, webhookAdvice } from "./page.js";
+import { answer } from "./routes.js";
+
+/** What GitHub says of the App, or null when it did not answer. */
+type Listing = { app: { id: number; html_url: string } | null };
+
+/** The page at `/`: what to do once the App runs. */
+export function homeRoute(probot: Probot, webhookPath: string): Handler {
+  // The page needs no login, so its visitors share one call a minute.
+  const listing = new LRUCache<"app", Listing>({
+    max: 1,
+    ttl: 60_000,
+    fetchMethod: async (): Promise<Listing> => {
+      const reply = await (await probot.auth()).rest.apps.getAuthenticated().catch(() => null);
+      return { app: reply?.data ?? null };
+    },
+  });
+  return async ({ method, url = "" }, response) => {
+    if (url.split("?")[0] !== "/" || (method !== "GET" && method !== "HEAD")) return false;
+    const { app } = await listing.forceFetch("app");
+    answer(response, 200, "text/html", page("Teamgate is running", nextSteps(app, webhookPath)));
+    return true;
+  };
+}
+
+function nextSteps(app: Listing["app"], webhookPath: string): Html {
+  const install = app
+    ? html`<a href="${app.html_url}/installations/new">Install the App</a> on your repositories.`
+    : html`Install the App from its page on GitHub. There is no link here because GitHub did not say which App this is.
+      If that lasts more than a minute, check <code>APP_ID</code> and the private key.`;
+  return html`<ol>
+    <li>${install}</li>
+    <li>In a clone of each, run <code>teamgate init --observe</code> and merge what it writes.
+      Every pull request then shows its verdicts, and none is blocked.</li>
+    <li>To enforce them, remove <code>observe</code> from <code>.github/teamgate.yml</code>, merge that, and run
+      <code>teamgate protect --app ${app?.id ?? "<App ID>"}</code>.</li>
+  </ol>
+  <p>A repository's status page is at <code>/status/&lt;owner&gt;/&lt;name&gt;</code> on this server.
+    For a private repository, its settings must allow that.</p>
+  <p class="faint">Did you register the App without an address? ${webhookAdvice(webhookPath)}</p>`;
+}
