@@ -26,10 +26,13 @@ export const registrationRoutes = [
     const pending = codes.get(params.code);
     codes.delete(params.code);
     if (!pending || pending.expires < world.clock.now()) return refuse(404, "Not Found");
+    const [app, dates] = [appJson(world, world.app), { created_at: world.clock.iso(), updated_at: world.clock.iso() }];
     return {
-      ...appJson(world, world.app),
+      ...app,
+      // The description of this reply is of a kind that blanks cannot be taken from.
+      owner: { id: 1, node_id: "E_1", name: "", slug: "", html_url: world.webUrl, avatar_url: world.webUrl, ...dates },
       ...{ permissions: world.app.permissions, events: world.app.events, description: "", external_url: world.webUrl },
-      ...{ node_id: "A_1", created_at: world.clock.iso(), updated_at: world.clock.iso() },
+      ...{ node_id: "A_1", ...dates },
       pem: appKeys().privateKey.export({ type: "pkcs1", format: "pem" }),
       webhook_secret: pending.webhookSecret,
       client_id: "client",
