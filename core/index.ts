@@ -1,12 +1,15 @@
 // The package's whole API. Its types are spelt out here, so that no change inside can alter them unseen.
 import { loadPolicy as load, type PolicySource } from "./flows/load-policy.js";
 import { Failure } from "./report/failure.js";
+import { authorNames } from "./report/who-wrote.js";
 import { checkBody, checkCommits } from "./signatures/check.js";
 
 export interface Commit {
   hash: string;
   message: string;
   authorEmail: string;
+  /** Read only under `attribution: any`. */
+  committerEmail?: string;
   parentCount: number;
 }
 
@@ -25,6 +28,8 @@ export interface CommitResult {
   exempt: "merge" | "human" | null;
   /** Empty when the commit passes. */
   violations: Violation[];
+  /** Only under `attribution: any`: its seats and agents, or else its author's address. Empty for a merge. */
+  authors?: string[];
 }
 
 /** The signature rule under one repository's policy. Both methods throw when a pattern runs past its time limit. */
@@ -56,6 +61,7 @@ export async function loadSignatureRule(
         hash: commit.hash,
         exempt,
         violations,
+        ...(policy.settings.attribution === "any" && { authors: authorNames(commit, policy) }),
       })),
     checkBody: (body) => checkBody(body, policy),
   };

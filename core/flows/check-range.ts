@@ -1,4 +1,5 @@
 import { Failure } from "../report/failure.js";
+import { authorNames, Tally } from "../report/who-wrote.js";
 import { type CheckedCommit, checkCommits, type Exemption } from "../signatures/check.js";
 import { subjectOf } from "../signatures/lines.js";
 import type { Violation } from "../signatures/signature-rule.js";
@@ -17,8 +18,11 @@ export interface RangeRequest {
 export interface ListedCommit {
   hash: string;
   subject: string;
+  authorEmail: string;
   exempt: Exemption | null;
   violations: Violation[];
+  /** Only under `attribution: any`. */
+  authors?: string[];
 }
 
 export interface CheckedRange {
@@ -26,6 +30,8 @@ export interface CheckedRange {
   since: string | null;
   /** The refused ones, or all with `listAll`. Newest first. */
   commits: ListedCommit[];
+  /** Empty unless `attribution` is `any`. */
+  authors: Tally;
   summary: { commits: number; refused: number; exempt: number; skipped: number; ok: boolean };
 }
 
@@ -34,20 +40,24 @@ export async function checkRange(history: LocalHistory, policy: Policy, request:
   const { revisions, since, skipped } = await choose(history, request.ref, request.since ?? policy.team.since);
   const commits: ListedCommit[] = [];
   const summary = { commits: 0, refused: 0, exempt: 0, skipped, ok: true };
+  const tally = new Tally();
   for await (const batch of history.commits(revisions)) {
     summary.commits += batch.length;
     for (const checked of checkCommits(batch, policy)) {
       if (checked.exempt) summary.exempt += 1;
       if (checked.violations.length > 0) summary.refused += 1;
-      if (checked.violations.length > 0 || request.listAll) commits.push(listed(checked));
+      const authors = policy.settings.attribution === "any" ? authorNames(checked.commit, policy) : undefined;
+      if (authors) tally.add(authors);
+      if (checked.violations.length > 0 || request.listAll)
+        commits.push({ ...listed(checked), ...(authors && { authors }) });
     }
   }
   if (summary.commits + skipped === 0) throw emptyRange(request.ref);
-  return { since, commits, summary: { ...summary, ok: summary.refused === 0 } };
+  return { since, commits, authors: tally, summary: { ...summary, ok: summary.refused === 0 } };
 }
 
 function listed({ commit, exempt, violations }: CheckedCommit): ListedCommit {
-  return { hash: commit.hash, subject: subjectOf(commit.message), exempt, violations };
+  return { hash: commit.hash, subject: subjectOf(commit.message), authorEmail: commit.authorEmail, exempt, violations };
 }
 
 interface Choice {

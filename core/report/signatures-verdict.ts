@@ -1,12 +1,19 @@
-import { agentCoauthors } from "../signatures/agent-coauthors.js";
 import type { CheckedCommit } from "../signatures/check.js";
 import { commitRepair } from "../signatures/commit-repair.js";
 import { linesOf } from "../signatures/lines.js";
 import type { Violation } from "../signatures/signature-rule.js";
+import { isMendedBySigning } from "../signatures/unsigned.js";
+import { signatureLines } from "../team/identity.js";
+import { coauthorMarks } from "../team/marks.js";
+import { namesModel } from "../team/names-model.js";
 import type { Policy, Signatures } from "../team/policy.js";
 import { renderSignature, type Signer } from "../team/template.js";
+import type { Writer } from "../team/writers.js";
+import { isOrdinaryBot, lacksSignature, notByAgentBlocks } from "./not-by-agents.js";
 import { type Block, code, heading, joined, list, own, paragraph, section, type Text, t } from "./text.js";
+import { unknownSignerBlocks } from "./unknown-signers.js";
 import type { Verdict } from "./verdict.js";
+import { whoWroteWhat } from "./who-wrote.js";
 import { clipped, counted, shortSha } from "./words.js";
 
 const COMMITS_SHOWN = 30;
@@ -16,7 +23,14 @@ export interface SignaturesCheck {
   /** Oldest first. */
   commits: CheckedCommit[];
   /** Null for a push, which has neither. */
-  pull: { body: string; bodyViolations: Violation[]; titleViolations: Violation[] } | null;
+  pull: {
+    body: string;
+    opener: string;
+    /** The agents that its opener and its branch name. */
+    writers: Writer[];
+    bodyViolations: Violation[];
+    titleViolations: Violation[];
+  } | null;
   /** Why no signature was asked for, if so. */
   patternsOnly: string | null;
 }
@@ -32,7 +46,14 @@ export function signaturesVerdict(check: SignaturesCheck, policy: Policy): Verdi
   if (faulty.length === 0) {
     const scope = `${counted(commits.length, "commit")}${pull ? ", the body and the title" : ""}`;
     const headline = own(patternsOnly ? `Nothing forbidden in ${scope}; ${patternsOnly}` : `Passed: ${scope}`);
-    return { gate: "signatures", state: "passed", headline, waysOut: [], details: warnings(commits) };
+    const passed: Verdict = { gate: "signatures", state: "passed", headline, waysOut: [], details: warnings(commits) };
+    if (policy.settings.attribution === "signature") return passed;
+    const { summary, details } = whoWroteWhat(
+      commits.map(({ commit }) => commit),
+      pull,
+      policy,
+    );
+    return { ...passed, headline: t`${headline}${summary}`, details };
   }
 
   const signer = likelySigner(check, policy);
@@ -42,9 +63,11 @@ export function signaturesVerdict(check: SignaturesCheck, policy: Policy): Verdi
     headline: own(`Refused: ${faulty.join(", ")}`),
     waysOut: [{ who: t`The author repairs it as shown below.`, commands: [] }],
     details: [
+      ...notByAgentBlocks(refused, pull && lacksSignature(pull.bodyViolations) ? pull.opener : null, policy),
+      ...unknownSignerBlocks([...(pull?.bodyViolations ?? []), ...refused.flatMap((one) => one.violations)], policy),
       ...(pull ? pullBlocks(pull, signer, policy) : []),
       ...commitBlocks(refused, signer, policy),
-      ...warnings(commits),
+      ...(policy.settings.attribution === "signature" ? warnings(commits) : []),
     ],
   };
 }
@@ -56,12 +79,19 @@ function likelySigner({ commits, pull }: SignaturesCheck, policy: Policy): Signe
   const inBody = new Set(signersIn(pull?.body ?? "", policy.bodies));
   const all = new Set([...inBody, ...commits.flatMap(({ commit }) => signersIn(commit.message, policy.commits))]);
   const candidates = all.size > 0 ? [...all] : policy.team.seats;
-  return candidates.length === 1 ? candidates[0] : undefined;
+  const [only] = candidates;
+  if (!only || candidates.length > 1) return undefined;
+  const namesAnother = (text: string): boolean =>
+    signatureLines(text, policy).some(({ signers }) => signers.length === 0) ||
+    coauthorMarks(text).some(({ name, maker }) =>
+      /\d/.test(name) ? !namesModel(only, name) : maker && maker !== only.lab,
+    );
+  return [pull?.body ?? "", ...commits.map(({ commit }) => commit.message)].some(namesAnother) ? undefined : only;
 }
 
 function pullBlocks(pull: NonNullable<SignaturesCheck["pull"]>, signer: Signer | undefined, policy: Policy): Block[] {
   const { bodyViolations, titleViolations } = pull;
-  const unsigned = bodyViolations.find(({ kind }) => kind !== "forbidden");
+  const unsigned = isOrdinaryBot(pull.opener, policy) ? undefined : bodyViolations.find(isMendedBySigning);
   const misplaced = unsigned?.text && policy.bodies.accepted.has(unsigned.text) ? [unsigned.text] : null;
   const choices = misplaced ?? signaturesOf(signer ? [signer] : policy.team.seats, policy.bodies);
   return [
@@ -72,7 +102,11 @@ function pullBlocks(pull: NonNullable<SignaturesCheck["pull"]>, signer: Signer |
       : []),
     ...(unsigned
       ? [
-          paragraph(own(`Edit the body to end with ${choices.length === 1 ? "this line" : "your seat's line"}:`)),
+          paragraph(
+            own(
+              `If an agent wrote the body, it ends it with ${choices.length === 1 ? "this line" : "its seat's line"}, provided that is the model it runs:`,
+            ),
+          ),
           code("text", choices),
         ]
       : []),
@@ -135,7 +169,7 @@ function violationText({ kind, line, message }: Violation): Text {
 
 function warnings(commits: readonly CheckedCommit[]): Block[] {
   const doubtful = commits.filter(
-    ({ exempt, commit }) => exempt === "human" && agentCoauthors(commit.message).length > 0,
+    ({ exempt, commit }) => exempt === "human" && coauthorMarks(commit.message).length > 0,
   );
   if (doubtful.length === 0) return [];
   const hashes = joined(doubtful.slice(0, 20).map(({ commit }) => shortSha(commit.hash)));

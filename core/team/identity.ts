@@ -7,7 +7,7 @@ import type { Seat } from "./team.js";
 import { claimIn, type Signer } from "./template.js";
 import { assistingWriters, markedWriters, STRANGER, type Writer } from "./writers.js";
 
-const LONGEST_SIGNATURE = 300;
+export const LONGEST_SIGNATURE = 300;
 
 /**
  * Whom a line signs as: nobody if it names no seat, and null if it is no signature at all. Under

@@ -7,11 +7,14 @@ import {
   describeSummary,
 } from "../../core/report/differences.js";
 import { Failure } from "../../core/report/failure.js";
+import { oneLine } from "../../core/report/text.js";
 import { checkBody } from "../../core/signatures/check.js";
 import type { CommitsReport } from "../../schema/generated/reports/commits.js";
 import type { Outcome } from "../cli/command.js";
 import { openSignatureRules } from "../signature-policy.js";
 import { describeBody, describeNotes, differenceEntry, readBody } from "./pr-check.js";
+
+const AUTHORS_SHOWN = 12;
 
 export interface CheckOptions {
   since?: string;
@@ -34,10 +37,12 @@ export async function commitsCheck(ref: string, options: CheckOptions, notice: s
   const ok = range.summary.ok && inBody.length === 0;
   const exit = ok ? "passed" : "refused";
   if (!options.json) {
+    const authors = range.authors.busiest(AUTHORS_SHOWN);
     const text = [
       ...describeNotes(notes, notice),
       ...describeDifferences(inCommits, policy.commits),
       ...(violations ? describeBody(inBody, policy) : []),
+      ...(authors.length > 0 ? [`written by ${oneLine(authors.join(", "))}`] : []),
       describeSummary(range.summary),
     ];
     return { exit, text: text.join("\n"), json: null };
@@ -58,7 +63,14 @@ export async function commitsCheck(ref: string, options: CheckOptions, notice: s
   return { exit, text: "", json };
 }
 
-function commitEntry({ hash, subject, exempt, violations }: ListedCommit): CommitsReport["commits"][number] {
+function commitEntry({ hash, subject, exempt, violations, authors }: ListedCommit): CommitsReport["commits"][number] {
   const passed = exempt ? "exempt" : "ok";
-  return { hash, subject, status: violations.length > 0 ? "refused" : passed, exempt, findings: violations };
+  return {
+    hash,
+    subject,
+    status: violations.length > 0 ? "refused" : passed,
+    exempt,
+    findings: violations,
+    ...(authors && { authors }),
+  };
 }

@@ -48,7 +48,7 @@ it("shows people the line, the repair and the signatures, with no terminal escap
   const result = await run(repo, "commits check HEAD");
   expectExit(result, "commits.refused");
   expect(result.stdout).toMatch(
-    /line 3: .*\n {2}> Agent: GPT 5 · implementer\n {2}repair: .*Agent: GPT 6 · implementer/s,
+    /line 3: .*\n {2}> Agent: GPT 5 · implementer\n {2}repair: .*model: GPT, version: "5", vendor: openai }\n/,
   );
   expect(result.stdout).toMatch(/\n1 commit checked: 1 refused, 0 exempt\n$/);
   expect(result.stdout).not.toContain("\u001b");

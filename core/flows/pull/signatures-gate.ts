@@ -1,6 +1,7 @@
 import { Failure } from "../../report/failure.js";
 import { signaturesVerdict } from "../../report/signatures-verdict.js";
 import type { Verdict } from "../../report/verdict.js";
+import { writersOfPull } from "../../review/authors.js";
 import { digestOf } from "../../review/change.js";
 import { checkBody, checkPatterns, exemptionOf } from "../../signatures/check.js";
 import { hasAccess } from "../../team/speaker.js";
@@ -19,8 +20,10 @@ export async function signaturesGate(subject: PullCase): Promise<Verdict> {
   const unsigned = byPeople || policy.settings.unsigned.includes(pull.opener.login);
   const bodyViolations = unsigned ? checkPatterns(pull.body, policy) : checkBody(pull.body, policy);
   const titleViolations = checkPatterns(pull.title, policy);
+  const opener = pull.opener.login;
+  const writers = writersOfPull({ opener, branch: pull.head.branch }, policy);
   return signaturesVerdict(
-    { commits, pull: { body: pull.body, bodyViolations, titleViolations }, patternsOnly },
+    { commits, pull: { body: pull.body, opener, writers, bodyViolations, titleViolations }, patternsOnly },
     policy,
   );
 }
