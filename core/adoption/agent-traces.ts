@@ -1,10 +1,11 @@
-import { agentCoauthors, labOfAddress } from "../signatures/agent-coauthors.js";
 import type { Commit } from "../signatures/check.js";
 import { linesOf } from "../signatures/lines.js";
-import { forbiddenPatterns, scan } from "../signatures/patterns.js";
+import { scan } from "../signatures/patterns.js";
+import { agentOfAddress } from "../team/agents.js";
+import { coauthorMarks, marksOf } from "../team/marks.js";
 import type { Policy } from "../team/policy.js";
+import { AGENT_LINKS } from "./link-advice.js";
 
-const LINKS = forbiddenPatterns([], ["agent-links"]);
 const FOOTER = /^\W{0,4}(generated (with|by) \[?(claude code|codex)|made[- ]with:? \[?cursor)/im;
 /** Tools that have no address of their own, and teams with a convention of their own. */
 const TRAILER =
@@ -14,18 +15,23 @@ const TRAILER =
 export function showsAgent(text: string, { commits, bodies }: Policy): boolean {
   return (
     linesOf(text).some((line) => commits.hasShape(line) || bodies.hasShape(line)) ||
-    agentCoauthors(text).length > 0 ||
+    coauthorMarks(text).length > 0 ||
     FOOTER.test(text) ||
     TRAILER.test(text) ||
-    scan([text], LINKS).flat().length > 0
+    scan([text], AGENT_LINKS).flat().length > 0
   );
 }
 
-export function isAgentCommit({ message, authorEmail }: Commit, policy: Policy): boolean {
-  return labOfAddress(authorEmail) !== null || showsAgent(message, policy);
+export function isAgentCommit(commit: Commit, policy: Policy): boolean {
+  return marksOf(commit).length > 0 || showsAgent(commit.message, policy);
 }
 
 /** An address that is no person's, whatever it commits. */
 export function isMachineAddress(address: string): boolean {
-  return labOfAddress(address) !== null || /\[bot\]@|^(noreply|actions?|github-actions)@github\.com$/i.test(address);
+  return agentOfAddress(address) !== null || /\[bot\]@|^(noreply|actions?|github-actions)@github\.com$/i.test(address);
+}
+
+/** The GitHub login in a no-reply address, lower-cased. */
+export function loginOfAddress(address: string): string | null {
+  return /^(?:\d+\+)?([^@]+)@users\.noreply\.github\.com$/.exec(address.toLowerCase())?.[1] ?? null;
 }

@@ -1,7 +1,7 @@
 import { counted, shortSha } from "../report/words.js";
 import { possibleReviewers } from "../review/reviewers.js";
-import { labOfAddress } from "../signatures/agent-coauthors.js";
 import type { Commit } from "../signatures/check.js";
+import { agentOfAddress } from "../team/agents.js";
 import { type Policy, SETTINGS_PATH, underPolicies } from "../team/policy.js";
 import { withOneReview } from "../team/settings.js";
 import type { Seat } from "../team/team.js";
@@ -44,11 +44,13 @@ export function diagnoseTrust({ team, settings }: Policy): Diagnosis[] {
 }
 
 /** `byAgents` are the agents' among the `searched` newest commits. */
-export function diagnoseHumans({ team }: Policy, byAgents: readonly Commit[], searched: number): Diagnosis[] {
+export function diagnoseHumans({ team, settings }: Policy, byAgents: readonly Commit[], searched: number): Diagnosis[] {
+  if (settings.attribution === "any")
+    return [fine("human-address", "under attribution: any, an agent's mark counts whatever the commit's address")];
   const repair = "take it out of identity.humans, or have agents commit under another address";
   const found = [...team.humans].flatMap((address) => {
     const commit = byAgents.find(({ authorEmail }) => authorEmail.toLowerCase() === address);
-    if (!commit && !labOfAddress(address)) return [];
+    if (!commit && !agentOfAddress(address)) return [];
     const message = `agents commit as ${address}${commit ? ` (${shortSha(commit.hash)})` : ""}, which is listed as human, so they need not sign`;
     return [problem("human-address", message, repair)];
   });
@@ -71,8 +73,18 @@ export function diagnoseOwner(login: string, where: string, { settings }: Policy
       );
 }
 
-export function diagnoseSquash(squash: Squash | null, { requiresSignatures }: Policy): Diagnosis[] {
+/** Under `attribution: any`, finding no agent on an owner's account does not show that there is none. */
+export function diagnoseUnmarked({ requiresSignatures, settings }: Policy): Diagnosis[] {
+  if (!requiresSignatures || settings.attribution !== "any" || settings.shared.length > 0) return [];
+  const message =
+    "some agents leave no mark, and no account is under shared; one that uses an owner's account speaks as that owner, except on the pull requests that the account opened";
+  return [warning("owner-account", message, `list each account that agents use under shared in ${SETTINGS_PATH}`)];
+}
+
+export function diagnoseSquash(squash: Squash | null, { requiresSignatures, settings }: Policy): Diagnosis[] {
   if (!requiresSignatures) return [fine("squash", "there is no team file, so a squash has no signature to bury")];
+  if (settings.attribution === "any")
+    return [fine("squash", "under attribution: any, a squash needs no signature, and marks count anywhere in it")];
   if (squash === null)
     return [
       unchecked(

@@ -1,6 +1,9 @@
 import { Document } from "yaml";
+import { GATES } from "../report/verdict.js";
 import { counted } from "../report/words.js";
+import type { Settings } from "../team/settings.js";
 import type { ProposedSeat } from "./proposed-seats.js";
+import { RECOMMENDED, type Recommendation } from "./recommended.js";
 import { schemaAddress } from "./source.js";
 import type { Address } from "./survey.js";
 
@@ -12,7 +15,29 @@ export interface ProposedTeam {
   leftOut: readonly Address[];
   /** Null in a repository with no commit. */
   since: string | null;
+  attribution: Settings["attribution"];
 }
+
+export interface ProposedSettings {
+  /** Null with no team file, where nothing is attributed. */
+  attribution: Settings["attribution"] | null;
+  suites: readonly string[];
+  /** Accounts that agents were seen to use. */
+  shared: readonly string[];
+  observe: boolean;
+}
+
+const OBSERVE: Recommendation = {
+  section: "policies",
+  key: "observe",
+  value: [...GATES],
+  comment: "These gates say what they would decide, and block nobody. Take one out to enforce it.",
+};
+
+const ATTRIBUTION_COMMENTS = {
+  any: "A commit's authors are the agents that its own marks name, such as a co-author line. Nobody has to sign.",
+  signature: "Every commit and body needs a seat's signature, as this history has them. With any, marks are enough.",
+};
 
 /** A value on one line, quoted where YAML needs it. */
 export function inline(value: unknown): string {
@@ -26,7 +51,8 @@ function schemaComment(name: string): string {
 }
 
 /** An address that was left out is there as a comment, so that listing it is one keystroke. */
-function humansLines({ humans, leftOut }: ProposedTeam): string[] {
+function humansLines({ humans, leftOut, attribution }: ProposedTeam): string[] {
+  if (attribution === "any" && humans.length === 0) return [];
   return [
     "  # Commits from these addresses need no signature. List none that an agent commits under.",
     `  humans:${humans.length + leftOut.length === 0 ? " []" : ""}`,
@@ -38,18 +64,21 @@ function humansLines({ humans, leftOut }: ProposedTeam): string[] {
 }
 
 export function teamText(team: ProposedTeam): string {
-  const { seats, since } = team;
+  const { seats, since, attribution } = team;
+  const identity = [
+    ...(since ? ["  # This commit and all before it are not checked.", `  since: "${since}"`] : []),
+    ...humansLines(team),
+  ];
   const example = { name: "claude", role: "implementer", model: "Claude Opus", version: "5", vendor: "anthropic" };
   return [
     schemaComment("team"),
     "format: 1",
     "",
-    "identity:",
-    ...(since ? ["  # This commit and all before it need no signature.", `  since: "${since}"`] : []),
-    ...humansLines(team),
-    "",
-    '# A seat signs a commit with the trailer "Agent: <model> <version> · <role>", or its display in place of',
-    "# the first two. Its vendor is its lab: for a tool that runs others' models, put the lab of the model you use.",
+    ...(identity.length > 0 ? ["identity:", ...identity, ""] : []),
+    ...(attribution === "any"
+      ? ["# A seat is an author of every commit that carries the mark of the agent in its cli."]
+      : ['# A seat signs with the trailer "Agent: <model> <version> · <role>", or its display for the first two.']),
+    "# Its vendor is its lab: for a tool that runs others' models, put the lab of the model you use.",
     ...(seats.length === 0 ? [`# For example: - ${inline(example)}`] : []),
     `seats:${seats.length === 0 ? " []" : ""}`,
     ...seats.map((seat) => `  - ${inline(seat)}`),
@@ -57,21 +86,32 @@ export function teamText(team: ProposedTeam): string {
   ].join("\n");
 }
 
-export function settingsText(suites: readonly string[]): string {
+export function settingsText({ attribution, suites, shared, observe }: ProposedSettings): string {
   return [
     schemaComment("settings"),
     "",
+    ...(attribution ? [`# ${ATTRIBUTION_COMMENTS[attribution]}`, `attribution: ${attribution}`, ""] : []),
     "# When one of these fails on the default branch, merges stop.",
     suites.length > 0
       ? `suites: ${inline(suites)}`
       : "# suites: [CI]   # Unset, they are the branch's other required checks.",
     "",
-    "# Refuses links to agents' conversations in commits and pull requests.",
-    "forbid: [agent-links]",
+    "# List each person's account that agents also use, so that an agent's comment is never taken for an owner's.",
+    `# shared: ${inline(shared.length > 0 ? shared : ["your-login"])}`,
     "",
-    "policies:",
-    "  # Merges go on once the failed suite passes again.",
-    "  red-clears: on-green",
+    "# Refuses links to any agent's conversations. Most hosted agents put one in every pull request.",
+    "# forbid: [agent-links]",
     "",
+    ...sectionLines(observe ? [OBSERVE, ...RECOMMENDED] : RECOMMENDED),
   ].join("\n");
+}
+
+function sectionLines(rows: readonly Recommendation[]): string[] {
+  return [...new Set(rows.map(({ section }) => section))].flatMap((section) => [
+    `${section}:`,
+    ...rows
+      .filter((row) => row.section === section)
+      .flatMap(({ key, value, comment }) => [`  # ${comment}`, `  ${key}: ${inline(value)}`]),
+    "",
+  ]);
 }

@@ -1,6 +1,7 @@
-import { agentCoauthors, labOfAddress } from "../signatures/agent-coauthors.js";
 import type { Commit } from "../signatures/check.js";
 import { linesOf } from "../signatures/lines.js";
+import { AGENTS, type Agent, labOfModel } from "../team/agents.js";
+import { marksOf } from "../team/marks.js";
 import { namesModel } from "../team/names-model.js";
 import { signerOf } from "../team/template.js";
 
@@ -12,6 +13,7 @@ export interface ProposedSeat {
   version: string;
   display?: string;
   vendor?: string;
+  cli?: string;
   leads?: true;
 }
 
@@ -19,6 +21,8 @@ interface Sighting {
   display: string;
   role: string;
   lab: string | null;
+  /** The agent whose mark showed it. */
+  agent?: Agent;
 }
 
 const MAX_SEATS = 100;
@@ -27,44 +31,24 @@ const NAME = String.raw`[\p{L}\p{N}][\p{L}\p{N} ._()/+-]{0,60}`;
 const SIGNATURE = new RegExp(String.raw`^(?:Agent:|\*\*Agent:\*\*) (${NAME}) · (${NAME})$`, "u");
 const VERSIONED = new RegExp(String.raw`^(?=.*\d)${NAME}$`, "u");
 
-/** `tool` names the seat of a lab whose commits give no model. */
-const LABS: readonly { lab: string; tool?: string; models?: RegExp }[] = [
-  { lab: "anthropic", tool: "Claude", models: /\b(claude|opus|sonnet|haiku)\b/i },
-  { lab: "openai", tool: "Codex", models: /\b(gpt|codex\b|o\d\b)/i },
-  { lab: "google", tool: "Jules", models: /\b(gemini|gemma)\b/i },
-  { lab: "xai", models: /\bgrok/i },
-  { lab: "deepseek", models: /\bdeepseek/i },
-  { lab: "mistral", models: /\b(mistral|codestral|devstral)/i },
-  { lab: "moonshot", models: /\bkimi/i },
-  { lab: "alibaba", models: /\bqwen/i },
-  { lab: "zhipu", models: /\bglm\b/i },
-  { lab: "meta", models: /\bllama/i },
-  { lab: "cursor", tool: "Cursor" },
-  { lab: "github", tool: "Copilot" },
-  { lab: "cognition", tool: "Devin" },
-  { lab: "amp", tool: "Amp" },
-  { lab: "opencode", tool: "OpenCode" },
-];
-
-/** A seat for each signature, then for each co-author that no signature names, then for each lab still without one. */
+/** A seat for each signature, then for each model that only a mark names, then for each agent still without one. */
 export function proposedSeats(commits: readonly Commit[]): ProposedSeat[] {
-  const signed = distinct(commits.flatMap(({ message }) => signaturesIn(message)));
-  const helpers = commits.flatMap(({ message, authorEmail }) => [
-    ...agentCoauthors(message),
-    { name: "", lab: labOfAddress(authorEmail) },
-  ]);
-  const found = signed.slice(0, MAX_SEATS);
-  const coauthors = helpers
-    .map(({ name, lab }) => ({ display: name.replace(/\(\d+[km]\b.*/i, "").trim(), role: "implementer", lab }))
+  const found = distinct(commits.flatMap(({ message }) => signaturesIn(message))).slice(0, MAX_SEATS);
+  const marks = commits.flatMap(marksOf);
+  const models = marks
+    .map(({ agent, name, maker }) => ({
+      display: name.replace(/\(\d+[km]\b.*/i, "").trim(),
+      role: "implementer",
+      lab: maker ?? agent.vendor,
+      agent,
+    }))
     .filter(({ display }) => VERSIONED.test(display));
-  for (const one of distinct(coauthors).slice(0, MAX_SEATS)) {
-    const isKnown = found.some((known) => namesModel(signerOf(entryOf(known)), one.display));
-    if (!isKnown) found.push({ ...one, lab: labOfModel(one.display) ?? one.lab });
-  }
-  for (const { lab, tool } of LABS) {
-    const isSeen = helpers.some((helper) => helper.lab === lab);
-    if (tool && isSeen && !found.some((known) => known.lab === lab))
-      found.push({ display: tool, role: "implementer", lab });
+  for (const one of distinct(models).slice(0, MAX_SEATS))
+    if (!found.some((known) => namesModel(signerOf(entryOf(known)), one.display))) found.push(one);
+  for (const agent of AGENTS) {
+    const isSeen = marks.some((mark) => mark.agent === agent);
+    const hasSeat = found.some((known) => (known.agent ? known.agent === agent : known.lab === agent.vendor));
+    if (isSeen && !hasSeat) found.push({ display: agent.name, role: "implementer", lab: agent.vendor, agent });
   }
   return named(found);
 }
@@ -77,17 +61,20 @@ function signaturesIn(message: string): Sighting[] {
   });
 }
 
-function labOfModel(display: string): string | null {
-  return LABS.find(({ models }) => models?.test(display))?.lab ?? null;
-}
-
 function distinct(sightings: readonly Sighting[]): Sighting[] {
   return [...new Map(sightings.map((one) => [`${one.display} · ${one.role}`, one])).values()];
 }
 
-function entryOf({ display, role, lab }: Sighting): Omit<ProposedSeat, "name"> {
+function entryOf({ display, role, lab, agent }: Sighting): Omit<ProposedSeat, "name"> {
   const [, model = display, version = "unknown"] = /^(.*?\S)[ -](v?\d.*)$/i.exec(display) ?? [];
-  return { role, model, version, ...(display !== `${model} ${version}` && { display }), ...(lab && { vendor: lab }) };
+  return {
+    role,
+    model,
+    version,
+    ...(display !== `${model} ${version}` && { display }),
+    ...(lab && { vendor: lab }),
+    ...(agent && { cli: agent.name.toLowerCase() }),
+  };
 }
 
 function named(sightings: readonly Sighting[]): ProposedSeat[] {

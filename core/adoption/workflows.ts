@@ -7,8 +7,6 @@ import { isWrongSource } from "./source.js";
 
 export const WORKFLOWS_FOLDER = ".github/workflows";
 export const RELAY_NAME = "Teamgate relay";
-const TESTS = /(\b|_)(ci|tests?|checks?|lint)(\b|_)/i;
-const SHIPS = /\b(deploy|release|publish|pages)/i;
 
 /** What Teamgate needs to know of a GitHub Actions workflow. */
 export interface Workflow {
@@ -17,6 +15,8 @@ export interface Workflow {
   /** Each event, with its filters. */
   events: ReadonlyMap<string, unknown>;
   jobs: string[];
+  /** What its steps run in a shell. */
+  commands: string[];
   runsTeamgate: boolean;
   /** The `uses` of a Teamgate step that does not lead to Teamgate. */
   wrongSource: string | null;
@@ -47,6 +47,9 @@ export function readWorkflow(path: string, text: string): Workflow | null {
     name: value.name || path,
     events: new Map(isRecord(on) ? Object.entries(on) : stringsOf(on).map((event) => [event, null])),
     jobs: isRecord(jobs) ? Object.keys(jobs) : [],
+    commands: (isRecord(jobs) ? Object.values(jobs) : [])
+      .flatMap((one) => dig(one, "steps"))
+      .flatMap((step) => stringsOf(dig(step, "run"))),
     runsTeamgate: job !== undefined,
     wrongSource: isWrongSource(usesOf(stepIn(job))) ? usesOf(stepIn(job)) : null,
     postsGates: job !== undefined && !/^false$/i.test(String(dig(stepIn(job), "with", "publish"))),
@@ -71,15 +74,6 @@ export function runsOnPush(workflow: Workflow, branch: string): boolean {
   if (!workflow.events.has("push")) return false;
   if (only) return matches(only);
   return except ? !matches(except) : !filter("tags") && !filter("tags-ignore");
-}
-
-/** The workflows that test a branch. A failed deployment is no reason to stop merges. */
-export function suitesAmong(workflows: readonly Workflow[], branch: string): string[] {
-  const isTest = ({ events, name, jobs }: Workflow): boolean =>
-    TESTS.test(name) ||
-    (!SHIPS.test(name) && (events.has("pull_request") || events.has("merge_group") || TESTS.test(jobs.join(" "))));
-  const suites = workflows.filter((one) => !one.runsTeamgate && runsOnPush(one, branch) && isTest(one));
-  return [...new Set(suites.map(({ name }) => name))];
 }
 
 /** The shipped workflow, listening to these workflows and branches. */

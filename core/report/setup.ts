@@ -5,20 +5,39 @@ import { clipped, counted, shortSha } from "./words.js";
 
 const MOST_SHOWN = 10;
 const DONE = { written: "wrote", proposed: "would write", kept: "kept the existing" };
+const ATTRIBUTIONS = {
+  any: "any (agents are known by their own marks, and nobody has to sign)",
+  signature: "signature (every commit and body needs a seat's signature)",
+};
+
+type ProposedTeam = NonNullable<InitReport["team"]>;
 
 export function describeSetup(report: InitReport, hasWorkflow: boolean): string[] {
-  const { files, team, suites, notes } = report;
+  const { files, team, attribution, agents, observed, suites, notes } = report;
   const host = hasWorkflow ? "--action" : "--app <slug>";
   const next = [
     "Next:",
     "  - Read these files, correct them, and merge them.",
-    ...(team ? ["  - Have agents sign: tell them to in their instructions, or run teamgate hook install."] : []),
+    ...(team && attribution === "signature"
+      ? ["  - Have agents sign: tell them to in their instructions, or run teamgate hook install."]
+      : []),
+    ...(observed.length > 0
+      ? [
+          "  - Read what the gates say on your open pull requests. Nobody is blocked.",
+          "  - To enforce a gate, take it out of policies.observe and merge that.",
+        ]
+      : []),
     `  - Run teamgate protect ${host}`,
   ];
   return [
     ...files.map(({ path, state }) => `${DONE[state]} ${path}`),
     "",
-    ...(team ? describeTeam(team) : []),
+    ...(attribution ? [`Attribution: ${ATTRIBUTIONS[attribution]}`] : []),
+    ...(agents.length > 0
+      ? [`Commits by agent: ${agents.map(({ name, commits }) => `${name} ${commits}`).join(", ")}`]
+      : []),
+    ...(team ? describeSeats(team, attribution === "signature") : []),
+    ...(team && (attribution === "signature" || team.humans.length > 0) ? describeHumans(team) : []),
     `Suites: ${suites.join(", ") || "none named, so they are the branch's other required checks"}`,
     "",
     ...describeRefusals(report),
@@ -28,10 +47,16 @@ export function describeSetup(report: InitReport, hasWorkflow: boolean): string[
   ];
 }
 
-function describeTeam({ seats, humans, left_out }: NonNullable<InitReport["team"]>): string[] {
+function describeSeats({ seats }: ProposedTeam, mustSign: boolean): string[] {
+  const purpose = mustSign ? "or its commits are refused" : "so that it can review";
   return [
-    seats.length > 0 ? "Seats:" : "Seats: none found. Add one for each agent, or its commits are refused.",
+    seats.length > 0 ? "Seats:" : `Seats: none found. Add one for each agent, ${purpose}.`,
     ...seats.map(({ name, display, role, lab }) => `  ${name}: ${display} · ${role} (${lab ?? "add its vendor"})`),
+  ];
+}
+
+function describeHumans({ humans, left_out }: ProposedTeam): string[] {
+  return [
     humans.length > 0 ? "Humans, who need not sign:" : "Humans: none, so every commit needs a seat's signature.",
     ...some(humans),
     ...(left_out.length > 0

@@ -94,6 +94,7 @@ export const AGENTS: readonly Agent[] = [
     accounts: [],
     branchPrefixes: [],
     seatWords: /\bamp\b/i,
+    linksOff: 'set "amp.git.commit.ampThread.enabled": false in its settings',
   },
   {
     name: "OpenCode",

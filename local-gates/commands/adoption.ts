@@ -60,6 +60,8 @@ export const ADOPTION_COMMANDS: readonly CommandSpec[] = [
     report: "init",
     declare: (command) =>
       command
+        .option("--observe", "start with gates that say what they would decide, and block nobody")
+        .option("--no-team", "write no team file, for red markers alone")
         .option("--workflow", "also write the workflows that run the Action")
         .option("--from <owner/name[@ref]>", "Teamgate's own repository (default: where this copy came from)", source)
         .option("--human <address>", "list this address as human without asking; may be repeated", addressList)

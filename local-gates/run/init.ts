@@ -8,6 +8,7 @@ import { readText } from "../../core/adapters/machine/read-text.js";
 import { type Source, UNKNOWN_REPOSITORY, withSource } from "../../core/adoption/source.js";
 import { isWorkflowPath, readWorkflow, WORKFLOWS_FOLDER, type Workflow } from "../../core/adoption/workflows.js";
 import { proposeSetup, type Setup } from "../../core/flows/adoption/propose-setup.js";
+import { setupNotes } from "../../core/flows/adoption/setup-notes.js";
 import { Failure, messageOf } from "../../core/report/failure.js";
 import { describeSetup } from "../../core/report/setup.js";
 import { counted } from "../../core/report/words.js";
@@ -21,6 +22,8 @@ import { readShipped, SHIPPED_RELAY, SHIPPED_WORKFLOW } from "../shipped.js";
 
 interface InitOptions {
   workflow?: boolean;
+  observe?: boolean;
+  team?: boolean;
   from?: Source;
   human?: string[];
   dryRun?: boolean;
@@ -39,13 +42,9 @@ export async function init(options: InitOptions): Promise<Outcome> {
   const questions = process.stdin.isTTY && process.stderr.isTTY && !options.json ? terminalQuestions() : null;
   const setup = await proposeSetup({
     history: localHistory(root),
-    source: {
-      read: policyOnDisk(checkout).read,
-      readElsewhere: async (repository) => {
-        notes.add(`init works offline, so what the settings inherit from ${repository} was not read`);
-        return "{}";
-      },
-    },
+    read: policyOnDisk(checkout).read,
+    observe: options.observe === true,
+    wantsTeam: options.team !== false,
     workflows,
     branch,
     since,
@@ -56,8 +55,7 @@ export async function init(options: InitOptions): Promise<Outcome> {
         `${address} is on ${counted(agentCommits, "commit")} by agents, which need not sign under a human's address. List it as human?`,
       ) ?? false,
   }).finally(() => questions?.close());
-  if (!setup.team)
-    notes.add(`there is a team file already, so none is proposed${options.human ? " and --human adds nobody" : ""}`);
+  for (const note of setupNotes(setup, options)) notes.add(note);
   for (const warning of await warningsFor(root, setup, since)) notes.add(warning);
   const source = options.from ?? (await installedSource());
   if (!source && templates && !workflows.some(({ runsTeamgate }) => runsTeamgate))
@@ -79,6 +77,9 @@ export async function init(options: InitOptions): Promise<Outcome> {
       humans: setup.team.humans,
       left_out: setup.team.leftOut.map(({ address, agentCommits }) => ({ address, agent_commits: agentCommits })),
     },
+    attribution: setup.policy.requiresSignatures ? setup.policy.settings.attribution : null,
+    agents: setup.agents,
+    observed: setup.policy.settings.policies.observe,
     suites: setup.suites,
     checked: setup.checked.length,
     refused: setup.checked
@@ -114,7 +115,7 @@ async function warningsFor(root: string, { team, policy }: Setup, since: string 
   const own = (await tryGit(root, ["config", "user.email"])).stdout.trim().toLowerCase();
   const later = since ? await localHistory(root).count([`${since}..HEAD`]) : 0;
   return [
-    ...(own && !policy.team.humans.has(own)
+    ...(own && policy.settings.attribution === "signature" && !policy.team.humans.has(own)
       ? [`your own address, ${own}, is not under humans; add it if no agent commits under it, or sign as a seat`]
       : []),
     ...(later > 0

@@ -4,7 +4,8 @@ import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { showsAgent } from "../../core/adoption/agent-traces.js";
 import { proposedSeats } from "../../core/adoption/proposed-seats.js";
-import { readWorkflow, suitesAmong } from "../../core/adoption/workflows.js";
+import { suitesAmong } from "../../core/adoption/suites.js";
+import { readWorkflow } from "../../core/adoption/workflows.js";
 import { usablePolicy } from "../../core/flows/load-policy.js";
 import { expectExit, teamgate } from "../support/cli.js";
 import { gitRepo, tempDir } from "../support/git-repo.js";
@@ -26,22 +27,95 @@ function withHistory() {
   by("pair@example.com", "Fix a typo");
   by("agents@example.com", `Add \u001b[2J search\n\nhttps://claude.ai/code/session_private\n\n${BY_CLAUDE}`);
   by("agents@example.com", signedCommit("Add paging", "codex"));
+  by("agents@example.com", signedCommit("Add sorting", "codex"));
   return repo;
 }
 
-describe("teamgate init", () => {
+/** Agents that nobody told about Teamgate. */
+function withMarks(files = {}) {
+  const repo = gitRepo(files);
+  const by = (address, message) => repo.commit(message, {}, `--author=Someone <${address}>`);
+  by("maintainer@example.com", "Start");
+  by("cursoragent@cursor.com", "Add a filter");
+  by("7+Maintainer@users.noreply.github.com", `Add search (#2)\n\n  ${BY_CLAUDE}\n\n* Fix it\n\n${BY_CLAUDE}`);
+  by("maintainer@example.com", "Add paging\n\nCo-authored-by: GPT-5 <codex@openai.com>");
+  return repo;
+}
+
+describe("teamgate init, where agents do not sign", () => {
+  it("goes by their marks, asks nothing and refuses nothing", async () => {
+    const repo = withMarks();
+    repo.commit(signedCommit("A stray signature", "gemini"));
+    expectExit(await init(repo, ["--dry-run"], { env: ON_A_TERMINAL, input: "" }), "init.done");
+    const { json } = await init(repo, ["--json"]);
+    expect(json).toMatchObject({ attribution: "any", observed: [], checked: 5, refused: [] });
+    expect(json.agents).toEqual(["Codex", "Claude", "Cursor"].map((name) => ({ name, commits: 1 })));
+    expect(parse(read(repo, SETTINGS))).toMatchObject({ attribution: "any" });
+    expect(parse(read(repo, TEAM)).seats).toContainEqual(expect.objectContaining({ display: "GPT-5", cli: "codex" }));
+    expect(read(repo, TEAM)).not.toContain("example.com");
+  });
+
+  it("advises shared, with the accounts that it saw agents use", async () => {
+    const repo = withMarks();
+    expect((await init(repo)).stdout).toMatch(/list under shared .* Agents have committed as maintainer\./);
+    expect(read(repo, SETTINGS)).toContain("# shared: [maintainer]");
+  });
+
+  it("says how to stop an agent's links, quotes none, and forbids no more of them", async () => {
+    const repo = withMarks();
+    for (const link of ["claude.ai/code/session_1", "ampcode.com/threads/T-1", "app.devin.ai/sessions/1"])
+      repo.commit(`Work\n\nhttps://${link}`);
+    const { json } = await init(repo, ["--json"]);
+    expect(json.notes.filter((note) => note.includes("linked to"))).toEqual([
+      expect.stringMatching(/^Claude .* 1 commit, which the gate refuses.*"sessionUrl": false/),
+      expect.stringMatching(/^Devin .* would refuse\. No setting is known/),
+      expect.stringMatching(/^Amp .* would refuse.*ampThread\.enabled/),
+    ]);
+    expect(json.notes.join()).not.toContain("https://");
+    expect(json.refused).toHaveLength(1);
+    expect(parse(read(repo, SETTINGS)).forbid).toBeUndefined();
+  });
+
+  it("observes every gate with --observe", async () => {
+    const repo = withMarks();
+    expect((await init(repo, ["--observe"])).stdout).toContain("take it out of policies.observe");
+    expect(parse(read(repo, SETTINGS)).policies.observe).toEqual(["signatures", "review", "red-marker"]);
+  });
+
+  it("gives the lines to add to settings that exist", async () => {
+    const { stdout } = await init(withMarks({ [SETTINGS]: "suites: [CI]\n" }), ["--observe"]);
+    expect(stdout).toContain("Add this under its policies: observe: [signatures, review, red-marker]");
+    expect(stdout).toContain("teamgate.yml: attribution: any");
+    expect(stdout).not.toContain("Nobody is blocked");
+  });
+
+  it("writes settings alone with --no-team, under which unsigned work passes", async () => {
+    const repo = withMarks();
+    expect((await init(repo, ["--no-team"])).stdout).toContain("with no team file, red markers");
+    expect(repo.git("status", "--short", "-uall")).toBe(`?? ${SETTINGS}`);
+    expect((await teamgate(["commits", "check", "HEAD"], { cwd: repo.dir })).code).toBe(0);
+  });
+
+  it("writes no team file over the one that team names", async () => {
+    const repo = withMarks({ [SETTINGS]: "team: acme/.github\n" });
+    expect((await init(repo)).stdout).toContain("the team file is that of acme/.github");
+    expect(repo.git("status", "--short")).toBe("");
+  });
+});
+
+describe("teamgate init, where agents sign", () => {
   it("proposes files under which the history passes and new unsigned work does not", async () => {
     const repo = withHistory();
     const since = repo.git("rev-parse", "HEAD");
     const dry = await init(repo, ["--dry-run", "--workflow"]);
-    expect(dry.stdout).toContain("These rules would have refused 3 of the last 6 commits.");
+    expect(dry.stdout).toContain("These rules would have refused 3 of the last 7 commits.");
     expect(dry.stdout).toContain("your own address, agents@example.com, is not under humans");
     expect(dry.stdout).not.toContain("\u001b");
     expect(repo.git("status", "--short")).toBe("");
 
     const done = await init(repo, ["--workflow", "--json"]);
     expectExit(done, "init.done");
-    expect(done.json.team.left_out).toContainEqual({ address: "agents@example.com", agent_commits: 2 });
+    expect(done.json.team.left_out).toContainEqual({ address: "agents@example.com", agent_commits: 3 });
     const team = parse(read(repo, TEAM));
     expect(team.identity).toEqual({ since, humans: ["maintainer@example.com"] });
     expect(team.seats).toMatchObject([
@@ -50,13 +124,13 @@ describe("teamgate init", () => {
       { display: "Cursor", vendor: "cursor" },
     ]);
     expect(read(repo, TEAM)).toMatch(/^# yaml-language-server: \$schema=\S+team\.schema\.json\n[\s\S]*# - pair@/);
-    const settings = { suites: ["C++ tests"], forbid: ["agent-links"], policies: { "red-clears": "on-green" } };
-    expect(parse(read(repo, SETTINGS))).toEqual(settings);
+    const settings = { attribution: "signature", suites: ["C++ tests"], policies: { "red-clears": "on-green" } };
+    expect(parse(read(repo, SETTINGS))).toMatchObject(settings);
     expect(parse(read(repo, WORKFLOW)).on.workflow_run.workflows).toEqual(["C\\+\\+ tests", "Teamgate relay"]);
 
     repo.commit("Adopt Teamgate\n\nAgent: Cursor · implementer");
     const unsigned = repo.commit("Not signed");
-    const checked = await teamgate(["commits", "check", "HEAD~7..HEAD"], { cwd: repo.dir });
+    const checked = await teamgate(["commits", "check", "HEAD~8..HEAD"], { cwd: repo.dir });
     expect(checked.stdout).toContain(`commit ${unsigned.slice(0, 10)}`);
     expect(checked.stdout).toContain("2 commits checked: 1 refused");
   });
@@ -67,7 +141,7 @@ describe("teamgate init", () => {
     expect(repo.git("status", "--short")).toBe("");
 
     const asked = await init(repo, ["--human", "New@example.com"], { env: ON_A_TERMINAL, input: "\n Yes\r\n" });
-    expect(asked.stderr).toMatch(/^agents@example.com is on 2 commits.*pair@example.com is on 1 commit /);
+    expect(asked.stderr).toMatch(/^agents@example.com is on 3 commits.*pair@example.com is on 1 commit /);
     const humans = ["maintainer", "new", "pair"].map((name) => `${name}@example.com`);
     expect(parse(read(repo, TEAM)).identity.humans).toEqual(humans);
   });
@@ -112,6 +186,18 @@ it.each([
   ["name: CI\non:\n  push:\n  pull_request:\n", true],
   ["name: Build\non: [push, pull_request]", true],
   ["name: Main\non: { push: { branches: ['ma*'] } }\njobs: { build: {}, unit_tests: {} }", true],
+  ["name: Lint and test\non: push", true],
+  ["name: CI/CD\non: { push: { paths-ignore: [docs/**] } }", true],
+  ["on: push\njobs: { all: { steps: [{ run: cargo test --all }] } }", true],
+  ["name: API tests\non: { push: { paths: [api/**] }, pull_request: {} }", true],
+  ["name: Nix build\non: { push: { paths: [flake.nix] }, pull_request: {} }", false],
+  ["name: Run linters\non: [push, pull_request]\njobs: { type-checks: {} }", false],
+  ["name: Format check\non: [push, pull_request]", false],
+  ["name: CodeQL checks\non: [push, pull_request]", false],
+  ["name: Test coverage\non: [push, pull_request]\njobs: { test: {} }", false],
+  ["name: Nightly build and test\non: [push, schedule]", false],
+  ["name: Token cost\non: [push, pull_request]\njobs: { measure: {} }", false],
+  ["name: After merge\non: push\njobs: { build-publish: { steps: [{ run: npm test }] } }", false],
   ["name: Sync\non: push\njobs: { mirror: {} }", false],
   ["name: Deploy docs\non: [push, pull_request]\njobs: { check-links: {} }", false],
   ["name: CI\non: pull_request", false],

@@ -13,6 +13,7 @@ import {
   diagnoseReviewers,
   diagnoseSquash,
   diagnoseTrust,
+  diagnoseUnmarked,
 } from "../../adoption/diagnose-team.js";
 import {
   AS_ADMIN,
@@ -133,6 +134,10 @@ async function diagnoseIdentities({ repo, policy, about, tipOf }: Site, activity
   }
   return [
     ...diagnoseHumans(policy, byAgents, commits.length),
-    ...orFine(owners, "owner-account", "no agent used an owner's account in recent commits and pull requests"),
+    ...orFine(
+      [...owners, ...diagnoseUnmarked(policy)],
+      "owner-account",
+      "no agent used an owner's account in recent commits and pull requests",
+    ),
   ];
 }

@@ -1,19 +1,27 @@
+import { loginOfAddress } from "../../adoption/agent-traces.js";
+import { linkAdvice } from "../../adoption/link-advice.js";
 import { settingsText, TEAM_PATH, teamText } from "../../adoption/proposed-files.js";
 import { type ProposedSeat, proposedSeats } from "../../adoption/proposed-seats.js";
+import { suitesAmong } from "../../adoption/suites.js";
 import { type Address, Survey } from "../../adoption/survey.js";
-import { filledWorkflow, suitesAmong, WORKFLOWS_FOLDER, type Workflow } from "../../adoption/workflows.js";
+import { filledWorkflow, WORKFLOWS_FOLDER, type Workflow } from "../../adoption/workflows.js";
 import { type CheckedCommit, type Commit, checkCommits } from "../../signatures/check.js";
 import { type Policy, SETTINGS_PATH } from "../../team/policy.js";
-import { loadPolicy, type PolicyFile, type PolicySource, usablePolicy } from "../load-policy.js";
+import { loadOwnPolicy, type PolicyFile, type PolicySource, usablePolicy } from "../load-policy.js";
 import type { LocalHistory } from "../ports/local-history.js";
 
 /** A busy repository has dozens of addresses in doubt. The rest are left out, as comments in the team file. */
 const MAX_QUESTIONS = 10;
+const MAX_SHARED = 5;
 
 export interface SetupRequest {
   history: LocalHistory;
-  /** The policy files that exist. */
-  source: PolicySource;
+  /** Reads the policy files that exist. */
+  read: PolicySource["read"];
+  /** Starts every gate as observed. */
+  observe: boolean;
+  /** False for a team that wants no team file. */
+  wantsTeam: boolean;
   workflows: readonly Workflow[];
   /** The default branch, and its commit at which the rules start. */
   branch: string;
@@ -29,35 +37,55 @@ export interface SetupRequest {
 export interface Setup {
   /** A null text is a file that exists, or whose job another does. */
   files: { path: string; text: string | null }[];
-  /** Null where there is a team file already. */
+  /** Null where there is a team file already, here or in another repository, or none is wanted. */
   team: { seats: ProposedSeat[]; humans: string[]; leftOut: Address[] } | null;
   suites: string[];
   /** What these rules say of the recent commits, were there no `since`. */
   policy: Policy;
   checked: CheckedCommit[];
+  agents: { name: string; commits: number }[];
+  /** The mode that suits the history. Settings that exist already may have the other. */
+  suited: Policy["settings"]["attribution"];
+  /** People's accounts that agents were seen to commit under. */
+  sharedLogins: string[];
+  linkAdvice: string[];
+  /** The repositories that `extends` and `team` name, which were not read. */
+  unread: string[];
 }
 
 /** Proposes the files that a repository lacks. Writes nothing. */
 export async function proposeSetup(request: SetupRequest): Promise<Setup> {
-  const { history, source, workflows, branch, since } = request;
-  const before = usablePolicy(await loadPolicy(source));
+  const { history, workflows, branch, since, observe } = request;
+  const { loaded, skipped } = await loadOwnPolicy(request.read);
+  const before = usablePolicy(loaded);
   const survey = new Survey(before);
   const head = await history.resolve("HEAD");
   for await (const batch of head ? history.commits([head]) : []) for (const commit of batch) survey.add(commit);
 
-  const team = before.requiresSignatures ? null : await proposeTeam(survey, request);
+  const hasSettings = (await request.read(SETTINGS_PATH)) !== null;
+  const suited = survey.isSigned() ? "signature" : "any";
+  const attribution = hasSettings ? before.settings.attribution : suited;
+  const lacksTeam = request.wantsTeam && !before.requiresSignatures && !before.settings.team;
+  // Under `any` nobody needs an exemption, so no address is listed or asked about.
+  const team = lacksTeam ? await proposeTeam(survey, attribution === "any" ? [] : survey.addresses(), request) : null;
   const suites = suitesAmong(workflows, branch);
-  const hasSettings = (await source.read(SETTINGS_PATH)) !== null;
+  const sharedLogins = survey.sharedLogins().slice(0, MAX_SHARED);
+  const settings = {
+    attribution: team || before.requiresSignatures ? attribution : null,
+    suites,
+    shared: sharedLogins,
+    observe,
+  };
   const proposed: PolicyFile[] = [
-    ...(team ? [{ path: TEAM_PATH, text: teamText({ ...team, since }) }] : []),
-    ...(hasSettings ? [] : [{ path: SETTINGS_PATH, text: settingsText(suites) }]),
+    ...(team ? [{ path: TEAM_PATH, text: teamText({ ...team, since, attribution }) }] : []),
+    ...(hasSettings ? [] : [{ path: SETTINGS_PATH, text: settingsText(settings) }]),
   ];
   const read = async (path: string): Promise<string | null> =>
-    proposed.find((file) => file.path === path)?.text ?? source.read(path);
-  const policy = usablePolicy(await loadPolicy({ ...source, read }));
+    proposed.find((file) => file.path === path)?.text ?? request.read(path);
+  const policy = usablePolicy((await loadOwnPolicy(read)).loaded);
   // Offline, the address alone must stand for what GitHub verifies.
   const isExcused = ({ authorEmail }: Commit): boolean =>
-    policy.settings.unsigned.includes(authorEmail.toLowerCase().replace(/^\d+\+|@users\.noreply\.github\.com$/g, ""));
+    policy.settings.unsigned.includes(loginOfAddress(authorEmail) ?? "");
   const kept = hasSettings ? [{ path: SETTINGS_PATH, text: null }] : [];
   return {
     files: [...proposed, ...kept, ...workflowFiles(request, policy, suites)],
@@ -65,14 +93,23 @@ export async function proposeSetup(request: SetupRequest): Promise<Setup> {
     suites: policy.settings.suites ?? [],
     policy,
     checked: checkCommits(survey.recent, policy, isExcused),
+    agents: survey.agents(),
+    suited,
+    sharedLogins,
+    linkAdvice: linkAdvice(survey.recent, policy.patterns),
+    unread: skipped,
   };
 }
 
-async function proposeTeam(survey: Survey, request: SetupRequest): Promise<NonNullable<Setup["team"]>> {
+async function proposeTeam(
+  survey: Survey,
+  addresses: readonly Address[],
+  request: SetupRequest,
+): Promise<NonNullable<Setup["team"]>> {
   const humans = new Set(request.humans.map((address) => address.toLowerCase()));
   const leftOut: Address[] = [];
   let asked = 0;
-  for (const one of survey.addresses().filter(({ address }) => !humans.has(address))) {
+  for (const one of addresses.filter(({ address }) => !humans.has(address))) {
     if (one.agentCommits === 0 || (asked++ < MAX_QUESTIONS && (await request.isHuman(one)))) humans.add(one.address);
     else leftOut.push(one);
   }
