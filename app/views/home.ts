@@ -40,6 +40,6 @@ function nextSteps(app: Listing["app"], webhookPath: string): Html {
       <code>teamgate protect --app ${app?.id ?? "<App ID>"}</code>.</li>
   </ol>
   <p>A repository's status page is at <code>/status/&lt;owner&gt;/&lt;name&gt;</code> on this server.
-    For a private repository, its settings must allow that.</p>
+    A private repository has one only with <code>badges: public</code> in its settings.</p>
   <p class="faint">Did you register the App without an address? ${webhookAdvice(webhookPath)}</p>`;
 }

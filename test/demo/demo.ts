@@ -1,11 +1,14 @@
 // The real App against the fake GitHub, on loopback. Every verdict printed is read back from the fake.
 import { startFakeGitHub } from "../support/github/index.js";
 import { APP_GRANTS, startApp } from "../support/hosts.js";
-import { signedCommit, signedText, TEAM_FILE } from "../support/team.js";
+import { signedText, TEAM_FILE } from "../support/team.js";
 
 const GATES = ["teamgate/signatures", "teamgate/review", "teamgate/red-marker"];
 const github = await startFakeGitHub({ app: APP_GRANTS });
-const files = { ".github/team.yaml": TEAM_FILE, ".github/teamgate.yml": "suites: [CI]\n" };
+const files = {
+  ".github/team.yaml": TEAM_FILE,
+  ".github/teamgate.yml": "attribution: any\nsuites: [CI]\nforbid: [agent-links]\n",
+};
 const repo = github.createRepo("acme/web", { files });
 repo.require("main", GATES);
 const app = await startApp(github);
@@ -28,18 +31,23 @@ function merge(pr) {
   console.log(`  Merge #${pr.number}: ${merged ? "merged" : `refused. ${reason}`}`);
 }
 
-const open = (head, message = signedCommit(`Add ${head}`)) =>
-  repo.openPull({ head, body: signedText(`Adds ${head}.`), commits: [{ message }] });
+/** A commit message as Claude Code writes it, with nothing added for Teamgate. */
+const byClaude = (text) => `${text}\n\nCo-Authored-By: Claude Opus 5 <noreply@anthropic.com>`;
+const open = (head, message = byClaude(`Add ${head}`)) =>
+  repo.openPull({ head, body: `Adds ${head}.`, commits: [{ message }] });
 const seatSays = (thread, seat, text) => thread.comment("agents", signedText(text, seat));
 const quote = (text) => console.log(text.replace(/^/gm, "    | "));
 
-console.log("== Signatures");
-const search = await step("An agent's commit has no signature, and leaks a conversation link.", () =>
-  open("search", "Add search\n\nClaude-Session: https://claude.ai/code/session_demo"),
+console.log("== Who wrote it");
+quote(byClaude("Add paging"));
+const paging = await step("An agent opens a pull request with that commit, unmodified.", () => open("paging"));
+merge(paging);
+const search = await step("Its next commit leaks a conversation link.", () =>
+  open("search", `${byClaude("Add search")}\nClaude-Session: https://claude.ai/code/session_demo`),
 );
 quote(search.result(GATES[0]).summary);
 merge(search);
-await step("It repairs the message.", () => search.amend({ message: signedCommit("Add search") }), search);
+await step("It repairs the message.", () => search.amend({ message: byClaude("Add search") }), search);
 merge(search);
 
 console.log("\n== Red markers");
@@ -80,7 +88,7 @@ quote(filters.comments.at(-1).body.replace(/^<!--.*\n/, ""));
 merge(filters);
 await step(
   "The author pushes a fix.",
-  () => filters.push({ message: signedCommit("Keep rows when the filter is empty") }),
+  () => filters.push({ message: byClaude("Keep rows when the filter is empty") }),
   filters,
 );
 await step(
