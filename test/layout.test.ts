@@ -13,7 +13,7 @@ const CLI_ONLY = /^core\/(flows\/)?(guards|selection|paces|round)[/.]/;
 
 /** What a rule may import from outside the project. Add a library only if it touches no network, disk or clock. */
 const PURE = `node:vm node:util node:crypto node:path ajv badge-maker diff es-module-lexer fast-xml-parser
-  fastest-levenshtein markdown-it ms oxc-parser picomatch semver yaml`.split(/\s+/);
+  fastest-levenshtein markdown-it ms oxc-parser picomatch resolve-pkg-maps semver yaml`.split(/\s+/);
 const IMPURE_GLOBALS = ["fetch", "setTimeout", "setInterval", "setImmediate", "require"];
 
 const isRule = (path) => path.startsWith("core/") && RULE_FOLDERS.split(" ").includes(path.split("/")[1]);

@@ -4,12 +4,17 @@ import { isRecord } from "../documents/conform.js";
 export interface TestCase {
   /** Null when the report does not say, as that of Node 20's runner does not. */
   file: string | null;
+  /** Its class and name, which every attempt at one test shares. */
+  name: string;
+  /** The report itself marks it as having passed on a retry, as Surefire's does. */
+  isFlaky: boolean;
   outcome: "pass" | "fail" | "skip" | "error";
   seconds: number;
   assertions: number;
 }
 
-const FILE_LIKE = /^\S+\.\w+$/;
+/** A path, or a script's name. `tests.test_cart` is neither. */
+const FILE_LIKE = /^\S+\/\S+\.\w+$|^\S+\.[cm]?[jt]sx?$/;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
 
 const parser = new XMLParser({
@@ -22,16 +27,28 @@ const parser = new XMLParser({
 
 /**
  * The test cases of a JUnit report, or null when it is none. Runners disagree on which attribute
- * names the file, so `fileNamed` is asked about each in turn.
+ * names the file, so `fileNamed` is asked about each in turn. `fileOfClass` is the last resort.
  */
-export function readJunit(xml: string, fileNamed: (name: string) => string | null): TestCase[] | null {
+export function readJunit(
+  xml: string,
+  fileNamed: (name: string) => string | null,
+  fileOfClass: (name: string) => string | null = () => null,
+): TestCase[] | null {
   const casesIn = (node: Record<string, unknown>, outer: string[]): TestCase[] => [
     ...children(node, "testcase").map((testCase) => {
       const names = [...attributes(testCase, "file"), ...attributes(testCase, "classname"), ...outer];
       const [known] = [...names, ...attributes(testCase, "name")].flatMap((name) => fileNamed(name) ?? []);
-      const file = known ?? attributes(testCase, "file")[0] ?? names.find((name) => FILE_LIKE.test(name)) ?? null;
+      const label = [...attributes(testCase, "classname"), ...attributes(testCase, "name")];
+      // pytest gives a module that fails to load as a name, with no class.
+      const file =
+        known ??
+        attributes(testCase, "file")[0] ??
+        fileOfClass(label[0] ?? "") ??
+        names.find((name) => FILE_LIKE.test(name)) ??
+        null;
+      const isFlaky = "flakyFailure" in testCase || "flakyError" in testCase;
       const [seconds, assertions] = [Number(testCase["@time"]) || 0, Number(testCase["@assertions"]) || 0];
-      return { file, outcome: outcomeOf(testCase), seconds, assertions };
+      return { file, name: label.join(" "), isFlaky, outcome: outcomeOf(testCase), seconds, assertions };
     }),
     ...[...children(node, "testsuites"), ...children(node, "testsuite")].flatMap((suite) =>
       casesIn(suite, [...attributes(suite, "file"), ...attributes(suite, "name"), ...outer]),

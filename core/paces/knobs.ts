@@ -1,5 +1,5 @@
 import { Failure } from "../report/failure.js";
-import type { Limits } from "../selection/select.js";
+import type { Limits } from "../selection/capped.js";
 
 const SLOT_TRY_MS = 20_000;
 /** A longer delay overflows Node's timers, which then fire at once. */

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { clipped } from "../report/words.js";
-import { describeCounts, describeTimings, failedFiles, type TestRun } from "./test-run.js";
+import { describeCounts, describeFlakes, describeTimings, failedFiles, type TestRun } from "./test-run.js";
 
 export type SuiteVerdict = "GREEN" | "RED" | "ERROR" | "NO REPORT";
 
@@ -18,6 +18,7 @@ export function renderReport({ title, verdict, facts, run, hubs = [] }: SuiteRep
   const all = Object.entries({ verdict, ...facts, ...ran }).filter(([, value]) => value !== null);
   const sections = {
     "Failures by file": run ? failedFiles(run) : [],
+    Flakes: run ? describeFlakes(run) : [],
     "Hub modules": hubs,
     Timings: run ? describeTimings(run) : [],
   };

@@ -13,19 +13,26 @@ export interface TestRun {
   files: FileResult[];
   /** Null without a JUnit report. */
   cases: TestCase[] | null;
+  /** Tests that failed, then passed when the runner tried them again. */
+  retried: string[];
+  /** Files that failed in this run, then passed when run alone. */
+  passedAlone: string[];
   /** The end of the output. */
   tail: string;
 }
 
-export const NOTHING_RUN: TestRun = { code: 0, files: [], cases: null, tail: "" };
+export const NOTHING_RUN: TestRun = { code: 0, files: [], cases: null, retried: [], passedAlone: [], tail: "" };
 
 export function failedFiles({ files }: TestRun): string[] {
   return files.filter(({ passed }) => !passed).map(({ file }) => file);
 }
 
 /** A report that leaves a failure without its file tells no files apart: the rest would seem to be all. */
-export function withCases(run: TestRun, cases: TestCase[]): TestRun {
-  const isFailed = ({ outcome }: TestCase): boolean => outcome === "fail" || outcome === "error";
+export function withCases(run: TestRun, attempts: TestCase[]): TestRun {
+  // Two tests may share a name, so only the runner's exit code shows that the later one was a retry.
+  const retries = new Set(run.code === 0 ? failedThenPassed(attempts) : []);
+  const cases = attempts.filter((attempt) => !retries.has(attempt));
+  const retried = [...new Set([...retries, ...cases.filter(({ isFlaky }) => isFlaky)].map(labelOf))];
   const files = new Map<string, FileResult>();
   for (const testCase of cases) {
     const { file, seconds } = testCase;
@@ -35,7 +42,36 @@ export function withCases(run: TestRun, cases: TestCase[]): TestRun {
   }
   const failed = cases.filter(isFailed);
   const results = failed.some(({ file }) => file === null) ? [] : [...files.values()];
-  return { ...run, code: run.code || Number(failed.length > 0), files: results, cases };
+  return { ...run, code: run.code || Number(failed.length > 0), files: results, cases, retried };
+}
+
+function isFailed({ outcome }: TestCase): boolean {
+  return outcome === "fail" || outcome === "error";
+}
+
+function labelOf({ file, name }: TestCase): string {
+  return file === null || name.startsWith(file) ? name : `${file} ${name}`;
+}
+
+function failedThenPassed(attempts: readonly TestCase[]): TestCase[] {
+  const last = new Map(attempts.map((attempt) => [labelOf(attempt), attempt.outcome]));
+  return attempts.filter((attempt) => attempt.name && isFailed(attempt) && last.get(labelOf(attempt)) === "pass");
+}
+
+/** Adds what running files alone showed. `suspects` are the files that the failed run's output blames. */
+export function withRunsAlone(run: TestRun, alone: TestRun, suspects: readonly string[]): TestRun {
+  const reported = failedFiles(run);
+  const failed = new Set(reported.length > 0 ? reported : suspects);
+  const passedAlone = alone.files.filter(({ file, passed }) => passed && failed.has(file)).map(({ file }) => file);
+  const found = alone.files.map((result) => ({ ...result, passed: result.passed && !failed.has(result.file) }));
+  return { ...run, files: reported.length > 0 ? run.files : found, passedAlone };
+}
+
+export function describeFlakes({ retried, passedAlone }: TestRun): string[] {
+  return [
+    ...retried.map((test) => `flake: ${test} failed, then passed on a retry`),
+    ...passedAlone.map((file) => `flake: ${file} failed, then passed when run alone`),
+  ];
 }
 
 export function joinRuns(runs: readonly TestRun[]): TestRun {
@@ -44,6 +80,8 @@ export function joinRuns(runs: readonly TestRun[]): TestRun {
     code: failed?.code ?? 0,
     files: runs.flatMap(({ files }) => files),
     cases: runs.some(({ cases }) => cases) ? runs.flatMap(({ cases }) => cases ?? []) : null,
+    retried: runs.flatMap(({ retried }) => retried),
+    passedAlone: runs.flatMap(({ passedAlone }) => passedAlone),
     tail: (failed ?? runs.at(-1))?.tail ?? "",
   };
 }

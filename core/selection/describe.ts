@@ -1,11 +1,16 @@
 import { counted } from "../report/words.js";
-import type { Choice, Selection } from "./select.js";
+import type { Choice } from "./plan.js";
+import type { Selection } from "./select.js";
 
 export interface Selected extends Selection {
   /** The commit that the working tree was compared with. */
   base: string;
   /** Files whose imports or path aliases could not be read. */
   unparsed: string[];
+  /** The gate settings and package scripts that the change edits, and so runs its own version of. */
+  changedCommands: string[];
+  /** How many test files there are. */
+  total: number;
 }
 
 export function describeSelection(selection: Selected): string[] {
@@ -18,6 +23,9 @@ export function describeSelection(selection: Selected): string[] {
     ...(exitIds.length > 0 ? [`TEAM_EXIT_IDS=${exitIds.join(",")}`] : []),
     ...selection.suite.map((path) => `${path} calls for the whole suite`),
     ...blindSpots(selection),
+    ...selection.changedCommands.map(
+      (name) => `warning: this branch changes ${name}, and is checked with its own version`,
+    ),
   ];
 }
 
@@ -25,12 +33,16 @@ export function describeSelection(selection: Selected): string[] {
 export function withheld(selection: Selected, withhold: (path: string) => string): Selected {
   const shown = ({ file, reason }: Choice): Choice => ({
     file: withhold(file),
-    reason: reason.replace(/(?<=^(?:imports|matches|mapped from|suite for) ).*/s, (path) => withhold(path)),
+    reason: reason.replace(/(?<=^(?:imports|matches|loads|mapped from|suite for) ).*/s, (path) => withhold(path)),
   });
   return {
     ...selection,
     selected: selection.selected.map(shown),
     deferred: selection.deferred.map(shown),
+    hourly: selection.hourly.map(shown),
+    changedCommands: selection.changedCommands.map((name) =>
+      withhold(name.replace(/(?<= in ).*/s, (path) => withhold(path))),
+    ),
     unaccounted: selection.unaccounted.map(withhold),
     unparsed: selection.unparsed.map(withhold),
     suite: selection.suite.map(withhold),
@@ -40,6 +52,25 @@ export function withheld(selection: Selected, withhold: (path: string) => string
 /** The changed files that a pass says nothing about. */
 export function uncheckedIn({ unaccounted, suite }: Selected): string[] {
   return suite.length > 0 ? [] : unaccounted;
+}
+
+/** A gate's last line. `swept` is how many of the tests left out are in a queued sweep. */
+export function describeLeftOut(selection: Selected, swept: number): string {
+  const { selected, deferred, hourly, suite, total, changedCommands } = selection;
+  const left = deferred.length + hourly.length;
+  const unchecked = uncheckedIn(selection).length;
+  const places = [
+    ...(swept > 0 ? [`${swept} queued for a sweep`] : []),
+    ...(left > swept ? [`${left - swept} left to the hourly suite`] : []),
+  ];
+  return [
+    `left out: ${counted(left, "test file")} that the change can reach${left > 0 ? ` (${places.join(", ")})` : ""}`,
+    ...(suite.length === 0 && total > selected.length + left
+      ? [`${total - selected.length - left} that it does not reach`]
+      : []),
+    ...(unchecked > 0 ? [`${counted(unchecked, "changed file")} not checked`] : []),
+    ...(changedCommands.length > 0 ? [`this branch changes ${changedCommands.join(", ")}`] : []),
+  ].join("; ");
 }
 
 function blindSpots({ unaccounted, unparsed, suite }: Selected): string[] {

@@ -1,12 +1,22 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
+import { COMPONENT_FILE } from "./components.js";
 
 export const CODE_FILE = /\.(?:[cm]?[jt]s|[jt]sx)$/;
-const IMPLIED_EXTENSION = /\.(?:d\.[cm]?ts|[cm]?[jt]s|[jt]sx|json)$/;
+export const IMPLIED_EXTENSION = /\.(?:d\.[cm]?ts|[cm]?[jt]s|[jt]sx|json|vue)$/;
 const RELATIVE = /^\.\.?(?:\/|$)/;
 
 /** The project paths that a bare specifier may stand for in a file, by tsconfig `paths` and `baseUrl`. */
 export type Aliases = (file: string, specifier: string) => readonly string[];
+
+/** The project paths that an import may stand for, by the repository's package.json files. */
+export interface PackageImports {
+  resolve: Aliases;
+  /** What importing a folder loads, when it is a package's. */
+  entriesOf(folder: string): readonly string[];
+}
+
+const NO_PACKAGES: PackageImports = { resolve: () => [], entriesOf: () => [] };
 
 /**
  * Who imports what. Edges are kept by the path as it was written and resolved only when asked for,
@@ -14,19 +24,27 @@ export type Aliases = (file: string, specifier: string) => readonly string[];
  */
 export class ImportGraph {
   private readonly byTarget = new Map<string, string[]>();
-  private readonly templates: { matches(path: string): boolean; file: string }[] = [];
+  private readonly templates = new Map<string, { matches(path: string): boolean; files: Set<string> }>();
 
   constructor(
     private readonly files: ReadonlySet<string>,
     private readonly aliases: Aliases,
+    private readonly packages: PackageImports = NO_PACKAGES,
   ) {}
 
   add(file: string, specifiers: readonly string[]): void {
     const folder = posix.dirname(file);
     for (const written of specifiers) {
       const specifier = written.replace(/\?.*/, "");
-      if (RELATIVE.test(specifier)) this.link(file, posix.join(folder, specifier.replace(/(^|\/)\.\.?$/, "$&/")));
-      else for (const target of this.aliases(file, specifier)) this.link(file, target);
+      const isRelative = RELATIVE.test(specifier);
+      const targets = isRelative
+        ? [posix.join(folder, specifier.replace(/(^|\/)\.\.?$/, "$&/"))]
+        : this.aliases(file, specifier);
+      for (const target of targets) {
+        this.link(file, target);
+        for (const entry of this.packages.entriesOf(target.replace(/\/$/, ""))) this.link(file, entry);
+      }
+      if (!isRelative) for (const target of this.packages.resolve(file, specifier)) this.link(file, target);
     }
   }
 
@@ -34,15 +52,20 @@ export class ImportGraph {
     const spellings = this.spellingsOf(path);
     return [
       ...spellings.flatMap((spelling) => this.byTarget.get(spelling) ?? []),
-      ...this.templates.filter(({ matches }) => spellings.some(matches)).map(({ file }) => file),
+      ...[...this.templates.values()].flatMap(({ matches, files }) => (spellings.some(matches) ? [...files] : [])),
     ];
   }
 
   private link(file: string, written: string): void {
     const target = written.endsWith("/") ? posix.join(written, "index") : written;
     if (target.includes("*")) {
+      if (this.templates.get(target)?.files.add(file)) return;
       const isMatch = picomatch(target.replace(/[^\w*/.-]/g, "\\$&"), { dot: true });
-      this.templates.push({ matches: (path) => isMatch(path), file });
+      // A whole package stands for its code. Its manifest and other files must not count as tested by that.
+      const isPackage = posix.basename(target) === "**";
+      const matches = (path: string): boolean =>
+        isMatch(path) && (!isPackage || CODE_FILE.test(path) || COMPONENT_FILE.test(path));
+      this.templates.set(target, { matches, files: new Set([file]) });
     } else if (!this.byTarget.get(target)?.push(file)) this.byTarget.set(target, [file]);
   }
 

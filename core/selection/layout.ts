@@ -1,9 +1,11 @@
 import picomatch from "picomatch";
 import type { Settings } from "../team/settings.js";
+import { FIXTURE } from "./packages.js";
 
 const CODE = "{ts,tsx,mts,cts,js,jsx,mjs,cjs}";
 
 export const DEFAULT_LAYOUT = {
+  selection: "capped",
   sources: [`src/**/*.${CODE}`],
   tests: [`**/*.test.${CODE}`],
   always: ["test/cli-smoke.test.ts"],
@@ -17,12 +19,32 @@ export const DEFAULT_LAYOUT = {
   unaccounted: "warn",
 } satisfies Settings["gates"];
 
+/** The defaults under `selection: complete`, which name no particular file. */
+const COMPLETE_LAYOUT = {
+  sources: [`**/*.${CODE}`, "**/*.{vue,svelte}"],
+  tests: [`**/*.{test,spec}.${CODE}`],
+  always: [],
+  heavy: [],
+  docs: [],
+  "docs-tests": [],
+  "exit-test": "",
+  "exit-contract": "",
+  "exit-scripts": [],
+} satisfies Settings["gates"];
+
+/** Helpers have these names too, so such a file is a test only when it declares one. */
+const MAYBE_TEST =
+  /(?:(?:^|\/)(?:__tests__|tests?|spec)\/.*|(?:^|[/_-])(?:test|spec)|(?:^|\/)test-[^/]*)\.[cm]?[jt]sx?$/s;
+const DECLARES_TEST = /^\uFEFF?(?:await )?(?:describe|suite|it|test)(?:\.(?!extend\b)\w+)*\s*[(`]/m;
+
 type Matcher = (path: string) => boolean;
 
 /** What each path of a project is, to test selection. */
 export interface Layout {
+  isComplete: boolean;
   isSource: Matcher;
-  isTest: Matcher;
+  /** The tests among these files. */
+  testsIn(files: Iterable<string>, read: (path: string) => string | null): Set<string>;
   isAlways: Matcher;
   isHeavy: Matcher;
   isDocs: Matcher;
@@ -33,15 +55,21 @@ export interface Layout {
   /** `tests` is null for a path that needs none. */
   map: { covers: Matcher; tests: Matcher | "suite" | null }[];
   suiteForUnaccounted: boolean;
+  hasSuite: boolean;
 }
 
 export function layoutOf(gates: Settings["gates"]): Layout {
-  const given = { ...DEFAULT_LAYOUT, ...gates };
+  const isComplete = gates.selection === "complete";
+  const given = { ...DEFAULT_LAYOUT, ...(isComplete && COMPLETE_LAYOUT), ...gates };
   const isTest = matcherOf(given.tests);
   const inSources = matcherOf(given.sources);
+  const mayBeTest = (path: string): boolean =>
+    isComplete && !gates.tests && MAYBE_TEST.test(path) && !FIXTURE.test(path);
   return {
+    isComplete,
     isSource: (path) => inSources(path) && !isTest(path),
-    isTest,
+    testsIn: (files, read) =>
+      new Set([...files].filter((path) => isTest(path) || (mayBeTest(path) && DECLARES_TEST.test(read(path) ?? "")))),
     isAlways: matcherOf(given.always),
     isHeavy: matcherOf(given.heavy),
     isDocs: matcherOf(given.docs),
@@ -54,6 +82,7 @@ export function layoutOf(gates: Settings["gates"]): Layout {
       tests: typeof tests === "string" ? "suite" : tests.length > 0 ? matcherOf(tests) : null,
     })),
     suiteForUnaccounted: given.unaccounted === "suite",
+    hasSuite: gates.suite !== undefined,
   };
 }
 

@@ -13,12 +13,23 @@ export interface Reach {
   namesakes: string[];
 }
 
-export function reachIn(graph: ImportGraph, tests: ReadonlySet<string>, layout: Layout): (module: string) => Reach {
+/** Gives the tests that are named after a module. */
+export function namesakesIn(tests: ReadonlySet<string>, layout: Layout): (module: string) => string[] {
   const byStem = new Map<string, string[]>();
   for (const test of tests) {
     const stem = test.replace(/(?:[._](?:test|spec))?\.\w+$/, "");
     byStem.set(stem, [...(byStem.get(stem) ?? []), test]);
   }
+  return (module) =>
+    layout.isSource(module) && !tests.has(module) ? testStemsOf(module).flatMap((stem) => byStem.get(stem) ?? []) : [];
+}
+
+export function reachIn(
+  graph: ImportGraph,
+  tests: ReadonlySet<string>,
+  layout: Layout,
+  namesakesOf: (module: string) => string[],
+): (module: string) => Reach {
   return (module) => {
     const sources = new Set<string>();
     // Only a source module ends a hop: a helper's imports are those of the tests that use it.
@@ -31,7 +42,7 @@ export function reachIn(graph: ImportGraph, tests: ReadonlySet<string>, layout: 
       module,
       sources: [...sources].sort(),
       importers: [...through].filter((path) => tests.has(path)).sort(),
-      namesakes: layout.isSource(module) ? testStemsOf(module).flatMap((stem) => byStem.get(stem) ?? []) : [],
+      namesakes: namesakesOf(module),
     };
   };
 }

@@ -1,28 +1,19 @@
-import { CODE_FILE, type ImportGraph } from "./import-graph.js";
+import { followImports, isOrdinary, type Limits, levelsFrom } from "./capped.js";
+import { type Dependents, dependentsOf } from "./dependents.js";
+import type { ImportGraph } from "./import-graph.js";
 import type { Layout } from "./layout.js";
-import { type Reach, reachIn } from "./reach.js";
-
-const DEPTH2_MAX = 80;
-
-export interface Choice {
-  file: string;
-  reason: string;
-}
-
-export interface Limits {
-  /** A module with more direct test importers than this is a hub. */
-  hubImporters: number;
-  depth1Max: number;
-}
+import { type Choice, type Plan, Reasons } from "./plan.js";
+import { namesakesIn, reachIn } from "./reach.js";
+import type { RunnerFiles } from "./runner-files.js";
 
 export interface Selection {
   selected: Choice[];
   /** For the hub sweep. */
   deferred: Choice[];
-  /** Reached by the change but heavy, or at depth 2 of a wide change. */
+  /** Reached by the change but heavy, deeper than depth 2, or at depth 2 of a wide change. */
   hourly: Choice[];
-  hubs: { module: string; importers: number }[];
-  /** Changed files that no rule accounts for. */
+  hubs: Plan["hubs"];
+  /** Changed files that reach no test, or that a runner loads without an import. */
   unaccounted: string[];
   /** Changed files that call for the whole suite. */
   suite: string[];
@@ -36,147 +27,100 @@ export interface Change {
   /** Every test file that exists. */
   tests: ReadonlySet<string>;
   graph: ImportGraph;
+  runnerFiles: RunnerFiles;
   /** The exit ids that the change touches. */
   exitIds: readonly string[] | "all";
 }
 
-/** Files with the first reason given for each. */
-class Reasons extends Map<string, string> {
-  add(files: readonly string[], reason: string): void {
-    for (const file of files) if (!this.has(file)) this.set(file, reason);
-  }
-
-  without(...others: Reasons[]): Choice[] {
-    return [...this].flatMap(([file, reason]) => (others.some((other) => other.has(file)) ? [] : [{ file, reason }]));
-  }
-}
-
-interface Plan extends Pick<Selection, "hubs"> {
-  selected: Reasons;
-  deferred: Reasons;
-  hourly: Reasons;
-}
-
 export function select(change: Change, layout: Layout, limits: Limits): Selection {
-  const { tests, exitIds } = change;
+  const { tests, graph, exitIds } = change;
   const changed = change.changed.toSorted();
   const plan: Plan = { selected: new Reasons(), deferred: new Reasons(), hourly: new Reasons(), hubs: [] };
   const { selected, deferred, hourly } = plan;
-  const ordinary = [...tests].filter((test) => isOrdinary(test, layout)).sort();
-  const docsTests = changed.some(layout.isDocs) ? ordinary.filter(layout.isDocsTest) : [];
-  const reachOf = reachIn(change.graph, tests, layout);
-  const seeds = changed.map(reachOf);
+  const eligible = [...tests].filter((test) => layout.isComplete || isOrdinary(test, layout)).sort();
+  const docsTests = changed.some(layout.isDocs) ? eligible.filter(layout.isDocsTest) : [];
+  const namesakesOf = namesakesIn(tests, layout);
+  const dependents = dependentsOf(changed, graph);
+  const reached = testsAmong(dependents, change, namesakesOf);
 
-  selected.add(ordinary.filter(layout.isAlways), "always");
+  selected.add(eligible.filter(layout.isAlways), "always");
   selected.add(
     changed.filter((path) => tests.has(path)),
     "touched",
   );
-  followImports(plan, levelsFrom(seeds, reachOf), { layout, limits, uncounted: [...selected.keys(), ...docsTests] });
-  selected.add(docsTests, "docs");
-  if (tests.has(layout.exitTest) && (exitIds === "all" || exitIds.length > 0)) {
-    selected.add([layout.exitTest], "exit ids");
+  if (!layout.isComplete) {
+    const reachOf = reachIn(graph, tests, layout, namesakesOf);
+    const levels = levelsFrom(changed.map(reachOf), reachOf);
+    followImports(plan, levels, { layout, limits, uncounted: [...selected.keys(), ...docsTests] });
   }
+  for (const [file, reason] of reached) (layout.isComplete ? selected : hourly).add([file], reason);
+  selected.add(docsTests, "docs");
+  const runsExitTest = tests.has(layout.exitTest) && (exitIds === "all" || exitIds.length > 0);
+  if (runsExitTest) selected.add([layout.exitTest], "exit ids");
 
-  const mapped = applyMap(selected, changed, ordinary, layout);
-  const unaccounted = seeds
-    .filter((seed) => !mapped.covered.has(seed.module) && !isAccountedFor(seed, change, layout))
-    .map(({ module }) => module);
+  const mapped = applyMap(selected, changed, eligible, layout);
+  const isTested = testedAmong(dependents, change, layout, namesakesOf);
+  const hasRule = (path: string): boolean =>
+    mapped.covered.has(path) ||
+    (docsTests.length > 0 && layout.isDocs(path)) ||
+    (runsExitTest && (layout.isExitScript(path) || path === layout.exitContract));
+  const unaccounted = changed.filter((path) => !isTested(path) && !hasRule(path));
   const suite = [...mapped.suite, ...(layout.suiteForUnaccounted ? unaccounted : [])];
-  if (suite.length > 0) selected.add(ordinary, `suite for ${suite[0]}`);
+  if (suite.length > 0) selected.add(eligible, `suite for ${suite[0]}`);
+  const runsEveryExit = suite.length > 0 || (layout.isComplete && reached.has(layout.exitTest));
   return {
     selected: selected.without(),
     deferred: deferred.without(selected),
-    hourly: hourly.without(selected, deferred),
+    hourly: suite.length > 0 && layout.hasSuite ? [] : hourly.without(selected, deferred),
     hubs: plan.hubs,
     unaccounted,
     suite,
-    exitIds: exitIds === "all" || suite.length > 0 ? [] : [...exitIds],
+    exitIds: exitIds === "all" || runsEveryExit ? [] : [...exitIds],
   };
 }
 
-/** Heavy tests and the exit-code test have rules of their own. */
-function isOrdinary(test: string, layout: Layout): boolean {
-  return test !== layout.exitTest && !layout.isHeavy(test);
-}
+type Namesakes = (module: string) => string[];
 
-interface Levels {
-  /** The changed modules, then the modules that import them. */
-  near: Reach[];
-  far: Reach[];
-}
-
-function levelsFrom(seeds: Reach[], reachOf: (module: string) => Reach): Levels {
-  const seen = new Set(seeds.map(({ module }) => module));
-  const beyond = (level: Reach[]): Reach[] => {
-    const fresh = [...new Set(level.flatMap(({ sources }) => sources))].filter((module) => !seen.has(module));
-    for (const module of fresh) seen.add(module);
-    return fresh.sort().map(reachOf);
-  };
-  const first = beyond(seeds);
-  return { near: [...seeds, ...first], far: beyond(first) };
-}
-
-interface Rules {
-  layout: Layout;
-  limits: Limits;
-  /** Selected by other rules, and so outside the cap on depth 2. */
-  uncounted: readonly string[];
-}
-
-function followImports(plan: Plan, { near, far }: Levels, rules: Rules): void {
-  const { selected, deferred, hourly } = plan;
-  const { depth1Max } = rules.limits;
-  let tail = 0;
-  const addToTail = (files: readonly string[], reason: string): void => {
-    for (const file of files.filter((test) => !selected.has(test))) {
-      if (tail++ < depth1Max) selected.add([file], reason);
-      else deferred.add([file], `depth-1 tail over ${depth1Max}`);
-    }
-  };
-  for (const reach of near) {
-    const { importers, namesakes, isHub } = testsOf(reach, hourly, rules);
-    if (isHub) {
-      plan.hubs.push({ module: reach.module, importers: importers.length });
-      selected.add(namesakes, `matches ${reach.module}`);
-      deferred.add(importers, `imports ${reach.module}`);
-    } else {
-      addToTail(importers, `imports ${reach.module}`);
-      addToTail(namesakes, `matches ${reach.module}`);
+/** Every test that can reach a changed file, nearest first. */
+function testsAmong(dependents: Dependents, { tests, runnerFiles }: Change, namesakesOf: Namesakes): Reasons {
+  const reached = new Reasons();
+  for (const path of dependents.nearestFirst) {
+    const [imported] = dependents.importsOf(path);
+    if (tests.has(path) && imported) reached.add([path], `imports ${imported}`);
+    // A test that also imports the module gets that reason, at most one level later.
+    reached.add(
+      namesakesOf(path).filter((test) => !dependents.importsOf(test).includes(path)),
+      `matches ${path}`,
+    );
+  }
+  for (const path of dependents.nearestFirst) {
+    for (const folder of runnerFiles.foldersOf(path)) {
+      reached.add([...tests].filter((test) => folder === "." || test.startsWith(`${folder}/`)).sort(), `loads ${path}`);
     }
   }
-  followDepth2(plan, far, rules);
+  return reached;
 }
 
-/** All or nothing: part of a level would be an arbitrary sample. */
-function followDepth2({ selected, deferred, hourly, hubs }: Plan, far: Reach[], rules: Rules): void {
-  const level = far.map((reach) => ({ module: reach.module, ...testsOf(reach, hourly, rules) }));
-  const added = level.flatMap(({ importers, namesakes, isHub }) => (isHub ? namesakes : [...importers, ...namesakes]));
-  const counted = new Set([...selected.keys(), ...added]);
-  for (const file of rules.uncounted) counted.delete(file);
-  const fits = counted.size <= DEPTH2_MAX;
-  (fits ? selected : hourly).add(added, "depth 2");
-  for (const { module, importers } of level.filter(({ isHub }) => isHub)) {
-    if (fits) hubs.push({ module, importers: importers.length });
-    (fits ? deferred : hourly).add(importers, fits ? `imports ${module}` : "depth 2");
-  }
-}
-
-function testsOf(
-  reach: Reach,
-  hourly: Reasons,
-  { layout, limits }: Rules,
-): Pick<Reach, "importers" | "namesakes"> & { isHub: boolean } {
-  hourly.add([...reach.importers, ...reach.namesakes].filter(layout.isHeavy), "heavy");
-  const importers = reach.importers.filter((test) => isOrdinary(test, layout));
-  const namesakes = reach.namesakes.filter((test) => isOrdinary(test, layout));
-  return { importers, namesakes, isHub: importers.length > limits.hubImporters };
+/** Whether a changed file leads to a test, and to nothing that the runner may load for tests that are not selected. */
+function testedAmong(
+  dependents: Dependents,
+  { tests, runnerFiles }: Change,
+  layout: Layout,
+  namesakesOf: Namesakes,
+): (path: string) => boolean {
+  const { nearestFirst, reachedFrom } = dependents;
+  const isFollowed = (path: string): boolean => layout.isComplete && runnerFiles.foldersOf(path).length > 0;
+  const tested = reachedFrom(
+    nearestFirst.filter((path) => tests.has(path) || namesakesOf(path).length > 0 || isFollowed(path)),
+  );
+  const hidden = reachedFrom(nearestFirst.filter((path) => runnerFiles.isLoaded(path) && !isFollowed(path)));
+  return (path) => tests.has(path) || (tested.has(path) && !hidden.has(path) && !runnerFiles.isLoaded(path));
 }
 
 function applyMap(
   selected: Reasons,
   changed: readonly string[],
-  ordinary: readonly string[],
+  eligible: readonly string[],
   layout: Layout,
 ): { covered: Set<string>; suite: Set<string> } {
   const [covered, suite] = [new Set<string>(), new Set<string>()];
@@ -184,7 +128,7 @@ function applyMap(
     const paths = changed.filter(covers);
     if (paths.length === 0) continue;
     if (typeof tests === "function") {
-      const files = ordinary.filter(tests);
+      const files = eligible.filter(tests);
       // Globs that match no test are a mistake, and account for nothing.
       if (files.length === 0) continue;
       selected.add(files, `mapped from ${paths[0]}`);
@@ -193,12 +137,4 @@ function applyMap(
     if (tests === "suite") for (const path of paths) suite.add(path);
   }
   return { covered, suite };
-}
-
-function isAccountedFor({ module, sources, importers, namesakes }: Reach, change: Change, layout: Layout): boolean {
-  if (sources.length + importers.length + namesakes.length > 0) return true;
-  if (layout.isTest(module) || layout.isDocs(module)) return true;
-  if (layout.isSource(module)) return CODE_FILE.test(module);
-  const hasExitIds = change.exitIds === "all" || change.exitIds.length > 0;
-  return hasExitIds && (layout.isExitScript(module) || module === layout.exitContract);
 }

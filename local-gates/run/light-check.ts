@@ -1,6 +1,6 @@
 import { lightCheck, type StepFailure } from "../../core/flows/local/light-check.js";
 import { counted } from "../../core/report/words.js";
-import type { Selected } from "../../core/selection/describe.js";
+import { describeLeftOut, type Selected } from "../../core/selection/describe.js";
 import type { LightCheckReport } from "../../schema/generated/reports/light-check.js";
 import type { Outcome } from "../cli/command.js";
 import { withPaces } from "../paces.js";
@@ -13,15 +13,29 @@ export async function runLightCheck(options: { base?: string }): Promise<Outcome
     private: privateHits,
     sweep,
   };
-  return { exit: failure ? "failed" : "passed", text: describeCheck("light check", selection, failure), json };
+  const leftOut = describeLeftOut(selection, sweep ? selection.deferred.length : 0);
+  return {
+    exit: failure ? "failed" : "passed",
+    text: `${describeCheck("light check", selection, failure)}\n${leftOut}`,
+    json,
+  };
 }
 
 export function checkFields(
-  { base, selected, deferred, unaccounted }: Selected,
+  { base, selected, deferred, hourly, unaccounted, changedCommands }: Selected,
   failure: StepFailure | null,
 ): Omit<LightCheckReport, "schema" | "private" | "sweep"> {
   const failed = failure && { step: failure.step, files: failure.files };
-  return { ok: !failure, failure: failed, base, selected, deferred, unaccounted };
+  return {
+    ok: !failure,
+    failure: failed,
+    base,
+    selected,
+    deferred,
+    hourly,
+    unaccounted,
+    changed_commands: changedCommands,
+  };
 }
 
 export function describeCheck(name: string, selection: Selected, failure: StepFailure | null): string {

@@ -3,6 +3,7 @@ import { tryGit } from "../../core/adapters/git/git.js";
 import { prePush, pushGate } from "../../core/flows/local/push-gate.js";
 import { readPushRequest, readRefUpdates } from "../../core/paces/push-request.js";
 import { shortSha } from "../../core/report/words.js";
+import { describeLeftOut } from "../../core/selection/describe.js";
 import type { PushGateReport } from "../../schema/generated/reports/push-gate.js";
 import type { Outcome } from "../cli/command.js";
 import { withPaces } from "../paces.js";
@@ -21,14 +22,16 @@ export async function runPushGate(args: readonly string[], options: { hook?: boo
   if (!gate)
     return { exit: "passed", text: "", json: { schema, pushed: false, checks: null } satisfies PushGateReport };
 
-  const { branch, commit, selection, failure, stamp, log, pushCode } = gate;
+  const { branch, commit, selection, failure, stamp, log, sweep, pushCode } = gate;
   const paths = { stamp: stamp && `${dir}/${stamp}`, log: `${dir}/${log}` };
-  const checks = { branch, commit, ...checkFields(selection, failure), ...paths };
+  const checks = { branch, commit, ...checkFields(selection, failure), ...paths, sweep };
   const json: PushGateReport = { schema, pushed: pushCode === 0, checks };
   const checked = describeCheck("push gate", selection, failure);
-  if (failure) return { exit: "failed", text: `${checked}\nnothing was pushed; see ${paths.log}`, json };
-  if (pushCode) return { exit: "push-failed", code: pushCode, text: `${checked}\ngit push failed`, json };
-  return { exit: "passed", text: pushCode === 0 ? `${checked}\ngit push took ${shortSha(commit)}` : checked, json };
+  const leftOut = describeLeftOut(selection, sweep ? selection.deferred.length + selection.hourly.length : 0);
+  const saying = (...outcome: string[]): string => [checked, ...outcome, leftOut].join("\n");
+  if (failure) return { exit: "failed", text: saying(`nothing was pushed; see ${paths.log}`), json };
+  if (pushCode) return { exit: "push-failed", code: pushCode, text: saying("git push failed"), json };
+  return { exit: "passed", text: pushCode === 0 ? saying(`git push took ${shortSha(commit)}`) : saying(), json };
 }
 
 /** Git calls a pre-push hook with a remote and its address, which as push arguments would mean nothing. */

@@ -64,18 +64,23 @@ try {
 
   const teamgate = () => run(process.execPath, CLI, "select", "--json");
   const jest = () => run(process.execPath, JEST, "--listTests", "--json", "--findRelatedTests", pathOf(CHANGED));
-  // These first runs warm jest's cache, and show that both are answering the same question.
+  // This first run warms jest's cache.
   const related = JSON.parse(jest()).map((path) => relative(cwd, path));
-  const selected = JSON.parse(teamgate()).selected.map(({ file }) => file);
   assert.ok(related.length > 0);
-  assert.deepEqual(selected.sort(), related.sort());
 
-  const seconds = await interleaved(7, { teamgate, jest });
-  const peak = run("sh", "-c", '"$@" 2>&1 >/dev/null', "sh", process.execPath, "--import", PEAK, CLI, "select");
-  report("teamgate select, 12,000 files", seconds.teamgate, { unit: "s" });
-  report("jest --findRelatedTests, warm cache", seconds.jest, { unit: "s" });
-  report("teamgate / jest", seconds.teamgate / seconds.jest, { atMost: 0.7 });
-  report("teamgate select, peak memory", Number(peak) / 1024, { unit: "MiB", atMost: 150 });
+  for (const mode of ["capped", "complete"]) {
+    write(".github/teamgate.yml", `gates: { selection: ${mode} }\n`);
+    // Both tools must be answering the same question.
+    const selected = JSON.parse(teamgate()).selected.map(({ file }) => file);
+    assert.deepEqual(selected.sort(), related.sort());
+
+    const seconds = await interleaved(7, { teamgate, jest });
+    const peak = run("sh", "-c", '"$@" 2>&1 >/dev/null', "sh", process.execPath, "--import", PEAK, CLI, "select");
+    report(`${mode}: teamgate select, 12,000 files`, seconds.teamgate, { unit: "s" });
+    report(`${mode}: jest --findRelatedTests, warm cache`, seconds.jest, { unit: "s" });
+    report(`${mode}: teamgate / jest`, seconds.teamgate / seconds.jest, { atMost: 0.7 });
+    report(`${mode}: teamgate select, peak memory`, Number(peak) / 1024, { unit: "MiB", atMost: 150 });
+  }
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

@@ -58,12 +58,12 @@ it("reads failures from JUnit, marks another ref on its own, and clears on green
   const policies = { "red-clears": "on-green" };
   const repo = gatedRepo({ suite: "cp result.xml out.xml", junit: "out.xml" }, {}, { policies });
   const env = { HOURLY_INTEGRATION_REF: "feat/x" };
-  const sha = repo.commit("Break", { "result.xml": xml("<failure/>"), "b.test.ts": "" });
+  const sha = repo.commit("Break", { "result.xml": xml("<failure/>"), "b.test.ts": "FAIL" });
   const { json } = await repo.run(PASS, env);
   expect(json).toMatchObject({ verdict: "RED", failures: ["b.test.ts"], marker: "hourly-suite/RED-feat_x" });
   expect(repo.note(json.marker)).toContain(`branch feat/x\n${sha}\nb.test.ts\nno merge of this branch`);
   expect([repo.trace("ran"), repo.note(`hourly-suite/${sha}.md`)]).toEqual([
-    [],
+    ["b.test.ts"],
     expect.stringMatching("1 pass, 1 fail"),
   ]);
 

@@ -20,7 +20,10 @@ it("passes any file name as one argument, with the exit ids, and names what it d
   expectExit(result, "light-check.passed");
   expect(repo.trace("ran")).toEqual(["./-x.test.ts", ...names, "test/exit-codes.test.ts"]);
   expect([repo.trace("ids"), existsSync(join(repo.dir, "pwned"))]).toEqual([["a.b"], false]);
-  expect(result.json).toMatchObject({ unaccounted: ["[withheld]", "yarn.lock"], private: ["src/a.ts:2 pattern 1"] });
+  expect(result.json).toMatchObject({
+    unaccounted: ["[withheld]", "src/a.ts", "yarn.lock"],
+    private: ["src/a.ts:2 pattern 1"],
+  });
   expect(result.stderr).toContain("hourly-suite/RED stops every merge");
   expect(result.stderr).not.toMatch(/hunter|RED-other/);
 });

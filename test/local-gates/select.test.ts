@@ -93,7 +93,7 @@ it("reads the limits from the environment, and the exit ids from the change", as
     selected: [{ file: "test/exit-codes.test.ts", reason: "exit ids" }],
     deferred: [{ file: "test/1.test.ts", reason: "imports src/a.ts" }],
     exit_ids: ["a.new", "a.old", "a.row"],
-    unaccounted: [],
+    unaccounted: ["src/new.ts"],
     unparsed: ["tsconfig.json", "src/broken.ts"],
   });
 

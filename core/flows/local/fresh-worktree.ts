@@ -15,5 +15,5 @@ export async function freshWorktree(paces: Paces, name: string, commit: string):
 }
 
 export async function testFilesIn({ worktree, settings }: Paces): Promise<string[]> {
-  return [...(await worktree.list("HEAD")).files].filter(layoutOf(settings.gates).isTest);
+  return [...layoutOf(settings.gates).testsIn((await worktree.list("HEAD")).files, worktree.read)];
 }

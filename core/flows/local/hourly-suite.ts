@@ -1,16 +1,16 @@
 import { lastStepOf, renderReport, spanOf } from "../../paces/report.js";
-import { failedFiles, type TestRun } from "../../paces/test-run.js";
+import { describeFlakes, failedFiles, type TestRun } from "../../paces/test-run.js";
 import { Failure, messageOf } from "../../report/failure.js";
 import { shortSha } from "../../report/words.js";
 import { type Branch, findBranch, isAncestor, tipOf } from "./branches.js";
 import { freshWorktree, testFilesIn } from "./fresh-worktree.js";
-import { type Pass, skipped } from "./hub-sweep.js";
+import { flakeNote, type Pass, skipped } from "./hub-sweep.js";
 import { type Attempt, beginAttempt, endAttempt, HOURLY, recordKilledPasses, recordNoReport } from "./killed-pass.js";
 import { clearMarker, markerPlace, raiseMarker, readMarkers } from "./markers.js";
 import { notify } from "./notify.js";
 import { postStatuses, queueStatus } from "./outbox.js";
 import { commandFor, logging, type Paces } from "./paces.js";
-import { blame, runSuite } from "./run-tests.js";
+import { rerunAlone, runSuite } from "./run-tests.js";
 import { HEAVY_SLOTS, holding, takeOne } from "./slots.js";
 
 const LAST = `${HOURLY}.last-sha`;
@@ -83,18 +83,17 @@ async function runPass(there: Paces, attempt: Begun): Promise<Pass> {
   if (run.code !== 0) {
     // Merges stop now; finding the files may take as long as the suite did.
     await raiseMarker(there, { ...place, commit, details: detailsOf(run) });
-    if (run.files.length === 0) {
-      const blamed = await blame(there, run, { files });
-      if (!there.signal.aborted) run = blamed;
-      await raiseMarker(there, { ...place, commit, details: detailsOf(run) });
-    }
+    run = await rerunAlone(there, run, { files });
+    await raiseMarker(there, { ...place, commit, details: detailsOf(run) });
   } else await clearOnGreen(there, attempt);
   return recordResult(there, attempt, run);
 }
 
 function detailsOf(run: TestRun): string[] {
   const files = failedFiles(run);
-  return files.length > 0 ? files : [`stopped at: ${lastStepOf(run.tail) ?? `exit code ${run.code}`}`];
+  return files.length > 0
+    ? [...files, ...describeFlakes(run)]
+    : [`stopped at: ${lastStepOf(run.tail) ?? `exit code ${run.code}`}`];
 }
 
 async function clearOnGreen(paces: Paces, { commit, place }: Attempt): Promise<void> {
@@ -113,7 +112,8 @@ async function recordResult(paces: Paces, attempt: Begun, run: TestRun): Promise
     marker,
     "last step": lastStepOf(run.tail),
   });
-  await paces.notes.write(LAST, `${commit}\n`);
+  // A flake leaves it open whether the commit is broken, so the next pass runs it again.
+  await (run.passedAlone.length > 0 ? paces.notes.remove(LAST) : paces.notes.write(LAST, `${commit}\n`));
   await endAttempt(paces, commit);
   return { ...pass, marker };
 }
@@ -135,6 +135,6 @@ async function report(
   const path = `${HOURLY}/${commit}.md`;
   const facts = { ref, sha: commit, subject, ...spanOf(started, machine.now()), ...more };
   await notes.write(path, renderReport({ title: "Hourly suite", verdict, facts, run }));
-  const message = `hourly suite ${verdict} on ${ref} at ${shortSha(commit)}`;
+  const message = `hourly suite ${verdict} on ${ref} at ${shortSha(commit)}${flakeNote(run)}`;
   return { verdict, message, commit, failures: run ? failedFiles(run) : [], report: path, marker: null };
 }

@@ -1,5 +1,5 @@
-import { renderReport, type SuiteVerdict, spanOf } from "../../paces/report.js";
-import { failedFiles, type TestRun } from "../../paces/test-run.js";
+import { oneLine, renderReport, type SuiteVerdict, spanOf } from "../../paces/report.js";
+import { describeFlakes, failedFiles, type TestRun } from "../../paces/test-run.js";
 import { Failure, messageOf } from "../../report/failure.js";
 import { counted, shortSha } from "../../report/words.js";
 import { branchOf } from "./branches.js";
@@ -9,7 +9,7 @@ import { markerPlace, raiseMarker, readMarkers } from "./markers.js";
 import { notify } from "./notify.js";
 import { postStatuses, queueStatus } from "./outbox.js";
 import { logging, type Paces, stopIfAborted } from "./paces.js";
-import { runTests } from "./run-tests.js";
+import { rerunAlone, runTests } from "./run-tests.js";
 import { HEAVY_SLOTS, holding, takeOne } from "./slots.js";
 import { QUEUE, type QueuedSweep, readQueued, sweepLock, sweptNote } from "./sweep-queue.js";
 
@@ -26,6 +26,12 @@ export interface Pass {
 
 export function skipped(why: string, commit: string | null = null): Pass {
   return { verdict: "SKIPPED", message: `skipped: ${why}`, commit, failures: [], report: null, marker: null };
+}
+
+/** The end of a pass's message. The report lists every flake. */
+export function flakeNote(run: TestRun | null): string {
+  const [first, ...more] = run ? describeFlakes(run) : [];
+  return first ? `; ${oneLine(first)}${more.length > 0 ? `, and ${counted(more.length, "more flake")}` : ""}` : "";
 }
 
 /** Runs the files queued under a key, at the commit that was queued. A signal leaves them queued. */
@@ -46,7 +52,8 @@ export async function hubSweep(paces: Paces, key: string): Promise<Pass> {
     const pass = await record(paces, queued, { run, report: `${stem}.md`, started });
     await clone.discard(key);
     stopIfAborted(paces.signal);
-    if (pass.verdict !== "ERROR") await notes.write(sweptNote(key), `${pass.verdict}\n`);
+    const isSettled = typeof run !== "string" && run.passedAlone.length === 0;
+    if (isSettled) await notes.write(sweptNote(key), `${pass.verdict}\n`);
     await notify(paces, `${pass.message}; see ${notes.dir}/${pass.report}`);
     await postStatuses(paces);
     await notes.remove(`${QUEUE}/${key}`);
@@ -62,7 +69,10 @@ async function sweep(paces: Paces, key: string, { commit, files }: QueuedSweep):
     const present = (await there.worktree.list(commit)).files;
     const missing = files.find((file) => !present.has(file));
     if (missing) throw new Failure("no-file", `${missing} is not in that commit`);
-    const run = await runTests(there, { files, timed: true });
+    let run = await runTests(there, { files, timed: true });
+    // Only with a JUnit report have the files run together.
+    if (run.code !== 0 && run.cases && files.length > 1 && run.passedAlone.length === 0)
+      run = await rerunAlone(there, run, { files: [] });
     stopIfAborted(paces.signal);
     return run;
   });
@@ -94,6 +104,6 @@ async function record(paces: Paces, queued: QueuedSweep, ending: Ending): Promis
   const span = spanOf(ending.started, paces.machine.now());
   const facts = { worktree: top, branch, sha: commit, files: files.length, ...span, error, marker };
   await paces.notes.write(ending.report, renderReport({ title: "Hub sweep", verdict, facts, run, hubs }));
-  const message = `hub sweep ${verdict} on ${branch} at ${shortSha(commit)}${error ? `: ${error}` : ""}`;
+  const message = `hub sweep ${verdict} on ${branch} at ${shortSha(commit)}${error ? `: ${error}` : flakeNote(run)}`;
   return { verdict, message, commit, failures, report: ending.report, marker };
 }

@@ -1,14 +1,19 @@
 import { type PrivatePattern, privateHits } from "../../paces/private-patterns.js";
 import { failedFiles } from "../../paces/test-run.js";
 import { Failure } from "../../report/failure.js";
+import { fitToBudget } from "../../selection/budget.js";
 import { describeSelection, type Selected, withheld } from "../../selection/describe.js";
+import { layoutOf } from "../../selection/layout.js";
 import { redactor } from "../../signatures/redact.js";
+import { intervalOf, LIGHT_CHECK_BUDGET } from "../../team/settings.js";
 import { trunkOf } from "./branches.js";
-import { commandFor, type Paces, stopIfAborted } from "./paces.js";
+import { type Paces, stopIfAborted } from "./paces.js";
+import { commandsFor } from "./run-tests.js";
 import { selectTests } from "./select-tests.js";
 import { inTurn, LIGHT_SLOTS } from "./slots.js";
 import { placed, privatePatternsOf, runSelected, scanCommits, typecheck, warnOfMarkers } from "./steps.js";
 import { queueSweep, restartSweeps } from "./sweep-queue.js";
+import { readTimings } from "./timings.js";
 
 export interface StepFailure {
   step: "private-scan" | "typecheck" | "signatures" | "tests";
@@ -45,7 +50,7 @@ export function lightCheck(paces: Paces, base?: string): Promise<LightCheck> {
 async function check(paces: Paces, base: string | undefined): Promise<LightCheck> {
   const { worktree, knobs, say } = paces;
   const [selection, branch, head] = await Promise.all([
-    selectTests(paces, base),
+    selectTests(paces, base).then((all) => withinBudget(paces, all)),
     worktree.branch().then((name) => name ?? "HEAD"),
     worktree.resolve("HEAD").then((commit) => commit ?? "HEAD"),
   ]);
@@ -61,13 +66,21 @@ async function check(paces: Paces, base: string | undefined): Promise<LightCheck
   if (knobs.queuesSweeps) {
     await restartSweeps(paces);
     if (selection.deferred.length > 0) {
-      commandFor(paces, "test");
+      commandsFor(paces, { files: selection.deferred.map(({ file }) => file) });
       sweep = await queueSweep(paces, { branch, commit: head }, selection);
     }
   }
   const failed = await runSteps({ ...paces, say: (line) => say(withhold(line)) }, selection);
   const failure = failed && { ...failed, files: failed.files.map(withhold) };
   return { selection, shown, failure, privateHits: hits, sweep };
+}
+
+/** Under `selection: complete`, defers the tests that would take the check past its budget. */
+async function withinBudget({ settings, notes }: Paces, selection: Selected): Promise<Selected> {
+  const { isComplete, isHeavy } = layoutOf(settings.gates);
+  if (!isComplete || selection.suite.length > 0) return selection;
+  const seconds = intervalOf(settings.policies["light-check"].budget ?? LIGHT_CHECK_BUDGET) / 1000;
+  return { ...selection, ...fitToBudget(selection.selected, await readTimings(notes), { seconds, isHeavy }) };
 }
 
 async function runSteps(paces: Paces, selection: Selected): Promise<StepFailure | null> {

@@ -13,6 +13,7 @@ import type { StepFailure } from "./light-check.js";
 import { logging, type Paces, stopIfAborted } from "./paces.js";
 import { selectTests } from "./select-tests.js";
 import { privatePatternsOf, runSelected, runsSuite, scanCommits, typecheck, warnOfMarkers } from "./steps.js";
+import { queueSweep } from "./sweep-queue.js";
 
 /** A clean branch, and the default branch as its remote has it. */
 export interface Pushable {
@@ -28,6 +29,8 @@ export interface PushChecks {
   /** Paths in the notes. There is a stamp only when every step passed. */
   stamp: string | null;
   log: string;
+  /** The key of the hub sweep that has the tests left out. */
+  sweep: string | null;
 }
 
 /** The push gate's refusals, each a `Failure`. */
@@ -77,7 +80,7 @@ export async function checkForPush(outer: Paces, target: Pushable): Promise<Push
     (await signatureStep(paces, target, outer.say)) ??
     (await testStep(paces, selection));
   stopIfAborted(paces.signal);
-  if (failure) return { selection: shown, failure, stamp: null, log };
+  if (failure) return { selection: shown, failure, stamp: null, log, sweep: null };
 
   if ((await paces.worktree.list(commit)).changed.length > 0) {
     paces.say(`warning: the worktree changed during the checks; the result is for ${shortSha(commit)} alone`);
@@ -90,7 +93,9 @@ export async function checkForPush(outer: Paces, target: Pushable): Promise<Push
     stamp,
     `${commit} ${branch} ${types} ${files}${blind.length > 0 ? ` unaccounted: ${blind.join(" ")}` : ""}\n`,
   );
-  return { selection: shown, failure, stamp, log };
+  const deferred = paces.knobs.queuesSweeps ? [...selection.deferred, ...selection.hourly] : [];
+  const sweep = deferred.length > 0 ? await queueSweep(paces, target, { ...selection, deferred }) : null;
+  return { selection: shown, failure, stamp, log, sweep };
 }
 
 async function scanStep(
@@ -129,6 +134,7 @@ async function signatureStep(paces: Paces, target: Pushable, tell: Paces["say"])
 }
 
 async function testStep(paces: Paces, selection: Selected): Promise<StepFailure | null> {
-  const run = await runSelected(paces, selection, true);
+  // Timing each file can take a process for each, which is too slow for a complete selection.
+  const run = await runSelected(paces, selection, paces.settings.gates.selection !== "complete");
   return run.code === 0 ? null : { step: "tests", files: failedFiles(run), output: run.tail };
 }

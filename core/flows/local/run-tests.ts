@@ -1,7 +1,9 @@
-import { posix } from "node:path";
-import { failedFiles, joinRuns, NOTHING_RUN, type TestRun, withCases } from "../../paces/test-run.js";
-import type { CommandOptions } from "../ports/machine.js";
+import { filesFailingIn } from "../../paces/reported-files.js";
+import { failedFiles, joinRuns, type TestRun, withRunsAlone } from "../../paces/test-run.js";
+import { groupByPackage } from "../../selection/test-commands.js";
 import { commandFor, type Paces } from "./paces.js";
+import { runCommand, type TestCommand } from "./run-command.js";
+import { recordTimings } from "./timings.js";
 
 /** Well under what Linux and macOS allow for one command's arguments. */
 const ARGUMENT_BYTES = 100_000;
@@ -15,70 +17,69 @@ export interface TestRequest {
 
 /** Runs test files in the worktree, and finds which fail. After an abort the result means nothing. */
 export async function runTests(paces: Paces, request: TestRequest): Promise<TestRun> {
-  if (request.files.length === 0) return NOTHING_RUN;
-  const command = commandFor(paces, "test");
-  if (!command.includes("{files}")) return runOnce(paces, command, request);
-  if (request.files.length === 1 || (request.timed && !paces.settings.gates.junit)) return runSingly(paces, request);
-
   const runs: TestRun[] = [];
-  for (const files of chunksOf(request.files)) {
-    const run = await runOnce(paces, command, { ...request, files });
-    runs.push(run.code !== 0 && failedFiles(run).length === 0 ? await blame(paces, run, { ...request, files }) : run);
+  for (const group of commandsFor(paces, request)) {
+    if (!group.takesFiles) runs.push(await runCommand(paces, group));
+    else if (group.files.length === 1 || (request.timed && !paces.settings.gates.junit)) {
+      runs.push(await runSingly(paces, group));
+    } else for (const files of chunksOf(group.files)) runs.push(await runTogether(paces, { ...group, files }));
   }
   return joinRuns(runs);
 }
 
+/** The command of each package that has some of these files. A `Failure` when there is none for a file. */
+export function commandsFor(paces: Paces, { files, exitIds }: TestRequest): TestCommand[] {
+  return groupByPackage(files, paces.settings.gates, paces.worktree.read).map((group) => {
+    const command = group.command ?? commandFor(paces, "test");
+    return { ...group, command, exitIds, takesFiles: command.includes("{files}") };
+  });
+}
+
 /** Runs the whole suite once. `files` are the test files that its report may name. */
 export function runSuite(paces: Paces, files: readonly string[]): Promise<TestRun> {
-  return runCommand(paces, commandFor(paces, "suite"), { files }, {});
+  return runCommand(paces, { command: commandFor(paces, "suite"), folder: ".", files, takesFiles: false });
 }
 
-/** Finds the files behind a failure by running each alone. The run stays failed even if they all pass. */
-export async function blame(paces: Paces, run: TestRun, request: TestRequest): Promise<TestRun> {
-  if (paces.signal.aborted || !paces.settings.gates.test?.includes("{files}")) return run;
-  paces.say("running the files one at a time, to find which fail");
-  return { ...run, files: (await runSingly(paces, request)).files };
+/**
+ * After a failed run, runs alone each file that failed, or each of `files` when the run does not say which did.
+ * The run stays failed even if they all pass.
+ */
+export async function rerunAlone(paces: Paces, run: TestRun, request: TestRequest): Promise<TestRun> {
+  const failed = failedFiles(run);
+  const { gates } = paces.settings;
+  const files = groupByPackage(failed.length > 0 ? failed : request.files, gates, paces.worktree.read)
+    .filter(({ command = gates.test }) => command?.includes("{files}"))
+    .flatMap((group) => group.files);
+  if (paces.signal.aborted || files.length === 0) return run;
+  paces.say(`running the files one at a time, to find which fail${failed.length > 0 ? " again" : ""}`);
+  const alone: TestRun[] = [];
+  for (const group of commandsFor(paces, { ...request, files })) alone.push(await runSingly(paces, group));
+  return paces.signal.aborted ? run : withRunsAlone(run, joinRuns(alone), filesFailingIn(run.tail, files));
 }
 
-async function runSingly(paces: Paces, request: TestRequest): Promise<TestRun> {
+async function runTogether(paces: Paces, group: TestCommand): Promise<TestRun> {
+  const { run } = await runTimed(paces, group);
+  const { files, exitIds = [] } = group;
+  return run.code !== 0 && failedFiles(run).length === 0 ? rerunAlone(paces, run, { files, exitIds }) : run;
+}
+
+async function runSingly(paces: Paces, group: TestCommand): Promise<TestRun> {
   const runs: TestRun[] = [];
-  for (const file of request.files) {
+  for (const file of group.files) {
     if (paces.signal.aborted) break;
-    const started = paces.machine.now().getTime();
-    const run = await runOnce(paces, commandFor(paces, "test"), { ...request, files: [file] });
-    const seconds = (paces.machine.now().getTime() - started) / 1000;
+    const { run, seconds } = await runTimed(paces, { ...group, files: [file] });
     runs.push({ ...run, files: [{ file, passed: run.code === 0, seconds }] });
   }
   return joinRuns(runs);
 }
 
-function runOnce(paces: Paces, command: string, request: TestRequest): Promise<TestRun> {
-  // A runner would take a leading dash for an option.
-  const values = request.files.map((file) => (file.startsWith("-") ? `./${file}` : file));
-  return runCommand(paces, command, request, { fill: { name: "files", values } });
-}
-
-async function runCommand(
-  { worktree: { root }, settings, machine, signal, say, show }: Paces,
-  command: string,
-  { files, exitIds = [] }: TestRequest,
-  extra: Pick<CommandOptions, "fill">,
-): Promise<TestRun> {
-  const report = settings.gates.junit && posix.resolve(root, settings.gates.junit);
-  // An earlier run's report must not speak for this one.
-  if (report) await machine.removeFile(report);
-  const env = { TEAM_EXIT_IDS: exitIds.join(",") || undefined };
-  const run = { ...NOTHING_RUN, ...(await machine.run(command, { cwd: root, env, signal, onOutput: show, ...extra })) };
-  if (!report || signal.aborted) return run;
-
-  const { readJunit } = await import("../../paces/junit.js");
-  const known = new Set(files);
-  const cases = readJunit((await machine.readFile(report)) ?? "", (name) => {
-    const path = posix.relative(root, posix.resolve(root, name));
-    return known.has(path) ? path : null;
-  });
-  if (!cases) say(`warning: the command left no readable JUnit report at ${settings.gates.junit}`);
-  return cases ? withCases(run, cases) : run;
+async function runTimed(paces: Paces, group: TestCommand): Promise<{ run: TestRun; seconds: number }> {
+  const { machine, notes, settings } = paces;
+  const started = machine.now().getTime();
+  const run = await runCommand(paces, group);
+  const seconds = (machine.now().getTime() - started) / 1000;
+  if (settings.gates.selection === "complete") await recordTimings(notes, group.files, run, seconds);
+  return { run, seconds };
 }
 
 function* chunksOf(files: readonly string[]): Generator<string[]> {

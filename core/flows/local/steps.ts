@@ -5,7 +5,7 @@ import {
   privateHits,
   readPrivatePatterns,
 } from "../../paces/private-patterns.js";
-import { describeTimings, type TestRun } from "../../paces/test-run.js";
+import { describeFlakes, describeTimings, type TestRun } from "../../paces/test-run.js";
 import { Failure } from "../../report/failure.js";
 import type { Selected } from "../../selection/describe.js";
 import type { CommandResult } from "../ports/machine.js";
@@ -37,7 +37,7 @@ export async function runSelected(paces: Paces, selection: Selected, timed: bool
   const run = runsSuite(paces, selection)
     ? await runSuite(paces, files)
     : await runTests(paces, { files, exitIds: selection.exitIds, timed });
-  if (!paces.signal.aborted) for (const line of describeTimings(run)) paces.say(line);
+  if (!paces.signal.aborted) for (const line of [...describeTimings(run), ...describeFlakes(run)]) paces.say(line);
   return run;
 }
 

@@ -47,8 +47,11 @@ async function push({ host }: Closing, { branch, base, commit }: Shipment): Prom
   if ((await host.git.remoteTip(remote, branch)) === commit) return done;
 
   const what = { name: "push-gate", subject: branch, budget_ms: host.limits.pushGate };
+  // The close has run the whole suite, so no sweep is needed.
   const { failure, log } = await inScratch(host, commit, (there) =>
-    timed(host, what, () => checkForPush({ ...there, knobs: { ...there.knobs, base } }, { branch, commit, trunk })),
+    timed(host, what, () =>
+      checkForPush({ ...there, knobs: { ...there.knobs, base, queuesSweeps: false } }, { branch, commit, trunk }),
+    ),
   );
   if (failure)
     throw new Failure("push", `the push gate failed at ${failure.step}; see ${host.notes.dir}/${log}`, REVISE);

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { ImportGraph } from "../../../core/selection/import-graph.js";
 import { DEFAULT_LAYOUT, layoutOf } from "../../../core/selection/layout.js";
+import { runnerFilesIn } from "../../../core/selection/runner-files.js";
 import { select } from "../../../core/selection/select.js";
 import { schema } from "../../../schema/generated/settings.js";
 
@@ -9,8 +10,13 @@ function run(tree, changed, { gates = {}, exitIds = [], ...limits } = {}) {
   const layout = layoutOf(gates);
   const graph = new ImportGraph(new Set(Object.keys(tree)), (_, path) => [path]);
   for (const [file, imports] of Object.entries(tree)) graph.add(file, imports);
-  const tests = new Set(Object.keys(tree).filter(layout.isTest));
-  const result = select({ changed, tests, graph, exitIds }, layout, { hubImporters: 10, depth1Max: 60, ...limits });
+  const tests = layout.testsIn(Object.keys(tree), () => "");
+  const runnerFiles = runnerFilesIn([], () => null);
+  const result = select({ changed, tests, graph, runnerFiles, exitIds }, layout, {
+    hubImporters: 10,
+    depth1Max: 60,
+    ...limits,
+  });
   const lines = (choices) => choices.map(({ file, reason }) => `${file}: ${reason}`);
   return {
     ...result,
@@ -79,7 +85,11 @@ describe("a hub", () => {
 
   it("has more than ten importers, heavy and exit-code tests aside", () => {
     const { selected, deferred, hourly } = run({ ...testsOf("src/a.ts", 10), ...special }, ["src/a.ts"]);
-    expect([selected.length, deferred, hourly]).toEqual([10, [], ["test/broker.test.ts: heavy"]]);
+    expect([selected.length, deferred, hourly]).toEqual([
+      10,
+      [],
+      ["test/broker.test.ts: heavy", "test/exit-codes.test.ts: imports src/a.ts"],
+    ]);
   });
 
   it("keeps its namesake and defers the rest, except what another rule selects", () => {
@@ -125,14 +135,20 @@ describe("a file that imports cannot explain", () => {
   const changed = ["LICENSE", "db/1.sql", "package-lock.json", "src/data.json", "src/tool.py", "src/untested.ts"];
 
   it("is named", () => {
-    expect(run(tree, changed).unaccounted).toEqual(["LICENSE", "db/1.sql", "package-lock.json", "src/tool.py"]);
+    expect(run(tree, changed).unaccounted).toEqual([
+      "LICENSE",
+      "db/1.sql",
+      "package-lock.json",
+      "src/tool.py",
+      "src/untested.ts",
+    ]);
   });
 
   it("can be mapped to tests or to none, but not to tests that do not exist", () => {
     const map = { "db/**": ["test/db*"], LICENSE: [], "**/*.py": ["test/typo*"] };
     const { selected, unaccounted } = run(tree, changed, { gates: { map } });
     expect(selected).toContain("test/db.test.ts: mapped from db/1.sql");
-    expect(unaccounted).toEqual(["package-lock.json", "src/tool.py"]);
+    expect(unaccounted).toEqual(["package-lock.json", "src/tool.py", "src/untested.ts"]);
   });
 
   it.each([{ map: { "*.json": "suite" } }, { unaccounted: "suite" }])("can call for the suite: %j", (gates) => {
@@ -142,8 +158,8 @@ describe("a file that imports cannot explain", () => {
 });
 
 it("takes paths out with a negated glob", () => {
-  const { isTest } = layoutOf({ tests: ["**/*.test.ts", "!test/fixtures/**"] });
-  expect(["a.test.ts", "test/fixtures/a.test.ts", "a.ts"].filter(isTest)).toEqual(["a.test.ts"]);
+  const { testsIn } = layoutOf({ tests: ["**/*.test.ts", "!test/fixtures/**"] });
+  expect([...testsIn(["a.test.ts", "test/fixtures/a.test.ts", "a.ts"], () => "")]).toEqual(["a.test.ts"]);
 });
 
 it("has the defaults that the schema states", () => {
