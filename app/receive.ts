@@ -1,7 +1,7 @@
 import { dig } from "../core/documents/conform.js";
 import type { Job } from "../core/flows/job.js";
 import { jobsForEvent, readWebhook } from "../core/flows/jobs-for-event.js";
-import { SETTINGS_PATH } from "../core/team/policy.js";
+import { POLICY_PATHS } from "../core/team/policy.js";
 import { pushKey } from "./repository-memory.js";
 import type { Workshop } from "./run-task.js";
 import { RESYNC, type Sweeper } from "./sweeper.js";
@@ -24,16 +24,16 @@ export async function receive(shop: Workshop, sweeper: Sweeper, name: string, pa
     if (job.kind !== "push") await add(job);
     else if (job.branch === defaultBranch) {
       await add({ kind: "policy" });
-      // Any other repository may extend this one.
-      if (touchesSettings(payload)) void sweeper.within(installation, { kind: "policy", background: true });
+      // Any other repository may extend this one, or take its team file.
+      if (touchesPolicy(payload)) void sweeper.within(installation, { kind: "policy", background: true });
     }
     if (job.kind === "audit") await shop.store.write(pushKey(repository, job.branch, job.before), "after", job.after);
   }
 }
 
-function touchesSettings(payload: unknown): boolean {
+function touchesPolicy(payload: unknown): boolean {
   const paths = [dig(payload, "commits")]
     .flat()
     .flatMap((commit) => ["added", "modified", "removed"].flatMap((change) => dig(commit, change)));
-  return paths.includes(SETTINGS_PATH);
+  return POLICY_PATHS.some((path) => paths.includes(path));
 }

@@ -32,7 +32,7 @@ it("judges open pull requests again when the shared team file changes", async ()
   const pr = await world.open();
   await world.resync();
   shared.commit("main", { files: { [TEAM]: "format: 1\nseats: []" } });
-  await world.resync();
+  await world.settle();
   expect(pr.result(SIGNATURES).state).toBe("failure");
 });
 
