@@ -19,7 +19,10 @@ export async function fakeApi(options?: FakeGitHubOptions, repoOptions?: RepoOpt
     const data = async (route: string, parameters = {}) => (await request(route, parameters)).data;
     const status = async (route: string, parameters = {}) =>
       (await request(route, parameters).catch((error) => error)).status;
-    return { octokit, request, data, status };
+    /** The whole answer, errors included. */
+    const graphql = async (query: string, variables = {}) =>
+      (await octokit.request(`POST ${github.url}/api/graphql`, { query, variables })).data;
+    return { octokit, request, data, status, graphql };
   };
   return { github, repo, client, app: client(repo.installationToken()) };
 }

@@ -30,6 +30,13 @@ test("every route and every event agrees with GitHub's descriptions", async () =
   pr.ready();
   const sha = pr.push();
   pr.approve("maintainer").dismiss();
+  const place = { path: "changes/topic-a.txt", line: 1, body: "Why?" };
+  const review = pr.requestChanges("maintainer", "No", [place]);
+  const [thread] = review.threads;
+  thread.resolve("agents");
+  thread.unresolve("maintainer");
+  const [atReview, atInline] = [`~/pulls/1/reviews/${review.id}`, `~/pulls/comments/${thread.comment.id}`];
+  await app.graphql("{ viewer { login } }");
   const run = repo.runWorkflow({ branch: "topic/a", jobs: ["test"] });
   repo.require("main", [], { classic: true });
   repo.commit("topic/b");
@@ -69,6 +76,13 @@ test("every route and every event agrees with GitHub's descriptions", async () =
     "POST ~/pulls": { title: "t", head: "topic/b", base: "main" },
     "PATCH ~/pulls/3": { base: "topic/a", title: "u", state: "closed" },
     "POST ~/pulls/1/reviews": { event: "APPROVE" },
+    [`PUT ${atReview}`]: { body: "Not yet" },
+    [`PUT ${atReview}/dismissals`]: { message: "Done" },
+    "POST ~/pulls/1/comments": { ...place, commit_id: sha },
+    [`POST ~/pulls/1/comments/${thread.comment.id}/replies`]: { body: "Because" },
+    [`PATCH ${atInline}`]: { body: "Why not?" },
+    [`POST ${atInline}/reactions`]: { content: "eyes" },
+    "POST ~/issues/1/reactions": { content: "+1" },
   };
   for (const [route, body] of Object.entries(writes)) await app.request(route, body);
   await admin.request(`PUT ~/rulesets/${ruleset.id}`, { name: "s" });
@@ -81,9 +95,11 @@ test("every route and every event agrees with GitHub's descriptions", async () =
     ~/issues/comments ~/issues/comments/${comment.id} ~/issues/comments/${comment.id}/reactions ~/pulls ~/pulls/1 ~/pulls/1/files ~/pulls/1/commits
     ~/pulls/1/reviews ~/check-runs/${check.id} ~/check-runs/${check.id}/annotations ~/check-suites/${check.check_suite.id}
     ~/check-suites/${check.check_suite.id}/check-runs ~/actions/runs ~/actions/runs/${run.id} ~/actions/runs/${run.id}/jobs
-    ~/actions/workflows ~/actions/workflows/ci.yml/runs`;
+    ~/actions/workflows ~/actions/workflows/ci.yml/runs
+    ${atReview} ${atReview}/comments ${atInline} ${atInline}/reactions ~/pulls/comments ~/pulls/1/comments ~/issues/1/reactions`;
   for (const path of reads.split(/\s+/)) await admin.request(`GET ${path}`);
   await app.request(`DELETE ~/issues/comments/${comment.id}`);
+  await app.request(`DELETE ${atInline}`);
   pr.rerun("gate");
   pr.rerun();
   pr.enqueue();

@@ -47,12 +47,12 @@ export async function startFakeGitHub(options: FakeGitHubOptions = {}) {
   const server = new ApiServer(world, new RateLimits(world.clock, options.rateLimits), contract);
   server.calls.recording = record;
   await server.listen(options.port);
-  const { url, clock, outbox, app } = world;
+  const { url, clock, outbox, app, lags } = world;
   const { calls, faults, violations, limits } = server;
   const privateKey = () => appKeys().privateKey.export({ type: "pkcs1", format: "pem" }).toString();
 
   return {
-    ...{ url, webUrl: world.webUrl, app, webhookSecret, clock, outbox, calls, faults, violations, limits },
+    ...{ url, webUrl: world.webUrl, app, webhookSecret, clock, outbox, calls, faults, lags, violations, limits },
     get privateKey() {
       return privateKey();
     },

@@ -34,6 +34,10 @@ export class FakeComment {
   get reactions() {
     return this.#comment.reactions.map(({ content }) => content);
   }
+  /** Who gave this reaction. */
+  reactors(content: string) {
+    return this.#comment.reactions.filter((each) => each.content === content).map(({ login }) => login);
+  }
 
   edit(body: string, by = this.by) {
     editComment(this.#repo, acting(this.#repo, by), this.#comment, body);
@@ -89,6 +93,10 @@ export class FakeIssue<Model extends Issue = Issue> {
 
   edit(text: IssueText, by = this.by) {
     editIssue(this.repo, acting(this.repo, by), this.model, text);
+  }
+
+  react(by: string, content: string) {
+    react(this.repo, acting(this.repo, by), this.model, content);
   }
 
   label(name: string, by = "maintainer") {

@@ -3,13 +3,15 @@ import { emit } from "../model/emit.js";
 import { announce, type IssueText } from "../model/issues.js";
 import { dequeue, enqueue, landGroup } from "../model/merge-queue.js";
 import { type MergeOptions, mergeCommit, mergePull, rebase } from "../model/merging.js";
-import { addReview, announceReview, editPull, setPullState } from "../model/pulls.js";
+import { editPull, setPullState } from "../model/pulls.js";
 import { setRef } from "../model/refs.js";
 import { attempted, found } from "../model/refusal.js";
+import { addReview, type Inline, type NewReview } from "../model/reviews.js";
 import { type Pull, tipOf } from "../model/state.js";
 import { checkSuiteJson } from "../payloads/checks.js";
 import { acting, applyFiles, type CommitSpec, pusherOf, writeCommit } from "./commit-spec.js";
 import { FakeIssue } from "./fake-issue.js";
+import { fakeReview, fakeThread } from "./fake-review.js";
 
 export type Merged = { merged: boolean; sha?: string; reason?: string };
 
@@ -106,13 +108,28 @@ export class FakePull extends FakeIssue<Pull> {
     announce(this.repo, acting(this.repo, by), this.model, "ready_for_review");
   }
 
-  review(by: string, state: "APPROVED" | "CHANGES_REQUESTED" | "COMMENTED", body?: string) {
-    const review = addReview(this.repo, acting(this.repo, by), this.model, state, body);
-    const dismiss = (login = "maintainer") => {
-      review.state = "DISMISSED";
-      announceReview(this.repo, acting(this.repo, login), this.model, review, "dismissed");
-    };
-    return { id: review.id, dismiss };
+  /** Each of `comments` starts a thread. `sha` is the commit reviewed, by default the head. */
+  review(
+    by: string,
+    state: "APPROVED" | "CHANGES_REQUESTED" | "COMMENTED",
+    body?: string,
+    rest: Pick<NewReview, "comments" | "sha"> = {},
+  ) {
+    const review = addReview(this.repo, acting(this.repo, by), this.model, { state, body, ...rest });
+    return fakeReview(this.repo, this.model, review);
+  }
+
+  requestChanges(by: string, body: string, comments?: Inline[]) {
+    return this.review(by, "CHANGES_REQUESTED", body, { comments });
+  }
+
+  /** One inline comment, in a review with no text. Gives its thread. */
+  inline(by: string, comment: Inline) {
+    return found(this.review(by, "COMMENTED", "", { comments: [comment] }).threads[0]);
+  }
+
+  get threads() {
+    return this.model.threads.map((thread) => fakeThread(this.repo, thread));
   }
 
   approve(by: string, body?: string) {

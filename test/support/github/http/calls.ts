@@ -10,18 +10,20 @@ export type Call = {
   path: string;
   query: Record<string, string>;
   body: Json;
+  /** False for a GET and for a GraphQL query. */
+  writes: boolean;
   /** 0 when the connection was reset. */
   status: number;
   /** performance.now() when it was answered. */
   at: number;
 };
 
-/** A string or pattern is looked for in "METHOD /path" and in the route's name. */
+/** A string or pattern is looked for in "METHOD /path", in the route's name, and in the text of a GraphQL query. */
 export type Match = string | RegExp | ((call: Call) => boolean);
 
 export function matches(match: Match, call: Call) {
   if (typeof match === "function") return match(call);
-  return [`${call.method} ${call.path}`, call.route].some((text) =>
+  return [`${call.method} ${call.path}`, call.route, call.body?.query ?? ""].some((text) =>
     typeof match === "string" ? text.includes(match) : match.test(text),
   );
 }
@@ -33,7 +35,7 @@ export class Calls {
   list: Call[] = [];
   reads = 0;
   writes = 0;
-  /** Primary quota used: every call but a 304, a refusal for rate, and /rate_limit. */
+  /** Primary quota used: every call but a 304, a refusal for rate, and /rate_limit. GraphQL counts in points. */
   quota = 0;
   onCall?: (call: Call) => void;
 
@@ -41,11 +43,11 @@ export class Calls {
     return this.reads + this.writes;
   }
 
-  add(call: Call, charged: boolean) {
+  add(call: Call, charged: number) {
     if (this.recording) this.list.push(call);
     if (call.kind !== "app") {
-      this[call.method === "GET" ? "reads" : "writes"]++;
-      if (charged) this.quota++;
+      this[call.writes ? "writes" : "reads"]++;
+      this.quota += charged;
     }
     this.onCall?.(call);
   }

@@ -27,6 +27,7 @@ export function dispatch(
   const repo = params.repo && world.findRepo(`${params.owner}/${params.repo}`);
   authorize(by, route, repo, params);
   repo?.mirror?.pull();
+  const listsPulls = route.name.endsWith("{repo}/pulls");
 
   const badParameters = violated && faultInParameters(schemas, operation.parameters, { ...query, ...params });
   if (badParameters) violated(`parameters${badParameters}`);
@@ -38,7 +39,8 @@ export function dispatch(
 
   const headers: Answer["headers"] = {};
   const page = <T>(items: T[], most = 100) => paginate(url, headers, items, most);
-  const result = route.handle({ world, by, repo, params, query, body, accept, page });
+  const handle = () => route.handle({ world, by, repo, params, query, body, accept, page });
+  const result = call.writes ? handle() : world.lags.behind(listsPulls, handle);
   const reply = result instanceof Reply ? result : new Reply(Number(Object.keys(operation.replies)[0]), result);
   if (reply.body === undefined || Buffer.isBuffer(reply.body)) return { ...reply, headers };
   const schema = operation.replies[reply.status];

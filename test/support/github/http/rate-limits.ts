@@ -9,11 +9,16 @@ const DOCUMENTED = {
   app: 5000,
   anonymous: 60,
   pointsPerMinute: 900,
+  graphqlPointsPerMinute: 2000,
   contentPerMinute: 80,
   contentPerHour: 500,
   concurrent: 100,
 };
 export type Limits = typeof DOCUMENTED;
+/** REST and GraphQL each have a budget of the same size. */
+type Resource = "core" | "graphql";
+/** `points` come out of the hourly budget. `created` items count towards the limits on content. */
+export type Cost = { resource: Resource; points: number; writes: boolean; created: number };
 type Window = { used: number; reset: number };
 
 /** Counts every caller's use, and refuses only when the limits are switched on. */
@@ -38,8 +43,8 @@ export class RateLimits {
     return window;
   }
 
-  primary(by: Actor) {
-    const [{ used, reset }, limit] = [this.#window(by, "primary", 3600), this.limits[by.kind]];
+  primary(by: Actor, resource: Resource = "core") {
+    const [{ used, reset }, limit] = [this.#window(by, resource, 3600), this.limits[by.kind]];
     return { limit, used, reset, remaining: this.enforced ? Math.max(0, limit - used) : limit };
   }
 
@@ -50,16 +55,18 @@ export class RateLimits {
     return () => add(-1);
   }
 
-  admit(by: Actor, method: string) {
+  admit(by: Actor, { resource, writes, created }: Cost) {
     if (!this.enforced) return;
-    if (this.primary(by).remaining === 0) refuse(403, `API rate limit exceeded for ${by.budget}.`);
+    // GraphQL says so with status 200.
+    if (this.primary(by, resource).remaining === 0)
+      refuse(resource === "core" ? 403 : 200, `API rate limit exceeded for ${by.budget}.`);
     const slowDown = (seconds: number) =>
       refuse(403, "You have exceeded a secondary rate limit.", { "retry-after": `${seconds}` });
     if ((this.#open.get(by.budget) ?? 0) > this.limits.concurrent) slowDown(60);
-    // GitHub does not say which writes create content, so every POST counts.
-    const content = method === "POST" && by.kind !== "app" ? 1 : 0;
+    const content = by.kind === "app" ? 0 : created;
+    const points = resource === "core" ? this.limits.pointsPerMinute : this.limits.graphqlPointsPerMinute;
     const charges = [
-      { window: this.#window(by, "points", 60), cost: method === "GET" ? 1 : 5, most: this.limits.pointsPerMinute },
+      { window: this.#window(by, `${resource}/minute`, 60), cost: writes ? 5 : 1, most: points },
       { window: this.#window(by, "content/minute", 60), cost: content, most: this.limits.contentPerMinute },
       { window: this.#window(by, "content/hour", 3600), cost: content, most: this.limits.contentPerHour },
     ];
@@ -68,12 +75,12 @@ export class RateLimits {
     for (const { window, cost } of charges) window.used += cost;
   }
 
-  spend(by: Actor) {
-    this.#window(by, "primary", 3600).used++;
+  spend(by: Actor, { resource, points }: Cost) {
+    this.#window(by, resource, 3600).used += points;
   }
 
-  headers(by: Actor) {
-    const values = Object.entries({ ...this.primary(by), resource: "core" });
+  headers(by: Actor, resource: Resource) {
+    const values = Object.entries({ ...this.primary(by, resource), resource });
     return Object.fromEntries(values.map(([name, value]) => [`x-ratelimit-${name}`, `${value}`]));
   }
 }

@@ -1,21 +1,38 @@
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import { Refusal, refuse } from "../model/refusal.js";
+import { execute } from "../graphql/execute.js";
+import { type Query, readQuery } from "../graphql/schema.js";
+import { attempted, Refusal, refuse } from "../model/refusal.js";
 import type { Actor } from "../model/state.js";
 import type { World } from "../model/world.js";
 import { authenticate } from "./access.js";
 import { type Call, Calls } from "./calls.js";
 import { type Answer, dispatch } from "./dispatch.js";
 import { type Fault, Faults } from "./faults.js";
-import type { RateLimits } from "./rate-limits.js";
+import type { Cost, RateLimits } from "./rate-limits.js";
 import { findRoute } from "./router.js";
 
-const failure = ({ status = 500, message = "Server Error", headers = {} }: Fault): Answer => ({
-  status,
-  headers,
-  body: { message, status: `${status}`, documentation_url: "https://docs.github.com/rest" },
-});
+const GRAPHQL = "POST /graphql";
+
+function failure({
+  status = 500,
+  message = status === 404 ? "Not Found" : "Server Error",
+  headers = {},
+  type,
+}: Fault): Answer {
+  // Only GraphQL refuses with a 200, and unless a test chose the type, only for rate.
+  if (type || status === 200)
+    return { status: 200, headers, body: { errors: [{ type: type ?? "RATE_LIMITED", message }] } };
+  return { status, headers, body: { message, status: `${status}`, documentation_url: "https://docs.github.com/rest" } };
+}
+
+function costOf(method: string, query?: Query): Cost {
+  if (query)
+    return { resource: "graphql", points: query.points, writes: query.mutations > 0, created: query.mutations };
+  // GitHub does not say which writes create content, so every POST and every mutation counts.
+  return { resource: "core", points: 1, writes: method !== "GET", created: method === "POST" ? 1 : 0 };
+}
 
 export class ApiServer {
   calls = new Calls();
@@ -49,6 +66,16 @@ export class ApiServer {
     await closed;
   }
 
+  #answerQuery(by: Actor, call: Call, query: Query, violated: (what: string) => void): Answer {
+    if (by.kind === "anonymous" || by.kind === "app") refuse(401, "This endpoint requires you to be authenticated.");
+    const { world } = this;
+    for (const repo of world.repos.values()) repo.mirror?.pull();
+    const rate = { ...this.limits.primary(by, "graphql"), cost: query.points, nodeCount: query.nodes };
+    const run = () => execute(query, { world, by, rate }, violated);
+    const listsPulls = /\bpullRequests\s*\(/.test(call.body?.query);
+    return { status: 200, headers: {}, body: call.writes ? run() : world.lags.behind(listsPulls, run) };
+  }
+
   async #serve(request: IncomingMessage, response: ServerResponse, text: string) {
     const url = new URL(this.world.url + request.url);
     const path = url.pathname.replace(/^\/api\/v3/, "");
@@ -62,6 +89,7 @@ export class ApiServer {
       path,
       query,
       body: undefined,
+      writes: method !== "GET",
       status: 0,
       at: 0,
     };
@@ -70,25 +98,45 @@ export class ApiServer {
     let fault: Fault | undefined;
     let answer: Answer;
     let admitted = false;
+    let cost = costOf(method);
     try {
+      const isGraphql = method === "POST" && /^(\/api)?\/graphql$/.test(url.pathname);
       const target = findRoute(method, path);
       Object.assign(call, {
-        route: target?.route.name ?? "",
-        path: decodeURIComponent(path),
+        route: isGraphql ? GRAPHQL : (target?.route.name ?? ""),
+        path: isGraphql ? "/graphql" : decodeURIComponent(path),
         body: text ? JSON.parse(text) : undefined,
       });
-      by = authenticate(this.world, headers.authorization);
+      const graphql = isGraphql ? readQuery(call.body) : undefined;
+      cost = costOf(method, graphql);
+      call.writes = cost.writes;
+      const actor = authenticate(this.world, headers.authorization);
+      by = actor;
       Object.assign(call, { who: by.login, kind: by.kind });
       response.once("close", this.limits.enter(by));
-      if (!target) violated("no such route");
-      if (path !== "/rate_limit") this.limits.admit(by, method);
+      if (!target && !graphql) violated("no such route");
+      if (path !== "/rate_limit") this.limits.admit(by, cost);
       admitted = path !== "/rate_limit";
       await this.faults.wait(call, false);
       fault = this.faults.next(call);
-      const incoming = { by, call, url, accept: headers.accept ?? "", ...(target ?? refuse(404, "Not Found")) };
-      if (path === "/rate_limit") incoming.by = { ...by, rate: this.limits.primary(by) };
-      answer =
-        fault && !fault.after ? failure(fault) : dispatch(this.world, incoming, this.#contract ? violated : undefined);
+      const carryOut = () => {
+        if (graphql) return this.#answerQuery(actor, call, graphql, violated);
+        const incoming = {
+          by: actor,
+          call,
+          url,
+          accept: headers.accept ?? "",
+          ...(target ?? refuse(404, "Not Found")),
+        };
+        if (path === "/rate_limit")
+          incoming.by = {
+            ...actor,
+            rates: { core: this.limits.primary(actor), graphql: this.limits.primary(actor, "graphql") },
+          };
+        return dispatch(this.world, incoming, this.#contract ? violated : undefined);
+      };
+      fault?.postpone?.(() => void attempted(carryOut));
+      answer = fault && !fault.after ? failure(fault) : carryOut();
     } catch (error) {
       if (!(error instanceof Refusal))
         violated(`the fake could not answer: ${error instanceof Error ? error.stack : error}`);
@@ -97,11 +145,14 @@ export class ApiServer {
     await this.faults.wait(call, true);
     const { status, headers: own, payload } = encode(request, fault ? failure(fault) : answer);
     const charged = admitted && status !== 304;
-    if (by && charged) this.limits.spend(by);
-    this.calls.add(Object.assign(call, { status: fault?.reset ? 0 : status, at: performance.now() }), charged);
+    if (by && charged) this.limits.spend(by, cost);
+    this.calls.add(
+      Object.assign(call, { status: fault?.reset ? 0 : status, at: performance.now() }),
+      charged ? cost.points : 0,
+    );
     if (fault?.reset) return void request.socket.resetAndDestroy();
     const date = new Date(this.world.clock.now()).toUTCString();
-    response.writeHead(status, { date, ...(by && this.limits.headers(by)), ...own }).end(payload);
+    response.writeHead(status, { date, ...(by && this.limits.headers(by, cost.resource)), ...own }).end(payload);
   }
 }
 

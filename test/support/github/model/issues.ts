@@ -1,8 +1,19 @@
 import { commentJson, issueJson, labelJson } from "../payloads/issues.js";
 import { pullDetailJson } from "../payloads/pulls.js";
 import { emit } from "./emit.js";
+import { both, was, wasIn } from "./lags.js";
 import { bytes, characters, limit, refuse } from "./refusal.js";
-import { type Actor, type Comment, type Issue, isPull, type Json, type Repo } from "./state.js";
+import {
+  type Actor,
+  type Comment,
+  type Issue,
+  isPull,
+  type Json,
+  type Reaction,
+  type Repo,
+  type Review,
+  type ReviewComment,
+} from "./state.js";
 
 export type IssueText = { title?: string; body?: string | null };
 
@@ -28,7 +39,17 @@ export function newIssue(repo: Repo, by: Actor, { title = "", body }: IssueText)
   checkText({ title, body });
   const numbers = { id: repo.world.nextId(), number: repo.issues.size + 1 };
   repo.world.account(by.login);
-  return { ...repo.world.stamp(), ...numbers, by, title, body: body || null, state: "open", labels: [], comments: [] };
+  return {
+    ...repo.world.stamp(),
+    ...numbers,
+    by,
+    title,
+    body: body || null,
+    state: "open",
+    labels: [],
+    comments: [],
+    reactions: [],
+  };
 }
 
 export function openIssue(repo: Repo, by: Actor, text: IssueText, labels: string[] = []) {
@@ -39,18 +60,34 @@ export function openIssue(repo: Repo, by: Actor, text: IssueText, labels: string
   return issue;
 }
 
+function noteEdit({ world }: Repo, { login }: Actor, item: Pick<Issue, "body" | "edits">, body: string) {
+  item.edits = [...(item.edits ?? []), { login, at: world.clock.iso(), before: item.body ?? "", body }];
+}
+
+/** Changes the text of a comment or review, and gives the event's `changes`. */
+export function rewrite(repo: Repo, by: Actor, item: Comment | Review | ReviewComment, body: string) {
+  const changes = { body: { from: item.body } };
+  noteEdit(repo, by, item, body);
+  repo.world.touch(Object.assign(item, { body }));
+  return changes;
+}
+
 export function editIssue(repo: Repo, by: Actor, issue: Issue, text: IssueText, otherChanges: Json = {}) {
   checkText(text);
   const changes = { ...otherChanges };
   const { title = issue.title, body = issue.body } = text;
   if (title !== issue.title) changes.title = { from: issue.title };
   if ((body || null) !== issue.body) changes.body = { from: issue.body ?? "" };
+  if (changes.title || changes.body)
+    repo.world.lags.note("body", issue.number, () => was(issue, "title", "body", "edits", "updated", "order"));
+  if (changes.body) noteEdit(repo, by, issue, body ?? "");
   Object.assign(issue, { title, body: body || null });
   if (Object.keys(changes).length > 0) announce(repo, by, issue, "edited", { changes });
 }
 
 export function setIssueState(repo: Repo, by: Actor, issue: Issue, state: Issue["state"], reason = "completed") {
   if (issue.state === state) return;
+  repo.world.lags.note("open-list", issue.number, () => was(issue, "state", "closed"));
   const closing = state === "closed";
   Object.assign(issue, {
     state,
@@ -84,11 +121,17 @@ export function checkComment(body: string) {
   limit("body", bytes(body), 262_144);
 }
 
+/** Lets reads miss that a comment came or went. */
+function mayLag(repo: Repo, { id, issue }: Comment) {
+  repo.world.lags.note("comments", issue.number, () => both(was(issue, "comments"), wasIn(repo, "comments", id)));
+}
+
 export function addComment(repo: Repo, by: Actor, issue: Issue, body: string) {
   checkComment(body);
   repo.world.account(by.login);
   const comment: Comment = { ...repo.world.stamp(), id: repo.world.nextId(), issue, by, body, reactions: [] };
-  issue.comments.push(comment);
+  mayLag(repo, comment);
+  issue.comments = [...issue.comments, comment];
   repo.comments.set(comment.id, comment);
   announceComment(repo, by, comment, "created");
   return comment;
@@ -96,19 +139,18 @@ export function addComment(repo: Repo, by: Actor, issue: Issue, body: string) {
 
 export function editComment(repo: Repo, by: Actor, comment: Comment, body: string) {
   checkComment(body);
-  const changes = { body: { from: comment.body } };
-  comment.body = body;
-  repo.world.touch(comment);
-  announceComment(repo, by, comment, "edited", changes);
+  repo.world.lags.note("comments", comment.issue.number, () => was(comment, "body", "edits", "updated", "order"));
+  announceComment(repo, by, comment, "edited", rewrite(repo, by, comment, body));
 }
 
 export function deleteComment(repo: Repo, by: Actor, comment: Comment) {
+  mayLag(repo, comment);
   repo.comments.delete(comment.id);
   comment.issue.comments = comment.issue.comments.filter((other) => other !== comment);
   announceComment(repo, by, comment, "deleted");
 }
 
-export function react({ world }: Repo, { login }: Actor, comment: Comment, content: string) {
+export function react({ world }: Repo, { login }: Actor, comment: { reactions: Reaction[] }, content: string) {
   const existing = comment.reactions.find((each) => each.login === login && each.content === content);
   const reaction = existing ?? { id: world.nextId(), login, content, created: world.clock.iso() };
   if (!existing) comment.reactions.push(reaction);

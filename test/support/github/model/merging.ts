@@ -1,6 +1,7 @@
 import { diverge } from "../git/history.js";
 import { mergeTrees } from "../git/merge.js";
 import { setIssueState } from "./issues.js";
+import { replace } from "./lags.js";
 import { checkMerge } from "./protection.js";
 import { setRef } from "./refs.js";
 import { found, refuse } from "./refusal.js";
@@ -62,6 +63,7 @@ export function landingCommit(
 
 export function land(repo: Repo, by: Actor, pull: Pull, sha: string) {
   pull.baseSha = found(tipOf(repo, pull.baseRef));
+  repo.world.lags.note("commit-pulls", pull.number, () => () => replace(pull, { linked: false }));
   pull.merge = { sha, login: by.login };
   setRef(repo, by, `refs/heads/${pull.baseRef}`, sha);
   setIssueState(repo, by, pull, "closed");

@@ -1,7 +1,6 @@
 import { contains } from "../git/history.js";
-import { pullJson, reviewJson } from "../payloads/pulls.js";
-import { emit } from "./emit.js";
 import { announce, editIssue, type IssueText, newIssue, setIssueState } from "./issues.js";
+import { was, wasIn } from "./lags.js";
 import { dequeue } from "./merge-queue.js";
 import { refuse } from "./refusal.js";
 import { type Actor, openPullsOf, type Pull, type Repo, tipOf } from "./state.js";
@@ -37,8 +36,13 @@ export function openPull(repo: Repo, by: Actor, { title, body, draft = false, au
     draft,
     autoMerge,
     reviews: [],
+    threads: [],
+    dismissals: [],
+    linked: true,
     retargets: [],
   };
+  for (const kind of ["new-pull", "open-list"] as const)
+    repo.world.lags.note(kind, pull.number, () => wasIn(repo, "issues", pull.number));
   repo.issues.set(pull.number, pull);
   catchUp(repo, pull);
   announce(repo, by, pull, "opened");
@@ -73,23 +77,8 @@ export function followBranch(pushed: Repo, by: Actor, branch: string, after?: st
     if (!after || !isHead) continue;
     const before = pull.headSha;
     dequeue(repo, by, pull);
+    repo.world.lags.note("head", pull.number, () => was(pull, "headSha", "baseSha", "updated", "order"));
     catchUp(repo, pull);
     announce(repo, by, pull, "synchronize", { before, after });
   }
-}
-
-export function addReview(repo: Repo, by: Actor, pull: Pull, state: string, body = "", sha = pull.headSha) {
-  if (by.login === pull.by.login && state !== "COMMENTED")
-    refuse(422, "Can not approve or request changes on your own pull request");
-  const review = { id: repo.world.nextId(), login: by.login, state, body, sha, submitted: repo.world.clock.iso() };
-  pull.reviews.push(review);
-  announceReview(repo, by, pull, review, "submitted");
-  return review;
-}
-
-export function announceReview(repo: Repo, by: Actor, pull: Pull, review: Pull["reviews"][number], action: string) {
-  repo.world.touch(pull);
-  // Webhooks spell the state in lower case, the REST API in upper.
-  const shown = { ...reviewJson(repo, pull, review), state: review.state.toLowerCase() };
-  emit(repo, by, "pull_request_review", () => ({ action, review: shown, pull_request: pullJson(repo, pull) }));
 }

@@ -1,5 +1,6 @@
 import { pushJson } from "../payloads/commits.js";
 import { emit } from "./emit.js";
+import { wasIn } from "./lags.js";
 import { followBranch } from "./pulls.js";
 import { type Actor, branchOf, type Repo } from "./state.js";
 
@@ -8,6 +9,9 @@ export function setRef(repo: Repo, by: Actor, ref: string, sha?: string) {
   const before = repo.refs.get(ref);
   if (before === sha) return;
   repo.mirror?.push(ref, sha);
+  repo.world.lags.note("ref", ref, () => wasIn(repo, "refs", ref));
+  // Every push changes the time, even two within a second.
+  repo.pushed = Math.max(repo.pushed + 1, repo.world.clock.seconds());
   if (sha) repo.refs.set(ref, sha);
   else repo.refs.delete(ref);
   if (/^refs\/(heads|tags)\//.test(ref)) emit(repo, by, "push", () => pushJson(repo, by, ref, before, sha));

@@ -17,14 +17,29 @@ export type Actor = {
   /** Callers with the same budget share one rate limit. */
   budget?: string;
   /** What is left of that limit, for the route that reports it. */
-  rate?: Record<string, number>;
+  rates?: Record<string, Record<string, number>>;
 };
 
 /** `order` breaks ties between changes made within one second. */
 export type Stamped = { created: string; updated: string; order: number };
 export type Reaction = { id: number; login: string; content: string; created: string };
-export type Comment = Stamped & { id: number; issue: Issue; by: Actor; body: string; reactions: Reaction[] };
-export type Review = { id: number; login: string; state: string; body: string; sha: string; submitted: string };
+export type Edit = { login: string; at: string; before: string; body: string };
+type Text = Stamped & { id: number; body: string; reactions: Reaction[]; edits?: Edit[] };
+export type Comment = Text & { issue: Issue; by: Actor };
+export type Review = Text & { login: string; state: string; sha: string };
+export type ReviewComment = Text & { thread: Thread; review: Review; by: Actor; replyTo?: ReviewComment };
+
+export type Thread = {
+  id: number;
+  pull: Pull;
+  /** The commit and the place that were commented on. */
+  sha: string;
+  path: string;
+  line?: number;
+  startLine?: number;
+  comments: ReviewComment[];
+  resolved?: { login?: string; reason?: string };
+};
 
 export type Issue = Stamped & {
   id: number;
@@ -37,6 +52,8 @@ export type Issue = Stamped & {
   closed?: string;
   labels: string[];
   comments: Comment[];
+  reactions: Reaction[];
+  edits?: Edit[];
 };
 
 export type Pull = Issue & {
@@ -50,6 +67,10 @@ export type Pull = Issue & {
   autoMerge: boolean;
   stackBase?: string;
   reviews: Review[];
+  threads: Thread[];
+  dismissals: { id: number; login: string; at: string; review: Review; before: string; message: string }[];
+  /** Whether its commits lead to it. Only a lagging read sees false. */
+  linked: boolean;
   retargets: { id: number; login: string; at: string }[];
   merge?: { sha: string; login: string };
 };
@@ -106,6 +127,8 @@ export type Repo = {
   private: boolean;
   hasIssues: boolean;
   defaultBranch: string;
+  /** When it was last pushed to, in seconds. */
+  pushed: number;
   /** Further fields of the repository's JSON, such as the squash settings. */
   settings: Record<string, unknown>;
   parent?: Repo;

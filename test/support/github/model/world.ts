@@ -1,6 +1,7 @@
 import { type Identity, ObjectStore } from "../git/object-store.js";
 import { Outbox } from "../outbox.js";
 import { Clock } from "./clock.js";
+import { Lags } from "./lags.js";
 import type { Actor, App, Author, Installation, Permissions, Repo, Stamped } from "./state.js";
 
 export type AppOptions = Partial<App> & { permissions?: Permissions; events?: string[] };
@@ -16,13 +17,25 @@ const PERMISSIONS = {
   statuses: "write",
 };
 const EVENTS =
-  "check_run check_suite issue_comment issues merge_group pull_request pull_request_review push status workflow_run";
+  "check_run check_suite issue_comment issues merge_group pull_request pull_request_review pull_request_review_comment pull_request_review_thread push status workflow_run";
+
+/** The ids that these accounts have on github.com. */
+const BOT_IDS = new Map([
+  ["chatgpt-codex-connector[bot]", 199175422],
+  ["claude[bot]", 209825114],
+  ["coderabbitai[bot]", 136622811],
+  ["copilot-pull-request-reviewer[bot]", 175728472],
+  ["devin-ai-integration[bot]", 158243242],
+  ["gemini-code-assist[bot]", 176961590],
+  ["greptile-apps[bot]", 165735046],
+]);
 
 /** Everything the fake knows, apart from what is about HTTP. */
 export class World {
   url = "";
   webUrl = "https://github.example";
   clock: Clock;
+  lags: Lags;
   app: Required<AppOptions>;
   outbox = new Outbox(() => {
     for (const repo of this.repos.values()) repo.mirror?.pull();
@@ -37,6 +50,7 @@ export class World {
 
   constructor(app: AppOptions = {}, now?: string | number | Date) {
     this.clock = new Clock(now);
+    this.lags = new Lags(this.clock);
     this.app = { id: 4242, slug: "teamgate", permissions: { ...PERMISSIONS }, events: EVENTS.split(" "), ...app };
     this.account(`${this.app.slug}[bot]`);
     this.account("github-actions[bot]");
@@ -50,7 +64,7 @@ export class World {
 
   /** An account exists from its first mention. */
   account(login: string) {
-    const account = this.findAccount(login) ?? { id: this.nextId(), login };
+    const account = this.findAccount(login) ?? { id: BOT_IDS.get(login) ?? this.nextId(), login };
     this.#accounts.set(login.toLowerCase(), account);
     return account;
   }
@@ -73,6 +87,7 @@ export class World {
         private: false,
         hasIssues: true,
         defaultBranch: "main",
+        pushed: this.clock.seconds(),
       },
       ...{
         settings: {},

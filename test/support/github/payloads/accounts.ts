@@ -2,6 +2,10 @@ import { hasRole } from "../model/roles.js";
 import type { App, Installation, Repo } from "../model/state.js";
 import type { World } from "../model/world.js";
 
+export const COPILOT_REVIEWER = "copilot-pull-request-reviewer[bot]";
+
+/** The id that GraphQL knows an object by. */
+export const nodeId = (type: string, id: number) => `${type}_${id}`;
 export const webUrl = (repo: Repo, path = "") => `${repo.world.webUrl}/${repo.fullName}${path}`;
 export const apiUrl = (repo: Repo, path = "") => `${repo.world.url}/repos/${repo.fullName}${path}`;
 export const association = (repo: Repo, login: string) => (hasRole(repo, login, "triage") ? "COLLABORATOR" : "NONE");
@@ -13,6 +17,7 @@ export function userJson(world: World, login: string, type = login.endsWith("[bo
 export function repoJson(repo: Repo) {
   return {
     id: repo.id,
+    node_id: nodeId("Repository", repo.id),
     name: repo.name,
     full_name: repo.fullName,
     owner: userJson(repo.world, repo.owner, repo.parent ? "User" : "Organization"),

@@ -1,5 +1,5 @@
-import { type Actor, type Comment, type Issue, isPull, type Repo } from "../model/state.js";
-import { apiUrl, appJson, association, userJson, webUrl } from "./accounts.js";
+import { type Actor, type Comment, type Issue, isPull, type Reaction, type Repo } from "../model/state.js";
+import { apiUrl, appJson, association, nodeId, userJson, webUrl } from "./accounts.js";
 
 export const labelJson = (name: string) => ({ name, color: "ededed" });
 export const issueUrl = (repo: Repo, issue: Issue) =>
@@ -17,6 +17,7 @@ export function threadJson(repo: Repo, issue: Issue) {
   const times = { created_at: issue.created, updated_at: issue.updated, closed_at: issue.closed ?? null };
   return {
     id,
+    node_id: nodeId(isPull(issue) ? "PullRequest" : "Issue", id),
     number,
     title,
     body,
@@ -45,9 +46,13 @@ export function issueJson(repo: Repo, issue: Issue) {
   return { ...threadJson(repo, issue), ...own, ...viaApp(repo, issue.by), ...pull };
 }
 
-export function commentJson(repo: Repo, { id, issue, by, body, created, updated, reactions }: Comment) {
+export function reactionCounts(reactions: Reaction[]) {
   const counts: Record<string, number> = { total_count: reactions.length };
   for (const { content } of reactions) counts[content] = (counts[content] ?? 0) + 1;
+  return counts;
+}
+
+export function commentJson(repo: Repo, { id, issue, by, body, created, updated, reactions }: Comment) {
   const urls = {
     url: apiUrl(repo, `/issues/comments/${id}`),
     issue_url: apiUrl(repo, `/issues/${issue.number}`),
@@ -58,7 +63,7 @@ export function commentJson(repo: Repo, { id, issue, by, body, created, updated,
     body,
     created_at: created,
     updated_at: updated,
-    reactions: counts,
+    reactions: reactionCounts(reactions),
     ...urls,
     ...authorJson(repo, by),
     ...viaApp(repo, by),

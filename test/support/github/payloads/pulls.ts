@@ -1,8 +1,8 @@
 import { diverge } from "../git/history.js";
-import { type Pull, type Repo, type Review, tipOf } from "../model/state.js";
-import { apiUrl, association, repoJson, userJson } from "./accounts.js";
+import { type Pull, type Repo, tipOf } from "../model/state.js";
+import { apiUrl, repoJson, userJson } from "./accounts.js";
 import { filesBetween } from "./commits.js";
-import { issueUrl, threadJson } from "./issues.js";
+import { threadJson } from "./issues.js";
 
 function endJson(repo: Repo, ref: string, sha: string) {
   const json = repoJson(repo);
@@ -31,7 +31,12 @@ export function contentsOf(repo: Repo, pull: Pull) {
 /** With the fields that lists leave out. */
 export function pullDetailJson(repo: Repo, pull: Pull) {
   const { commits, files } = contentsOf(repo, pull);
-  const counts = { commits: commits.length, changed_files: files.length, comments: pull.comments.length };
+  const counts = {
+    commits: commits.length,
+    changed_files: files.length,
+    comments: pull.comments.length,
+    review_comments: pull.threads.flatMap(({ comments }) => comments).length,
+  };
   const merged_by = pull.merge ? userJson(repo.world, pull.merge.login) : null;
   return {
     ...pullJson(repo, pull),
@@ -40,18 +45,5 @@ export function pullDetailJson(repo: Repo, pull: Pull) {
     merged_by,
     mergeable: null,
     mergeable_state: "unknown",
-  };
-}
-
-export function reviewJson(repo: Repo, pull: Pull, { id, login, state, body, sha, submitted }: Review) {
-  const author = { user: userJson(repo.world, login), author_association: association(repo, login) };
-  return {
-    id,
-    state,
-    body,
-    commit_id: sha,
-    submitted_at: submitted,
-    html_url: `${issueUrl(repo, pull)}#pullrequestreview-${id}`,
-    ...author,
   };
 }

@@ -75,7 +75,7 @@ export const accountRoutes = [
   route("GET /users/{username}", "none", ({ world, params }) =>
     userJson(world, found(world.findAccount(params.username)).login),
   ),
-  route("GET /rate_limit", "none", ({ by }) => ({ rate: by.rate, resources: { core: by.rate } })),
+  route("GET /rate_limit", "none", ({ by }) => ({ rate: by.rates?.core, resources: by.rates })),
   route("GET ~", "metadata:read", ({ repo, by }) => ({
     ...{ allow_merge_commit: true, allow_squash_merge: true, allow_rebase_merge: true },
     ...{ squash_merge_commit_title: "COMMIT_OR_PR_TITLE", squash_merge_commit_message: "COMMIT_MESSAGES" },

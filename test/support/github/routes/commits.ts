@@ -73,9 +73,10 @@ function listCommits({ repo, query: { sha = "HEAD", path, since, until }, page }
 }
 
 /** The merged pull request that brought the commit in and, until it is on the default branch, the open ones that hold it. */
-function pullsWith(repo: Repo, sha: string) {
+export function pullsWith(repo: Repo, sha: string) {
   const landed = contains(repo.git, tipOf(repo, repo.defaultBranch) ?? sha, sha);
   return pullsOf(repo).filter((pull) => {
+    if (!pull.linked) return false;
     if (!pull.merge && (landed || pull.state === "closed")) return false;
     return (
       [pull.headSha, pull.merge?.sha].some((tip) => tip && contains(repo.git, tip, sha)) &&

@@ -8,6 +8,7 @@ import { issueRoutes } from "./issues.js";
 import { protectionRoutes } from "./protection.js";
 import { pullRoutes } from "./pulls.js";
 import { registrationRoutes } from "./registration.js";
+import { reviewRoutes } from "./reviews.js";
 
 export const ROUTES = [
   accountRoutes,
@@ -19,8 +20,13 @@ export const ROUTES = [
   issueRoutes,
   protectionRoutes,
   pullRoutes,
+  reviewRoutes,
   registrationRoutes,
 ].flat();
 
 /** What each route needs of an App or a workflow, as in `"GET /repos/{owner}/{repo}/pulls": "pull_requests:read"`. */
-export const ROUTE_PERMISSIONS = Object.fromEntries(ROUTES.map(({ name, permission }) => [name, permission]));
+export const ROUTE_PERMISSIONS = {
+  ...Object.fromEntries(ROUTES.map(({ name, permission }) => [name, permission])),
+  // Each field checks its own.
+  "POST /graphql": "none",
+};

@@ -83,22 +83,39 @@ function updateComment(request: Request) {
   return commentJson(request.repo, comment);
 }
 
-function addReaction(request: Request) {
-  const { reaction, isNew } = react(request.repo, request.by, commentIn(request), request.body.content);
-  return new Reply(isNew ? 201 : 200, reactionJson(request.repo, reaction));
+export function reactionRoutes(
+  path: string,
+  permission: string,
+  itemIn: (request: Request) => { reactions: Reaction[] },
+) {
+  const list = (r: Request) =>
+    r
+      .page(itemIn(r).reactions.filter(({ content }) => (r.query.content ?? content) === content))
+      .map((each) => reactionJson(r.repo, each));
+  const create = (r: Request) => {
+    const { reaction, isNew } = react(r.repo, r.by, itemIn(r), r.body.content);
+    return new Reply(isNew ? 201 : 200, reactionJson(r.repo, reaction));
+  };
+  return [
+    route(`GET ${path}/reactions`, `${permission}:read`, list),
+    route(`POST ${path}/reactions`, `${permission}:write`, create, "read"),
+  ];
 }
 
-/** Of all the kinds of event, only a change of base is kept. */
+/** Of all the kinds of event, only a change of base and a review's dismissal are kept. */
 function listEvents(request: Request) {
   const issue = issueIn(request);
-  return request.page(isPull(issue) ? issue.retargets : []).map(({ id, login, at }) => ({
-    ...{ id, node_id: `E_${id}`, url: "", event: "base_ref_changed", created_at: at },
-    ...{
-      actor: userJson(request.repo.world, login),
-      commit_id: null,
-      commit_url: null,
-      performed_via_github_app: null,
-    },
+  if (!isPull(issue)) return [];
+  const events = [
+    ...issue.retargets.map((each) => ({ ...each, event: "base_ref_changed" })),
+    ...issue.dismissals.map(({ review, before, message, ...each }) => ({
+      ...{ ...each, event: "review_dismissed" },
+      dismissed_review: { review_id: review.id, state: before.toLowerCase(), dismissal_message: message },
+    })),
+  ];
+  return request.page(events.sort((a, b) => a.id - b.id)).map(({ login, at, ...event }) => ({
+    ...{ ...event, node_id: `E_${event.id}`, url: "", created_at: at, actor: userJson(request.repo.world, login) },
+    ...{ commit_id: null, commit_url: null, performed_via_github_app: null },
   }));
 }
 
@@ -138,10 +155,6 @@ export const issueRoutes = [
     (r) => deleteComment(r.repo, r.by, editable(r, commentIn(r))),
     "read",
   ),
-  route("GET ~/issues/comments/{comment_id}/reactions", READ, (r) =>
-    r
-      .page(commentIn(r).reactions.filter(({ content }) => (r.query.content ?? content) === content))
-      .map((each) => reactionJson(r.repo, each)),
-  ),
-  route("POST ~/issues/comments/{comment_id}/reactions", WRITE, addReaction, "read"),
+  ...reactionRoutes("~/issues/comments/{comment_id}", "issues|pull_requests", commentIn),
+  ...reactionRoutes("~/issues/{issue_number}", "issues|pull_requests", issueIn),
 ];

@@ -2,18 +2,17 @@ import { mergeTrees } from "../git/merge.js";
 import { type Request, route } from "../http/route.js";
 import { mergePull } from "../model/merging.js";
 import { checkMerge } from "../model/protection.js";
-import { addReview, editPull, openPull, setPullState } from "../model/pulls.js";
+import { editPull, openPull, setPullState } from "../model/pulls.js";
 import { attempted, found } from "../model/refusal.js";
 import { isPull, type Pull, pullsOf, type Repo, tipOf, user } from "../model/state.js";
 import { commitJson, fileJson } from "../payloads/commits.js";
-import { contentsOf, pullDetailJson, pullJson, reviewJson } from "../payloads/pulls.js";
+import { contentsOf, pullDetailJson, pullJson } from "../payloads/pulls.js";
 import { editable } from "./issues.js";
 import { inState, sorted } from "./listing.js";
 
 const [READ, WRITE] = ["pull_requests:read", "pull_requests:write"];
-const REVIEW_STATES: Record<string, string> = { APPROVE: "APPROVED", REQUEST_CHANGES: "CHANGES_REQUESTED" };
 
-function pullIn({ repo, params }: Request) {
+export function pullIn({ repo, params }: Request) {
   const issue = found(repo.issues.get(Number(params.pull_number)));
   return found(isPull(issue) ? issue : undefined);
 }
@@ -49,16 +48,6 @@ function updatePull(request: Request) {
   return pullDetailJson(repo, pull);
 }
 
-function createReview(request: Request) {
-  const { repo, by, body } = request;
-  const pull = pullIn(request);
-  return reviewJson(
-    repo,
-    pull,
-    addReview(repo, by, pull, REVIEW_STATES[body.event] ?? "COMMENTED", body.body, body.commit_id),
-  );
-}
-
 export const pullRoutes = [
   route("GET ~/pulls", READ, listPulls),
   route("POST ~/pulls", WRITE, createPull, "read"),
@@ -73,10 +62,6 @@ export const pullRoutes = [
   route("GET ~/pulls/{pull_number}/commits", READ, (r) =>
     r.page(contentsOf(r.repo, pullIn(r)).commits.slice(0, 250)).map((each) => commitJson(r.repo, each)),
   ),
-  route("GET ~/pulls/{pull_number}/reviews", READ, (r) =>
-    r.page(pullIn(r).reviews).map((review) => reviewJson(r.repo, pullIn(r), review)),
-  ),
-  route("POST ~/pulls/{pull_number}/reviews", WRITE, createReview, "read"),
   route("PUT ~/pulls/{pull_number}/merge", "contents:write", (request) => {
     const { sha, merge_method: method, commit_title: title, commit_message: message } = request.body;
     const merged = mergePull(request.repo, request.by, pullIn(request), { sha, method, title, message });
