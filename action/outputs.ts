@@ -25,7 +25,7 @@ export async function writeOutputs(judgement: Judgement | null): Promise<void> {
 
   let summary = "";
   for (const verdict of judgement?.verdicts ?? []) {
-    const title = `${checkName(verdict.gate)}: ${verdict.state}`;
+    const title = `${checkName(verdict.gate)}: ${verdict.wouldBe ? "observed" : verdict.state}`;
     const headline = inert(plain(verdict.headline));
     if (verdict.state === "passed") core.info(`${title}: ${headline}`);
     else (verdict.state === "waiting" ? core.notice : core.error)(headline, { title });

@@ -1,4 +1,5 @@
 import { Failure } from "../report/failure.js";
+import { asPosted } from "../report/observed.js";
 import { GATES, type Gate, undecided } from "../report/verdict.js";
 import { attempt, isPassing } from "./attempt.js";
 import type { Judgement } from "./host.js";
@@ -55,7 +56,9 @@ function groupJudge(site: Site, gates: readonly Gate[]): (job: GroupJob) => Prom
       return judged;
     });
     const verdicts =
-      members instanceof Failure ? gates.map((gate) => undecided(gate, members)) : sharedVerdicts(members);
+      members instanceof Failure
+        ? gates.map((gate) => asPosted(undecided(gate, members), site.policy))
+        : sharedVerdicts(members, site.policy);
     const published = await publish(site, job.sha, verdicts, job.force);
     if (published.wrote && (await oldest?.hasMoved())) site.enqueue({ ...job, force: undefined });
     const fault = members instanceof Failure && isPassing(members) ? members : published.fault;

@@ -1,4 +1,5 @@
 import { Failure } from "../report/failure.js";
+import { asPosted } from "../report/observed.js";
 import { signaturesVerdict } from "../report/signatures-verdict.js";
 import { undecided, type Verdict } from "../report/verdict.js";
 import { attempt } from "./attempt.js";
@@ -15,7 +16,7 @@ export async function judgePush(site: Site, job: PushJob): Promise<Judgement> {
   return {
     pull: null,
     commit: job.after,
-    verdicts: [judged instanceof Failure ? undecided("signatures", judged) : judged],
+    verdicts: [asPosted(judged instanceof Failure ? undecided("signatures", judged) : judged, site.policy)],
     fault: null,
   };
 }

@@ -7,7 +7,7 @@ import { isCheckPolicy, readTeam, type TeamReading } from "../team/read-team.js"
 import { settingsOf } from "../team/settings.js";
 import { canHaveOwner } from "../team/speaker.js";
 
-const MAX_EXTENDS = 5;
+export const MAX_EXTENDS = 5;
 const NO_OWNER = "owners names nobody who can act; list a person's login, not a team, a bot or an account under logins";
 
 export interface PolicySource {

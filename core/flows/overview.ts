@@ -1,6 +1,7 @@
 import type { Marker } from "../ledger/events.js";
 import { Failure } from "../report/failure.js";
 import { redactedMarker } from "../report/marker-verdict.js";
+import { asPosted } from "../report/observed.js";
 import { postedVerdict, unposted } from "../report/posted-verdict.js";
 import { checkName, type Gate, undecided, type Verdict } from "../report/verdict.js";
 import { attempt, isPassing } from "./attempt.js";
@@ -55,7 +56,7 @@ export async function readOverview(site: Site, limit: number = Number.POSITIVE_I
   const [onHead, postedOn] = [pullsByHead(open), postedReader(site.repo.results)];
   const pulls = await inParallel(open.toSorted((a, b) => b.number - a.number).slice(0, limit), async (pull) => {
     const marker = problem
-      ? undecided("red-marker", problem)
+      ? asPosted(undecided("red-marker", problem), site.policy)
       : (await markerVerdictOn(site, ledger, onHead.get(pull.head.sha) ?? [])).verdicts;
     return { pull, verdicts: [await postedOn(pull.head.sha), marker].flat() };
   });

@@ -1,7 +1,11 @@
 import { Failure } from "../report/failure.js";
+import { isObserved } from "../report/observed.js";
+import { GATES } from "../report/verdict.js";
 import { attempt } from "./attempt.js";
+import type { Job } from "./job.js";
 import { queuedGroups } from "./judge-group.js";
 import { Ledger } from "./ledger/ledger.js";
+import { readObserving } from "./observing.js";
 import { once } from "./once.js";
 import { promptChangedPulls } from "./resync/changed-pulls.js";
 import { promptComments } from "./resync/missed-comments.js";
@@ -11,7 +15,7 @@ import { policyStamp } from "./resync/policy-stamp.js";
 import { promptPullsInTurn } from "./resync/pulls-in-turn.js";
 import { Stamps } from "./resync/stamps.js";
 import type { Survey } from "./resync/survey.js";
-import type { Site } from "./site.js";
+import { policyAt, type Site } from "./site.js";
 
 /** Prompts the jobs that lost events would have, the most urgent first. It judges nothing itself. */
 export async function resync(site: Site): Promise<void> {
@@ -41,6 +45,18 @@ export async function resync(site: Site): Promise<void> {
 /** After a push to the default branch: only a changed policy is worth a resync. */
 export async function checkPolicy(site: Site): Promise<void> {
   if ((await site.memory?.recall())?.policy !== (await policyStamp(site))) site.enqueue({ kind: "resync" });
+}
+
+/**
+ * A host without memory learns of a new policy from its schedule. That is too late for a gate that is no longer
+ * observed, whose old passes let anything merge. If the commit before the push cannot be read, the schedule still comes.
+ */
+export async function checkObserving(site: Site, { branch, before }: Extract<Job, { kind: "push" }>): Promise<void> {
+  if (!site.writes.results || branch !== site.about.defaultBranch || /^0+$/.test(before)) return;
+  const earlier = await attempt(() => readObserving(policyAt(site, () => before)));
+  if (earlier instanceof Failure) return;
+  if (GATES.some((gate) => earlier.gates.includes(gate) !== isObserved(site.policy, gate)))
+    site.enqueue({ kind: "resync" });
 }
 
 /** A queue is short, and its groups time out, so each is judged at once. */

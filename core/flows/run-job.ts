@@ -8,7 +8,7 @@ import { readSuites } from "./markers/read-suites.js";
 import { updateTrackingIssues } from "./markers/tracking.js";
 import { updateBranch } from "./markers/update-branch.js";
 import { judgePull } from "./pull/judge-pull.js";
-import { checkPolicy, resync } from "./resync.js";
+import { checkObserving, checkPolicy, resync } from "./resync.js";
 import { openSite, type Site } from "./site.js";
 
 /** These give no verdict, so a host that posts none has no use for them. */
@@ -24,7 +24,10 @@ export async function runJob(host: Host, job: Job): Promise<Judgement | null> {
   const site = await openSite(host);
   if (!site) return null;
   if (job.kind === "group") return judgeGroup(site, job);
-  if (job.kind === "push") return judgePush(site, job);
+  if (job.kind === "push") {
+    await checkObserving(site, job);
+    return judgePush(site, job);
+  }
   await runChore(site, job);
   return null;
 }

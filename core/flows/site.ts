@@ -4,10 +4,12 @@ import { Failure } from "../report/failure.js";
 import { isGateName } from "../report/verdict.js";
 import { forbiddenPatterns } from "../signatures/patterns.js";
 import { type Redact, redactor } from "../signatures/redact.js";
-import type { Policy } from "../team/policy.js";
+import { type Policy, policyOf } from "../team/policy.js";
+import { settingsOf } from "../team/settings.js";
 import { attempt } from "./attempt.js";
 import type { Host } from "./host.js";
-import { type LoadedPolicy, loadPolicy, type PolicySource, usablePolicy } from "./load-policy.js";
+import { type LoadedPolicy, loadPolicy, type PolicySource } from "./load-policy.js";
+import { readObserving } from "./observing.js";
 import { once, onceEach } from "./once.js";
 import type { UnrecordedRed } from "./ports/backlog.js";
 import type { About } from "./ports/repository.js";
@@ -39,7 +41,9 @@ export async function openSite(host: Host, known?: About, suitesAge?: "fresh" | 
   if (!(loaded instanceof Failure) && loaded.kind === "absent") return null;
 
   const policy =
-    !(loaded instanceof Failure) && loaded.kind === "valid" ? loaded.policy : usablePolicy({ kind: "absent" });
+    !(loaded instanceof Failure) && loaded.kind === "valid"
+      ? loaded.policy
+      : await policyWhileBroken(host, () => tipOf(about.defaultBranch));
   const { suites } = policy.settings;
   // A waiver's reason is recorded while the policy is invalid too, so whatever it may forbid is withheld.
   const patterns =
@@ -59,6 +63,15 @@ export async function openSite(host: Host, known?: About, suitesAge?: "fresh" | 
     ),
     unrecordedReds: once(async () => (await host.backlog?.list()) ?? []),
   };
+}
+
+/** The defaults, except that what can be seen to be observed stays observed. */
+export async function policyWhileBroken(host: Host, commit: () => Promise<string | null>): Promise<Policy> {
+  const observe = await attempt(async () => {
+    const at = await commit();
+    return at ? (await readObserving(policyAt(host, () => at))).gates : [];
+  });
+  return policyOf(null, settingsOf(observe instanceof Failure ? {} : { policies: { observe } }));
 }
 
 /** `commitOf` says at which commit each path is read. */

@@ -26,6 +26,6 @@ export function branchBadge(branch: string, markers: readonly Marker[] | null): 
 }
 
 export function pullBadge(number: number, verdicts: readonly Verdict[]): Badge {
-  const message = verdicts.map(({ gate, state }) => `${gate} ${state}`).join(" | ");
+  const message = verdicts.map(({ gate, state, wouldBe }) => `${gate} ${wouldBe ? "observed" : state}`).join(" | ");
   return { label: `#${number}`, message, color: COLORS[worstOf(verdicts)?.state ?? "undecided"] };
 }

@@ -2,6 +2,7 @@ import type { Marker } from "../ledger/events.js";
 import type { Redact } from "../signatures/redact.js";
 import { nameOf } from "../team/actor.js";
 import type { Policy } from "../team/policy.js";
+import { isObserved } from "./observed.js";
 import { joined, list, own, type Text, t } from "./text.js";
 import type { Verdict, WayOut } from "./verdict.js";
 import { ownerOrLead } from "./ways-out.js";
@@ -44,7 +45,7 @@ export function markerVerdict(
     return passed(t`${ids(blocking)} open on ${first.branch}, but red-stops-merges is off`);
 
   // With no issue to link to, the status itself has to carry the way out.
-  const cause = url ? t`: ${clipped(first.reason, 50)}` : t``;
+  const cause = url || isObserved(policy, "red-marker") ? t`: ${clipped(first.reason, 50)}` : t``;
   const wayOut = url ? "An owner or the lead can admit a fix" : `Owner or lead: /teamgate clear ${first.id} <reason>`;
   return {
     gate: "red-marker",

@@ -1,4 +1,5 @@
 import type { CheckRun, Status } from "../markers/evidence.js";
+import { wouldBeIn } from "./observed.js";
 import { t } from "./text.js";
 import type { Gate, State, Verdict } from "./verdict.js";
 import { RECHECK } from "./ways-out.js";
@@ -7,7 +8,8 @@ import { RECHECK } from "./ways-out.js";
 export function postedVerdict(gate: Gate, result: Status | CheckRun): Verdict {
   const { description, url } = result;
   const state = stateOf("state" in result ? result.state : (result.conclusion ?? "pending"), description);
-  return { gate, state, headline: t`${description}`, waysOut: [], details: [], url: url ?? undefined };
+  const wouldBe = state === "passed" ? wouldBeIn(description) : undefined;
+  return { gate, state, wouldBe, headline: t`${description}`, waysOut: [], details: [], url: url ?? undefined };
 }
 
 export function unposted(gate: Gate): Verdict {

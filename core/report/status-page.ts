@@ -6,6 +6,7 @@ import type { Policy } from "../team/policy.js";
 import type { Failure } from "./failure.js";
 import { type Html, html, htmlOf } from "./html.js";
 import { minuteOf } from "./marker-verdict.js";
+import { isAgainst, observingText } from "./observed.js";
 import { STATUS_STYLE } from "./status-style.js";
 import { timelineHtml } from "./status-timeline.js";
 import { plain, type Text, t } from "./text.js";
@@ -29,6 +30,7 @@ export interface StatusView {
 
 export function statusPage(view: StatusView): string {
   const { name, url, now, problem, branches, markers, pulls, openPulls, redact } = view;
+  const observing = observingText(view.policy);
   const none = (what: string): Html => html`<p class="faint">${what}</p>`;
   return html`<!doctype html>
 <html lang="en">
@@ -39,6 +41,7 @@ export function statusPage(view: StatusView): string {
 <main>
   <h1><a href="${url}">${name}</a></h1>
   <p class="faint">Teamgate, as of ${minuteOf(now.toISOString())}</p>
+  ${observing ? html`<article>${observing}</article>` : null}
   ${problem && html`<article><h3>Every gate is ${stateHtml("undecided")}</h3><p>${redact(problem.message)}</p><p class="faint">${problem.repair}</p></article>`}
   <h2>Integration branches</h2>
   ${branches.map((branch) => branchHtml(branch, view))}
@@ -81,12 +84,10 @@ function markerHtml(
 }
 
 function pullHtml({ pull, verdicts }: StatusView["pulls"][number], { url, policy, redact }: StatusView): Html {
-  const blocking = verdicts
-    .filter(({ state }) => state !== "passed")
-    .map(
-      (verdict) => html`<dt class="state ${verdict.state}">${verdict.gate}</dt>
+  const blocking = verdicts.filter(isAgainst).map(
+    (verdict) => html`<dt class="state ${verdict.wouldBe ?? verdict.state}">${verdict.gate}</dt>
       <dd>${redact(plain(verdict.headline))}<div class="faint">Who can act: ${htmlOf(whoCanAct(verdict, policy))}</div></dd>`,
-    );
+  );
   return html`<article>
     <h3><span><a href="${url}/pull/${pull.number}">#${pull.number}</a> <code>${redact(pull.head.branch)}</code> → <code>${redact(pull.trunk)}</code>${pull.draft ? " (draft)" : null}</span>
       ${stateHtml(worstOf(verdicts)?.state ?? "undecided")}</h3>
@@ -94,7 +95,9 @@ function pullHtml({ pull, verdicts }: StatusView["pulls"][number], { url, policy
   </article>`;
 }
 
-function whoCanAct({ gate, state, waysOut }: Verdict, policy: Policy): Text {
+function whoCanAct(verdict: Verdict, policy: Policy): Text {
+  const { gate, waysOut } = verdict;
+  const state = verdict.wouldBe ?? verdict.state;
   if (waysOut.some(({ commands }) => commands.includes("/teamgate recheck")))
     return t`anyone with write access, by ${"/teamgate recheck"}`;
   if (state === "undecided") return anOwner(policy);

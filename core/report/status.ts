@@ -4,6 +4,7 @@ import { nameOf } from "../team/actor.js";
 import type { Policy } from "../team/policy.js";
 import type { Failure } from "./failure.js";
 import { ANY_HEAD, markerText, markerWaysOut } from "./marker-verdict.js";
+import { isAgainst, observedNames, observingText } from "./observed.js";
 import { type Block, joined, list, own, paragraph, type Text, t } from "./text.js";
 import { wayOutBlocks } from "./verdict.js";
 import { type Judged, verdictsReport } from "./verdicts-report.js";
@@ -16,11 +17,17 @@ export interface Status {
   pulls: readonly Judged[];
 }
 
-export function statusReport(repository: string, { problem, branches, markers, pulls }: Status): StatusReport {
+export function statusReport(
+  repository: string,
+  { problem, branches, markers, pulls }: Status,
+  policy: Policy,
+): StatusReport {
+  const observed = observedNames(policy);
   return {
     schema: { name: "teamgate.status", version: 1 },
     repository,
     problem: problem && { message: problem.message, repair: problem.repair },
+    ...(observed.length > 0 && { observed }),
     branches,
     markers: markers.map(({ id, branch, suite, reason, since, commit, issue, claimed_by, fixes }) => ({
       ...{ id, branch, suite, reason, since, commit, issue },
@@ -33,10 +40,15 @@ export function statusReport(repository: string, { problem, branches, markers, p
 
 export function statusBlocks({ problem, branches, markers, pulls }: Status, policy: Policy): Block[] {
   const blocked = pulls.filter(({ verdicts }) => verdicts.some(({ state }) => state !== "passed"));
+  const against = pulls.filter(({ verdicts }) => verdicts.some(isAgainst));
+  const observing = observingText(policy);
+  const spared = against.length - blocked.length;
+  const more = observing || spared > 0 ? `, ${spared} more would be if every gate were enforced` : "";
   const gap = paragraph(t``);
   const repair = problem?.repair ? t`. Repair: ${problem.repair}` : t``;
   return [
     ...(problem ? [paragraph(t`Undecided: ${problem.message}${repair}`)] : []),
+    ...(observing ? [paragraph(own(observing))] : []),
     ...branches.map((branch) => paragraph(branchText(branch))),
     ...markers.flatMap((marker) => [
       gap,
@@ -44,9 +56,9 @@ export function statusBlocks({ problem, branches, markers, pulls }: Status, poli
       ...markerWaysOut(marker, ANY_HEAD, policy).flatMap(wayOutBlocks),
     ]),
     gap,
-    paragraph(own(`${counted(pulls.length, "open pull request")}, ${blocked.length} blocked`)),
-    list(blocked.flatMap(blockTexts)),
-    ...(blocked.length > 0 ? [paragraph(own("teamgate status <pr> judges one afresh, and says who can act."))] : []),
+    paragraph(own(`${counted(pulls.length, "open pull request")}, ${blocked.length} blocked${more}`)),
+    list(against.flatMap(blockTexts)),
+    ...(against.length > 0 ? [paragraph(own("teamgate status <pr> judges one afresh, and says who can act."))] : []),
   ];
 }
 
@@ -56,6 +68,6 @@ function branchText({ name, state, suites }: Status["branches"][number]): Text {
 
 function blockTexts({ pull, verdicts }: Judged): Text[] {
   return verdicts
-    .filter(({ state }) => state !== "passed")
+    .filter(isAgainst)
     .map(({ gate, state, headline }) => t`#${pull ?? 0} ${own(`${gate} ${state}`)}: ${headline}`);
 }

@@ -4,6 +4,7 @@ import { nameOf } from "../team/actor.js";
 import type { Policy } from "../team/policy.js";
 import { markdownOf } from "./markdown.js";
 import { ANY_HEAD, markerWaysOut, minuteOf } from "./marker-verdict.js";
+import { isObserved } from "./observed.js";
 import { joined, list, oneLine, own, paragraph, type Text, t } from "./text.js";
 import { wayOutBlocks } from "./verdict.js";
 import { clipped, counted } from "./words.js";
@@ -13,7 +14,21 @@ export function trackedMarkerOf(body: string): string | null {
   return /^<!-- teamgate:marker (R\d+) -->/.exec(body)?.[1] ?? null;
 }
 
-export function trackingIssue(marker: Marker, policy: Policy, repositoryUrl: string): { title: string; body: string } {
+/** What a marker does to merges. `isRequired` says whether a rule of its branch requires the gate. */
+export function effectOnMerges(policy: Policy, isRequired: boolean): string {
+  if (isObserved(policy, "red-marker")) return "Merges go on, as the red-marker gate is only observed";
+  if (!policy.settings.policies["red-stops-merges"]) return "Merges go on, as red-stops-merges is off";
+  return isRequired
+    ? "Merges into it are stopped"
+    : "Merges go on, as no rule requires teamgate/red-marker on it. To require it, an admin runs `teamgate protect`";
+}
+
+export function trackingIssue(
+  marker: Marker,
+  effect: string,
+  policy: Policy,
+  repositoryUrl: string,
+): { title: string; body: string } {
   const { id, branch, reason, commit, url, suspects, claimed_by, fixes, failures } = marker;
   const { policies } = policy.settings;
   // Anyone who can post a status chooses its link, so only this repository's own become links.
@@ -33,9 +48,6 @@ export function trackingIssue(marker: Marker, policy: Policy, repositoryUrl: str
     claimed_by ? t`Claimed by ${nameOf(claimed_by)}` : t`Nobody has claimed the repair`,
     ...fixes.map(({ pull, by }) => t`Fix admitted: #${pull}, by ${nameOf(by)}`),
   ];
-  const effect = policies["red-stops-merges"]
-    ? "Merges into it are stopped"
-    : "Merges go on, as red-stops-merges is off";
   const lifts =
     marker.suite && policies["red-clears"] === "on-green" ? " A passing run lifts the marker by itself." : "";
   const blocks = [

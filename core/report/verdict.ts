@@ -25,6 +25,8 @@ export interface WayOut {
 export interface Verdict {
   gate: Gate;
   state: State;
+  /** Only on an observed gate, whose state is always `passed`: what it would have decided. */
+  wouldBe?: State;
   /** One line. A commit status keeps its first 140 characters. */
   headline: Text;
   waysOut: WayOut[];

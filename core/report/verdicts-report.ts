@@ -14,9 +14,10 @@ export function verdictsReport(judged: Judged | null): Omit<VerdictsReport, "sch
     verdict: worstOf(verdicts)?.state ?? "none",
     pull: judged?.pull ?? null,
     commit: judged?.commit ?? null,
-    gates: verdicts.map(({ gate, state, headline, url, waysOut, details }) => ({
+    gates: verdicts.map(({ gate, state, wouldBe, headline, url, waysOut, details }) => ({
       name: checkName(gate),
       verdict: state,
+      ...(wouldBe && { would_be: wouldBe }),
       headline: plain(headline),
       url: url ?? null,
       ways_out: waysOut.map(({ who, commands }) => ({ who: plain(who), commands })),

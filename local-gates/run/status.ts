@@ -3,6 +3,7 @@ import { judgePull } from "../../core/flows/pull/judge-pull.js";
 import { requirePull } from "../../core/flows/pull/require-pull.js";
 import type { Site } from "../../core/flows/site.js";
 import { Failure } from "../../core/report/failure.js";
+import { isAgainst } from "../../core/report/observed.js";
 import { type Status, statusBlocks, statusReport } from "../../core/report/status.js";
 import { terminalLines } from "../../core/report/text.js";
 import { blocksOf, checkName, type Verdict, worstOf } from "../../core/report/verdict.js";
@@ -20,7 +21,7 @@ async function ofRepository(site: Site): Promise<Outcome> {
   const judged = pulls.map(({ pull, verdicts }) => ({ pull: pull.number, commit: pull.head.sha, verdicts }));
   const found: Status = { ...rest, pulls: judged };
   const text = terminalLines(statusBlocks(found, site.policy)).join("\n");
-  return { exit: found.problem ? "undecided" : "listed", text, json: statusReport(site.repo.name, found) };
+  return { exit: found.problem ? "undecided" : "listed", text, json: statusReport(site.repo.name, found, site.policy) };
 }
 
 async function ofPull(site: Site, number: number): Promise<Outcome> {
@@ -28,9 +29,12 @@ async function ofPull(site: Site, number: number): Promise<Outcome> {
   const judged = state === "open" && (await judgePull(site, { kind: "pull", number }));
   if (!judged) throw new Failure("no-pull", `#${number} is no longer open`, `see teamgate log ${number}`);
   if (judged.fault) throw judged.fault;
-  const json = statusReport(site.repo.name, { ...(await readOverview(site, 0)), pulls: [judged] });
+  const json = statusReport(site.repo.name, { ...(await readOverview(site, 0)), pulls: [judged] }, site.policy);
   const passes = worstOf(judged.verdicts)?.state === "passed";
-  const heading = `#${number} at ${judged.commit} ${passes ? "passes every gate" : "is blocked"}`;
+  const passing = judged.verdicts.some(isAgainst)
+    ? "would be blocked if every gate were enforced"
+    : "passes every gate";
+  const heading = `#${number} at ${judged.commit} ${passes ? passing : "is blocked"}`;
   return { exit: passes ? "passed" : "blocked", text: [heading, ...judged.verdicts.map(gateText)].join("\n\n"), json };
 }
 

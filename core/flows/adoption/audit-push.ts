@@ -1,15 +1,16 @@
-import type { PushBypassed } from "../../../schema/generated/ledger-event.js";
+import type { Breach, PushBypassed } from "../../../schema/generated/ledger-event.js";
 import { commitPath } from "../../ledger/paths.js";
 import { integrationMatcher } from "../../markers/blocking.js";
 import { bypassComment, bypassMark } from "../../report/bypass-comment.js";
-import { checkName, GATES } from "../../report/verdict.js";
+import { isObserved } from "../../report/observed.js";
+import { checkName, GATES, type Gate } from "../../report/verdict.js";
 import { redactor } from "../../signatures/redact.js";
 import type { Policy } from "../../team/policy.js";
 import type { Host } from "../host.js";
 import type { Job } from "../job.js";
 import { ownStamp, transact } from "../ledger/transact.js";
-import { loadPolicy, usablePolicy } from "../load-policy.js";
-import { policyAt } from "../site.js";
+import { loadPolicy } from "../load-policy.js";
+import { policyAt, policyWhileBroken } from "../site.js";
 import { breachesOf } from "./breaches.js";
 
 type AuditJob = Extract<Job, { kind: "audit" }>;
@@ -46,8 +47,15 @@ export async function auditPush(host: Host, job: AuditJob): Promise<void> {
   try {
     await record(host, commitPath(after), event);
   } finally {
-    await report(host, after, event);
+    const told = breaches.filter((breach) => gatesOf(breach, gates).some((gate) => !isObserved(policy, gate)));
+    if (told.length > 0) await report(host, after, { ...event, breaches: told.slice(0, MAX_BREACHES) });
   }
+}
+
+/** The required gates that a breach went round. One that went round only observed gates gets no comment. */
+function gatesOf(breach: Breach, required: readonly Gate[]): readonly Gate[] {
+  if (breach.kind === "gate") return [breach.gate];
+  return breach.kind === "forbidden" ? ["signatures"] : required;
 }
 
 /** The policy that the push had to meet, or null if it had none. A push cannot change its own rules. */
@@ -58,7 +66,7 @@ async function policyOver(host: Host, { branch, before }: AuditJob): Promise<Pol
   const commit = (branch === defaultBranch && (await history.resolve(before))) || (await history.tip(defaultBranch));
   const loaded = commit && (await loadPolicy(policyAt(host, () => commit)));
   if (!loaded || loaded.kind === "absent") return null;
-  const policy = usablePolicy(loaded.kind === "valid" ? loaded : { kind: "absent" });
+  const policy = loaded.kind === "valid" ? loaded.policy : await policyWhileBroken(host, async () => commit);
   return integrationMatcher(policy.settings, defaultBranch)(branch) ? policy : null;
 }
 

@@ -30,5 +30,5 @@ export async function markerVerdictOn(site: Site, ledger: Ledger, pulls: readonl
       return { number: pull.number, verdicts: [verdict], fault };
     }),
   );
-  return { verdicts: sharedVerdicts(decided), fault: decided.find(({ fault }) => fault)?.fault ?? null };
+  return { verdicts: sharedVerdicts(decided, site.policy), fault: decided.find(({ fault }) => fault)?.fault ?? null };
 }

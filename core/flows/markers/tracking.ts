@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Marker } from "../../ledger/events.js";
-import { evidenceOf } from "../../markers/evidence.js";
+import { evidenceOf, isSameName } from "../../markers/evidence.js";
 import { Failure } from "../../report/failure.js";
 import { redactedMarker } from "../../report/marker-verdict.js";
-import { closedIssueBody, trackedMarkerOf, trackingIssue } from "../../report/tracking-issue.js";
+import { isObserved } from "../../report/observed.js";
+import { closedIssueBody, effectOnMerges, trackedMarkerOf, trackingIssue } from "../../report/tracking-issue.js";
+import { checkName } from "../../report/verdict.js";
 import { attempt } from "../attempt.js";
 import { Ledger } from "../ledger/ledger.js";
 import { ownStamp, transact } from "../ledger/transact.js";
@@ -15,16 +17,20 @@ const SUSPECT_COMMITS = 10;
 
 /** Opens the issue of each marker on an integration branch that lacks one. Only the branch's own job calls this. */
 export async function openTrackingIssues(site: Site, branch: string): Promise<void> {
-  if (site.broken || !site.isIntegration(branch)) return;
+  if (site.broken || !site.isIntegration(branch) || isObserved(site.policy, "red-marker")) return;
   const { open } = await new Ledger(site.repo.ledger).markers();
   for (const marker of open) if (marker.branch === branch && marker.issue === null) await track(site, marker);
 }
 
 async function track(site: Site, marker: Marker): Promise<void> {
   const { threads } = site.repo;
-  const [existing, found] = await Promise.all([threads.ownIssues(), attempt(() => suspectsOf(site, marker))]);
+  const [existing, effect, found] = await Promise.all([
+    threads.ownIssues(),
+    effectOf(site, marker),
+    attempt(() => suspectsOf(site, marker)),
+  ]);
   const suspects = found instanceof Failure ? [] : found;
-  const { title, body } = issueFor(site, { ...marker, suspects });
+  const { title, body } = issueFor(site, { ...marker, suspects }, effect);
   // One is left over when a job died, or lost GitHub's answer, between opening and recording it.
   const leftOver = existing.find((known) => trackedMarkerOf(known.body) === marker.id);
   const issue = leftOver?.number ?? (await threads.openIssue(title, body));
@@ -39,8 +45,16 @@ async function track(site: Site, marker: Marker): Promise<void> {
   });
 }
 
-function issueFor(site: Site, marker: Marker): { title: string; body: string } {
-  return trackingIssue(redactedMarker(marker, site.redact), site.policy, site.about.url);
+export async function effectOf({ repo, policy }: Site, { branch }: Marker): Promise<string> {
+  const required = await repo.requiredChecks(branch);
+  return effectOnMerges(
+    policy,
+    required.some((name) => isSameName(name, checkName("red-marker"))),
+  );
+}
+
+function issueFor(site: Site, marker: Marker, effect: string): { title: string; body: string } {
+  return trackingIssue(redactedMarker(marker, site.redact), effect, site.policy, site.about.url);
 }
 
 /** Makes the issues say what the ledger says: open and current while their marker is, closed after. */
@@ -53,9 +67,11 @@ export async function updateTrackingIssues(site: Site): Promise<void> {
   const { open } = await ledger.markers();
 
   for (const marker of open) {
-    const wanted = issueFor(site, marker);
-    const isCurrent = issues.some(({ number, body }) => number === marker.issue && body === wanted.body);
-    if (marker.issue !== null && !isCurrent) await threads.updateIssue(marker.issue, { body: wanted.body, open: true });
+    const shown = issues.find(({ number }) => number === marker.issue);
+    // An observed gate opens no issue, not even one that someone has closed.
+    if (marker.issue === null || (!shown && isObserved(site.policy, "red-marker"))) continue;
+    const { body } = issueFor(site, marker, await effectOf(site, marker));
+    if (shown?.body !== body) await threads.updateIssue(marker.issue, { body, open: true });
   }
   for (const { number, body } of issues) {
     const id = trackedMarkerOf(body);

@@ -1,22 +1,27 @@
 import { findingsComment, isFindingsComment } from "../../report/findings-display.js";
+import { isObserved } from "../../report/observed.js";
 import type { FindingsState } from "../../review/review-state.js";
 import { labelsFor, REVISION_LABELS } from "../../review/revision.js";
 import { ownComments } from "../commands/answers.js";
 import type { PullCase } from "./pull-case.js";
 
-/** Keeps one comment and two labels true. They are only a display: nothing is ever read back from them. */
+/**
+ * Keeps one comment and two labels true. They are only a display: nothing is ever read back from them.
+ * An observed gate adds neither, but corrects those from the time when it was enforced.
+ */
 export async function showFindings(subject: PullCase, review: FindingsState): Promise<void> {
   const { site, pull } = subject;
   const { threads } = site.repo;
   if (review.findings.length === 0) return;
 
+  const observed = isObserved(site.policy, "review");
   const body = findingsComment(review, site.policy);
   const shown = (await ownComments(site, await subject.comments())).find((comment) => isFindingsComment(comment.body));
-  if (!shown) await threads.comment(pull.number, body);
-  else if (shown.body !== body) await threads.editComment(shown.id, body);
+  if (!shown && !observed) await threads.comment(pull.number, body);
+  if (shown && shown.body !== body) await threads.editComment(shown.id, body);
 
   if (review.authors.labs.size === 0) return;
-  const wanted = labelsFor(review.revision);
+  const wanted = labelsFor(observed ? null : review.revision);
   const present = pull.labels.map((label) => label.toLowerCase());
   const missing = wanted.filter((label) => !present.includes(label));
   if (missing.length > 0) await threads.addLabels(pull.number, missing);

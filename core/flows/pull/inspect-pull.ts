@@ -1,5 +1,7 @@
+import { asPosted } from "../../report/observed.js";
 import { t } from "../../report/text.js";
 import { GATES, type Gate, type Verdict, worstOf } from "../../report/verdict.js";
+import type { Policy } from "../../team/policy.js";
 import { readOnly } from "../host.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { Pull } from "../ports/pulls.js";
@@ -8,7 +10,7 @@ import { type Assessment, assess } from "./assess.js";
 import { PullCase } from "./pull-case.js";
 import { settle } from "./settle.js";
 
-/** Judges a pull request by itself, and writes nothing. */
+/** Judges a pull request by itself, as if no gate were observed, and writes nothing. */
 export async function inspectPull(
   site: Site,
   pull: Pull,
@@ -24,8 +26,8 @@ export interface PullVerdicts {
   verdicts: readonly Verdict[];
 }
 
-/** A result belongs to a commit, so pull requests that share one get the worst of their verdicts. */
-export function sharedVerdicts(pulls: readonly PullVerdicts[]): Verdict[] {
+/** What to post. A result belongs to a commit, so pull requests that share one get the worst of their verdicts. */
+export function sharedVerdicts(pulls: readonly PullVerdicts[], policy: Policy): Verdict[] {
   const all = pulls
     .toSorted((a, b) => a.number - b.number)
     .flatMap(({ number, verdicts }) =>
@@ -35,5 +37,7 @@ export function sharedVerdicts(pulls: readonly PullVerdicts[]): Verdict[] {
           : verdict,
       ),
     );
-  return GATES.flatMap((gate) => worstOf(all.filter((verdict) => verdict.gate === gate)) ?? []);
+  return GATES.flatMap((gate) => worstOf(all.filter((verdict) => verdict.gate === gate)) ?? []).map((verdict) =>
+    asPosted(verdict, policy),
+  );
 }

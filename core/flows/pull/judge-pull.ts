@@ -42,7 +42,7 @@ async function judgeOpen(subject: PullCase, job: PullJob, gates: readonly Gate[]
   );
   const others =
     siblings instanceof Failure ? [{ number, verdicts: gates.map((gate) => undecided(gate, siblings)) }] : siblings;
-  const verdicts = sharedVerdicts([{ number, verdicts: own.verdicts }, ...others]);
+  const verdicts = sharedVerdicts([{ number, verdicts: own.verdicts }, ...others], site.policy);
   const published = await publish(site, pull.head.sha, verdicts, job.force);
 
   if (review?.revision?.kind === "awaited") site.enqueue({ kind: "pull", number }, new Date(review.revision.until));

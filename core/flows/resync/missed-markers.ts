@@ -1,7 +1,9 @@
 import type { LedgerEvent } from "../../ledger/events.js";
 import { Failure } from "../../report/failure.js";
+import { isObserved } from "../../report/observed.js";
 import { attempt, isPassing } from "../attempt.js";
 import type { Ledger } from "../ledger/ledger.js";
+import { effectOf } from "../markers/tracking.js";
 import { LATELY_MS, type Survey } from "./survey.js";
 
 /** Null for a ledger that is deleted or damaged. */
@@ -23,7 +25,9 @@ export async function promptMarkers({ site, stamps, ledger, startedAt, prompt }:
     const markers = open.filter((marker) => marker.branch === branch);
     // The last event counts too: a marker that came and went since the last look leaves the same ones open.
     const last = history.findLast(({ type }) => type === "marker.cleared");
-    const state = [markers.map(({ id, issue, fixes }) => [id, issue, fixes.length]), last ?? null];
+    // A marker that was raised while the gate was observed gets its issue once the gate is enforced.
+    const owesIssues = markers.length > 0 && isObserved(site.policy, "red-marker");
+    const state = [markers.map(({ id, issue, fixes }) => [id, issue, fixes.length]), last ?? null, owesIssues];
     const isOver = markers.length === 0 && Date.parse(last?.at ?? "") < startedAt - LATELY_MS;
     if (stamps.changed(`branch ${branch}`, state) && !(isFirst && isOver)) site.enqueue({ kind: "branch", branch });
   }
@@ -32,7 +36,9 @@ export async function promptMarkers({ site, stamps, ledger, startedAt, prompt }:
     if (!histories.has(branch)) site.enqueue({ kind: "branch", branch });
 
   if (isFirst) for (const { issue } of open) if (issue !== null) prompt({ kind: "issue", number: issue });
-  if (stamps.changed("markers", [events.length, open]) && !(isFirst && events.length === 0))
+  // No event tells of a new or removed rule, and the issues say whether one stops merges.
+  const effects = await Promise.all(open.filter(({ issue }) => issue !== null).map((marker) => effectOf(site, marker)));
+  if (stamps.changed("markers", [events.length, open, effects]) && !(isFirst && events.length === 0))
     prompt({ kind: "tracking" });
 }
 
