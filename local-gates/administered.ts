@@ -13,9 +13,17 @@ export async function openAdministered(named?: string): Promise<{ api: Api; site
   requireToken();
   const api = await connectApi(named);
   const repo = repositoryOn(api);
-  const site = await adoptedSite(readingHost(repo)).catch((error: unknown) => {
-    if (!(error instanceof GitHubError) || error.status !== 404) throw error;
-    throw new Failure("github", `this token sees no repository ${repo.name}`, "check the name, and the token's access");
-  });
+  const site = await adoptedSite(readingHost(repo)).catch(explainUnseen(repo.name));
   return { api, site, admin: administrationOf(api) };
+}
+
+export function explainUnseen(repository: string): (error: unknown) => never {
+  return (error) => {
+    if (!(error instanceof GitHubError) || error.status !== 404) throw error;
+    throw new Failure(
+      "github",
+      `this token sees no repository ${repository}`,
+      "check the name, and the token's access",
+    );
+  };
 }

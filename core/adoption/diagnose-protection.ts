@@ -1,6 +1,6 @@
 import { LEDGER_BRANCH } from "../ledger/paths.js";
-import { checkName, GATES, isGateName } from "../report/verdict.js";
-import { AS_ADMIN, type Diagnosis, fine, NAME_THE_HOST, orFine, problem, unchecked } from "./diagnosis.js";
+import { checkName, GATES, type Gate, isGateName } from "../report/verdict.js";
+import { AS_ADMIN, type Diagnosis, fine, NAME_THE_HOST, orFine, problem, unchecked, warning } from "./diagnosis.js";
 import {
   type BypassActor,
   checksIn,
@@ -46,9 +46,11 @@ export function requiredOn({ rulesets, classic }: Protection): RequiredCheck[] {
   return [...checksIn(rulesets?.flatMap(({ rules }) => rules) ?? []), ...(classic?.checks ?? [])];
 }
 
-export function diagnoseGates(protection: Protection, pin: Pin | null): Diagnosis[] {
+/** `gates` are those that are enforced. An observed one is not meant to be required yet. */
+export function diagnoseGates(protection: Protection, pin: Pin | null, gates: readonly Gate[]): Diagnosis[] {
+  if (gates.length === 0) return [];
   const { branch, rulesets, classic } = protection;
-  const found = GATES.flatMap((gate) => {
+  const found = gates.flatMap((gate) => {
     const name = checkName(gate);
     const checks = requiredOn(protection).filter(({ context }) => context.toLowerCase() === name);
     const ids = checks.flatMap(({ integration_id }) => integration_id ?? []);
@@ -65,11 +67,8 @@ export function diagnoseGates(protection: Protection, pin: Pin | null): Diagnosi
       ? [problem("gate-required", `${name} is not required on ${branch}, so it blocks nothing`, repair)]
       : [problem("gate-pinned", `${name} on ${branch} is not pinned, so anyone with write access can pass it`, repair)];
   });
-  return orFine(
-    found,
-    "gate-required",
-    `${branch} requires all three gates, pinned${pin ? ` to ${nameOfPin(pin)}` : ""}`,
-  );
+  const which = gates.length === GATES.length ? "all three gates" : gates.map(checkName).join(", ");
+  return orFine(found, "gate-required", `${branch} requires ${which}, pinned${pin ? ` to ${nameOfPin(pin)}` : ""}`);
 }
 
 export function diagnoseBypass(protection: Protection): Diagnosis[] {
@@ -101,14 +100,22 @@ export function diagnoseBypass(protection: Protection): Diagnosis[] {
   return hasGate(requiredOn(protection)) ? orFine(found, "bypass", `nobody can bypass the gates on ${branch}`) : found;
 }
 
-export function diagnoseLedger(rulesets: readonly Binding[] | null, pin: Pin | null): Diagnosis[] {
+export function diagnoseLedger(
+  rulesets: readonly Binding[] | null,
+  pin: Pin | null,
+  gates: readonly Gate[],
+): Diagnosis[] {
   if (!rulesets) return [unchecked("ledger", `the rules of ${LEDGER_BRANCH} cannot be read`, UNREADABLE)];
   const locks = locksFor(pin?.kind ?? "action");
   const open = locks.filter((type) => !rulesets.some((ruleset) => hasRule(ruleset, [type])));
   const found = rulesets.flatMap((ruleset) => (pin ? diagnoseLock(ruleset, pin) : []));
   if (open.length > 0) {
     const message = `the ledger is unlocked: ${LEDGER_BRANCH} allows ${open.map((type) => LEDGER_LOCKS[type]).join(", ")}`;
-    return [problem("ledger", message, `run ${protectCommand(pin)}`), ...found];
+    // While every gate is observed, nothing rests on the ledger, and `protect` would refuse.
+    if (gates.length === 0)
+      return [warning("ledger", message, "teamgate protect locks it, once a gate is enforced"), ...found];
+    const only = gates.length < GATES.length ? ` --gates ${gates.join(",")}` : "";
+    return [problem("ledger", message, `run ${protectCommand(pin)}${only}`), ...found];
   }
   if (!pin) return [unchecked("ledger", "it is not known who should be able to write the ledger", NAME_THE_HOST)];
   if (found.length > 0) return found;

@@ -93,9 +93,31 @@ export const ADOPTION_COMMANDS: readonly CommandSpec[] = [
       app: [2, "the token sees no App of that name, or sees that it is not installed"],
       denied: [2, "the token may not edit rulesets, or the repository's plan has none"],
       workflow: [2, "the workflow that posts the gates does not name Teamgate's repository"],
+      observed: [2, "a gate to be required is under policies.observe"],
+      stale: [2, "an open pull request still shows an Observing: pass"],
       branches: [2, "a ruleset cannot express the integration branches"],
     },
     run: async (command) => (await import("../run/protect.js")).protect(command.opts()),
+  },
+  {
+    name: "unprotect",
+    id: "unprotect",
+    group: "Set up",
+    summary: "remove what protect made, and keep the ledger",
+    report: "unprotect",
+    declare: (command) =>
+      command
+        .option("--gates <list>", "stop requiring only these gates, and leave the ledger locked", gateList)
+        .option(...REPO)
+        .option("--dry-run", "show the plan, and change nothing"),
+    exits: {
+      unprotected: [0, "it was removed, or was not there"],
+      planned: [0, "a dry run found something to remove"],
+      token: HOSTED.token,
+      github: HOSTED.github,
+      denied: [2, "the token may not edit rulesets, or the repository's plan has none"],
+    },
+    run: async (command) => (await import("../run/unprotect.js")).unprotect(command.opts()),
   },
   {
     name: "doctor",

@@ -39,6 +39,10 @@ export function administrationOf(api: Api): Administration {
       });
     },
 
+    deleteRuleset: async ({ id }) => {
+      if (id) await repos.deleteRepoRuleset({ ...api.where, ruleset_id: id });
+    },
+
     rulesetsOn: (branch) => ifVisible(rulesetsOn(api, branch)),
 
     classicOn: async (branch) => {

@@ -29,6 +29,8 @@ import { type Pin, pinnedId } from "../../adoption/rulesets.js";
 import type { Workflow } from "../../adoption/workflows.js";
 import { LEDGER_BRANCH } from "../../ledger/paths.js";
 import { Failure } from "../../report/failure.js";
+import { isObserved } from "../../report/observed.js";
+import { GATES } from "../../report/verdict.js";
 import { shortSha } from "../../report/words.js";
 import { SETTINGS_PATH } from "../../team/policy.js";
 import { isOwner } from "../../team/speaker.js";
@@ -38,6 +40,7 @@ import { integrationBranches, type Site } from "../site.js";
 import { findPin, type NamedHost } from "./adopted-site.js";
 import { diagnoseSuites } from "./diagnose-suites.js";
 import { mergedWorkflows } from "./merged-workflows.js";
+import { diagnoseObserved } from "./observed-gates.js";
 
 export interface Examination {
   site: Site;
@@ -58,11 +61,16 @@ export async function diagnose(examination: Examination): Promise<Diagnosis[]> {
   }
   const branches = protections.map(({ branch }) => branch);
   const pin = await findPin(admin, host, pinnedId(protections.flatMap(requiredOn)));
+  const enforced = GATES.filter((gate) => !isObserved(site.policy, gate));
   const nowhere = problem("gate-required", "no branch matches integration", `correct integration in ${SETTINGS_PATH}`);
   return [
     ...(branches.length === 0 ? [nowhere] : []),
-    ...protections.flatMap((protection) => [...diagnoseGates(protection, pin), ...diagnoseBypass(protection)]),
-    ...diagnoseLedger(await admin.rulesetsOn(LEDGER_BRANCH), pin),
+    ...(await diagnoseObserved(site)),
+    ...protections.flatMap((protection) => [
+      ...diagnoseGates(protection, pin, enforced),
+      ...diagnoseBypass(protection),
+    ]),
+    ...diagnoseLedger(await admin.rulesetsOn(LEDGER_BRANCH), pin, enforced),
     ...(await diagnoseAccess(examination, pin, branches)),
     ...(await diagnoseSuites(site, activity, branches)),
     ...diagnoseReviewers(site.policy),

@@ -1,6 +1,6 @@
 import { INSTALL_IT, NAME_THE_HOST, notInstalled } from "../../adoption/diagnosis.js";
 import { planGates, planLedger, type RulesetPlan } from "../../adoption/ruleset-plans.js";
-import { checksIn, GATES_RULESET, LEDGER_RULESET, type Pin, pinnedId } from "../../adoption/rulesets.js";
+import { checksIn, GATES_RULESET, LEDGER_RULESET, type Pin, pinnedId, type Ruleset } from "../../adoption/rulesets.js";
 import { wrongSourceIn } from "../../adoption/source.js";
 import { Failure } from "../../report/failure.js";
 import type { Gate } from "../../report/verdict.js";
@@ -8,6 +8,7 @@ import type { Administration } from "../ports/administration.js";
 import type { Site } from "../site.js";
 import { findPin, type NamedHost } from "./adopted-site.js";
 import { mergedWorkflows } from "./merged-workflows.js";
+import { requireEnforced } from "./observed-gates.js";
 
 export interface ProtectionPlan {
   pin: Pin;
@@ -19,6 +20,13 @@ export interface ProtectionPlan {
 export const NEEDS_ADMIN =
   "use the token of one of the repository's admins; a fine-grained one needs Administration: write";
 
+export async function ownRulesets(admin: Administration): Promise<{ gatesNow?: Ruleset; ledgerNow?: Ruleset }> {
+  const [gatesNow, ledgerNow] = [await admin.rulesetNamed(GATES_RULESET), await admin.rulesetNamed(LEDGER_RULESET)];
+  if (gatesNow?.bypass === null || ledgerNow?.bypass === null)
+    throw new Failure("denied", "this token may not edit the repository's rulesets", NEEDS_ADMIN);
+  return { gatesNow, ledgerNow };
+}
+
 /** Plans Teamgate's own two rulesets. No other is read or changed. */
 export async function planProtection(
   site: Site,
@@ -26,9 +34,7 @@ export async function planProtection(
   host: NamedHost,
   gates: readonly Gate[],
 ): Promise<ProtectionPlan> {
-  const [gatesNow, ledgerNow] = [await admin.rulesetNamed(GATES_RULESET), await admin.rulesetNamed(LEDGER_RULESET)];
-  if (gatesNow?.bypass === null || ledgerNow?.bypass === null)
-    throw new Failure("denied", "this token may not edit the repository's rulesets", NEEDS_ADMIN);
+  const { gatesNow, ledgerNow } = await ownRulesets(admin);
   const formerId = pinnedId(checksIn(gatesNow?.rules ?? []));
   const pin = await findPin(admin, host, formerId);
   if (!pin) throw new Failure("invocation", "it is not known who posts the gates", NAME_THE_HOST);
@@ -42,6 +48,7 @@ export async function planProtection(
     const { message, repair } = wrongSourceIn(misdirected.path, misdirected.wrongSource);
     throw new Failure("workflow", message, repair);
   }
+  await requireEnforced(site, pin, gates);
   const isIdle = workflows?.every(({ postsGates }) => !postsGates);
   const idle =
     "no workflow on the default branch posts the gates, and nothing can merge until one does; teamgate init --workflow writes it";

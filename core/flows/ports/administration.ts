@@ -14,6 +14,7 @@ export interface Administration {
   /** The repository's own ruleset of this name, if it has one. */
   rulesetNamed(name: string): Promise<Ruleset | undefined>;
   saveRuleset(ruleset: Ruleset): Promise<void>;
+  deleteRuleset(ruleset: Ruleset): Promise<void>;
   /** The active rulesets on a branch, which need not exist. The organization's are among them. */
   rulesetsOn(branch: string): Promise<Binding[] | null>;
   classicOn(branch: string): Promise<Classic | null>;

@@ -56,4 +56,7 @@ export const protectionRoutes = [
   }),
   route("POST ~/rulesets", "administration:write", ({ repo, body }) => saveRuleset(repo, body)),
   route("PUT ~/rulesets/{ruleset_id}", "administration:write", (r) => saveRuleset(r.repo, r.body, rulesetIn(r))),
+  route("DELETE ~/rulesets/{ruleset_id}", "administration:write", (r) => {
+    r.repo.rulesets.splice(r.repo.rulesets.indexOf(rulesetIn(r)), 1);
+  }),
 ];
