@@ -20,10 +20,13 @@ export type ReviewCommand =
 
 export type Waive = { name: "waive"; gate: Gate; sha: string; reason: string };
 
+export type Sign = { name: "sign"; sha: string | null };
+
 export type Command =
   | { name: "recheck" }
   | { name: "help" }
   | { name: "repair" }
+  | Sign
   | Waive
   | MarkerCommand
   | ReviewCommand
@@ -60,6 +63,13 @@ export const COMMENT_COMMANDS: readonly Entry[] = [
     read: () => ({ name: "recheck" }),
   },
   { usage: "help", does: "Lists the commands.", who: `${ANYONE}, and the opener`, read: () => ({ name: "help" }) },
+  {
+    usage: "sign [<sha>]",
+    does: "Takes authorship of the body, if it is unsigned, and of the unsigned commits up to this one.",
+    who: "a seat or a person",
+    // Only a hash can follow, so a mistyped one is refused and never taken to mean the head.
+    read: (words) => ({ name: "sign", sha: words.isEmpty() ? null : words.sha() }),
+  },
   {
     usage: "waive <gate> <sha> <reason>",
     does: "Lets this change pass one gate; the red-marker gate only while it is undecided.",

@@ -55,6 +55,10 @@ export class Words {
     return [...ids];
   }
 
+  isEmpty(): boolean {
+    return this.rest === "";
+  }
+
   startsWithFinding(): boolean {
     return /^`?F\d/i.test(this.rest);
   }

@@ -3,23 +3,34 @@ import { Failure } from "../report/failure.js";
 import { type CheckedCommit, checkCommits } from "../signatures/check.js";
 import { type HostedCommit, isFromUnsignedAccount } from "../signatures/hosted.js";
 import { batchesOf } from "../signatures/patterns.js";
+import { asSigned } from "../signatures/unsigned.js";
 import type { Policy } from "../team/policy.js";
 import type { Site } from "./site.js";
+import { squashedPulls } from "./squashed-pulls.js";
 
-/** Checks the commits that `base` lacks, leaving out those that `since` covers. */
+/** Checks the commits that `base` lacks, leaving out those that `since` covers. A passed pull request's squash is signed. */
 export async function checkHostedCommits(
   site: Site,
   base: string,
   commits: readonly HostedCommit[],
   policy: Policy,
-): Promise<CheckedCommit[]> {
-  const checked: CheckedCommit[] = [];
+): Promise<CheckedCommit<HostedCommit>[]> {
+  const checked: CheckedCommit<HostedCommit>[] = [];
   for (const batch of batchesOf(commits, ({ message }) => message)) {
     // Patterns block the thread, so other repositories get a turn between batches.
     await nextTurn();
     for (const one of checkCommits(batch, policy, (commit) => isFromUnsignedAccount(commit, policy))) checked.push(one);
   }
-  const { since } = policy.team;
+  const judged = await withoutOlder(site, base, checked, policy);
+  return asSigned(judged, new Set((await squashedPulls(site, judged)).keys()));
+}
+
+async function withoutOlder(
+  site: Site,
+  base: string,
+  checked: CheckedCommit<HostedCommit>[],
+  { team: { since } }: Policy,
+): Promise<CheckedCommit<HostedCommit>[]> {
   if (!since || checked.every(({ violations }) => violations.length === 0)) return checked;
 
   const { history } = site.repo;

@@ -5,6 +5,7 @@ import type {
   FindingDeclined,
   FindingRaised,
   FindingReopened,
+  PullSigned,
   ReviewRecorded,
 } from "../../schema/generated/ledger-event.js";
 import { isSameActor } from "../team/actor.js";
@@ -22,6 +23,8 @@ export interface FindingHistory {
 export interface ThreadRecord {
   findings: FindingHistory[];
   reviews: ReviewRecorded[];
+  /** What `/teamgate sign` recorded. */
+  signings: PullSigned[];
   /** Refused reviews that were neither resent nor waived since. */
   unsent: CommandRefused[];
   /** For each source already acted on, why it was refused, or null. */
@@ -30,7 +33,7 @@ export interface ThreadRecord {
 
 export function foldThread(events: readonly LedgerEvent[]): ThreadRecord {
   const findings = new Map<string, FindingHistory>();
-  const record: ThreadRecord = { findings: [], reviews: [], unsent: [], outcomes: new Map() };
+  const record: ThreadRecord = { findings: [], reviews: [], signings: [], unsent: [], outcomes: new Map() };
   for (const event of events) {
     record.outcomes.set(event.source, event.type === "command.refused" ? event.why : null);
     if ("findings" in event) for (const id of event.findings) findings.get(id)?.acts.push(event);
@@ -47,6 +50,9 @@ export function foldThread(events: readonly LedgerEvent[]): ThreadRecord {
         record.unsent = record.unsent.filter(({ actor }) =>
           actor.as === "account" ? actor.login !== event.actor.login : !isSameActor(actor, event.actor),
         );
+        break;
+      case "pull.signed":
+        record.signings.push(event);
         break;
       case "waiver.granted":
         if (event.gate === "review") record.unsent = [];

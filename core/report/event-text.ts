@@ -26,6 +26,8 @@ export function eventText(event: LedgerEvent): Text {
       return t`was refused ${event.command || "a command"}: ${event.why}`;
     case "waiver.granted":
       return t`waived ${event.gate}${at}: ${event.reason}`;
+    case "pull.signed":
+      return t`signed ${own(`${event.body ? "the body and " : ""}${counted(event.commits.length, "commit")}`)}${at}`;
     case "review.recorded":
       return t`reviewed the change${at}`;
     case "finding.raised":

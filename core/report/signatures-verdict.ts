@@ -1,8 +1,9 @@
+import type { Actor } from "../ledger/events.js";
 import type { CheckedCommit } from "../signatures/check.js";
-import { commitRepair } from "../signatures/commit-repair.js";
 import { linesOf } from "../signatures/lines.js";
 import type { Violation } from "../signatures/signature-rule.js";
 import { isMendedBySigning } from "../signatures/unsigned.js";
+import { nameOf } from "../team/actor.js";
 import { signatureLines } from "../team/identity.js";
 import { coauthorMarks } from "../team/marks.js";
 import { namesModel } from "../team/names-model.js";
@@ -10,20 +11,20 @@ import type { Policy, Signatures } from "../team/policy.js";
 import { renderSignature, type Signer } from "../team/template.js";
 import type { Writer } from "../team/writers.js";
 import { isOrdinaryBot, lacksSignature, notByAgentBlocks } from "./not-by-agents.js";
-import { type Block, code, heading, joined, list, own, paragraph, section, type Text, t } from "./text.js";
+import { commitBlocks, signByComment, VIOLATIONS_SHOWN, violationText } from "./refused-commits.js";
+import { type Block, code, heading, joined, own, paragraph, section, t } from "./text.js";
 import { unknownSignerBlocks } from "./unknown-signers.js";
 import type { Verdict } from "./verdict.js";
 import { whoWroteWhat } from "./who-wrote.js";
-import { clipped, counted, shortSha } from "./words.js";
-
-const COMMITS_SHOWN = 30;
-const VIOLATIONS_SHOWN = 20;
+import { counted, shortSha } from "./words.js";
 
 export interface SignaturesCheck {
   /** Oldest first. */
   commits: CheckedCommit[];
   /** Null for a push, which has neither. */
   pull: {
+    head: string;
+    mergeBase: string;
     body: string;
     opener: string;
     /** The agents that its opener and its branch name. */
@@ -33,10 +34,12 @@ export interface SignaturesCheck {
   } | null;
   /** Why no signature was asked for, if so. */
   patternsOnly: string | null;
+  /** Who took authorship with `/teamgate sign`. */
+  signedBy?: Actor[];
 }
 
 export function signaturesVerdict(check: SignaturesCheck, policy: Policy): Verdict {
-  const { commits, pull, patternsOnly } = check;
+  const { commits, pull, patternsOnly, signedBy = [] } = check;
   const refused = commits.filter(({ violations }) => violations.length > 0).reverse();
   const faulty = [
     ...(refused.length > 0 ? [`${refused.length} of ${counted(commits.length, "commit")}`] : []),
@@ -45,7 +48,9 @@ export function signaturesVerdict(check: SignaturesCheck, policy: Policy): Verdi
   ];
   if (faulty.length === 0) {
     const scope = `${counted(commits.length, "commit")}${pull ? ", the body and the title" : ""}`;
-    const headline = own(patternsOnly ? `Nothing forbidden in ${scope}; ${patternsOnly}` : `Passed: ${scope}`);
+    const outcome = own(patternsOnly ? `Nothing forbidden in ${scope}; ${patternsOnly}` : `Passed: ${scope}`);
+    const signers = joined([...new Set(signedBy.map(nameOf))]);
+    const headline = signedBy.length > 0 ? t`${outcome}; signed in a comment by ${signers}` : outcome;
     const passed: Verdict = { gate: "signatures", state: "passed", headline, waysOut: [], details: warnings(commits) };
     if (policy.settings.attribution === "signature") return passed;
     const { summary, details } = whoWroteWhat(
@@ -57,16 +62,17 @@ export function signaturesVerdict(check: SignaturesCheck, policy: Policy): Verdi
   }
 
   const signer = likelySigner(check, policy);
+  const byComment = pull && signByComment(pull.head, refused, pull.bodyViolations);
   return {
     gate: "signatures",
     state: "refused",
     headline: own(`Refused: ${faulty.join(", ")}`),
-    waysOut: [{ who: t`The author repairs it as shown below.`, commands: [] }],
+    waysOut: [{ who: t`The author repairs it as shown below.`, commands: [] }, ...(byComment ? [byComment] : [])],
     details: [
       ...notByAgentBlocks(refused, pull && lacksSignature(pull.bodyViolations) ? pull.opener : null, policy),
       ...unknownSignerBlocks([...(pull?.bodyViolations ?? []), ...refused.flatMap((one) => one.violations)], policy),
       ...(pull ? pullBlocks(pull, signer, policy) : []),
-      ...commitBlocks(refused, signer, policy),
+      ...commitBlocks(refused, { signer, base: pull?.mergeBase }, policy),
       ...(policy.settings.attribution === "signature" ? warnings(commits) : []),
     ],
   };
@@ -113,58 +119,9 @@ function pullBlocks(pull: NonNullable<SignaturesCheck["pull"]>, signer: Signer |
   ];
 }
 
-function commitBlocks(refused: CheckedCommit[], signer: Signer | undefined, policy: Policy): Block[] {
-  if (refused.length === 0) return [];
-  const signature = signer ? renderSignature(policy.commits.template, signer) : null;
-  const shown = refused
-    .slice(0, COMMITS_SHOWN)
-    .map((checked) => ({ checked, ...commitRepair(checked, policy.commits, signature) }));
-  const needsChoice = shown.some(({ ending }) => ending.at(-1) === policy.commits.template);
-  const rest = refused.slice(COMMITS_SHOWN).map(({ commit }) => shortSha(commit.hash));
-  return [
-    heading(t`The commits`),
-    paragraph(
-      t`On the pull request's branch, run the commands in the order given, newest commit first, then ${"git push --force-with-lease"}.`,
-    ),
-    ...(needsChoice
-      ? [
-          paragraph(t`First set ${"SIGNATURE"} to your seat's line:`),
-          code("text", signaturesOf(policy.team.seats, policy.commits)),
-        ]
-      : []),
-    ...shown.flatMap(({ checked, ending, commands }) => [
-      heading(commitName(checked)),
-      list(checked.violations.slice(0, VIOLATIONS_SHOWN).map(violationText)),
-      ...(ending.length > 0
-        ? [
-            paragraph(t`The message should end:`),
-            code(
-              "text",
-              ending.map((line) => clipped(line, 300)),
-            ),
-          ]
-        : []),
-      code("sh", commands),
-    ]),
-    ...(rest.length > 0
-      ? [paragraph(t`${rest.length} more are refused, among them ${joined(rest.slice(0, 200))}.`)]
-      : []),
-  ];
-}
-
 function signaturesOf(signers: readonly Signer[], { template }: Signatures): string[] {
   const lines = [...new Set(signers.map((signer) => renderSignature(template, signer)))].slice(0, 40);
   return lines.length > 0 ? lines : ["(the team file lists no seats yet)"];
-}
-
-function commitName({ commit, violations }: CheckedCommit): Text {
-  const forbidden = violations.some(({ kind, line }) => kind === "forbidden" && line === 1);
-  const subject = clipped(linesOf(commit.message)[0] ?? "", 80);
-  return forbidden || subject === "" ? t`${shortSha(commit.hash)}` : t`${shortSha(commit.hash)} ${subject}`;
-}
-
-function violationText({ kind, line, message }: Violation): Text {
-  return t`${own(line ? `Line ${line}, ${kind}` : kind)}: ${message}`;
 }
 
 function warnings(commits: readonly CheckedCommit[]): Block[] {

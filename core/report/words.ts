@@ -16,3 +16,8 @@ export function clipped(text: string, limit: number): string {
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]|[\p{Cs}\u202A-\u202E\u2066-\u2069]/gu, "\uFFFD");
 }
+
+/** A word for a command that is printed for pasting. It is quoted only where the shell needs that. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}

@@ -1,4 +1,5 @@
-import { type Journal, shellWord } from "./journal.js";
+import { shellWord } from "../report/words.js";
+import type { Journal } from "./journal.js";
 import type { Limits } from "./limits.js";
 import { stateOf, watchSeats } from "./liveness.js";
 import { type Item, itemsOf, type Round, type RoundSeat, takesWork } from "./round.js";

@@ -1,4 +1,3 @@
-import { shellQuoted } from "../signatures/commit-repair.js";
 import { type Fact, type RoundEvent, stamped, type Told } from "./record.js";
 import { applied, type Round } from "./round.js";
 
@@ -48,9 +47,4 @@ export class Journal {
 
 export function addressed({ to, seat, message }: Pick<Told, "to" | "seat" | "message">): string {
   return `to ${to === "seat" ? seat : `the ${to}${seat ? ` (${seat})` : ""}`}: ${message}`;
-}
-
-/** A word for a command that is printed for pasting. */
-export function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : shellQuoted(text);
 }

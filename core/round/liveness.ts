@@ -1,4 +1,5 @@
-import { type Journal, shellWord } from "./journal.js";
+import { shellWord } from "../report/words.js";
+import type { Journal } from "./journal.js";
 import { describeDuration, type Limits } from "./limits.js";
 import { itemsOf, type Report, type Round, type RoundSeat, type SeatState } from "./round.js";
 import type { Span } from "./spans.js";

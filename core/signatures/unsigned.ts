@@ -1,3 +1,4 @@
+import type { CheckedCommit, Commit } from "./check.js";
 import type { Violation } from "./signature-rule.js";
 
 /** Whether signing would mend it. It never mends forbidden text, or a signature that names an unknown model. */
@@ -12,4 +13,13 @@ export function needsOnlySigning(violations: readonly Violation[]): boolean {
 /** What is still wrong with a text once someone has taken authorship of it. */
 export function afterSigning(violations: readonly Violation[]): Violation[] {
   return violations.filter((violation) => !isMendedBySigning(violation));
+}
+
+export function asSigned<C extends Commit>(
+  checked: readonly CheckedCommit<C>[],
+  hashes: ReadonlySet<string>,
+): CheckedCommit<C>[] {
+  return checked.map((one) =>
+    hashes.has(one.commit.hash) ? { ...one, violations: afterSigning(one.violations) } : one,
+  );
 }

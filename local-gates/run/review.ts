@@ -1,8 +1,11 @@
 import { tryGit } from "../../core/adapters/git/git.js";
+import { attempt } from "../../core/flows/attempt.js";
+import { Ledger } from "../../core/flows/ledger/ledger.js";
 import { PullCase } from "../../core/flows/pull/pull-case.js";
 import { requirePull } from "../../core/flows/pull/require-pull.js";
 import { submitReview } from "../../core/flows/submit-review.js";
 import { ONLY_COMMENTS } from "../../core/flows/writes.js";
+import { foldThread } from "../../core/ledger/thread-record.js";
 import { Failure } from "../../core/report/failure.js";
 import { counted, shortSha } from "../../core/report/words.js";
 import { isAuthor } from "../../core/review/authors.js";
@@ -25,7 +28,10 @@ export async function review(flags: Flags): Promise<Outcome> {
   const site = await hostedSite(await connect(flags.repo), ONLY_COMMENTS);
   const subject = new PullCase(site, await requirePull(site.repo, flags.pr));
   const sha = await (flags.commit === undefined ? checkedOutCommit(subject) : namedCommit(subject, flags.commit));
-  const [isCurrent, authors] = [await subject.holdsReviewOf(sha), await subject.authors()];
+  // A review can be posted while the ledger is damaged. It runs after the repair.
+  const record = await attempt(() => new Ledger(site.repo.ledger).thread(flags.pr));
+  const authors = await subject.authors(record instanceof Failure ? foldThread([]) : record);
+  const isCurrent = await subject.holdsReviewOf(sha);
   const findings = await findingsIn(flags.findings, site.redact);
   const submission = { pull: flags.pr, sha, seat: flags.as, findings, vouched: false };
   const { comment, problems, actor } = await submitReview(site, submission);

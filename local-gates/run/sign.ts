@@ -5,8 +5,9 @@ import { reword } from "../../core/adapters/git/reword.js";
 import { nearest } from "../../core/documents/explain.js";
 import { commitDifferences, type Difference, describeDifferences } from "../../core/report/differences.js";
 import { Failure } from "../../core/report/failure.js";
-import { counted, shortSha } from "../../core/report/words.js";
-import { type CheckedCommit, checkCommits } from "../../core/signatures/check.js";
+import { botOf } from "../../core/report/not-by-agents.js";
+import { counted, shellWord, shortSha } from "../../core/report/words.js";
+import { type CheckedCommit, type Commit, checkCommits } from "../../core/signatures/check.js";
 import { subjectOf } from "../../core/signatures/lines.js";
 import { signedMessage } from "../../core/signatures/sign-commit.js";
 import { afterSigning } from "../../core/signatures/unsigned.js";
@@ -36,9 +37,12 @@ export async function sign(flags: Flags): Promise<Outcome> {
   const { root } = await requireCheckout();
   const { policy } = await openSignatureRules(undefined, "file-invalid");
   const own = await ownCommits(root, policy, flags.base);
+  // GitHub excuses these commits, and an agent did not write them.
+  const isListedBots = ({ authorEmail }: Commit): boolean =>
+    policy.settings.unsigned.includes(botOf(authorEmail, policy) ?? "");
   const refused: CheckedCommit[] = [];
   for await (const batch of localHistory(root).commits(own.revisions))
-    refused.push(...checkCommits(batch, policy).filter(({ violations }) => violations.length > 0));
+    refused.push(...checkCommits(batch, policy, isListedBots).filter(({ violations }) => violations.length > 0));
   if (refused.length === 0)
     return { exit: "signed", text: `No commit of ${own.branch}'s own needs a signature.`, json: UNCHANGED };
   if (flags.base === undefined) await requireKnownBase(own, refused);
@@ -113,9 +117,8 @@ function obstaclesIn({ commit, violations }: CheckedCommit, policy: Policy): Dif
 }
 
 async function pushCommand(root: string, { branch, pushed }: OwnCommits, head: string): Promise<string> {
-  const word = (text: string): string => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
   const rewritesPushed = pushed && !(await localHistory(root).isAncestor(pushed.commit, head));
   // The second flag keeps commits that were fetched from the remote branch, but never merged, from being lost.
   const force = rewritesPushed ? " --force-with-lease --force-if-includes" : "";
-  return `git push${force} ${word(pushed?.remote ?? "origin")} ${word(branch)}`;
+  return `git push${force} ${shellWord(pushed?.remote ?? "origin")} ${shellWord(branch)}`;
 }

@@ -47,6 +47,14 @@ it("signs a whole branch, and keeps its authors, dates, merges, base and working
   expect((await run(repo, "sign")).json).toMatchObject({ ok: true, signed: [], push: null });
 });
 
+it("does not sign the commit of a bot that is listed under unsigned", async () => {
+  const repo = branchWith([]);
+  const bump = repo.commit("Bump", {}, "--author=B <49699333+dependabot[bot]@users.noreply.github.com>");
+  repo.commit("Adapt");
+  expect((await run(repo, "sign --as claude")).json.signed).toMatchObject([{ subject: "Adapt" }]);
+  expect(repo.git("rev-parse", "HEAD^")).toBe(bump);
+});
+
 it("moves another seat's misplaced signature, and does not add its own", async () => {
   const repo = branchWith([`Misplaced\n\n${CODEX}\n\nMore text.`]);
   expectExit(await run(repo, "sign", { TEAMGATE_SEAT: "claude" }), "sign.signed");

@@ -24,9 +24,9 @@ export function pushesOf(api: Api): Pushes {
         (where) => repos.listPullRequestsAssociatedWithCommit({ ...where, commit_sha: commit, per_page: PAGE }),
         (pulls) =>
           pulls.flatMap((pull) => {
-            const { number, head, base, merged_at: mergedAt } = pull;
+            const { number, head, base, merged_at: mergedAt, merge_commit_sha: mergeCommit } = pull;
             const trunk = String(dig(pull, "stack", "base", "ref") ?? base.ref);
-            return mergedAt ? [{ number, head: head.sha, trunk, mergedAt }] : [];
+            return mergedAt ? [{ number, head: head.sha, trunk, mergedAt, mergeCommit }] : [];
           }),
       ),
 

@@ -50,7 +50,7 @@ export async function reviewCommandEvents(command: ReviewCommand, scene: Command
   return reviewEvents(redacted(command, site.redact), stamp, { ...standing, record, change, named });
 }
 
-function pullOf({ subject }: CommandScene): PullCase {
+export function pullOf({ subject }: CommandScene): PullCase {
   if (!subject) throw new Refusal("this command works only on a pull request");
   return subject;
 }
@@ -63,7 +63,7 @@ async function namedChange(subject: PullCase, sha: string): Promise<Change> {
 }
 
 /** A comment names no head, so one written before the head was first judged may be about the one before. */
-async function requireSeenHead({ site, pull }: PullCase, commentedAt: string): Promise<void> {
+export async function requireSeenHead({ site, pull }: PullCase, commentedAt: string): Promise<void> {
   const results = (await site.repo.results.statuses(pull.head.sha)).filter(({ name }) => isGateName(name));
   if (results.some(({ at }) => Date.parse(at) < Date.parse(commentedAt))) return;
   throw new Refusal(

@@ -8,6 +8,7 @@ import type { Job } from "../job.js";
 import { runMarkerCommand } from "./marker-commands.js";
 import { reviewCommandEvents, waiverEvent } from "./pull-commands.js";
 import type { CommandScene } from "./scene.js";
+import { signingEvent } from "./sign-command.js";
 
 /** A parser's message can quote the whole comment. */
 const LONGEST_REFUSAL = 4000;
@@ -63,6 +64,9 @@ async function perform(command: Recorded, scene: CommandScene): Promise<Job[]> {
     case "fix":
     case "clear":
       return accepted(await runMarkerCommand(command, scene));
+    case "sign":
+      await ledger.add(path, await signingEvent(command, scene));
+      return [];
     case "waive":
       await ledger.add(path, await waiverEvent(command, scene));
       return [];

@@ -52,7 +52,7 @@ async function takeRecorded(
 
   // An edit can move a command that has run to another line.
   if (comment.edited && [...record.outcomes.keys()].some((ran) => ran.startsWith(sourcesOf(comment)))) return IGNORED;
-  const speaker = await given.speaker();
+  const speaker = await given.speaker(record);
   if (!speaker) return IGNORED;
   if (comment.edited) return { answer: answerOf("the comment was edited, so it holds no command"), jobs: null };
   if (site.broken && !isWayOut(given)) throw site.broken;

@@ -5,6 +5,8 @@ export interface Landing {
   /** The branch it landed on. */
   trunk: string;
   mergedAt: string;
+  /** The merge commit, the squash, or the last commit of a rebase. */
+  mergeCommit: string | null;
 }
 
 /** What the audit of a push reads and writes. */

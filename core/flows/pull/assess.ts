@@ -29,7 +29,7 @@ export async function assess(
     return reviewStateOf(subject, await ledger.thread(pull.number));
   });
   const rules: GateRule[] = [
-    { gate: "signatures", judge: () => signaturesGate(subject), mustCover: () => textsToCover(subject) },
+    { gate: "signatures", judge: () => signaturesGate(subject, ledger), mustCover: () => textsToCover(subject) },
     { gate: "review", judge: async () => reviewVerdict(await reviewState(), site.policy), mustFollow: unrecordedAt },
     { gate: "red-marker", judge: () => markerGate(subject, ledger) },
   ];

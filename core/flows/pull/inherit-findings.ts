@@ -20,7 +20,10 @@ export async function inheritFindings(subject: PullCase, ledger: Ledger): Promis
   const { number, state } = subject.pull;
   if (state !== "open" || (await ledger.tip()).kind === "unused") return;
   const predecessors = await predecessorsOf(subject);
-  for (const earlier of predecessors) await copyFindings(ledger, earlier, number);
+  for (const earlier of predecessors) {
+    await copyFindings(ledger, earlier, number);
+    await copySignings(ledger, earlier, subject);
+  }
   // The newest has the older ones' already, less those that were resent on it.
   if (predecessors[0]) await copyRefusedReviews(ledger, predecessors[0], number);
 }
@@ -40,6 +43,17 @@ async function copyFindings(ledger: Ledger, from: number, to: number): Promise<v
       ...acts.map((act) => ({ ...act, findings: [finding], source })),
     );
   }
+}
+
+/** Whoever signed a commit stays its author when it is proposed again. The body is a new one. */
+async function copySignings(ledger: Ledger, from: number, subject: PullCase): Promise<void> {
+  const { number } = subject.pull;
+  const { outcomes } = await ledger.thread(number);
+  const signings = (await ledger.thread(from)).signings.filter(({ source }) => !outcomes.has(source));
+  if (signings.length === 0) return;
+  const here = new Set((await subject.comparison()).commits.map(({ hash }) => hash));
+  const kept = signings.filter(({ commits }) => commits.some((hash) => here.has(hash)));
+  await ledger.add(threadPath(number), ...kept.map((signing) => ({ ...signing, body: false })));
 }
 
 /** A refused review may hold blocking findings that nobody has read yet. */

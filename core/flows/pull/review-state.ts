@@ -23,9 +23,10 @@ export async function reviewStateOf(subject: PullCase, record: ThreadRecord): Pr
 }
 
 /** GitHub's approvals are read only when the ledger's reviews fall short. */
-export async function coverageOn(subject: PullCase, { reviews }: ThreadRecord): Promise<Coverage> {
+export async function coverageOn(subject: PullCase, record: ThreadRecord): Promise<Coverage> {
+  const { reviews } = record;
   const { redact, policy } = subject.site;
-  const [files, authors] = [await subject.files(), await subject.authors()];
+  const [files, authors] = [await subject.files(), await subject.authors(record)];
   const isCurrent = await subject.currency(reviews.map(({ change }) => change));
   const recorded = reviews
     .filter(({ change }) => isCurrent(change, "reviewed"))

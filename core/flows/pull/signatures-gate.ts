@@ -4,28 +4,36 @@ import type { Verdict } from "../../report/verdict.js";
 import { writersOfPull } from "../../review/authors.js";
 import { digestOf } from "../../review/change.js";
 import { checkBody, checkPatterns, exemptionOf } from "../../signatures/check.js";
+import { afterSigning, asSigned, isMendedBySigning } from "../../signatures/unsigned.js";
 import { hasAccess } from "../../team/speaker.js";
 import { attempt } from "../attempt.js";
 import { checkHostedCommits } from "../check-hosted-commits.js";
+import type { Ledger } from "../ledger/ledger.js";
 import type { PullCase } from "./pull-case.js";
 
-export async function signaturesGate(subject: PullCase): Promise<Verdict> {
+export async function signaturesGate(subject: PullCase, ledger: Ledger): Promise<Verdict> {
   const { site, pull } = subject;
   const patternsOnly = await whyPatternsOnly(subject);
   const policy = patternsOnly ? { ...site.policy, requiresSignatures: false } : site.policy;
-  const { commits: all } = await subject.comparison();
-  const commits = await checkHostedCommits(site, await subject.base(), all, policy);
+  const { commits: all, mergeBase } = await subject.comparison();
+  const checked = await checkHostedCommits(site, await subject.base(), all, policy);
 
   const byPeople = all.every((commit) => commit.parentCount > 1 || exemptionOf(commit, policy) === "human");
   const unsigned = byPeople || policy.settings.unsigned.includes(pull.opener.login);
-  const bodyViolations = unsigned ? checkPatterns(pull.body, policy) : checkBody(pull.body, policy);
+  const inBody = unsigned ? checkPatterns(pull.body, policy) : checkBody(pull.body, policy);
   const titleViolations = checkPatterns(pull.title, policy);
+
+  // Most pull requests are signed throughout, and their verdict then does not depend on the ledger.
+  const needsSigning = [...inBody, ...checked.flatMap(({ violations }) => violations)].some(isMendedBySigning);
+  const signings = needsSigning ? (await ledger.thread(pull.number)).signings : [];
+  const commits = asSigned(checked, new Set(signings.flatMap((signing) => signing.commits)));
+  const bodyViolations = signings.some(({ body }) => body) ? afterSigning(inBody) : inBody;
+
   const opener = pull.opener.login;
   const writers = writersOfPull({ opener, branch: pull.head.branch }, policy);
-  return signaturesVerdict(
-    { commits, pull: { body: pull.body, opener, writers, bodyViolations, titleViolations }, patternsOnly },
-    policy,
-  );
+  const about = { head: pull.head.sha, mergeBase, body: pull.body, opener, writers, bodyViolations, titleViolations };
+  const signedBy = signings.map(({ actor }) => actor);
+  return signaturesVerdict({ commits, pull: about, patternsOnly, signedBy }, policy);
 }
 
 async function whyPatternsOnly({ site: { policy, repo }, pull }: PullCase): Promise<string | null> {

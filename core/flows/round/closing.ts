@@ -1,5 +1,5 @@
 import { Failure, messageOf } from "../../report/failure.js";
-import { shellWord } from "../../round/journal.js";
+import { shellWord } from "../../report/words.js";
 import type { StepEnded } from "../../round/record.js";
 import type { Round } from "../../round/round.js";
 import { stopIfAborted } from "../local/paces.js";

@@ -1,7 +1,6 @@
 import { blocks, type LocalMarker } from "../../paces/marker.js";
 import { Failure } from "../../report/failure.js";
-import { clipped, shortSha } from "../../report/words.js";
-import { shellWord } from "../../round/journal.js";
+import { clipped, shellWord, shortSha } from "../../report/words.js";
 import type { BatchEnded, BatchResult } from "../../round/record.js";
 import type { Round } from "../../round/round.js";
 import { requireSeat } from "../../round/staffing.js";

@@ -4,6 +4,7 @@ import { loadPolicy } from "../../../core/flows/load-policy.js";
 import { markdownOf } from "../../../core/report/markdown.js";
 import { signaturesVerdict } from "../../../core/report/signatures-verdict.js";
 import { checkCommits } from "../../../core/signatures/check.js";
+import { CLI, cleanEnvironment } from "../../support/cli.js";
 import { gitRepo } from "../../support/git-repo.js";
 import { signedCommit, TEAM_FILE } from "../../support/team.js";
 
@@ -26,28 +27,28 @@ function paste(repo, verdict, env = {}) {
   const script = [...markdownOf(verdict.details).matchAll(/^```sh\n([\s\S]*?)\n```$/gm)]
     .map(([, commands]) => commands)
     .join("\n");
-  return execaSync("sh", ["-c", script], { cwd: repo.dir, env, reject: false });
+  const options = { cwd: repo.dir, env: cleanEnvironment({ ...env, NODE: process.execPath, CLI }), extendEnv: false };
+  return execaSync("sh", ["-c", `teamgate() { "$NODE" "$CLI" "$@"; }\n${script}`], { ...options, reject: false });
 }
 
 function branchWith(messages) {
   const repo = gitRepo();
-  repo.commit("Start", { "a.txt": "a" });
+  repo.commit("Start", { ".github/team.yaml": TEAM_FILE });
   repo.git("switch", "-q", "-c", "it's/$(work)");
   for (const [index, message] of messages.entries()) repo.commit(message, { [`${index}.txt`]: "x" });
   return repo;
 }
 
-it("prints commands that repair every kind of fault when pasted, and change no file", () => {
+it("prints commands that repair forbidden text and every unsigned commit when pasted, and change no file", () => {
   const repo = branchWith([
     "No signature",
     signedCommit("Fine"),
     `In prose\n\nCloses #1\n${SIGNATURE}`,
     `Misplaced\n\n${SIGNATURE}\n\nCo-authored-by: It's $(id) <a@example.com>`,
-    "Unknown\n\nAgent: Claude Opus 1 · implementer",
     `Leaks\n\n${SIGNATURE}\nClaude-Session: https://claude.ai/code/session_1`,
     `SECRET-1 in the subject\n\n${SIGNATURE}`,
     "Ends in a link\n\nhttps://example.com/why",
-    "Has a divider\n\n---\nnotes\n\n# ------------------------ >8 ------------------------\nmore",
+    "Has a divider\n\n---\nnotes",
   ]);
   repo.git("switch", "-q", "main");
   repo.commit("Elsewhere, and unsigned", { "b.txt": "b" });
@@ -56,7 +57,7 @@ it("prints commands that repair every kind of fault when pasted, and change no f
   const tree = repo.git("rev-parse", "HEAD^{tree}");
 
   expect(paste(repo, check(repo)).stderr).toBe("");
-  expect(check(repo)).toMatchObject({ state: "passed", headline: ["Passed: 10 commits"] });
+  expect(check(repo)).toMatchObject({ state: "passed", headline: ["Passed: 9 commits"] });
   expect(repo.git("rev-parse", "HEAD^{tree}")).toBe(tree);
   expect(repo.git("branch", "--show-current")).toBe("it's/$(work)");
   expect(repo.git("log", "-1", "--grep=Misplaced", "--format=%(trailers)")).toBe(
@@ -70,6 +71,6 @@ it("does not guess a seat, and touches nothing until one is chosen", () => {
   expect(paste(repo, check(repo)).failed).toBe(true);
   expect([repo.git("rev-parse", "HEAD"), repo.git("branch", "--show-current")]).toEqual([head, "it's/$(work)"]);
 
-  paste(repo, check(repo), { SIGNATURE });
+  paste(repo, check(repo), { TEAMGATE_SEAT: "claude" });
   expect(check(repo).state).toBe("passed");
 });

@@ -1,0 +1,37 @@
+import type { Sign } from "../../commands/table.js";
+import { Refusal } from "../../commands/words.js";
+import type { LedgerEvent } from "../../ledger/events.js";
+import { exemptionOf } from "../../signatures/check.js";
+import { isFromUnsignedAccount } from "../../signatures/hosted.js";
+import { signatureViolations } from "../../signatures/signature-rule.js";
+import { needsOnlySigning } from "../../signatures/unsigned.js";
+import { pullOf, requireSeenHead } from "./pull-commands.js";
+import type { CommandScene } from "./scene.js";
+
+/** Records that the speaker takes authorship of what is unsigned, up to one commit. Throws `Refusal`. */
+export async function signingEvent({ sha }: Sign, scene: CommandScene): Promise<LedgerEvent> {
+  const { site, stamp, doubt } = scene;
+  const { policy } = site;
+  const subject = pullOf(scene);
+  const { head, body, state } = subject.pull;
+  if (doubt) throw new Refusal(doubt);
+  if (state !== "open") throw new Refusal("only an open pull request can be signed");
+  if (!policy.requiresSignatures) throw new Refusal("there is no team file, so nothing needs a signature");
+  if (!sha) await requireSeenHead(subject, stamp.at);
+
+  const commit = sha ?? head.sha;
+  if (!(await subject.comparison()).commits.some(({ hash }) => hash === commit))
+    throw new Refusal(`${commit} is not a commit of this pull request; the head is ${head.sha}`);
+  const upToCommit = (await site.repo.history.compare(await subject.base(), commit)).commits;
+  const commits = upToCommit
+    .filter((one) => exemptionOf(one, policy) === null && !isFromUnsignedAccount(one, policy))
+    .filter(({ message }) => needsOnlySigning(signatureViolations(message, "commit", policy.commits)))
+    .map(({ hash }) => hash);
+  const isBodyUnsigned = needsOnlySigning(signatureViolations(body, "body", policy.bodies));
+  if (commits.length === 0 && !isBodyUnsigned) {
+    throw new Refusal(
+      "nothing here is unsigned; signing does not cover forbidden text, or a signature that names no seat",
+    );
+  }
+  return { ...stamp, commit, type: "pull.signed", commits, body: isBodyUnsigned };
+}
