@@ -35,6 +35,8 @@ const COMPLETE_LAYOUT = {
 /** Helpers have these names too, so such a file is a test only when it declares one. */
 const MAYBE_TEST =
   /(?:(?:^|\/)(?:__tests__|tests?|spec)\/.*|(?:^|[/_-])(?:test|spec)|(?:^|\/)test-[^/]*)\.[cm]?[jt]sx?$/s;
+/** Type tests and benchmarks look like tests, but a runner refuses them unless it is given an option. */
+const OTHER_KIND = /\.(?:d|test-d|spec-d|bench)\.\w+$/;
 const DECLARES_TEST = /^\uFEFF?(?:await )?(?:describe|suite|it|test)(?:\.(?!extend\b)\w+)*\s*[(`]/m;
 
 type Matcher = (path: string) => boolean;
@@ -64,7 +66,7 @@ export function layoutOf(gates: Settings["gates"]): Layout {
   const isTest = matcherOf(given.tests);
   const inSources = matcherOf(given.sources);
   const mayBeTest = (path: string): boolean =>
-    isComplete && !gates.tests && MAYBE_TEST.test(path) && !FIXTURE.test(path);
+    isComplete && !gates.tests && MAYBE_TEST.test(path) && !FIXTURE.test(path) && !OTHER_KIND.test(path);
   return {
     isComplete,
     isSource: (path) => inSources(path) && !isTest(path),

@@ -45,6 +45,7 @@ describe("selection: complete", () => {
     const repo = gatedRepo(COMPLETE, {
       ...Object.fromEntries(tests.map((test) => [test, `${uses}it.each([])("works", () => {});`])),
       "__tests__/helper.js": `${uses}export function shared() {\n  it("works", () => {});\n}`,
+      "test/types.test-d.ts": `${uses}test("has its type", () => {});`,
       "test/cli-smoke.test.ts": "",
     });
     repo.write({ "lib/a.js": "" });
