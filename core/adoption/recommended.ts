@@ -17,4 +17,10 @@ export const RECOMMENDED: readonly Recommendation[] = [
     value: "on-green",
     comment: "Merges go on once the failed suite passes again.",
   },
+  {
+    section: "gates",
+    key: "selection",
+    value: "complete",
+    comment: "The local gates run every test that a change can reach, with no cap.",
+  },
 ];

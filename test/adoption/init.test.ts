@@ -124,7 +124,12 @@ describe("teamgate init, where agents sign", () => {
       { display: "Cursor", vendor: "cursor" },
     ]);
     expect(read(repo, TEAM)).toMatch(/^# yaml-language-server: \$schema=\S+team\.schema\.json\n[\s\S]*# - pair@/);
-    const settings = { attribution: "signature", suites: ["C++ tests"], policies: { "red-clears": "on-green" } };
+    const settings = {
+      attribution: "signature",
+      suites: ["C++ tests"],
+      policies: { "red-clears": "on-green" },
+      gates: { selection: "complete" },
+    };
     expect(parse(read(repo, SETTINGS))).toMatchObject(settings);
     expect(parse(read(repo, WORKFLOW)).on.workflow_run.workflows).toEqual(["C\\+\\+ tests", "Teamgate relay"]);
 
