@@ -91,7 +91,7 @@ export function settingsText({ attribution, suites, shared, observe }: ProposedS
     schemaComment("settings"),
     "",
     ...(attribution ? [`# ${ATTRIBUTION_COMMENTS[attribution]}`, `attribution: ${attribution}`, ""] : []),
-    "# When one of these fails on the default branch, merges stop.",
+    "# When one of these fails on the default branch, it is marked red. Once red-marker is required, that stops merges.",
     suites.length > 0
       ? `suites: ${inline(suites)}`
       : "# suites: [CI]   # Unset, they are the branch's other required checks.",
