@@ -1,3 +1,4 @@
+import { sign } from "node:crypto";
 import { Octokit } from "@octokit/rest";
 import { expect, onTestFinished } from "vitest";
 import { type FakeGitHubOptions, type RepoOptions, startFakeGitHub } from "./github/index.js";
@@ -24,5 +25,11 @@ export async function fakeApi(options?: FakeGitHubOptions, repoOptions?: RepoOpt
       (await octokit.request(`POST ${github.url}/api/graphql`, { query, variables })).data;
     return { octokit, request, data, status, graphql };
   };
-  return { github, repo, client, app: client(repo.installationToken()) };
+  /** Signed in as the App itself. */
+  const jwt = () => {
+    const parts = [{ alg: "RS256" }, { iss: github.app.id, exp: Math.floor(Date.now() / 1000) + 300 }];
+    const text = parts.map((part) => Buffer.from(JSON.stringify(part)).toString("base64url")).join(".");
+    return client(`${text}.${sign("sha256", Buffer.from(text), github.privateKey).toString("base64url")}`);
+  };
+  return { github, repo, client, jwt, app: client(repo.installationToken()) };
 }

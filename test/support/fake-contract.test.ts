@@ -38,6 +38,18 @@ test("every route and every event agrees with GitHub's descriptions", async () =
   const [atReview, atInline] = [`~/pulls/1/reviews/${review.id}`, `~/pulls/comments/${thread.comment.id}`];
   await app.graphql("{ viewer { login } }");
   const run = repo.runWorkflow({ branch: "topic/a", jobs: ["test"] });
+  const failed = repo.runWorkflow({ conclusion: "time-limit", jobs: ["test"] });
+  await admin.request(`POST ~/actions/runs/${failed.id}/rerun-failed-jobs`);
+  const { jobs } = await app.data(`GET ~/actions/runs/${failed.id}/attempts/1/jobs`);
+  await app.request(`GET ~/check-runs/${jobs[0].id}/annotations`);
+  repo.deploy("main");
+  github.failDeliveries(github.outbox.events.slice(-1));
+  for (const route of [
+    "GET /app/hook/deliveries",
+    "GET /app/hook/deliveries/1",
+    "POST /app/hook/deliveries/1/attempts",
+  ])
+    await jwt.request(route);
   repo.require("main", [], { classic: true });
   repo.commit("topic/b");
   const annotations = [{ path: "a", start_line: 1, end_line: 1, annotation_level: "failure", message: "m" }];
@@ -96,21 +108,29 @@ test("every route and every event agrees with GitHub's descriptions", async () =
     ~/pulls/1/reviews ~/check-runs/${check.id} ~/check-runs/${check.id}/annotations ~/check-suites/${check.check_suite.id}
     ~/check-suites/${check.check_suite.id}/check-runs ~/actions/runs ~/actions/runs/${run.id} ~/actions/runs/${run.id}/jobs
     ~/actions/workflows ~/actions/workflows/ci.yml/runs
-    ${atReview} ${atReview}/comments ${atInline} ${atInline}/reactions ~/pulls/comments ~/pulls/1/comments ~/issues/1/reactions`;
+    ${atReview} ${atReview}/comments ${atInline} ${atInline}/reactions ~/pulls/comments ~/pulls/1/comments ~/issues/1/reactions
+    ~/actions/runs/${failed.id}/attempts/1 ~/actions/jobs/${jobs[0].id} ~/actions/workflows/ci.yml ~/deployments`;
   for (const path of reads.split(/\s+/)) await admin.request(`GET ${path}`);
   await app.request(`DELETE ~/issues/comments/${comment.id}`);
   await app.request(`DELETE ${atInline}`);
+  await admin.request(`DELETE ~/rulesets/${ruleset.id}`);
   pr.rerun("gate");
   pr.rerun();
   pr.enqueue();
   pr.close();
   pr.reopen();
   await app.request("PUT ~/pulls/1/merge", { sha });
+  repo.renameBranch("main", "trunk");
+  const { webUrl: url, app: granted } = github;
+  const manifest = { name: "Gate", url, redirect_url: url, hook_attributes: { url } };
+  const grants = { default_permissions: granted.permissions, default_events: granted.events };
+  const back = new URL(github.registerApp(url, { ...manifest, ...grants }));
+  await client().request(`POST /app-manifests/${back.searchParams.get("code")}/conversions`);
 
   expect(new Set(github.calls.list.map((call) => call.route))).toEqual(new Set(Object.keys(ROUTE_PERMISSIONS)));
   const events = github.outbox.take();
   expect(new Set(events.map((event) => event.name))).toEqual(
-    new Set([...github.app.events, "installation", "installation_repositories"]),
+    new Set([...github.app.events, "installation", "installation_repositories", "repository", "create", "delete"]),
   );
   expect(
     events.map((event) => [event.name, event.action, faultInWebhook(event)]).filter(([, , fault]) => fault),

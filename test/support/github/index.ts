@@ -3,6 +3,7 @@ import { FakeRepo } from "./dsl/fake-repo.js";
 import { appKeys } from "./http/access.js";
 import { type Limits, RateLimits } from "./http/rate-limits.js";
 import { ApiServer } from "./http/server.js";
+import { renameAccount } from "./model/renames.js";
 import { type Repo, user } from "./model/state.js";
 import { type AppOptions, World } from "./model/world.js";
 import { deliver, type WebhookEvent } from "./outbox.js";
@@ -34,7 +35,9 @@ export type FakeGitHubOptions = {
 };
 
 export type RepoOptions = Pick<CommitSpec, "files" | "message" | "author"> &
-  Partial<Pick<Repo, "private" | "hasIssues" | "defaultBranch" | "collaborators" | "settings">> & {
+  Partial<
+    Pick<Repo, "private" | "hasIssues" | "hasCommitComments" | "defaultBranch" | "collaborators" | "settings">
+  > & {
     installed?: boolean;
     empty?: boolean;
   };
@@ -74,8 +77,22 @@ export async function startFakeGitHub(options: FakeGitHubOptions = {}) {
     /** Sends the App its share of these events, by default all that wait, in order. Gives the statuses it answered. */
     async deliver(to: string, events: WebhookEvent[] = outbox.take()) {
       const statuses = [];
-      for (const event of events) if (event.forApp) statuses.push(await deliver(to, webhookSecret, event));
+      for (const event of events.filter(({ forApp }) => forApp)) {
+        const status = await deliver(to, webhookSecret, event);
+        if (record || status >= 400) outbox.noteDelivery(event, status, clock.iso());
+        statuses.push(status);
+      }
       return statuses;
+    },
+    /** The App never gets these events, and GitHub lists them among its failed deliveries. */
+    failDeliveries(events: WebhookEvent[] = outbox.take(), status = 502) {
+      for (const event of events) if (event.forApp) outbox.noteDelivery(event, status, clock.iso());
+    },
+    accountId: (login: string) => world.account(login).id,
+    renameAccount: (from: string, to: string) => renameAccount(world, from, to),
+    /** Every installation token given out so far answers 401 from now on. */
+    revokeTokens() {
+      for (const [token, { kind }] of world.tokens) if (kind === "installation") world.tokens.delete(token);
     },
     close: () => server.close(),
   };

@@ -12,10 +12,15 @@ export type WebhookEvent = {
   forApp: boolean;
 };
 
+/** One try at handing an event to the App. Status 0 means that it could not be reached. */
+export type Delivery = { id: number; event: WebhookEvent; status: number; at: string; redelivery: boolean };
+
 export class Outbox {
   /** While false, no event is made: for setting up, and for long runs. */
   enabled = true;
   events: WebhookEvent[] = [];
+  deliveries: Delivery[] = [];
+  #tried = new WeakSet<WebhookEvent>();
 
   #refresh: () => void;
 
@@ -26,6 +31,11 @@ export class Outbox {
 
   add(event: WebhookEvent) {
     this.events.push(event);
+  }
+
+  noteDelivery(event: WebhookEvent, status: number, at: string) {
+    this.deliveries.push({ id: this.deliveries.length + 1, event, status, at, redelivery: this.#tried.has(event) });
+    this.#tried.add(event);
   }
 
   /** Removes and returns the waiting events: all, or those named as in "push" or "pull_request.opened". */

@@ -13,7 +13,7 @@ export type Description<T> = { entries: Record<string, T>; schemas: Schemas };
 const FORMAT = 1;
 const PROSE = new Set(["description", "title", "example", "examples", "discriminator", "default", "nullable"]);
 const HOOKS =
-  /^(check-(run|suite)|installation|issue-comment|issues|merge-group|pull-request|push|status|workflow-run)/;
+  /^(check-(run|suite)|create|delete|installation|issue-comment|issues|merge-group|pull-request|push|repository-edited|status|workflow-run)/;
 
 export const schemaName = (ref: string) => ref.slice(ref.lastIndexOf("/") + 1);
 

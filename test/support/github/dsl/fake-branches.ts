@@ -2,6 +2,7 @@ import { diverge } from "../git/history.js";
 import { DIRECTORY } from "../git/object-store.js";
 import { setRef } from "../model/refs.js";
 import { found } from "../model/refusal.js";
+import { renameBranch, setDefaultBranch } from "../model/renames.js";
 import { type Repo, resolve, tipOf } from "../model/state.js";
 import { acting, type CommitSpec, pusherOf, writeCommit } from "./commit-spec.js";
 
@@ -57,6 +58,15 @@ export class FakeBranches {
   /** Points a branch, new or not, or a full ref at any commit. */
   forcePush(branch: string, to: string, by = "maintainer") {
     setRef(this.model, acting(this.model, by), fullRef(branch), this.sha(to));
+  }
+
+  /** The default branch stays the default under its new name. */
+  renameBranch(from: string, to: string, by = "maintainer") {
+    renameBranch(this.model, acting(this.model, by), from, to);
+  }
+
+  setDefaultBranch(branch: string, by = "maintainer") {
+    setDefaultBranch(this.model, acting(this.model, by), branch);
   }
 
   deleteBranch(branch: string, by = "maintainer") {

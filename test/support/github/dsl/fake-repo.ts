@@ -16,13 +16,14 @@ import {
   resolve,
   type Status,
 } from "../model/state.js";
-import { attempt, type Jobs, workflowNamed } from "../model/workflows.js";
+import { attempt, endsOf, type Jobs, workflowNamed } from "../model/workflows.js";
 import { installationJson } from "../payloads/accounts.js";
 import { installationToken } from "../routes/accounts.js";
 import { acting, type CommitSpec } from "./commit-spec.js";
 import { FakeBranches, fullRef } from "./fake-branches.js";
 import { FakeIssue } from "./fake-issue.js";
 import { FakePull } from "./fake-pull.js";
+import { fakeRun } from "./fake-run.js";
 
 export type PullSpec = IssueText & {
   head: string;
@@ -167,14 +168,37 @@ export class FakeRepo extends FakeBranches {
       event,
       headRepo,
       attempt: 0,
+      startedBy: by.login,
+      earlier: [],
+      jobs: [],
       conclusion: null,
     };
     repo.runs.push(run);
     attempt(repo, by, run, conclusion, jobs);
-    const names = Array.isArray(jobs) ? jobs : Object.keys(jobs);
-    const rerun = (next: string | null = "success", nextJobs: Jobs = names) =>
-      attempt(repo, acting(repo, "maintainer"), run, next, nextJobs);
-    return { id: run.id, sha: run.sha, url: `${repo.world.webUrl}/${repo.fullName}/actions/runs/${run.id}`, rerun };
+    return fakeRun(
+      repo,
+      run,
+      endsOf(jobs, null).map(([name]) => name),
+    );
+  }
+
+  /** Makes a workflow known without running it, in a state such as "disabled_inactivity". */
+  setWorkflow({ name = "CI", path, state = "active" }: Pick<RunSpec, "name" | "path"> & { state?: string }) {
+    workflowNamed(this.model, name, path).state = state;
+  }
+
+  /** As deploy services do, this names the commit and not its branch, unless `ref` is given. */
+  deploy(branch: string, { ref = this.sha(branch), environment = "Preview", by = "vercel[bot]" } = {}) {
+    const { world, deployments } = this.model;
+    const { login } = acting(this.model, by);
+    deployments.push({
+      id: world.nextId(),
+      sha: this.sha(branch),
+      ref,
+      environment,
+      login,
+      created: world.clock.iso(),
+    });
   }
 
   postStatus({ sha, by = "maintainer", url, ...fields }: StatusSpec) {

@@ -39,7 +39,10 @@ export function dispatch(
 
   const headers: Answer["headers"] = {};
   const page = <T>(items: T[], most = 100) => paginate(url, headers, items, most);
-  const handle = () => route.handle({ world, by, repo, params, query, body, accept, page });
+  const linkNext = (changed: Record<string, string>) => {
+    headers.link = `<${url.origin}${url.pathname}?${new URLSearchParams({ ...query, ...changed })}>; rel="next"`;
+  };
+  const handle = () => route.handle({ world, by, repo, params, query, body, accept, page, linkNext });
   const result = call.writes ? handle() : world.lags.behind(listsPulls, handle);
   const reply = result instanceof Reply ? result : new Reply(Number(Object.keys(operation.replies)[0]), result);
   if (reply.body === undefined || Buffer.isBuffer(reply.body)) return { ...reply, headers };

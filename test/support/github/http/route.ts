@@ -12,6 +12,8 @@ export type Request = {
   accept: string;
   /** The asked-for page of a list. Sets the Link header. */
   page<T>(items: T[], most?: number): T[];
+  /** For a list that is paged by cursor: links to this request with these parameters changed. */
+  linkNext(parameters: Record<string, string>): void;
 };
 
 export type Route = {

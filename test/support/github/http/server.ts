@@ -165,7 +165,11 @@ function encode(request: IncomingMessage, { status, headers, body }: Answer) {
     "content-length": payload.length,
   };
   if (request.method !== "GET" || status !== 200) return { status, headers: { ...headers, ...type }, payload };
-  const tag = `"${createHash("sha1").update(payload).digest("hex")}"`;
+  // As on GitHub, one token's tag is of no use to another.
+  const tag = `"${createHash("sha1")
+    .update(request.headers.authorization ?? "")
+    .update(payload)
+    .digest("hex")}"`;
   const etag = `W/${tag}`;
   if (request.headers["if-none-match"]?.includes(tag)) return { status: 304, headers: { etag } };
   return { status, headers: { ...headers, ...type, etag }, payload };

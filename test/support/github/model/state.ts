@@ -111,10 +111,15 @@ export type WorkflowRun = Stamped & {
   event: string;
   conclusion: string | null;
   attempt: number;
+  /** Who started this attempt. */
+  startedBy: string;
+  /** The run as each earlier attempt left it. */
+  earlier: WorkflowRun[];
+  jobs: { attempt: number; check: CheckRun }[];
   headRepo: Repo;
 };
 
-export type Workflow = { id: number; name: string; path: string };
+export type Workflow = { id: number; name: string; path: string; state: string };
 export type RequiredCheck = { context: string; appId?: number };
 export type MergeGroup = { pull: Pull; ref: string; sha: string; parent: string };
 
@@ -126,6 +131,7 @@ export type Repo = {
   fullName: string;
   private: boolean;
   hasIssues: boolean;
+  hasCommitComments: boolean;
   defaultBranch: string;
   /** When it was last pushed to, in seconds. */
   pushed: number;
@@ -139,6 +145,7 @@ export type Repo = {
   issues: Map<number, Issue | Pull>;
   comments: Map<number, Comment>;
   commitComments: { id: number; sha: string; login: string; body: string; created: string }[];
+  deployments: { id: number; sha: string; ref: string; environment: string; login: string; created: string }[];
   /** By commit, oldest first. */
   checkRuns: Map<string, CheckRun[]>;
   statuses: Map<string, Status[]>;

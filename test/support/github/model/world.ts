@@ -45,7 +45,7 @@ export class World {
   tokens = new Map<string, Actor>();
   /** Which account each commit address belongs to. */
   emails = new Map<string, string>([["noreply@github.com", "web-flow"]]);
-  #accounts = new Map<string, { id: number; login: string }>();
+  accounts = new Map<string, { id: number; login: string }>();
   #lastId = 1000;
 
   constructor(app: AppOptions = {}, now?: string | number | Date) {
@@ -59,13 +59,13 @@ export class World {
   nextId = () => ++this.#lastId;
   stamp = (): Stamped => ({ created: this.clock.iso(), updated: this.clock.iso(), order: this.nextId() });
   touch = (item: Stamped) => Object.assign(item, { updated: this.clock.iso(), order: this.nextId() });
-  findAccount = (login: string) => this.#accounts.get(login.toLowerCase());
+  findAccount = (login: string) => this.accounts.get(login.toLowerCase());
   findRepo = (fullName: string) => this.repos.get(fullName.toLowerCase());
 
   /** An account exists from its first mention. */
   account(login: string) {
     const account = this.findAccount(login) ?? { id: BOT_IDS.get(login) ?? this.nextId(), login };
-    this.#accounts.set(login.toLowerCase(), account);
+    this.accounts.set(login.toLowerCase(), account);
     return account;
   }
 
@@ -86,6 +86,7 @@ export class World {
         fullName,
         private: false,
         hasIssues: true,
+        hasCommitComments: true,
         defaultBranch: "main",
         pushed: this.clock.seconds(),
       },
@@ -98,7 +99,7 @@ export class World {
         comments: new Map(),
       },
       ...{ commitComments: [], checkRuns: new Map(), statuses: new Map(), suites: new Map(), workflows: [], runs: [] },
-      ...{ rulesets: [], classic: new Map(), queue: [] },
+      ...{ rulesets: [], classic: new Map(), queue: [], deployments: [] },
       ...fields,
     };
     for (const login of [owner, ...Object.keys(repo.collaborators)]) this.account(login);

@@ -1,3 +1,4 @@
+import { timestamp } from "../model/clock.js";
 import { hasRole } from "../model/roles.js";
 import type { App, Installation, Repo } from "../model/state.js";
 import type { World } from "../model/world.js";
@@ -26,6 +27,7 @@ export function repoJson(repo: Repo) {
     fork: repo.parent !== undefined,
     has_issues: repo.hasIssues,
     default_branch: repo.defaultBranch,
+    pushed_at: timestamp(repo.pushed),
     html_url: webUrl(repo),
     url: apiUrl(repo),
     ...repo.settings,

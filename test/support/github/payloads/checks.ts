@@ -8,7 +8,7 @@ import {
   type Workflow,
   type WorkflowRun,
 } from "../model/state.js";
-import { appJson, repoJson, userJson, webUrl } from "./accounts.js";
+import { apiUrl, appJson, repoJson, userJson, webUrl } from "./accounts.js";
 import { commitJson, simpleCommitJson } from "./commits.js";
 
 /** GitHub leaves pull requests from forks out of this list. */
@@ -67,21 +67,27 @@ export function statusEventJson(repo: Repo, sha: string, status: Status) {
   return { ...statusJson(status), sha, name: repo.fullName, branches, commit: commitJson(repo, repo.git.commit(sha)) };
 }
 
-export const workflowJson = (workflow: Workflow) => ({ ...workflow, state: "active" });
+export const workflowJson = (workflow: Workflow) => ({ ...workflow });
 
 export function workflowRunJson(repo: Repo, run: WorkflowRun) {
   const { id, event, conclusion, workflow, runName } = run;
   const title = /^(push|pull_request)$/.test(event) ? repo.git.commit(run.sha).message.split("\n")[0] : workflow.name;
   const actor = userJson(repo.world, "maintainer");
   return {
-    ...{ id, event, conclusion, status: conclusion ? "completed" : "in_progress", actor, triggering_actor: actor },
+    ...{ id, event, conclusion, status: conclusion ? "completed" : "in_progress", actor },
+    triggering_actor: userJson(repo.world, run.startedBy),
+    previous_attempt_url: run.attempt > 1 ? apiUrl(repo, `/actions/runs/${id}/attempts/${run.attempt - 1}`) : null,
     ...{
       name: runName ?? workflow.name,
       display_title: runName ?? title,
       path: workflow.path,
       workflow_id: workflow.id,
     },
-    ...{ run_number: repo.runs.indexOf(run) + 1, run_attempt: run.attempt, check_suite_id: run.suite },
+    ...{
+      run_number: repo.runs.findIndex((each) => each.id === id) + 1,
+      run_attempt: run.attempt,
+      check_suite_id: run.suite,
+    },
     ...{ head_sha: run.sha, head_branch: run.branch, head_commit: simpleCommitJson(repo, run.sha) },
     ...{ created_at: run.created, updated_at: run.updated, run_started_at: run.updated },
     html_url: webUrl(repo, `/actions/runs/${id}`),

@@ -1,10 +1,17 @@
 import { type Request, route } from "../http/route.js";
 import { found } from "../model/refusal.js";
-import type { WorkflowRun } from "../model/state.js";
+import type { Repo, WorkflowRun } from "../model/state.js";
+import { latestJobs, rerunFailedJobs } from "../model/workflows.js";
+import { apiUrl } from "../payloads/accounts.js";
 import { workflowJson, workflowRunJson } from "../payloads/checks.js";
-import { newest } from "./checks.js";
+
+type Job = WorkflowRun["jobs"][number];
 
 const runIn = ({ repo, params }: Request) => found(repo.runs.find((run) => run.id === Number(params.run_id)));
+const attemptIn = (r: Request) =>
+  found([...runIn(r).earlier, runIn(r)].find(({ attempt }) => attempt === Number(r.params.attempt_number)));
+const workflowIn = ({ repo, params: { workflow_id: wanted } }: Request) =>
+  found(repo.workflows.find(({ id, path }) => `${id}` === wanted || path.endsWith(`/${wanted}`)));
 
 /** GitHub's search syntax for dates: `>=a`, `<b`, `a..b`, or one day. */
 function within(time: string, range: string) {
@@ -33,38 +40,56 @@ function listRuns({ repo, query, page }: Request, all: WorkflowRun[]) {
   return { total_count: runs.length, workflow_runs: page(runs.reverse()).map((run) => workflowRunJson(repo, run)) };
 }
 
+function jobJson(repo: Repo, run: WorkflowRun, { attempt, check }: Job) {
+  const { id, name, status, conclusion, started_at, completed_at, details_url } = check;
+  return {
+    ...{ id, name, status, conclusion, started_at, completed_at, html_url: details_url },
+    ...{ run_id: run.id, run_attempt: attempt, check_run_url: apiUrl(repo, `/check-runs/${id}`) },
+    ...{ head_sha: run.sha, head_branch: run.branch, workflow_name: run.workflow.name },
+  };
+}
+
+function listJobs(request: Request, jobs: Job[]) {
+  return {
+    total_count: jobs.length,
+    jobs: request.page(jobs).map((job) => jobJson(request.repo, runIn(request), job)),
+  };
+}
+
 export const actionRoutes = [
   route("GET ~/actions/runs", "actions:read", (r) => listRuns(r, r.repo.runs)),
   route("GET ~/actions/runs/{run_id}", "actions:read", (r) => workflowRunJson(r.repo, runIn(r))),
-  route("GET ~/actions/runs/{run_id}/jobs", "actions:read", (request) => {
-    const run = runIn(request);
-    const checks = (request.repo.checkRuns.get(run.sha) ?? []).filter((check) => check.suite === run.suite);
-    const jobs = newest(checks, (check) => (request.query.filter === "all" ? check.id : check.name)).reverse();
-    const shared = { run_id: run.id, head_sha: run.sha, head_branch: run.branch, workflow_name: run.workflow.name };
-    const json = request.page(jobs).map(({ id, name, status, conclusion, started_at, completed_at, details_url }) => ({
-      id,
-      name,
-      status,
-      conclusion,
-      started_at,
-      completed_at,
-      html_url: details_url,
-      ...shared,
-    }));
-    return { total_count: jobs.length, jobs: json };
+  route("GET ~/actions/runs/{run_id}/jobs", "actions:read", (r) =>
+    listJobs(r, r.query.filter === "all" ? runIn(r).jobs : latestJobs(runIn(r))),
+  ),
+  route("GET ~/actions/runs/{run_id}/attempts/{attempt_number}", "actions:read", (r) =>
+    workflowRunJson(r.repo, attemptIn(r)),
+  ),
+  route("GET ~/actions/runs/{run_id}/attempts/{attempt_number}/jobs", "actions:read", (r) =>
+    listJobs(
+      r,
+      runIn(r).jobs.filter(({ attempt }) => attempt === attemptIn(r).attempt),
+    ),
+  ),
+  route("GET ~/actions/jobs/{job_id}", "actions:read", ({ repo, params }) => {
+    const isIt = ({ check }: Job) => check.id === Number(params.job_id);
+    const run = found(repo.runs.find(({ jobs }) => jobs.some(isIt)));
+    return jobJson(repo, run, found(run.jobs.find(isIt)));
+  }),
+  route("POST ~/actions/runs/{run_id}/rerun-failed-jobs", "actions:write", (r) => {
+    rerunFailedJobs(r.repo, r.by, runIn(r));
+    return {};
   }),
   route("GET ~/actions/workflows", "actions:read", ({ repo, page }) => ({
     total_count: repo.workflows.length,
     workflows: page(repo.workflows).map(workflowJson),
   })),
-  route("GET ~/actions/workflows/{workflow_id}/runs", "actions:read", (request) => {
-    const { repo, params } = request;
-    const workflow = found(
-      repo.workflows.find(({ id, path }) => `${id}` === params.workflow_id || path.endsWith(`/${params.workflow_id}`)),
-    );
+  route("GET ~/actions/workflows/{workflow_id}", "actions:read", (r) => workflowJson(workflowIn(r))),
+  route("GET ~/actions/workflows/{workflow_id}/runs", "actions:read", (r) => {
+    const workflow = workflowIn(r);
     return listRuns(
-      request,
-      repo.runs.filter((run) => run.workflow === workflow),
+      r,
+      r.repo.runs.filter((run) => run.workflow === workflow),
     );
   }),
 ];

@@ -115,6 +115,7 @@ export const commitRoutes = [
     ),
   ),
   route("POST ~/commits/{commit_sha}/comments", "contents:read", ({ world, repo, by, params, body: { body } }) => {
+    if (!repo.hasCommitComments) refuse(403, "Resource not accessible by integration");
     checkComment(body);
     const comment = {
       id: world.nextId(),

@@ -3,6 +3,8 @@ import { actionRoutes } from "./actions.js";
 import { checkRoutes } from "./checks.js";
 import { commitRoutes } from "./commits.js";
 import { contentRoutes } from "./contents.js";
+import { deliveryRoutes } from "./deliveries.js";
+import { deploymentRoutes } from "./deployments.js";
 import { gitRoutes } from "./git.js";
 import { issueRoutes } from "./issues.js";
 import { protectionRoutes } from "./protection.js";
@@ -16,6 +18,8 @@ export const ROUTES = [
   checkRoutes,
   commitRoutes,
   contentRoutes,
+  deliveryRoutes,
+  deploymentRoutes,
   gitRoutes,
   issueRoutes,
   protectionRoutes,
