@@ -75,7 +75,7 @@ export class RateLimits {
     for (const { window, cost } of charges) window.used += cost;
   }
 
-  spend(by: Actor, { resource, points }: Cost) {
+  spend(by: Actor, { resource = "core", points = 1 }: Partial<Cost> = {}) {
     this.#window(by, resource, 3600).used += points;
   }
 
