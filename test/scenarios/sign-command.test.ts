@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
+import { runStep } from "../support/hosts.js";
 import { signedCommit, signedText } from "../support/team.js";
-import { REVIEW, replies, SIGNATURES, throughBoth } from "../support/world.js";
+import { openWorld, REVIEW, replies, SIGNATURES, throughBoth } from "../support/world.js";
 
 const UNSIGNED = { body: "No signature.", commits: [{ message: "One" }, { message: "Two" }] };
 const ONE_REVIEW = { settings: "policies: { review-count: 1 }" };
@@ -122,9 +123,23 @@ throughBoth("GitHub's squash of a pull request", (start) => {
     expect(release.result(SIGNATURES).title).toContain("would refuse");
   });
 
+  it("is not a commit that GitHub verified for an edit on the web", async () => {
+    const world = await start();
+    const committer = { name: "GitHub", email: "noreply@github.com" };
+    const pr = await world.open({ commits: [{ message: "Apply suggestion (#1)", committer, verified: true }] });
+    expect(pr.result(SIGNATURES).title).toBe("Refused: 1 of 1 commit");
+  });
+
   it("is still refused for forbidden text typed at the merge", async () => {
     const world = await start();
     const release = await promote(world, {}, "SECRET-1");
     expect(release.result(SIGNATURES).state).toBe("failure");
   });
+});
+
+it("passes the push that lands such a squash, in the Action", async () => {
+  const { github, repo, open } = await openWorld("Action");
+  (await open()).merge({ method: "squash", message: "" });
+  const { report } = await runStep(github, repo, github.outbox.take("push").at(-1));
+  expect(report.gates[0].headline).toBe("Passed: 1 commit");
 });
