@@ -5,6 +5,7 @@ import { possibleReviewers, seatVoices } from "../review/reviewers.js";
 import { nameOf } from "../team/actor.js";
 import type { Policy } from "../team/policy.js";
 import { annotationsOf, findingBlocks } from "./findings-display.js";
+import { strandedBlocks, strandedWarning } from "./stranded-pulls.js";
 import { joined, own, section, type Text, t } from "./text.js";
 import type { Verdict, WayOut } from "./verdict.js";
 import { anOwner } from "./ways-out.js";
@@ -29,20 +30,16 @@ export function reviewVerdict(review: ReviewState, policy: Policy): Verdict {
     missingChecks,
   ];
   const obstacles = found.flatMap((find) => find(review, policy) ?? []);
+  const said = obstacles.length > 0 ? obstacles.map(({ says }) => says) : [passedText(review)];
   const quoted = (texts: readonly string[]): Text[] => texts.slice(0, SHOWN).map((text) => t`${text}`);
   return {
     gate: "review",
     state: obstacles[0]?.state ?? "passed",
-    headline:
-      obstacles.length > 0
-        ? joined(
-            obstacles.map(({ says }) => says),
-            ". ",
-          )
-        : passedText(review),
+    headline: t`${strandedWarning(review.stranded)}${joined(said, ". ")}`,
     waysOut: obstacles.flatMap(({ waysOut }) => waysOut),
     details: [
       ...section("The proposed policy", quoted(review.policyProblems)),
+      ...strandedBlocks(review.stranded),
       ...findingBlocks(review, policy),
       ...section("Reviewed by", quoted(review.reviewers.map(nameOf))),
       ...section("Owed a review after landing", quoted(review.owed)),

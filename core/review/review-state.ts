@@ -22,4 +22,15 @@ export interface ReviewState extends FindingsState, Coverage {
   checks: { name: string; state: "failed" | "missing" }[];
   /** What is wrong with the policy files that the change proposes. */
   policyProblems: string[];
+  stranded: StrandedPulls | null;
+}
+
+/** What a proposed policy would do to the other open pull requests. */
+export interface StrandedPulls {
+  /** Those that would stop passing the signature gate. */
+  numbers: number[];
+  /** How many were past the limit, or could not be read. */
+  untried: number;
+  /** The entries for `retired` that would keep their signatures valid. */
+  retired: string[];
 }

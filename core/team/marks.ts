@@ -15,7 +15,8 @@ export interface Markable {
   committerEmail?: string | undefined;
 }
 
-const COAUTHOR = /co-authored[- ]by:((?:(?!co-authored)[^\n@]){0,200}@[\w.-]{1,100})/gi;
+/** A squash can wrap the line before the address, and some agents leave out the angle brackets. */
+const COAUTHOR = /co-authored[- ]by:((?:(?!co-authored)[^\n@]|\n(?=<)){0,200}@[\w.-]{1,100})/gi;
 
 /** The agents that a commit's author, committer and co-author addresses name. One agent may appear several times. */
 export function marksOf({ message, authorEmail, committerEmail = "" }: Markable): Mark[] {

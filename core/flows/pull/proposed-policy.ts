@@ -1,30 +1,45 @@
 import { Failure } from "../../report/failure.js";
 import { isGateName } from "../../report/verdict.js";
 import { isPolicyPath } from "../../review/review-line.js";
+import type { ReviewState } from "../../review/review-state.js";
 import { attempt, isPassing } from "../attempt.js";
 import { loadPolicy } from "../load-policy.js";
 import { policyAt } from "../site.js";
 import type { PullCase } from "./pull-case.js";
+import { strandedPulls } from "./stranded-pulls.js";
+
+type Proposed = Pick<ReviewState, "policyProblems" | "stranded">;
 
 /** Reads the policy as it would stand after the merge. It is only checked: a pull request cannot change its own rules. */
-export async function proposedPolicyProblems(subject: PullCase, paths: readonly string[]): Promise<string[]> {
+export async function checkProposedPolicy(subject: PullCase, paths: readonly string[]): Promise<Proposed> {
   const { site, pull } = subject;
   const touched = paths.filter(isPolicyPath);
-  if (touched.length === 0) return [];
+  if (touched.length === 0) return withProblems([]);
   const base = await subject.base();
   const commitOf = (path: string): string =>
     touched.some((changed) => `${path}/`.startsWith(`${changed}/`)) ? pull.head.sha : base;
   const proposed = await attempt(() => loadPolicy(policyAt(site, commitOf)));
   if (proposed instanceof Failure) {
     if (isPassing(proposed)) throw proposed;
-    return [proposed.message];
+    return withProblems([proposed.message]);
   }
-  if (proposed.kind !== "absent")
-    return (proposed.kind === "invalid" ? proposed.problems : proposed.loosened).map(site.redact);
+  if (proposed.kind === "invalid") return withProblems(proposed.problems.map(site.redact));
+  if (proposed.kind === "valid") {
+    // This is only a warning, so failing to list the pull requests must not leave the gate undecided.
+    const stranded = pull.state === "open" ? await attempt(() => strandedPulls(subject, proposed.policy)) : null;
+    return {
+      policyProblems: proposed.loosened.map(site.redact),
+      stranded: stranded instanceof Failure ? null : stranded,
+    };
+  }
 
   const required = (await site.repo.requiredChecks(pull.trunk)).filter(isGateName);
-  if (required.length === 0) return [];
-  return [
+  if (required.length === 0) return withProblems([]);
+  return withProblems([
     `with no team file and no settings nothing is posted, and every later merge would wait; first stop requiring ${required.join(", ")}`,
-  ];
+  ]);
+}
+
+function withProblems(policyProblems: string[]): Proposed {
+  return { policyProblems, stranded: null };
 }

@@ -7,7 +7,7 @@ import type { ReviewState } from "../../review/review-state.js";
 import { readReports } from "../markers/reports.js";
 import { heldApprovals } from "./approvals.js";
 import { findingsStateOf } from "./findings-state.js";
-import { proposedPolicyProblems } from "./proposed-policy.js";
+import { checkProposedPolicy } from "./proposed-policy.js";
 import type { PullCase } from "./pull-case.js";
 
 export async function reviewStateOf(subject: PullCase, record: ThreadRecord): Promise<ReviewState> {
@@ -18,7 +18,7 @@ export async function reviewStateOf(subject: PullCase, record: ThreadRecord): Pr
     ...(await coverageOn(subject, record)),
     unsent: record.unsent.map(({ actor }) => actor),
     checks: await outstandingChecks(subject, paths),
-    policyProblems: await proposedPolicyProblems(subject, paths ?? []),
+    ...(await checkProposedPolicy(subject, paths ?? [])),
   };
 }
 

@@ -1,0 +1,64 @@
+import { isDeepStrictEqual } from "node:util";
+import { Failure } from "../../report/failure.js";
+import type { StrandedPulls } from "../../review/review-state.js";
+import { signatureLines, signersOfLine } from "../../team/identity.js";
+import type { Policy } from "../../team/policy.js";
+import { retiredLineFor } from "../../team/seat-lines.js";
+import type { Signer } from "../../team/template.js";
+import { attempt } from "../attempt.js";
+import { inParallel } from "../in-parallel.js";
+import type { Site } from "../site.js";
+import { PullCase } from "./pull-case.js";
+import { signaturesGate } from "./signatures-gate.js";
+
+/** Each costs two calls or more, and the Action has 1,000 an hour. */
+const MOST_TRIED = 30;
+
+/** The other open pull requests that pass the signature gate today, and would not under a proposed policy. */
+export async function strandedPulls({ site, pull }: PullCase, proposed: Policy): Promise<StrandedPulls | null> {
+  const dropped = droppedSigners(site.policy, proposed);
+  if (dropped.length === 0 && isDeepStrictEqual(otherRulesOf(site.policy), otherRulesOf(proposed))) return null;
+
+  const others = (await site.repo.pulls.open()).filter(({ number }) => number !== pull.number);
+  const tried = others.toSorted((a, b) => b.updatedAt.localeCompare(a.updatedAt)).slice(0, MOST_TRIED);
+  const outcomes = await inParallel(tried, ({ number }) => attempt(() => strandingOf(site, number, proposed)));
+  const stranded = outcomes.flatMap((outcome) => (outcome instanceof Failure ? [] : (outcome ?? [])));
+  const untried = others.length - outcomes.filter((outcome) => !(outcome instanceof Failure)).length;
+  if (stranded.length === 0 && untried === 0) return null;
+
+  const inUse = new Set(stranded.flatMap(({ signers }) => signers));
+  const needed = dropped.filter((signer) => untried > 0 || inUse.has(signer));
+  return {
+    numbers: stranded.map(({ number }) => number).sort((a, b) => a - b),
+    untried,
+    retired: [...new Set(needed.map(retiredLineFor))].map(site.redact),
+  };
+}
+
+async function strandingOf(
+  site: Site,
+  number: number,
+  proposed: Policy,
+): Promise<{ number: number; signers: Signer[] } | null> {
+  const pull = await site.repo.pulls.get(number);
+  if (!pull) return null;
+  const passes = async (subject: PullCase): Promise<boolean> => (await signaturesGate(subject)).state === "passed";
+  const today = new PullCase(site, pull);
+  if ((await passes(new PullCase({ ...site, policy: proposed }, pull))) || !(await passes(today))) return null;
+  const texts = [pull.body, ...(await today.comparison()).commits.map(({ message }) => message)];
+  return { number, signers: texts.flatMap((text) => signatureLines(text, site.policy).flatMap((one) => one.signers)) };
+}
+
+function droppedSigners(current: Policy, proposed: Policy): Signer[] {
+  return (["commits", "bodies"] as const).flatMap((kind) =>
+    [...current[kind].accepted].flatMap(([line, signers]) =>
+      signersOfLine(line, proposed[kind], proposed)?.length === 0 ? signers : [],
+    ),
+  );
+}
+
+/** All that the signature gate depends on, apart from who may sign. */
+function otherRulesOf({ team, settings, requiresSignatures }: Policy): unknown {
+  const { attribution, unsigned, outsiders, forbid } = settings;
+  return [{ ...team, seats: [], notes: [] }, requiresSignatures, attribution, unsigned, outsiders, forbid];
+}
