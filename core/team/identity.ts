@@ -1,7 +1,7 @@
 // Who wrote a text, going by what the text says. The signature gate, the review gate and commands all ask here.
 import { linesAsSeen, linesOf } from "../signatures/lines.js";
 import { type Markable, marksOf } from "./marks.js";
-import { isVersionOf } from "./names-model.js";
+import { familyOf } from "./names-model.js";
 import type { Policy, Signatures } from "./policy.js";
 import type { Seat } from "./team.js";
 import { claimIn, type Signer } from "./template.js";
@@ -20,7 +20,7 @@ export function signersOfLine(line: string, form: Signatures, { settings }: Poli
   if (line === form.template.trimEnd()) return null;
   const claim = claimIn(form.template, line);
   if (line.length > LONGEST_SIGNATURE) return [];
-  const sameModel = [...form.accepted.values()].flat().filter((signer) => isVersionOf(signer, claim.display));
+  const sameModel = form.byFamily.get(familyOf(claim.display)) ?? [];
   const sameRole = sameModel.filter(({ role }) => role === claim.role);
   return sameRole.length > 0 ? sameRole : sameModel;
 }

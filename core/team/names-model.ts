@@ -13,8 +13,11 @@ export function isSameModel(one: string, other: string): boolean {
 
 /** Whether a name is the signer's model in any version. `GPT 7` is a version of `GPT 6`, and `GPT 6 mini` is not. */
 export function isVersionOf(signer: Named, name: string): boolean {
-  const family = familyOf(name);
-  return [signer.model, signer.display, `${signer.model} ${signer.version}`].some((own) => familyOf(own) === family);
+  return familiesOf(signer).has(familyOf(name));
+}
+
+export function familiesOf({ model, display, version }: Named): Set<string> {
+  return new Set([model, display, `${model} ${version}`].map(familyOf));
 }
 
 /** `5.1` for `claude-opus-5-1-20260101`. */
@@ -28,7 +31,8 @@ function essenceOf(name: string): string {
   return [...wordsOf(text), ...(text.match(/\d+/g) ?? [])].join(" ");
 }
 
-function familyOf(name: string): string {
+/** A model's name without its version. */
+export function familyOf(name: string): string {
   return wordsOf(bare(name).replace(/(\bv)?\d[\p{L}\d.]*/gu, " ")).join(" ");
 }
 

@@ -1,4 +1,5 @@
 import { forbiddenPatterns, type Pattern } from "../signatures/patterns.js";
+import { familiesOf } from "./names-model.js";
 import type { Policies, Settings } from "./settings.js";
 import { NO_TEAM, type SignatureForm, type Team } from "./team.js";
 import { type Position, renderSignature, type Signer, shapeOf } from "./template.js";
@@ -15,6 +16,8 @@ export interface Signatures {
   position: Position;
   /** Each accepted line, with everyone who renders it. */
   accepted: ReadonlyMap<string, Signer[]>;
+  /** The signers of each model, whatever its version. */
+  byFamily: ReadonlyMap<string, Signer[]>;
   hasShape(line: string): boolean;
 }
 
@@ -49,11 +52,15 @@ export function underPolicies(policy: Policy, policies: Policies): Policy {
 
 function signaturesOf({ template, position }: SignatureForm, signers: readonly Signer[]): Signatures {
   const accepted = new Map<string, Signer[]>();
-  for (const signer of signers) {
-    const line = renderSignature(template, signer);
-    const sharing = accepted.get(line) ?? [];
+  const byFamily = new Map<string, Signer[]>();
+  const add = (index: Map<string, Signer[]>, key: string, signer: Signer): void => {
+    const sharing = index.get(key) ?? [];
     sharing.push(signer);
-    accepted.set(line, sharing);
+    index.set(key, sharing);
+  };
+  for (const signer of signers) {
+    add(accepted, renderSignature(template, signer), signer);
+    for (const family of familiesOf(signer)) add(byFamily, family, signer);
   }
-  return { template, position, accepted, hasShape: shapeOf(template) };
+  return { template, position, accepted, byFamily, hasShape: shapeOf(template) };
 }
