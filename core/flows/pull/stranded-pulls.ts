@@ -7,6 +7,7 @@ import { retiredLineFor } from "../../team/seat-lines.js";
 import type { Signer } from "../../team/template.js";
 import { attempt } from "../attempt.js";
 import { inParallel } from "../in-parallel.js";
+import { Ledger } from "../ledger/ledger.js";
 import type { Site } from "../site.js";
 import { PullCase } from "./pull-case.js";
 import { signaturesGate } from "./signatures-gate.js";
@@ -21,7 +22,8 @@ export async function strandedPulls({ site, pull }: PullCase, proposed: Policy):
 
   const others = (await site.repo.pulls.open()).filter(({ number }) => number !== pull.number);
   const tried = others.toSorted((a, b) => b.updatedAt.localeCompare(a.updatedAt)).slice(0, MOST_TRIED);
-  const outcomes = await inParallel(tried, ({ number }) => attempt(() => strandingOf(site, number, proposed)));
+  const ledger = new Ledger(site.repo.ledger);
+  const outcomes = await inParallel(tried, ({ number }) => attempt(() => strandingOf(site, ledger, number, proposed)));
   const stranded = outcomes.flatMap((outcome) => (outcome instanceof Failure ? [] : (outcome ?? [])));
   const untried = others.length - outcomes.filter((outcome) => !(outcome instanceof Failure)).length;
   if (stranded.length === 0 && untried === 0) return null;
@@ -37,12 +39,14 @@ export async function strandedPulls({ site, pull }: PullCase, proposed: Policy):
 
 async function strandingOf(
   site: Site,
+  ledger: Ledger,
   number: number,
   proposed: Policy,
 ): Promise<{ number: number; signers: Signer[] } | null> {
   const pull = await site.repo.pulls.get(number);
   if (!pull) return null;
-  const passes = async (subject: PullCase): Promise<boolean> => (await signaturesGate(subject)).state === "passed";
+  const passes = async (subject: PullCase): Promise<boolean> =>
+    (await signaturesGate(subject, ledger)).state === "passed";
   const today = new PullCase(site, pull);
   if ((await passes(new PullCase({ ...site, policy: proposed }, pull))) || !(await passes(today))) return null;
   const texts = [pull.body, ...(await today.comparison()).commits.map(({ message }) => message)];
