@@ -74,7 +74,7 @@ throughBoth("a refused signature", (start) => {
     expect(explanation).not.toContain("Agent: Claude Opus 5 ·");
     const [line] = /^- \{ name: .*$/m.exec(explanation);
     world.repo.commit("main", { files: { ".github/team.yaml": `${TEAM_FILE}  ${line}\n` } });
-    await world.settle();
+    await world.resync();
     expect(pr.result(SIGNATURES).state).toBe("success");
   });
 
