@@ -15,6 +15,8 @@ export class Journal {
     events: readonly RoundEvent[],
     readonly now: number,
     private readonly notifies: boolean,
+    /** Each seat's role, from the team file. */
+    readonly roles: ReadonlyMap<string, string> = new Map(),
   ) {
     for (const event of events) this.apply(event);
   }

@@ -1,4 +1,3 @@
-import { shellWord } from "../report/words.js";
 import type { Journal } from "./journal.js";
 import { describeDuration, type Limits } from "./limits.js";
 import { itemsOf, type Report, type Round, type RoundSeat, type SeatState } from "./round.js";
@@ -8,6 +7,20 @@ export function stateOf(seat: RoundSeat, now: number, limits: Limits): SeatState
   const unknownFor = now - unknownSince(seat, limits);
   if (unknownFor >= limits.unknown) return "blind";
   return unknownFor >= 0 ? "unknown" : (seat.reports.at(-1)?.state ?? "unknown");
+}
+
+/** It holds an item and has gone blind. A seat that is sent an item back gets the full time to answer. */
+export function isSilentHolder(round: Round, seat: RoundSeat, now: number, limits: Limits): boolean {
+  const held = itemsOf(round, seat.name, "assigned");
+  const isJustReturned = held.some(({ returned }) => returned && now - returned.at < limits.seatIdle + limits.unknown);
+  return held.length > 0 && !isJustReturned && stateOf(seat, now, limits) === "blind";
+}
+
+/** The state that is shown and told. Nobody needs to act on the silence of the lead, or of a seat with no work. */
+export function shownState(round: Round, seat: RoundSeat, now: number, limits: Limits): SeatState | "blind" {
+  const state = stateOf(seat, now, limits);
+  const isWatched = seat.name !== round.start.lead && isSilentHolder(round, seat, now, limits);
+  return state === "blind" && !isWatched ? "unknown" : state;
 }
 
 /** A seat that said it was working counts as working until it says otherwise, or goes blind. */
@@ -23,15 +36,13 @@ export function workingSpans({ seats }: Round, { seatIdle, unknown }: Limits): S
 export function watchSeats(journal: Journal, round: Round, limits: Limits): void {
   const { lead, round: number, at } = round.start;
   for (const seat of round.seats.values()) {
-    if (stateOf(seat, journal.now, limits) !== "blind") continue;
-    const holds = itemsOf(round, seat.name, "assigned").length > 0;
-    const release = holds ? `; to free its item: teamgate next --seat ${shellWord(seat.name)} --release` : "";
+    if (shownState(round, seat, journal.now, limits) !== "blind") continue;
     journal.tell({
       key: `blind ${seat.name} ${seat.reports.findLast(({ state }) => state !== "unknown")?.at ?? 0}`,
       kind: "blind",
       to: "lead",
       seat: lead,
-      message: `${seat.name} is blind: its state has been unknown for ${describeDuration(limits.unknown)}${release}`,
+      message: `${seat.name} is blind: its state has been unknown for ${describeDuration(limits.unknown)}; its work goes to the next seat that is free`,
     });
   }
 

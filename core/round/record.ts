@@ -5,7 +5,9 @@ import { Failure } from "../report/failure.js";
 
 export type * from "../../schema/generated/round-event.js";
 
-const FORMAT = 1;
+const FORMAT = 2;
+/** Every other type is still written as format 1, so a round that uses none of these opens in the first release. */
+const SINCE_FORMAT_2: readonly RoundEvent["type"][] = ["item.added", "item.returned", "item.reclaimed", "fix.admitted"];
 
 type Unstamped<Event> = Event extends unknown ? Omit<Event, "v" | "at"> : never;
 /** An event before it is given its time. */
@@ -33,7 +35,7 @@ export function readRecord(path: string, text: string): Reading {
 }
 
 export function stamped(fact: Fact, now: number): RoundEvent {
-  const event: RoundEvent = { v: FORMAT, at: new Date(now).toISOString(), ...fact };
+  const event = { v: SINCE_FORMAT_2.includes(fact.type) ? 2 : 1, at: new Date(now).toISOString(), ...fact };
   // A line that could not be read back would stop the whole round.
   if (!isEvent(event)) throw new RangeError(`a ${fact.type} event does not fit the record's schema`);
   return event;

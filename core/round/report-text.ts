@@ -11,6 +11,7 @@ export function reportMarkdown(report: RoundReport): string {
   const dated = <Row extends { at: string }>(rows: readonly Row[], says: (row: Row) => Text): Text[] =>
     rows.map((row) => t`${timeOf(row.at)}: ${says(row)}`);
   const sections: Record<string, Text[]> = {
+    Shipped: report.shipped.flatMap(shippedTexts),
     Rounds: report.rounds.map(roundText),
     Batches: dated(report.batches, ({ ms, results }) => t`${joined(results.map(resultText), "; ")} (${lasting(ms)})`),
     "Missed acknowledgements": dated(report.missed, ({ item, seat }) => t`${seat} missed ${item}`),
@@ -36,6 +37,13 @@ export function reportMarkdown(report: RoundReport): string {
     items.length > 0 ? list(items) : paragraph(t`None.`),
   ]);
   return `## Round report${report.day ? `, ${report.day}` : ""}\n\n${markdownOf(blocks, Number.POSITIVE_INFINITY)}`;
+}
+
+function shippedTexts({ round, pulls, items }: RoundReport["shipped"][number]): Text[] {
+  return [
+    joined([t`Round ${round}`, ...pulls.map((pull) => t`pull request ${pull}`)]),
+    ...items.map(({ id, text, seat }) => t`Item ${id} by ${seat}${text === null ? t`` : t`: ${text}`}`),
+  ];
 }
 
 function roundText(round: RoundReport["rounds"][number]): Text {

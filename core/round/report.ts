@@ -3,7 +3,7 @@ import { checksIn } from "./holds.js";
 import type { Limits } from "./limits.js";
 import { workingSpans } from "./liveness.js";
 import type { RoundEvent } from "./record.js";
-import { foldRound } from "./round.js";
+import { foldRound, type Round } from "./round.js";
 import { covered, type Span } from "./spans.js";
 
 type Timing = Omit<RoundReport["timings"][number], "over">;
@@ -22,6 +22,7 @@ export function reportOf(
   return {
     schema: { name: "teamgate.round-report", version: 1 },
     day,
+    shipped: records.flatMap((record) => shippedIn(record, isInside)),
     rounds: records.flatMap((record) => roundIn(record, window, limits)),
     batches: only("batch.ended").map(({ at, ms, results }) => ({ at, ms, results })),
     missed: only("item.missed").map(({ at, item, seat }) => ({ at, item, seat })),
@@ -38,10 +39,23 @@ export function reportOf(
   };
 }
 
+function shippedIn(record: readonly RoundEvent[], isInside: (event: RoundEvent) => boolean): RoundReport["shipped"] {
+  const round = foldRound(record);
+  if (!round?.closed || round.closed.abandoned !== null || !isInside(round.closed)) return [];
+  const items = [...round.items.values()].flatMap(({ id, text, isMerged, progress: { seat } }) =>
+    isMerged && seat !== null ? { id, text, seat } : [],
+  );
+  return [{ round: round.start.round, pulls: pullsOf(round), items }];
+}
+
+function pullsOf({ steps }: Round): number[] {
+  return [...new Set(steps.flatMap(({ pull }) => pull ?? []))];
+}
+
 function roundIn(record: readonly RoundEvent[], window: Span, limits: Limits): RoundReport["rounds"] {
   const round = foldRound(record);
   if (!round) return [];
-  const { start, closed, steps } = round;
+  const { start, closed } = round;
   const from = Math.max(Date.parse(start.at), window.from);
   const to = Math.min(closed ? Date.parse(closed.at) : window.to, window.to);
   if (from > to || from === window.to) return [];
@@ -52,7 +66,7 @@ function roundIn(record: readonly RoundEvent[], window: Span, limits: Limits): R
       started_at: start.at,
       closed_at: closed?.at ?? null,
       abandoned: closed?.abandoned ?? null,
-      pulls: [...new Set(steps.flatMap(({ pull }) => pull ?? []))],
+      pulls: pullsOf(round),
       unfinished:
         closed?.unfinished ??
         [...round.items.values()].flatMap(({ id, progress }) => (progress.state === "done" ? [] : id)),

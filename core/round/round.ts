@@ -2,6 +2,7 @@ import { validate as isLedgerEvent, type LedgerEvent } from "../../schema/genera
 import type {
   BatchResult,
   DocsWritten,
+  FixAdmitted,
   Member,
   RoundClosed,
   RoundEvent,
@@ -21,7 +22,7 @@ export interface Report {
 export interface RoundSeat extends Member {
   joinedAt: number;
   reports: Report[];
-  /** It missed a dispatch, and has not spoken since. */
+  /** It missed a dispatch or lost an item by its silence, and has not spoken since. */
   isSilent: boolean;
   lastBatch: (BatchResult & { onto: string }) | null;
 }
@@ -34,9 +35,16 @@ export type Progress =
 
 export interface Item {
   id: string;
+  text: string | null;
+  /** Only a seat with this role may take it. */
+  role: string | null;
   progress: Progress;
-  /** Seats that missed it or gave it back. */
+  /** Seats that missed it, gave it back or lost it. */
   passedBy: string[];
+  /** Set while its builder has to repair what a batch rejected. A merge of the branch restores `before`. */
+  returned: { why: string; at: number; before: Progress } | null;
+  /** It is done, and its work is on the integration branch. */
+  isMerged: boolean;
 }
 
 /** All that the record says of one round. */
@@ -45,6 +53,8 @@ export interface Round {
   seats: Map<string, RoundSeat>;
   items: Map<string, Item>;
   reviews: LedgerEvent[];
+  /** The branch that may merge next although a marker is open. */
+  admitted: FixAdmitted | null;
   frozen: RoundFrozen | null;
   docs: DocsWritten | null;
   steps: StepEnded[];
@@ -65,6 +75,12 @@ export function applied(round: Round | null, event: RoundEvent): Round | null {
   const at = Date.parse(event.at);
   if ("item" in event) moveItem(round, event, at);
   switch (event.type) {
+    case "item.added":
+      round.items.set(event.id, newItem(event.id, event.text, event.role));
+      break;
+    case "fix.admitted":
+      round.admitted = event;
+      break;
     case "seat.borrowed":
       round.seats.set(event.member.name, seated(event.member, at));
       break;
@@ -75,6 +91,7 @@ export function applied(round: Round | null, event: RoundEvent): Round | null {
       for (const result of event.results) {
         const seat = round.seats.get(result.seat);
         if (seat) seat.lastBatch = { ...result, onto: event.to };
+        if (!result.stopped_by) noteMerge(round, result.seat);
       }
       break;
     case "review.acted":
@@ -109,13 +126,28 @@ function begun(start: RoundStarted): Round {
   return {
     start,
     seats: new Map(start.seats.map((member) => [member.name, seated(member, Date.parse(start.at))])),
-    items: new Map(start.items.map((id) => [id, { id, progress: WAITING, passedBy: [] }])),
+    items: new Map(start.items.map((id) => [id, newItem(id, null, null)])),
     reviews: [],
+    admitted: null,
     frozen: null,
     docs: null,
     steps: [],
     closed: null,
   };
+}
+
+function newItem(id: string, text: string | null, role: string | null): Item {
+  return { id, text, role, progress: WAITING, passedBy: [], returned: null, isMerged: false };
+}
+
+function noteMerge(round: Round, seat: string): void {
+  if (round.admitted?.seat === seat) round.admitted = null;
+  for (const item of round.items.values()) {
+    if (item.progress.seat !== seat) continue;
+    item.progress = item.returned?.before ?? item.progress;
+    item.returned = null;
+    item.isMerged = item.progress.state === "done";
+  }
 }
 
 function seated(member: Member, joinedAt: number): RoundSeat {
@@ -132,6 +164,10 @@ function hear(round: Round, name: string, report: Report): void {
 function moveItem(round: Round, event: Extract<RoundEvent, { item: string }>, at: number): void {
   const [item, seat] = [round.items.get(event.item), round.seats.get(event.seat)];
   if (!item || !seat) return;
+  const { lastBatch } = seat;
+  const before = item.returned?.before ?? item.progress;
+  item.returned = event.type === "item.returned" ? { why: event.why, at, before } : null;
+  item.isMerged = event.type === "item.done" && lastBatch?.commit === event.commit && !lastBatch.stopped_by;
   if (event.type === "item.dispatched") {
     item.progress = { state: "dispatched", seat: seat.name, attempt: event.attempt, at };
   } else if ("commit" in event) {
@@ -139,6 +175,6 @@ function moveItem(round: Round, event: Extract<RoundEvent, { item: string }>, at
   } else {
     item.progress = WAITING;
     item.passedBy.push(seat.name);
-    seat.isSilent ||= event.type === "item.missed";
+    seat.isSilent ||= event.type !== "item.released";
   }
 }

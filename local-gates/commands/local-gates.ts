@@ -125,9 +125,10 @@ export const LOCAL_GATES: readonly CommandSpec[] = [
       command
         .argument("<marker>", "as red list names it, or just its file name")
         .requiredOption("--reason <text>", "why the failure is understood")
-        .option("--by <name>", "who understood it (default: your git identity)"),
+        .option("--by <name>", "who understood it (default: TEAMGATE_SEAT, or your git identity)"),
     exits: {
       cleared: [0, "the marker was lifted"],
+      refused: [1, "a round is open, and this seat is not its lead"],
       "no-marker": [2, "the name fits no marker, or several"],
       ...PROJECT,
     },

@@ -54,11 +54,13 @@ const findings: CommandSpec = {
     command
       .argument("[pr]", "one pull request (default: the open and merged ones)", pullNumber)
       .option("--limit <n>", "how many pull requests to read, newest first", count, 100)
+      .option("--round", "only those of the latest round on this machine, without asking GitHub")
       .option(...REPO),
   exits: {
     listed: [0, "they were listed, whether or not any blocks"],
     ...HOSTED_EXITS,
     ledger: [2, "the ledger cannot be read"],
+    "no-round": [2, "with --round, there has been no round here"],
   },
   run: async (command) => (await import("../run/findings.js")).findings(command.processedArgs[0], command.opts()),
 };

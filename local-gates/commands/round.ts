@@ -1,10 +1,10 @@
 import { Argument, InvalidArgumentError, Option } from "commander";
 import { LONGEST_REASON } from "../../core/commands/words.js";
+import { STATES } from "../../core/round/states.js";
 import type { CommandSpec } from "../cli/command.js";
 import { REPO, STOPPED } from "./shared.js";
 
 const MAX_LISTED = 1000;
-const STATES = ["working", "idle", "done", "blocked", "held", "unreachable", "unknown"];
 
 const NO_ROUND = { "no-round": [2, "no round is open"] } as const;
 const NO_SEAT = { seat: [2, "there is no such seat, or it is not in the round"] } as const;
@@ -26,6 +26,13 @@ function reason(typed: string): string {
   throw new InvalidArgumentError(`Expected a reason, of at most ${LONGEST_REASON - 2} characters.`);
 }
 
+function upTo(length: number): (typed: string) => string {
+  return (typed) => {
+    if (typed.trim() && typed.length <= length) return typed.trim().replace(/\s+/g, " ");
+    throw new InvalidArgumentError(`Expected 1 to ${length} characters.`);
+  };
+}
+
 const run = (): Promise<typeof import("../run/round.js")> => import("../run/round.js");
 const seats = (): Promise<typeof import("../run/round-seats.js")> => import("../run/round-seats.js");
 
@@ -39,7 +46,7 @@ export const ROUND_COMMANDS: readonly CommandSpec[] = [
       command
         .requiredOption("--branch <ref>", "the integration branch, made if need be")
         .requiredOption("--seats <a,b>", "the seats in the round", listed)
-        .requiredOption("--items <1,2>", "the ids of its items", listed)
+        .option("--items <1,2>", "the ids of its items; round add takes one with a text or a role", listed)
         .option("--builders <a,b>", "the seats that build (default: all but reviewers and the lead)", listed)
         .option("--integrator <seat>", "the seat that signs the merges (default: the lead)"),
     exits: {
@@ -50,6 +57,24 @@ export const ROUND_COMMANDS: readonly CommandSpec[] = [
       record: RECORD.record,
     },
     run: async (command) => (await run()).runStart(command.opts()),
+  },
+  {
+    ...ROUND,
+    name: "round add",
+    summary: "add an item to the open round",
+    report: "round",
+    declare: (command) =>
+      command
+        .argument("<item>", "its id", upTo(200))
+        .option("--text <text>", "what is to be done", upTo(4000))
+        .option("--role <role>", "only a seat with this role takes it (default: any builder)", upTo(200)),
+    exits: {
+      ok: [0, "it was added"],
+      frozen: [1, "the round is frozen for the close"],
+      item: [2, "the id is taken, or no seat has that role"],
+      ...RECORD,
+    },
+    run: async (command) => (await run()).runAdd({ ...command.opts(), id: command.processedArgs[0] }),
   },
   {
     ...ROUND,
@@ -141,6 +166,26 @@ export const ROUND_COMMANDS: readonly CommandSpec[] = [
     run: async (command) => (await run()).runReport(command.opts()),
   },
   {
+    name: "red admit",
+    id: "red-admit",
+    group: "Rounds",
+    summary: "let one builder's branch merge as the fix, while the marker stays",
+    report: "red-admit",
+    declare: (command) =>
+      command
+        .argument("<builder>", "its seat, or its branch")
+        .requiredOption("--reason <text>", "why this is the fix", reason)
+        .option("--by <name>", "who admits it (default: TEAMGATE_SEAT, or your git identity)"),
+    exits: {
+      admitted: [0, "the next batch may merge that branch"],
+      refused: [1, "this seat is not the lead"],
+      "no-marker": [2, "no marker stops that branch"],
+      ...NO_SEAT,
+      ...NO_ROUND,
+    },
+    run: async (command) => (await import("../run/red.js")).runRedAdmit(command.processedArgs[0], command.opts()),
+  },
+  {
     name: "next",
     id: "next",
     group: "Rounds",
@@ -148,7 +193,7 @@ export const ROUND_COMMANDS: readonly CommandSpec[] = [
     report: "next",
     declare: (command) =>
       command
-        .requiredOption("--seat <name>", "the seat")
+        .option("--seat <name>", "the seat (default: TEAMGATE_SEAT)")
         .addOption(new Option("--mine", "print the item it holds, and take none").conflicts(["release", "wait"]))
         .addOption(new Option("--release", "give back the item it holds").conflicts("wait"))
         .option("--wait", "wait until there is an item, or the round closes"),
@@ -163,8 +208,8 @@ export const ROUND_COMMANDS: readonly CommandSpec[] = [
     report: "seat",
     declare: (command) =>
       command
-        .argument("<name>", "the seat")
-        .addArgument(new Argument("<state>", "done also finishes its item").choices(STATES)),
+        .argument("[name]", "the seat (default: TEAMGATE_SEAT)")
+        .addArgument(new Argument("[state]", "required; done also finishes its item").choices(STATES)),
     exits: { ok: [0, "it was recorded"], ...NO_ROUND, ...NO_SEAT },
     run: async (command) => (await seats()).runSeat(command.processedArgs[0], command.processedArgs[1]),
   },

@@ -1,15 +1,76 @@
+import { attempt } from "../../core/flows/attempt.js";
 import { requirePull } from "../../core/flows/pull/require-pull.js";
 import { findingsOnPull, findingsOnPulls, type PullFindings } from "../../core/flows/query-findings.js";
+import { roundFindings } from "../../core/flows/round/findings.js";
+import { lastRound, latestJournal, roundIfOpen } from "../../core/flows/round/record.js";
+import type { RoundHost } from "../../core/flows/round/round-host.js";
+import { Failure } from "../../core/report/failure.js";
 import { findingRecord } from "../../core/report/finding-record.js";
 import { findingBlocks } from "../../core/report/findings-display.js";
 import { section, t, terminalLines } from "../../core/report/text.js";
+import type { Round } from "../../core/round/round.js";
 import type { Policy } from "../../core/team/policy.js";
 import type { FindingsReport } from "../../schema/generated/reports/findings.js";
 import type { Outcome } from "../cli/command.js";
 import { connect } from "../github.js";
 import { hostedSite } from "../hosted-site.js";
+import { withRound } from "../round.js";
 
-export async function findings(number: number | undefined, flags: { limit: number; repo?: string }): Promise<Outcome> {
+const SCHEMA = { name: "teamgate.findings", version: 1 } as const;
+
+interface Flags {
+  limit: number;
+  repo?: string;
+  round?: boolean;
+}
+
+type Listing = Outcome & { text: string; json: FindingsReport };
+
+/** With no pull request or repository named, the findings of an open round come first. */
+export async function findings(number: number | undefined, flags: Flags): Promise<Outcome> {
+  const isHosted = number !== undefined || flags.repo !== undefined;
+  if (isHosted && flags.round) throw new Failure("invocation", "--round takes no pull request and no --repo");
+  if (isHosted) return onGitHub(number, flags);
+  if (flags.round) return withRound(async (host) => inRound(host, lastRound(await latestJournal(host))));
+
+  const local = await inOpenRound();
+  if (!local) return onGitHub(number, flags);
+  const hosted = await attempt(() => onGitHub(number, flags));
+  if (hosted instanceof Failure) {
+    const text = `${local.text}\n\nPull requests were not read: ${hosted.message}`;
+    return { ...local, text, json: { ...local.json, unread: hosted.message } };
+  }
+  const text = `${local.text}\n\nPull requests:\n${hosted.text}`;
+  return { ...hosted, text, json: { ...local.json, ...hosted.json } };
+}
+
+/** Pull requests can be listed from outside a checkout, and whatever its settings hold. */
+async function inOpenRound(): Promise<Listing | null> {
+  const round = await attempt(() => withRound(roundIfOpen));
+  if (round instanceof Failure && round.id === "record") throw round;
+  return round === null || round instanceof Failure ? null : withRound((host) => inRound(host, round));
+}
+
+async function inRound(host: RoundHost, round: Round): Promise<Listing> {
+  const number = round.start.round;
+  const found = await roundFindings(host, round);
+  const lines = terminalLines(findingBlocks(found, host.rules)).map((line) => `  ${line}`);
+  const records = found.findings.map((finding) => findingRecord(number, finding));
+  return {
+    exit: "listed",
+    text: [`Round ${number}${lines.length === 0 ? " has no findings" : ""}`, ...lines].join("\n"),
+    json: {
+      schema: SCHEMA,
+      repository: "",
+      findings: [],
+      pulls: [],
+      more: false,
+      round: { number, findings: records },
+    },
+  };
+}
+
+async function onGitHub(number: number | undefined, flags: Flags): Promise<Listing> {
   const site = await hostedSite(await connect(flags.repo));
   const { pulls, more } =
     number === undefined
@@ -17,7 +78,7 @@ export async function findings(number: number | undefined, flags: { limit: numbe
       : { pulls: [await findingsOnPull(site, await requirePull(site.repo, number))], more: false };
 
   const json: FindingsReport = {
-    schema: { name: "teamgate.findings", version: 1 },
+    schema: SCHEMA,
     repository: site.repo.name,
     findings: pulls.flatMap(({ pull, findings }) => findings.map((finding) => findingRecord(pull.number, finding))),
     pulls: pulls.map(({ pull: { number, state, head }, floor, revision, owed }) => ({

@@ -1,12 +1,17 @@
 import { tryGit } from "../../core/adapters/git/git.js";
 import { openMarkers } from "../../core/flows/local/killed-pass.js";
 import { clearMarker } from "../../core/flows/local/markers.js";
+import { roundIfOpen } from "../../core/flows/round/record.js";
+import { admitFix, type Decider, requireLeadOrPerson } from "../../core/flows/round/red.js";
 import { describeMarker } from "../../core/paces/marker.js";
 import { Failure } from "../../core/report/failure.js";
+import { seatNamed, type Team } from "../../core/team/team.js";
+import type { RedAdmitReport } from "../../schema/generated/reports/red-admit.js";
 import type { RedClearReport } from "../../schema/generated/reports/red-clear.js";
 import type { RedListReport } from "../../schema/generated/reports/red-list.js";
 import type { Outcome } from "../cli/command.js";
 import { withPaces } from "../paces.js";
+import { withRound } from "../round.js";
 
 export async function runRedList(): Promise<Outcome> {
   const markers = await withPaces(openMarkers);
@@ -14,16 +19,44 @@ export async function runRedList(): Promise<Outcome> {
   return { exit: "listed", text: markers.map(describeMarker).join("\n") || "no red markers", json };
 }
 
-export function runRedClear(name: string, options: { reason: string; by?: string }): Promise<Outcome> {
-  return withPaces(async (paces) => {
-    const [by, reason] = [options.by?.trim() || (await gitUser()), options.reason.trim()];
+interface Flags {
+  reason: string;
+  by?: string;
+}
+
+export function runRedClear(name: string, flags: Flags): Promise<Outcome> {
+  return withPaces(async (paces, { policy }) => {
+    const [decider, reason] = [await deciderOf(flags, policy.team), flags.reason.trim()];
     if (!reason) throw new Failure("invocation", "the reason is empty", "say why the failure is understood");
+    // A person may clear whatever state the round's record is in.
+    const round = decider.seats.length > 0 ? await roundIfOpen(paces) : null;
+    if (round) requireLeadOrPerson(round, decider);
     await openMarkers(paces);
-    const cleared = await clearMarker(paces, name, { by, reason });
+    const [seat] = decider.seats;
+    const who = { by: decider.by, ...(seat && { seat }), reason };
+    const cleared = await clearMarker(paces, name, who);
     const [marker, record] = [cleared.marker.name, `${paces.notes.dir}/${cleared.record}`];
-    const json: RedClearReport = { schema: { name: "teamgate.red-clear", version: 1 }, marker, by, reason, record };
-    return { exit: "cleared", text: `${marker} cleared by ${by}\nrecord: ${record}`, json };
+    const json: RedClearReport = { schema: { name: "teamgate.red-clear", version: 1 }, marker, ...who, record };
+    return { exit: "cleared", text: `${marker} cleared by ${who.by}\nrecord: ${record}`, json };
   });
+}
+
+export function runRedAdmit(builder: string, flags: Flags): Promise<Outcome> {
+  return withRound(async (host) => {
+    const decider = await deciderOf(flags, host.rules.team);
+    const { branch, markers } = await admitFix(host, builder.trim(), decider, flags.reason);
+    const schema = { name: "teamgate.red-admit", version: 1 } as const;
+    const json: RedAdmitReport = { schema, branch, markers, by: decider.by, reason: flags.reason };
+    const text = `${branch} may merge once, in the next batch that it passes; still open: ${markers.join(", ")}`;
+    return { exit: "admitted", text, json };
+  });
+}
+
+async function deciderOf(flags: Flags, team: Team): Promise<Decider> {
+  const [variable, by] = [process.env.TEAMGATE_SEAT?.trim(), flags.by?.trim()];
+  const own = variable && (seatNamed(team, variable)?.name ?? variable);
+  const seats = [own, by && seatNamed(team, by)?.name].flatMap((seat) => seat || []);
+  return { by: by || own || (await gitUser()), seats };
 }
 
 async function gitUser(): Promise<string> {

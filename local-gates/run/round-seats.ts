@@ -1,6 +1,7 @@
 import { install } from "../../core/flows/round/install.js";
 import { type Asking, next, reportSeat } from "../../core/flows/round/seats.js";
-import type { SeatState } from "../../core/round/round.js";
+import { Failure } from "../../core/report/failure.js";
+import { STATES } from "../../core/round/states.js";
 import type { InstallReport } from "../../schema/generated/reports/install.js";
 import type { NextReport } from "../../schema/generated/reports/next.js";
 import type { SeatReport } from "../../schema/generated/reports/seat.js";
@@ -8,15 +9,27 @@ import type { Outcome } from "../cli/command.js";
 import { withRound } from "../round.js";
 
 /** The item stands alone on stdout, for `$(teamgate next ...)`. */
-export async function runNext(asking: Asking): Promise<Outcome> {
-  const json: NextReport = await withRound((host) => next(host, asking));
+export async function runNext(asking: Partial<Asking>): Promise<Outcome> {
+  const seat = asking.seat ?? ownSeat("pass --seat <name>");
+  const json: NextReport = await withRound((host) => next(host, { ...asking, seat }));
   return { exit: "ok", text: json.item ?? "", json };
 }
 
-export async function runSeat(name: string, state: SeatState): Promise<Outcome> {
+/** A single word is the state. */
+export async function runSeat(first: string | undefined, second: string | undefined): Promise<Outcome> {
+  const state = STATES.find((known) => known === (second ?? first));
+  if (!first || !state)
+    throw new Failure("invocation", "the state is missing", `end with one of: ${STATES.join(", ")}`);
+  const name = second === undefined ? ownSeat(`run teamgate seat <name> ${state}`) : first;
   const { seat, finished } = await withRound((host) => reportSeat(host, name, state));
   const json: SeatReport = { schema: { name: "teamgate.seat", version: 1 }, seat, state, finished };
   return { exit: "ok", text: `${seat} is ${state}${finished.length > 0 ? ` with ${finished.join(", ")}` : ""}`, json };
+}
+
+function ownSeat(otherwise: string): string {
+  const seat = process.env.TEAMGATE_SEAT?.trim();
+  if (seat) return seat;
+  throw new Failure("invocation", "no seat is named", `set TEAMGATE_SEAT, or ${otherwise}`);
 }
 
 export async function runInstall(version: string, { rollback }: { rollback?: string }): Promise<Outcome> {

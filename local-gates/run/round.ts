@@ -1,3 +1,4 @@
+import { addItem, type NewItem } from "../../core/flows/round/items.js";
 import { tick } from "../../core/flows/round/record.js";
 import { dayReport } from "../../core/flows/round/reports.js";
 import type { RoundHost } from "../../core/flows/round/round-host.js";
@@ -13,6 +14,13 @@ import { withRound } from "../round.js";
 export function runStart(opening: Opening): Promise<Outcome> {
   return withRound(async (host) => {
     await startRound(host, opening);
+    return statusOutcome(host);
+  });
+}
+
+export function runAdd(item: NewItem): Promise<Outcome> {
+  return withRound(async (host) => {
+    await addItem(host, item);
     return statusOutcome(host);
   });
 }
@@ -46,7 +54,11 @@ function describeStatus(status: RoundStatus): string {
     ...part("seats", seats),
     ...part(
       "items",
-      status.items.map(({ id, state, seat }) => `${id}: ${state}${seat ? ` (${seat})` : ""}`),
+      status.items.map(({ id, state, seat, role, text, returned }) =>
+        [`${id}: ${state}${seat ? ` (${seat})` : ""}`, returned && "sent back", role && `role ${role}`, text]
+          .filter(Boolean)
+          .join("; "),
+      ),
     ),
     ...part("red markers", status.markers),
     ...part(

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { realpath } from "node:fs/promises";
+import { mkdir, readdir, realpath, symlink, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import type { RoundGit } from "../../flows/ports/round-git.js";
 import { Failure } from "../../report/failure.js";
 import { type ChangedFile, changedFile } from "../../review/change.js";
@@ -30,6 +31,16 @@ export function roundGit(home: string): RoundGit {
       const target = (await hasBranch(branch)) ? [path, branch] : ["--no-track", "-b", branch, path, from];
       await git(home, ["worktree", "add", "--quiet", ...target]);
       return realpath(path);
+    },
+
+    async linkModules(worktree): Promise<void> {
+      const [from, to] = [join(home, "node_modules"), join(worktree, "node_modules")];
+      if (!existsSync(from) || existsSync(to)) return;
+      // A folder of links, as `node_modules/` in .gitignore would not match one link, and a builder would commit it.
+      await mkdir(to);
+      await writeFile(join(to, ".gitignore"), "*\n");
+      const names = (await readdir(from)).filter((name) => name === ".bin" || !name.startsWith("."));
+      await Promise.all(names.map((name) => symlink(join(from, name), join(to, name))));
     },
 
     async advance(branch, from, to): Promise<void> {

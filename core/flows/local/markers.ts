@@ -45,6 +45,7 @@ export async function readMarkers({ notes }: Paces): Promise<LocalMarker[]> {
 
 export interface Clearing {
   by: string;
+  seat?: string;
   reason: string;
 }
 
@@ -52,14 +53,15 @@ export interface Clearing {
 export function clearMarker(
   paces: Paces,
   wanted: string,
-  { by, reason }: Clearing,
+  { by, seat, reason }: Clearing,
 ): Promise<{ marker: LocalMarker; record: string }> {
   const { notes, machine } = paces;
   return exclusively(paces, "markers", async () => {
     const marker = oneNamed(await readMarkers(paces), wanted);
     const now = machine.now().toISOString();
     const record = `${marker.name}.understood-${now.replace(/[-:]/g, "")}`;
-    const understood = `understood by: ${oneLine(by)}\nat: ${now}\nreason: ${oneLine(reason)}\n`;
+    const seatLine = seat ? `seat: ${oneLine(seat)}\n` : "";
+    const understood = `understood by: ${oneLine(by)}\n${seatLine}at: ${now}\nreason: ${oneLine(reason)}\n`;
     await notes.write(record, `${await notes.read(marker.name)}\n${understood}`);
     await withdrawFailures(paces, marker.commit);
     await notes.remove(marker.name);

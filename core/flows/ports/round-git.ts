@@ -6,6 +6,8 @@ export interface RoundGit {
   createBranch(branch: string, commit: string): Promise<void>;
   /** Keeps a worktree or a branch that is already there. Gives the real path. */
   addWorktree(path: string, branch: string, from: string): Promise<string>;
+  /** Lets a worktree use the main checkout's `node_modules`, unless it has its own. */
+  linkModules(worktree: string): Promise<void>;
   /** Fails unless the branch is still at `from`. A checkout that is on it follows. */
   advance(branch: string, from: string, to: string): Promise<void>;
   /** A merge commit on `onto`, or the paths that conflict. No branch moves. */

@@ -1,4 +1,3 @@
-import { blocks, type LocalMarker } from "../../paces/marker.js";
 import { Failure } from "../../report/failure.js";
 import { clipped, shellWord, shortSha } from "../../report/words.js";
 import type { BatchEnded, BatchResult } from "../../round/record.js";
@@ -9,11 +8,12 @@ import type { Policy } from "../../team/policy.js";
 import type { Seat } from "../../team/team.js";
 import { renderSignature } from "../../team/template.js";
 import { isAncestor, trunkOf } from "../local/branches.js";
-import { openMarkers } from "../local/killed-pass.js";
 import { inTurn } from "../local/slots.js";
 import { queueSweep } from "../local/sweep-queue.js";
 import { checkMerged, SCRATCH, type Stop, signatureStop } from "./batch-check.js";
+import { returnItems } from "./items.js";
 import { openRound, tick, transact } from "./record.js";
+import { clearing, isAdmitted, markersOn } from "./red.js";
 import { integrationTipOf, nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
 
 /** Held by whatever may move the integration branch, so no merge can land after the freeze. */
@@ -70,20 +70,6 @@ export async function integrate(host: RoundHost, retries: boolean): Promise<Batc
   });
 }
 
-/** The markers that stop a merge of any of these branches, or with none, of the round itself. */
-export async function markersOn(
-  host: RoundHost,
-  { start }: Round,
-  branches: readonly string[] = [],
-): Promise<LocalMarker[]> {
-  if (!host.settings.policies["red-stops-merges"]) return [];
-  return (await openMarkers(host)).filter((marker) => [start.branch, ...branches].some((name) => blocks(marker, name)));
-}
-
-export function clearing({ name }: LocalMarker): string {
-  return `once it is understood, the lead runs teamgate red clear ${shellWord(name)} --reason <text>`;
-}
-
 export function signedMessage(subject: string, seat: Seat, { commits, patterns }: Policy): string {
   return `${redactor(patterns)(subject)}\n\n${renderSignature(commits.template, seat)}`;
 }
@@ -108,14 +94,14 @@ async function offersOf(host: RoundHost, round: Round, tip: string): Promise<Off
 }
 
 async function redStop(host: RoundHost, round: Round, offers: readonly Offer[]): Promise<Stop | null> {
-  const [marker] = await markersOn(
-    host,
-    round,
-    offers.map(({ branch }) => branch),
-  );
-  return marker
-    ? { stopped_by: "red-marker", detail: `${marker.name} at ${shortSha(marker.commit)}; ${clearing(marker)}` }
-    : null;
+  for (const { seat, branch } of offers) {
+    const marker = (await markersOn(host, round, [branch])).find((open) => !isAdmitted(round, seat, open));
+    if (!marker) continue;
+    const admitting = "or lets the fix merge with teamgate red admit <builder> --reason <text>";
+    const detail = `${marker.name} at ${shortSha(marker.commit)}; ${clearing(marker)}, ${admitting}`;
+    return { stopped_by: "red-marker", detail };
+  }
+  return null;
 }
 
 /** Merges and checks away from the branch, which moves only when all is well. */
@@ -167,7 +153,7 @@ function resultOf({ seat, commit }: Offer, stop: Stop): BatchResult {
 }
 
 function recordBatch(host: RoundHost, { start }: Round, batch: Batch, ms: number): Promise<void> {
-  return transact(host, (journal) => {
+  return transact(host, async (journal) => {
     journal.add({ type: "batch.ended", ms, ...batch });
     for (const { seat, commit, stopped_by, detail } of batch.results) {
       if (stopped_by === "red-marker") {
@@ -179,6 +165,7 @@ function recordBatch(host: RoundHost, { start }: Round, batch: Batch, ms: number
           message: `a merge is stopped by ${detail}`,
         });
       } else if (stopped_by) {
+        await returnItems(host, journal, { seat, commit, stopped_by, detail }, batch.to);
         const message = `your commit ${shortSha(commit)} was not merged (${stopped_by}): ${detail}`;
         journal.tell({ key: `batch ${seat} ${commit} ${stopped_by}`, kind: "batch", to: "seat", seat, message });
       }

@@ -14,8 +14,9 @@ import { HEAVY_SLOTS, holding, takeOne } from "../local/slots.js";
 import { SCRATCH } from "./batch-check.js";
 import { type Closing, REVISE } from "./closing.js";
 import { install } from "./install.js";
-import { clearing, markersOn, signedMessage } from "./integrate.js";
+import { signedMessage } from "./integrate.js";
 import { lastRound, latestJournal, transact } from "./record.js";
+import { clearing, markersOn } from "./red.js";
 import { authorsIn, baseOf, sceneOf } from "./review.js";
 import type { RoundHost } from "./round-host.js";
 

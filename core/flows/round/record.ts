@@ -32,9 +32,13 @@ export async function readNumbered(
   return { ...readRecord(`${notes.dir}/${path}`, text), text, path };
 }
 
-export async function openBranch(reader: Reader): Promise<string | null> {
+export async function roundIfOpen(reader: Reader): Promise<Round | null> {
   const round = foldRound((await readLatest(reader)).events);
-  return round && !round.closed ? round.start.branch : null;
+  return round && !round.closed ? round : null;
+}
+
+export async function openBranch(reader: Reader): Promise<string | null> {
+  return (await roundIfOpen(reader))?.start.branch ?? null;
 }
 
 /** For reading. What is added to it is not kept. */
@@ -92,7 +96,8 @@ async function readLatest(host: Reader): ReturnType<typeof readNumbered> {
 }
 
 function journalOf(host: RoundHost, { events }: Reading): Journal {
-  return new Journal(events, nowOf(host), host.settings.gates.notify !== undefined);
+  const roles = new Map(host.rules.team.seats.map(({ name, role }) => [name, role]));
+  return new Journal(events, nowOf(host), host.settings.gates.notify !== undefined, roles);
 }
 
 function write<T>(host: RoundHost, decide: (journal: Journal) => T | Promise<T>): Promise<[T, Journal]> {

@@ -1,10 +1,13 @@
+import type { NextReport } from "../../../schema/generated/reports/next.js";
 import { Failure } from "../../report/failure.js";
+import { shellWord } from "../../report/words.js";
 import { type Caller, finishHeld, heldBy, release, takeNext } from "../../round/dispatch.js";
 import type { Journal } from "../../round/journal.js";
 import { itemsOf, type Round, type SeatState } from "../../round/round.js";
 import { builds, requireSeat } from "../../round/staffing.js";
 import { stopIfAborted } from "../local/paces.js";
 import { inTurn } from "../local/slots.js";
+import { detailsOf } from "./items.js";
 import { lastRound, latestJournal, openRound, record, tick, transact } from "./record.js";
 import { type RoundHost, tipOfBranch } from "./round-host.js";
 import { memberOf } from "./start.js";
@@ -17,22 +20,30 @@ export interface Asking {
 }
 
 /** With `wait` it goes on asking until there is an item, or the round closes. */
-export async function next(host: RoundHost, asking: Asking): Promise<{ seat: string; item: string | null }> {
+export async function next(host: RoundHost, asking: Asking): Promise<NextReport> {
   const seat = await seatIn(host, asking.seat, !asking.mine && !asking.release);
-  if (asking.mine) return { seat, item: heldBy(lastRound(await tick(host)), seat) };
+  const answer = (round: Round, id: string | null): NextReport => {
+    const item = id === null ? undefined : round.items.get(id);
+    return { seat, item: id, ...(item && detailsOf(item)) };
+  };
+  if (asking.mine) {
+    const round = lastRound(await tick(host));
+    return described(host, answer(round, heldBy(round, seat)));
+  }
   if (asking.release)
     return { seat, item: await transact(host, (journal) => release(journal, openRound(journal), seat)) };
   for (;;) {
-    const { item, held, worktree, isOver } = await asSeat(host, seat, (journal, round, caller) => ({
-      item: takeNext(journal, round, caller, host.limits),
+    const { taken, held, worktree, isOver } = await asSeat(host, seat, (journal, round, caller) => ({
+      taken: answer(round, takeNext(journal, round, caller, host.limits)),
       held: itemsOf(round, seat, "assigned").map(({ id }) => id),
       worktree: caller.seat.worktree,
       isOver: round.closed !== null,
     }));
+    const { item } = taken;
     const others = held.filter((id) => id !== item).join(", ");
-    if (item !== null)
-      host.say(`${seat} takes item ${item}${others && `, and still holds ${others}`}; commit in ${worktree}`);
-    if (item !== null || isOver || !asking.wait) return { seat, item };
+    const then = worktree ? `commit in ${worktree}` : `when it is finished, run teamgate seat ${shellWord(seat)} done`;
+    if (item !== null) host.say(`${seat} takes item ${item}${others && `, and still holds ${others}`}; ${then}`);
+    if (item !== null || isOver || !asking.wait) return described(host, taken);
     await host.machine.sleep(host.limits.poll, host.signal);
     stopIfAborted(host.signal);
   }
@@ -47,9 +58,20 @@ export async function reportSeat(
   const finished = await asSeat(host, seat, (journal, _, caller) => {
     const round = openRound(journal);
     journal.add({ type: "seat.reported", seat, state });
-    return state === "done" ? finishHeld(journal, round, caller) : [];
+    if (state !== "done") return [];
+    const ids = finishHeld(journal, round, caller);
+    for (const item of itemsOf(round, seat, "assigned")) described(host, { seat, item: item.id, ...detailsOf(item) });
+    return ids;
   });
   return { seat, finished };
+}
+
+/** Says what the item asks for, and why it came back. */
+function described({ say }: RoundHost, report: NextReport): NextReport {
+  const { item, text, returned } = report;
+  if (text) say(`item ${item}: ${text}`);
+  if (returned) say(`item ${item} was not merged (${returned}); commit a repair, and run teamgate next again`);
+  return report;
 }
 
 function asSeat<T>(

@@ -3,6 +3,7 @@ import { Failure } from "../../report/failure.js";
 import type { Member } from "../../round/record.js";
 import { type Staffing, slugOf, staffOf } from "../../round/staffing.js";
 import { branchOf, isAncestor, trunkOf } from "../local/branches.js";
+import { stopIfAborted } from "../local/paces.js";
 import { inTurn } from "../local/slots.js";
 import { record, recordNumbers, tick } from "./record.js";
 import { nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
@@ -11,7 +12,7 @@ const RESERVED = /^(main|teamgate|teamgate\/(ledger|round-\d+)(\/.*)?)$/i;
 
 export interface Opening extends Staffing {
   branch: string;
-  items: readonly string[];
+  items?: readonly string[];
 }
 
 /** The record is written last, and a start that was killed before that can simply be run again. */
@@ -59,7 +60,18 @@ export async function memberOf(
   // Not among the notes: test runners skip every path with `.git` in it.
   const path = resolve(host.home, host.settings.round.worktrees ?? `${host.home}.worktrees`, place);
   const branch = `teamgate/${place}`;
-  return { name, branch, worktree: await host.git.addWorktree(path, branch, from.commit) };
+  const worktree = await host.git.addWorktree(path, branch, from.commit);
+  await installIn(host, worktree);
+  return { name, branch, worktree };
+}
+
+/** A failed install does not stop the round, as mending it may be one of the items. */
+async function installIn({ settings, git, machine, signal, say, show }: RoundHost, worktree: string): Promise<void> {
+  const { install } = settings.gates;
+  if (!install) return git.linkModules(worktree);
+  const { code } = await machine.run(install, { cwd: worktree, signal, onOutput: show });
+  stopIfAborted(signal);
+  if (code !== 0) say(`warning: gates.install exited with ${code} in ${worktree}; run it there again: ${install}`);
 }
 
 /** A branch that has nothing of its own, as after an earlier round on it, is brought up to date. */

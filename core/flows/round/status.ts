@@ -1,14 +1,14 @@
 import type { RoundStatus } from "../../../schema/generated/reports/round.js";
 import { Failure } from "../../report/failure.js";
-import { findingsOf } from "../../review/findings.js";
-import { stateOf } from "../../round/liveness.js";
+import { shownState } from "../../round/liveness.js";
 import { standingOf } from "../../round/review-rules.js";
 import type { Round } from "../../round/round.js";
 import { attempt } from "../attempt.js";
 import { openMarkers } from "../local/killed-pass.js";
+import { roundFindings } from "./findings.js";
+import { detailsOf } from "./items.js";
 import { lastRound, recordPath, tick } from "./record.js";
-import { sceneOf } from "./review.js";
-import { integrationTipOf, type RoundHost } from "./round-host.js";
+import type { RoundHost } from "./round-host.js";
 
 export async function roundStatus(host: RoundHost): Promise<RoundStatus> {
   const journal = await tick(host);
@@ -25,12 +25,18 @@ export async function roundStatus(host: RoundHost): Promise<RoundStatus> {
     record: `${host.notes.dir}/${recordPath(start.round)}`,
     seats: [...round.seats.values()].map((seat) => ({
       name: seat.name,
-      state: stateOf(seat, closed ? Date.parse(closed.at) : journal.now, host.limits),
+      state: shownState(round, seat, closed ? Date.parse(closed.at) : journal.now, host.limits),
       branch: seat.branch,
       worktree: seat.worktree,
       stopped: seat.lastBatch?.stopped_by ? `${seat.lastBatch.stopped_by}: ${seat.lastBatch.detail}` : null,
     })),
-    items: [...round.items.values()].map(({ id, progress: { state, seat } }) => ({ id, state, seat })),
+    items: [...round.items.values()].map((item) => ({
+      id: item.id,
+      state: item.progress.state,
+      seat: item.progress.seat,
+      ...(item.role !== null && { role: item.role }),
+      ...detailsOf(item),
+    })),
     markers: (await openMarkers(host)).map(({ name }) => name),
     findings: await findingsIn(host, round),
     steps: latestSteps(round),
@@ -51,13 +57,12 @@ export function latestSteps({ steps }: Round): RoundStatus["steps"] {
 /** The rest of the status is still of use when the branch is gone. */
 async function findingsIn(host: RoundHost, round: Round): Promise<RoundStatus["findings"]> {
   if (!round.reviews.some(({ type }) => type === "finding.raised")) return [];
-  const scene = await attempt(async () => sceneOf(host, round, await integrationTipOf(host, round)));
-  if (scene instanceof Failure) {
-    host.say(`warning: the findings cannot be judged: ${scene.message}`);
+  const found = await attempt(() => roundFindings(host, round));
+  if (found instanceof Failure) {
+    host.say(`warning: the findings cannot be judged: ${found.message}`);
     return [];
   }
-  const { findings } = findingsOf(scene.record, scene);
-  return findings.map((finding) => ({
+  return found.findings.map((finding) => ({
     id: finding.id,
     title: finding.title,
     severity: finding.severity,

@@ -70,8 +70,8 @@ it("hands out nothing while frozen", () => {
 });
 
 it("lets a report go unknown, then blind, and tells the lead and the owner once for each spell", () => {
-  const { say, state, told, at } = playing([], ["a"]);
-  say(1, "a", "working");
+  const { say, next, state, told, at } = playing(["1"], ["a"]);
+  next(1, "a");
   const states = [5.9, 6, 10.9, 11].map((minute) => state(minute, "a"));
   expect(states).toEqual(["working", "unknown", "unknown", "blind"]);
   for (let minute = 12; minute < 40; minute += 1) at(minute);
@@ -80,6 +80,39 @@ it("lets a report go unknown, then blind, and tells the lead and the owner once 
   say(41, "a", "blocked");
   for (let minute = 42; minute < 50; minute += 1) at(minute);
   expect(told("idle").slice(2)).toEqual(["lead 46"]);
+});
+
+it("gives a silent seat's item to an idle seat, and tells the lead", () => {
+  const { next, at, moves, told } = playing(["1"]);
+  expect([next(0, "a"), next(0, "b"), next(9.9, "b")]).toEqual(["1", null, null]);
+  at(10);
+  expect([next(11, "b"), next(11, "a"), told("blind")]).toEqual(["1", null, ["lead 10"]]);
+  expect(moves().slice(2)).toEqual(["reclaimed 1 a", "dispatched 1 b", "assigned 1 b"]);
+});
+
+it("leaves a silent seat its item until another asks for work", () => {
+  const { next, say, moves } = playing(["1", "2"]);
+  expect([next(0, "a"), next(0, "b")]).toEqual(["1", "2"]);
+  for (const minute of [8, 16]) say(minute, "b", "working");
+  expect(moves()).not.toContain("reclaimed 1 a");
+  expect(next(17, "b", "new")).toBe("1");
+});
+
+it("does not call the lead blind, nor a seat with no work", () => {
+  const { next, at, told } = playing(["1"], ["lead", "a"]);
+  expect(next(0, "lead")).toBe("1");
+  at(30);
+  expect(told("blind")).toEqual([]);
+});
+
+it("gives a builder that has long been idle the time to answer for rejected work", () => {
+  const { next, at, moves } = playing(["1"]);
+  expect([next(0, "a"), next(1, "a", "bad")]).toEqual(["1", null]);
+  at(30, (journal) => journal.add({ type: "item.returned", item: "1", seat: "a", commit: "bad", why: "conflict" }));
+  at(39);
+  expect(moves().at(-1)).toBe("returned 1 a");
+  at(40);
+  expect(moves().at(-1)).toBe("dispatched 1 b");
 });
 
 it("never has two seats hold one item, whatever they do and whenever", () => {
@@ -91,7 +124,9 @@ it("never has two seats hold one item, whatever they do and whenever", () => {
       let minute = 0;
       for (const [name, seat, wait] of acts) {
         minute += wait;
+        const before = play.events.length;
         const item = play[name](minute, seat);
+        for (const event of play.events.slice(before)) if (event.type === "item.reclaimed") holders.delete(event.item);
         if (name === "release" && item) holders.delete(item);
         if (name !== "next" || !item) continue;
         expect(holders.get(item)).toBeUndefined();

@@ -35,6 +35,14 @@ it("reports on a record of the first format", () => {
   expect(markdown).toContain("from `1.1.0` to `1.0.0`, done: `slow for @everyone`");
 });
 
+it("reads a record of the second format, and leads its report with what shipped", () => {
+  const text = readFileSync(new URL("../../fixtures/round-v2/0001.jsonl", import.meta.url), "utf8");
+  const day = { day: null, from: at("00:00"), to: at("23:00") };
+  const report = reportOf([readRecord("r", text).events], day, limitsOf(settingsOf({})));
+  expect(report.shipped).toEqual([{ round: 1, pulls: [12], items: [{ id: "7", text: "Add search", seat: "claude" }] }]);
+  expect(reportMarkdown(report)).toMatch(/^## Round report\s+\S* ?\W*Shipped[^#]*Item `7` by `claude`: `Add search`/);
+});
+
 it("gives a stretch of time only its own share", () => {
   expect(between("09:15", "09:25")).toMatchObject({
     rounds: [{ idle_ms: 10 * MINUTE }],
@@ -58,7 +66,7 @@ it("keeps every whole line, wherever a kill cuts the file", () => {
 it("reads CRLF and empty lines, and skips no other line", () => {
   expect(readRecord("r", TEXT.replaceAll("\n", "\r\n\r\n")).events).toEqual(events);
   expect(() => readRecord("r", TEXT.replace('"blocking"', '"grave"'))).toThrow("r, line 18, is damaged");
-  expect(() => readRecord("r", `${TEXT}{"v":2}\n`)).toThrow("is from a newer Teamgate");
+  expect(() => readRecord("r", `${TEXT}{"v":3}\n`)).toThrow("is from a newer Teamgate");
 });
 
 it.each(["2026-02-30", "31/03/2026", "2026-3-1", ""])("does not take %j for a day", (day) => {
