@@ -3,7 +3,7 @@ import { Failure } from "../report/failure.js";
 import { type CheckedCommit, checkCommits } from "../signatures/check.js";
 import { type HostedCommit, isFromUnsignedAccount } from "../signatures/hosted.js";
 import { batchesOf } from "../signatures/patterns.js";
-import { asSigned } from "../signatures/unsigned.js";
+import { asSigned, isMendedBySigning } from "../signatures/unsigned.js";
 import type { Policy } from "../team/policy.js";
 import type { Site } from "./site.js";
 import { squashedPulls } from "./squashed-pulls.js";
@@ -22,7 +22,8 @@ export async function checkHostedCommits(
     for (const one of checkCommits(batch, policy, (commit) => isFromUnsignedAccount(commit, policy))) checked.push(one);
   }
   const judged = await withoutOlder(site, base, checked, policy);
-  return asSigned(judged, new Set((await squashedPulls(site, judged)).keys()));
+  const unsigned = judged.filter(({ violations }) => violations.some(isMendedBySigning)).map(({ commit }) => commit);
+  return asSigned(judged, new Set((await squashedPulls(site, unsigned)).keys()));
 }
 
 async function withoutOlder(

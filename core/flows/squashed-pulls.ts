@@ -1,8 +1,6 @@
 import { standingOf } from "../adoption/bypass.js";
 import { wouldBeIn } from "../report/observed.js";
-import type { CheckedCommit } from "../signatures/check.js";
 import { GITHUB_ITSELF, type HostedCommit } from "../signatures/hosted.js";
-import { isMendedBySigning } from "../signatures/unsigned.js";
 import type { Host } from "./host.js";
 import { inParallel } from "./in-parallel.js";
 
@@ -13,15 +11,11 @@ const MOST_LOOKUPS = 100;
  * Finds the unsigned commits that are GitHub's own squash of a pull request that passed the signature gate.
  * Gives that pull request's number for each hash.
  */
-export async function squashedPulls(
-  host: Host,
-  checked: readonly CheckedCommit<HostedCommit>[],
-): Promise<Map<string, number>> {
-  const candidates = checked
-    .filter(({ violations }) => violations.some(isMendedBySigning))
-    .filter(({ commit }) => commit.verifiedBy === GITHUB_ITSELF && commit.parentCount === 1)
+export async function squashedPulls(host: Host, unsigned: readonly HostedCommit[]): Promise<Map<string, number>> {
+  const candidates = unsigned
+    .filter((commit) => commit.verifiedBy === GITHUB_ITSELF && commit.parentCount === 1)
     .slice(0, MOST_LOOKUPS);
-  const found = await inParallel(candidates, async ({ commit: { hash } }): Promise<[string, number][]> => {
+  const found = await inParallel(candidates, async ({ hash }): Promise<[string, number][]> => {
     // GitHub also signs web edits and reverts, whose message anyone can type. Only its link to a merge proves a squash.
     const landing = (await host.repo.pushes.landingsOf(hash)).find(({ mergeCommit }) => mergeCommit === hash);
     return landing && (await hadPassed(host, landing.head, landing.mergedAt)) ? [[hash, landing.number]] : [];

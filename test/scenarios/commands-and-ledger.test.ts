@@ -224,7 +224,7 @@ it("loses and duplicates nothing among twenty racing writers, the first write in
   const numbers = Array.from({ length: 20 }, (_, index) => index + 1);
   const write = (number) => {
     const worker = secondWorker(world, "Action");
-    return transact(worker, async (ledger) => {
+    return transact(worker.repo.ledger, async (ledger) => {
       const { last } = await ledger.markers();
       await ledger.addMarkerEvent({ ...raising(last + 1, "main"), ...ownStamp(worker, null, `writer ${number}`) });
     });

@@ -71,7 +71,7 @@ async function policyOver(host: Host, { branch, before }: AuditJob): Promise<Pol
 }
 
 async function record(host: Host, path: string, event: PushBypassed): Promise<void> {
-  await transact(host, async (ledger) => {
+  await transact(host.repo.ledger, async (ledger) => {
     if (!(await ledger.events(path)).some(({ source }) => source === event.source)) await ledger.add(path, event);
   });
 }

@@ -52,7 +52,7 @@ export async function runCommands(
   const ledger = await attempt(async () => {
     const given = await givenCommands(conversation);
     await repairIfAsked(given, conversation);
-    return transact(site, async (draft) => {
+    return transact(site.repo.ledger, async (draft) => {
       // Whatever fails here, the commands go on: one of them may be the waiver.
       const prepared = await attempt(async () => prepare?.(draft));
       last = await takeAll(given, conversation, draft, followUps);

@@ -2,15 +2,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { FORMAT, type Stamp } from "../../ledger/events.js";
 import { Failure } from "../../report/failure.js";
 import { TEAMGATE } from "../../team/actor.js";
-import type { Host } from "../host.js";
+import type { LedgerStore } from "../ports/ledger-store.js";
 import { Ledger } from "./ledger.js";
 
 const ATTEMPTS = 50;
 
 /** Reads, decides and swaps. `decide` runs again after each lost race, so it must do nothing but read and add. */
-export function transact(host: Host, decide: (ledger: Ledger) => Promise<void>): Promise<Ledger> {
+export function transact(store: LedgerStore, decide: (ledger: Ledger) => Promise<void>): Promise<Ledger> {
   return untilWon(async () => {
-    const ledger = new Ledger(host.repo.ledger);
+    const ledger = new Ledger(store);
     await decide(ledger);
     return (await ledger.save()) ? ledger : null;
   });
@@ -26,6 +26,6 @@ export async function untilWon<T>(race: () => Promise<T | null>): Promise<T> {
 }
 
 /** For what Teamgate records on evidence, with nobody's command. */
-export function ownStamp(host: Host, commit: string | null, source: string): Stamp {
-  return { v: FORMAT, at: host.now().toISOString(), actor: TEAMGATE, commit, source };
+export function ownStamp(clock: { now(): Date }, commit: string | null, source: string): Stamp {
+  return { v: FORMAT, at: clock.now().toISOString(), actor: TEAMGATE, commit, source };
 }

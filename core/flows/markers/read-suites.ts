@@ -28,7 +28,7 @@ export async function readSuites(site: Site, job: Extract<Job, { kind: "suites" 
   const jobs: Job[] = [];
   const raised = new Set<BranchEvidence>();
   const saved = await attempt(() =>
-    transact(site, async (ledger) => {
+    transact(site.repo.ledger, async (ledger) => {
       for (const evidence of found) {
         const event = await (evidence.passed ? lifting : raising)(site, ledger, evidence);
         if (!event) continue;

@@ -35,7 +35,7 @@ async function track(site: Site, marker: Marker): Promise<void> {
   const leftOver = existing.find((known) => trackedMarkerOf(known.body) === marker.id);
   const issue = leftOver?.number ?? (await threads.openIssue(title, body));
   if (issue === null) return;
-  await transact(site, async (ledger) => {
+  await transact(site.repo.ledger, async (ledger) => {
     const current = (await ledger.markers()).open.find(({ id }) => id === marker.id);
     // It was claimed or cleared meanwhile, or two workflow runs each opened one.
     if (leftOver || !isDeepStrictEqual(current, marker)) site.enqueue({ kind: "tracking" });

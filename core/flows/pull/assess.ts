@@ -10,6 +10,7 @@ import { markerGate } from "./marker-gate.js";
 import type { PullCase } from "./pull-case.js";
 import { reviewStateOf } from "./review-state.js";
 import { signaturesGate, textsToCover } from "./signatures-gate.js";
+import { strandedPulls } from "./stranded-pulls.js";
 
 export interface Assessment {
   verdicts: Verdict[];
@@ -26,7 +27,7 @@ export async function assess(
   const { site, pull } = subject;
   const reviewState = once(async () => {
     if (failure) throw failure;
-    return reviewStateOf(subject, await ledger.thread(pull.number));
+    return reviewStateOf(subject, await ledger.thread(pull.number), strandedPulls);
   });
   const rules: GateRule[] = [
     { gate: "signatures", judge: () => signaturesGate(subject, ledger), mustCover: () => textsToCover(subject) },

@@ -2,16 +2,23 @@ import { Failure } from "../../report/failure.js";
 import { isGateName } from "../../report/verdict.js";
 import { isPolicyPath } from "../../review/review-line.js";
 import type { ReviewState } from "../../review/review-state.js";
+import type { Policy } from "../../team/policy.js";
 import { attempt, isPassing } from "../attempt.js";
 import { loadPolicy } from "../load-policy.js";
 import { policyAt } from "../site.js";
 import type { PullCase } from "./pull-case.js";
-import { strandedPulls } from "./stranded-pulls.js";
 
 type Proposed = Pick<ReviewState, "policyProblems" | "stranded">;
 
+/** Finds the open pull requests that a proposed policy would fail. It asks another gate, so the caller supplies it. */
+export type PolicyTrial = (subject: PullCase, proposed: Policy) => Promise<ReviewState["stranded"]>;
+
 /** Reads the policy as it would stand after the merge. It is only checked: a pull request cannot change its own rules. */
-export async function checkProposedPolicy(subject: PullCase, paths: readonly string[]): Promise<Proposed> {
+export async function checkProposedPolicy(
+  subject: PullCase,
+  paths: readonly string[],
+  tryOnOthers: PolicyTrial,
+): Promise<Proposed> {
   const { site, pull } = subject;
   const touched = paths.filter(isPolicyPath);
   if (touched.length === 0) return withProblems([]);
@@ -26,7 +33,7 @@ export async function checkProposedPolicy(subject: PullCase, paths: readonly str
   if (proposed.kind === "invalid") return withProblems(proposed.problems.map(site.redact));
   if (proposed.kind === "valid") {
     // This is only a warning, so failing to list the pull requests must not leave the gate undecided.
-    const stranded = pull.state === "open" ? await attempt(() => strandedPulls(subject, proposed.policy)) : null;
+    const stranded = pull.state === "open" ? await attempt(() => tryOnOthers(subject, proposed.policy)) : null;
     return {
       policyProblems: proposed.loosened.map(site.redact),
       stranded: stranded instanceof Failure ? null : stranded,

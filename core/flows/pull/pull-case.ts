@@ -3,7 +3,7 @@ import type { ThreadRecord } from "../../ledger/thread-record.js";
 import { type Authors, authorsOf } from "../../review/authors.js";
 import type { Standing } from "../../review/findings.js";
 import { authorsBySigning, joinAuthors } from "../../review/more-authors.js";
-import { checkCommits } from "../../signatures/check.js";
+import { linesOf } from "../../signatures/lines.js";
 import { inParallel } from "../in-parallel.js";
 import { Ledger } from "../ledger/ledger.js";
 import { once } from "../once.js";
@@ -29,9 +29,13 @@ export class PullCase extends Proposal<Pull> {
   /** The authors of the pull requests that GitHub squashed into this one's commits, whose messages may not name them. */
   private readonly squashedAuthors: () => Promise<Authors[]> = once(async () => {
     const { site } = this;
-    const checked = checkCommits((await this.comparison()).commits, { ...site.policy, patterns: [] });
+    const { requiresSignatures, settings, commits: signatures } = site.policy;
+    if (!requiresSignatures || settings.attribution === "any") return [];
+    // A squash that ends with a seat's signature was signed by whoever merged it, and costs no lookup.
+    const endsSigned = (message: string): boolean => signatures.accepted.has(linesOf(message.trimEnd()).at(-1) ?? "");
+    const unsigned = (await this.comparison()).commits.filter(({ message }) => !endsSigned(message));
     const ledger = new Ledger(site.repo.ledger);
-    return inParallel([...(await squashedPulls(site, checked)).values()], async (number) =>
+    return inParallel([...(await squashedPulls(site, unsigned)).values()], async (number) =>
       new PullCase(site, await requirePull(site.repo, number)).authors(await ledger.thread(number)),
     );
   });

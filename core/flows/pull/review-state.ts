@@ -7,10 +7,14 @@ import type { ReviewState } from "../../review/review-state.js";
 import { readReports } from "../markers/reports.js";
 import { heldApprovals } from "./approvals.js";
 import { findingsStateOf } from "./findings-state.js";
-import { checkProposedPolicy } from "./proposed-policy.js";
+import { checkProposedPolicy, type PolicyTrial } from "./proposed-policy.js";
 import type { PullCase } from "./pull-case.js";
 
-export async function reviewStateOf(subject: PullCase, record: ThreadRecord): Promise<ReviewState> {
+export async function reviewStateOf(
+  subject: PullCase,
+  record: ThreadRecord,
+  tryOnOthers: PolicyTrial,
+): Promise<ReviewState> {
   const paths = (await subject.files())?.flatMap(pathsOf) ?? null;
   return {
     head: subject.pull.head.sha,
@@ -18,7 +22,7 @@ export async function reviewStateOf(subject: PullCase, record: ThreadRecord): Pr
     ...(await coverageOn(subject, record)),
     unsent: record.unsent.map(({ actor }) => actor),
     checks: await outstandingChecks(subject, paths),
-    ...(await checkProposedPolicy(subject, paths ?? [])),
+    ...(await checkProposedPolicy(subject, paths ?? [], tryOnOthers)),
   };
 }
 
