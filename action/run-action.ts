@@ -1,7 +1,7 @@
 import * as core from "@actions/core";
 import { getOctokit } from "@actions/github";
 import { Api, newCache } from "../core/adapters/github/api.js";
-import { GitHubError, persevering } from "../core/adapters/github/client.js";
+import { GitHubError, withRetries } from "../core/adapters/github/client.js";
 import { githubClock } from "../core/adapters/github/clock.js";
 import { Meter } from "../core/adapters/github/meter.js";
 import { loginOfToken, repositoryOf, WORKFLOW_LOGIN } from "../core/adapters/github/repository.js";
@@ -10,7 +10,7 @@ import { attempt } from "../core/flows/attempt.js";
 import type { Host } from "../core/flows/host.js";
 import type { Job } from "../core/flows/job.js";
 import type { UnrecordedRed } from "../core/flows/ports/backlog.js";
-import { openSite } from "../core/flows/site.js";
+import { openRepoContext } from "../core/flows/site.js";
 import { submitReview } from "../core/flows/submit-review.js";
 import { allWrites, NO_WRITES, ONLY_COMMENTS, type Writes, withWrites } from "../core/flows/writes.js";
 import { Failure, messageOf } from "../core/report/failure.js";
@@ -66,7 +66,7 @@ function hostOf({ token, login }: Inputs, meter: Meter): Host {
   const clock = githubClock();
   const octokit = getOctokit(token, { baseUrl: GITHUB_API_URL ?? "https://api.github.com" });
   const api = new Api(
-    persevering(octokit, { longestWaitMs: LONGEST_WAIT_MS, onAnswer: clock.onAnswer, meter }),
+    withRetries(octokit, { longestWaitMs: LONGEST_WAIT_MS, onAnswer: clock.onAnswer, meter }),
     GITHUB_REPOSITORY,
     newCache(2 ** 28),
   );
@@ -103,10 +103,10 @@ async function handOver(
       "this event does not say what was reviewed",
       "set the inputs pull-request and commit",
     );
-  const site = await openSite(host);
-  if (!site) throw new Failure("file", "the default branch has no team file, so there is no seat to review as");
-  const findings = await readFindings(file, process.cwd(), site.redact);
-  const { comment, problems } = await submitReview(site, { pull, sha, seat, findings, vouched: inputs.publish });
+  const context = await openRepoContext(host);
+  if (!context) throw new Failure("file", "the default branch has no team file, so there is no seat to review as");
+  const findings = await readFindings(file, process.cwd(), context.redact);
+  const { comment, problems } = await submitReview(context, { pull, sha, seat, findings, vouched: inputs.publish });
   for (const problem of problems) core.error(inert(problem), { title: "The review was refused" });
   return comment;
 }

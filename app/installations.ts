@@ -1,6 +1,6 @@
 import { type Probot, ProbotOctokit } from "probot";
 import { Api, newCache } from "../core/adapters/github/api.js";
-import { type Client, type Patience, persevering } from "../core/adapters/github/client.js";
+import { type Client, type RetryOptions, withRetries } from "../core/adapters/github/client.js";
 import { githubClock } from "../core/adapters/github/clock.js";
 import { repositoryOf } from "../core/adapters/github/repository.js";
 import type { Host } from "../core/flows/host.js";
@@ -22,7 +22,7 @@ export const PlainOctokit: typeof ProbotOctokit = ProbotOctokit.defaults((option
 const LONGEST_WAIT_MS = 65 * 60_000;
 
 /** Whose share of the budget a call comes from. */
-export type Pace = "event" | "bulk" | "survey" | "view";
+export type Priority = "event" | "bulk" | "survey" | "view";
 
 /** The App's way into each installation. They share one cache of bounded size, and nothing else. */
 export class Installations {
@@ -40,12 +40,12 @@ export class Installations {
 
   /** Speaks as the App itself, not as one of its installations. */
   readonly app: () => Promise<Client> = once(async () =>
-    persevering(await this.probot.auth(), { longestWaitMs: LONGEST_WAIT_MS, onAnswer: this.clock.onAnswer }),
+    withRetries(await this.probot.auth(), { longestWaitMs: LONGEST_WAIT_MS, onAnswer: this.clock.onAnswer }),
   );
 
-  async hostOf(installation: number, repository: string, pace: Pace = "event"): Promise<Omit<Host, "enqueue">> {
+  async hostOf(installation: number, repository: string, priority: Priority = "event"): Promise<Omit<Host, "enqueue">> {
     const { appId, login } = await this.identify();
-    const repo = repositoryOf(await this.apiOf(installation, repository, pace), async () => login);
+    const repo = repositoryOf(await this.apiOf(installation, repository, priority), async () => login);
     return {
       ...withWrites(repo, allWrites({ as: "checks", appId })),
       now: this.clock.now,
@@ -53,9 +53,9 @@ export class Installations {
     };
   }
 
-  async apiOf(installation: number, name: string, pace: Pace): Promise<Api> {
-    const key = `${installation} ${pace}`;
-    const client = this.clients.get(key) ?? this.connect(installation, pace);
+  async apiOf(installation: number, name: string, priority: Priority): Promise<Api> {
+    const key = `${installation} ${priority}`;
+    const client = this.clients.get(key) ?? this.connect(installation, priority);
     this.clients.set(key, client);
     return new Api(await client, name, this.cache);
   }
@@ -67,18 +67,18 @@ export class Installations {
     return budget;
   }
 
-  private async connect(installation: number, pace: Pace): Promise<Client> {
+  private async connect(installation: number, priority: Priority): Promise<Client> {
     const budget = this.budgetOf(installation);
-    const patience: Patience = {
+    const retryOptions: RetryOptions = {
       longestWaitMs: LONGEST_WAIT_MS,
-      beforeWrite: () => budget.write(pace === "bulk" ? "bulk" : "event"),
-      beforeRead: pace === "survey" ? () => budget.backgroundCall() : undefined,
+      beforeWrite: () => budget.write(priority === "bulk" ? "bulk" : "event"),
+      beforeRead: priority === "survey" ? () => budget.backgroundCall() : undefined,
       onAnswer: this.clock.onAnswer,
       meter: budget.meter,
     };
     // Nobody waits for a page or a badge through a rate limit.
     const forViews = { longestWaitMs: 0, beforeRead: () => budget.mayView(), onAnswer: budget.noteView };
-    return persevering(await this.probot.auth(installation), { ...patience, ...(pace === "view" && forViews) });
+    return withRetries(await this.probot.auth(installation), { ...retryOptions, ...(priority === "view" && forViews) });
   }
 
   private async identify(): Promise<{ appId: number; login: string }> {

@@ -3,13 +3,13 @@ import type { Job } from "../core/flows/job.js";
 import { jobsForEvent, readWebhook } from "../core/flows/jobs-for-event.js";
 import { POLICY_PATHS } from "../core/team/policy.js";
 import { pushKey } from "./repository-memory.js";
-import type { Workshop } from "./run-task.js";
+import type { AppServices } from "./run-task.js";
 import { RESYNC, type Sweeper } from "./sweeper.js";
 
 const GRANTS = ["created", "added", "unsuspend", "new_permissions_accepted"];
 
 /** Turns a webhook into tasks, and no more: Probot would call a job that outlasts nine seconds a success. */
-export async function receive(shop: Workshop, sweeper: Sweeper, name: string, payload: unknown): Promise<void> {
+export async function receive(shop: AppServices, sweeper: Sweeper, name: string, payload: unknown): Promise<void> {
   const receivedAt = Date.now();
   const event = readWebhook(payload);
   const installation = event.installation?.id;

@@ -5,10 +5,10 @@ import type { Store } from "./store/store.js";
 /** `queued` resolves once the jobs asked for so far are safe. A stamp kept before that could hide a job that was lost. */
 export function memoryOf(store: Store, repository: string, queued: () => Promise<unknown>): Memory {
   return {
-    recall: async () => JSON.parse((await store.read(`resync ${repository}`)).stamps ?? "{}"),
-    keep: async (stamps) => {
+    recall: async () => JSON.parse((await store.read(`resync ${repository}`)).fingerprints ?? "{}"),
+    keep: async (fingerprints) => {
       await queued();
-      await store.write(`resync ${repository}`, "stamps", JSON.stringify(stamps));
+      await store.write(`resync ${repository}`, "stamps", JSON.stringify(fingerprints));
     },
     pushFrom: async (branch, before) => (await store.read(pushKey(repository, branch, before))).after ?? null,
   };

@@ -1,7 +1,7 @@
 import type { Judgement } from "../core/flows/host.js";
 import { isBulk, type Job } from "../core/flows/job.js";
 import { runJob } from "../core/flows/run-job.js";
-import type { Installations, Pace } from "./installations.js";
+import type { Installations, Priority } from "./installations.js";
 import { causeOf, type Log, subjectOf } from "./log.js";
 import type { Metrics } from "./metrics.js";
 import type { Queue, Task } from "./queue/queue.js";
@@ -9,7 +9,7 @@ import type { Reminders } from "./reminders.js";
 import { memoryOf } from "./repository-memory.js";
 import type { Store } from "./store/store.js";
 
-export interface Workshop {
+export interface AppServices {
   installations: Installations;
   queue: Queue;
   store: Store;
@@ -19,7 +19,7 @@ export interface Workshop {
 }
 
 /** Never throws: a failure is logged, counted and tried again. */
-export async function runTask(shop: Workshop, task: Task): Promise<void> {
+export async function runTask(shop: AppServices, task: Task): Promise<void> {
   const { reminders, metrics, log } = shop;
   const started = performance.now();
   const line = (): object => ({ ...subjectOf(task), ms: Math.round(performance.now() - started) });
@@ -41,7 +41,7 @@ export async function runTask(shop: Workshop, task: Task): Promise<void> {
   }
 }
 
-async function perform({ installations, queue, store, reminders }: Workshop, task: Task): Promise<Judgement | null> {
+async function perform({ installations, queue, store, reminders }: AppServices, task: Task): Promise<Judgement | null> {
   const { installation, repository, job } = task;
   const asked: Promise<void>[] = [];
   const enqueue = (next: Job, at?: Date): void => {
@@ -53,7 +53,7 @@ async function perform({ installations, queue, store, reminders }: Workshop, tas
   };
   const memory = memoryOf(store, repository, () => Promise.all(asked));
   try {
-    const host = await installations.hostOf(installation, repository, paceOf(job));
+    const host = await installations.hostOf(installation, repository, priorityOf(job));
     return await runJob({ ...host, enqueue, memory }, job);
   } finally {
     // After the job, whose calls have set the clock.
@@ -62,7 +62,7 @@ async function perform({ installations, queue, store, reminders }: Workshop, tas
   }
 }
 
-function paceOf(job: Job): Pace {
+function priorityOf(job: Job): Priority {
   if (job.kind === "resync") return "survey";
   return isBulk(job) ? "bulk" : "event";
 }

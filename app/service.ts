@@ -9,11 +9,11 @@ import { Dispatcher } from "./queue/dispatcher.js";
 import type { Task } from "./queue/queue.js";
 import { receive } from "./receive.js";
 import { Reminders } from "./reminders.js";
-import { runTask, type Workshop } from "./run-task.js";
+import { type AppServices, runTask } from "./run-task.js";
 import { Sweeper } from "./sweeper.js";
 import { Viewer } from "./views/viewer.js";
 
-export interface Service extends Workshop {
+export interface Service extends AppServices {
   options: Options;
   sweeper: Sweeper;
   viewer: Viewer;
@@ -43,7 +43,7 @@ export function startService(
       .catch((error: unknown) => log.warn({ ...subjectOf(task), cause: causeOf(error) }, "not queued"));
   const reminders = new Reminders(store, installations.clock.now, remind);
   const metrics = new Metrics(queue, installations.budgets);
-  const shop: Workshop = { installations, queue, store, reminders, metrics, log };
+  const shop: AppServices = { installations, queue, store, reminders, metrics, log };
   const sweeper = new Sweeper(shop);
   const viewer = new Viewer(installations);
 

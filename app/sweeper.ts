@@ -4,7 +4,7 @@ import { installationsOf, repositoriesOf } from "../core/adapters/github/install
 import type { Job } from "../core/flows/job.js";
 import { causeOf } from "./log.js";
 import { RETRY_DELAYS_MS } from "./reminders.js";
-import type { Workshop } from "./run-task.js";
+import type { AppServices } from "./run-task.js";
 
 export const RESYNC: Job = { kind: "resync", background: true };
 
@@ -13,7 +13,7 @@ export class Sweeper {
   private readonly sweeps = new Map<string, Promise<void>>();
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly shop: Workshop) {}
+  constructor(private readonly shop: AppServices) {}
 
   /** Resyncs now, and then on the timer. Of several replicas, the first whose timer fires takes that turn. */
   start(everyMs: number): void {

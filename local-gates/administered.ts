@@ -1,20 +1,22 @@
 import { administrationOf } from "../core/adapters/github/administration.js";
 import type { Api } from "../core/adapters/github/api.js";
 import { GitHubError } from "../core/adapters/github/client.js";
-import { adoptedSite } from "../core/flows/adoption/adopted-site.js";
+import { adoptedContext } from "../core/flows/adoption/adopted-site.js";
 import type { Administration } from "../core/flows/ports/administration.js";
-import type { Site } from "../core/flows/site.js";
+import type { RepoContext } from "../core/flows/site.js";
 import { Failure } from "../core/report/failure.js";
 import { connectApi, repositoryOn, requireToken } from "./github.js";
 import { readingHost } from "./hosted-site.js";
 
 /** A repository whose policy is merged, with its settings. */
-export async function openAdministered(named?: string): Promise<{ api: Api; site: Site; admin: Administration }> {
+export async function openAdministered(
+  named?: string,
+): Promise<{ api: Api; context: RepoContext; admin: Administration }> {
   requireToken();
   const api = await connectApi(named);
   const repo = repositoryOn(api);
-  const site = await adoptedSite(readingHost(repo)).catch(explainUnseen(repo.name));
-  return { api, site, admin: administrationOf(api) };
+  const context = await adoptedContext(readingHost(repo)).catch(explainUnseen(repo.name));
+  return { api, context, admin: administrationOf(api) };
 }
 
 export function explainUnseen(repository: string): (error: unknown) => never {

@@ -1,13 +1,13 @@
 import { findCheckout } from "../core/adapters/git/checkout.js";
 import { readFindings } from "../core/adapters/machine/read-findings.js";
-import type { Claim } from "../core/ledger/events.js";
+import type { FindingInput } from "../core/ledger/events.js";
 import type { Redact } from "../core/signatures/redact.js";
 
 /** What --findings names. Without the option, the review found nothing. */
 export async function findingsIn(
   path: string | undefined,
   redact: Redact,
-): Promise<{ claims: Claim[]; problems: string[] }> {
-  if (path === undefined) return { claims: [], problems: [] };
+): Promise<{ inputs: FindingInput[]; problems: string[] }> {
+  if (path === undefined) return { inputs: [], problems: [] };
   return readFindings(path, (await findCheckout(process.cwd()))?.root ?? process.cwd(), redact);
 }

@@ -1,7 +1,7 @@
 import { Octokit } from "@octokit/rest";
 import { tryGit } from "../core/adapters/git/git.js";
 import { Api, newCache } from "../core/adapters/github/api.js";
-import { persevering } from "../core/adapters/github/client.js";
+import { withRetries } from "../core/adapters/github/client.js";
 import { filesOf } from "../core/adapters/github/files.js";
 import { loginOfToken, repositoryOf } from "../core/adapters/github/repository.js";
 import type { Repository } from "../core/flows/ports/repository.js";
@@ -37,7 +37,7 @@ export async function connectApi(named?: string): Promise<Api> {
   });
   let calls = 0;
   const onAnswer = (): void => reportProgress(`${counted(++calls, "call")} to GitHub`);
-  return new Api(persevering(client, { longestWaitMs: 65_000, onAnswer }), name, newCache());
+  return new Api(withRetries(client, { longestWaitMs: 65_000, onAnswer }), name, newCache());
 }
 
 export function requireToken(): void {

@@ -1,6 +1,6 @@
 import type { Host } from "../core/flows/host.js";
 import type { Repository } from "../core/flows/ports/repository.js";
-import { openSite, type Site } from "../core/flows/site.js";
+import { openRepoContext, type RepoContext } from "../core/flows/site.js";
 import { NO_WRITES, type Writes, withWrites } from "../core/flows/writes.js";
 import { Failure } from "../core/report/failure.js";
 
@@ -10,15 +10,15 @@ export function readingHost(repo: Repository, writes: Writes = NO_WRITES): Host 
 }
 
 /** A repository on GitHub under its default branch's policy. */
-export async function anyHostedSite(repo: Repository, writes?: Writes): Promise<Site> {
-  const site = await openSite(readingHost(repo, writes));
-  if (!site) throw new Failure("file", `the default branch of ${repo.name} has no team file and no settings`);
-  return site;
+export async function anyHostedContext(repo: Repository, writes?: Writes): Promise<RepoContext> {
+  const context = await openRepoContext(readingHost(repo, writes));
+  if (!context) throw new Failure("file", `the default branch of ${repo.name} has no team file and no settings`);
+  return context;
 }
 
 /** The same, for commands that cannot work under a broken policy. */
-export async function hostedSite(repo: Repository, writes?: Writes): Promise<Site> {
-  const site = await anyHostedSite(repo, writes);
-  if (site.broken) throw site.broken;
-  return site;
+export async function hostedContext(repo: Repository, writes?: Writes): Promise<RepoContext> {
+  const context = await anyHostedContext(repo, writes);
+  if (context.policyError) throw context.policyError;
+  return context;
 }

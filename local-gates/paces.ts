@@ -5,7 +5,7 @@ import { localHistory } from "../core/adapters/git/local-history.js";
 import { locksIn } from "../core/adapters/machine/locks.js";
 import { interruptible } from "../core/adapters/machine/processes.js";
 import { thisMachine } from "../core/adapters/machine/this-machine.js";
-import { type Paces, stopIfAborted } from "../core/flows/local/paces.js";
+import { type LocalContext, stopIfAborted } from "../core/flows/local/paces.js";
 import { printable } from "../core/report/words.js";
 import { placeOf } from "./place.js";
 import { openProject, type Project } from "./project.js";
@@ -17,8 +17,8 @@ const CLI = join(dirname(fileURLToPath(import.meta.url)), "teamgate.js");
 const HOOK_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
 /** Runs work in the current checkout, with INT, TERM and HUP turned into `paces.signal`. */
-export function withPaces<T>(
-  work: (paces: Paces, project: Project) => Promise<T>,
+export function withLocalContext<T>(
+  work: (local: LocalContext, project: Project) => Promise<T>,
   notesDir?: string,
   open: () => Promise<Project> = openProject,
 ): Promise<T> {
@@ -28,7 +28,7 @@ export function withPaces<T>(
     try {
       const project = await open();
       for (const name of HOOK_VARIABLES) delete process.env[name];
-      return await work(pacesFor(project, signal, notesDir), project);
+      return await work(localContextFor(project, signal, notesDir), project);
     } catch (error) {
       // Ctrl-C reaches a running git too, and its failure is then not the news.
       stopIfAborted(signal);
@@ -38,7 +38,7 @@ export function withPaces<T>(
 }
 
 /** For another worktree of the same repository, give `{ ...project, root }`. Progress goes to stderr. */
-export function pacesFor(project: Project, signal: AbortSignal, notesDir?: string): Paces {
+export function localContextFor(project: Project, signal: AbortSignal, notesDir?: string): LocalContext {
   const { root, mainRoot, policy } = project;
   const place = placeOf(project, notesDir);
   const { notes } = place;

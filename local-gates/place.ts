@@ -3,19 +3,19 @@ import { worktreeAt } from "../core/adapters/git/worktree.js";
 import { notesAt } from "../core/adapters/machine/notes.js";
 import type { Place } from "../core/flows/local/branches.js";
 import type { Notes } from "../core/flows/ports/machine.js";
-import { knobsOf } from "../core/paces/knobs.js";
+import { envOptionsOf } from "../core/paces/knobs.js";
 import type { Project } from "./project.js";
 
 export function placeOf(
   { root, commonDir, policy: { settings } }: Project,
   notesDir?: string,
 ): Place & { notes: Notes } {
-  const knobs = knobsOf(process.env);
-  const notes = notesAt(resolve(notesDir ?? knobs.notes ?? join(commonDir, "teamgate")));
+  const envOptions = envOptionsOf(process.env);
+  const notes = notesAt(resolve(notesDir ?? envOptions.notes ?? join(commonDir, "teamgate")));
   return {
     worktree: worktreeAt(root, settings.gates.junit),
     settings,
-    knobs,
+    envOptions,
     notes,
     // The round's code is loaded only where there has been one.
     roundBranch: async () =>

@@ -3,7 +3,7 @@ import { once, onceEach } from "../core/flows/once.js";
 import type { Hosted, RoundHost } from "../core/flows/round/round-host.js";
 import { ONLY_COMMENTS } from "../core/flows/writes.js";
 import { limitsOf } from "../core/round/limits.js";
-import { withPaces } from "./paces.js";
+import { withLocalContext } from "./paces.js";
 import { openMainProject } from "./project.js";
 
 /** Runs work on the repository's round, from any of its worktrees. `repo` names it on GitHub. */
@@ -11,16 +11,16 @@ export function withRound<T>(work: (host: RoundHost) => Promise<T>, repo?: strin
   const connected = once(() => connect(repo));
   // A site remembers each branch's tip, and a close outlasts that.
   const hosted = async (): Promise<Hosted> => {
-    const { site, writer } = await connected();
-    return { site: { ...site, tipOf: onceEach(site.repo.history.tip) }, writer };
+    const { context, writer } = await connected();
+    return { context: { ...context, tipOf: onceEach(context.repo.history.tip) }, writer };
   };
-  return withPaces(
-    (paces, { policy }) =>
+  return withLocalContext(
+    (local, { policy }) =>
       work({
-        ...paces,
+        ...local,
         rules: policy,
         limits: limitsOf(policy.settings),
-        git: roundGit(paces.home),
+        git: roundGit(local.home),
         hosted,
       }),
     undefined,
@@ -30,12 +30,12 @@ export function withRound<T>(work: (host: RoundHost) => Promise<T>, repo?: strin
 
 /** Loaded late, as most of a round needs no GitHub. */
 async function connect(repo: string | undefined): Promise<Hosted> {
-  const [{ connectApi, repositoryOn, requireToken }, { hostedSite }, { pullWriterOf }] = await Promise.all([
+  const [{ connectApi, repositoryOn, requireToken }, { hostedContext }, { pullWriterOf }] = await Promise.all([
     import("./github.js"),
     import("./hosted-site.js"),
     import("../core/adapters/github/pull-writer.js"),
   ]);
   requireToken();
   const api = await connectApi(repo);
-  return { site: await hostedSite(repositoryOn(api), ONLY_COMMENTS), writer: pullWriterOf(api) };
+  return { context: await hostedContext(repositoryOn(api), ONLY_COMMENTS), writer: pullWriterOf(api) };
 }

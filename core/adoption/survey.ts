@@ -16,7 +16,7 @@ export interface Address {
 }
 
 /** What a history shows of who works in a repository. It takes commits newest first, and keeps only the recent ones. */
-export class Survey {
+export class HistorySummary {
   readonly recent: Commit[] = [];
   private readonly agentCommits = new Map<string, number>();
 

@@ -1,6 +1,13 @@
-import type { Claim } from "../ledger/events.js";
+import type { FindingInput } from "../ledger/events.js";
 import { clipped } from "../report/words.js";
-import { BASELINES, claimOf, DIRECTIONS, MAX_PER_REVIEW, readClaims, SEVERITIES } from "../review/claims.js";
+import {
+  BASELINES,
+  DIRECTIONS,
+  findingInputOf,
+  MAX_PER_REVIEW,
+  readFindingInputs,
+  SEVERITIES,
+} from "../review/claims.js";
 import type { CommandLine, Fence } from "./command-lines.js";
 import { Refusal, Words } from "./words.js";
 
@@ -23,7 +30,7 @@ export function titlesIn(text: string): number {
 }
 
 /** Tags count only before the title, so a title that quotes one stays prose. */
-export function readFindingLine(words: Words): Claim {
+export function readFindingLine(words: Words): FindingInput {
   const severity = words.maybe(new RegExp(`^(${SEVERITIES.join("|")})$`, "i"));
   const tags = new Set(severity ? [severity.toLowerCase()] : []);
   const bare = new RegExp(`^(${[...DIRECTIONS, ...BASELINES].join("|")})$`, "i");
@@ -41,7 +48,7 @@ export function readFindingLine(words: Words): Claim {
     const given = axis.filter((tag) => tags.has(tag));
     return given.length === 1 ? given[0] : undefined;
   };
-  return claimOf({
+  return findingInputOf({
     title: words.remainder("a title", 500),
     severity: sole(SEVERITIES),
     direction: sole(DIRECTIONS),
@@ -49,13 +56,13 @@ export function readFindingLine(words: Words): Claim {
   });
 }
 
-export function readReviewFences(fences: readonly Fence[], comment: Source): Claim[] {
+export function readReviewFences(fences: readonly Fence[], comment: Source): FindingInput[] {
   const unreadable = fences.find(({ language }) => language === UNREADABLE_FENCE);
   if (unreadable) throw new Refusal(clipped(unreadable.content.trim(), 2000) || "the findings could not be read");
   const lists = fences.filter(({ language }) => LIST_LANGUAGES.includes(language));
-  const claims = lists.flatMap(({ content, line }) => {
-    const { claims, problems } = readClaims("the comment", content);
-    if (problems.length === 0) return claims;
+  const inputs = lists.flatMap(({ content, line }) => {
+    const { inputs, problems } = readFindingInputs("the comment", content);
+    if (problems.length === 0) return inputs;
     throw new Refusal(
       problems
         .slice(0, 10)
@@ -68,8 +75,8 @@ export function readReviewFences(fences: readonly Fence[], comment: Source): Cla
     throw new Refusal("findings must stand below the command, in a fenced block marked yaml or json");
   }
   requireReadableFindingLines(comment);
-  if (claims.length > MAX_PER_REVIEW) throw new Refusal(`a review can have at most ${MAX_PER_REVIEW} findings`);
-  return claims;
+  if (inputs.length > MAX_PER_REVIEW) throw new Refusal(`a review can have at most ${MAX_PER_REVIEW} findings`);
+  return inputs;
 }
 
 /** A review may give its findings as `finding` lines. With one of them refused or unread, it must not pass for complete. */

@@ -1,4 +1,4 @@
-import type { Claim } from "../ledger/events.js";
+import type { FindingInput } from "../ledger/events.js";
 import { oneLine } from "../report/text.js";
 import { UNREADABLE_FENCE } from "./findings.js";
 
@@ -8,12 +8,12 @@ export const MAX_CHARACTERS = 64_000;
 /** The comment that says what a findings file says. `problems` are those that will get it refused. */
 export function reviewComment(
   sha: string,
-  read: { claims: readonly Claim[]; problems: readonly string[] },
+  read: { inputs: readonly FindingInput[]; problems: readonly string[] },
   signature: string,
   note?: string,
 ): { body: string; problems: readonly string[] } {
   // One line for each finding, so that no text of theirs can start a line and close the fence.
-  const entries = read.claims.map((claim) => JSON.stringify(claim, (_, value) => value ?? undefined)).join(",\n");
+  const entries = read.inputs.map((claim) => JSON.stringify(claim, (_, value) => value ?? undefined)).join(",\n");
   const tooLong =
     entries.length > MAX_CHARACTERS
       ? [`the findings take more than the ${MAX_CHARACTERS} characters that a comment holds`]

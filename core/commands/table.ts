@@ -1,5 +1,5 @@
 import { nearest } from "../documents/explain.js";
-import type { Claim } from "../ledger/events.js";
+import type { FindingInput } from "../ledger/events.js";
 import { GATES, type Gate } from "../report/verdict.js";
 import { clipped } from "../report/words.js";
 import type { CommandLine } from "./command-lines.js";
@@ -13,8 +13,8 @@ export type MarkerCommand =
   | { name: "clear"; marker: string; reason: string };
 
 export type ReviewCommand =
-  | { name: "review"; sha: string; claims: Claim[] }
-  | { name: "finding"; claim: Claim }
+  | { name: "review"; sha: string; inputs: FindingInput[] }
+  | { name: "finding"; claim: FindingInput }
   | { name: "close"; findings: string[] | "all"; sha: string | null; reason: string }
   | { name: "reopen" | "accept" | "decline"; findings: string[]; reason: string };
 
@@ -108,7 +108,7 @@ export const COMMENT_COMMANDS: readonly Entry[] = [
     read: (words, line, comment) => ({
       name: "review",
       sha: words.sha(),
-      claims: readReviewFences(line.fences, comment),
+      inputs: readReviewFences(line.fences, comment),
     }),
   },
   {

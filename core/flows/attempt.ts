@@ -11,6 +11,6 @@ export async function attempt<T>(work: () => Promise<T>): Promise<T | Failure> {
 }
 
 /** Whether trying again later could help, with nothing changed by anyone. */
-export function isPassing(failure: Failure): boolean {
+export function isRetryable(failure: Failure): boolean {
   return failure.id === "github";
 }

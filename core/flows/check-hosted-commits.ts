@@ -5,12 +5,12 @@ import { type HostedCommit, isFromUnsignedAccount } from "../signatures/hosted.j
 import { batchesOf } from "../signatures/patterns.js";
 import { asSigned, isMendedBySigning } from "../signatures/unsigned.js";
 import type { Policy } from "../team/policy.js";
-import type { Site } from "./site.js";
+import type { RepoContext } from "./site.js";
 import { squashedPulls } from "./squashed-pulls.js";
 
 /** Checks the commits that `base` lacks, leaving out those that `since` covers. A passed pull request's squash is signed. */
 export async function checkHostedCommits(
-  site: Site,
+  context: RepoContext,
   base: string,
   commits: readonly HostedCommit[],
   policy: Policy,
@@ -21,20 +21,20 @@ export async function checkHostedCommits(
     await nextTurn();
     for (const one of checkCommits(batch, policy, (commit) => isFromUnsignedAccount(commit, policy))) checked.push(one);
   }
-  const judged = await withoutOlder(site, base, checked, policy);
+  const judged = await withoutOlder(context, base, checked, policy);
   const unsigned = judged.filter(({ violations }) => violations.some(isMendedBySigning)).map(({ commit }) => commit);
-  return asSigned(judged, new Set((await squashedPulls(site, unsigned)).keys()));
+  return asSigned(judged, new Set((await squashedPulls(context, unsigned)).keys()));
 }
 
 async function withoutOlder(
-  site: Site,
+  context: RepoContext,
   base: string,
   checked: CheckedCommit<HostedCommit>[],
   { team: { since } }: Policy,
 ): Promise<CheckedCommit<HostedCommit>[]> {
   if (!since || checked.every(({ violations }) => violations.length === 0)) return checked;
 
-  const { history } = site.repo;
+  const { history } = context.repo;
   const boundary = await history.resolve(since);
   if (!boundary)
     throw new Failure("since-missing", `since names no commit: ${since}`, "correct identity.since in the team file");

@@ -6,26 +6,26 @@ import { attempt } from "./attempt.js";
 import { checkHostedCommits } from "./check-hosted-commits.js";
 import type { Judgement } from "./host.js";
 import type { Job } from "./job.js";
-import type { Site } from "./site.js";
+import type { RepoContext } from "./site.js";
 
 type PushJob = Extract<Job, { kind: "push" }>;
 
 /** Posts nothing: a pass for part of a branch, with no body read, would show on its pull request as the whole verdict. */
-export async function judgePush(site: Site, job: PushJob): Promise<Judgement> {
-  const judged = site.broken ?? (await attempt(() => pushedVerdict(site, job)));
+export async function judgePush(context: RepoContext, job: PushJob): Promise<Judgement> {
+  const judged = context.policyError ?? (await attempt(() => pushedVerdict(context, job)));
   return {
     pull: null,
     commit: job.after,
-    verdicts: [asPosted(judged instanceof Failure ? undecided("signatures", judged) : judged, site.policy)],
+    verdicts: [asPosted(judged instanceof Failure ? undecided("signatures", judged) : judged, context.policy)],
     fault: null,
   };
 }
 
-async function pushedVerdict(site: Site, { branch, before, after }: PushJob): Promise<Verdict> {
-  const { policy, repo, about } = site;
+async function pushedVerdict(context: RepoContext, { branch, before, after }: PushJob): Promise<Verdict> {
+  const { policy, repo, about } = context;
   // A new branch has no commit before it, and after a force-push that commit may be gone.
   const start = /^0+$/.test(before) ? null : await repo.history.resolve(before);
-  const trunk = branch === about.defaultBranch ? null : await site.tipOf(about.defaultBranch);
+  const trunk = branch === about.defaultBranch ? null : await context.tipOf(about.defaultBranch);
   const base = start ?? trunk;
   if (!base)
     throw new Failure(
@@ -38,7 +38,7 @@ async function pushedVerdict(site: Site, { branch, before, after }: PushJob): Pr
   // What a merge brought in from the default branch was judged there.
   const fresh = trunk && new Set((await repo.history.compare(trunk, after)).commits.map(({ hash }) => hash));
   const commits = await checkHostedCommits(
-    site,
+    context,
     base,
     pushed.filter(({ hash }) => !fresh || fresh.has(hash)),
     policy,

@@ -4,13 +4,13 @@ import { redactedMarker } from "../report/marker-verdict.js";
 import { asPosted } from "../report/observed.js";
 import { postedVerdict, unposted } from "../report/posted-verdict.js";
 import { checkName, type Gate, undecided, type Verdict } from "../report/verdict.js";
-import { attempt, isPassing } from "./attempt.js";
+import { attempt, isRetryable } from "./attempt.js";
 import { inParallel } from "./in-parallel.js";
 import { Ledger } from "./ledger/ledger.js";
 import { markerVerdictOn, pullsByHead } from "./markers/head-verdict.js";
 import type { PullSummary } from "./ports/pulls.js";
 import type { Results } from "./ports/results.js";
-import { integrationBranches, type Site } from "./site.js";
+import { integrationBranches, type RepoContext } from "./site.js";
 
 export interface BranchState {
   name: string;
@@ -38,29 +38,29 @@ const POSTED_GATES: readonly Gate[] = ["signatures", "review"];
  * A whole repository at a glance, for about one read for each pull request, and no write.
  * The red-marker gate is judged here. The other two are given as they were last posted.
  */
-export async function readOverview(site: Site, limit: number = Number.POSITIVE_INFINITY): Promise<Overview> {
-  const ledger = new Ledger(site.repo.ledger);
+export async function readOverview(context: RepoContext, limit: number = Number.POSITIVE_INFINITY): Promise<Overview> {
+  const ledger = new Ledger(context.repo.ledger);
   const [log, names, open] = await Promise.all([
     attempt(() => ledger.markers()),
-    integrationBranches(site),
-    limit > 0 ? site.repo.pulls.open() : [],
+    integrationBranches(context),
+    limit > 0 ? context.repo.pulls.open() : [],
   ]);
-  const problem = site.broken ?? (log instanceof Failure ? log : null);
-  if (problem && isPassing(problem)) throw problem;
+  const problem = context.policyError ?? (log instanceof Failure ? log : null);
+  if (problem && isRetryable(problem)) throw problem;
   const markers = log instanceof Failure ? [] : log.open;
   const branches = await inParallel(names, async (name): Promise<BranchState> => {
     const state = problem ? "undecided" : markers.some(({ branch }) => branch === name) ? "red" : "green";
-    return { name: site.redact(name), state, suites: await site.suitesOf(name) };
+    return { name: context.redact(name), state, suites: await context.suitesOf(name) };
   });
 
-  const [onHead, postedOn] = [pullsByHead(open), postedReader(site.repo.results)];
+  const [onHead, postedOn] = [pullsByHead(open), postedReader(context.repo.results)];
   const pulls = await inParallel(open.toSorted((a, b) => b.number - a.number).slice(0, limit), async (pull) => {
     const marker = problem
-      ? asPosted(undecided("red-marker", problem), site.policy)
-      : (await markerVerdictOn(site, ledger, onHead.get(pull.head.sha) ?? [])).verdicts;
+      ? asPosted(undecided("red-marker", problem), context.policy)
+      : (await markerVerdictOn(context, ledger, onHead.get(pull.head.sha) ?? [])).verdicts;
     return { pull, verdicts: [await postedOn(pull.head.sha), marker].flat() };
   });
-  const shown = markers.map((marker) => redactedMarker(marker, site.redact));
+  const shown = markers.map((marker) => redactedMarker(marker, context.redact));
   return { problem, branches, markers: shown, pulls, openPulls: open.length };
 }
 

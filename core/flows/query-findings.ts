@@ -4,10 +4,10 @@ import { inParallel } from "./in-parallel.js";
 import { Ledger } from "./ledger/ledger.js";
 import type { Pull } from "./ports/pulls.js";
 import { findingsStateOf } from "./pull/findings-state.js";
-import { PullCase } from "./pull/pull-case.js";
+import { PullContext } from "./pull/pull-case.js";
 import { coverageOn } from "./pull/review-state.js";
-import { settle } from "./pull/settle.js";
-import type { Site } from "./site.js";
+import { applyCommands } from "./pull/settle.js";
+import type { RepoContext } from "./site.js";
 
 export interface PullFindings extends FindingsState {
   pull: Pull;
@@ -15,35 +15,38 @@ export interface PullFindings extends FindingsState {
   owed: string[];
 }
 
-/** Open, merged or closed, with the commands that have not run yet. `site` must be read-only. */
-export async function findingsOnPull(site: Site, pull: Pull): Promise<PullFindings> {
-  const subject = new PullCase(site, pull);
-  const { ledger, failure } = await settle(subject);
+/** Open, merged or closed, with the commands that have not run yet. `context` must be read-only. */
+export async function findingsOnPull(context: RepoContext, pull: Pull): Promise<PullFindings> {
+  const pr = new PullContext(context, pull);
+  const { ledger, failure } = await applyCommands(pr);
   if (failure) throw failure;
   const record = await ledger.thread(pull.number);
-  const owed = hasReviewLine(site) && pull.state !== "closed" ? (await coverageOn(subject, record)).owed : [];
-  return { pull, ...(await findingsStateOf(subject, record)), owed };
+  const owed = hasReviewLine(context) && pull.state !== "closed" ? (await coverageOn(pr, record)).owed : [];
+  return { pull, ...(await findingsStateOf(pr, record)), owed };
 }
 
 /** Looks at the newest `limit` pull requests that can have a finding or owe a review, and gives those that do. */
-export async function findingsOnPulls(site: Site, limit: number): Promise<{ pulls: PullFindings[]; more: boolean }> {
-  const { repo } = site;
+export async function findingsOnPulls(
+  context: RepoContext,
+  limit: number,
+): Promise<{ pulls: PullFindings[]; more: boolean }> {
+  const { repo } = context;
   const ledger = new Ledger(repo.ledger);
   const commit = await ledger.commit();
   const recorded = (commit ? await repo.ledger.listAll(commit) : []).flatMap((path) => threadOf(path) ?? []);
   // One that lands unreviewed leaves nothing in the ledger.
-  const merged = hasReviewLine(site) ? (await repo.pulls.lastMerged(limit + 1)).map(({ number }) => number) : [];
+  const merged = hasReviewLine(context) ? (await repo.pulls.lastMerged(limit + 1)).map(({ number }) => number) : [];
   const numbers = [...new Set([...recorded, ...merged])].sort((a, b) => b - a);
 
   const found = await inParallel(numbers.slice(0, limit), async (number) => {
-    const isWorthReading = hasReviewLine(site) || (await ledger.thread(number)).findings.length > 0;
+    const isWorthReading = hasReviewLine(context) || (await ledger.thread(number)).findings.length > 0;
     const pull = isWorthReading ? await repo.pulls.get(number) : null;
-    return pull && pull.state !== "closed" ? [await findingsOnPull(site, pull)] : [];
+    return pull && pull.state !== "closed" ? [await findingsOnPull(context, pull)] : [];
   });
   const pulls = found.flat().filter(({ findings, owed }) => findings.length + owed.length > 0);
   return { pulls, more: numbers.length > limit };
 }
 
-function hasReviewLine({ policy }: Site): boolean {
+function hasReviewLine({ policy }: RepoContext): boolean {
   return (policy.settings.policies["review-line"].after ?? []).length > 0;
 }

@@ -9,7 +9,7 @@ import { updateTrackingIssues } from "./markers/tracking.js";
 import { updateBranch } from "./markers/update-branch.js";
 import { judgePull } from "./pull/judge-pull.js";
 import { checkObserving, checkPolicy, resync } from "./resync.js";
-import { openSite, type Site } from "./site.js";
+import { openRepoContext, type RepoContext } from "./site.js";
 
 /** These give no verdict, so a host that posts none has no use for them. */
 const ONLY_WRITE: readonly Job["kind"][] = ["audit", "branch", "tracking"];
@@ -21,41 +21,45 @@ export async function runJob(host: Host, job: Job): Promise<Judgement | null> {
   if (job.kind === "audit") return auditPush(host, job).then(() => null);
   // Taken for an issue's, a pull request's finding would be refused for good.
   if (job.kind === "issue" && (await host.repo.pulls.get(job.number))) return judgePull(host, { ...job, kind: "pull" });
-  const site = await openSite(host);
-  if (!site) return null;
-  if (job.kind === "group") return judgeGroup(site, job);
+  const context = await openRepoContext(host);
+  if (!context) return null;
+  if (job.kind === "group") return judgeGroup(context, job);
   if (job.kind === "push") {
-    await checkObserving(site, job);
-    return judgePush(site, job);
+    await checkObserving(context, job);
+    return judgePush(context, job);
   }
-  await runChore(site, job);
+  await runChore(context, job);
   return null;
 }
 
-function runChore(site: Site, job: Exclude<Job, { kind: "pull" | "audit" | "group" | "push" }>): Promise<void> {
+function runChore(
+  context: RepoContext,
+  job: Exclude<Job, { kind: "pull" | "audit" | "group" | "push" }>,
+): Promise<void> {
   switch (job.kind) {
     case "issue":
-      return runIssueCommands(site, job.number);
+      return runIssueCommands(context, job.number);
     case "head":
-      return promptHead(site, job.sha, job.force);
+      return enqueueHead(context, job.sha, job.force);
     case "suites":
-      return readSuites(site, job);
+      return readSuites(context, job);
     case "branch":
-      return updateBranch(site, job.branch);
+      return updateBranch(context, job.branch);
     case "tracking":
-      return updateTrackingIssues(site);
+      return updateTrackingIssues(context);
     case "policy":
-      return checkPolicy(site);
+      return checkPolicy(context);
     case "resync":
-      return resync(site);
+      return resync(context);
   }
 }
 
 /** Payloads name no pull request for a fork's commit, so the open ones are matched by head. */
-async function promptHead(site: Site, sha: string, force: boolean | undefined): Promise<void> {
-  const pulls = (await site.repo.pulls.probablyOpen()).filter(({ head }) => head.sha === sha);
-  for (const { number } of pulls) site.enqueue({ kind: "pull", number, force });
-  for (const group of await queuedGroups(site)) {
-    if (group.sha === sha || pulls.length > 0) site.enqueue({ ...group, force: group.sha === sha ? force : undefined });
+async function enqueueHead(context: RepoContext, sha: string, force: boolean | undefined): Promise<void> {
+  const pulls = (await context.repo.pulls.probablyOpen()).filter(({ head }) => head.sha === sha);
+  for (const { number } of pulls) context.enqueue({ kind: "pull", number, force });
+  for (const group of await queuedGroups(context)) {
+    if (group.sha === sha || pulls.length > 0)
+      context.enqueue({ ...group, force: group.sha === sha ? force : undefined });
   }
 }

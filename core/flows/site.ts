@@ -15,12 +15,12 @@ import type { UnrecordedRed } from "./ports/backlog.js";
 import type { About } from "./ports/repository.js";
 
 /** A repository under the policy on its default branch, for the length of one job. */
-export interface Site extends Host {
+export interface RepoContext extends Host {
   about: About;
-  /** The defaults while `broken`, so that the default owners can waive for the repair. */
+  /** The defaults while `policyError`, so that the default owners can waive for the repair. */
   policy: Policy;
   /** Why the policy cannot be used. Every gate is then undecided. */
-  broken: Failure | null;
+  policyError: Failure | null;
   redact: Redact;
   tipOf(branch: string): Promise<string | null>;
   isIntegration(branch: string): boolean;
@@ -30,7 +30,11 @@ export interface Site extends Host {
 }
 
 /** Null for a repository with neither a team file nor settings, where nothing is posted. */
-export async function openSite(host: Host, known?: About, suitesAge?: "fresh" | "recalled"): Promise<Site | null> {
+export async function openRepoContext(
+  host: Host,
+  known?: About,
+  suitesAge?: "fresh" | "recalled",
+): Promise<RepoContext | null> {
   const { repo } = host;
   const about = known ?? (await repo.about());
   const tipOf = onceEach(repo.history.tip);
@@ -54,7 +58,7 @@ export async function openSite(host: Host, known?: About, suitesAge?: "fresh" | 
     ...host,
     about,
     policy,
-    broken: loaded instanceof Failure ? loaded : loaded.kind === "invalid" ? invalidPolicy(loaded.problems) : null,
+    policyError: loaded instanceof Failure ? loaded : loaded.kind === "invalid" ? invalidPolicy(loaded.problems) : null,
     redact: redactor(patterns),
     tipOf,
     isIntegration: integrationMatcher(policy.settings, about.defaultBranch),
@@ -79,17 +83,17 @@ export function policyAt({ repo: { files } }: Host, commitOf: (path: string) => 
   return { read: (path) => files.read(commitOf(path), path), readElsewhere: files.readElsewhere };
 }
 
-export async function integrationBranches(site: Site): Promise<string[]> {
-  const globs = (site.policy.settings.integration ?? []).filter((glob) => !glob.startsWith("!"));
-  if (!site.policy.settings.integration) return [site.about.defaultBranch];
+export async function integrationBranches(context: RepoContext): Promise<string[]> {
+  const globs = (context.policy.settings.integration ?? []).filter((glob) => !glob.startsWith("!"));
+  if (!context.policy.settings.integration) return [context.about.defaultBranch];
   const found = await Promise.all(
     globs.map(async (glob) => {
       const { base, isGlob } = picomatch.scan(glob);
       if (!isGlob && !glob.endsWith("/")) return [glob];
-      return (await site.repo.history.branchesStartingWith(base)).map(({ branch }) => branch);
+      return (await context.repo.history.branchesStartingWith(base)).map(({ branch }) => branch);
     }),
   );
-  return [...new Set(found.flat())].filter(site.isIntegration);
+  return [...new Set(found.flat())].filter(context.isIntegration);
 }
 
 function invalidPolicy(problems: readonly string[]): Failure {

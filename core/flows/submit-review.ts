@@ -1,11 +1,11 @@
 import { reviewComment } from "../commands/review-comment.js";
 import { nearest } from "../documents/explain.js";
-import type { Actor, Claim } from "../ledger/events.js";
+import type { Actor, FindingInput } from "../ledger/events.js";
 import { Failure } from "../report/failure.js";
-import { hasAccess, speakerOf } from "../team/speaker.js";
+import { commenterOf, hasAccess } from "../team/speaker.js";
 import { seatNamed } from "../team/team.js";
 import { renderSignature } from "../team/template.js";
-import type { Site } from "./site.js";
+import type { RepoContext } from "./site.js";
 
 export interface Submission {
   pull: number;
@@ -13,7 +13,7 @@ export interface Submission {
   sha: string;
   seat: string;
   /** Already redacted. */
-  findings: { claims: readonly Claim[]; problems: readonly string[] };
+  findings: { inputs: readonly FindingInput[]; problems: readonly string[] };
   /** This process will run the comment itself, so its account needs no access of its own. */
   vouched: boolean;
   /** Markdown to go above the signature. */
@@ -25,18 +25,21 @@ export interface Submission {
  * Findings that cannot be read are posted too, as such: the gate then waits for them.
  */
 export async function submitReview(
-  site: Site,
+  context: RepoContext,
   submission: Submission,
 ): Promise<{ comment: number; problems: readonly string[]; actor: Actor }> {
-  if (site.broken) throw site.broken;
-  const { policy, repo } = site;
+  if (context.policyError) throw context.policyError;
+  const { policy, repo } = context;
   const seat = seatNamed(policy.team, submission.seat);
   if (!seat) {
     const hint = nearest(
       submission.seat,
       policy.team.seats.map(({ name }) => name),
     );
-    throw new Failure("seat", `the team file on ${site.about.defaultBranch} has no seat "${submission.seat}"${hint}`);
+    throw new Failure(
+      "seat",
+      `the team file on ${context.about.defaultBranch} has no seat "${submission.seat}"${hint}`,
+    );
   }
   const { body, problems } = reviewComment(
     submission.sha,
@@ -48,7 +51,7 @@ export async function submitReview(
   // A comment from an account without access is ignored in silence, which would lose the findings.
   const login = await repo.self();
   const role = submission.vouched ? "write" : await repo.roleOf(login);
-  const { actor, doubt } = speakerOf(
+  const { actor, doubt } = commenterOf(
     { account: { login, isBot: false }, role, text: body, openedForSeat: false },
     policy,
   );

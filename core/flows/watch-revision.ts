@@ -12,10 +12,10 @@ import { type Host, readOnly } from "./host.js";
 import type { Pull } from "./ports/pulls.js";
 import type { Repository } from "./ports/repository.js";
 import { heldApprovals } from "./pull/approvals.js";
-import { PullCase } from "./pull/pull-case.js";
+import { PullContext } from "./pull/pull-case.js";
 import { requirePull } from "./pull/require-pull.js";
-import { settle } from "./pull/settle.js";
-import { openSite } from "./site.js";
+import { applyCommands } from "./pull/settle.js";
+import { openRepoContext } from "./site.js";
 
 export interface Watch {
   tip: string;
@@ -70,14 +70,14 @@ async function postsOn(repo: Repository, number: number, expected: Expectation):
 /** Only what the gate takes for a review: a comment that it would refuse is none. */
 async function reviewsOn(host: Host, number: number): Promise<string[]> {
   const pull = await requirePull(host.repo, number);
-  const site = await openSite(readOnly(host), pull.repository);
-  if (!site || site.broken)
-    throw site?.broken ?? new Failure("file", "the default branch has no team file or settings");
-  const subject = new PullCase(site, pull);
-  const { ledger, failure } = await settle(subject);
+  const context = await openRepoContext(readOnly(host), pull.repository);
+  if (!context || context.policyError)
+    throw context?.policyError ?? new Failure("file", "the default branch has no team file or settings");
+  const pr = new PullContext(context, pull);
+  const { ledger, failure } = await applyCommands(pr);
   if (failure) throw failure;
   const recorded = (await ledger.thread(number)).reviews.map(({ source }) => source);
-  return [...recorded, ...(await heldApprovals(subject)).map(({ id }) => `approval ${id}`)];
+  return [...recorded, ...(await heldApprovals(pr)).map(({ id }) => `approval ${id}`)];
 }
 
 async function handBacksOn(repo: Repository, threads: readonly number[]): Promise<HandBack[]> {

@@ -2,13 +2,13 @@ import { type LedgerEvent, validate } from "../../schema/generated/ledger-event.
 import { dig, parsedJson } from "../documents/conform.js";
 import { Failure } from "../report/failure.js";
 
-export type { Actor, Change, Claim, LedgerEvent, Marker } from "../../schema/generated/ledger-event.js";
+export type { Actor, Change, Claim as FindingInput, LedgerEvent, Marker } from "../../schema/generated/ledger-event.js";
 
 /** The format of new events. Lines in an earlier format stay readable, and are never rewritten. */
 export const FORMAT = 2;
 
 /** The fields that every event has. */
-export type Stamp = Pick<LedgerEvent, "v" | "at" | "actor" | "commit" | "source">;
+export type EventHeader = Pick<LedgerEvent, "v" | "at" | "actor" | "commit" | "source">;
 
 export type Line =
   | { kind: "event"; number: number; text: string; event: LedgerEvent }

@@ -1,4 +1,4 @@
-import type { LedgerEvent, Marker, Stamp } from "./events.js";
+import type { EventHeader, LedgerEvent, Marker } from "./events.js";
 
 /** A segment is closed at this many events, which bounds what any verdict must read. */
 export const SEGMENT_EVENTS = 500;
@@ -61,7 +61,7 @@ export function foldMarkers(events: readonly LedgerEvent[]): MarkerLog {
   return { open: [...open.values()], last, seen };
 }
 
-export function checkpointOf({ open, last, seen }: MarkerLog, { v, at, actor, source }: Stamp): LedgerEvent {
+export function checkpointOf({ open, last, seen }: MarkerLog, { v, at, actor, source }: EventHeader): LedgerEvent {
   return {
     v,
     type: "marker.checkpoint",

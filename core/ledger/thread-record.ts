@@ -26,14 +26,14 @@ export interface ThreadRecord {
   /** What `/teamgate sign` recorded. */
   signings: PullSigned[];
   /** Refused reviews that were neither resent nor waived since. */
-  unsent: CommandRefused[];
+  refusedReviews: CommandRefused[];
   /** For each source already acted on, why it was refused, or null. */
   outcomes: Map<string, string | null>;
 }
 
 export function foldThread(events: readonly LedgerEvent[]): ThreadRecord {
   const findings = new Map<string, FindingHistory>();
-  const record: ThreadRecord = { findings: [], reviews: [], signings: [], unsent: [], outcomes: new Map() };
+  const record: ThreadRecord = { findings: [], reviews: [], signings: [], refusedReviews: [], outcomes: new Map() };
   for (const event of events) {
     record.outcomes.set(event.source, event.type === "command.refused" ? event.why : null);
     if ("findings" in event) for (const id of event.findings) findings.get(id)?.acts.push(event);
@@ -42,12 +42,12 @@ export function foldThread(events: readonly LedgerEvent[]): ThreadRecord {
         findings.set(event.finding, { raised: event, acts: [] });
         break;
       case "command.refused":
-        if (event.holds_review) record.unsent.push(event);
+        if (event.holds_review) record.refusedReviews.push(event);
         break;
       case "review.recorded":
         record.reviews.push(event);
         // A reviewer that forgot to sign resends under its name, from the same account.
-        record.unsent = record.unsent.filter(({ actor }) =>
+        record.refusedReviews = record.refusedReviews.filter(({ actor }) =>
           actor.as === "account" ? actor.login !== event.actor.login : !isSameActor(actor, event.actor),
         );
         break;
@@ -55,7 +55,7 @@ export function foldThread(events: readonly LedgerEvent[]): ThreadRecord {
         record.signings.push(event);
         break;
       case "waiver.granted":
-        if (event.gate === "review") record.unsent = [];
+        if (event.gate === "review") record.refusedReviews = [];
         break;
     }
   }

@@ -1,4 +1,4 @@
-import type { LedgerEvent, Marker, Stamp } from "../ledger/events.js";
+import type { EventHeader, LedgerEvent, Marker } from "../ledger/events.js";
 import type { MarkerLog } from "../ledger/marker-log.js";
 import { isSameName } from "./evidence.js";
 
@@ -19,8 +19,8 @@ export function markerFor({ branch, suite, reason }: Cause, { open }: MarkerLog)
 }
 
 /** One open marker for each branch and cause: a repeat adds to it. */
-export function raisingEvent(cause: Cause, log: MarkerLog, stamp: Stamp, latest: boolean): LedgerEvent {
+export function raisingEvent(cause: Cause, log: MarkerLog, header: EventHeader, latest: boolean): LedgerEvent {
   const open = markerFor(cause, log);
-  if (open) return { ...stamp, type: "marker.repeated", marker: open.id, latest, url: cause.url };
-  return { ...stamp, type: "marker.raised", marker: `R${log.last + 1}`, ...cause };
+  if (open) return { ...header, type: "marker.repeated", marker: open.id, latest, url: cause.url };
+  return { ...header, type: "marker.raised", marker: `R${log.last + 1}`, ...cause };
 }

@@ -6,7 +6,7 @@ const SLOT_TRY_MS = 20_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** What the environment may adjust. An empty variable counts as unset. */
-export interface Knobs extends Limits {
+export interface EnvOptions extends Limits {
   base: string | null;
   /** The first is the tip. Null: the settings decide. */
   integration: string[] | null;
@@ -19,7 +19,7 @@ export interface Knobs extends Limits {
   slotWaitMs: number;
 }
 
-export function knobsOf(env: Readonly<Record<string, string | undefined>>): Knobs {
+export function envOptionsOf(env: Readonly<Record<string, string | undefined>>): EnvOptions {
   const text = (name: string): string | null => env[name]?.trim() || null;
   const number = (name: string, otherwise: number, wanted: string, form: RegExp): number => {
     const typed = text(name);

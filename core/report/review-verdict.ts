@@ -24,7 +24,7 @@ export function reviewVerdict(review: ReviewState, policy: Policy): Verdict {
     blockingFindings,
     proposedPolicy,
     failedChecks,
-    unsentReviews,
+    reviewsToResend,
     ownerReview,
     missingReviews,
     missingChecks,
@@ -100,9 +100,9 @@ function proposedPolicy({ policyProblems: [first] }: ReviewState): Obstacle | nu
   };
 }
 
-function unsentReviews({ unsent, head }: ReviewState): Obstacle | null {
-  if (unsent.length === 0) return null;
-  const names = joined([...new Set(unsent.map(nameOf))]);
+function reviewsToResend({ refusedReviews, head }: ReviewState): Obstacle | null {
+  if (refusedReviews.length === 0) return null;
+  const names = joined([...new Set(refusedReviews.map(nameOf))]);
   return {
     state: "waiting",
     says: t`Waiting for ${names} to resend a refused review`,

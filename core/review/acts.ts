@@ -1,6 +1,6 @@
 import type { ReviewCommand } from "../commands/table.js";
 import { Refusal } from "../commands/words.js";
-import type { Change, Claim, LedgerEvent, Stamp } from "../ledger/events.js";
+import type { Change, EventHeader, FindingInput, LedgerEvent } from "../ledger/events.js";
 import type { ThreadRecord } from "../ledger/thread-record.js";
 import { isSameActor } from "../team/actor.js";
 import { isAuthor } from "./authors.js";
@@ -14,7 +14,7 @@ const ACT_TYPES = {
   decline: "finding.declined",
 } as const;
 
-export interface Scene extends Standing {
+export interface ReviewContext extends Standing {
   record: ThreadRecord;
   /** The current change. */
   change: Change;
@@ -23,44 +23,54 @@ export interface Scene extends Standing {
 }
 
 /** The events that a seat's or a person's command amounts to. Throws `Refusal`. */
-export function reviewEvents(command: ReviewCommand, stamp: Stamp, scene: Scene): LedgerEvent[] {
-  const { findings } = findingsOf(scene.record, scene);
-  const { change } = scene;
-  if (command.name === "review") return recorded(command.claims, findings, stamp, scene);
+export function reviewEvents(command: ReviewCommand, header: EventHeader, reviewContext: ReviewContext): LedgerEvent[] {
+  const { findings } = findingsOf(reviewContext.record, reviewContext);
+  const { change } = reviewContext;
+  if (command.name === "review") return recorded(command.inputs, findings, header, reviewContext);
   if (command.name === "finding") {
     const standing = findings.filter(({ closure }) => !closure);
-    return raisingEvents([command.claim], { all: findings, standing, authors: scene.authors }, stamp, change);
+    return raisingEvents([command.claim], { all: findings, standing, authors: reviewContext.authors }, header, change);
   }
-  const ids = targetsOf(command, findings, stamp, scene).map(({ id }) => id);
-  return [{ ...stamp, type: ACT_TYPES[command.name], findings: ids, reason: command.reason, change }];
+  const ids = targetsOf(command, findings, header, reviewContext).map(({ id }) => id);
+  return [{ ...header, type: ACT_TYPES[command.name], findings: ids, reason: command.reason, change }];
 }
 
-function recorded(claims: readonly Claim[], all: readonly Finding[], stamp: Stamp, scene: Scene): LedgerEvent[] {
-  const { change, named } = scene;
-  const { actor } = stamp;
-  const on = { ...stamp, commit: named.head };
+function recorded(
+  inputs: readonly FindingInput[],
+  all: readonly Finding[],
+  header: EventHeader,
+  reviewContext: ReviewContext,
+): LedgerEvent[] {
+  const { change, named } = reviewContext;
+  const { actor } = header;
+  const on = { ...header, commit: named.head };
   // A tool that reports the same thing on every run must not undo another's closure. `reopen` does that.
   const standing = all.filter(({ closure }) => !closure || !isSameActor(closure.actor, actor));
-  const isCurrent = scene.isCurrent(named, "reviewed");
+  const isCurrent = reviewContext.isCurrent(named, "reviewed");
   // A push cannot outrun a reviewer: what blocked an earlier head is recorded against this one.
-  const kept = claims.filter(({ severity }) => isCurrent || severity === "blocking");
+  const kept = inputs.filter(({ severity }) => isCurrent || severity === "blocking");
   const found = [
-    ...raisingEvents(kept, { all, standing, authors: scene.authors }, on, change),
-    ...(isCurrent ? insistingEvents(claims, all, on, change) : []),
+    ...raisingEvents(kept, { all, standing, authors: reviewContext.authors }, on, change),
+    ...(isCurrent ? insistingEvents(inputs, all, on, change) : []),
   ];
   // Any review from its account stands in for one that was refused unsigned, so an author's would wave that away.
-  const isAwaited = scene.record.unsent.some(
+  const isAwaited = reviewContext.record.refusedReviews.some(
     (refused) => refused.actor.as === "account" && refused.actor.login === actor.login,
   );
-  if (isAwaited && !actor.owner && isAuthor(actor, scene.authors)) return found;
+  if (isAwaited && !actor.owner && isAuthor(actor, reviewContext.authors)) return found;
   return [{ ...on, commit: (isCurrent ? named : change).head, type: "review.recorded", change: named }, ...found];
 }
 
 type Act = Extract<ReviewCommand, { findings: unknown }>;
 
-function targetsOf(command: Act, findings: readonly Finding[], { actor }: Stamp, scene: Scene): Finding[] {
-  if (!scene.isCurrent(scene.named, "whole"))
-    throw new Refusal(`that commit is not the current change; the head is ${scene.change.head}`);
+function targetsOf(
+  command: Act,
+  findings: readonly Finding[],
+  { actor }: EventHeader,
+  reviewContext: ReviewContext,
+): Finding[] {
+  if (!reviewContext.isCurrent(reviewContext.named, "whole"))
+    throw new Refusal(`that commit is not the current change; the head is ${reviewContext.change.head}`);
   const isCloser = (finding: Finding): boolean => mayClose(actor, finding);
   const closersOf = (some: readonly Finding[]): string =>
     some.some(({ authors }) => isAuthor(actor, authors))
@@ -79,7 +89,7 @@ function targetsOf(command: Act, findings: readonly Finding[], { actor }: Stamp,
     const refuse = (why: string): Refusal => new Refusal(`to ${command.name} ${id}: ${why}`);
     const asAcceptor = command.name === "accept" || (command.name === "reopen" && finding.acceptance !== null);
     if (asAcceptor) {
-      if (!mayAccept(actor, finding.authors, scene.policies))
+      if (!mayAccept(actor, finding.authors, reviewContext.policies))
         throw refuse("only an owner can, or a seat under accept-with-finding that is not an author");
     } else if (command.name === "decline") {
       if (!isAuthor(actor, finding.authors)) throw refuse("only an author can");

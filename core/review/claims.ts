@@ -1,6 +1,6 @@
 import * as format from "../../schema/generated/findings.js";
 import { type Problem, readDocument } from "../documents/read-document.js";
-import type { Claim } from "../ledger/events.js";
+import type { FindingInput } from "../ledger/events.js";
 import type { Redact } from "../signatures/redact.js";
 
 export const SEVERITIES = ["blocking", "advisory", "critical", "suggestion"] as const;
@@ -8,12 +8,12 @@ export const DIRECTIONS = ["certifies-falsely", "fails-closed"] as const;
 export const BASELINES = ["regression", "new-surface"] as const;
 export const MAX_PER_REVIEW = 200;
 
-export interface ClaimsReading {
-  claims: Claim[];
+export interface ParsedFindings {
+  inputs: FindingInput[];
   problems: Problem[];
 }
 
-export function claimOf({
+export function findingInputOf({
   title,
   severity,
   body,
@@ -21,7 +21,7 @@ export function claimOf({
   line,
   direction,
   baseline,
-}: format.FindingsFile[number]): Claim {
+}: format.FindingsFile[number]): FindingInput {
   return {
     severity: severity === "advisory" || severity === "suggestion" ? "advisory" : "blocking",
     title: title.trim() || "(no title)",
@@ -34,12 +34,12 @@ export function claimOf({
 }
 
 /** A YAML or JSON list. An empty text is an error: a reviewer that died leaves one. */
-export function readClaims(file: string, text: string): ClaimsReading {
+export function readFindingInputs(file: string, text: string): ParsedFindings {
   const { value, problems } = readDocument(file, text, format);
-  return { claims: value?.map(claimOf) ?? [], problems };
+  return { inputs: value?.map(findingInputOf) ?? [], problems };
 }
 
-export function redactedClaim(claim: Claim, redact: Redact): Claim {
+export function redactedInput(claim: FindingInput, redact: Redact): FindingInput {
   const { title, body, path } = claim;
   return {
     ...claim,

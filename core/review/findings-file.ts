@@ -2,10 +2,10 @@ import { type SarifFile, schema, validate } from "../../schema/generated/sarif.j
 import { dig, parsedJson } from "../documents/conform.js";
 import { explain } from "../documents/explain.js";
 import { describeProblems } from "../documents/read-document.js";
-import type { Claim } from "../ledger/events.js";
+import type { FindingInput } from "../ledger/events.js";
 import { clipped } from "../report/words.js";
 import { type Redact, WITHHELD } from "../signatures/redact.js";
-import { claimOf, MAX_PER_REVIEW, readClaims, redactedClaim } from "./claims.js";
+import { findingInputOf, MAX_PER_REVIEW, readFindingInputs, redactedInput } from "./claims.js";
 
 const MAX_CHARACTERS = 32 * 1024 * 1024;
 
@@ -17,10 +17,10 @@ export interface FindingsFile {
 }
 
 /** Problems name their place, and any one of them refuses the whole file. */
-export function readFindingsFile(file: FindingsFile, redact: Redact): { claims: Claim[]; problems: string[] } {
+export function readFindingsFile(file: FindingsFile, redact: Redact): { inputs: FindingInput[]; problems: string[] } {
   const { path } = file;
-  const refused = (...problems: string[]): { claims: Claim[]; problems: string[] } => ({
-    claims: [],
+  const refused = (...problems: string[]): { inputs: FindingInput[]; problems: string[] } => ({
+    inputs: [],
     problems: problems.map(redact),
   });
   if (file.text.length > MAX_CHARACTERS) return refused(`${path} is larger than 32 MiB`);
@@ -30,8 +30,8 @@ export function readFindingsFile(file: FindingsFile, redact: Redact): { claims: 
   if (json === undefined && /^\s*\{/.test(text) && text.includes('"runs"'))
     return refused(`${path} looks like SARIF, but is not valid JSON`);
   if (dig(json, "runs") === undefined) {
-    const { claims, problems } = readClaims(path, text);
-    if (problems.length === 0) return { claims: claims.map((claim) => redactedClaim(claim, redact)), problems: [] };
+    const { inputs, problems } = readFindingInputs(path, text);
+    if (problems.length === 0) return { inputs: inputs.map((claim) => redactedInput(claim, redact)), problems: [] };
     // The parser quotes the file, and a pattern may not know a fragment of a forbidden line.
     const isClean = redact(text) === text;
     return refused(...describeProblems(problems).map((line) => (isClean ? line : line.replace(/".*"/s, WITHHELD))));
@@ -43,20 +43,20 @@ export function readFindingsFile(file: FindingsFile, redact: Redact): { claims: 
     invocations?.some(({ executionSuccessful }) => executionSuccessful === false),
   );
   if (failed >= 0) return refused(`${path}: runs[${failed}] says that its tool did not finish`);
-  const claims = json.runs.flatMap((run) => claimsOfRun(run, file.root));
-  if (claims.length > MAX_PER_REVIEW)
-    return refused(`${path} has ${claims.length} results, and a review can have at most ${MAX_PER_REVIEW}`);
+  const inputs = json.runs.flatMap((run) => findingsOfRun(run, file.root));
+  if (inputs.length > MAX_PER_REVIEW)
+    return refused(`${path} has ${inputs.length} results, and a review can have at most ${MAX_PER_REVIEW}`);
   // Redacted whole, as a pattern might not know a clipped line.
-  const clip = (claim: Claim): Claim => ({
+  const clip = (claim: FindingInput): FindingInput => ({
     ...claim,
     title: clipped(claim.title, 500),
     body: claim.body && clipped(claim.body, 10_000),
   });
-  return { claims: claims.map((claim) => clip(redactedClaim(claim, redact))), problems: [] };
+  return { inputs: inputs.map((claim) => clip(redactedInput(claim, redact))), problems: [] };
 }
 
 /** Level `error` blocks, as it does in GitHub's code scanning. SARIF's default level is `warning`. */
-function claimsOfRun({ results, tool }: SarifFile["runs"][number], root: string): Claim[] {
+function findingsOfRun({ results, tool }: SarifFile["runs"][number], root: string): FindingInput[] {
   const rules = tool?.driver?.rules ?? [];
   // CodeQL keeps its rules, and so their levels, in extensions.
   const extended = tool?.extensions?.flatMap((extension) => extension.rules ?? []) ?? [];
@@ -83,7 +83,7 @@ function claimsOfRun({ results, tool }: SarifFile["runs"][number], root: string)
       const rule = (ruleId === undefined ? undefined : byId.get(ruleId)) ?? rules[ruleIndex];
       const place = locations?.[0]?.physicalLocation;
       const [first = "", ...rest] = message.text.trim().split(/\r?\n/);
-      return claimOf({
+      return findingInputOf({
         title: first,
         body: [...rest, ...(ruleId ? [`Rule: ${ruleId}`] : [])].join("\n"),
         severity: (level ?? rule?.defaultConfiguration?.level) === "error" ? "blocking" : "advisory",

@@ -1,4 +1,4 @@
-import type { Actor, Change, Claim } from "../ledger/events.js";
+import type { Actor, Change, FindingInput } from "../ledger/events.js";
 import type { FindingAct, FindingHistory, ThreadRecord } from "../ledger/thread-record.js";
 import { isAmongSeats, isSameActor } from "../team/actor.js";
 import type { Policies } from "../team/settings.js";
@@ -15,7 +15,7 @@ export interface Standing {
   policies: Policies;
 }
 
-export interface Finding extends Claim {
+export interface Finding extends FindingInput {
   id: string;
   finder: Actor;
   /** Who counts as an author for this finding. */

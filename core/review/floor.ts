@@ -1,4 +1,4 @@
-import type { Claim, Stamp } from "../ledger/events.js";
+import type { EventHeader, FindingInput } from "../ledger/events.js";
 import type { ThreadRecord } from "../ledger/thread-record.js";
 import type { Policies } from "../team/settings.js";
 import { type Authors, isAuthor } from "./authors.js";
@@ -16,7 +16,7 @@ export interface Floor {
 function countsByRound({ reviews, findings }: ThreadRecord, authors: Authors): number[] {
   // A review that came after the next push is recorded on that later head, and is no round.
   const late = new Set(reviews.filter(({ commit, change }) => commit !== change.head).map(({ source }) => source));
-  const counts = ({ actor, source }: Stamp): boolean => !late.has(source) && !isAuthor(actor, authors);
+  const counts = ({ actor, source }: EventHeader): boolean => !late.has(source) && !isAuthor(actor, authors);
   const fresh = new Map(reviews.filter(counts).map(({ commit }) => [commit, 0]));
   for (const { raised } of findings) {
     const count = fresh.get(raised.commit);
@@ -41,7 +41,7 @@ export function floorOf(record: ThreadRecord, authors: Authors, setting: Policie
   return { rounds, critical: null };
 }
 
-export function deferralOf({ severity, direction, baseline }: Claim, { critical }: Floor): string | null {
+export function deferralOf({ severity, direction, baseline }: FindingInput, { critical }: Floor): string | null {
   if (!critical) return null;
   if (severity === "advisory") return "advisory at the critical floor";
   return direction === "fails-closed" && baseline === "new-surface"

@@ -1,5 +1,5 @@
 import { Refusal } from "../commands/words.js";
-import type { Actor, Change, Claim, LedgerEvent, Stamp } from "../ledger/events.js";
+import type { Actor, Change, EventHeader, FindingInput, LedgerEvent } from "../ledger/events.js";
 import { isSameActor } from "../team/actor.js";
 import { type Authors, recordedAuthors } from "./authors.js";
 import { blocks, type Finding } from "./findings.js";
@@ -12,18 +12,18 @@ export function nextFindingNumber(ids: readonly string[]): number {
 
 /** Raises the claims that are new. A finder who repeats one of `standing` adds nothing, so a re-run makes no copies. */
 export function raisingEvents(
-  claims: readonly Claim[],
+  inputs: readonly FindingInput[],
   { all, standing, authors }: { all: readonly Finding[]; standing: readonly Finding[]; authors: Authors },
-  stamp: Stamp,
+  header: EventHeader,
   change: Change,
 ): LedgerEvent[] {
-  const known = new Set(foundBy(stamp.actor, standing).map(keyOf));
-  const fresh = [...new Map(claims.map((claim) => [keyOf(claim), claim]))].filter(([key]) => !known.has(key));
+  const known = new Set(foundBy(header.actor, standing).map(keyOf));
+  const fresh = [...new Map(inputs.map((claim) => [keyOf(claim), claim]))].filter(([key]) => !known.has(key));
   if (all.length + fresh.length > MAX_FINDINGS)
     throw new Refusal(`a pull request can have at most ${MAX_FINDINGS} findings`);
   const first = nextFindingNumber(all.map(({ id }) => id));
   return fresh.map(([, claim], index) => ({
-    ...stamp,
+    ...header,
     type: "finding.raised",
     finding: `F${first + index}`,
     claim,
@@ -34,22 +34,22 @@ export function raisingEvents(
 
 /** A finding that its finder still finds after a push goes back to the author, whose time starts again. */
 export function insistingEvents(
-  claims: readonly Claim[],
+  inputs: readonly FindingInput[],
   findings: readonly Finding[],
-  stamp: Stamp,
+  header: EventHeader,
   change: Change,
 ): LedgerEvent[] {
-  const repeated = new Set(claims.map(keyOf));
-  const ids = foundBy(stamp.actor, findings)
+  const repeated = new Set(inputs.map(keyOf));
+  const ids = foundBy(header.actor, findings)
     .filter((finding) => blocks(finding) && !finding.askedAt && !finding.decline && repeated.has(keyOf(finding)))
     .map(({ id }) => id);
-  return ids.length > 0 ? [{ ...stamp, type: "finding.reopened", findings: ids, reason: "found again", change }] : [];
+  return ids.length > 0 ? [{ ...header, type: "finding.reopened", findings: ids, reason: "found again", change }] : [];
 }
 
 function foundBy(actor: Actor, findings: readonly Finding[]): Finding[] {
   return findings.filter(({ finder }) => isSameActor(finder, actor));
 }
 
-function keyOf({ severity, title, body, path, line, direction, baseline }: Claim): string {
+function keyOf({ severity, title, body, path, line, direction, baseline }: FindingInput): string {
   return JSON.stringify([severity, title, body, path, line, direction, baseline]);
 }

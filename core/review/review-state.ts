@@ -17,7 +17,7 @@ export interface FindingsState {
 export interface ReviewState extends FindingsState, Coverage {
   head: string;
   /** Reviewers whose review was refused, and neither resent nor waived. */
-  unsent: Actor[];
+  refusedReviews: Actor[];
   /** Checks that the policies ask for on the head, and that have not passed. */
   checks: { name: string; state: "failed" | "missing" }[];
   /** What is wrong with the policy files that the change proposes. */

@@ -9,8 +9,8 @@ export function waiversOf(events: readonly LedgerEvent[], gate: Gate): WaiverGra
     event.type === "waiver.granted" && event.gate === gate;
   if (gate !== "review" || !events.some(isWaiver)) return events.filter(isWaiver);
 
-  const { findings, reviews, unsent } = foldThread(events);
-  if (unsent.length > 0) return [];
+  const { findings, reviews, refusedReviews } = foldThread(events);
+  if (refusedReviews.length > 0) return [];
   // A review that repeats an open finding tells the owner nothing new.
   const byReview = new Set(reviews.map(({ source }) => source));
   const blocks = new Set<LedgerEvent>(

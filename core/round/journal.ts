@@ -1,4 +1,4 @@
-import { type Fact, type RoundEvent, stamped, type Told } from "./record.js";
+import { type Fact, type RoundEvent, type Told, withHeader } from "./record.js";
 import { applied, type Round } from "./round.js";
 
 export type Telling = Pick<Told, "key" | "kind" | "to" | "seat" | "message">;
@@ -23,7 +23,7 @@ export class Journal {
 
   add(...facts: readonly Fact[]): void {
     for (const fact of facts) {
-      const event = stamped(fact, this.now);
+      const event = withHeader(fact, this.now);
       this.added.push(event);
       this.apply(event);
     }

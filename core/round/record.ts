@@ -9,9 +9,9 @@ const FORMAT = 2;
 /** Every other type is still written as format 1, so a round that uses none of these opens in the first release. */
 const SINCE_FORMAT_2: readonly RoundEvent["type"][] = ["item.added", "item.returned", "item.reclaimed", "fix.admitted"];
 
-type Unstamped<Event> = Event extends unknown ? Omit<Event, "v" | "at"> : never;
+type WithoutHeader<Event> = Event extends unknown ? Omit<Event, "v" | "at"> : never;
 /** An event before it is given its time. */
-export type Fact = Unstamped<RoundEvent>;
+export type Fact = WithoutHeader<RoundEvent>;
 
 export interface Reading {
   events: RoundEvent[];
@@ -34,7 +34,7 @@ export function readRecord(path: string, text: string): Reading {
   return { events, whole };
 }
 
-export function stamped(fact: Fact, now: number): RoundEvent {
+export function withHeader(fact: Fact, now: number): RoundEvent {
   const event = { v: SINCE_FORMAT_2.includes(fact.type) ? 2 : 1, at: new Date(now).toISOString(), ...fact };
   // A line that could not be read back would stop the whole round.
   if (!isEvent(event)) throw new RangeError(`a ${fact.type} event does not fit the record's schema`);

@@ -5,7 +5,7 @@ import type { Finding } from "../review/findings.js";
 import { personActor } from "../team/actor.js";
 import type { Policy } from "../team/policy.js";
 import { loginOf, type Policies, withOneReview } from "../team/settings.js";
-import { isOwner, speakerOf } from "../team/speaker.js";
+import { commenterOf, isOwner } from "../team/speaker.js";
 import type { Seat } from "../team/team.js";
 import { renderSignature } from "../team/template.js";
 import type { Round } from "./round.js";
@@ -39,7 +39,7 @@ export function localActor(name: string, policy: Policy): Actor {
   const seat = requireSeat(policy.team, name);
   const account = { login: settings.logins.get(seat.name.toLowerCase()) ?? "", isBot: false };
   const text = renderSignature(policy.bodies.template, seat);
-  return { ...speakerOf({ account, role: "write", text, openedForSeat: false }, policy).actor, trust: "declared" };
+  return { ...commenterOf({ account, role: "write", text, openedForSeat: false }, policy).actor, trust: "declared" };
 }
 
 /**

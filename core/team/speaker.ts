@@ -17,7 +17,7 @@ export interface Account {
   isBot: boolean;
 }
 
-export interface Utterance {
+export interface WrittenComment {
   account: Account;
   role: Role;
   text: string;
@@ -26,7 +26,7 @@ export interface Utterance {
 }
 
 /** `doubt` says why the account speaks neither as a seat nor as a person, and how it could. */
-export interface Speaker {
+export interface Commenter {
   actor: Actor;
   doubt: string | null;
 }
@@ -51,15 +51,15 @@ export function seatsBoundTo(login: string, { team, settings }: Policy): Seat[] 
 }
 
 /** Who a comment speaks as. The account is known to have access. */
-export function speakerOf(utterance: Utterance, policy: Policy): Speaker {
-  const { account, role, openedForSeat } = utterance;
+export function commenterOf(written: WrittenComment, policy: Policy): Commenter {
+  const { account, role, openedForSeat } = written;
   const { login } = account;
-  const doubted = (doubt: string): Speaker => ({ actor: accountActor(login), doubt });
+  const doubted = (doubt: string): Commenter => ({ actor: accountActor(login), doubt });
   const { hasShape } = policy.bodies;
-  const lines = linesOf(utterance.text);
+  const lines = linesOf(written.text);
   const last = lines[lastAuthoredLine(lines, (line) => hasShape(line) || OWNER_LINE.test(line))] ?? "";
 
-  if (hasShape(last)) return signedSpeaker(last, utterance, policy);
+  if (hasShape(last)) return signedCommenter(last, written, policy);
   // An agent whose signature has slipped out of place must not pass for the person behind its account.
   if (lines.flatMap(linesAsSeen).some(hasShape))
     return doubted("the signature must be the comment's last line, with no indentation or invisible characters");
@@ -80,7 +80,7 @@ export function speakerOf(utterance: Utterance, policy: Policy): Speaker {
   );
 }
 
-function signedSpeaker(signature: string, { account: { login }, role }: Utterance, policy: Policy): Speaker {
+function signedCommenter(signature: string, { account: { login }, role }: WrittenComment, policy: Policy): Commenter {
   const { bodies } = policy;
   const { role: claimed } = claimIn(bodies.template, signature);
   // Authorship may fall to any seat of the model, but rights go only to the role that was signed.

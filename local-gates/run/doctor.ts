@@ -17,13 +17,13 @@ const ORDER: readonly Diagnosis["state"][] = ["ok", "not-checked", "warning", "p
 const INDENT = 13;
 
 export async function doctor(options: NamedHost & { repo?: string }): Promise<Outcome> {
-  const { api, site, admin } = await openAdministered(options.repo);
-  const checks = await diagnose({ site, admin, activity: activityOf(api), host: options, wanted: await wanted() });
+  const { api, context, admin } = await openAdministered(options.repo);
+  const checks = await diagnose({ context, admin, activity: activityOf(api), host: options, wanted: await wanted() });
   const count = (state: Diagnosis["state"]): number => checks.filter((check) => check.state === state).length;
   const summary = { problems: count("problem"), warnings: count("warning"), not_checked: count("not-checked") };
   const json: DoctorReport = {
     schema: { name: "teamgate.doctor", version: 1 },
-    repository: site.repo.name,
+    repository: context.repo.name,
     checks,
     summary,
   };

@@ -13,7 +13,7 @@ import type { Policy } from "../../core/team/policy.js";
 import type { FindingsReport } from "../../schema/generated/reports/findings.js";
 import type { Outcome } from "../cli/command.js";
 import { connect } from "../github.js";
-import { hostedSite } from "../hosted-site.js";
+import { hostedContext } from "../hosted-site.js";
 import { withRound } from "../round.js";
 
 const SCHEMA = { name: "teamgate.findings", version: 1 } as const;
@@ -71,15 +71,15 @@ async function inRound(host: RoundHost, round: Round): Promise<Listing> {
 }
 
 async function onGitHub(number: number | undefined, flags: Flags): Promise<Listing> {
-  const site = await hostedSite(await connect(flags.repo));
+  const context = await hostedContext(await connect(flags.repo));
   const { pulls, more } =
     number === undefined
-      ? await findingsOnPulls(site, flags.limit)
-      : { pulls: [await findingsOnPull(site, await requirePull(site.repo, number))], more: false };
+      ? await findingsOnPulls(context, flags.limit)
+      : { pulls: [await findingsOnPull(context, await requirePull(context.repo, number))], more: false };
 
   const json: FindingsReport = {
     schema: SCHEMA,
-    repository: site.repo.name,
+    repository: context.repo.name,
     findings: pulls.flatMap(({ pull, findings }) => findings.map((finding) => findingRecord(pull.number, finding))),
     pulls: pulls.map(({ pull: { number, state, head }, floor, revision, owed }) => ({
       ...{ number, state, head: head.sha, rounds: floor.rounds, critical_floor: floor.critical },
@@ -88,7 +88,9 @@ async function onGitHub(number: number | undefined, flags: Flags): Promise<Listi
     more,
   };
   const parts = [
-    ...(pulls.length > 0 ? pulls.map((found) => textOf(found, site.policy)) : ["No findings, and no review is owed."]),
+    ...(pulls.length > 0
+      ? pulls.map((found) => textOf(found, context.policy))
+      : ["No findings, and no review is owed."]),
     ...(more ? [`Only the newest ${flags.limit} pull requests were read; --limit reads more.`] : []),
   ];
   return { exit: "listed", text: parts.join("\n\n"), json };

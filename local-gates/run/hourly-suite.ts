@@ -1,26 +1,26 @@
 import { hourlyPass } from "../../core/flows/local/hourly-suite.js";
-import { commandFor, type Paces, stopIfAborted } from "../../core/flows/local/paces.js";
+import { commandFor, type LocalContext, stopIfAborted } from "../../core/flows/local/paces.js";
 import { messageOf } from "../../core/report/failure.js";
 import type { Outcome } from "../cli/command.js";
-import { pacesFor, withPaces } from "../paces.js";
+import { localContextFor, withLocalContext } from "../paces.js";
 import { openProject } from "../project.js";
 import { outcomeOf } from "./hub-sweep.js";
 
 export function runHourlySuite({ loop = false, force = false }: { loop?: boolean; force?: boolean }): Promise<Outcome> {
-  return withPaces(async (paces) =>
-    loop ? repeat(paces, force) : outcomeOf(await hourlyPass(paces, { force }), paces.notes.dir),
+  return withLocalContext(async (local) =>
+    loop ? repeat(local, force) : outcomeOf(await hourlyPass(local, { force }), local.notes.dir),
   );
 }
 
 /** Ends only by a signal. The settings are read again for each pass, and a pass that cannot run is only reported. */
-async function repeat(first: Paces, force: boolean): Promise<never> {
-  const { machine, knobs, notes, signal, say } = first;
+async function repeat(first: LocalContext, force: boolean): Promise<never> {
+  const { machine, envOptions, notes, signal, say } = first;
   commandFor(first, "suite");
   for (let count = 0; ; count += 1) {
-    const due = machine.now().getTime() + knobs.hourlyIntervalMs;
+    const due = machine.now().getTime() + envOptions.hourlyIntervalMs;
     try {
-      const paces = pacesFor(await openProject(), signal);
-      say(outcomeOf(await hourlyPass(paces, { force: force && count === 0 }), notes.dir).text);
+      const local = localContextFor(await openProject(), signal);
+      say(outcomeOf(await hourlyPass(local, { force: force && count === 0 }), notes.dir).text);
     } catch (error) {
       say(`hourly suite ERROR: ${messageOf(error)}`);
     }

@@ -6,7 +6,7 @@ import { QUEUE, readQueued } from "../../core/flows/local/sweep-queue.js";
 import { Failure } from "../../core/report/failure.js";
 import type { SuitePassReport } from "../../schema/generated/reports/suite-pass.js";
 import type { Outcome } from "../cli/command.js";
-import { withPaces } from "../paces.js";
+import { withLocalContext } from "../paces.js";
 
 const EXITS = { GREEN: "green", SKIPPED: "skipped", RED: "red", "NO REPORT": "no-report", ERROR: "error" } as const;
 
@@ -17,9 +17,9 @@ export async function runHubSweep(queueDir: string): Promise<Outcome> {
   // The settings are those of the worktree that queued it, for as long as that exists.
   const { top } = await readQueued(notesAt(dir), key);
   if (top && existsSync(top)) process.chdir(top);
-  return withPaces(async (paces) => {
-    process.chdir(paces.home);
-    return outcomeOf(await hubSweep(paces, key), dir);
+  return withLocalContext(async (local) => {
+    process.chdir(local.home);
+    return outcomeOf(await hubSweep(local, key), dir);
   }, dir);
 }
 

@@ -1,8 +1,8 @@
 import { GitHubError } from "../../core/adapters/github/client.js";
 import { type Repair, repairLedger } from "../../core/flows/ledger/repair.js";
 import type { Repository } from "../../core/flows/ports/repository.js";
-import { openSite } from "../../core/flows/site.js";
-import { FORMAT, REPAIR, type Stamp } from "../../core/ledger/events.js";
+import { openRepoContext } from "../../core/flows/site.js";
+import { type EventHeader, FORMAT, REPAIR } from "../../core/ledger/events.js";
 import { LEDGER_BRANCH } from "../../core/ledger/paths.js";
 import { Failure } from "../../core/report/failure.js";
 import { personActor } from "../../core/team/actor.js";
@@ -32,7 +32,7 @@ export async function ledgerRepair(files: string[], flags: Flags): Promise<Outco
   requireToken();
   const repo = await connect(flags.repo);
   const order = { paths: files.length > 0 ? files : null, includeNewer, dryRun };
-  const repair = await repairLedger(repo.ledger, order, await stampOf(repo)).catch(explainRefusal);
+  const repair = await repairLedger(repo.ledger, order, await headerOf(repo)).catch(explainRefusal);
 
   const changes = repair.restored || repair.quarantined.length > 0;
   const outcome = changes && dryRun ? "needed" : repair.newer.length > 0 ? "newer" : changes ? "repaired" : "whole";
@@ -45,10 +45,10 @@ export async function ledgerRepair(files: string[], flags: Flags): Promise<Outco
   };
 }
 
-async function stampOf(repo: Repository): Promise<Stamp> {
+async function headerOf(repo: Repository): Promise<EventHeader> {
   const login = await repo.self();
-  const site = await openSite(readingHost(repo));
-  const owner = site !== null && isOwner(login, await repo.roleOf(login), site.policy.settings);
+  const context = await openRepoContext(readingHost(repo));
+  const owner = context !== null && isOwner(login, await repo.roleOf(login), context.policy.settings);
   const at = new Date().toISOString();
   return { v: FORMAT, at, actor: personActor(login, owner), commit: null, source: `cli:${at}` };
 }

@@ -3,10 +3,15 @@ import { counted } from "../../core/report/words.js";
 import { describeLeftOut, type Selected } from "../../core/selection/describe.js";
 import type { LightCheckReport } from "../../schema/generated/reports/light-check.js";
 import type { Outcome } from "../cli/command.js";
-import { withPaces } from "../paces.js";
+import { withLocalContext } from "../paces.js";
 
 export async function runLightCheck(options: { base?: string }): Promise<Outcome> {
-  const { shown: selection, failure, privateHits, sweep } = await withPaces((paces) => lightCheck(paces, options.base));
+  const {
+    shown: selection,
+    failure,
+    privateHits,
+    sweep,
+  } = await withLocalContext((local) => lightCheck(local, options.base));
   const json: LightCheckReport = {
     schema: { name: "teamgate.light-check", version: 1 },
     ...checkFields(selection, failure),

@@ -15,12 +15,12 @@ interface ProtectOptions extends NamedHost {
 }
 
 export async function protect(options: ProtectOptions): Promise<Outcome> {
-  const { site, admin } = await openAdministered(options.repo);
-  const { pin, rulesets, notes } = await planProtection(site, admin, options, options.gates ?? GATES).catch(denied);
+  const { context, admin } = await openAdministered(options.repo);
+  const { pin, rulesets, notes } = await planProtection(context, admin, options, options.gates ?? GATES).catch(denied);
   const pending = rulesets.filter(({ changes }) => changes.length > 0);
   const json: ProtectReport = {
     schema: { name: "teamgate.protect", version: 1 },
-    repository: site.repo.name,
+    repository: context.repo.name,
     host: pin.kind,
     app_id: pin.id,
     rulesets: rulesets.map(({ ruleset: { id, name }, changes }) => ({

@@ -6,18 +6,18 @@ import { shortSha } from "../../core/report/words.js";
 import { describeLeftOut } from "../../core/selection/describe.js";
 import type { PushGateReport } from "../../schema/generated/reports/push-gate.js";
 import type { Outcome } from "../cli/command.js";
-import { withPaces } from "../paces.js";
+import { withLocalContext } from "../paces.js";
 import { checkFields, describeCheck } from "./light-check.js";
 
 const schema = { name: "teamgate.push-gate", version: 1 } as const;
 
 export async function runPushGate(args: readonly string[], options: { hook?: boolean }): Promise<Outcome> {
   const updates = options.hook || (await isHookCall(args)) ? readRefUpdates(await text(process.stdin)) : null;
-  const { gate, dir } = await withPaces(async (paces) => ({
+  const { gate, dir } = await withLocalContext(async (local) => ({
     gate: await (updates
-      ? prePush(paces, updates, process.env.TEAMGATE_CHECKED)
-      : pushGate(paces, readPushRequest(args))),
-    dir: paces.notes.dir,
+      ? prePush(local, updates, process.env.TEAMGATE_CHECKED)
+      : pushGate(local, readPushRequest(args))),
+    dir: local.notes.dir,
   }));
   if (!gate)
     return { exit: "passed", text: "", json: { schema, pushed: false, checks: null } satisfies PushGateReport };

@@ -10,11 +10,11 @@ import type { RedAdmitReport } from "../../schema/generated/reports/red-admit.js
 import type { RedClearReport } from "../../schema/generated/reports/red-clear.js";
 import type { RedListReport } from "../../schema/generated/reports/red-list.js";
 import type { Outcome } from "../cli/command.js";
-import { withPaces } from "../paces.js";
+import { withLocalContext } from "../paces.js";
 import { withRound } from "../round.js";
 
 export async function runRedList(): Promise<Outcome> {
-  const markers = await withPaces(openMarkers);
+  const markers = await withLocalContext(openMarkers);
   const json: RedListReport = { schema: { name: "teamgate.red-list", version: 1 }, markers };
   return { exit: "listed", text: markers.map(describeMarker).join("\n") || "no red markers", json };
 }
@@ -25,17 +25,17 @@ interface Flags {
 }
 
 export function runRedClear(name: string, flags: Flags): Promise<Outcome> {
-  return withPaces(async (paces, { policy }) => {
+  return withLocalContext(async (local, { policy }) => {
     const [decider, reason] = [await deciderOf(flags, policy.team), flags.reason.trim()];
     if (!reason) throw new Failure("invocation", "the reason is empty", "say why the failure is understood");
     // A person may clear whatever state the round's record is in.
-    const round = decider.seats.length > 0 ? await roundIfOpen(paces) : null;
+    const round = decider.seats.length > 0 ? await roundIfOpen(local) : null;
     if (round) requireLeadOrPerson(round, decider);
-    await openMarkers(paces);
+    await openMarkers(local);
     const [seat] = decider.seats;
     const who = { by: decider.by, ...(seat && { seat }), reason };
-    const cleared = await clearMarker(paces, name, who);
-    const [marker, record] = [cleared.marker.name, `${paces.notes.dir}/${cleared.record}`];
+    const cleared = await clearMarker(local, name, who);
+    const [marker, record] = [cleared.marker.name, `${local.notes.dir}/${cleared.record}`];
     const json: RedClearReport = { schema: { name: "teamgate.red-clear", version: 1 }, marker, ...who, record };
     return { exit: "cleared", text: `${marker} cleared by ${who.by}\nrecord: ${record}`, json };
   });

@@ -1,7 +1,7 @@
 import { tryGit } from "../../core/adapters/git/git.js";
 import { attempt } from "../../core/flows/attempt.js";
 import { Ledger } from "../../core/flows/ledger/ledger.js";
-import { PullCase } from "../../core/flows/pull/pull-case.js";
+import { PullContext } from "../../core/flows/pull/pull-case.js";
 import { requirePull } from "../../core/flows/pull/require-pull.js";
 import { submitReview } from "../../core/flows/submit-review.js";
 import { ONLY_COMMENTS } from "../../core/flows/writes.js";
@@ -13,7 +13,7 @@ import type { ReviewReport } from "../../schema/generated/reports/review.js";
 import type { Outcome } from "../cli/command.js";
 import { findingsIn } from "../findings-file.js";
 import { connect, requireToken } from "../github.js";
-import { hostedSite } from "../hosted-site.js";
+import { hostedContext } from "../hosted-site.js";
 
 interface Flags {
   pr: number;
@@ -25,33 +25,33 @@ interface Flags {
 
 export async function review(flags: Flags): Promise<Outcome> {
   requireToken();
-  const site = await hostedSite(await connect(flags.repo), ONLY_COMMENTS);
-  const subject = new PullCase(site, await requirePull(site.repo, flags.pr));
-  const sha = await (flags.commit === undefined ? checkedOutCommit(subject) : namedCommit(subject, flags.commit));
+  const context = await hostedContext(await connect(flags.repo), ONLY_COMMENTS);
+  const pr = new PullContext(context, await requirePull(context.repo, flags.pr));
+  const sha = await (flags.commit === undefined ? checkedOutCommit(pr) : namedCommit(pr, flags.commit));
   // A review can be posted while the ledger is damaged. It runs after the repair.
-  const record = await attempt(() => new Ledger(site.repo.ledger).thread(flags.pr));
-  const authors = await subject.authors(record instanceof Failure ? foldThread([]) : record);
-  const isCurrent = await subject.holdsReviewOf(sha);
-  const findings = await findingsIn(flags.findings, site.redact);
+  const record = await attempt(() => new Ledger(context.repo.ledger).thread(flags.pr));
+  const authors = await pr.authors(record instanceof Failure ? foldThread([]) : record);
+  const isCurrent = await pr.holdsReviewOf(sha);
+  const findings = await findingsIn(flags.findings, context.redact);
   const submission = { pull: flags.pr, sha, seat: flags.as, findings, vouched: false };
-  const { comment, problems, actor } = await submitReview(site, submission);
+  const { comment, problems, actor } = await submitReview(context, submission);
 
   const uncounted = !isCurrent
-    ? `the head is now ${subject.pull.head.sha}, so only its blocking findings are recorded`
+    ? `the head is now ${pr.pull.head.sha}, so only its blocking findings are recorded`
     : isAuthor(actor, authors)
       ? `${flags.as} is an author`
       : null;
   const outcome = problems.length > 0 ? "refused" : uncounted ? "not-counted" : "posted";
-  const blocking = findings.claims.filter(({ severity }) => severity === "blocking").length;
+  const blocking = findings.inputs.filter(({ severity }) => severity === "blocking").length;
   const json: ReviewReport = {
     schema: { name: "teamgate.review", version: 1 },
     outcome,
     pull: flags.pr,
     commit: sha,
     seat: flags.as,
-    url: `${site.about.url}/pull/${flags.pr}#issuecomment-${comment}`,
+    url: `${context.about.url}/pull/${flags.pr}#issuecomment-${comment}`,
     blocking,
-    advisory: findings.claims.length - blocking,
+    advisory: findings.inputs.length - blocking,
     problems: problems.length > 0 ? [...problems] : uncounted ? [uncounted] : [],
   };
   return { exit: outcome, text: textOf(json), json };
@@ -66,22 +66,21 @@ function textOf({ outcome, pull, commit, blocking, advisory, problems, url }: Re
 }
 
 /** Never the pull request's head: the author may have pushed since the reviewer looked. */
-async function checkedOutCommit(subject: PullCase): Promise<string> {
-  const { pull } = subject;
+async function checkedOutCommit(pr: PullContext): Promise<string> {
+  const { pull } = pr;
   const sha = (await tryGit(process.cwd(), ["rev-parse", "-q", "--verify", "HEAD"])).stdout.trim();
   const repair = "pass --commit with the hash that you read, or check it out";
   if (!sha) throw new Failure("commit", "no commit is checked out here", repair);
-  const belongs =
-    (await subject.comparison()).commits.some(({ hash }) => hash === sha) || (await subject.holdsReviewOf(sha));
+  const belongs = (await pr.comparison()).commits.some(({ hash }) => hash === sha) || (await pr.holdsReviewOf(sha));
   if (!belongs)
     throw new Failure("commit", `this checkout is at ${sha}, which is no commit of #${pull.number}`, repair);
   return sha;
 }
 
 /** A branch's name would stand for whatever was pushed last. */
-async function namedCommit({ site }: PullCase, typed: string): Promise<string> {
+async function namedCommit({ context }: PullContext, typed: string): Promise<string> {
   if (!/^[0-9a-f]{7,40}$/i.test(typed)) throw new Failure("commit", `--commit takes a hash, and "${typed}" is none`);
-  const sha = await site.repo.history.resolve(typed.toLowerCase());
-  if (!sha?.startsWith(typed.toLowerCase())) throw new Failure("commit", `${site.repo.name} has no commit ${typed}`);
+  const sha = await context.repo.history.resolve(typed.toLowerCase());
+  if (!sha?.startsWith(typed.toLowerCase())) throw new Failure("commit", `${context.repo.name} has no commit ${typed}`);
   return sha;
 }

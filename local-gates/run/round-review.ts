@@ -24,21 +24,21 @@ export function reviewRound(flags: { as: string; findings?: string; commit?: str
     if (!round || round.closed) throw new Failure("no-round", "no round is open here", "name a pull request with --pr");
     const actor = localActor(flags.as, host.rules);
     const sha = await reviewedCommit(host, round, flags.commit);
-    const { claims, problems } = await findingsIn(flags.findings, redactor(host.rules.patterns));
+    const { inputs, problems } = await findingsIn(flags.findings, redactor(host.rules.patterns));
     const isRead = problems.length === 0;
-    const scene = await act(
+    const reviewContext = await act(
       host,
       actor,
-      isRead ? { name: "review", sha, claims } : { name: "unreadable", sha, why: problems.join("\n") },
+      isRead ? { name: "review", sha, inputs } : { name: "unreadable", sha, why: problems.join("\n") },
     );
 
     const uncounted = [
-      ...(scene.isCurrent(scene.named, "reviewed")
+      ...(reviewContext.isCurrent(reviewContext.named, "reviewed")
         ? []
-        : [`${round.start.branch} is now another change, at ${scene.change.head}`]),
-      ...(isAuthor(actor, scene.authors) ? [`${flags.as} is an author`] : []),
+        : [`${round.start.branch} is now another change, at ${reviewContext.change.head}`]),
+      ...(isAuthor(actor, reviewContext.authors) ? [`${flags.as} is an author`] : []),
     ];
-    const blocking = claims.filter(({ severity }) => severity === "blocking").length;
+    const blocking = inputs.filter(({ severity }) => severity === "blocking").length;
     const json: ReviewReport = {
       schema: { name: "teamgate.review", version: 1 },
       outcome: !isRead ? "refused" : uncounted.length > 0 ? "not-counted" : "posted",
@@ -47,14 +47,14 @@ export function reviewRound(flags: { as: string; findings?: string; commit?: str
       seat: flags.as,
       url: null,
       blocking,
-      advisory: claims.length - blocking,
+      advisory: inputs.length - blocking,
       problems: isRead ? uncounted : problems,
     };
     const which = `review of ${shortSha(sha)} in round ${round.start.round}`;
-    const stop = reviewStop(scene, host.rules);
+    const stop = reviewStop(reviewContext, host.rules);
     const lines = isRead
       ? [
-          `Recorded a ${which}, with ${counted(claims.length, "finding")}, ${blocking} blocking.`,
+          `Recorded a ${which}, with ${counted(inputs.length, "finding")}, ${blocking} blocking.`,
           ...uncounted.map((why) => `It does not count as a review: ${why}.`),
         ]
       : [`The ${which} is refused:`, ...problems];
@@ -94,10 +94,10 @@ export function runFinding(
       action === "close"
         ? { name: action, findings: ids.join() === "ALL" ? "all" : ids, sha: null, reason }
         : { name: action, findings: ids, reason };
-    const scene = await act(host, localActor(flags.as, host.rules), command);
-    const last = scene.acted.at(-1);
+    const reviewContext = await act(host, localActor(flags.as, host.rules), command);
+    const last = reviewContext.acted.at(-1);
     const findings = last && "findings" in last ? last.findings : [];
-    const blocking = findingsOf(scene.record, scene)
+    const blocking = findingsOf(reviewContext.record, reviewContext)
       .findings.filter(blocks)
       .map(({ id }) => id);
     const json: RoundFinding = { schema: { name: "teamgate.round-finding", version: 1 }, action, findings, blocking };

@@ -1,7 +1,7 @@
 import { readOverview } from "../../core/flows/overview.js";
 import { judgePull } from "../../core/flows/pull/judge-pull.js";
 import { requirePull } from "../../core/flows/pull/require-pull.js";
-import type { Site } from "../../core/flows/site.js";
+import type { RepoContext } from "../../core/flows/site.js";
 import { Failure } from "../../core/report/failure.js";
 import { isAgainst } from "../../core/report/observed.js";
 import { type Status, statusBlocks, statusReport } from "../../core/report/status.js";
@@ -9,27 +9,35 @@ import { terminalLines } from "../../core/report/text.js";
 import { blocksOf, checkName, type Verdict, worstOf } from "../../core/report/verdict.js";
 import type { Outcome } from "../cli/command.js";
 import { connect } from "../github.js";
-import { anyHostedSite } from "../hosted-site.js";
+import { anyHostedContext } from "../hosted-site.js";
 
 export async function status(number: number | undefined, named: string | undefined): Promise<Outcome> {
-  const site = await anyHostedSite(await connect(named));
-  return number === undefined ? ofRepository(site) : ofPull(site, number);
+  const context = await anyHostedContext(await connect(named));
+  return number === undefined ? ofRepository(context) : ofPull(context, number);
 }
 
-async function ofRepository(site: Site): Promise<Outcome> {
-  const { pulls, ...rest } = await readOverview(site);
+async function ofRepository(context: RepoContext): Promise<Outcome> {
+  const { pulls, ...rest } = await readOverview(context);
   const judged = pulls.map(({ pull, verdicts }) => ({ pull: pull.number, commit: pull.head.sha, verdicts }));
   const found: Status = { ...rest, pulls: judged };
-  const text = terminalLines(statusBlocks(found, site.policy)).join("\n");
-  return { exit: found.problem ? "undecided" : "listed", text, json: statusReport(site.repo.name, found, site.policy) };
+  const text = terminalLines(statusBlocks(found, context.policy)).join("\n");
+  return {
+    exit: found.problem ? "undecided" : "listed",
+    text,
+    json: statusReport(context.repo.name, found, context.policy),
+  };
 }
 
-async function ofPull(site: Site, number: number): Promise<Outcome> {
-  const { state } = await requirePull(site.repo, number);
-  const judged = state === "open" && (await judgePull(site, { kind: "pull", number }));
+async function ofPull(context: RepoContext, number: number): Promise<Outcome> {
+  const { state } = await requirePull(context.repo, number);
+  const judged = state === "open" && (await judgePull(context, { kind: "pull", number }));
   if (!judged) throw new Failure("no-pull", `#${number} is no longer open`, `see teamgate log ${number}`);
   if (judged.fault) throw judged.fault;
-  const json = statusReport(site.repo.name, { ...(await readOverview(site, 0)), pulls: [judged] }, site.policy);
+  const json = statusReport(
+    context.repo.name,
+    { ...(await readOverview(context, 0)), pulls: [judged] },
+    context.policy,
+  );
   const passes = worstOf(judged.verdicts)?.state === "passed";
   const passing = judged.verdicts.some(isAgainst)
     ? "would be blocked if every gate were enforced"

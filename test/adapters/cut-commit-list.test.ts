@@ -2,13 +2,13 @@ import { Octokit } from "@octokit/rest";
 import nock from "nock";
 import { afterEach, expect, it } from "vitest";
 import { Api, newCache } from "../../core/adapters/github/api.js";
-import { persevering } from "../../core/adapters/github/client.js";
+import { withRetries } from "../../core/adapters/github/client.js";
 import { filesOf } from "../../core/adapters/github/files.js";
 import { historyOf } from "../../core/adapters/github/history.js";
 
 const baseUrl = "http://127.0.0.1:1";
 const log = { debug() {}, info() {}, warn() {}, error() {} };
-const api = () => new Api(persevering(new Octokit({ baseUrl, log }), { longestWaitMs: 0 }), "acme/web", newCache());
+const api = () => new Api(withRetries(new Octokit({ baseUrl, log }), { longestWaitMs: 0 }), "acme/web", newCache());
 const commits = (from, to) =>
   Array.from({ length: to - from }, (_, n) => ({ sha: `c${from + n}`, commit: { message: "" }, parents: [] }));
 afterEach(() => nock.cleanAll());

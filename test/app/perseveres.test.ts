@@ -3,7 +3,7 @@ import nock from "nock";
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { readOptions } from "../../app/options.js";
 import { MemoryStore } from "../../app/store/memory-store.js";
-import { persevering } from "../../core/adapters/github/client.js";
+import { withRetries } from "../../core/adapters/github/client.js";
 import { until } from "../support/app-process.js";
 import { signedCommit, signedText, TEAM_FILE } from "../support/team.js";
 import { openWorld, RED_MARKER, replies, SIGNATURES } from "../support/world.js";
@@ -30,7 +30,7 @@ describe("one call", () => {
     vi.useFakeTimers({ toFake: ["Date"], now: 1_800_000_000_000 });
     slept.ms = [];
     const log = { debug() {}, info() {}, warn() {}, error() {} };
-    return persevering(new Octokit({ baseUrl: BASE, log }), { longestWaitMs: 3_600_000 }).rest;
+    return withRetries(new Octokit({ baseUrl: BASE, log }), { longestWaitMs: 3_600_000 }).rest;
   };
   afterEach(() => {
     slept.ms = null;

@@ -1,9 +1,9 @@
 import { Octokit } from "@octokit/rest";
 import { Api, newCache } from "../../core/adapters/github/api.js";
-import { persevering } from "../../core/adapters/github/client.js";
+import { withRetries } from "../../core/adapters/github/client.js";
 import { repositoryOf } from "../../core/adapters/github/repository.js";
 import { inspectPull } from "../../core/flows/pull/inspect-pull.js";
-import { openSite } from "../../core/flows/site.js";
+import { openRepoContext } from "../../core/flows/site.js";
 import { NO_WRITES } from "../../core/flows/writes.js";
 import { checkOf, statusOf } from "../../core/report/result.js";
 
@@ -13,10 +13,10 @@ const repeats = (keys) => keys.filter((key, at) => keys.indexOf(key) !== at);
 /** The results on GitHub that differ, in state or in words, from a new judgement that starts with an empty cache. */
 export async function staleResults(github, repo) {
   const log = { debug() {}, info() {}, warn() {}, error() {} };
-  const client = persevering(new Octokit({ baseUrl: github.url, auth: repo.installationToken(), log }), {
+  const client = withRetries(new Octokit({ baseUrl: github.url, auth: repo.installationToken(), log }), {
     longestWaitMs: 0,
   });
-  const site = await openSite({
+  const site = await openRepoContext({
     repo: repositoryOf(new Api(client, repo.fullName, newCache()), async () => `${github.app.slug}[bot]`),
     writes: NO_WRITES,
     now: () => new Date(github.clock.now()),

@@ -2,7 +2,7 @@
 // The fake shares this process, so its time is in every figure, the peer's included.
 import { setTimeout as sleep } from "node:timers/promises";
 import { readOverview } from "../../core/flows/overview.js";
-import { openSite } from "../../core/flows/site.js";
+import { openRepoContext } from "../../core/flows/site.js";
 import { startFakeGitHub } from "../support/github/index.js";
 import { APP_GRANTS, runStep, startApp, startWorkflows } from "../support/hosts.js";
 import { secondWorker } from "../support/second-worker.js";
@@ -73,7 +73,7 @@ async function throughTheApp() {
   });
   report("raise, against a bare loop of one read and one write each", raise / bare, { unit: "x" });
   github.calls.reset();
-  await readOverview(await openSite(worker));
+  await readOverview(await openRepoContext(worker));
   report("teamgate status: reads for each pull request", github.calls.reads / PULLS, { atMost: 1.1 });
 
   const paced = await startApp(github, { TEAMGATE_WRITES_PER_MINUTE: "80" });

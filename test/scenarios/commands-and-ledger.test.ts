@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { ownStamp, transact } from "../../core/flows/ledger/transact.js";
+import { ownHeader, transact } from "../../core/flows/ledger/transact.js";
 import { lineOf } from "../../core/ledger/events.js";
 import { checkpointOf, foldMarkers } from "../../core/ledger/marker-log.js";
 import { segmentPath, threadPath } from "../../core/ledger/paths.js";
@@ -226,7 +226,7 @@ it("loses and duplicates nothing among twenty racing writers, the first write in
     const worker = secondWorker(world, "Action");
     return transact(worker.repo.ledger, async (ledger) => {
       const { last } = await ledger.markers();
-      await ledger.addMarkerEvent({ ...raising(last + 1, "main"), ...ownStamp(worker, null, `writer ${number}`) });
+      await ledger.addMarkerEvent({ ...raising(last + 1, "main"), ...ownHeader(worker, null, `writer ${number}`) });
     });
   };
   await Promise.all(numbers.map(write));

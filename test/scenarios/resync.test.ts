@@ -1,7 +1,7 @@
 import { Octokit } from "@octokit/rest";
 import { describe, expect, it } from "vitest";
 import { Api, newCache } from "../../core/adapters/github/api.js";
-import { persevering } from "../../core/adapters/github/client.js";
+import { withRetries } from "../../core/adapters/github/client.js";
 import { pullsOf } from "../../core/adapters/github/pulls.js";
 import { signedCommit, signedText } from "../support/team.js";
 import { openWorld, RED_MARKER, REVIEW, SIGNATURES, throughBoth } from "../support/world.js";
@@ -166,7 +166,7 @@ describe("the App's resync", () => {
 
   it("reads a short page of open pull requests, and a full one once more have changed than it holds", async () => {
     const { github, repo } = await openWorld("App");
-    const client = persevering(new Octokit({ baseUrl: github.url, auth: repo.installationToken() }), {});
+    const client = withRetries(new Octokit({ baseUrl: github.url, auth: repo.installationToken() }), {});
     const { probablyOpen } = pullsOf(new Api(client, repo.fullName, newCache()));
     const pulls = Array.from({ length: 14 }, (_, at) => repo.openPull({ head: `work-${at}` }));
     const pagesAfterPushes = async (count) => {

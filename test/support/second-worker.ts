@@ -1,6 +1,6 @@
 import { Octokit } from "@octokit/rest";
 import { Api, newCache } from "../../core/adapters/github/api.js";
-import { persevering } from "../../core/adapters/github/client.js";
+import { withRetries } from "../../core/adapters/github/client.js";
 import { repositoryOf, WORKFLOW_LOGIN } from "../../core/adapters/github/repository.js";
 import { runJob } from "../../core/flows/run-job.js";
 import { allWrites } from "../../core/flows/writes.js";
@@ -11,7 +11,7 @@ const quiet = { debug() {}, info() {}, warn() {}, error() {} };
 export function secondWorker({ github, repo }, host) {
   const isApp = host === "App";
   const auth = isApp ? repo.installationToken() : repo.workflowToken();
-  const client = persevering(new Octokit({ auth, baseUrl: github.url, log: quiet }), { longestWaitMs: 0 });
+  const client = withRetries(new Octokit({ auth, baseUrl: github.url, log: quiet }), { longestWaitMs: 0 });
   const self = async () => (isApp ? `${github.app.slug}[bot]` : WORKFLOW_LOGIN);
   const waiting = [];
   const worker = {

@@ -20,7 +20,7 @@ export class GitHubError extends Failure {
   }
 }
 
-export interface Patience {
+export interface RetryOptions {
   /** The longest wait for a rate limit. A longer one is an error. */
   longestWaitMs: number;
   /** Awaited before each write. */
@@ -38,10 +38,10 @@ const MAX_LIMIT_WAITS = 10;
 const NOT_REPEATABLE = /^POST .*\/(comments|issues|pulls|rulesets)$/;
 
 /** Makes a client wait out rate limits, retry what is safe to repeat, and throw `GitHubError`. */
-export function persevering<C extends Client>(client: C, patience: Patience): C {
-  const { meter = new Meter() } = patience;
+export function withRetries<C extends Client>(client: C, retryOptions: RetryOptions): C {
+  const { meter = new Meter() } = retryOptions;
   const note = (status: number, headers: unknown): void => {
-    patience.onAnswer?.(headers, status);
+    retryOptions.onAnswer?.(headers, status);
     meter.count(status, headers);
   };
   client.hook.wrap("request", async (request, options) => {
@@ -50,7 +50,7 @@ export function persevering<C extends Client>(client: C, patience: Patience): C 
     if (route.endsWith("/access_tokens")) return request(options);
     const delays = NOT_REPEATABLE.test(route) ? [] : [...RETRY_DELAYS_MS];
     for (let waits = 0; ; ) {
-      await (options.method === "GET" ? patience.beforeRead : patience.beforeWrite)?.();
+      await (options.method === "GET" ? retryOptions.beforeRead : retryOptions.beforeWrite)?.();
       // Calls made during a limit can get an App banned, so one refusal pauses all that share the meter.
       while (meter.pausedUntil > Date.now()) await sleep(meter.pausedUntil - Date.now());
       const timeout = new AbortController();
@@ -67,7 +67,7 @@ export function persevering<C extends Client>(client: C, patience: Patience): C 
         const status = Number(dig(error, "response", "status") ?? 0);
         note(status, dig(error, "response", "headers"));
         const limit = limitWait(status, error);
-        if (limit !== null && (limit > patience.longestWaitMs || ++waits > MAX_LIMIT_WAITS)) {
+        if (limit !== null && (limit > retryOptions.longestWaitMs || ++waits > MAX_LIMIT_WAITS)) {
           throw new GitHubError(429, route, `the rate limit lasts another ${Math.ceil(limit / 1000)} s`);
         }
         const delay = limit ?? (status === 0 || status >= 500 ? delays.shift() : undefined);

@@ -62,8 +62,8 @@ export function pullsOf(api: Api): Pulls {
         );
         if (latest.some(({ updatedAt }) => updatedAt < time)) return index([...known, ...latest], latest);
       }
-      const stamps = new Set(known.map(stampOf));
-      const changed = await listOpen((page) => page.slice(-1).every((last) => stamps.has(stampOf(last))));
+      const fingerprints = new Set(known.map(headerOf));
+      const changed = await listOpen((page) => page.slice(-1).every((last) => fingerprints.has(headerOf(last))));
       const isWhole = changed.length === 0 || changed.length % PAGE !== 0;
       return index(isWhole ? changed : [...known, ...changed], changed);
     },
@@ -158,7 +158,7 @@ function pullOf(pull: Whole): Pull {
   };
 }
 
-function stampOf({ number, updatedAt, head, trunk }: PullSummary): string {
+function headerOf({ number, updatedAt, head, trunk }: PullSummary): string {
   return `${number} ${updatedAt} ${head.sha} ${trunk}`;
 }
 

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { dig } from "../../documents/conform.js";
-import type { Claim, E2eMachine } from "../../flows/ports/e2e-machine.js";
+import type { E2eMachine, RunLock } from "../../flows/ports/e2e-machine.js";
 import { hasProgram } from "./has-program.js";
 import { type RunOptions, runInGroup } from "./processes.js";
 import { readLoad } from "./read-load.js";
@@ -25,7 +25,7 @@ export function e2eMachine(root: string, onOutput: RunOptions["onOutput"]): E2eM
 }
 
 /** The directory is the lock too: only one `mkdir` can succeed. */
-async function claim(name: string, { cwd, onOutput }: RunOptions): Promise<Claim | { heldAt: string }> {
+async function claim(name: string, { cwd, onOutput }: RunOptions): Promise<RunLock | { heldAt: string }> {
   const directory = join(tmpdir(), `${name}.teamgate-run`);
   try {
     await mkdir(directory, { mode: 0o700 });

@@ -1,4 +1,4 @@
-import type { Claim } from "../../ledger/events.js";
+import type { FindingInput } from "../../ledger/events.js";
 import { messageOf } from "../../report/failure.js";
 import { readFindingsFile } from "../../review/findings-file.js";
 import type { Redact } from "../../signatures/redact.js";
@@ -9,8 +9,11 @@ export function readFindings(
   path: string,
   root: string,
   redact: Redact,
-): Promise<{ claims: Claim[]; problems: string[] }> {
-  const refused = (why: string): { claims: Claim[]; problems: string[] } => ({ claims: [], problems: [redact(why)] });
+): Promise<{ inputs: FindingInput[]; problems: string[] }> {
+  const refused = (why: string): { inputs: FindingInput[]; problems: string[] } => ({
+    inputs: [],
+    problems: [redact(why)],
+  });
   return readText(path).then(
     (text) => (text === null ? refused(`${path} does not exist`) : readFindingsFile({ path, text, root }, redact)),
     (error: unknown) => refused(messageOf(error)),

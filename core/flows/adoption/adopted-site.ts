@@ -2,7 +2,7 @@ import type { Pin } from "../../adoption/rulesets.js";
 import { Failure } from "../../report/failure.js";
 import type { Host } from "../host.js";
 import type { Administration } from "../ports/administration.js";
-import { openSite, type Site } from "../site.js";
+import { openRepoContext, type RepoContext } from "../site.js";
 
 const ACTIONS_SLUG = "github-actions";
 
@@ -13,14 +13,14 @@ export interface NamedHost {
 }
 
 /** The repository under its merged policy. Gates that are required with none would never report. */
-export async function adoptedSite(host: Host): Promise<Site> {
-  const site = await openSite(host);
-  if (!site) {
+export async function adoptedContext(host: Host): Promise<RepoContext> {
+  const context = await openRepoContext(host);
+  if (!context) {
     const message = `the default branch of ${host.repo.name} has no team file and no settings`;
     throw new Failure("file", message, "run teamgate init, and merge what it writes first");
   }
-  if (site.broken) throw site.broken;
-  return site;
+  if (context.policyError) throw context.policyError;
+  return context;
 }
 
 /** The named host, else the one that the gates are `pinnedTo` already. */

@@ -8,7 +8,7 @@ import { redactor } from "../../signatures/redact.js";
 import type { Policy } from "../../team/policy.js";
 import type { Host } from "../host.js";
 import type { Job } from "../job.js";
-import { ownStamp, transact } from "../ledger/transact.js";
+import { ownHeader, transact } from "../ledger/transact.js";
 import { loadPolicy } from "../load-policy.js";
 import { policyAt, policyWhileBroken } from "../site.js";
 import { breachesOf } from "./breaches.js";
@@ -36,7 +36,7 @@ export async function auditPush(host: Host, job: AuditJob): Promise<void> {
 
   const shown = redactor(policy.patterns)(branch);
   const event: PushBypassed = {
-    ...ownStamp(host, after, `push:${before}:${after}:${shown}`),
+    ...ownHeader(host, after, `push:${before}:${after}:${shown}`),
     type: "push.bypassed",
     branch: shown,
     before,

@@ -8,20 +8,20 @@ import { attempt } from "../attempt.js";
 import { readReports } from "../markers/reports.js";
 import { onceEach } from "../once.js";
 import type { Activity } from "../ports/administration.js";
-import type { Site } from "../site.js";
+import type { RepoContext } from "../site.js";
 
 /** Checks and statuses can be listed only by commit, at three calls each. */
 const COMMITS_SEARCHED = 20;
 
 /** A suite that never reports on a branch can never turn it red. */
 export async function diagnoseSuites(
-  site: Site,
+  context: RepoContext,
   activity: Activity,
   branches: readonly string[],
 ): Promise<Diagnosis[]> {
   const found: Diagnosis[] = [];
   for (const branch of branches) {
-    const suites = await site.suitesOf(branch);
+    const suites = await context.suitesOf(branch);
     if (suites.length === 0)
       found.push(
         warning(
@@ -30,15 +30,20 @@ export async function diagnoseSuites(
           `list them under suites in ${SETTINGS_PATH}`,
         ),
       );
-    else found.push(...(await diagnoseBranch(site, activity, branch, suites)));
+    else found.push(...(await diagnoseBranch(context, activity, branch, suites)));
   }
   return found;
 }
 
-async function diagnoseBranch(site: Site, activity: Activity, branch: string, suites: string[]): Promise<Diagnosis[]> {
-  const tip = await site.tipOf(branch);
-  const commits = tip ? (await site.repo.history.mainline(tip)).slice(0, COMMITS_SEARCHED) : [];
-  const reportsOn = onceEach((commit: string) => attempt(() => readReports(site, commit, suites)));
+async function diagnoseBranch(
+  context: RepoContext,
+  activity: Activity,
+  branch: string,
+  suites: string[],
+): Promise<Diagnosis[]> {
+  const tip = await context.tipOf(branch);
+  const commits = tip ? (await context.repo.history.mainline(tip)).slice(0, COMMITS_SEARCHED) : [];
+  const reportsOn = onceEach((commit: string) => attempt(() => readReports(context, commit, suites)));
 
   const diagnoseSuite = async (suite: string): Promise<Diagnosis> => {
     const ran = fine("suites", `${suite} has run on ${branch}`);

@@ -36,14 +36,14 @@ import { SETTINGS_PATH } from "../../team/policy.js";
 import { isOwner } from "../../team/speaker.js";
 import { attempt } from "../attempt.js";
 import type { Activity, Administration } from "../ports/administration.js";
-import { integrationBranches, type Site } from "../site.js";
+import { integrationBranches, type RepoContext } from "../site.js";
 import { findPin, type NamedHost } from "./adopted-site.js";
 import { diagnoseSuites } from "./diagnose-suites.js";
 import { mergedWorkflows } from "./merged-workflows.js";
 import { diagnoseObserved } from "./observed-gates.js";
 
 export interface Examination {
-  site: Site;
+  context: RepoContext;
   admin: Administration;
   activity: Activity;
   host: NamedHost;
@@ -53,35 +53,35 @@ export interface Examination {
 
 /** Looks for everything that would let work round the gates, or keep them from reporting. Writes nothing. */
 export async function diagnose(examination: Examination): Promise<Diagnosis[]> {
-  const { site, admin, activity, host } = examination;
+  const { context, admin, activity, host } = examination;
   const protections: Protection[] = [];
-  for (const branch of await integrationBranches(site)) {
-    if (await site.tipOf(branch))
+  for (const branch of await integrationBranches(context)) {
+    if (await context.tipOf(branch))
       protections.push({ branch, rulesets: await admin.rulesetsOn(branch), classic: await admin.classicOn(branch) });
   }
   const branches = protections.map(({ branch }) => branch);
   const pin = await findPin(admin, host, pinnedId(protections.flatMap(requiredOn)));
-  const enforced = GATES.filter((gate) => !isObserved(site.policy, gate));
+  const enforced = GATES.filter((gate) => !isObserved(context.policy, gate));
   const nowhere = problem("gate-required", "no branch matches integration", `correct integration in ${SETTINGS_PATH}`);
   return [
     ...(branches.length === 0 ? [nowhere] : []),
-    ...(await diagnoseObserved(site)),
+    ...(await diagnoseObserved(context)),
     ...protections.flatMap((protection) => [
       ...diagnoseGates(protection, pin, enforced),
       ...diagnoseBypass(protection),
     ]),
     ...diagnoseLedger(await admin.rulesetsOn(LEDGER_BRANCH), pin, enforced),
     ...(await diagnoseAccess(examination, pin, branches)),
-    ...(await diagnoseSuites(site, activity, branches)),
-    ...diagnoseReviewers(site.policy),
-    ...diagnoseTrust(site.policy),
-    ...(await diagnoseIdentities(site, activity)),
-    ...diagnoseSquash(await admin.squash(), site.policy),
+    ...(await diagnoseSuites(context, activity, branches)),
+    ...diagnoseReviewers(context.policy),
+    ...diagnoseTrust(context.policy),
+    ...(await diagnoseIdentities(context, activity)),
+    ...diagnoseSquash(await admin.squash(), context.policy),
   ];
 }
 
 async function diagnoseAccess(
-  { site, admin, wanted }: Examination,
+  { context, admin, wanted }: Examination,
   pin: Pin | null,
   branches: string[],
 ): Promise<Diagnosis[]> {
@@ -91,13 +91,13 @@ async function diagnoseAccess(
   ];
   if (!pin) return neither("it is not known who posts the gates", NAME_THE_HOST);
   if (pin.kind === "action") {
-    const workflows = await mergedWorkflows(site);
+    const workflows = await mergedWorkflows(context);
     if (!workflows)
       return neither(
         "the default branch has more files than GitHub lists",
         "compare your workflow with the one that teamgate init --workflow writes",
       );
-    const suites = [...(site.policy.settings.suites ?? []), ...(site.policy.settings.policies.done.change ?? [])];
+    const suites = [...(context.policy.settings.suites ?? []), ...(context.policy.settings.policies.done.change ?? [])];
     return diagnoseWorkflows(workflows, { wanted: wanted.workflow, branches, suites });
   }
 
@@ -121,7 +121,10 @@ async function diagnoseAccess(
   ];
 }
 
-async function diagnoseIdentities({ repo, policy, about, tipOf }: Site, activity: Activity): Promise<Diagnosis[]> {
+async function diagnoseIdentities(
+  { repo, policy, about, tipOf }: RepoContext,
+  activity: Activity,
+): Promise<Diagnosis[]> {
   const tip = await tipOf(about.defaultBranch);
   const commits = tip ? await activity.commits(tip) : [];
   // A merge's author is whoever pressed the button, and its message may quote the pull request.

@@ -1,8 +1,8 @@
 import { isWorkflowPath, readWorkflow, type Workflow } from "../../adoption/workflows.js";
-import type { Site } from "../site.js";
+import type { RepoContext } from "../site.js";
 
 /** The workflows of the default branch, or null when it has more files than GitHub lists. */
-export async function mergedWorkflows({ repo, about, tipOf }: Site): Promise<Workflow[] | null> {
+export async function mergedWorkflows({ repo, about, tipOf }: RepoContext): Promise<Workflow[] | null> {
   const tip = await tipOf(about.defaultBranch);
   const tree = tip && (await repo.history.tree(tip));
   if (!tip || !tree) return null;

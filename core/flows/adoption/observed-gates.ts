@@ -7,21 +7,21 @@ import { counted } from "../../report/words.js";
 import { SETTINGS_PATH } from "../../team/policy.js";
 import { inParallel } from "../in-parallel.js";
 import { readObserving } from "../observing.js";
-import { policyAt, type Site } from "../site.js";
+import { policyAt, type RepoContext } from "../site.js";
 
 const PULLS_NAMED = 10;
 
 /** A required gate that passes everything would only look like protection. Nor may a pass from that time remain. */
-export async function requireEnforced(site: Site, pin: Pin, gates: readonly Gate[]): Promise<void> {
-  const observed = gates.filter((gate) => isObserved(site.policy, gate));
+export async function requireEnforced(context: RepoContext, pin: Pin, gates: readonly Gate[]): Promise<void> {
+  const observed = gates.filter((gate) => isObserved(context.policy, gate));
   if (observed.length > 0) {
     const enforced = gates.filter((gate) => !observed.includes(gate));
     const others = enforced.length > 0 ? `. To require only the others, add --gates ${enforced.join(",")}` : "";
-    const repair = `${await howToEnforce(site, observed)}, and run this again${others}`;
+    const repair = `${await howToEnforce(context, observed)}, and run this again${others}`;
     throw new Failure("observed", observedText(observed), repair);
   }
 
-  const stale = await pullsShowingObserved(site, pin, gates);
+  const stale = await pullsShowingObserved(context, pin, gates);
   if (stale.length === 0) return;
   const numbers = stale.slice(0, PULLS_NAMED).map((number) => `#${number}`);
   const named = [...numbers, ...(stale.length > PULLS_NAMED ? ["and more"] : [])].join(", ");
@@ -33,10 +33,10 @@ export async function requireEnforced(site: Site, pin: Pin, gates: readonly Gate
   );
 }
 
-export async function diagnoseObserved(site: Site): Promise<Diagnosis[]> {
-  const observed = GATES.filter((gate) => isObserved(site.policy, gate));
+export async function diagnoseObserved(context: RepoContext): Promise<Diagnosis[]> {
+  const observed = GATES.filter((gate) => isObserved(context.policy, gate));
   if (observed.length === 0) return [];
-  const repair = `when you are ready to enforce, ${await howToEnforce(site, observed)}, and run teamgate protect`;
+  const repair = `when you are ready to enforce, ${await howToEnforce(context, observed)}, and run teamgate protect`;
   return [warning("observe", observedText(observed), repair)];
 }
 
@@ -45,10 +45,10 @@ function observedText(gates: readonly Gate[]): string {
   return `${gates.map(checkName).join(", ")} ${effect} nothing`;
 }
 
-async function howToEnforce(site: Site, gates: readonly Gate[]): Promise<string> {
-  const tip = await site.tipOf(site.about.defaultBranch);
-  const { line, parent } = await readObserving(policyAt(site, () => tip ?? site.about.defaultBranch));
-  const rest = site.policy.settings.policies.observe.filter((gate) => !gates.includes(gate));
+async function howToEnforce(context: RepoContext, gates: readonly Gate[]): Promise<string> {
+  const tip = await context.tipOf(context.about.defaultBranch);
+  const { line, parent } = await readObserving(policyAt(context, () => tip ?? context.about.defaultBranch));
+  const rest = context.policy.settings.policies.observe.filter((gate) => !gates.includes(gate));
   const setting = `"observe: [${rest.join(", ")}]"`;
   if (line === null)
     return `add ${setting} under policies in ${SETTINGS_PATH}, which inherits the list from ${parent}; merge that`;
@@ -58,7 +58,7 @@ async function howToEnforce(site: Site, gates: readonly Gate[]): Promise<string>
   return `change the setting at ${where} to ${setting}, merge that`;
 }
 
-async function pullsShowingObserved({ repo }: Site, pin: Pin, gates: readonly Gate[]): Promise<number[]> {
+async function pullsShowingObserved({ repo }: RepoContext, pin: Pin, gates: readonly Gate[]): Promise<number[]> {
   const found = await inParallel(await repo.pulls.open(), async ({ number, head }) => {
     // Where the App has posted a check run, a status that the Action left under that name does not count.
     const runs = pin.kind === "app" ? await repo.results.checkRuns(head.sha, pin.id) : [];

@@ -5,7 +5,7 @@ import { wrongSourceIn } from "../../adoption/source.js";
 import { Failure } from "../../report/failure.js";
 import type { Gate } from "../../report/verdict.js";
 import type { Administration } from "../ports/administration.js";
-import type { Site } from "../site.js";
+import type { RepoContext } from "../site.js";
 import { findPin, type NamedHost } from "./adopted-site.js";
 import { mergedWorkflows } from "./merged-workflows.js";
 import { requireEnforced } from "./observed-gates.js";
@@ -29,7 +29,7 @@ export async function ownRulesets(admin: Administration): Promise<{ gatesNow?: R
 
 /** Plans Teamgate's own two rulesets. No other is read or changed. */
 export async function planProtection(
-  site: Site,
+  context: RepoContext,
   admin: Administration,
   host: NamedHost,
   gates: readonly Gate[],
@@ -42,19 +42,22 @@ export async function planProtection(
   if (pin.kind === "app" && (await admin.installations())?.every(({ id }) => id !== pin.id))
     throw new Failure("app", notInstalled(pin), INSTALL_IT);
 
-  const workflows = pin.kind === "action" ? await mergedWorkflows(site) : null;
+  const workflows = pin.kind === "action" ? await mergedWorkflows(context) : null;
   const misdirected = workflows?.find(({ postsGates, wrongSource }) => postsGates && wrongSource);
   if (misdirected?.wrongSource) {
     const { message, repair } = wrongSourceIn(misdirected.path, misdirected.wrongSource);
     throw new Failure("workflow", message, repair);
   }
-  await requireEnforced(site, pin, gates);
+  await requireEnforced(context, pin, gates);
   const isIdle = workflows?.every(({ postsGates }) => !postsGates);
   const idle =
     "no workflow on the default branch posts the gates, and nothing can merge until one does; teamgate init --workflow writes it";
   return {
     pin,
-    rulesets: [planLedger(ledgerNow, pin, formerId), planGates(gatesNow, pin, gates, site.policy.settings.integration)],
+    rulesets: [
+      planLedger(ledgerNow, pin, formerId),
+      planGates(gatesNow, pin, gates, context.policy.settings.integration),
+    ],
     notes: [
       ...(isIdle ? [idle] : []),
       ...(gatesNow ? [] : ["required gates also refuse direct pushes, an admin's and a release job's included"]),

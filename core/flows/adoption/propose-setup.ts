@@ -3,7 +3,7 @@ import { linkAdvice } from "../../adoption/link-advice.js";
 import { settingsText, TEAM_PATH, teamText } from "../../adoption/proposed-files.js";
 import { type ProposedSeat, proposedSeats } from "../../adoption/proposed-seats.js";
 import { suitesAmong } from "../../adoption/suites.js";
-import { type Address, Survey } from "../../adoption/survey.js";
+import { type Address, HistorySummary } from "../../adoption/survey.js";
 import { filledWorkflow, WORKFLOWS_FOLDER, type Workflow } from "../../adoption/workflows.js";
 import { type CheckedCommit, type Commit, checkCommits } from "../../signatures/check.js";
 import { type Policy, SETTINGS_PATH } from "../../team/policy.js";
@@ -58,18 +58,18 @@ export async function proposeSetup(request: SetupRequest): Promise<Setup> {
   const { history, workflows, branch, since, observe } = request;
   const { loaded, skipped } = await loadOwnPolicy(request.read);
   const before = usablePolicy(loaded);
-  const survey = new Survey(before);
+  const summary = new HistorySummary(before);
   const head = await history.resolve("HEAD");
-  for await (const batch of head ? history.commits([head]) : []) for (const commit of batch) survey.add(commit);
+  for await (const batch of head ? history.commits([head]) : []) for (const commit of batch) summary.add(commit);
 
   const hasSettings = (await request.read(SETTINGS_PATH)) !== null;
-  const suited = survey.isSigned() ? "signature" : "any";
+  const suited = summary.isSigned() ? "signature" : "any";
   const attribution = hasSettings ? before.settings.attribution : suited;
   const lacksTeam = request.wantsTeam && !before.requiresSignatures && !before.settings.team;
   // Under `any` nobody needs an exemption, so no address is listed or asked about.
-  const team = lacksTeam ? await proposeTeam(survey, attribution === "any" ? [] : survey.addresses(), request) : null;
+  const team = lacksTeam ? await proposeTeam(summary, attribution === "any" ? [] : summary.addresses(), request) : null;
   const suites = suitesAmong(workflows, branch);
-  const sharedLogins = survey.sharedLogins().slice(0, MAX_SHARED);
+  const sharedLogins = summary.sharedLogins().slice(0, MAX_SHARED);
   const settings = {
     attribution: team || before.requiresSignatures ? attribution : null,
     suites,
@@ -92,17 +92,17 @@ export async function proposeSetup(request: SetupRequest): Promise<Setup> {
     team,
     suites: policy.settings.suites ?? [],
     policy,
-    checked: checkCommits(survey.recent, policy, isExcused),
-    agents: survey.agents(),
+    checked: checkCommits(summary.recent, policy, isExcused),
+    agents: summary.agents(),
     suited,
     sharedLogins,
-    linkAdvice: linkAdvice(survey.recent, policy.patterns),
+    linkAdvice: linkAdvice(summary.recent, policy.patterns),
     unread: skipped,
   };
 }
 
 async function proposeTeam(
-  survey: Survey,
+  summary: HistorySummary,
   addresses: readonly Address[],
   request: SetupRequest,
 ): Promise<NonNullable<Setup["team"]>> {
@@ -113,7 +113,7 @@ async function proposeTeam(
     if (one.agentCommits === 0 || (asked++ < MAX_QUESTIONS && (await request.isHuman(one)))) humans.add(one.address);
     else leftOut.push(one);
   }
-  return { seats: proposedSeats(survey.recent), humans: [...humans].sort(), leftOut };
+  return { seats: proposedSeats(summary.recent), humans: [...humans].sort(), leftOut };
 }
 
 function workflowFiles(

@@ -1,10 +1,10 @@
 import { mentionsTeamgate, readComment, type TypedCommand } from "../../commands/read-comment.js";
-import { FORMAT, type Stamp } from "../../ledger/events.js";
+import { type EventHeader, FORMAT } from "../../ledger/events.js";
 import { foldThread, type ThreadRecord } from "../../ledger/thread-record.js";
 import { Failure } from "../../report/failure.js";
 import { isOpenerShared } from "../../review/authors.js";
-import { hasAccess, type Role, type Speaker, speakerOf } from "../../team/speaker.js";
-import { attempt, isPassing } from "../attempt.js";
+import { type Commenter, commenterOf, hasAccess, type Role } from "../../team/speaker.js";
+import { attempt, isRetryable } from "../attempt.js";
 import { onceEach } from "../once.js";
 import type { Comment } from "../ports/threads.js";
 import type { Conversation } from "./scene.js";
@@ -20,29 +20,29 @@ export interface GivenCommand extends TypedCommand {
    * Null for an account without access. It costs a call, so it is asked only for a command not yet run.
    * `record` is left out where the ledger cannot be read.
    */
-  speaker(record?: ThreadRecord): Promise<Speaker | null>;
+  commenter(record?: ThreadRecord): Promise<Commenter | null>;
 }
 
 /** Every command in a conversation, oldest first. They are read from it, so a lost webhook loses none. */
 export async function givenCommands(conversation: Conversation): Promise<GivenCommand[]> {
-  const { site } = conversation;
+  const { context } = conversation;
   // Who may do what is not known while GitHub withholds the policy.
-  if (site.broken && isPassing(site.broken)) return [];
-  const roleOf = onceEach((login: string) => site.repo.roleOf(login));
+  if (context.policyError && isRetryable(context.policyError)) return [];
+  const roleOf = onceEach((login: string) => context.repo.roleOf(login));
   const accessOf = async ({ id, account: { login } }: Comment): Promise<Role | null> => {
-    const role = id === site.vouchedComment ? "write" : await roleOf(login);
-    return hasAccess(login, role, site.policy.settings) ? role : null;
+    const role = id === context.vouchedComment ? "write" : await roleOf(login);
+    return hasAccess(login, role, context.policy.settings) ? role : null;
   };
 
   const given: GivenCommand[] = [];
   for (const comment of (await conversation.comments()).filter(({ body }) => mentionsTeamgate(body))) {
     if (comment.body.length > LONG_COMMENT && !(await accessOf(comment))) continue;
-    const speaker = async (record: ThreadRecord = foldThread([])): Promise<Speaker | null> => {
+    const commenter = async (record: ThreadRecord = foldThread([])): Promise<Commenter | null> => {
       const role = await accessOf(comment);
-      return role && speakerIn(conversation, comment, role, record);
+      return role && commenterIn(conversation, comment, role, record);
     };
     for (const typed of readComment(comment.body))
-      given.push({ ...typed, comment, speaker, source: `${sourcesOf(comment)}${typed.line}` });
+      given.push({ ...typed, comment, commenter, source: `${sourcesOf(comment)}${typed.line}` });
   }
   return given;
 }
@@ -52,23 +52,23 @@ export function sourcesOf({ id }: Comment): string {
   return `comment:${id}:`;
 }
 
-export function stampOf({ subject }: Conversation, { comment, source }: GivenCommand, { actor }: Speaker): Stamp {
-  return { v: FORMAT, at: comment.createdAt, actor, commit: subject?.pull.head.sha ?? null, source };
+export function headerOf({ pr }: Conversation, { comment, source }: GivenCommand, { actor }: Commenter): EventHeader {
+  return { v: FORMAT, at: comment.createdAt, actor, commit: pr?.pull.head.sha ?? null, source };
 }
 
-async function speakerIn(
-  { site, subject }: Conversation,
+async function commenterIn(
+  { context, pr }: Conversation,
   { account, body }: Comment,
   role: Role,
   record: ThreadRecord,
-): Promise<Speaker> {
-  const speaker = (openedForSeat: boolean): Speaker =>
-    speakerOf({ account, role, text: body, openedForSeat }, site.policy);
-  if (subject?.pull.opener.login !== account.login) return speaker(false);
-  const authors = await attempt(() => subject.authors(record));
-  if (!(authors instanceof Failure)) return speaker(isOpenerShared(authors));
+): Promise<Commenter> {
+  const commenter = (openedForSeat: boolean): Commenter =>
+    commenterOf({ account, role, text: body, openedForSeat }, context.policy);
+  if (pr?.pull.opener.login !== account.login) return commenter(false);
+  const authors = await attempt(() => pr.authors(record));
+  if (!(authors instanceof Failure)) return commenter(isOpenerShared(authors));
   // Where the commits cannot be listed, a seat may have signed them. A refusal is final, so it waits if that could pass.
-  const cautious = speaker(true);
-  if (cautious.doubt && isPassing(authors)) throw authors;
+  const cautious = commenter(true);
+  if (cautious.doubt && isRetryable(authors)) throw authors;
   return cautious;
 }

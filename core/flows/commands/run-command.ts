@@ -7,7 +7,7 @@ import { WITHHELD } from "../../signatures/redact.js";
 import type { Job } from "../job.js";
 import { runMarkerCommand } from "./marker-commands.js";
 import { reviewCommandEvents, waiverEvent } from "./pull-commands.js";
-import type { CommandScene } from "./scene.js";
+import type { CommandContext } from "./scene.js";
 import { signingEvent } from "./sign-command.js";
 
 /** A parser's message can quote the whole comment. */
@@ -19,59 +19,56 @@ export type Recorded = Exclude<Command, { name: "recheck" | "help" }>;
 /** Adds what the command does, or its refusal, to the thread's file. Either way it never runs again. */
 export async function runCommand(
   command: Recorded,
-  scene: CommandScene,
+  commandContext: CommandContext,
   comment: string,
 ): Promise<{ refusal: string | null; jobs: Job[] }> {
-  const { site, ledger, stamp, thread, subject } = scene;
+  const { context, ledger, header, thread, pr } = commandContext;
   try {
-    return { refusal: null, jobs: await perform(command, scene) };
+    return { refusal: null, jobs: await perform(command, commandContext) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    await requireSameHead(scene);
+    await requireSameHead(commandContext);
     const name = command.name === "invalid" ? command.meant : command.name;
     // A quoted fragment of a forbidden line may be too short for its pattern to know it.
-    const unquoted = site.redact(comment) === comment ? error.message : error.message.replace(/"[^\n]*"/g, WITHHELD);
-    const [why, holds_review] = [
-      clipped(site.redact(unquoted), LONGEST_REFUSAL),
-      name === "review" && subject !== null,
-    ];
-    await ledger.add(threadPath(thread), { ...stamp, type: "command.refused", command: name, why, holds_review });
+    const unquoted = context.redact(comment) === comment ? error.message : error.message.replace(/"[^\n]*"/g, WITHHELD);
+    const [why, holds_review] = [clipped(context.redact(unquoted), LONGEST_REFUSAL), name === "review" && pr !== null];
+    await ledger.add(threadPath(thread), { ...header, type: "command.refused", command: name, why, holds_review });
     return { refusal: why, jobs: [] };
   }
 }
 
 /** The comments are read after the pull request, so one may be about a head that this job never saw. */
-async function requireSameHead({ site, thread, subject }: CommandScene): Promise<void> {
-  if (subject && (await site.repo.pulls.get(thread))?.head.sha !== subject.pull.head.sha)
+async function requireSameHead({ context, thread, pr }: CommandContext): Promise<void> {
+  if (pr && (await context.repo.pulls.get(thread))?.head.sha !== pr.pull.head.sha)
     throw new Failure("github", "the head moved while the comments were being read");
 }
 
-async function perform(command: Recorded, scene: CommandScene): Promise<Job[]> {
-  const { ledger, stamp, thread } = scene;
+async function perform(command: Recorded, commandContext: CommandContext): Promise<Job[]> {
+  const { ledger, header, thread } = commandContext;
   const path = threadPath(thread);
   const accepted = async (jobs: Job[]): Promise<Job[]> => {
-    await ledger.add(path, { ...stamp, type: "command.accepted", command: command.name });
+    await ledger.add(path, { ...header, type: "command.accepted", command: command.name });
     return jobs;
   };
   switch (command.name) {
     case "invalid":
       throw new Refusal(command.why);
     case "repair":
-      if (!stamp.actor.owner) throw new Refusal(scene.doubt ?? "only an owner can repair the ledger");
+      if (!header.actor.owner) throw new Refusal(commandContext.doubt ?? "only an owner can repair the ledger");
       return accepted([{ kind: "resync" }]);
     case "red":
     case "claim":
     case "fix":
     case "clear":
-      return accepted(await runMarkerCommand(command, scene));
+      return accepted(await runMarkerCommand(command, commandContext));
     case "sign":
-      await ledger.add(path, await signingEvent(command, scene));
+      await ledger.add(path, await signingEvent(command, commandContext));
       return [];
     case "waive":
-      await ledger.add(path, await waiverEvent(command, scene));
+      await ledger.add(path, await waiverEvent(command, commandContext));
       return [];
     default: {
-      const events = await reviewCommandEvents(command, scene);
+      const events = await reviewCommandEvents(command, commandContext);
       await ledger.add(path, ...events);
       return events.length > 0 ? [] : accepted([]);
     }

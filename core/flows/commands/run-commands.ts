@@ -1,7 +1,7 @@
 import { threadPath } from "../../ledger/paths.js";
 import { Failure } from "../../report/failure.js";
 import type { Answer } from "../../report/replies.js";
-import { attempt, isPassing } from "../attempt.js";
+import { attempt, isRetryable } from "../attempt.js";
 import type { Job } from "../job.js";
 import { Ledger } from "../ledger/ledger.js";
 import { repairLedger } from "../ledger/repair.js";
@@ -9,13 +9,13 @@ import { transact } from "../ledger/transact.js";
 import { once } from "../once.js";
 import type { Comment } from "../ports/threads.js";
 import { predecessorsOf } from "../pull/inherit-findings.js";
-import type { Site } from "../site.js";
+import type { RepoContext } from "../site.js";
 import { deliver } from "./answers.js";
-import { type GivenCommand, givenCommands, stampOf } from "./given-commands.js";
+import { type GivenCommand, givenCommands, headerOf } from "./given-commands.js";
 import type { Conversation } from "./scene.js";
 import { isWayOut, meantBy, takeCommand } from "./take-command.js";
 
-export interface Settled {
+export interface AppliedCommands {
   /** With what the commands added. */
   ledger: Ledger;
   /** Something that may hold a finding could not be recorded. */
@@ -44,41 +44,41 @@ const MAY_BLOCK = ["review", "finding", "reopen"];
 export async function runCommands(
   conversation: Conversation,
   prepare?: (ledger: Ledger) => Promise<void>,
-): Promise<Settled> {
-  const { site, thread } = conversation;
+): Promise<AppliedCommands> {
+  const { context, thread } = conversation;
   // Those of every attempt count: a write whose answer was lost can look like a lost race.
   const followUps: Job[][] = [];
   let last = newPass();
   const ledger = await attempt(async () => {
     const given = await givenCommands(conversation);
     await repairIfAsked(given, conversation);
-    return transact(site.repo.ledger, async (draft) => {
+    return transact(context.repo.ledger, async (draft) => {
       // Whatever fails here, the commands go on: one of them may be the waiver.
       const prepared = await attempt(async () => prepare?.(draft));
       last = await takeAll(given, conversation, draft, followUps);
       if (prepared instanceof Failure) last.failure = prepared;
     });
   });
-  for (const job of followUps.flat()) site.enqueue(job);
+  for (const job of followUps.flat()) context.enqueue(job);
 
   const ranAny = followUps.length > 0;
   // After a write that failed, nothing may be acknowledged.
   if (ledger instanceof Failure) {
     const commands = { ranAny, answer: async (): Promise<void> => {} };
     const unrecordedAt = last.blockAt.waiting ?? last.blockAt.ran;
-    return { ledger: new Ledger(site.repo.ledger), failure: ledger, unrecordedAt, commands };
+    return { ledger: new Ledger(context.repo.ledger), failure: ledger, unrecordedAt, commands };
   }
   const answer = async (): Promise<void> => {
-    if (last.answers.size > 0) await deliver(site, thread, await conversation.comments(), last.answers);
+    if (last.answers.size > 0) await deliver(context, thread, await conversation.comments(), last.answers);
   };
   return { ledger, failure: last.failure, unrecordedAt: last.blockAt.waiting, commands: { ranAny, answer } };
 }
 
-export async function runIssueCommands(site: Site, thread: number): Promise<void> {
-  const comments = once(() => site.repo.threads.comments(thread));
-  const { commands, failure } = await runCommands({ site, thread, subject: null, comments });
+export async function runIssueCommands(context: RepoContext, thread: number): Promise<void> {
+  const comments = once(() => context.repo.threads.comments(thread));
+  const { commands, failure } = await runCommands({ context, thread, pr: null, comments });
   await commands.answer();
-  for (const found of [site.broken, failure]) if (found && isPassing(found)) throw found;
+  for (const found of [context.policyError, failure]) if (found && isRetryable(found)) throw found;
 }
 
 async function takeAll(
@@ -93,7 +93,7 @@ async function takeAll(
   const unfinished = new Set<Comment>();
   for (const one of given) {
     // A command may rest on the one before it, and its refusal would be final. So it waits for the retry too.
-    const waits = pass.failure && isPassing(pass.failure) && !isWayOut(one) ? pass.failure : null;
+    const waits = pass.failure && isRetryable(pass.failure) && !isWayOut(one) ? pass.failure : null;
     const taken = waits ?? (await attempt(() => takeCommand(one, conversation, ledger)));
     const mayBlock = MAY_BLOCK.includes(meantBy(one));
     if (mayBlock && (taken instanceof Failure || taken.jobs))
@@ -101,7 +101,7 @@ async function takeAll(
     if (!(taken instanceof Failure)) {
       if (taken.answer) note(one, taken.answer);
       if (taken.jobs) followUps.push(taken.jobs);
-    } else if (isPassing(taken)) {
+    } else if (isRetryable(taken)) {
       pass.failure = taken;
       unfinished.add(one.comment);
     } else {
@@ -116,14 +116,14 @@ async function takeAll(
 
 /** Comes first and apart, as nothing can be recorded, not even that it ran, until the ledger is whole. */
 async function repairIfAsked(given: readonly GivenCommand[], conversation: Conversation): Promise<void> {
-  const { site, thread, subject } = conversation;
+  const { context, thread, pr } = conversation;
   for (const one of given) {
     const { command, comment } = one;
-    if (command.name !== "repair" || comment.edited || comment.acknowledged || !site.writes.ledger) continue;
-    const speaker = await one.speaker();
-    if (!speaker?.actor.owner) continue;
-    const paths = [thread, ...(subject ? await predecessorsOf(subject) : [])].map(threadPath);
+    if (command.name !== "repair" || comment.edited || comment.acknowledged || !context.writes.ledger) continue;
+    const commenter = await one.commenter();
+    if (!commenter?.actor.owner) continue;
+    const paths = [thread, ...(pr ? await predecessorsOf(pr) : [])].map(threadPath);
     const order = { paths, includeNewer: false, dryRun: false };
-    await repairLedger(site.repo.ledger, order, stampOf(conversation, one, speaker));
+    await repairLedger(context.repo.ledger, order, headerOf(conversation, one, commenter));
   }
 }

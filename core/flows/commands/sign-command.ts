@@ -6,23 +6,23 @@ import { isFromUnsignedAccount } from "../../signatures/hosted.js";
 import { signatureViolations } from "../../signatures/signature-rule.js";
 import { needsOnlySigning } from "../../signatures/unsigned.js";
 import { pullOf, requireSeenHead } from "./pull-commands.js";
-import type { CommandScene } from "./scene.js";
+import type { CommandContext } from "./scene.js";
 
 /** Records that the speaker takes authorship of what is unsigned, up to one commit. Throws `Refusal`. */
-export async function signingEvent({ sha }: Sign, scene: CommandScene): Promise<LedgerEvent> {
-  const { site, stamp, doubt } = scene;
-  const { policy } = site;
-  const subject = pullOf(scene);
-  const { head, body, state } = subject.pull;
+export async function signingEvent({ sha }: Sign, commandContext: CommandContext): Promise<LedgerEvent> {
+  const { context, header, doubt } = commandContext;
+  const { policy } = context;
+  const pr = pullOf(commandContext);
+  const { head, body, state } = pr.pull;
   if (doubt) throw new Refusal(doubt);
   if (state !== "open") throw new Refusal("only an open pull request can be signed");
   if (!policy.requiresSignatures) throw new Refusal("there is no team file, so nothing needs a signature");
-  if (!sha) await requireSeenHead(subject, stamp.at);
+  if (!sha) await requireSeenHead(pr, header.at);
 
   const commit = sha ?? head.sha;
-  if (!(await subject.comparison()).commits.some(({ hash }) => hash === commit))
+  if (!(await pr.comparison()).commits.some(({ hash }) => hash === commit))
     throw new Refusal(`${commit} is not a commit of this pull request; the head is ${head.sha}`);
-  const upToCommit = (await site.repo.history.compare(await subject.base(), commit)).commits;
+  const upToCommit = (await context.repo.history.compare(await pr.base(), commit)).commits;
   const commits = upToCommit
     .filter((one) => exemptionOf(one, policy) === null && !isFromUnsignedAccount(one, policy))
     .filter(({ message }) => needsOnlySigning(signatureViolations(message, "commit", policy.commits)))
@@ -33,5 +33,5 @@ export async function signingEvent({ sha }: Sign, scene: CommandScene): Promise<
       "nothing here is unsigned; signing does not cover forbidden text, or a signature that names no seat",
     );
   }
-  return { ...stamp, commit, type: "pull.signed", commits, body: isBodyUnsigned };
+  return { ...header, commit, type: "pull.signed", commits, body: isBodyUnsigned };
 }

@@ -3,7 +3,7 @@ import type { Answer } from "../../report/replies.js";
 import { attempt } from "../attempt.js";
 import type { Job } from "../job.js";
 import type { Ledger } from "../ledger/ledger.js";
-import { type GivenCommand, sourcesOf, stampOf } from "./given-commands.js";
+import { type GivenCommand, headerOf, sourcesOf } from "./given-commands.js";
 import { type Recorded, runCommand } from "./run-command.js";
 import type { Conversation } from "./scene.js";
 
@@ -25,12 +25,12 @@ export function takeCommand(given: GivenCommand, conversation: Conversation, led
 }
 
 /** These two leave no record. The reaction, or the reply, is what says that they ran. */
-async function takeQuery({ command, comment, speaker }: GivenCommand, { subject }: Conversation): Promise<Taken> {
+async function takeQuery({ command, comment, commenter }: GivenCommand, { pr }: Conversation): Promise<Taken> {
   if (comment.edited || (command.name === "recheck" && comment.acknowledged)) return IGNORED;
-  if (comment.account.login !== subject?.pull.opener.login && !(await speaker())) return IGNORED;
+  if (comment.account.login !== pr?.pull.opener.login && !(await commenter())) return IGNORED;
   if (command.name === "help") return { answer: { kind: "help" }, jobs: null };
   // The job that reads a pull request's commands judges it afresh anyway.
-  return { answer: { kind: "done" }, jobs: subject ? [] : [{ kind: "resync" }] };
+  return { answer: { kind: "done" }, jobs: pr ? [] : [{ kind: "resync" }] };
 }
 
 async function takeRecorded(
@@ -39,12 +39,12 @@ async function takeRecorded(
   conversation: Conversation,
   ledger: Ledger,
 ): Promise<Taken> {
-  const { site, thread } = conversation;
+  const { context, thread } = conversation;
   const { comment, line, source } = given;
   const answerOf = (why: string | null): Answer => (why === null ? { kind: "done" } : { kind: "refused", line, why });
   const record = await attempt(() => ledger.thread(thread));
   if (record instanceof Failure) {
-    if (comment.acknowledged || comment.edited || !(await given.speaker())) return IGNORED;
+    if (comment.acknowledged || comment.edited || !(await given.commenter())) return IGNORED;
     throw record;
   }
   const earlier = record.outcomes.get(source);
@@ -52,13 +52,18 @@ async function takeRecorded(
 
   // An edit can move a command that has run to another line.
   if (comment.edited && [...record.outcomes.keys()].some((ran) => ran.startsWith(sourcesOf(comment)))) return IGNORED;
-  const speaker = await given.speaker(record);
-  if (!speaker) return IGNORED;
+  const commenter = await given.commenter(record);
+  if (!commenter) return IGNORED;
   if (comment.edited) return { answer: answerOf("the comment was edited, so it holds no command"), jobs: null };
-  if (site.broken && !isWayOut(given)) throw site.broken;
+  if (context.policyError && !isWayOut(given)) throw context.policyError;
 
-  const scene = { ...conversation, ledger, stamp: stampOf(conversation, given, speaker), doubt: speaker.doubt };
-  const { refusal, jobs } = await runCommand(command, scene, comment.body);
+  const commandContext = {
+    ...conversation,
+    ledger,
+    header: headerOf(conversation, given, commenter),
+    doubt: commenter.doubt,
+  };
+  const { refusal, jobs } = await runCommand(command, commandContext, comment.body);
   return { answer: answerOf(refusal), jobs };
 }
 

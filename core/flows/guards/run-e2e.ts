@@ -1,7 +1,7 @@
 import type { EndToEndReport } from "../../../schema/generated/reports/guard-e2e.js";
 import { ciVariable, type Load, strainsOf } from "../../guards/load.js";
 import { Failure } from "../../report/failure.js";
-import type { Claim, E2eMachine } from "../ports/e2e-machine.js";
+import type { E2eMachine, RunLock } from "../ports/e2e-machine.js";
 
 const POLL_MS = 1000;
 
@@ -38,7 +38,12 @@ export async function runE2e(machine: E2eMachine, plan: E2ePlan, signal: AbortSi
   }
 }
 
-async function obstacle(machine: E2eMachine, claim: Claim, plan: E2ePlan, signal: AbortSignal): Promise<E2eEnd | null> {
+async function obstacle(
+  machine: E2eMachine,
+  claim: RunLock,
+  plan: E2ePlan,
+  signal: AbortSignal,
+): Promise<E2eEnd | null> {
   const probe = plan.exists ? await claim.shell(plan.exists) : 1;
   if (probe === 0) return refusal("already-running", `the run ${plan.name} already exists, by its exists command`);
   // A probe that is missing or was killed has not said no.
@@ -53,7 +58,7 @@ async function obstacle(machine: E2eMachine, claim: Claim, plan: E2ePlan, signal
   return { outcome: "interrupted", message: `stopped by ${signal.reason}`, code: null };
 }
 
-async function runAndTearDown(claim: Claim, { command, teardown }: E2ePlan, signal: AbortSignal): Promise<E2eEnd> {
+async function runAndTearDown(claim: RunLock, { command, teardown }: E2ePlan, signal: AbortSignal): Promise<E2eEnd> {
   if (teardown) claim.ifKilled(teardown);
   let tornDown = 0;
   const code = await claim.run(command, signal).finally(async () => {

@@ -1,4 +1,4 @@
-import { appended, type LedgerEvent, type Line, lineOf, type Stamp } from "../../ledger/events.js";
+import { appended, type EventHeader, type LedgerEvent, type Line, lineOf } from "../../ledger/events.js";
 import { checkpointOf, foldMarkers } from "../../ledger/marker-log.js";
 import { MARKERS_FOLDER, quarantinePath, REPAIRS_PATH, segmentIndexOf, segmentPath } from "../../ledger/paths.js";
 import type { LedgerStore } from "../ports/ledger-store.js";
@@ -22,7 +22,7 @@ export interface Repair {
 }
 
 /** Moves unreadable lines under `quarantine/`, and brings a deleted branch back from its anchor, in one recorded commit. */
-export function repairLedger(store: LedgerStore, order: RepairOrder, stamp: Stamp): Promise<Repair> {
+export function repairLedger(store: LedgerStore, order: RepairOrder, header: EventHeader): Promise<Repair> {
   const isRemoved = ({ kind }: Line): boolean => kind === "damaged" || (kind === "newer" && order.includeNewer);
   return untilWon(async () => {
     const tip = await store.tip();
@@ -39,7 +39,7 @@ export function repairLedger(store: LedgerStore, order: RepairOrder, stamp: Stam
       repair.newer = repair.newer.concat(kept.filter(({ kind }) => kind === "newer").map(placeOf));
       repair.quarantined = repair.quarantined.concat(removed.map(placeOf));
       if (removed.length === 0) continue;
-      const opening = await lostCheckpoint(store, commit, { path, lines: kept }, stamp);
+      const opening = await lostCheckpoint(store, commit, { path, lines: kept }, header);
       // GitHub makes no file from empty content.
       files.set(path, appended("", [...opening.map(lineOf), ...textsOf(kept)]) || "\n");
       await append(quarantinePath(path), textsOf(removed));
@@ -47,7 +47,7 @@ export function repairLedger(store: LedgerStore, order: RepairOrder, stamp: Stam
     if (order.dryRun || (files.size === 0 && !repair.restored)) return repair;
 
     const { restored, quarantined } = repair;
-    await append(REPAIRS_PATH, [lineOf({ ...stamp, type: "ledger.repaired", restored, quarantined })]);
+    await append(REPAIRS_PATH, [lineOf({ ...header, type: "ledger.repaired", restored, quarantined })]);
     return (await store.swap(tip, files, "Record ledger.repaired")) ? repair : null;
   });
 }
@@ -62,14 +62,14 @@ async function lostCheckpoint(
   store: LedgerStore,
   commit: string,
   { path, lines }: LedgerFile,
-  stamp: Stamp,
+  header: EventHeader,
 ): Promise<LedgerEvent[]> {
   const index = segmentIndexOf(path);
   if (!index || lines[0]?.kind === "newer" || eventsOf(lines)[0]?.type === "marker.checkpoint") return [];
   const [earlier] = await readFiles(store, commit, [segmentPath(index - 1)]);
   if (!earlier) return [];
-  const events = [...(await lostCheckpoint(store, commit, earlier, stamp)), ...eventsOf(earlier.lines)];
-  return [checkpointOf(foldMarkers(events), stamp)];
+  const events = [...(await lostCheckpoint(store, commit, earlier, header)), ...eventsOf(earlier.lines)];
+  return [checkpointOf(foldMarkers(events), header)];
 }
 
 function eventsOf(lines: readonly Line[]): LedgerEvent[] {

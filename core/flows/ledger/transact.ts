@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { FORMAT, type Stamp } from "../../ledger/events.js";
+import { type EventHeader, FORMAT } from "../../ledger/events.js";
 import { Failure } from "../../report/failure.js";
 import { TEAMGATE } from "../../team/actor.js";
 import type { LedgerStore } from "../ports/ledger-store.js";
@@ -26,6 +26,6 @@ export async function untilWon<T>(race: () => Promise<T | null>): Promise<T> {
 }
 
 /** For what Teamgate records on evidence, with nobody's command. */
-export function ownStamp(clock: { now(): Date }, commit: string | null, source: string): Stamp {
+export function ownHeader(clock: { now(): Date }, commit: string | null, source: string): EventHeader {
   return { v: FORMAT, at: clock.now().toISOString(), actor: TEAMGATE, commit, source };
 }

@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import type { Knobs } from "../../paces/knobs.js";
+import type { EnvOptions } from "../../paces/knobs.js";
 import { Failure } from "../../report/failure.js";
 import type { Settings } from "../../team/settings.js";
 import type { Worktree } from "../ports/worktree.js";
@@ -8,7 +8,7 @@ import type { Worktree } from "../ports/worktree.js";
 export interface Place {
   worktree: Worktree;
   settings: Settings;
-  knobs: Knobs;
+  envOptions: EnvOptions;
   /** While a round is open, its branch comes before the integration branches of the settings. */
   roundBranch(): Promise<string | null>;
 }
@@ -37,9 +37,11 @@ export async function trunkOf(worktree: Worktree): Promise<Branch | null> {
 
 /** The integration branches that exist, each local one before its remote twin. */
 async function integrationOf(place: Place): Promise<Branch[]> {
-  const { worktree, settings, knobs } = place;
-  if (knobs.integration) {
-    return (await Promise.all(knobs.integration.map((ref) => findBranch(worktree, ref)))).flatMap((one) => one ?? []);
+  const { worktree, settings, envOptions } = place;
+  if (envOptions.integration) {
+    return (await Promise.all(envOptions.integration.map((ref) => findBranch(worktree, ref)))).flatMap(
+      (one) => one ?? [],
+    );
   }
   const [round, named] = [
     await roundOf(place),
@@ -55,8 +57,8 @@ async function roundOf({ worktree, roundBranch }: Place): Promise<Branch | null>
 
 /** The first integration branch, or else the default branch. Of a local and a remote one, whichever is ahead. */
 export async function tipOf(place: Place): Promise<Branch | null> {
-  const { worktree, settings, knobs } = place;
-  if (knobs.integration) return findBranch(worktree, knobs.integration[0] ?? "");
+  const { worktree, settings, envOptions } = place;
+  if (envOptions.integration) return findBranch(worktree, envOptions.integration[0] ?? "");
   const round = await roundOf(place);
   if (round) return round;
   const [first, ...rest] = await matching(

@@ -9,7 +9,7 @@ import { type Attempt, beginAttempt, endAttempt, HOURLY, recordKilledPasses, rec
 import { clearMarker, markerPlace, raiseMarker, readMarkers } from "./markers.js";
 import { notify } from "./notify.js";
 import { postStatuses, queueStatus } from "./outbox.js";
-import { commandFor, logging, type Paces } from "./paces.js";
+import { commandFor, type LocalContext, logging } from "./paces.js";
 import { rerunAlone, runSuite } from "./run-tests.js";
 import { HEAVY_SLOTS, holding, takeOne } from "./slots.js";
 
@@ -25,28 +25,28 @@ export interface HourlyRequest {
 }
 
 /** One pass of the whole suite, in a worktree of its own. */
-export async function hourlyPass(paces: Paces, request: HourlyRequest = {}): Promise<Pass> {
-  const lock = await paces.locks.tryLock(HOURLY);
+export async function hourlyPass(local: LocalContext, request: HourlyRequest = {}): Promise<Pass> {
+  const lock = await local.locks.tryLock(HOURLY);
   if (!lock) return skipped("another pass holds the lock");
   const pass = await holding(lock, async () => {
-    await recordKilledPasses(paces);
-    commandFor(paces, "suite");
-    return passIfDue(paces, await targetOf(paces, request.ref ?? paces.knobs.hourlyRef), request.force === true);
+    await recordKilledPasses(local);
+    commandFor(local, "suite");
+    return passIfDue(local, await targetOf(local, request.ref ?? local.envOptions.hourlyRef), request.force === true);
   });
-  if (pass.report) await notify(paces, `${pass.message}; see ${paces.notes.dir}/${pass.report}`);
-  await postStatuses(paces);
+  if (pass.report) await notify(local, `${pass.message}; see ${local.notes.dir}/${pass.report}`);
+  await postStatuses(local);
   return pass;
 }
 
-async function targetOf(paces: Paces, ref: string | null): Promise<Branch> {
-  const target = ref === null ? await tipOf(paces) : await findBranch(paces.worktree, ref);
+async function targetOf(local: LocalContext, ref: string | null): Promise<Branch> {
+  const target = ref === null ? await tipOf(local) : await findBranch(local.worktree, ref);
   if (target) return target;
-  const message = `${ref ?? paces.knobs.integration?.[0] ?? "the integration branch"} does not exist here`;
+  const message = `${ref ?? local.envOptions.integration?.[0] ?? "the integration branch"} does not exist here`;
   throw new Failure("no-ref", message, "fetch it, or name another in HOURLY_INTEGRATION_REF");
 }
 
-async function passIfDue(paces: Paces, target: Branch, force: boolean): Promise<Pass> {
-  const { notes, locks, clone, machine } = paces;
+async function passIfDue(local: LocalContext, target: Branch, force: boolean): Promise<Pass> {
+  const { notes, locks, clone, machine } = local;
   const { ref, commit } = target;
   if (!force && (await notes.read(LAST))?.trim() === commit) {
     return skipped(`${ref} has not moved since the last pass; --force runs it again`, commit);
@@ -56,13 +56,13 @@ async function passIfDue(paces: Paces, target: Branch, force: boolean): Promise<
   if (!slot) return skipped("a heavy slot is held", commit);
 
   return holding(slot, async () => {
-    const [subject, place] = await Promise.all([clone.subjectOf(commit), markerPlace(paces, HOURLY, target)]);
+    const [subject, place] = await Promise.all([clone.subjectOf(commit), markerPlace(local, HOURLY, target)]);
     const attempt = { ref, commit, subject, place, started: machine.now() };
     try {
-      const there = await freshWorktree(await logging(paces, `${HOURLY}/${commit}.log`), HOURLY, commit).catch(
+      const there = await freshWorktree(await logging(local, `${HOURLY}/${commit}.log`), HOURLY, commit).catch(
         messageOf,
       );
-      return await (typeof there === "string" ? recordError(paces, attempt, there) : runPass(there, attempt));
+      return await (typeof there === "string" ? recordError(local, attempt, there) : runPass(there, attempt));
     } finally {
       await clone.discard(HOURLY);
     }
@@ -71,7 +71,7 @@ async function passIfDue(paces: Paces, target: Branch, force: boolean): Promise<
 
 type Begun = Attempt & { started: Date };
 
-async function runPass(there: Paces, attempt: Begun): Promise<Pass> {
+async function runPass(there: LocalContext, attempt: Begun): Promise<Pass> {
   const { commit, place } = attempt;
   const files = await testFilesIn(there);
   await beginAttempt(there, attempt);
@@ -96,37 +96,37 @@ function detailsOf(run: TestRun): string[] {
     : [`stopped at: ${lastStepOf(run.tail) ?? `exit code ${run.code}`}`];
 }
 
-async function clearOnGreen(paces: Paces, { commit, place }: Attempt): Promise<void> {
-  if (paces.settings.policies["red-clears"] !== "on-green") return;
-  const marker = (await readMarkers(paces)).find(({ name }) => name === place.name);
-  if (!marker || !(await isAncestor(paces.worktree, marker.commit, commit))) return;
-  await clearMarker(paces, marker.name, { by: "the hourly suite", reason: `green at ${commit}` });
+async function clearOnGreen(local: LocalContext, { commit, place }: Attempt): Promise<void> {
+  if (local.settings.policies["red-clears"] !== "on-green") return;
+  const marker = (await readMarkers(local)).find(({ name }) => name === place.name);
+  if (!marker || !(await isAncestor(local.worktree, marker.commit, commit))) return;
+  await clearMarker(local, marker.name, { by: "the hourly suite", reason: `green at ${commit}` });
 }
 
-async function recordResult(paces: Paces, attempt: Begun, run: TestRun): Promise<Pass> {
+async function recordResult(local: LocalContext, attempt: Begun, run: TestRun): Promise<Pass> {
   const { commit, place } = attempt;
   const green = run.code === 0;
   const marker = green ? null : place.name;
-  await queueStatus(paces, commit, green ? "success" : "failure", `Hourly suite ${green ? "passed" : "failed"}`);
-  const pass = await report(paces, attempt, green ? "GREEN" : "RED", run, {
+  await queueStatus(local, commit, green ? "success" : "failure", `Hourly suite ${green ? "passed" : "failed"}`);
+  const pass = await report(local, attempt, green ? "GREEN" : "RED", run, {
     marker,
     "last step": lastStepOf(run.tail),
   });
   // A flake leaves it open whether the commit is broken, so the next pass runs it again.
-  await (run.passedAlone.length > 0 ? paces.notes.remove(LAST) : paces.notes.write(LAST, `${commit}\n`));
-  await endAttempt(paces, commit);
+  await (run.passedAlone.length > 0 ? local.notes.remove(LAST) : local.notes.write(LAST, `${commit}\n`));
+  await endAttempt(local, commit);
   return { ...pass, marker };
 }
 
 /** A worktree or an install that fails says nothing about the commit: no marker, and the next pass tries again. */
-async function recordError(paces: Paces, attempt: Begun, error: string): Promise<Pass> {
-  await queueStatus(paces, attempt.commit, "error", "Hourly suite could not run");
-  const pass = await report(paces, attempt, "ERROR", null, { error });
+async function recordError(local: LocalContext, attempt: Begun, error: string): Promise<Pass> {
+  await queueStatus(local, attempt.commit, "error", "Hourly suite could not run");
+  const pass = await report(local, attempt, "ERROR", null, { error });
   return { ...pass, message: `${pass.message}: ${error}` };
 }
 
 async function report(
-  { notes, machine }: Paces,
+  { notes, machine }: LocalContext,
   { ref, commit, subject, started }: Begun,
   verdict: "GREEN" | "RED" | "ERROR",
   run: TestRun | null,

@@ -8,7 +8,7 @@ import { freshWorktree } from "./fresh-worktree.js";
 import { markerPlace, raiseMarker, readMarkers } from "./markers.js";
 import { notify } from "./notify.js";
 import { postStatuses, queueStatus } from "./outbox.js";
-import { logging, type Paces, stopIfAborted } from "./paces.js";
+import { type LocalContext, logging, stopIfAborted } from "./paces.js";
 import { rerunAlone, runTests } from "./run-tests.js";
 import { HEAVY_SLOTS, holding, takeOne } from "./slots.js";
 import { QUEUE, type QueuedSweep, readQueued, sweepLock, sweptNote } from "./sweep-queue.js";
@@ -35,8 +35,8 @@ export function flakeNote(run: TestRun | null): string {
 }
 
 /** Runs the files queued under a key, at the commit that was queued. A signal leaves them queued. */
-export async function hubSweep(paces: Paces, key: string): Promise<Pass> {
-  const { notes, locks, machine, clone } = paces;
+export async function hubSweep(local: LocalContext, key: string): Promise<Pass> {
+  const { notes, locks, machine, clone } = local;
   const lock = await locks.tryLock(sweepLock(key));
   if (!lock) return skipped("this sweep is already running");
   return holding(lock, async () => {
@@ -48,24 +48,24 @@ export async function hubSweep(paces: Paces, key: string): Promise<Pass> {
     await notes.write(`${QUEUE}/${key}/pid`, `${machine.pid}\n`);
     const stem = `hub-sweep/${await fileNameOf(notes, queued.branch)}-${queued.commit}`;
     const started = machine.now();
-    const run = await sweep(await logging(paces, `${stem}.log`), key, queued).catch(messageOf);
-    const pass = await record(paces, queued, { run, report: `${stem}.md`, started });
+    const run = await sweep(await logging(local, `${stem}.log`), key, queued).catch(messageOf);
+    const pass = await record(local, queued, { run, report: `${stem}.md`, started });
     await clone.discard(key);
-    stopIfAborted(paces.signal);
+    stopIfAborted(local.signal);
     const isSettled = typeof run !== "string" && run.passedAlone.length === 0;
     if (isSettled) await notes.write(sweptNote(key), `${pass.verdict}\n`);
-    await notify(paces, `${pass.message}; see ${notes.dir}/${pass.report}`);
-    await postStatuses(paces);
+    await notify(local, `${pass.message}; see ${notes.dir}/${pass.report}`);
+    await postStatuses(local);
     await notes.remove(`${QUEUE}/${key}`);
     return pass;
   });
 }
 
-async function sweep(paces: Paces, key: string, { commit, files }: QueuedSweep): Promise<TestRun> {
-  const slot = await takeOne(paces, HEAVY_SLOTS, paces.knobs.slotWaitMs);
+async function sweep(local: LocalContext, key: string, { commit, files }: QueuedSweep): Promise<TestRun> {
+  const slot = await takeOne(local, HEAVY_SLOTS, local.envOptions.slotWaitMs);
   if (!slot) throw new Failure("no-slot", "no heavy slot came free in time");
   return holding(slot, async () => {
-    const there = await freshWorktree(paces, key, commit);
+    const there = await freshWorktree(local, key, commit);
     const present = (await there.worktree.list(commit)).files;
     const missing = files.find((file) => !present.has(file));
     if (missing) throw new Failure("no-file", `${missing} is not in that commit`);
@@ -73,7 +73,7 @@ async function sweep(paces: Paces, key: string, { commit, files }: QueuedSweep):
     // Only with a JUnit report have the files run together.
     if (run.code !== 0 && run.cases && files.length > 1 && run.passedAlone.length === 0)
       run = await rerunAlone(there, run, { files: [] });
-    stopIfAborted(paces.signal);
+    stopIfAborted(local.signal);
     return run;
   });
 }
@@ -85,25 +85,25 @@ interface Ending {
   started: Date;
 }
 
-async function record(paces: Paces, queued: QueuedSweep, ending: Ending): Promise<Pass> {
+async function record(local: LocalContext, queued: QueuedSweep, ending: Ending): Promise<Pass> {
   const { branch, commit, top, files, hubs } = queued;
   const [run, error] = typeof ending.run === "string" ? [null, ending.run] : [ending.run, null];
   const verdict = run ? (run.code === 0 ? "GREEN" : "RED") : "ERROR";
   const failures = run ? failedFiles(run) : [];
-  const place = verdict === "RED" ? await markerPlace(paces, "hub-sweep", branchOf(branch, commit)) : null;
-  if (place) await raiseMarker(paces, { ...place, commit, details: failures });
+  const place = verdict === "RED" ? await markerPlace(local, "hub-sweep", branchOf(branch, commit)) : null;
+  if (place) await raiseMarker(local, { ...place, commit, details: failures });
 
   const swept = `Hub sweep of ${counted(files.length, "file")}`;
-  if (verdict === "RED") await queueStatus(paces, commit, "failure", `${swept} failed`);
+  if (verdict === "RED") await queueStatus(local, commit, "failure", `${swept} failed`);
   // Some files passing, or not running, must not cover a red that this commit already has.
-  else if (!(await readMarkers(paces)).some((marker) => marker.commit === commit)) {
-    await queueStatus(paces, commit, run ? "success" : "error", `${swept} ${run ? "passed" : "could not run"}`);
+  else if (!(await readMarkers(local)).some((marker) => marker.commit === commit)) {
+    await queueStatus(local, commit, run ? "success" : "error", `${swept} ${run ? "passed" : "could not run"}`);
   }
 
   const marker = place?.name ?? null;
-  const span = spanOf(ending.started, paces.machine.now());
+  const span = spanOf(ending.started, local.machine.now());
   const facts = { worktree: top, branch, sha: commit, files: files.length, ...span, error, marker };
-  await paces.notes.write(ending.report, renderReport({ title: "Hub sweep", verdict, facts, run, hubs }));
+  await local.notes.write(ending.report, renderReport({ title: "Hub sweep", verdict, facts, run, hubs }));
   const message = `hub sweep ${verdict} on ${branch} at ${shortSha(commit)}${error ? `: ${error}` : flakeNote(run)}`;
   return { verdict, message, commit, failures, report: ending.report, marker };
 }

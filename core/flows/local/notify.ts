@@ -1,10 +1,10 @@
 import { messageOf } from "../../report/failure.js";
-import type { Paces } from "./paces.js";
+import type { LocalContext } from "./paces.js";
 
 const LIMIT_MS = 30_000;
 
 /** Tells people through `gates.notify`, if it is set. A failure is only reported: it changes no result. */
-export async function notify({ settings, machine, home, say }: Paces, message: string): Promise<boolean> {
+export async function notify({ settings, machine, home, say }: LocalContext, message: string): Promise<boolean> {
   const command = settings.gates.notify;
   if (!command) return false;
   const fault = await machine

@@ -7,7 +7,7 @@ import type { Results } from "../ports/results.js";
 import type { Place } from "./branches.js";
 
 /** All that a pace works with, for one worktree. */
-export interface Paces extends Place {
+export interface LocalContext extends Place {
   /** The main checkout, which outlasts linked worktrees. */
   home: string;
   notes: Notes;
@@ -39,17 +39,17 @@ export function commandFor({ settings }: Place, name: "test" | "suite"): string 
 }
 
 /** The same, with everything said and shown also kept in a log among the notes. */
-export async function logging(paces: Paces, log: string): Promise<Paces> {
-  await paces.notes.write(log, "");
+export async function logging(local: LocalContext, log: string): Promise<LocalContext> {
+  await local.notes.write(log, "");
   return {
-    ...paces,
+    ...local,
     say(line): void {
-      paces.notes.append(log, `${line}\n`);
-      paces.say(line);
+      local.notes.append(log, `${line}\n`);
+      local.say(line);
     },
     show(output): void {
-      paces.notes.append(log, output);
-      paces.show(output);
+      local.notes.append(log, output);
+      local.show(output);
     },
   };
 }

@@ -10,7 +10,7 @@ import { checkRange } from "../check-range.js";
 import { type Branch, trunkOf } from "./branches.js";
 import { fileNameOf } from "./file-names.js";
 import type { StepFailure } from "./light-check.js";
-import { logging, type Paces, stopIfAborted } from "./paces.js";
+import { type LocalContext, logging, stopIfAborted } from "./paces.js";
 import { selectTests } from "./select-tests.js";
 import { privatePatternsOf, runSelected, runsSuite, scanCommits, typecheck, warnOfMarkers } from "./steps.js";
 import { queueSweep } from "./sweep-queue.js";
@@ -34,7 +34,7 @@ export interface PushChecks {
 }
 
 /** The push gate's refusals, each a `Failure`. */
-export async function pushable({ worktree }: Paces): Promise<Pushable> {
+export async function pushable({ worktree }: LocalContext): Promise<Pushable> {
   const [branch, commit, trunk] = await Promise.all([worktree.branch(), worktree.resolve("HEAD"), trunkOf(worktree)]);
   if (!branch || !commit)
     throw new Failure("detached", "HEAD is not on a branch with a commit", "git switch -c <name>");
@@ -61,80 +61,84 @@ export function refuseTrunk(ref: string, trunk: Branch | null): void {
 }
 
 /** Every step of the push gate but the push. */
-export async function checkForPush(outer: Paces, target: Pushable): Promise<PushChecks> {
+export async function checkForPush(outer: LocalContext, target: Pushable): Promise<PushChecks> {
   const { branch, commit, trunk } = target;
   const stem = `gate/${await fileNameOf(outer.notes, branch)}-${commit}`;
   const [stamp, log] = [`${stem}.ok`, `${stem}.log`];
   await outer.notes.remove(stamp);
-  const paces = await logging(outer, log);
-  const selection = await selectTests(paces, paces.knobs.base ?? trunk.commit);
-  const patterns = await privatePatternsOf(paces);
-  const leak = await scanStep(paces, patterns, target);
+  const local = await logging(outer, log);
+  const selection = await selectTests(local, local.envOptions.base ?? trunk.commit);
+  const patterns = await privatePatternsOf(local);
+  const leak = await scanStep(local, patterns, target);
   const shown = withheld(selection, redactor(patterns));
-  for (const line of describeSelection(shown)) paces.say(line);
-  await warnOfMarkers(paces, branch);
+  for (const line of describeSelection(shown)) local.say(line);
+  await warnOfMarkers(local, branch);
 
   const failure =
     leak ??
-    (await typecheckStep(paces)) ??
-    (await signatureStep(paces, target, outer.say)) ??
-    (await testStep(paces, selection));
-  stopIfAborted(paces.signal);
+    (await typecheckStep(local)) ??
+    (await signatureStep(local, target, outer.say)) ??
+    (await testStep(local, selection));
+  stopIfAborted(local.signal);
   if (failure) return { selection: shown, failure, stamp: null, log, sweep: null };
 
-  if ((await paces.worktree.list(commit)).changed.length > 0) {
-    paces.say(`warning: the worktree changed during the checks; the result is for ${shortSha(commit)} alone`);
+  if ((await local.worktree.list(commit)).changed.length > 0) {
+    local.say(`warning: the worktree changed during the checks; the result is for ${shortSha(commit)} alone`);
   }
-  const types = paces.settings.gates.typecheck ? "typecheck" : "no-typecheck";
-  const none = runsSuite(paces, selection) ? "suite" : "no-test-files";
+  const types = local.settings.gates.typecheck ? "typecheck" : "no-typecheck";
+  const none = runsSuite(local, selection) ? "suite" : "no-test-files";
   const files = selection.selected.map(({ file }) => oneLine(file)).join(" ") || none;
   const blind = uncheckedIn(selection).map(oneLine);
-  await paces.notes.write(
+  await local.notes.write(
     stamp,
     `${commit} ${branch} ${types} ${files}${blind.length > 0 ? ` unaccounted: ${blind.join(" ")}` : ""}\n`,
   );
-  const deferred = paces.knobs.queuesSweeps ? [...selection.deferred, ...selection.hourly] : [];
-  const sweep = deferred.length > 0 ? await queueSweep(paces, target, { ...selection, deferred }) : null;
+  const deferred = local.envOptions.queuesSweeps ? [...selection.deferred, ...selection.hourly] : [];
+  const sweep = deferred.length > 0 ? await queueSweep(local, target, { ...selection, deferred }) : null;
   return { selection: shown, failure, stamp, log, sweep };
 }
 
 async function scanStep(
-  paces: Paces,
+  local: LocalContext,
   patterns: PrivatePattern[],
   { commit, trunk }: Pushable,
 ): Promise<StepFailure | null> {
-  const hits = await scanCommits(paces, patterns, { known: [trunk.commit], tip: commit });
+  const hits = await scanCommits(local, patterns, { known: [trunk.commit], tip: commit });
   if (hits.length === 0) {
-    paces.say(`private scan: ${patterns.length > 0 ? "clean" : "no patterns are set"}`);
+    local.say(`private scan: ${patterns.length > 0 ? "clean" : "no patterns are set"}`);
     return null;
   }
   const lines = hits.flatMap(({ commit: where, hit }, index) =>
     hits[index - 1]?.commit === where ? [hit] : [`private text in commit ${shortSha(where)}:`, hit],
   );
   const output = [...lines, "repair: rewrite those commits (git rebase -i); a later removal is not enough"].join("\n");
-  paces.say(output);
+  local.say(output);
   return { step: "private-scan", files: [], output };
 }
 
-async function typecheckStep(paces: Paces): Promise<StepFailure | null> {
-  const result = await typecheck(paces);
+async function typecheckStep(local: LocalContext): Promise<StepFailure | null> {
+  const result = await typecheck(local);
   return result?.code ? { step: "typecheck", files: [], output: result.tail } : null;
 }
 
 /** The details quote forbidden lines, so they go to the terminal alone. */
-async function signatureStep(paces: Paces, target: Pushable, tell: Paces["say"]): Promise<StepFailure | null> {
+async function signatureStep(
+  local: LocalContext,
+  target: Pushable,
+  tell: LocalContext["say"],
+): Promise<StepFailure | null> {
   const ref = `${target.trunk.commit}..${target.commit}`;
-  if ((await paces.history.count([ref])) === 0) return null;
-  const policy = await paces.policy();
-  const { commits, summary } = await checkRange(paces.history, policy, { ref });
+  if ((await local.history.count([ref])) === 0) return null;
+  const policy = await local.policy();
+  const { commits, summary } = await checkRange(local.history, policy, { ref });
   for (const line of describeDifferences(commitDifferences(commits, policy), policy.commits)) tell(line);
   const output = `${policy.requiresSignatures ? "signatures" : "forbidden patterns"}: ${describeSummary(summary)}`;
-  paces.say(output);
+  local.say(output);
   return summary.ok ? null : { step: "signatures", files: [], output };
 }
 
-async function testStep(paces: Paces, selection: Selected): Promise<StepFailure | null> {
+async function testStep(local: LocalContext, selection: Selected): Promise<StepFailure | null> {
   // Timing each file can take a process for each, which is too slow for a complete selection.
-  const run = await runSelected(paces, selection, paces.settings.gates.selection !== "complete");
+  const run = await runSelected(local, selection, local.settings.gates.selection !== "complete");
   return run.code === 0 ? null : { step: "tests", files: failedFiles(run), output: run.tail };
 }

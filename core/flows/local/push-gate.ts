@@ -2,7 +2,7 @@ import type { PushRequest, RefUpdate } from "../../paces/push-request.js";
 import { Failure } from "../../report/failure.js";
 import { isAncestor, trunkOf } from "./branches.js";
 import { postStatuses } from "./outbox.js";
-import type { Paces } from "./paces.js";
+import type { LocalContext } from "./paces.js";
 import { checkForPush, type Pushable, type PushChecks, pushable, refuseTrunk } from "./push-checks.js";
 
 export interface PushGate extends PushChecks, Pushable {
@@ -11,16 +11,16 @@ export interface PushGate extends PushChecks, Pushable {
 }
 
 /** Checks HEAD, then pushes that commit by its hash, so that one made meanwhile stays behind. */
-export async function pushGate(paces: Paces, request: PushRequest): Promise<PushGate> {
-  const { worktree, clone } = paces;
-  const target = await pushable(paces);
+export async function pushGate(local: LocalContext, request: PushRequest): Promise<PushGate> {
+  const { worktree, clone } = local;
+  const target = await pushable(local);
   const { branch, commit, trunk } = target;
   const refs = request.refspecs.map((spec) => ({ ...spec, target: spec.target ?? `refs/heads/${branch}` }));
   for (const ref of refs) {
     refuseTrunk(ref.target, trunk);
     if ((await worktree.resolve(ref.source)) !== commit) throw notHead(ref.source || "a deletion");
   }
-  const checks = await checkForPush(paces, target);
+  const checks = await checkForPush(local, target);
   if (checks.failure) return { ...target, ...checks, pushCode: null };
 
   const remote = request.remote ?? (await clone.remoteOf(branch));
@@ -29,7 +29,7 @@ export async function pushGate(paces: Paces, request: PushRequest): Promise<Push
   if (pushCode === 0 && !request.isDryRun) {
     // Git sets no upstream when the source is a hash.
     if (request.setsUpstream && refs[0]) await clone.setUpstream(branch, remote, refs[0].target);
-    await postStatuses(paces);
+    await postStatuses(local);
   }
   return { ...target, ...checks, pushCode };
 }
@@ -38,8 +38,12 @@ export async function pushGate(paces: Paces, request: PushRequest): Promise<Push
  * As a pre-push hook: the same checks, with git pushing afterwards. Null when the push sends nothing
  * new. `checked` is a commit that the push gate has just passed and is now pushing.
  */
-export async function prePush(paces: Paces, updates: readonly RefUpdate[], checked?: string): Promise<PushGate | null> {
-  const { worktree } = paces;
+export async function prePush(
+  local: LocalContext,
+  updates: readonly RefUpdate[],
+  checked?: string,
+): Promise<PushGate | null> {
+  const { worktree } = local;
   const [trunk, head] = await Promise.all([trunkOf(worktree), worktree.resolve("HEAD")]);
   let sendsHead = false;
   for (const { object, target } of updates) {
@@ -52,8 +56,8 @@ export async function prePush(paces: Paces, updates: readonly RefUpdate[], check
     sendsHead = true;
   }
   if (!sendsHead) return null;
-  const target = await pushable(paces);
-  return { ...target, ...(await checkForPush(paces, target)), pushCode: null };
+  const target = await pushable(local);
+  return { ...target, ...(await checkForPush(local, target)), pushCode: null };
 }
 
 function notHead(what: string): Failure {

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { TestCase } from "../../paces/junit.js";
 import { dottedNames } from "../../paces/reported-files.js";
 import { NOTHING_RUN, type TestRun, withCases } from "../../paces/test-run.js";
-import type { Paces } from "./paces.js";
+import type { LocalContext } from "./paces.js";
 
 export interface TestCommand {
   command: string;
@@ -16,8 +16,8 @@ export interface TestCommand {
 }
 
 /** Runs one test command once, and reads the JUnit report that it leaves. */
-export async function runCommand(paces: Paces, request: TestCommand): Promise<TestRun> {
-  const { worktree, settings, machine, signal, say, show } = paces;
+export async function runCommand(local: LocalContext, request: TestCommand): Promise<TestRun> {
+  const { worktree, settings, machine, signal, say, show } = local;
   const { command, folder, files, exitIds = [] } = request;
   const cwd = posix.join(worktree.root, folder);
   const report = settings.gates.junit && posix.resolve(cwd, settings.gates.junit);
@@ -30,7 +30,7 @@ export async function runCommand(paces: Paces, request: TestCommand): Promise<Te
   const run = { ...NOTHING_RUN, ...(await machine.run(command, { cwd, env, signal, onOutput: show, ...fill })) };
   if (!report || signal.aborted) return run;
 
-  const cases = await casesIn(paces, (await machine.readFile(report)) ?? "", cwd, files);
+  const cases = await casesIn(local, (await machine.readFile(report)) ?? "", cwd, files);
   // Only the report at the top is known to be no part of a change.
   if (folder !== ".") await machine.removeFile(report);
   if (!cases) say(`warning: the command left no readable JUnit report at ${posix.relative(worktree.root, report)}`);
@@ -38,7 +38,7 @@ export async function runCommand(paces: Paces, request: TestCommand): Promise<Te
 }
 
 async function casesIn(
-  { worktree }: Paces,
+  { worktree }: LocalContext,
   xml: string,
   cwd: string,
   files: readonly string[],

@@ -1,7 +1,7 @@
 import { filesFailingIn } from "../../paces/reported-files.js";
 import { failedFiles, joinRuns, type TestRun, withRunsAlone } from "../../paces/test-run.js";
 import { groupByPackage } from "../../selection/test-commands.js";
-import { commandFor, type Paces } from "./paces.js";
+import { commandFor, type LocalContext } from "./paces.js";
 import { runCommand, type TestCommand } from "./run-command.js";
 import { recordTimings } from "./timings.js";
 
@@ -16,67 +16,67 @@ export interface TestRequest {
 }
 
 /** Runs test files in the worktree, and finds which fail. After an abort the result means nothing. */
-export async function runTests(paces: Paces, request: TestRequest): Promise<TestRun> {
+export async function runTests(local: LocalContext, request: TestRequest): Promise<TestRun> {
   const runs: TestRun[] = [];
-  for (const group of commandsFor(paces, request)) {
-    if (!group.takesFiles) runs.push(await runCommand(paces, group));
-    else if (group.files.length === 1 || (request.timed && !paces.settings.gates.junit)) {
-      runs.push(await runSingly(paces, group));
-    } else for (const files of chunksOf(group.files)) runs.push(await runTogether(paces, { ...group, files }));
+  for (const group of commandsFor(local, request)) {
+    if (!group.takesFiles) runs.push(await runCommand(local, group));
+    else if (group.files.length === 1 || (request.timed && !local.settings.gates.junit)) {
+      runs.push(await runSingly(local, group));
+    } else for (const files of chunksOf(group.files)) runs.push(await runTogether(local, { ...group, files }));
   }
   return joinRuns(runs);
 }
 
 /** The command of each package that has some of these files. A `Failure` when there is none for a file. */
-export function commandsFor(paces: Paces, { files, exitIds }: TestRequest): TestCommand[] {
-  return groupByPackage(files, paces.settings.gates, paces.worktree.read).map((group) => {
-    const command = group.command ?? commandFor(paces, "test");
+export function commandsFor(local: LocalContext, { files, exitIds }: TestRequest): TestCommand[] {
+  return groupByPackage(files, local.settings.gates, local.worktree.read).map((group) => {
+    const command = group.command ?? commandFor(local, "test");
     return { ...group, command, exitIds, takesFiles: command.includes("{files}") };
   });
 }
 
 /** Runs the whole suite once. `files` are the test files that its report may name. */
-export function runSuite(paces: Paces, files: readonly string[]): Promise<TestRun> {
-  return runCommand(paces, { command: commandFor(paces, "suite"), folder: ".", files, takesFiles: false });
+export function runSuite(local: LocalContext, files: readonly string[]): Promise<TestRun> {
+  return runCommand(local, { command: commandFor(local, "suite"), folder: ".", files, takesFiles: false });
 }
 
 /**
  * After a failed run, runs alone each file that failed, or each of `files` when the run does not say which did.
  * The run stays failed even if they all pass.
  */
-export async function rerunAlone(paces: Paces, run: TestRun, request: TestRequest): Promise<TestRun> {
+export async function rerunAlone(local: LocalContext, run: TestRun, request: TestRequest): Promise<TestRun> {
   const failed = failedFiles(run);
-  const { gates } = paces.settings;
-  const files = groupByPackage(failed.length > 0 ? failed : request.files, gates, paces.worktree.read)
+  const { gates } = local.settings;
+  const files = groupByPackage(failed.length > 0 ? failed : request.files, gates, local.worktree.read)
     .filter(({ command = gates.test }) => command?.includes("{files}"))
     .flatMap((group) => group.files);
-  if (paces.signal.aborted || files.length === 0) return run;
-  paces.say(`running the files one at a time, to find which fail${failed.length > 0 ? " again" : ""}`);
+  if (local.signal.aborted || files.length === 0) return run;
+  local.say(`running the files one at a time, to find which fail${failed.length > 0 ? " again" : ""}`);
   const alone: TestRun[] = [];
-  for (const group of commandsFor(paces, { ...request, files })) alone.push(await runSingly(paces, group));
-  return paces.signal.aborted ? run : withRunsAlone(run, joinRuns(alone), filesFailingIn(run.tail, files));
+  for (const group of commandsFor(local, { ...request, files })) alone.push(await runSingly(local, group));
+  return local.signal.aborted ? run : withRunsAlone(run, joinRuns(alone), filesFailingIn(run.tail, files));
 }
 
-async function runTogether(paces: Paces, group: TestCommand): Promise<TestRun> {
-  const { run } = await runTimed(paces, group);
+async function runTogether(local: LocalContext, group: TestCommand): Promise<TestRun> {
+  const { run } = await runTimed(local, group);
   const { files, exitIds = [] } = group;
-  return run.code !== 0 && failedFiles(run).length === 0 ? rerunAlone(paces, run, { files, exitIds }) : run;
+  return run.code !== 0 && failedFiles(run).length === 0 ? rerunAlone(local, run, { files, exitIds }) : run;
 }
 
-async function runSingly(paces: Paces, group: TestCommand): Promise<TestRun> {
+async function runSingly(local: LocalContext, group: TestCommand): Promise<TestRun> {
   const runs: TestRun[] = [];
   for (const file of group.files) {
-    if (paces.signal.aborted) break;
-    const { run, seconds } = await runTimed(paces, { ...group, files: [file] });
+    if (local.signal.aborted) break;
+    const { run, seconds } = await runTimed(local, { ...group, files: [file] });
     runs.push({ ...run, files: [{ file, passed: run.code === 0, seconds }] });
   }
   return joinRuns(runs);
 }
 
-async function runTimed(paces: Paces, group: TestCommand): Promise<{ run: TestRun; seconds: number }> {
-  const { machine, notes, settings } = paces;
+async function runTimed(local: LocalContext, group: TestCommand): Promise<{ run: TestRun; seconds: number }> {
+  const { machine, notes, settings } = local;
   const started = machine.now().getTime();
-  const run = await runCommand(paces, group);
+  const run = await runCommand(local, group);
   const seconds = (machine.now().getTime() - started) / 1000;
   if (settings.gates.selection === "complete") await recordTimings(notes, group.files, run, seconds);
   return { run, seconds };

@@ -15,8 +15,8 @@ import type { Listing, Worktree } from "../ports/worktree.js";
 import { baseOf, type Place } from "./branches.js";
 
 /** The tests for the working tree's change since it left `ref`, which defaults as `baseOf` says. */
-export async function selectTests(place: Place, ref: string | null = place.knobs.base): Promise<Selected> {
-  const { worktree, settings, knobs } = place;
+export async function selectTests(place: Place, ref: string | null = place.envOptions.base): Promise<Selected> {
+  const { worktree, settings, envOptions } = place;
   const layout = layoutOf(settings.gates);
   const base = await baseOf(place, ref);
   const [listing] = await Promise.all([worktree.list(base), init()]);
@@ -30,7 +30,7 @@ export async function selectTests(place: Place, ref: string | null = place.knobs
     commands.push(...changedCommands(path, await versionsOf(worktree, base, path)));
   }
   return {
-    ...select({ changed, tests, graph, runnerFiles, exitIds }, layout, knobs),
+    ...select({ changed, tests, graph, runnerFiles, exitIds }, layout, envOptions),
     base,
     total: tests.size,
     changedCommands: commands,

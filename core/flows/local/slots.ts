@@ -1,6 +1,6 @@
 import { Failure } from "../../report/failure.js";
 import type { Lock } from "../ports/machine.js";
-import { type Paces, stopIfAborted } from "./paces.js";
+import { type LocalContext, stopIfAborted } from "./paces.js";
 
 export const LIGHT_SLOTS = [1, 2, 3, 4].map((number) => `light-slot-${number}`);
 export const HEAVY_SLOTS = ["heavy-run", "heavy-run-2", "heavy-run-3"];
@@ -9,7 +9,7 @@ const FIRST_PAUSE_MS = 20;
 const LONGEST_PAUSE_MS = 500;
 const BRIEF_LOCK_MS = 60_000;
 
-type Waiter = Pick<Paces, "locks" | "machine"> & Partial<Pick<Paces, "signal" | "say">>;
+type Waiter = Pick<LocalContext, "locks" | "machine"> & Partial<Pick<LocalContext, "signal" | "say">>;
 
 /** Takes the first of these locks to come free. Null when none does in time. */
 export async function takeOne(waiter: Waiter, names: readonly string[], waitMs: number): Promise<Lock | null> {

@@ -11,7 +11,7 @@ import type { Selected } from "../../selection/describe.js";
 import type { CommandResult } from "../ports/machine.js";
 import type { ChangedLine } from "../ports/worktree.js";
 import { openMarkers } from "./killed-pass.js";
-import type { Paces } from "./paces.js";
+import type { LocalContext } from "./paces.js";
 import { runSuite, runTests } from "./run-tests.js";
 
 // The steps that the light check and the push gate share.
@@ -24,7 +24,7 @@ export async function typecheck({
   signal,
   say,
   show,
-}: Paces): Promise<CommandResult | null> {
+}: LocalContext): Promise<CommandResult | null> {
   const command = settings.gates.typecheck;
   const result = command ? await machine.run(command, { cwd: worktree.root, signal, onOutput: show }) : null;
   const outcome = result && (result.code === 0 ? "passed" : `failed with exit code ${result.code}`);
@@ -32,24 +32,24 @@ export async function typecheck({
   return result;
 }
 
-export async function runSelected(paces: Paces, selection: Selected, timed: boolean): Promise<TestRun> {
+export async function runSelected(local: LocalContext, selection: Selected, timed: boolean): Promise<TestRun> {
   const files = selection.selected.map(({ file }) => file);
-  const run = runsSuite(paces, selection)
-    ? await runSuite(paces, files)
-    : await runTests(paces, { files, exitIds: selection.exitIds, timed });
-  if (!paces.signal.aborted) for (const line of [...describeTimings(run), ...describeFlakes(run)]) paces.say(line);
+  const run = runsSuite(local, selection)
+    ? await runSuite(local, files)
+    : await runTests(local, { files, exitIds: selection.exitIds, timed });
+  if (!local.signal.aborted) for (const line of [...describeTimings(run), ...describeFlakes(run)]) local.say(line);
   return run;
 }
 
 /** Without a suite command, every selected test stands in for it. */
-export function runsSuite({ settings }: Paces, { suite, selected }: Selected): boolean {
+export function runsSuite({ settings }: LocalContext, { suite, selected }: Selected): boolean {
   return suite.length > 0 && (settings.gates.suite !== undefined || selected.length === 0);
 }
 
-export async function privatePatternsOf({ knobs, notes, machine }: Paces): Promise<PrivatePattern[]> {
-  const path = knobs.privatePatterns ?? `${notes.dir}/private-patterns.txt`;
+export async function privatePatternsOf({ envOptions, notes, machine }: LocalContext): Promise<PrivatePattern[]> {
+  const path = envOptions.privatePatterns ?? `${notes.dir}/private-patterns.txt`;
   const text = await machine.readFile(path);
-  if (text === null && knobs.privatePatterns) {
+  if (text === null && envOptions.privatePatterns) {
     throw new Failure("patterns", `GATE_PRIVATE_PATTERNS names ${path}, which does not exist`, "correct the path");
   }
   return readPrivatePatterns(path, text ?? "");
@@ -57,7 +57,7 @@ export async function privatePatternsOf({ knobs, notes, machine }: Paces): Promi
 
 /** Commit by commit, because text that was added and later removed is pushed all the same. */
 export async function scanCommits(
-  { clone }: Paces,
+  { clone }: LocalContext,
   patterns: readonly PrivatePattern[],
   range: { known: readonly string[]; tip: string },
 ): Promise<{ commit: string; hit: string }[]> {
@@ -75,8 +75,8 @@ export function placed({ file, line, text }: ChangedLine): PlacedText {
 }
 
 /** A marker stops merges and not work, since its fix has to be checked and pushed too. */
-export async function warnOfMarkers(paces: Paces, branch: string): Promise<void> {
-  for (const marker of await openMarkers(paces)) {
-    if (blocks(marker, branch)) paces.say(`warning: ${describeMarker(marker)}`);
+export async function warnOfMarkers(local: LocalContext, branch: string): Promise<void> {
+  for (const marker of await openMarkers(local)) {
+    if (blocks(marker, branch)) local.say(`warning: ${describeMarker(marker)}`);
   }
 }

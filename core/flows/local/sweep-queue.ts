@@ -3,7 +3,7 @@ import { counted } from "../../report/words.js";
 import type { Selection } from "../../selection/select.js";
 import type { Notes } from "../ports/machine.js";
 import { digestOf, fileNameOf } from "./file-names.js";
-import type { Paces } from "./paces.js";
+import type { LocalContext } from "./paces.js";
 
 export const QUEUE = "hub-sweep/queue";
 
@@ -23,7 +23,7 @@ export const sweptNote = (key: string): string => `hub-sweep/swept/${key}`;
 
 /** Starts one sweep for each branch, commit and set of files, however often it is asked. Gives its key. */
 export async function queueSweep(
-  { notes, machine, worktree, say }: Paces,
+  { notes, machine, worktree, say }: LocalContext,
   { branch, commit }: Pick<QueuedSweep, "branch" | "commit">,
   { deferred, hubs }: Selection,
 ): Promise<string> {
@@ -45,7 +45,7 @@ export async function queueSweep(
 }
 
 /** Starts again the sweeps that were killed. One started twice is harmless: the second finds the lock taken. */
-export async function restartSweeps({ notes, locks, machine }: Paces): Promise<void> {
+export async function restartSweeps({ notes, locks, machine }: LocalContext): Promise<void> {
   for (const key of await notes.list(QUEUE)) {
     if (!(await locks.isHeld(sweepLock(key)))) await machine.startSweep(`${notes.dir}/${QUEUE}/${key}`);
   }

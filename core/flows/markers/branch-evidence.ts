@@ -3,7 +3,7 @@ import { type Evidence, evidenceOf, SUITE_STATUS } from "../../markers/evidence.
 import { QUEUE_PREFIX } from "../judge-group.js";
 import { Ledger } from "../ledger/ledger.js";
 import { once } from "../once.js";
-import { integrationBranches, type Site } from "../site.js";
+import { integrationBranches, type RepoContext } from "../site.js";
 import { readReports } from "./reports.js";
 
 export interface BranchEvidence extends Evidence {
@@ -21,17 +21,17 @@ export interface Search {
 }
 
 /** What the reports on one commit say of each branch that holds it. */
-export async function branchEvidence(site: Site, search: Search): Promise<BranchEvidence[]> {
+export async function branchEvidence(context: RepoContext, search: Search): Promise<BranchEvidence[]> {
   const { sha, wantsSuite, wantsPasses } = search;
-  const { history } = site.repo;
+  const { history } = context.repo;
   const found: BranchEvidence[] = [];
   let isIntegrated = false;
-  for (const branch of await integrationBranches(site)) {
-    const suites = [SUITE_STATUS, ...(await site.suitesOf(branch))].filter(wantsSuite);
-    const tip = suites.length > 0 && (await site.tipOf(branch));
+  for (const branch of await integrationBranches(context)) {
+    const suites = [SUITE_STATUS, ...(await context.suitesOf(branch))].filter(wantsSuite);
+    const tip = suites.length > 0 && (await context.tipOf(branch));
     if (!tip || !(await history.contains(tip, sha))) continue;
     isIntegrated = true;
-    const reports = await readReports(site, sha, suites);
+    const reports = await readReports(context, sha, suites);
     // A merged pull request's own commits are in the branch too, but what ran on them tested the pull request.
     const wasTip = once(async () => tip === sha || (await history.mainline(tip)).includes(sha));
     for (const evidence of suites.flatMap((suite) => evidenceOf(reports, suite, branch) ?? [])) {
@@ -40,13 +40,13 @@ export async function branchEvidence(site: Site, search: Search): Promise<Branch
         found.push({ ...evidence, sha, branch, tip });
     }
   }
-  return wantsSuite(SUITE_STATUS) && !isIntegrated ? evidenceElsewhere(site, search) : found;
+  return wantsSuite(SUITE_STATUS) && !isIntegrated ? evidenceElsewhere(context, search) : found;
 }
 
 /** A status names no branch. It counts for those at the commit or, once they have moved on, those that hold it. */
-async function evidenceElsewhere(site: Site, { sha, hints, wantsPasses }: Search): Promise<BranchEvidence[]> {
-  const { history, ledger } = site.repo;
-  const evidence = evidenceOf(await readReports(site, sha, [SUITE_STATUS]), SUITE_STATUS, "");
+async function evidenceElsewhere(context: RepoContext, { sha, hints, wantsPasses }: Search): Promise<BranchEvidence[]> {
+  const { history, ledger } = context.repo;
+  const evidence = evidenceOf(await readReports(context, sha, [SUITE_STATUS]), SUITE_STATUS, "");
   if (!evidence || (evidence.passed && !wantsPasses)) return [];
   const named = evidence.passed
     ? (await new Ledger(ledger).markers()).open.filter(({ suite }) => suite).map(({ branch }) => branch)
@@ -55,7 +55,7 @@ async function evidenceElsewhere(site: Site, { sha, hints, wantsPasses }: Search
   for (const branch of new Set(named.length > 0 ? named : hints)) {
     // Nothing is merged from these, so their marker would stop nothing and stay for ever.
     if (branch === LEDGER_BRANCH || branch.startsWith(QUEUE_PREFIX)) continue;
-    const tip = await site.tipOf(branch);
+    const tip = await context.tipOf(branch);
     if (tip && (await history.contains(tip, sha))) found.push({ ...evidence, sha, branch, tip });
   }
   return found;

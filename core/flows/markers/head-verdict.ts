@@ -5,8 +5,8 @@ import type { PullSummary } from "../ports/pulls.js";
 import { decide } from "../pull/decide.js";
 import { sharedVerdicts } from "../pull/inspect-pull.js";
 import { markerGate } from "../pull/marker-gate.js";
-import { Proposal } from "../pull/proposal.js";
-import type { Site } from "../site.js";
+import { PullDiff } from "../pull/proposal.js";
+import type { RepoContext } from "../site.js";
 
 export interface HeadVerdict {
   /** The red-marker gate's, alone. */
@@ -21,14 +21,21 @@ export function pullsByHead(pulls: readonly PullSummary[]): Map<string, PullSumm
 }
 
 /** The red-marker gate of the pull requests that share a head. Only an admitted fix costs a read of its own. */
-export async function markerVerdictOn(site: Site, ledger: Ledger, pulls: readonly PullSummary[]): Promise<HeadVerdict> {
+export async function markerVerdictOn(
+  context: RepoContext,
+  ledger: Ledger,
+  pulls: readonly PullSummary[],
+): Promise<HeadVerdict> {
   const decided = await Promise.all(
     pulls.map(async (pull) => {
-      const subject = new Proposal(site, pull);
-      const judge = (): Promise<Verdict> => markerGate(subject, ledger);
-      const { verdict, fault } = await decide({ gate: "red-marker", judge }, subject, ledger);
+      const pr = new PullDiff(context, pull);
+      const judge = (): Promise<Verdict> => markerGate(pr, ledger);
+      const { verdict, fault } = await decide({ gate: "red-marker", judge }, pr, ledger);
       return { number: pull.number, verdicts: [verdict], fault };
     }),
   );
-  return { verdicts: sharedVerdicts(decided, site.policy), fault: decided.find(({ fault }) => fault)?.fault ?? null };
+  return {
+    verdicts: sharedVerdicts(decided, context.policy),
+    fault: decided.find(({ fault }) => fault)?.fault ?? null,
+  };
 }

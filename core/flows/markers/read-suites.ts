@@ -2,11 +2,11 @@ import type { LedgerEvent } from "../../ledger/events.js";
 import { evidenceOf, isSameName } from "../../markers/evidence.js";
 import { markerFor, raisingEvent } from "../../markers/raising.js";
 import { Failure } from "../../report/failure.js";
-import { attempt, isPassing } from "../attempt.js";
+import { attempt, isRetryable } from "../attempt.js";
 import type { Job } from "../job.js";
 import type { Ledger } from "../ledger/ledger.js";
-import { ownStamp, transact } from "../ledger/transact.js";
-import type { Site } from "../site.js";
+import { ownHeader, transact } from "../ledger/transact.js";
+import type { RepoContext } from "../site.js";
 import { type BranchEvidence, branchEvidence } from "./branch-evidence.js";
 import { awaitedChecks, readReports } from "./reports.js";
 import { holdBack, release } from "./unrecorded.js";
@@ -15,22 +15,22 @@ import { holdBack, release } from "./unrecorded.js";
 const LATER_COMMITS = 30;
 
 /** Raises and lifts markers from what is reported on one commit. */
-export async function readSuites(site: Site, job: Extract<Job, { kind: "suites" }>): Promise<void> {
-  if (site.broken && isPassing(site.broken)) throw site.broken;
-  if (site.broken) return;
+export async function readSuites(context: RepoContext, job: Extract<Job, { kind: "suites" }>): Promise<void> {
+  if (context.policyError && isRetryable(context.policyError)) throw context.policyError;
+  if (context.policyError) return;
   const { sha, name, branches: hints = [] } = job;
-  const { policies } = site.policy.settings;
+  const { policies } = context.policy.settings;
   const wantsSuite = (suite: string): boolean => !name || isSameName(suite, name);
-  if (awaitedChecks(policies).some(wantsSuite)) site.enqueue({ kind: "head", sha });
+  if (awaitedChecks(policies).some(wantsSuite)) context.enqueue({ kind: "head", sha });
 
   const wantsPasses = policies["red-clears"] === "on-green";
-  const found = await branchEvidence(site, { sha, hints, wantsSuite, wantsPasses });
+  const found = await branchEvidence(context, { sha, hints, wantsSuite, wantsPasses });
   const jobs: Job[] = [];
   const raised = new Set<BranchEvidence>();
   const saved = await attempt(() =>
-    transact(site.repo.ledger, async (ledger) => {
+    transact(context.repo.ledger, async (ledger) => {
       for (const evidence of found) {
-        const event = await (evidence.passed ? lifting : raising)(site, ledger, evidence);
+        const event = await (evidence.passed ? lifting : raising)(context, ledger, evidence);
         if (!event) continue;
         await ledger.addMarkerEvent(event);
         if (event.type === "marker.raised") raised.add(evidence);
@@ -41,46 +41,46 @@ export async function readSuites(site: Site, job: Extract<Job, { kind: "suites" 
       }
     }),
   );
-  if (saved instanceof Failure) await holdBack(site, [...raised], saved);
-  else await release(site, (red) => red.sha === sha && wantsSuite(red.suite));
+  if (saved instanceof Failure) await holdBack(context, [...raised], saved);
+  else await release(context, (red) => red.sha === sha && wantsSuite(red.suite));
   // A write whose answer was lost may have gone through.
-  for (const next of jobs) site.enqueue(next);
+  for (const next of jobs) context.enqueue(next);
   if (saved instanceof Failure) throw saved;
 }
 
-async function raising(site: Site, ledger: Ledger, evidence: BranchEvidence): Promise<LedgerEvent | null> {
+async function raising(context: RepoContext, ledger: Ledger, evidence: BranchEvidence): Promise<LedgerEvent | null> {
   const { sha, branch, suite, url } = evidence;
   const log = await ledger.markers();
   const source = `${evidence.source}:${branch}`;
-  if (log.seen.includes(source) || (await passedLater(site, evidence))) return null;
-  const cause = { branch, suite, reason: `${suite} failed`, url: url && site.redact(url) === url ? url : null };
+  if (log.seen.includes(source) || (await passedLater(context, evidence))) return null;
+  const cause = { branch, suite, reason: `${suite} failed`, url: url && context.redact(url) === url ? url : null };
   const known = markerFor(cause, log)?.commit;
-  const latest = !known || known === sha || !(await site.repo.history.contains(known, sha));
-  return raisingEvent(cause, log, ownStamp(site, sha, source), latest);
+  const latest = !known || known === sha || !(await context.repo.history.contains(known, sha));
+  return raisingEvent(cause, log, ownHeader(context, sha, source), latest);
 }
 
-async function passedLater(site: Site, evidence: BranchEvidence): Promise<boolean> {
+async function passedLater(context: RepoContext, evidence: BranchEvidence): Promise<boolean> {
   const { sha, tip } = evidence;
   if (tip === sha) return false;
-  const { history } = site.repo;
+  const { history } = context.repo;
   for (const later of (await history.mainline(tip)).slice(0, LATER_COMMITS)) {
     if (later === sha) break;
-    if (await passesOn(site, later, evidence)) return history.contains(later, sha);
+    if (await passesOn(context, later, evidence)) return history.contains(later, sha);
   }
   return false;
 }
 
-async function lifting(site: Site, ledger: Ledger, evidence: BranchEvidence): Promise<LedgerEvent | null> {
+async function lifting(context: RepoContext, ledger: Ledger, evidence: BranchEvidence): Promise<LedgerEvent | null> {
   const { sha, branch, suite, source } = evidence;
   const marker = markerFor({ branch, suite, reason: "", url: null }, await ledger.markers());
-  if (!marker?.commit || !(await site.repo.history.contains(sha, marker.commit))) return null;
+  if (!marker?.commit || !(await context.repo.history.contains(sha, marker.commit))) return null;
   // The pass was read before the ledger, and the marker may be for a failure that has replaced it since.
-  if (!(await passesOn(site, sha, evidence))) return null;
+  if (!(await passesOn(context, sha, evidence))) return null;
   const how = marker.commit === sha ? "flake" : "green";
   const reason = `${suite} passed on ${how === "flake" ? "the commit that had failed" : "a later commit"}`;
-  return { ...ownStamp(site, sha, `${source}:${branch}`), type: "marker.cleared", marker: marker.id, how, reason };
+  return { ...ownHeader(context, sha, `${source}:${branch}`), type: "marker.cleared", marker: marker.id, how, reason };
 }
 
-async function passesOn(site: Site, commit: string, { suite, branch }: BranchEvidence): Promise<boolean> {
-  return evidenceOf(await readReports(site, commit, [suite]), suite, branch)?.passed ?? false;
+async function passesOn(context: RepoContext, commit: string, { suite, branch }: BranchEvidence): Promise<boolean> {
+  return evidenceOf(await readReports(context, commit, [suite]), suite, branch)?.passed ?? false;
 }

@@ -1,7 +1,7 @@
 import type { Load } from "../../guards/load.js";
 
 /** A run's name, held against other runs, and its temporary directory. */
-export interface Claim {
+export interface RunLock {
   /** Gives the exit code. Nothing the command started outlives the call. */
   run(command: readonly string[], signal: AbortSignal): Promise<number>;
   /** Runs a shell command of the user's under a time limit, and gives its exit code. */
@@ -14,7 +14,7 @@ export interface Claim {
 export interface E2eMachine {
   environment: Readonly<Record<string, string | undefined>>;
   has(program: string): Promise<boolean>;
-  claim(name: string): Promise<Claim | { heldAt: string }>;
+  claim(name: string): Promise<RunLock | { heldAt: string }>;
   load(): Promise<Load>;
   /** Returns early on the signal. */
   sleep(ms: number, signal: AbortSignal): Promise<void>;

@@ -1,26 +1,26 @@
 import type { HeldReview } from "../../review/coverage.js";
 import { type Approval, standingApprovals } from "../../review/reviewers.js";
 import { signatureLines } from "../../team/identity.js";
-import { hasAccess, speakerOf } from "../../team/speaker.js";
+import { commenterOf, hasAccess } from "../../team/speaker.js";
 import { once } from "../once.js";
-import type { PullCase } from "./pull-case.js";
+import type { PullContext } from "./pull-case.js";
 
 /** People's GitHub approvals that stand for the current change. */
-export async function heldApprovals(subject: PullCase): Promise<(HeldReview & Pick<Approval, "id">)[]> {
-  const { site, pull } = subject;
-  const { repo, policy } = site;
+export async function heldApprovals(pr: PullContext): Promise<(HeldReview & Pick<Approval, "id">)[]> {
+  const { context, pull } = pr;
+  const { repo, policy } = context;
   const retargetedAt = once(() => repo.pulls.retargetedAt(pull.number));
   const held: (HeldReview & Pick<Approval, "id">)[] = [];
   for (const { id, account, commit, body, at } of standingApprovals(await repo.pulls.reviews(pull.number))) {
     if (!commit || signatureLines(body, policy).length > 0) continue;
-    const change = await subject.changeIfAny(commit);
+    const change = await pr.changeIfAny(commit);
     if (!change) continue;
-    const isCurrent = await subject.currency([change]);
+    const isCurrent = await pr.changeMatcher([change]);
     if (!isCurrent(change, "reviewed")) continue;
 
     const role = await repo.roleOf(account.login);
     // A review's body can be edited without trace, so it proves nothing: a shared account's approval is no person's.
-    const { actor } = speakerOf({ account, role, text: "", openedForSeat: false }, policy);
+    const { actor } = commenterOf({ account, role, text: "", openedForSeat: false }, policy);
     if (actor.as !== "person" || !hasAccess(account.login, role, policy.settings)) continue;
     // An approval names its commit but not its base, and on another base the same commit is another change.
     const moved = await retargetedAt();

@@ -2,12 +2,12 @@ import { Failure } from "../../report/failure.js";
 import { reviewVerdict } from "../../report/review-verdict.js";
 import { GATES, type Gate, type Verdict } from "../../report/verdict.js";
 import type { ReviewState } from "../../review/review-state.js";
-import { attempt, isPassing } from "../attempt.js";
-import type { Settled } from "../commands/run-commands.js";
+import { attempt, isRetryable } from "../attempt.js";
+import type { AppliedCommands } from "../commands/run-commands.js";
 import { once } from "../once.js";
 import { decide, type GateRule } from "./decide.js";
 import { markerGate } from "./marker-gate.js";
-import type { PullCase } from "./pull-case.js";
+import type { PullContext } from "./pull-case.js";
 import { reviewStateOf } from "./review-state.js";
 import { signaturesGate, textsToCover } from "./signatures-gate.js";
 import { strandedPulls } from "./stranded-pulls.js";
@@ -20,28 +20,28 @@ export interface Assessment {
 }
 
 export async function assess(
-  subject: PullCase,
-  { ledger, failure, unrecordedAt }: Settled,
+  pr: PullContext,
+  { ledger, failure, unrecordedAt }: AppliedCommands,
   gates: readonly Gate[] = GATES,
 ): Promise<Assessment> {
-  const { site, pull } = subject;
+  const { context, pull } = pr;
   const reviewState = once(async () => {
     if (failure) throw failure;
-    return reviewStateOf(subject, await ledger.thread(pull.number), strandedPulls);
+    return reviewStateOf(pr, await ledger.thread(pull.number), strandedPulls);
   });
   const rules: GateRule[] = [
-    { gate: "signatures", judge: () => signaturesGate(subject, ledger), mustCover: () => textsToCover(subject) },
-    { gate: "review", judge: async () => reviewVerdict(await reviewState(), site.policy), mustFollow: unrecordedAt },
-    { gate: "red-marker", judge: () => markerGate(subject, ledger) },
+    { gate: "signatures", judge: () => signaturesGate(pr, ledger), mustCover: () => textsToCover(pr) },
+    { gate: "review", judge: async () => reviewVerdict(await reviewState(), context.policy), mustFollow: unrecordedAt },
+    { gate: "red-marker", judge: () => markerGate(pr, ledger) },
   ];
   const decisions = await Promise.all(
-    rules.filter(({ gate }) => gates.includes(gate)).map((rule) => decide(rule, subject, ledger)),
+    rules.filter(({ gate }) => gates.includes(gate)).map((rule) => decide(rule, pr, ledger)),
   );
   const verdicts = decisions.map(({ verdict }) => verdict);
-  const fault = [failure, ...decisions.map(({ fault }) => fault)].find((found) => found && isPassing(found)) ?? null;
+  const fault = [failure, ...decisions.map(({ fault }) => fault)].find((found) => found && isRetryable(found)) ?? null;
 
   const verdict = verdicts.find(({ gate }) => gate === "review");
-  const review = verdict && !site.broken ? await attempt(reviewState) : null;
+  const review = verdict && !context.policyError ? await attempt(reviewState) : null;
   if (!review || review instanceof Failure) return { verdicts, review: null, fault };
   // Under a waiver the findings stay open, but nobody is waiting for the author.
   return { verdicts, review: verdict?.state === "passed" ? { ...review, revision: null } : review, fault };

@@ -7,9 +7,9 @@ import { type Gate, undecided, type Verdict } from "../../report/verdict.js";
 import { anOwner, RECHECK, waiver } from "../../report/ways-out.js";
 import { waiversOf } from "../../review/waivers.js";
 import { nameOf } from "../../team/actor.js";
-import { attempt, isPassing } from "../attempt.js";
+import { attempt, isRetryable } from "../attempt.js";
 import type { Ledger } from "../ledger/ledger.js";
-import type { Proposal } from "./proposal.js";
+import type { PullDiff } from "./proposal.js";
 
 export interface Decision {
   verdict: Verdict;
@@ -26,45 +26,45 @@ export interface GateRule {
 }
 
 /** What all gates share: a failure is undecided, never a pass, and whatever does not pass can be waived. */
-export async function decide(rule: GateRule, subject: Proposal, ledger: Ledger): Promise<Decision> {
+export async function decide(rule: GateRule, pr: PullDiff, ledger: Ledger): Promise<Decision> {
   const { gate } = rule;
-  const { site, pull } = subject;
-  const judged = site.broken ?? (await attempt(() => rule.judge()));
+  const { context, pull } = pr;
+  const judged = context.policyError ?? (await attempt(() => rule.judge()));
   // A marker has ways out of its own, each of which leaves it on the record.
   if (!(judged instanceof Failure) && (judged.state === "passed" || gate === "red-marker"))
     return { verdict: judged, fault: null };
 
-  const granted = await attempt(() => waiverFor(rule, subject, ledger));
+  const granted = await attempt(() => waiverFor(rule, pr, ledger));
   if (granted && !(granted instanceof Failure)) {
-    const headline = t`Waived by ${nameOf(granted.actor)}: ${site.redact(granted.reason)}`;
+    const headline = t`Waived by ${nameOf(granted.actor)}: ${context.redact(granted.reason)}`;
     return { verdict: { gate, state: "passed", headline, waysOut: [], details: [] }, fault: null };
   }
 
   const outcome = judged instanceof Failure ? judged : (granted ?? judged);
   const fault =
-    [judged, granted].find((found): found is Failure => found instanceof Failure && isPassing(found)) ?? null;
+    [judged, granted].find((found): found is Failure => found instanceof Failure && isRetryable(found)) ?? null;
   const verdict = outcome instanceof Failure ? undecided(gate, outcome) : outcome;
   const isDamaged = [judged, granted].some((found) => found instanceof UnreadableLedger && found.isRepairable);
   const waysOut = [
     ...verdict.waysOut,
     ...(fault ? [RECHECK] : []),
-    ...(isDamaged ? [{ who: t`To repair the ledger, ${anOwner(site.policy)} comments:`, commands: [REPAIR] }] : []),
-    ...(granted instanceof UnreadableLedger ? [] : [waiver(gate, pull.head.sha, site.policy)]),
+    ...(isDamaged ? [{ who: t`To repair the ledger, ${anOwner(context.policy)} comments:`, commands: [REPAIR] }] : []),
+    ...(granted instanceof UnreadableLedger ? [] : [waiver(gate, pull.head.sha, context.policy)]),
   ];
   return { verdict: { ...verdict, waysOut }, fault };
 }
 
 async function waiverFor(
   { gate, mustCover, mustFollow }: GateRule,
-  subject: Proposal,
+  pr: PullDiff,
   ledger: Ledger,
 ): Promise<WaiverGranted | null> {
-  const waivers = waiversOf(await ledger.events(threadPath(subject.pull.number)), gate).filter(
+  const waivers = waiversOf(await ledger.events(threadPath(pr.pull.number)), gate).filter(
     ({ at }) => !mustFollow || Date.parse(at) >= Date.parse(mustFollow),
   );
   if (waivers.length === 0) return null;
 
-  const isCurrent = await subject.currency(waivers.map(({ change }) => change));
+  const isCurrent = await pr.changeMatcher(waivers.map(({ change }) => change));
   const texts = (await mustCover?.()) ?? [];
   const covers = (granted: WaiverGranted): boolean => {
     const covered = new Set(granted.covers);

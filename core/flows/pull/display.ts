@@ -3,20 +3,20 @@ import { isObserved } from "../../report/observed.js";
 import type { FindingsState } from "../../review/review-state.js";
 import { labelsFor, REVISION_LABELS } from "../../review/revision.js";
 import { ownComments } from "../commands/answers.js";
-import type { PullCase } from "./pull-case.js";
+import type { PullContext } from "./pull-case.js";
 
 /**
  * Keeps one comment and two labels true. They are only a display: nothing is ever read back from them.
  * An observed gate adds neither, but corrects those from the time when it was enforced.
  */
-export async function showFindings(subject: PullCase, review: FindingsState): Promise<void> {
-  const { site, pull } = subject;
-  const { threads } = site.repo;
+export async function showFindings(pr: PullContext, review: FindingsState): Promise<void> {
+  const { context, pull } = pr;
+  const { threads } = context.repo;
   if (review.findings.length === 0) return;
 
-  const observed = isObserved(site.policy, "review");
-  const body = findingsComment(review, site.policy);
-  const shown = (await ownComments(site, await subject.comments())).find((comment) => isFindingsComment(comment.body));
+  const observed = isObserved(context.policy, "review");
+  const body = findingsComment(review, context.policy);
+  const shown = (await ownComments(context, await pr.comments())).find((comment) => isFindingsComment(comment.body));
   if (!shown && !observed) await threads.comment(pull.number, body);
   if (shown && shown.body !== body) await threads.editComment(shown.id, body);
 

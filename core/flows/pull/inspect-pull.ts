@@ -5,20 +5,20 @@ import type { Policy } from "../../team/policy.js";
 import { readOnly } from "../host.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { Pull } from "../ports/pulls.js";
-import type { Site } from "../site.js";
+import type { RepoContext } from "../site.js";
 import { type Assessment, assess } from "./assess.js";
-import { PullCase } from "./pull-case.js";
-import { settle } from "./settle.js";
+import { PullContext } from "./pull-case.js";
+import { applyCommands } from "./settle.js";
 
 /** Judges a pull request by itself, as if no gate were observed, and writes nothing. */
 export async function inspectPull(
-  site: Site,
+  context: RepoContext,
   pull: Pull,
   gates: readonly Gate[] = GATES,
 ): Promise<Assessment & { ledger: Ledger }> {
-  const subject = new PullCase({ ...site, ...readOnly(site) }, pull);
-  const settled = await settle(subject, gates.includes("review"));
-  return { ...(await assess(subject, settled, gates)), ledger: settled.ledger };
+  const pr = new PullContext({ ...context, ...readOnly(context) }, pull);
+  const applied = await applyCommands(pr, gates.includes("review"));
+  return { ...(await assess(pr, applied, gates)), ledger: applied.ledger };
 }
 
 export interface PullVerdicts {

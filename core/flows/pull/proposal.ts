@@ -3,33 +3,33 @@ import { Failure } from "../../report/failure.js";
 import { type ChangedFile, filesBetween, haveSameModes } from "../../review/change.js";
 import type { IsCurrent } from "../../review/findings.js";
 import { changeOf, matching, reviewedPart } from "../../review/recorded-change.js";
-import { attempt, isPassing } from "../attempt.js";
+import { attempt, isRetryable } from "../attempt.js";
 import { once, onceEach } from "../once.js";
 import type { Comparison } from "../ports/history.js";
 import type { PullSummary } from "../ports/pulls.js";
-import type { Site } from "../site.js";
+import type { RepoContext } from "../site.js";
 
 /** What a pull request would bring into its base. */
-export class Proposal<P extends PullSummary = PullSummary> {
+export class PullDiff<P extends PullSummary = PullSummary> {
   constructor(
-    readonly site: Site,
+    readonly context: RepoContext,
     readonly pull: P,
   ) {}
 
   /** The base hash on a pull request lags behind its branch. Once it has ended, that is the one wanted. */
   readonly base: () => Promise<string> = once(async () => {
     const { state, base } = this.pull;
-    return (state === "open" && (await this.site.tipOf(base.branch))) || base.sha;
+    return (state === "open" && (await this.context.tipOf(base.branch))) || base.sha;
   });
 
   private readonly comparisonAt = onceEach(async (head: string) =>
-    this.site.repo.history.compare(await this.base(), head),
+    this.context.repo.history.compare(await this.base(), head),
   );
 
   private readonly filesAt = onceEach(async (head: string): Promise<ChangedFile[] | null> => {
     const { files, mergeBase } = await this.comparisonAt(head);
     if (files) return files;
-    const [before, after] = await Promise.all([mergeBase, head].map(this.site.repo.history.tree));
+    const [before, after] = await Promise.all([mergeBase, head].map(this.context.repo.history.tree));
     return before && after ? filesBetween(before, after) : null;
   });
 
@@ -58,7 +58,7 @@ export class Proposal<P extends PullSummary = PullSummary> {
   }
 
   /** Settles which of these recorded changes are the current one. What cannot be proved the same is different. */
-  async currency(recorded: readonly Change[]): Promise<IsCurrent> {
+  async changeMatcher(recorded: readonly Change[]): Promise<IsCurrent> {
     if (recorded.length === 0) return () => false;
     const current = await this.change();
     const matches = matching(current);
@@ -66,7 +66,7 @@ export class Proposal<P extends PullSummary = PullSummary> {
     const proved = new Set([`${current.head} whole`, `${current.head} reviewed`]);
     const moved = recorded.filter((change) => change.head !== current.head && matches(change, "reviewed"));
     for (const head of new Set(moved.map((change) => change.head))) {
-      const { tree } = this.site.repo.history;
+      const { tree } = this.context.repo.history;
       const [files, then, now] = await Promise.all([
         this.files(),
         this.unlessLost(head, () => tree(head)),
@@ -74,7 +74,7 @@ export class Proposal<P extends PullSummary = PullSummary> {
       ]);
       if (!files || !then || !now) continue;
       if (haveSameModes(files, then, now)) proved.add(`${head} whole`);
-      if (haveSameModes(reviewedPart(files, this.site.policy.settings.policies), then, now))
+      if (haveSameModes(reviewedPart(files, this.context.policy.settings.policies), then, now))
         proved.add(`${head} reviewed`);
     }
     return (change, part) => matches(change, part) && proved.has(`${change.head} ${part}`);
@@ -83,18 +83,18 @@ export class Proposal<P extends PullSummary = PullSummary> {
   /** Whether a review of that commit is a review of the current change. */
   async holdsReviewOf(commit: string): Promise<boolean> {
     const change = await this.changeIfAny(commit);
-    return change !== null && (await this.currency([change]))(change, "reviewed");
+    return change !== null && (await this.changeMatcher([change]))(change, "reviewed");
   }
 
   /** A commit can be gone after a force-push. Trying again for it would keep the gate undecided for ever. */
   private async unlessLost<T>(commit: string, read: () => Promise<T>): Promise<T | null> {
     const found = await attempt(read);
     if (!(found instanceof Failure)) return found;
-    if (isPassing(found) && (await this.site.repo.history.resolve(commit))) throw found;
+    if (isRetryable(found) && (await this.context.repo.history.resolve(commit))) throw found;
     return null;
   }
 
   private changeOf(head: string, files: ChangedFile[] | null): Change {
-    return changeOf(head, this.pull.base.branch, files, this.site.policy.settings.policies);
+    return changeOf(head, this.pull.base.branch, files, this.context.policy.settings.policies);
   }
 }

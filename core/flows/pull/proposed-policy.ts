@@ -3,44 +3,44 @@ import { isGateName } from "../../report/verdict.js";
 import { isPolicyPath } from "../../review/review-line.js";
 import type { ReviewState } from "../../review/review-state.js";
 import type { Policy } from "../../team/policy.js";
-import { attempt, isPassing } from "../attempt.js";
+import { attempt, isRetryable } from "../attempt.js";
 import { loadPolicy } from "../load-policy.js";
 import { policyAt } from "../site.js";
-import type { PullCase } from "./pull-case.js";
+import type { PullContext } from "./pull-case.js";
 
 type Proposed = Pick<ReviewState, "policyProblems" | "stranded">;
 
 /** Finds the open pull requests that a proposed policy would fail. It asks another gate, so the caller supplies it. */
-export type PolicyTrial = (subject: PullCase, proposed: Policy) => Promise<ReviewState["stranded"]>;
+export type PolicyTrial = (pr: PullContext, proposed: Policy) => Promise<ReviewState["stranded"]>;
 
 /** Reads the policy as it would stand after the merge. It is only checked: a pull request cannot change its own rules. */
 export async function checkProposedPolicy(
-  subject: PullCase,
+  pr: PullContext,
   paths: readonly string[],
   tryOnOthers: PolicyTrial,
 ): Promise<Proposed> {
-  const { site, pull } = subject;
+  const { context, pull } = pr;
   const touched = paths.filter(isPolicyPath);
   if (touched.length === 0) return withProblems([]);
-  const base = await subject.base();
+  const base = await pr.base();
   const commitOf = (path: string): string =>
     touched.some((changed) => `${path}/`.startsWith(`${changed}/`)) ? pull.head.sha : base;
-  const proposed = await attempt(() => loadPolicy(policyAt(site, commitOf)));
+  const proposed = await attempt(() => loadPolicy(policyAt(context, commitOf)));
   if (proposed instanceof Failure) {
-    if (isPassing(proposed)) throw proposed;
+    if (isRetryable(proposed)) throw proposed;
     return withProblems([proposed.message]);
   }
-  if (proposed.kind === "invalid") return withProblems(proposed.problems.map(site.redact));
+  if (proposed.kind === "invalid") return withProblems(proposed.problems.map(context.redact));
   if (proposed.kind === "valid") {
     // This is only a warning, so failing to list the pull requests must not leave the gate undecided.
-    const stranded = pull.state === "open" ? await attempt(() => tryOnOthers(subject, proposed.policy)) : null;
+    const stranded = pull.state === "open" ? await attempt(() => tryOnOthers(pr, proposed.policy)) : null;
     return {
-      policyProblems: proposed.loosened.map(site.redact),
+      policyProblems: proposed.loosened.map(context.redact),
       stranded: stranded instanceof Failure ? null : stranded,
     };
   }
 
-  const required = (await site.repo.requiredChecks(pull.trunk)).filter(isGateName);
+  const required = (await context.repo.requiredChecks(pull.trunk)).filter(isGateName);
   if (required.length === 0) return withProblems([]);
   return withProblems([
     `with no team file and no settings nothing is posted, and every later merge would wait; first stop requiring ${required.join(", ")}`,

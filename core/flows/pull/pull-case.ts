@@ -10,33 +10,33 @@ import { once } from "../once.js";
 import type { Pull } from "../ports/pulls.js";
 import type { Comment } from "../ports/threads.js";
 import { squashedPulls } from "../squashed-pulls.js";
-import { Proposal } from "./proposal.js";
+import { PullDiff } from "./proposal.js";
 import { requirePull } from "./require-pull.js";
 
 /** A whole pull request under judgement. */
-export class PullCase extends Proposal<Pull> {
-  readonly comments: () => Promise<Comment[]> = once(() => this.site.repo.threads.comments(this.pull.number));
+export class PullContext extends PullDiff<Pull> {
+  readonly comments: () => Promise<Comment[]> = once(() => this.context.repo.threads.comments(this.pull.number));
 
   private readonly namedAuthors: () => Promise<Authors> = once(async () => {
     const { body, opener, head } = this.pull;
     return authorsOf(
       { body, opener: opener.login, branch: head.branch },
       (await this.comparison()).commits,
-      this.site.policy,
+      this.context.policy,
     );
   });
 
   /** The authors of the pull requests that GitHub squashed into this one's commits, whose messages may not name them. */
   private readonly squashedAuthors: () => Promise<Authors[]> = once(async () => {
-    const { site } = this;
-    const { requiresSignatures, settings, commits: signatures } = site.policy;
+    const { context } = this;
+    const { requiresSignatures, settings, commits: signatures } = context.policy;
     if (!requiresSignatures || settings.attribution === "any") return [];
     // A squash that ends with a seat's signature was signed by whoever merged it, and costs no lookup.
     const endsSigned = (message: string): boolean => signatures.accepted.has(linesOf(message.trimEnd()).at(-1) ?? "");
     const unsigned = (await this.comparison()).commits.filter(({ message }) => !endsSigned(message));
-    const ledger = new Ledger(site.repo.ledger);
-    return inParallel([...(await squashedPulls(site, unsigned)).values()], async (number) =>
-      new PullCase(site, await requirePull(site.repo, number)).authors(await ledger.thread(number)),
+    const ledger = new Ledger(context.repo.ledger);
+    return inParallel([...(await squashedPulls(context, unsigned)).values()], async (number) =>
+      new PullContext(context, await requirePull(context.repo, number)).authors(await ledger.thread(number)),
     );
   });
 
@@ -53,8 +53,8 @@ export class PullCase extends Proposal<Pull> {
     const events = [...reviews, ...findings.flatMap(({ raised, acts }) => [raised, ...acts])];
     return {
       authors: await this.authors(record),
-      isCurrent: await this.currency([...events.map(({ change }) => change), ...more]),
-      policies: this.site.policy.settings.policies,
+      isCurrent: await this.changeMatcher([...events.map(({ change }) => change), ...more]),
+      policies: this.context.policy.settings.policies,
     };
   }
 }

@@ -9,14 +9,14 @@ import { hasAccess } from "../../team/speaker.js";
 import { attempt } from "../attempt.js";
 import { checkHostedCommits } from "../check-hosted-commits.js";
 import type { Ledger } from "../ledger/ledger.js";
-import type { PullCase } from "./pull-case.js";
+import type { PullContext } from "./pull-case.js";
 
-export async function signaturesGate(subject: PullCase, ledger: Ledger): Promise<Verdict> {
-  const { site, pull } = subject;
-  const patternsOnly = await whyPatternsOnly(subject);
-  const policy = patternsOnly ? { ...site.policy, requiresSignatures: false } : site.policy;
-  const { commits: all, mergeBase } = await subject.comparison();
-  const checked = await checkHostedCommits(site, await subject.base(), all, policy);
+export async function signaturesGate(pr: PullContext, ledger: Ledger): Promise<Verdict> {
+  const { context, pull } = pr;
+  const patternsOnly = await whyPatternsOnly(pr);
+  const policy = patternsOnly ? { ...context.policy, requiresSignatures: false } : context.policy;
+  const { commits: all, mergeBase } = await pr.comparison();
+  const checked = await checkHostedCommits(context, await pr.base(), all, policy);
 
   const byPeople = all.every((commit) => commit.parentCount > 1 || exemptionOf(commit, policy) === "human");
   const unsigned = byPeople || policy.settings.unsigned.includes(pull.opener.login);
@@ -36,7 +36,7 @@ export async function signaturesGate(subject: PullCase, ledger: Ledger): Promise
   return signaturesVerdict({ commits, pull: about, patternsOnly, signedBy }, policy);
 }
 
-async function whyPatternsOnly({ site: { policy, repo }, pull }: PullCase): Promise<string | null> {
+async function whyPatternsOnly({ context: { policy, repo }, pull }: PullContext): Promise<string | null> {
   if (!policy.requiresSignatures) return "there is no team file";
   if (!pull.head.isFork || policy.settings.outsiders === "sign") return null;
   const { login } = pull.opener;
@@ -44,15 +44,16 @@ async function whyPatternsOnly({ site: { policy, repo }, pull }: PullCase): Prom
 }
 
 /** Digests of the texts that a signatures waiver has to cover. A clean merge, as "Update branch" makes, is not one. */
-export async function textsToCover(subject: PullCase): Promise<string[]> {
-  const { site, pull } = subject;
-  const comparison = await attempt(() => subject.comparison());
+export async function textsToCover(pr: PullContext): Promise<string[]> {
+  const { context, pull } = pr;
+  const comparison = await attempt(() => pr.comparison());
   const messages =
     comparison instanceof Failure
       ? [pull.head.sha]
       : comparison.commits
           .filter(
-            (commit) => exemptionOf(commit, site.policy) !== "merge" || site.redact(commit.message) !== commit.message,
+            (commit) =>
+              exemptionOf(commit, context.policy) !== "merge" || context.redact(commit.message) !== commit.message,
           )
           .map(({ message }) => message);
   return [...new Set([pull.title, pull.body, ...messages].map((text) => digestOf(text).slice(0, 24)))];

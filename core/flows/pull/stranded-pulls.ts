@@ -8,22 +8,24 @@ import type { Signer } from "../../team/template.js";
 import { attempt } from "../attempt.js";
 import { inParallel } from "../in-parallel.js";
 import { Ledger } from "../ledger/ledger.js";
-import type { Site } from "../site.js";
-import { PullCase } from "./pull-case.js";
+import type { RepoContext } from "../site.js";
+import { PullContext } from "./pull-case.js";
 import { signaturesGate } from "./signatures-gate.js";
 
 /** Each costs two calls or more, and the Action has 1,000 an hour. */
 const MOST_TRIED = 30;
 
 /** The other open pull requests that pass the signature gate today, and would not under a proposed policy. */
-export async function strandedPulls({ site, pull }: PullCase, proposed: Policy): Promise<StrandedPulls | null> {
-  const dropped = droppedSigners(site.policy, proposed);
-  if (dropped.length === 0 && isDeepStrictEqual(otherRulesOf(site.policy), otherRulesOf(proposed))) return null;
+export async function strandedPulls({ context, pull }: PullContext, proposed: Policy): Promise<StrandedPulls | null> {
+  const dropped = droppedSigners(context.policy, proposed);
+  if (dropped.length === 0 && isDeepStrictEqual(otherRulesOf(context.policy), otherRulesOf(proposed))) return null;
 
-  const others = (await site.repo.pulls.open()).filter(({ number }) => number !== pull.number);
+  const others = (await context.repo.pulls.open()).filter(({ number }) => number !== pull.number);
   const tried = others.toSorted((a, b) => b.updatedAt.localeCompare(a.updatedAt)).slice(0, MOST_TRIED);
-  const ledger = new Ledger(site.repo.ledger);
-  const outcomes = await inParallel(tried, ({ number }) => attempt(() => strandingOf(site, ledger, number, proposed)));
+  const ledger = new Ledger(context.repo.ledger);
+  const outcomes = await inParallel(tried, ({ number }) =>
+    attempt(() => strandingOf(context, ledger, number, proposed)),
+  );
   const stranded = outcomes.flatMap((outcome) => (outcome instanceof Failure ? [] : (outcome ?? [])));
   const untried = others.length - outcomes.filter((outcome) => !(outcome instanceof Failure)).length;
   if (stranded.length === 0 && untried === 0) return null;
@@ -33,24 +35,26 @@ export async function strandedPulls({ site, pull }: PullCase, proposed: Policy):
   return {
     numbers: stranded.map(({ number }) => number).sort((a, b) => a - b),
     untried,
-    retired: [...new Set(needed.map(retiredLineFor))].map(site.redact),
+    retired: [...new Set(needed.map(retiredLineFor))].map(context.redact),
   };
 }
 
 async function strandingOf(
-  site: Site,
+  context: RepoContext,
   ledger: Ledger,
   number: number,
   proposed: Policy,
 ): Promise<{ number: number; signers: Signer[] } | null> {
-  const pull = await site.repo.pulls.get(number);
+  const pull = await context.repo.pulls.get(number);
   if (!pull) return null;
-  const passes = async (subject: PullCase): Promise<boolean> =>
-    (await signaturesGate(subject, ledger)).state === "passed";
-  const today = new PullCase(site, pull);
-  if ((await passes(new PullCase({ ...site, policy: proposed }, pull))) || !(await passes(today))) return null;
+  const passes = async (pr: PullContext): Promise<boolean> => (await signaturesGate(pr, ledger)).state === "passed";
+  const today = new PullContext(context, pull);
+  if ((await passes(new PullContext({ ...context, policy: proposed }, pull))) || !(await passes(today))) return null;
   const texts = [pull.body, ...(await today.comparison()).commits.map(({ message }) => message)];
-  return { number, signers: texts.flatMap((text) => signatureLines(text, site.policy).flatMap((one) => one.signers)) };
+  return {
+    number,
+    signers: texts.flatMap((text) => signatureLines(text, context.policy).flatMap((one) => one.signers)),
+  };
 }
 
 function droppedSigners(current: Policy, proposed: Policy): Signer[] {

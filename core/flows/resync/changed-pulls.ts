@@ -2,17 +2,17 @@ import { REPAIRS_PATH, threadPath } from "../../ledger/paths.js";
 import { isSameName } from "../../markers/evidence.js";
 import { awaitedChecks, readReports } from "../markers/reports.js";
 import type { PullSummary } from "../ports/pulls.js";
-import type { Site } from "../site.js";
+import type { RepoContext } from "../site.js";
 import { markerEventsIn } from "./missed-markers.js";
-import type { Survey } from "./survey.js";
+import type { ResyncContext } from "./survey.js";
 
 /** Stamps each pull request with all that its verdicts rest on, markers apart, and prompts those whose stamp is new. */
-export async function promptChangedPulls(survey: Survey): Promise<void> {
-  const { site, stamps, ledger } = survey;
-  const [open, ended, tip] = await Promise.all([survey.open(), site.repo.feeds.lastEnded(), ledger.tip()]);
+export async function enqueueChangedPulls(resyncContext: ResyncContext): Promise<void> {
+  const { context, fingerprints, ledger } = resyncContext;
+  const [open, ended, tip] = await Promise.all([resyncContext.open(), context.repo.feeds.lastEnded(), ledger.tip()]);
   const paths = [REPAIRS_PATH, ...open.map(({ number }) => threadPath(number))];
-  const files = tip.kind === "at" ? await site.repo.feeds.hashes(tip.commit, paths) : null;
-  const common = [stamps.now.policy, (await markerEventsIn(ledger)) === null, files?.get(REPAIRS_PATH) ?? null];
+  const files = tip.kind === "at" ? await context.repo.feeds.hashes(tip.commit, paths) : null;
+  const common = [fingerprints.now.policy, (await markerEventsIn(ledger)) === null, files?.get(REPAIRS_PATH) ?? null];
   const neighboursOf = neighbours([...open, ...ended]);
 
   for (const pull of open) {
@@ -21,12 +21,12 @@ export async function promptChangedPulls(survey: Survey): Promise<void> {
       common,
       neighboursOf(pull),
       files?.get(threadPath(number)) ?? null,
-      site.isIntegration(trunk) && (await site.suitesOf(trunk)).length > 0,
-      await awaitedResults(site, head.sha),
+      context.isIntegration(trunk) && (await context.suitesOf(trunk)).length > 0,
+      await awaitedResults(context, head.sha),
       // GitHub dates changes to the second, so within that second there may be another.
-      Date.parse(updatedAt) + 1000 > survey.startedAt && survey.startedAt,
+      Date.parse(updatedAt) + 1000 > resyncContext.startedAt && resyncContext.startedAt,
     ];
-    if (stamps.changed(`pull ${number}`, state)) survey.prompt({ kind: "pull", number });
+    if (fingerprints.changed(`pull ${number}`, state)) resyncContext.enqueueInBackground({ kind: "pull", number });
   }
 }
 
@@ -44,10 +44,10 @@ function neighbours(pulls: readonly PullSummary[]): (pull: PullSummary) => strin
 }
 
 /** A result on its head does not change a pull request's date. */
-async function awaitedResults(site: Site, head: string): Promise<unknown> {
-  const names = awaitedChecks(site.policy.settings.policies);
+async function awaitedResults(context: RepoContext, head: string): Promise<unknown> {
+  const names = awaitedChecks(context.policy.settings.policies);
   if (names.length === 0) return null;
-  const { statuses, checkRuns, workflowRuns } = await readReports(site, head, names);
+  const { statuses, checkRuns, workflowRuns } = await readReports(context, head, names);
   return [...statuses, ...checkRuns, ...workflowRuns].filter((result) =>
     names.some((name) => isSameName(name, result.name)),
   );

@@ -1,24 +1,30 @@
 import type { LedgerEvent } from "../../ledger/events.js";
 import { Failure } from "../../report/failure.js";
 import { isObserved } from "../../report/observed.js";
-import { attempt, isPassing } from "../attempt.js";
+import { attempt, isRetryable } from "../attempt.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { effectOf } from "../markers/tracking.js";
-import { LATELY_MS, type Survey } from "./survey.js";
+import { LATELY_MS, type ResyncContext } from "./survey.js";
 
 /** Null for a ledger that is deleted or damaged. */
 export async function markerEventsIn(ledger: Ledger): Promise<LedgerEvent[] | null> {
   const events = await attempt(() => ledger.markerEvents());
-  if (events instanceof Failure && isPassing(events)) throw events;
+  if (events instanceof Failure && isRetryable(events)) throw events;
   return events instanceof Failure ? null : events;
 }
 
 /** Whoever raised or cleared a marker may have died before every pull request and the tracking issue said so. */
-export async function promptMarkers({ site, stamps, ledger, startedAt, prompt }: Survey): Promise<void> {
+export async function enqueueMarkers({
+  context,
+  fingerprints,
+  ledger,
+  startedAt,
+  enqueueInBackground,
+}: ResyncContext): Promise<void> {
   const events = await markerEventsIn(ledger);
   if (!events) return;
   const { open } = await ledger.markers();
-  const isFirst = stamps.before.markers === undefined;
+  const isFirst = fingerprints.before.markers === undefined;
 
   const histories = historiesOf(events);
   for (const [branch, history] of histories) {
@@ -26,20 +32,23 @@ export async function promptMarkers({ site, stamps, ledger, startedAt, prompt }:
     // The last event counts too: a marker that came and went since the last look leaves the same ones open.
     const last = history.findLast(({ type }) => type === "marker.cleared");
     // A marker that was raised while the gate was observed gets its issue once the gate is enforced.
-    const owesIssues = markers.length > 0 && isObserved(site.policy, "red-marker");
+    const owesIssues = markers.length > 0 && isObserved(context.policy, "red-marker");
     const state = [markers.map(({ id, issue, fixes }) => [id, issue, fixes.length]), last ?? null, owesIssues];
     const isOver = markers.length === 0 && Date.parse(last?.at ?? "") < startedAt - LATELY_MS;
-    if (stamps.changed(`branch ${branch}`, state) && !(isFirst && isOver)) site.enqueue({ kind: "branch", branch });
+    if (fingerprints.changed(`branch ${branch}`, state) && !(isFirst && isOver))
+      context.enqueue({ kind: "branch", branch });
   }
   // The ledger was rewound, or began a new segment.
-  for (const branch of Object.keys(stamps.before).flatMap((key) => /^branch (.+)/.exec(key)?.[1] ?? []))
-    if (!histories.has(branch)) site.enqueue({ kind: "branch", branch });
+  for (const branch of Object.keys(fingerprints.before).flatMap((key) => /^branch (.+)/.exec(key)?.[1] ?? []))
+    if (!histories.has(branch)) context.enqueue({ kind: "branch", branch });
 
-  if (isFirst) for (const { issue } of open) if (issue !== null) prompt({ kind: "issue", number: issue });
+  if (isFirst) for (const { issue } of open) if (issue !== null) enqueueInBackground({ kind: "issue", number: issue });
   // No event tells of a new or removed rule, and the issues say whether one stops merges.
-  const effects = await Promise.all(open.filter(({ issue }) => issue !== null).map((marker) => effectOf(site, marker)));
-  if (stamps.changed("markers", [events.length, open, effects]) && !(isFirst && events.length === 0))
-    prompt({ kind: "tracking" });
+  const effects = await Promise.all(
+    open.filter(({ issue }) => issue !== null).map((marker) => effectOf(context, marker)),
+  );
+  if (fingerprints.changed("markers", [events.length, open, effects]) && !(isFirst && events.length === 0))
+    enqueueInBackground({ kind: "tracking" });
 }
 
 function historiesOf(events: readonly LedgerEvent[]): Map<string, LedgerEvent[]> {

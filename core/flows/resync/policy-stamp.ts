@@ -1,14 +1,14 @@
 import { digestOf } from "../../review/change.js";
-import { isPassing } from "../attempt.js";
+import { isRetryable } from "../attempt.js";
 import { loadPolicy } from "../load-policy.js";
-import { policyAt, type Site } from "../site.js";
+import { policyAt, type RepoContext } from "../site.js";
 
 /** Names the text of every file that the policy is made of, inherited ones included. */
-export async function policyStamp(site: Site): Promise<string> {
-  if (site.broken && isPassing(site.broken)) throw site.broken;
-  const tip = await site.tipOf(site.about.defaultBranch);
-  if (!tip || site.broken) return digestOf(site.broken?.message ?? null);
-  const source = policyAt(site, () => tip);
+export async function policyFingerprint(context: RepoContext): Promise<string> {
+  if (context.policyError && isRetryable(context.policyError)) throw context.policyError;
+  const tip = await context.tipOf(context.about.defaultBranch);
+  if (!tip || context.policyError) return digestOf(context.policyError?.message ?? null);
+  const source = policyAt(context, () => tip);
   const texts: string[] = [];
   const noted = (name: string, text: string | null): string | null => {
     texts.push(`${name}\n${text}`);
@@ -18,5 +18,5 @@ export async function policyStamp(site: Site): Promise<string> {
     read: async (path) => noted(path, await source.read(path)),
     readElsewhere: async (repository, path) => noted(repository, await source.readElsewhere(repository, path)),
   });
-  return digestOf([site.about.defaultBranch, texts.sort()]);
+  return digestOf([context.about.defaultBranch, texts.sort()]);
 }

@@ -3,13 +3,13 @@ import { digestOf } from "../../review/change.js";
 /** What one resync leaves for the next. It may be lost at any time, which costs calls and nothing else. */
 export interface Memory {
   recall(): Promise<Record<string, string>>;
-  keep(stamps: Record<string, string>): Promise<void>;
+  keep(fingerprints: Record<string, string>): Promise<void>;
   /** Where a push that a webhook told of took a branch from this commit. */
   pushFrom(branch: string, before: string): Promise<string | null>;
 }
 
 /** How each thing looked at the last resync, and how it looks now. */
-export class Stamps {
+export class Fingerprints {
   readonly now: Record<string, string> = {};
 
   constructor(readonly before: Readonly<Record<string, string>>) {}
@@ -22,7 +22,7 @@ export class Stamps {
 
   /** Notes a state. One never seen before has changed. */
   changed(key: string, state: unknown): boolean {
-    const stamp = digestOf(state).slice(0, 16);
-    return this.swap(key, stamp) !== stamp;
+    const fingerprint = digestOf(state).slice(0, 16);
+    return this.swap(key, fingerprint) !== fingerprint;
   }
 }

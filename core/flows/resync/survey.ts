@@ -1,20 +1,20 @@
 import type { Job } from "../job.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { PullSummary } from "../ports/pulls.js";
-import type { Site } from "../site.js";
-import type { Stamps } from "./stamps.js";
+import type { RepoContext } from "../site.js";
+import type { Fingerprints } from "./stamps.js";
 
 /** What the parts of one resync share. */
-export interface Survey {
-  site: Site;
-  stamps: Stamps;
+export interface ResyncContext {
+  context: RepoContext;
+  fingerprints: Fingerprints;
   ledger: Ledger;
   /** Taken before any feed was read. */
   startedAt: number;
   /** The open pull requests, the last changed first. */
   open(): Promise<PullSummary[]>;
   /** Asks for a job that yields to fresh events. */
-  prompt(job: Job): void;
+  enqueueInBackground(job: Job): void;
 }
 
 /** What counts as lately where nothing is remembered: the hourly schedule may be late, or miss a turn. */

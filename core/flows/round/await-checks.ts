@@ -5,12 +5,12 @@ import { checkName, isGateName, wayOutBlocks } from "../../report/verdict.js";
 import { describeDuration } from "../../round/limits.js";
 import { underPolicies } from "../../team/policy.js";
 import { withOneReview } from "../../team/settings.js";
-import { attempt, isPassing } from "../attempt.js";
+import { attempt, isRetryable } from "../attempt.js";
 import { stopIfAborted } from "../local/paces.js";
 import { readReports } from "../markers/reports.js";
 import type { Pull } from "../ports/pulls.js";
 import { inspectPull } from "../pull/inspect-pull.js";
-import type { Site } from "../site.js";
+import type { RepoContext } from "../site.js";
 import { REVISE, type Shipment, takingIn } from "./closing.js";
 import { nowOf, type RoundHost } from "./round-host.js";
 
@@ -33,15 +33,15 @@ export async function awaitChecks(
   const beginBy = nowOf(host) + (hasWorkflows ? Math.min(BEGIN_MS, host.limits.ci) : 0);
   for (let [pause, said] = [FIRST_PAUSE_MS, ""]; ; pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)) {
     const expectsCi = nowOf(host) < beginBy;
-    const seen = await attempt(async () => look((await host.hosted()).site, number, shipment, { owed, expectsCi }));
-    if (seen instanceof Failure && !isPassing(seen)) throw seen;
+    const seen = await attempt(async () => look((await host.hosted()).context, number, shipment, { owed, expectsCi }));
+    if (seen instanceof Failure && !isRetryable(seen)) throw seen;
     if ("passed" in seen) return seen.passed;
     const waitsFor = seen instanceof Failure ? `an answer (${seen.message})` : seen.waitsFor;
     if (!expectsCi && nowOf(host) >= deadline) {
       const message = `#${number} still waits for ${waitsFor} after ${describeDuration(host.limits.ci)}`;
       const repair = [
         "start or re-run it on GitHub and close again; round.ci-timeout sets this wait",
-        `GitHub starts no workflow for a pull request with conflicts; ${takingIn((await host.hosted()).site.about.defaultBranch)}`,
+        `GitHub starts no workflow for a pull request with conflicts; ${takingIn((await host.hosted()).context.about.defaultBranch)}`,
       ];
       throw new Failure("ci", message, repair.join("\n"));
     }
@@ -53,12 +53,12 @@ export async function awaitChecks(
 }
 
 async function look(
-  site: Site,
+  context: RepoContext,
   number: number,
   { branch, commit }: Shipment,
   { owed, expectsCi }: { owed: readonly string[]; expectsCi: boolean },
 ): Promise<Look> {
-  const { repo } = site;
+  const { repo } = context;
   const pull = await repo.pulls.get(number);
   if (pull?.state === "merged" && pull.head.sha === commit) return { passed: `#${number} is already merged` };
   if (pull?.state !== "open") {
@@ -77,9 +77,9 @@ async function look(
 
   const required = [
     ...(await repo.requiredChecks(pull.base.branch)),
-    ...(site.policy.settings.policies.done.change ?? []),
+    ...(context.policy.settings.policies.done.change ?? []),
   ];
-  const reports = asGitHubCounts(await readReports(site, commit, ["any"]));
+  const reports = asGitHubCounts(await readReports(context, commit, ["any"]));
   const isCi = (name: string): boolean => !isGateName(name);
   const named = required.filter(isCi);
   const seen = [...reports.workflowRuns, ...reports.checkRuns, ...reports.statuses]
@@ -97,7 +97,7 @@ async function look(
     names.filter((name) => checkState(reports, name) !== "passed").join(", ");
   if (ci.length === 0 && expectsCi) return { waitsFor: "a workflow to begin" };
   if (pending(ci)) return { waitsFor: pending(ci) };
-  await requireGates(site, pull, owed);
+  await requireGates(context, pull, owed);
   // They pass by the rules, so a result that says otherwise is one that the App or the Action has yet to replace.
   const gates = pending(required.filter(isGateName));
   return gates
@@ -116,10 +116,10 @@ function asGitHubCounts(reports: Reports): Reports {
 }
 
 /** Judged here too, with one review at least, so that the close is as strict where no gate is required or installed. */
-async function requireGates(site: Site, pull: Pull, owed: readonly string[]): Promise<void> {
-  const policy = underPolicies(site.policy, withOneReview(site.policy.settings.policies));
-  const { verdicts, fault } = await inspectPull({ ...site, policy }, pull);
-  if (fault && isPassing(fault)) throw fault;
+async function requireGates(context: RepoContext, pull: Pull, owed: readonly string[]): Promise<void> {
+  const policy = underPolicies(context.policy, withOneReview(context.policy.settings.policies));
+  const { verdicts, fault } = await inspectPull({ ...context, policy }, pull);
+  if (fault && isRetryable(fault)) throw fault;
   const stops = verdicts.filter(({ state }) => state !== "passed");
   if (stops.length === 0) return;
   const message = stops

@@ -38,9 +38,9 @@ export async function checkMerged(
   const checked = await attempt(async (): Promise<Stop | Selected> => {
     const there = await freshWorktree(host, SCRATCH, merged);
     // A sweep is queued only once the batch has landed: a red on a commit that was turned away would stop the others.
-    const paces = { ...there, knobs: { ...there.knobs, queuesSweeps: false } };
+    const local = { ...there, envOptions: { ...there.envOptions, queuesSweeps: false } };
     const what = { name: "light-check", subject, budget_ms: host.limits.lightCheck };
-    const light = await timed(host, what, () => attempt(() => lightCheck(paces, onto)));
+    const light = await timed(host, what, () => attempt(() => lightCheck(local, onto)));
     if (light instanceof Failure) throw light;
     const { failure, privateHits, selection } = light;
     if (privateHits.length > 0) return lightStop(`private text at ${privateHits.join(", ")}`);

@@ -1,11 +1,11 @@
-import { type Paces, stopIfAborted } from "../local/paces.js";
+import { type LocalContext, stopIfAborted } from "../local/paces.js";
 import { timed } from "./record.js";
 import type { RoundHost } from "./round-host.js";
 
 /** Runs the commands of `done.batch` or `done.release` in a worktree. Gives the first failure, or null. */
 export async function unmet(
   host: RoundHost,
-  there: Paces,
+  there: LocalContext,
   kind: "batch" | "release",
   subject: string,
 ): Promise<string | null> {

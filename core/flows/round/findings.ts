@@ -1,13 +1,13 @@
 import { findingsOf } from "../../review/findings.js";
 import type { FindingsState } from "../../review/review-state.js";
 import type { Round } from "../../round/round.js";
-import { sceneOf } from "./review.js";
+import { reviewContextOf } from "./review.js";
 import { integrationTipOf, type RoundHost } from "./round-host.js";
 
 /** The findings of a round, judged at its tip. */
 export async function roundFindings(host: RoundHost, round: Round): Promise<FindingsState> {
   // After the close, the branch may have been deleted or used again.
   const tip = (round.closed && round.frozen?.commit) || (await integrationTipOf(host, round));
-  const scene = await sceneOf(host, round, tip);
-  return { ...findingsOf(scene.record, scene), authors: scene.authors, revision: null };
+  const reviewContext = await reviewContextOf(host, round, tip);
+  return { ...findingsOf(reviewContext.record, reviewContext), authors: reviewContext.authors, revision: null };
 }

@@ -5,7 +5,7 @@ import type { Fact } from "../../round/record.js";
 import { directionOf, requireVersion, versionIn } from "../../round/versions.js";
 import { SETTINGS_PATH } from "../../team/policy.js";
 import { attempt } from "../attempt.js";
-import { type Paces, stopIfAborted } from "../local/paces.js";
+import { type LocalContext, stopIfAborted } from "../local/paces.js";
 import { inTurn } from "../local/slots.js";
 import { unmet } from "./done.js";
 import { record, transact } from "./record.js";
@@ -18,7 +18,7 @@ export interface InstallRequest {
   /** The reason for going back. */
   rollback?: string;
   /** Where `done.release` runs, if not in the main checkout. */
-  checkedIn?: Paces;
+  checkedIn?: LocalContext;
 }
 
 export function install(

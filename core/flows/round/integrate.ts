@@ -118,7 +118,7 @@ async function land(host: RoundHost, round: Round, batch: Batch, offers: readonl
   await host.git.advance(branch, batch.to, merged);
   batch.to = merged;
   batch.results.push(...offers.map(({ seat, commit }) => ({ seat, commit, stopped_by: null, detail: "" })));
-  if (host.knobs.queuesSweeps && checked.deferred.length > 0)
+  if (host.envOptions.queuesSweeps && checked.deferred.length > 0)
     await queueSweep(host, { branch, commit: merged }, checked);
   return null;
 }

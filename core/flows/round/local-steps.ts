@@ -8,7 +8,7 @@ import { closingPolicies } from "../../round/review-rules.js";
 import { reviewersIn, reviewStop } from "../../round/review-stop.js";
 import { nameOf } from "../../team/actor.js";
 import { freshWorktree, testFilesIn } from "../local/fresh-worktree.js";
-import { commandFor, type Paces, stopIfAborted } from "../local/paces.js";
+import { commandFor, type LocalContext, stopIfAborted } from "../local/paces.js";
 import { runSuite } from "../local/run-tests.js";
 import { HEAVY_SLOTS, holding, takeOne } from "../local/slots.js";
 import { SCRATCH } from "./batch-check.js";
@@ -17,7 +17,7 @@ import { install } from "./install.js";
 import { signedMessage } from "./integrate.js";
 import { lastRound, latestJournal, transact } from "./record.js";
 import { clearing, markersOn } from "./red.js";
-import { authorsIn, baseOf, sceneOf } from "./review.js";
+import { authorsIn, baseOf, reviewContextOf } from "./review.js";
 import type { RoundHost } from "./round-host.js";
 
 // The steps of the close that need no GitHub. Each gives a line for the record, or throws with its way out.
@@ -44,10 +44,10 @@ export async function freeze(closing: Closing, tip: string): Promise<string> {
 
 /** Reads the record afresh: a reviewer does not wait for the close. */
 export async function review({ host }: Closing, tip: string): Promise<string> {
-  const scene = await sceneOf(host, lastRound(await latestJournal(host)), tip);
-  const stop = reviewStop(scene, host.rules);
+  const reviewContext = await reviewContextOf(host, lastRound(await latestJournal(host)), tip);
+  const stop = reviewStop(reviewContext, host.rules);
   if (stop) throw stop;
-  return `reviewed by ${reviewersIn(scene).map(nameOf).join(", ")}`;
+  return `reviewed by ${reviewersIn(reviewContext).map(nameOf).join(", ")}`;
 }
 
 export async function requireNoRed({ host, round }: Closing): Promise<void> {
@@ -59,7 +59,7 @@ export async function suite(closing: Closing, commit: string): Promise<string> {
   const { host } = closing;
   commandFor(host, "suite");
   await requireNoRed(closing);
-  const slot = await takeOne(host, HEAVY_SLOTS, host.knobs.slotWaitMs);
+  const slot = await takeOne(host, HEAVY_SLOTS, host.envOptions.slotWaitMs);
   if (!slot) throw new Failure("slot", "no heavy slot came free", "close again when the machine is quieter");
   const run = await holding(slot, () =>
     inScratch(host, commit, async (there) => runSuite(there, await testFilesIn(there))),
@@ -129,7 +129,11 @@ export async function installStep({ host }: Closing, head: string, named: string
   return message;
 }
 
-export async function inScratch<T>(host: RoundHost, commit: string, work: (there: Paces) => Promise<T>): Promise<T> {
+export async function inScratch<T>(
+  host: RoundHost,
+  commit: string,
+  work: (there: LocalContext) => Promise<T>,
+): Promise<T> {
   try {
     const result = await work(await freshWorktree(host, SCRATCH, commit));
     stopIfAborted(host.signal);

@@ -1,9 +1,9 @@
 import type { ReviewCommand } from "../../commands/table.js";
 import { Refusal } from "../../commands/words.js";
-import type { Actor, Change, LedgerEvent, Stamp } from "../../ledger/events.js";
+import type { Actor, Change, EventHeader, LedgerEvent } from "../../ledger/events.js";
 import { foldThread } from "../../ledger/thread-record.js";
 import { Failure } from "../../report/failure.js";
-import { reviewEvents, type Scene } from "../../review/acts.js";
+import { type ReviewContext, reviewEvents } from "../../review/acts.js";
 import { type Authors, authorsOf } from "../../review/authors.js";
 import { changeOf, matching } from "../../review/recorded-change.js";
 import { closingPolicies, scribeOf, subjectOf } from "../../round/review-rules.js";
@@ -40,7 +40,12 @@ export async function authorsIn(
 }
 
 /** The round's whole change at `tip`, as the review gate's rules take it. */
-export async function sceneOf(host: RoundHost, round: Round, tip: string, named: string = tip): Promise<Scene> {
+export async function reviewContextOf(
+  host: RoundHost,
+  round: Round,
+  tip: string,
+  named: string = tip,
+): Promise<ReviewContext> {
   const policies = closingPolicies(host.settings.policies);
   const changeAt = async (commit: string): Promise<Change> => {
     const head = subjectOf(round, commit);
@@ -69,14 +74,14 @@ export async function act(
   host: RoundHost,
   actor: Actor,
   command: ReviewCommand | Unreadable,
-): Promise<Scene & { acted: LedgerEvent[] }> {
+): Promise<ReviewContext & { acted: LedgerEvent[] }> {
   const seen = openRound(await latestJournal(host));
   const tip = await integrationTipOf(host, seen);
-  const before = await sceneOf(host, seen, tip, ("sha" in command && command.sha) || tip);
+  const before = await reviewContextOf(host, seen, tip, ("sha" in command && command.sha) || tip);
   return transact(host, (journal) => {
     const round = openRound(journal);
     const source = `round:${round.start.round}:${round.reviews.length}:${journal.now}`;
-    const stamp: Stamp = {
+    const header: EventHeader = {
       // A round record is in format 1, and so are the ledger events inside it.
       v: 1,
       at: new Date(journal.now).toISOString(),
@@ -84,7 +89,7 @@ export async function act(
       commit: before.change.head,
       source,
     };
-    const acted = eventsOf(command, stamp, { ...before, record: foldThread(round.reviews) });
+    const acted = eventsOf(command, header, { ...before, record: foldThread(round.reviews) });
     journal.add({ type: "review.acted", events: acted });
     if (command.name === "decline") {
       const message = `${command.findings.join(" ")} of round ${round.start.round} declined, for you to decide: ${command.reason}`;
@@ -94,11 +99,15 @@ export async function act(
   });
 }
 
-function eventsOf(command: ReviewCommand | Unreadable, stamp: Stamp, scene: Scene): LedgerEvent[] {
+function eventsOf(
+  command: ReviewCommand | Unreadable,
+  header: EventHeader,
+  reviewContext: ReviewContext,
+): LedgerEvent[] {
   if (command.name === "unreadable")
-    return [{ ...stamp, type: "command.refused", command: "review", why: command.why, holds_review: true }];
+    return [{ ...header, type: "command.refused", command: "review", why: command.why, holds_review: true }];
   try {
-    return reviewEvents(command, stamp, scene);
+    return reviewEvents(command, header, reviewContext);
   } catch (error) {
     throw error instanceof Refusal
       ? new Failure("refused", error.message.replace("on this pull request", "in this round"))

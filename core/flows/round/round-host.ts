@@ -2,18 +2,18 @@ import { Failure } from "../../report/failure.js";
 import type { Limits } from "../../round/limits.js";
 import type { Round } from "../../round/round.js";
 import type { Policy } from "../../team/policy.js";
-import type { Paces } from "../local/paces.js";
+import type { LocalContext } from "../local/paces.js";
 import type { PullWriter } from "../ports/pull-writer.js";
 import type { RoundGit } from "../ports/round-git.js";
-import type { Site } from "../site.js";
+import type { RepoContext } from "../site.js";
 
 export interface Hosted {
-  site: Site;
+  context: RepoContext;
   writer: PullWriter;
 }
 
 /** All that a round works with. Its worktree and its rules are the main checkout's, which no builder edits. */
-export interface RoundHost extends Paces {
+export interface RoundHost extends LocalContext {
   rules: Policy;
   limits: Limits;
   git: RoundGit;

@@ -65,7 +65,10 @@ async function runBatch(host: RoundHost, round: Round): Promise<void> {
 async function runHourly(host: RoundHost, round: Round): Promise<void> {
   if (!takesWork(round)) return;
   const [{ branch }, began] = [round.start, nowOf(host)];
-  const pass = await hourlyPass({ ...host, knobs: { ...host.knobs, integration: [branch] } }, { ref: branch });
+  const pass = await hourlyPass(
+    { ...host, envOptions: { ...host.envOptions, integration: [branch] } },
+    { ref: branch },
+  );
   if (pass.verdict === "SKIPPED") return;
   host.say(pass.message);
   await record(host, {

@@ -2,7 +2,7 @@ import { Failure } from "../../report/failure.js";
 import { markdownOf } from "../../report/markdown.js";
 import { joined, own, paragraph, section, t } from "../../report/text.js";
 import { shortSha } from "../../report/words.js";
-import type { Scene } from "../../review/acts.js";
+import type { ReviewContext } from "../../review/acts.js";
 import { findingsOf } from "../../review/findings.js";
 import { standingOf } from "../../round/review-rules.js";
 import { reviewersIn } from "../../round/review-stop.js";
@@ -14,13 +14,13 @@ import { postStatuses } from "../local/outbox.js";
 import { checkForPush, noRemoteTrunk } from "../local/push-checks.js";
 import type { NewPull } from "../ports/pull-writer.js";
 import type { PullSummary } from "../ports/pulls.js";
-import type { Site } from "../site.js";
+import type { RepoContext } from "../site.js";
 import { awaitChecks } from "./await-checks.js";
 import { carryReview } from "./carry-review.js";
 import { type Closing, REVISE, type Shipment, takingIn } from "./closing.js";
 import { inScratch, requireNoRed, review } from "./local-steps.js";
 import { timed } from "./record.js";
-import { authorsIn, sceneOf } from "./review.js";
+import { authorsIn, reviewContextOf } from "./review.js";
 
 /** Steps 5 to 8. Each asks git or GitHub what has happened, since a kill can come between an act and its record. */
 export async function ship(closing: Closing, shipment: Shipment): Promise<void> {
@@ -29,12 +29,12 @@ export async function ship(closing: Closing, shipment: Shipment): Promise<void> 
   await closing.once("push", commit, () => push(closing, shipment));
   let [pull, owed]: [number, string[]] = [0, []];
   await closing.always("pull-request", commit, async () => {
-    const { site } = await closing.host.hosted();
-    const scene = await sceneOf(closing.host, closing.round, shipment.whole);
-    const found = await pullFor(closing, shipment, scene);
+    const { context } = await closing.host.hosted();
+    const reviewContext = await reviewContextOf(closing.host, closing.round, shipment.whole);
+    const found = await pullFor(closing, shipment, reviewContext);
     pull = found.number;
-    if (found.state === "open") owed = await carryReview(site, pull, shipment, scene);
-    return { detail: `${site.about.url}/pull/${pull}`, pull };
+    if (found.state === "open") owed = await carryReview(context, pull, shipment, reviewContext);
+    return { detail: `${context.about.url}/pull/${pull}`, pull };
   });
   await closing.always("ci", commit, () => awaitChecks(closing.host, pull, shipment, owed));
   await closing.once("merge", commit, () => merge(closing, pull, shipment));
@@ -50,7 +50,10 @@ async function push({ host }: Closing, { branch, base, commit }: Shipment): Prom
   // The close has run the whole suite, so no sweep is needed.
   const { failure, log } = await inScratch(host, commit, (there) =>
     timed(host, what, () =>
-      checkForPush({ ...there, knobs: { ...there.knobs, base, queuesSweeps: false } }, { branch, commit, trunk }),
+      checkForPush(
+        { ...there, envOptions: { ...there.envOptions, base, queuesSweeps: false } },
+        { branch, commit, trunk },
+      ),
     ),
   );
   if (failure)
@@ -64,26 +67,26 @@ async function push({ host }: Closing, { branch, base, commit }: Shipment): Prom
 async function pullFor(
   closing: Closing,
   shipment: Shipment,
-  scene: Scene,
+  reviewContext: ReviewContext,
 ): Promise<Pick<PullSummary, "number" | "state">> {
-  const { site, writer } = await closing.host.hosted();
-  const known = await findPull(closing, site, shipment);
+  const { context, writer } = await closing.host.hosted();
+  const known = await findPull(closing, context, shipment);
   if (known?.state === "closed") {
     const repair = "reopen it on GitHub and close again, or teamgate round close --abandon <reason>";
     throw new Failure("pull", `#${known.number} was closed without a merge`, repair);
   }
   if (known) return known;
-  const opened = await attempt(async () => writer.open(await newPull(closing, site, shipment, scene)));
+  const opened = await attempt(async () => writer.open(await newPull(closing, context, shipment, reviewContext)));
   if (!(opened instanceof Failure)) return { number: opened, state: "open" };
   // The answer may be all that was lost.
-  const made = await findPull(closing, site, shipment);
+  const made = await findPull(closing, context, shipment);
   if (made) return made;
   throw opened;
 }
 
 async function findPull(
   closing: Closing,
-  { repo }: Site,
+  { repo }: RepoContext,
   { branch, commit }: Shipment,
 ): Promise<PullSummary | undefined> {
   const recorded = closing.passed("pull-request", commit)?.pull;
@@ -97,14 +100,14 @@ async function findPull(
 
 async function newPull(
   { host, round }: Closing,
-  site: Site,
+  context: RepoContext,
   { branch, base, commit }: Shipment,
-  scene: Scene,
+  reviewContext: ReviewContext,
 ): Promise<NewPull> {
   const { scribe } = await authorsIn(host, round, base, commit);
-  const { findings } = findingsOf(scene.record, scene);
+  const { findings } = findingsOf(reviewContext.record, reviewContext);
   const text = markdownOf([
-    paragraph(t`Round ${round.start.round}, reviewed as a whole by ${joined(reviewersIn(scene).map(nameOf))}.`),
+    paragraph(t`Round ${round.start.round}, reviewed as a whole by ${joined(reviewersIn(reviewContext).map(nameOf))}.`),
     ...section(
       "Items",
       [...round.items.values()].map(({ id, progress }) => t`${id}: ${own(progress.state)}`),
@@ -114,15 +117,20 @@ async function newPull(
       findings.map((finding) => t`${finding.title}: ${own(standingOf(finding))}`),
     ),
   ]);
-  const body = `${site.redact(text)}\n\n${renderSignature(site.policy.bodies.template, scribe)}`;
-  return { branch, base: site.about.defaultBranch, title: site.redact(`Round ${round.start.round}: ${branch}`), body };
+  const body = `${context.redact(text)}\n\n${renderSignature(context.policy.bodies.template, scribe)}`;
+  return {
+    branch,
+    base: context.about.defaultBranch,
+    title: context.redact(`Round ${round.start.round}: ${branch}`),
+    body,
+  };
 }
 
 async function merge(closing: Closing, number: number, { branch, commit, whole }: Shipment): Promise<string> {
   const { host } = closing;
-  const { site, writer } = await host.hosted();
+  const { context, writer } = await host.hosted();
   const isMerged = async (): Promise<boolean> => {
-    const pull = await site.repo.pulls.get(number);
+    const pull = await context.repo.pulls.get(number);
     return pull?.state === "merged" && pull.head.sha === commit;
   };
   if (!(await isMerged())) {
@@ -131,7 +139,7 @@ async function merge(closing: Closing, number: number, { branch, commit, whole }
     await requireNoRed(closing);
     const refusal = await attempt(() => writer.merge(number, commit));
     if (refusal instanceof Failure && !(await isMerged())) {
-      const repair = `do what GitHub asks, or merge #${number} there, and close again; or, ${takingIn(site.about.defaultBranch)}`;
+      const repair = `do what GitHub asks, or merge #${number} there, and close again; or, ${takingIn(context.about.defaultBranch)}`;
       throw new Failure("merge", refusal.message, repair);
     }
   }

@@ -86,7 +86,7 @@ describe("a comment", () => {
     [`/teamgate close f1, f2 ${SHA}: mended`, { findings: ["F1", "F2"], sha: SHA, reason: "mended" }],
     [`/teamgate close all ${SHA}0 mended`, { why: expect.stringContaining("full hash") }],
     ["/teamgate close F1 <sha> mended", { why: expect.stringContaining("full hash") }],
-    [`/teamgate review ${SHA}.`, { name: "review", claims: [] }],
+    [`/teamgate review ${SHA}.`, { name: "review", inputs: [] }],
     [`/teamgate review ${SHA} [{"title": "Wrong"}]`, LOST_FINDINGS],
     [`/teamgate review ${SHA}\n[{"line": 1, "title": "Wrong"}]`, LOST_FINDINGS],
     [`/teamgate review ${SHA}\n- { line: 1, title: Wrong }`, LOST_FINDINGS],

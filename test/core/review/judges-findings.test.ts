@@ -8,7 +8,7 @@ import { authorsOf } from "../../../core/review/authors.js";
 import { coverageOf } from "../../../core/review/coverage.js";
 import { blocks, findingsOf } from "../../../core/review/findings.js";
 import { readFindingsFile } from "../../../core/review/findings-file.js";
-import { speakerOf } from "../../../core/team/speaker.js";
+import { commenterOf } from "../../../core/team/speaker.js";
 import { policyFrom } from "../../support/policy.js";
 import { signedCommit, signedText, TEAM_FILE } from "../../support/team.js";
 
@@ -43,15 +43,15 @@ function pullUnder(policy) {
     say(seat, words) {
       const text = seat ? signedText(`/teamgate ${words}`, seat) : `/teamgate ${words}`;
       const account = { login: "agents", isBot: false };
-      const { actor, doubt } = speakerOf({ account, role: "maintain", text, openedForSeat: true }, policy);
+      const { actor, doubt } = commenterOf({ account, role: "maintain", text, openedForSeat: true }, policy);
       const [{ command }] = readComment(text);
       if (command.name === "invalid") throw new Error(command.why);
       if (doubt) return;
       const stamp = { v: 1, at: "2026-01-01T00:00:00Z", actor, commit: pull.head(), source: `${events.length}` };
       const named = changes.find(({ head }) => head === command.sha) ?? changes.at(-1);
-      const scene = { ...standing(), record: foldThread(events), change: changes.at(-1), named };
+      const reviewContext = { ...standing(), record: foldThread(events), change: changes.at(-1), named };
       try {
-        events.push(...reviewEvents(command, stamp, scene));
+        events.push(...reviewEvents(command, stamp, reviewContext));
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
       }
@@ -88,16 +88,16 @@ it("never lets an author close, accept or review, nor its lab close another's fi
   );
   const step = fc.oneof(
     { weight: 1, arbitrary: fc.record({ pusher: seat, samePatch: fc.boolean() }) },
-    { weight: 8, arbitrary: fc.record({ speaker: fc.option(seat), words }) },
+    { weight: 8, arbitrary: fc.record({ commenter: fc.option(seat), words }) },
   );
   const seen = { byOtherLab: 0, byOwnLab: 0, accepted: 0, reviewed: 0 };
 
   const holds = (opener, steps) => {
     const pull = pullUnder(policy);
     pull.push(opener);
-    for (const { pusher, samePatch, speaker, words } of steps) {
+    for (const { pusher, samePatch, commenter, words } of steps) {
       if (pusher) pull.push(pusher, samePatch);
-      else pull.say(speaker, words.replace("HEAD", pull.head()).replace("OLD", pull.head(1)));
+      else pull.say(commenter, words.replace("HEAD", pull.head()).replace("OLD", pull.head(1)));
 
       const { findings, reviewers, reviewsMissing } = pull.state();
       const labs = pull.signers.map((signer) => LABS[signer]);
@@ -175,17 +175,17 @@ describe("a findings file", () => {
   const sarif = (run) => JSON.stringify({ runs: [{ results: [], ...run }] });
 
   it("is read inside a Markdown fence, and gives SARIF's places from the root", () => {
-    expect(read("```yaml\r\n- title: One\r\n```\r\n").claims).toMatchObject([{ title: "One", severity: "blocking" }]);
+    expect(read("```yaml\r\n- title: One\r\n```\r\n").inputs).toMatchObject([{ title: "One", severity: "blocking" }]);
     const physicalLocation = { artifactLocation: { uri: "file:///work/a%20b.ts" }, region: { startLine: 3 } };
     const results = [{ message: { text: "One\nTwo" }, locations: [{ physicalLocation }] }];
-    expect(read(sarif({ results })).claims).toMatchObject([
+    expect(read(sarif({ results })).inputs).toMatchObject([
       { title: "One", body: "Two", severity: "advisory", path: "a b.ts", line: 3 },
     ]);
   });
 
   it("takes the largest review, and stops at the first fault in SARIF", () => {
     const full = { title: "A", severity: "advisory", body: "B", path: "c", line: 1, direction: null, baseline: null };
-    expect(read(JSON.stringify(Array(200).fill(full), null, 4)).claims).toHaveLength(200);
+    expect(read(JSON.stringify(Array(200).fill(full), null, 4)).inputs).toHaveLength(200);
     expect(read(sarif({ results: [{}, {}] })).problems).toEqual(['found: runs[0].results[0] needs "message"']);
   });
 
@@ -201,8 +201,8 @@ describe("a findings file", () => {
     [sarif({ results: undefined }), "results"],
     [sarif({ invocations: [{ executionSuccessful: false }] }), "did not finish"],
   ])("is refused whole, with its cause (%#)", (text, cause) => {
-    const { claims, problems } = read(text);
-    expect([claims, problems.join()]).toEqual([[], expect.stringContaining(cause)]);
+    const { inputs, problems } = read(text);
+    expect([inputs, problems.join()]).toEqual([[], expect.stringContaining(cause)]);
     expect(problems.join()).not.toContain("Session");
   });
 });

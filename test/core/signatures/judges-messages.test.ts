@@ -4,7 +4,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { checkBody, checkCommits, checkPatterns } from "../../../core/signatures/check.js";
 import { batchesOf, forbiddenPatterns, RunawayPattern, scan, userPattern } from "../../../core/signatures/patterns.js";
 import { redactor } from "../../../core/signatures/redact.js";
-import { speakerOf } from "../../../core/team/speaker.js";
+import { commenterOf } from "../../../core/team/speaker.js";
 import { policyFrom } from "../../support/policy.js";
 
 const SEATS = 'seats: [{ name: codex, role: code reviewer, model: GPT, version: "6" }]';
@@ -59,7 +59,7 @@ it.each([
     { kind: "signature-missing", message: expect.stringContaining("line 3 looks like one") },
   ]);
   const account = { login: "maintainer", isBot: false };
-  expect(speakerOf({ account, role: "admin", text, openedForSeat: false }, policy).actor.as).toBe("account");
+  expect(commenterOf({ account, role: "admin", text, openedForSeat: false }, policy).actor.as).toBe("account");
 });
 
 it.each([

@@ -4,7 +4,7 @@ import { checkDraft } from "../../../core/flows/check-draft.js";
 import { loadSignatureRule } from "../../../core/index.js";
 import { authorsOf } from "../../../core/review/authors.js";
 import { marksOf } from "../../../core/team/marks.js";
-import { speakerOf } from "../../../core/team/speaker.js";
+import { commenterOf } from "../../../core/team/speaker.js";
 import { loadFiles, policyFrom } from "../../support/policy.js";
 import { TEAM_FILE } from "../../support/team.js";
 
@@ -108,7 +108,8 @@ it.each([
 it("lets another version speak as the seat of its role, and of no other", () => {
   const seatsOf = (signed, policy) => {
     const account = { login: "agents", isBot: false };
-    return speakerOf({ account, role: "write", text: `**Agent:** ${signed}`, openedForSeat: true }, policy).actor.seats;
+    return commenterOf({ account, role: "write", text: `**Agent:** ${signed}`, openedForSeat: true }, policy).actor
+      .seats;
   };
   expect(seatsOf("Gemini 4.5 · reviewer", any)).toEqual(["gemini"]);
   expect(seatsOf("Gemini 4.5 · tester", any)).toEqual([]);

@@ -18,13 +18,13 @@ export function authenticate(world: World, authorization?: string): Actor {
   const token = authorization.replace(/^(bearer|token) /i, "");
   const known = world.tokens.get(token);
   if (known) return known;
-  const [header, claims = "", signature] = token.split(".");
+  const [header, inputs = "", signature] = token.split(".");
   if (
     !signature ||
-    !verify("sha256", Buffer.from(`${header}.${claims}`), appKeys().publicKey, Buffer.from(signature, "base64url"))
+    !verify("sha256", Buffer.from(`${header}.${inputs}`), appKeys().publicKey, Buffer.from(signature, "base64url"))
   )
     refuse(401, "Bad credentials");
-  const { iss, exp } = JSON.parse(Buffer.from(claims, "base64url").toString());
+  const { iss, exp } = JSON.parse(Buffer.from(inputs, "base64url").toString());
   // Clients sign by the real clock, however far a test has moved the fake's.
   const left = exp - Date.now() / 1000;
   if (String(iss) !== String(world.app.id) || !(left > 0 && left <= 660))
