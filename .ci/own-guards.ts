@@ -2,7 +2,7 @@ import { mkdtemp, readdir, readFile, rm, symlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { execa } from "execa";
-import { examplesIn } from "../core/guards/examples.js";
+import { examplesIn } from "../core/local/guards/rules/examples.js";
 
 export const CLI = "dist/cli/teamgate.js";
 

@@ -1,9 +1,9 @@
-import { administrationOf } from "../core/adapters/github/administration.js";
 import type { Api } from "../core/adapters/github/api.js";
 import { GitHubError } from "../core/adapters/github/client.js";
-import { adoptedContext } from "../core/flows/adoption/adopted-site.js";
-import type { Administration } from "../core/flows/ports/administration.js";
 import type { RepoContext } from "../core/flows/site.js";
+import { adoptedContext } from "../core/local/setup/adopted-context.js";
+import { administrationOf } from "../core/local/setup/github/administration.js";
+import type { Administration } from "../core/local/setup/github/ports.js";
 import { Failure } from "../core/report/failure.js";
 import { connectApi, repositoryOn, requireToken } from "./github.js";
 import { readingHost } from "./hosted-site.js";

@@ -1,6 +1,6 @@
-import { findCheckout } from "../core/adapters/git/checkout.js";
 import { readFindings } from "../core/adapters/machine/read-findings.js";
 import type { FindingInput } from "../core/ledger/events.js";
+import { findCheckout } from "../core/local/system/git/checkout.js";
 import type { Redact } from "../core/signatures/redact.js";
 
 /** What --findings names. Without the option, the review found nothing. */

@@ -1,10 +1,10 @@
 import { Octokit } from "@octokit/rest";
-import { tryGit } from "../core/adapters/git/git.js";
 import { Api, newCache } from "../core/adapters/github/api.js";
 import { withRetries } from "../core/adapters/github/client.js";
 import { filesOf } from "../core/adapters/github/files.js";
 import { loginOfToken, repositoryOf } from "../core/adapters/github/repository.js";
 import type { Repository } from "../core/flows/ports/repository.js";
+import { tryGit } from "../core/local/system/git/git.js";
 import { Failure } from "../core/report/failure.js";
 import { counted } from "../core/report/words.js";
 import { reportProgress } from "./cli/progress.js";

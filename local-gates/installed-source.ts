@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { tryGit } from "../core/adapters/git/git.js";
 import { readText } from "../core/adapters/machine/read-text.js";
-import { parseSource, type Source } from "../core/adoption/source.js";
 import { dig } from "../core/documents/conform.js";
+import { parseSource, type Source } from "../core/local/setup/rules/source.js";
+import { tryGit } from "../core/local/system/git/git.js";
 import { packageRoot } from "./shipped.js";
 
 /** Where this copy of Teamgate came from. Its git source comes first, as a fork's package may still name the original. */

@@ -1,11 +1,11 @@
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { cloneOf } from "../core/adapters/git/clone.js";
-import { localHistory } from "../core/adapters/git/local-history.js";
-import { locksIn } from "../core/adapters/machine/locks.js";
-import { interruptible } from "../core/adapters/machine/processes.js";
-import { thisMachine } from "../core/adapters/machine/this-machine.js";
-import { type LocalContext, stopIfAborted } from "../core/flows/local/paces.js";
+import { type LocalContext, stopIfAborted } from "../core/local/checks/local-context.js";
+import { cloneOf } from "../core/local/system/git/clone.js";
+import { localHistory } from "../core/local/system/git/local-history.js";
+import { locksIn } from "../core/local/system/locks.js";
+import { interruptible } from "../core/local/system/processes.js";
+import { thisMachine } from "../core/local/system/this-machine.js";
 import { printable } from "../core/report/words.js";
 import { placeOf } from "./place.js";
 import { openProject, type Project } from "./project.js";

@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
-import { worktreeAt } from "../core/adapters/git/worktree.js";
-import { notesAt } from "../core/adapters/machine/notes.js";
-import type { Place } from "../core/flows/local/branches.js";
-import type { Notes } from "../core/flows/ports/machine.js";
-import { envOptionsOf } from "../core/paces/knobs.js";
+import type { Place } from "../core/local/checks/branches.js";
+import { envOptionsOf } from "../core/local/checks/rules/env-options.js";
+import { worktreeAt } from "../core/local/system/git/worktree.js";
+import { notesAt } from "../core/local/system/notes.js";
+import type { Notes } from "../core/local/system/ports/machine.js";
 import type { Project } from "./project.js";
 
 export function placeOf(
@@ -21,6 +21,6 @@ export function placeOf(
     roundBranch: async () =>
       (await notes.list("rounds")).length === 0
         ? null
-        : (await import("../core/flows/round/record.js")).openBranch({ notes }),
+        : (await import("../core/local/rounds/record.js")).openBranch({ notes }),
   };
 }

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Checkout, findCheckout } from "../core/adapters/git/checkout.js";
 import { readText } from "../core/adapters/machine/read-text.js";
 import { loadPolicy, type PolicySource, usablePolicy } from "../core/flows/load-policy.js";
+import { type Checkout, findCheckout } from "../core/local/system/git/checkout.js";
 import { Failure } from "../core/report/failure.js";
 import { type Policy, SETTINGS_PATH } from "../core/team/policy.js";
 

@@ -1,8 +1,8 @@
-import { roundGit } from "../core/adapters/git/round-git.js";
 import { once, onceEach } from "../core/flows/once.js";
-import type { Hosted, RoundHost } from "../core/flows/round/round-host.js";
 import { ONLY_COMMENTS } from "../core/flows/writes.js";
-import { limitsOf } from "../core/round/limits.js";
+import type { Hosted, RoundHost } from "../core/local/rounds/round-host.js";
+import { limitsOf } from "../core/local/rounds/rules/limits.js";
+import { roundGit } from "../core/local/system/git/round-git.js";
 import { withLocalContext } from "./paces.js";
 import { openMainProject } from "./project.js";
 
@@ -33,7 +33,7 @@ async function connect(repo: string | undefined): Promise<Hosted> {
   const [{ connectApi, repositoryOn, requireToken }, { hostedContext }, { pullWriterOf }] = await Promise.all([
     import("./github.js"),
     import("./hosted-site.js"),
-    import("../core/adapters/github/pull-writer.js"),
+    import("../core/local/rounds/github-pull-writer.js"),
   ]);
   requireToken();
   const api = await connectApi(repo);

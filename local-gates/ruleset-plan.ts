@@ -1,5 +1,5 @@
 import { GitHubError } from "../core/adapters/github/client.js";
-import { NEEDS_ADMIN } from "../core/flows/adoption/plan-protection.js";
+import { NEEDS_ADMIN } from "../core/local/setup/plan-protection.js";
 import { Failure } from "../core/report/failure.js";
 import { printable } from "../core/report/words.js";
 

@@ -1,7 +1,7 @@
-import { type Checkout, findCheckout } from "../core/adapters/git/checkout.js";
 import { readText } from "../core/adapters/machine/read-text.js";
-import { readSeatLedger } from "../core/adapters/machine/seat-ledger.js";
 import { loadPolicy, type PolicyFile, type PolicySource, usablePolicy } from "../core/flows/load-policy.js";
+import { type Checkout, findCheckout } from "../core/local/system/git/checkout.js";
+import { readSeatLedger } from "../core/local/system/seat-ledger.js";
 import { Failure, messageOf } from "../core/report/failure.js";
 import { type Policy, policyOf, SETTINGS_PATH, TEAM_PATHS } from "../core/team/policy.js";
 import { policyOnDisk } from "./project.js";

@@ -9,7 +9,7 @@ const TOP_LEVEL = `core app action local-gates schema test docs
 const RULE_FOLDERS =
   "team signatures markers review commands ledger selection guards round paces report documents adoption";
 const WRAPPERS = ["app", "action", "local-gates"];
-const CLI_ONLY = /^core\/(flows\/)?(guards|selection|paces|round)[/.]/;
+const CLI_ONLY = /^core\/local\//;
 
 /** What a rule may import from outside the project. Add a library only if it touches no network, disk or clock. */
 const PURE = `node:vm node:util node:crypto node:path ajv badge-maker diff es-module-lexer fast-xml-parser
@@ -49,6 +49,7 @@ function mayImport(path, target) {
   if (/^(test|\.ci)\//.test(target)) return false;
   if (WRAPPERS.includes(target.split("/")[0])) return target.startsWith(`${top}/`);
   if (top !== "core" || target.startsWith("schema/")) return true;
+  if (folder === "local") return true;
   if (isRule(path)) return isPackage(target) ? PURE.includes(packageOf(target)) : isRule(target);
   if (folder !== "flows") return true;
   return !/^(core\/adapters\/|node:(fs|child_process|https?|net|os)\b|execa$|@octokit\/)/.test(target);
@@ -82,7 +83,8 @@ describe("this project", () => {
   });
 
   it("has only rules, flows and adapters in core", () => {
-    const known = (path) => isRule(path) || /^core\/(flows\/|adapters\/(github|git|machine)\/|index\.ts$)/.test(path);
+    const known = (path) =>
+      isRule(path) || /^core\/(local\/|flows\/|adapters\/(github|git|machine)\/|index\.ts$)/.test(path);
     expect(source.filter((path) => path.startsWith("core/") && !known(path))).toEqual([]);
   });
 

@@ -1,6 +1,6 @@
 import { Argument, InvalidArgumentError, Option } from "commander";
 import { LONGEST_REASON } from "../../core/commands/words.js";
-import { STATES } from "../../core/round/states.js";
+import { STATES } from "../../core/local/rounds/rules/states.js";
 import type { CommandSpec } from "../cli/command.js";
 import { REPO, STOPPED } from "./shared.js";
 

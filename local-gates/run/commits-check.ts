@@ -1,11 +1,11 @@
-import { localHistory } from "../../core/adapters/git/local-history.js";
-import { checkRange, type ListedCommit } from "../../core/flows/check-range.js";
+import { checkRange, type ListedCommit } from "../../core/local/commits/check-range.js";
 import {
   bodyDifferences,
   commitDifferences,
   describeDifferences,
   describeSummary,
-} from "../../core/report/differences.js";
+} from "../../core/local/commits/report.js";
+import { localHistory } from "../../core/local/system/git/local-history.js";
 import { Failure } from "../../core/report/failure.js";
 import { oneLine } from "../../core/report/text.js";
 import { checkBody } from "../../core/signatures/check.js";

@@ -1,9 +1,9 @@
-import { activityOf } from "../../core/adapters/github/activity.js";
-import type { Diagnosis } from "../../core/adoption/diagnosis.js";
-import { readWorkflow } from "../../core/adoption/workflows.js";
 import { readDocument } from "../../core/documents/read-document.js";
-import type { NamedHost } from "../../core/flows/adoption/adopted-site.js";
-import { diagnose, type Examination } from "../../core/flows/adoption/diagnose.js";
+import type { NamedHost } from "../../core/local/setup/adopted-context.js";
+import { diagnose, type Examination } from "../../core/local/setup/diagnose.js";
+import { activityOf } from "../../core/local/setup/github/activity.js";
+import type { Diagnosis } from "../../core/local/setup/rules/diagnosis.js";
+import { readWorkflow } from "../../core/local/setup/rules/workflows.js";
 import { Failure } from "../../core/report/failure.js";
 import { oneLine } from "../../core/report/text.js";
 import { counted } from "../../core/report/words.js";

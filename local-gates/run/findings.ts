@@ -1,14 +1,14 @@
 import { attempt } from "../../core/flows/attempt.js";
 import { requirePull } from "../../core/flows/pull/require-pull.js";
 import { findingsOnPull, findingsOnPulls, type PullFindings } from "../../core/flows/query-findings.js";
-import { roundFindings } from "../../core/flows/round/findings.js";
-import { lastRound, latestJournal, roundIfOpen } from "../../core/flows/round/record.js";
-import type { RoundHost } from "../../core/flows/round/round-host.js";
+import { roundFindings } from "../../core/local/rounds/findings.js";
+import { lastRound, latestJournal, roundIfOpen } from "../../core/local/rounds/record.js";
+import type { RoundHost } from "../../core/local/rounds/round-host.js";
+import type { Round } from "../../core/local/rounds/rules/round.js";
 import { Failure } from "../../core/report/failure.js";
 import { findingRecord } from "../../core/report/finding-record.js";
 import { findingBlocks } from "../../core/report/findings-display.js";
 import { section, t, terminalLines } from "../../core/report/text.js";
-import type { Round } from "../../core/round/round.js";
 import type { Policy } from "../../core/team/policy.js";
 import type { FindingsReport } from "../../schema/generated/reports/findings.js";
 import type { Outcome } from "../cli/command.js";

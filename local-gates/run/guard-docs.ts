@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
-import { diskFiles } from "../../core/adapters/machine/disk-files.js";
-import { exampleRunner } from "../../core/adapters/machine/example-runner.js";
-import { interruptible } from "../../core/adapters/machine/processes.js";
-import { checkDocs } from "../../core/flows/guards/check-docs.js";
+import { checkDocs } from "../../core/local/guards/check-docs.js";
+import { diskFiles } from "../../core/local/system/disk-files.js";
+import { exampleRunner } from "../../core/local/system/example-runner.js";
+import { interruptible } from "../../core/local/system/processes.js";
 import { counted } from "../../core/report/words.js";
 import { millisecondsOf } from "../../core/team/settings.js";
 import type { DocsPage, DocsReport } from "../../schema/generated/reports/guard-docs.js";

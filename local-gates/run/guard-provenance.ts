@@ -1,7 +1,7 @@
 import { relative, resolve } from "node:path";
-import { diskFiles } from "../../core/adapters/machine/disk-files.js";
-import { checkProvenance } from "../../core/flows/guards/check-provenance.js";
-import { countsOf } from "../../core/guards/provenance.js";
+import { checkProvenance } from "../../core/local/guards/check-provenance.js";
+import { countsOf } from "../../core/local/guards/rules/provenance.js";
+import { diskFiles } from "../../core/local/system/disk-files.js";
 import type { ProvenanceReport } from "../../schema/generated/reports/guard-provenance.js";
 import type { Outcome } from "../cli/command.js";
 import { openGuardProject } from "../guard-project.js";

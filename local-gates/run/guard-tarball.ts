@@ -1,5 +1,5 @@
-import { readArchive } from "../../core/adapters/machine/read-archive.js";
-import { checkTarball } from "../../core/flows/guards/check-tarball.js";
+import { checkTarball } from "../../core/local/guards/check-tarball.js";
+import { readArchive } from "../../core/local/system/read-archive.js";
 import { counted } from "../../core/report/words.js";
 import type { TarballReport } from "../../schema/generated/reports/guard-tarball.js";
 import type { Outcome } from "../cli/command.js";

@@ -1,5 +1,5 @@
 import { realpath } from "node:fs/promises";
-import { installCommitHook } from "../../core/adapters/git/commit-hook.js";
+import { installCommitHook } from "../../core/local/system/git/commit-hook.js";
 import type { HookInstallReport } from "../../schema/generated/reports/hook-install.js";
 import type { Outcome } from "../cli/command.js";
 import { requireCheckout } from "../project.js";

@@ -1,8 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { readFile, writeFile } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
-import { commitsInUtf8, pendingCommit } from "../../core/adapters/git/pending-commit.js";
-import { type CheckedDraft, checkDraft } from "../../core/flows/check-draft.js";
 import {
   type LoadedPolicy,
   loadOwnPolicy,
@@ -10,7 +8,9 @@ import {
   type PolicySource,
   usablePolicy,
 } from "../../core/flows/load-policy.js";
-import { describeDifferences } from "../../core/report/differences.js";
+import { type CheckedDraft, checkDraft } from "../../core/local/commits/check-draft.js";
+import { describeDifferences } from "../../core/local/commits/report.js";
+import { commitsInUtf8, pendingCommit } from "../../core/local/system/git/pending-commit.js";
 import { Failure, messageOf } from "../../core/report/failure.js";
 import type { HookRunReport } from "../../schema/generated/reports/hook-run.js";
 import type { Outcome } from "../cli/command.js";

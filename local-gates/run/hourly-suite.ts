@@ -1,5 +1,5 @@
-import { hourlyPass } from "../../core/flows/local/hourly-suite.js";
-import { commandFor, type LocalContext, stopIfAborted } from "../../core/flows/local/paces.js";
+import { hourlyPass } from "../../core/local/checks/hourly-suite.js";
+import { commandFor, type LocalContext, stopIfAborted } from "../../core/local/checks/local-context.js";
 import { messageOf } from "../../core/report/failure.js";
 import type { Outcome } from "../cli/command.js";
 import { localContextFor, withLocalContext } from "../paces.js";

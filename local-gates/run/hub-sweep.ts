@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { notesAt } from "../../core/adapters/machine/notes.js";
-import { hubSweep, type Pass } from "../../core/flows/local/hub-sweep.js";
-import { QUEUE, readQueued } from "../../core/flows/local/sweep-queue.js";
+import { hubSweep, type Pass } from "../../core/local/checks/hub-sweep.js";
+import { QUEUE, readQueued } from "../../core/local/checks/sweep-queue.js";
+import { notesAt } from "../../core/local/system/notes.js";
 import { Failure } from "../../core/report/failure.js";
 import type { SuitePassReport } from "../../schema/generated/reports/suite-pass.js";
 import type { Outcome } from "../cli/command.js";

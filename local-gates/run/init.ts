@@ -1,16 +1,21 @@
 import { lstat, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { tryGit } from "../../core/adapters/git/git.js";
-import { localHistory } from "../../core/adapters/git/local-history.js";
-import { findTrunk } from "../../core/adapters/git/trunk.js";
-import { diskFiles } from "../../core/adapters/machine/disk-files.js";
 import { readText } from "../../core/adapters/machine/read-text.js";
-import { type Source, UNKNOWN_REPOSITORY, withSource } from "../../core/adoption/source.js";
-import { isWorkflowPath, readWorkflow, WORKFLOWS_FOLDER, type Workflow } from "../../core/adoption/workflows.js";
-import { proposeSetup, type Setup } from "../../core/flows/adoption/propose-setup.js";
-import { setupNotes } from "../../core/flows/adoption/setup-notes.js";
+import { proposeSetup, type Setup } from "../../core/local/setup/propose-setup.js";
+import { describeSetup } from "../../core/local/setup/report.js";
+import { type Source, UNKNOWN_REPOSITORY, withSource } from "../../core/local/setup/rules/source.js";
+import {
+  isWorkflowPath,
+  readWorkflow,
+  WORKFLOWS_FOLDER,
+  type Workflow,
+} from "../../core/local/setup/rules/workflows.js";
+import { setupNotes } from "../../core/local/setup/setup-notes.js";
+import { diskFiles } from "../../core/local/system/disk-files.js";
+import { tryGit } from "../../core/local/system/git/git.js";
+import { localHistory } from "../../core/local/system/git/local-history.js";
+import { findTrunk } from "../../core/local/system/git/trunk.js";
 import { Failure, messageOf } from "../../core/report/failure.js";
-import { describeSetup } from "../../core/report/setup.js";
 import { counted } from "../../core/report/words.js";
 import { subjectOf } from "../../core/signatures/lines.js";
 import type { InitReport } from "../../schema/generated/reports/init.js";

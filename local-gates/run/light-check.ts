@@ -1,6 +1,6 @@
-import { lightCheck, type StepFailure } from "../../core/flows/local/light-check.js";
+import { lightCheck, type StepFailure } from "../../core/local/checks/light-check.js";
+import { describeLeftOut, type Selected } from "../../core/local/selection/describe.js";
 import { counted } from "../../core/report/words.js";
-import { describeLeftOut, type Selected } from "../../core/selection/describe.js";
 import type { LightCheckReport } from "../../schema/generated/reports/light-check.js";
 import type { Outcome } from "../cli/command.js";
 import { withLocalContext } from "../paces.js";

@@ -1,6 +1,6 @@
 import { text as readAll } from "node:stream/consumers";
 import { readText } from "../../core/adapters/machine/read-text.js";
-import { bodyDifferences, type Difference, describeDifferences } from "../../core/report/differences.js";
+import { bodyDifferences, type Difference, describeDifferences } from "../../core/local/commits/report.js";
 import { Failure } from "../../core/report/failure.js";
 import { checkBody } from "../../core/signatures/check.js";
 import { RunawayPattern } from "../../core/signatures/patterns.js";

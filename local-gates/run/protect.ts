@@ -1,5 +1,5 @@
-import type { NamedHost } from "../../core/flows/adoption/adopted-site.js";
-import { planProtection } from "../../core/flows/adoption/plan-protection.js";
+import type { NamedHost } from "../../core/local/setup/adopted-context.js";
+import { planProtection } from "../../core/local/setup/plan-protection.js";
 import { GATES, type Gate } from "../../core/report/verdict.js";
 import { counted } from "../../core/report/words.js";
 import type { ProtectReport } from "../../schema/generated/reports/protect.js";

@@ -1,9 +1,9 @@
 import { text } from "node:stream/consumers";
-import { tryGit } from "../../core/adapters/git/git.js";
-import { prePush, pushGate } from "../../core/flows/local/push-gate.js";
-import { readPushRequest, readRefUpdates } from "../../core/paces/push-request.js";
+import { prePush, pushGate } from "../../core/local/checks/push-gate.js";
+import { readPushRequest, readRefUpdates } from "../../core/local/checks/rules/push-request.js";
+import { describeLeftOut } from "../../core/local/selection/describe.js";
+import { tryGit } from "../../core/local/system/git/git.js";
 import { shortSha } from "../../core/report/words.js";
-import { describeLeftOut } from "../../core/selection/describe.js";
 import type { PushGateReport } from "../../schema/generated/reports/push-gate.js";
 import type { Outcome } from "../cli/command.js";
 import { withLocalContext } from "../paces.js";

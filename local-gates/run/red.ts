@@ -1,9 +1,9 @@
-import { tryGit } from "../../core/adapters/git/git.js";
-import { openMarkers } from "../../core/flows/local/killed-pass.js";
-import { clearMarker } from "../../core/flows/local/markers.js";
-import { roundIfOpen } from "../../core/flows/round/record.js";
-import { admitFix, type Decider, requireLeadOrPerson } from "../../core/flows/round/red.js";
-import { describeMarker } from "../../core/paces/marker.js";
+import { openMarkers } from "../../core/local/checks/killed-pass.js";
+import { clearMarker } from "../../core/local/checks/markers.js";
+import { describeMarker } from "../../core/local/checks/rules/marker.js";
+import { roundIfOpen } from "../../core/local/rounds/record.js";
+import { admitFix, type Decider, requireLeadOrPerson } from "../../core/local/rounds/red.js";
+import { tryGit } from "../../core/local/system/git/git.js";
 import { Failure } from "../../core/report/failure.js";
 import { seatNamed, type Team } from "../../core/team/team.js";
 import type { RedAdmitReport } from "../../schema/generated/reports/red-admit.js";

@@ -1,4 +1,3 @@
-import { tryGit } from "../../core/adapters/git/git.js";
 import { attempt } from "../../core/flows/attempt.js";
 import { Ledger } from "../../core/flows/ledger/ledger.js";
 import { PullContext } from "../../core/flows/pull/pull-case.js";
@@ -6,6 +5,7 @@ import { requirePull } from "../../core/flows/pull/require-pull.js";
 import { submitReview } from "../../core/flows/submit-review.js";
 import { ONLY_COMMENTS } from "../../core/flows/writes.js";
 import { foldThread } from "../../core/ledger/thread-record.js";
+import { tryGit } from "../../core/local/system/git/git.js";
 import { Failure } from "../../core/report/failure.js";
 import { counted, shortSha } from "../../core/report/words.js";
 import { isAuthor } from "../../core/review/authors.js";

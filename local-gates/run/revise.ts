@@ -1,11 +1,11 @@
-import { tryGit } from "../../core/adapters/git/git.js";
-import { interruptible } from "../../core/adapters/machine/processes.js";
-import { runWatched } from "../../core/adapters/machine/run-watched.js";
 import { requirePull } from "../../core/flows/pull/require-pull.js";
-import { watchRevision } from "../../core/flows/watch-revision.js";
+import { reviseText } from "../../core/local/revise/report.js";
+import { type Expectation, reviseOutcome } from "../../core/local/revise/rules/outcome.js";
+import { watchRevision } from "../../core/local/revise/watch-revision.js";
+import { tryGit } from "../../core/local/system/git/git.js";
+import { interruptible } from "../../core/local/system/processes.js";
+import { runWatched } from "../../core/local/system/run-watched.js";
 import { Failure } from "../../core/report/failure.js";
-import { reviseText } from "../../core/report/revise-text.js";
-import { type Expectation, reviseOutcome } from "../../core/review/revise-outcome.js";
 import type { ReviseReport } from "../../schema/generated/reports/revise.js";
 import type { Outcome } from "../cli/command.js";
 import { connect } from "../github.js";

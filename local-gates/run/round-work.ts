@@ -1,8 +1,8 @@
-import { type CloseRequest, closeRound, reopenRound } from "../../core/flows/round/close.js";
-import { integrate } from "../../core/flows/round/integrate.js";
-import { runRound } from "../../core/flows/round/run.js";
-import { latestSteps } from "../../core/flows/round/status.js";
-import { requireVersion } from "../../core/round/versions.js";
+import { type CloseRequest, closeRound, reopenRound } from "../../core/local/rounds/close.js";
+import { integrate } from "../../core/local/rounds/integrate.js";
+import { requireVersion } from "../../core/local/rounds/rules/versions.js";
+import { runRound } from "../../core/local/rounds/run.js";
+import { latestSteps } from "../../core/local/rounds/status.js";
 import type { RoundBatch } from "../../schema/generated/reports/round-batch.js";
 import type { RoundClose } from "../../schema/generated/reports/round-close.js";
 import type { Outcome } from "../cli/command.js";

@@ -1,5 +1,5 @@
-import { selectTests } from "../../core/flows/local/select-tests.js";
-import { describeSelection } from "../../core/selection/describe.js";
+import { selectTests } from "../../core/local/checks/select-tests.js";
+import { describeSelection } from "../../core/local/selection/describe.js";
 import type { SelectReport } from "../../schema/generated/reports/select.js";
 import type { Outcome } from "../cli/command.js";
 import { placeOf } from "../place.js";

@@ -1,6 +1,6 @@
-import { administrationOf } from "../../core/adapters/github/administration.js";
-import type { RulesetPlan } from "../../core/adoption/ruleset-plans.js";
-import { planRemoval } from "../../core/flows/adoption/plan-removal.js";
+import { administrationOf } from "../../core/local/setup/github/administration.js";
+import { planRemoval } from "../../core/local/setup/plan-removal.js";
+import type { RulesetPlan } from "../../core/local/setup/rules/ruleset-plans.js";
 import type { Gate } from "../../core/report/verdict.js";
 import type { UnprotectReport } from "../../schema/generated/reports/unprotect.js";
 import { explainUnseen } from "../administered.js";

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { examplesIn, withExamples } from "../../core/guards/examples.js";
-import { transcript } from "../../core/guards/transcript.js";
+import { examplesIn, withExamples } from "../../core/local/guards/rules/examples.js";
+import { transcript } from "../../core/local/guards/rules/transcript.js";
 import { expectExit, teamgate } from "../support/cli.js";
 import { gitRepo, tempDir } from "../support/git-repo.js";
 

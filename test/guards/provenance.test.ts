@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { coverageMatrix } from "../../core/guards/provenance.js";
+import { coverageMatrix } from "../../core/local/guards/rules/provenance.js";
 import { expectExit, teamgate } from "../support/cli.js";
 import { gitRepo, repoAt, tempDir } from "../support/git-repo.js";
 

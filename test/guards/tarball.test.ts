@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { create } from "tar";
 import { expect, it } from "vitest";
-import { leaksIn } from "../../core/guards/packed-files.js";
+import { leaksIn } from "../../core/local/guards/rules/packed-files.js";
 import { userPattern } from "../../core/signatures/patterns.js";
 import { expectExit, teamgate } from "../support/cli.js";
 import { repoAt, tempDir } from "../support/git-repo.js";

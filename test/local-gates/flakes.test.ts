@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { readJunit } from "../../core/paces/junit.js";
-import { dottedNames } from "../../core/paces/reported-files.js";
-import { NOTHING_RUN, withCases } from "../../core/paces/test-run.js";
+import { readJunit } from "../../core/local/checks/rules/junit.js";
+import { dottedNames } from "../../core/local/checks/rules/reported-files.js";
+import { NOTHING_RUN, withCases } from "../../core/local/checks/rules/test-run.js";
 import { expectExit } from "../support/cli.js";
 import { gatedRepo } from "../support/paces.js";
 

@@ -1,9 +1,9 @@
 import { cpSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, it } from "vitest";
-import { notesAt } from "../../core/adapters/machine/notes.js";
-import { fileNameOf } from "../../core/flows/local/file-names.js";
-import { readQueued } from "../../core/flows/local/sweep-queue.js";
+import { fileNameOf } from "../../core/local/checks/file-names.js";
+import { readQueued } from "../../core/local/checks/sweep-queue.js";
+import { notesAt } from "../../core/local/system/notes.js";
 import { expectExit } from "../support/cli.js";
 import { gatedRepo } from "../support/paces.js";
 

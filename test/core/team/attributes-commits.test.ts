@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { checkDraft } from "../../../core/flows/check-draft.js";
 import { loadSignatureRule } from "../../../core/index.js";
+import { checkDraft } from "../../../core/local/commits/check-draft.js";
 import { authorsOf } from "../../../core/review/authors.js";
 import { marksOf } from "../../../core/team/marks.js";
 import { commenterOf } from "../../../core/team/speaker.js";

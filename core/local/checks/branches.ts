@@ -1,0 +1,114 @@
+import picomatch from "picomatch";
+import { Failure } from "../../report/failure.js";
+import type { Settings } from "../../team/settings.js";
+import type { Worktree } from "../system/ports/worktree.js";
+import type { EnvOptions } from "./rules/env-options.js";
+
+/** A worktree with the rules that hold in it. */
+export interface Place {
+  worktree: Worktree;
+  settings: Settings;
+  envOptions: EnvOptions;
+  /** While a round is open, its branch comes before the integration branches of the settings. */
+  roundBranch(): Promise<string | null>;
+}
+
+export interface Branch {
+  /** As a person would type it. */
+  ref: string;
+  /** Without a remote's name: `main` for `origin/main`. */
+  name: string;
+  commit: string;
+  isRemote: boolean;
+}
+
+/** The default branch, as its remote has it if there is one. */
+export async function trunkOf(worktree: Worktree): Promise<Branch | null> {
+  const all = await worktree.branches();
+  const forms = [
+    /^refs\/remotes\/origin\/(HEAD)$/,
+    ...["remotes/origin", "remotes/[^/]+", "heads"].flatMap((home) =>
+      ["main", "master"].map((name) => new RegExp(`^refs/${home}/${name}$`)),
+    ),
+  ];
+  const [found] = forms.flatMap((form) => all.filter(({ ref }) => form.test(ref)));
+  return found ? branchOf(found.target || found.ref, found.commit) : null;
+}
+
+/** The integration branches that exist, each local one before its remote twin. */
+async function integrationOf(place: Place): Promise<Branch[]> {
+  const { worktree, settings, envOptions } = place;
+  if (envOptions.integration) {
+    return (await Promise.all(envOptions.integration.map((ref) => findBranch(worktree, ref)))).flatMap(
+      (one) => one ?? [],
+    );
+  }
+  const [round, named] = [
+    await roundOf(place),
+    settings.integration ? await matching(worktree, settings.integration) : [],
+  ];
+  return round ? [round, ...named] : named;
+}
+
+async function roundOf({ worktree, roundBranch }: Place): Promise<Branch | null> {
+  const name = await roundBranch();
+  return name === null ? null : findBranch(worktree, `refs/heads/${name}`);
+}
+
+/** The first integration branch, or else the default branch. Of a local and a remote one, whichever is ahead. */
+export async function tipOf(place: Place): Promise<Branch | null> {
+  const { worktree, settings, envOptions } = place;
+  if (envOptions.integration) return findBranch(worktree, envOptions.integration[0] ?? "");
+  const round = await roundOf(place);
+  if (round) return round;
+  const [first, ...rest] = await matching(
+    worktree,
+    settings.integration ?? [(await trunkOf(worktree))?.name ?? "main"],
+  );
+  const twin = rest.find(({ name }) => name === first?.name);
+  return first && twin && (await isAncestor(worktree, first.commit, twin.commit)) ? twin : (first ?? null);
+}
+
+export async function findBranch(worktree: Worktree, ref: string): Promise<Branch | null> {
+  const commit = await worktree.resolve(ref);
+  return commit ? branchOf(ref, commit) : null;
+}
+
+/** Where HEAD left `ref`. With none, where it last left an integration branch, or else the default branch. */
+export async function baseOf(place: Place, ref: string | null): Promise<string> {
+  const { worktree } = place;
+  const forkFrom = async (commit: string | undefined, name: string): Promise<string> => {
+    const fork = commit && (await worktree.mergeBase(commit, "HEAD"));
+    if (fork) return fork;
+    const repair = "fetch it with its history, or name another base in GATE_BASE";
+    throw new Failure("base", `${name} does not exist here, or shares no commit with HEAD`, repair);
+  };
+  if (ref !== null) return forkFrom(ref, ref);
+
+  const [trunk, integration] = await Promise.all([trunkOf(worktree), integrationOf(place)]);
+  const current = integration.length > 0 ? await worktree.branch() : null;
+  let newest = trunk && (await worktree.mergeBase(trunk.commit, "HEAD"));
+  // Compared with itself, an integration branch would never have changed.
+  for (const { commit } of integration.filter(({ name, isRemote }) => isRemote || name !== current)) {
+    const fork = await worktree.mergeBase(commit, "HEAD");
+    if (fork && !(newest && (await isAncestor(worktree, fork, newest)))) newest = fork;
+  }
+  return newest ?? forkFrom(undefined, `origin/${trunk?.name ?? "main"}`);
+}
+
+export async function isAncestor(worktree: Worktree, older: string, newer: string): Promise<boolean> {
+  return (await worktree.mergeBase(older, newer)) === older;
+}
+
+async function matching(worktree: Worktree, globs: readonly string[]): Promise<Branch[]> {
+  const all = (await worktree.branches())
+    .filter(({ ref, target }) => !target && /^refs\/(heads|remotes\/origin)\//.test(ref))
+    .map(({ ref, commit }) => branchOf(ref, commit));
+  return globs.flatMap((glob) => all.filter(({ name }) => picomatch.isMatch(name, glob)));
+}
+
+export function branchOf(ref: string, commit: string): Branch {
+  const remote = /^(?:refs\/remotes\/[^/]+|origin)\//;
+  const name = ref.replace(/^refs\/heads\//, "").replace(remote, "");
+  return { ref: ref.replace(/^refs\/(heads|remotes)\//, ""), name, commit, isRemote: remote.test(ref) };
+}

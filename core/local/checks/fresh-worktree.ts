@@ -1,0 +1,19 @@
+import { Failure } from "../../report/failure.js";
+import { layoutOf } from "../selection/layout.js";
+import { type LocalContext, stopIfAborted } from "./local-context.js";
+import { lastStepOf } from "./rules/report.js";
+
+/** Checks a commit out on its own and installs it. The caller discards `name` afterwards, even when this fails. */
+export async function freshWorktree(local: LocalContext, name: string, commit: string): Promise<LocalContext> {
+  const { install } = local.settings.gates;
+  const { machine, signal, show } = local;
+  const worktree = await local.clone.checkOut(name, commit, install === undefined);
+  const result = install ? await machine.run(install, { cwd: worktree.root, signal, onOutput: show }) : null;
+  stopIfAborted(signal);
+  if (!result?.code) return { ...local, worktree };
+  throw new Failure("install", `install failed with exit code ${result.code}: ${lastStepOf(result.tail) ?? install}`);
+}
+
+export async function testFilesIn({ worktree, settings }: LocalContext): Promise<string[]> {
+  return [...layoutOf(settings.gates).testsIn((await worktree.list("HEAD")).files, worktree.read)];
+}

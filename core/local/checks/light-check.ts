@@ -1,0 +1,102 @@
+import { Failure } from "../../report/failure.js";
+import { redactor } from "../../signatures/redact.js";
+import { intervalOf, LIGHT_CHECK_BUDGET } from "../../team/settings.js";
+import { fitToBudget } from "../selection/budget.js";
+import { describeSelection, type Selected, withheld } from "../selection/describe.js";
+import { layoutOf } from "../selection/layout.js";
+import { trunkOf } from "./branches.js";
+import { type LocalContext, stopIfAborted } from "./local-context.js";
+import { type PrivatePattern, privateHits } from "./rules/private-patterns.js";
+import { failedFiles } from "./rules/test-run.js";
+import { commandsFor } from "./run-tests.js";
+import { selectTests } from "./select-tests.js";
+import { inTurn, LIGHT_SLOTS } from "./slots.js";
+import { placed, privatePatternsOf, runSelected, scanCommits, typecheck, warnOfMarkers } from "./steps.js";
+import { queueSweep, restartSweeps } from "./sweep-queue.js";
+import { readTimings } from "./timings.js";
+
+export interface StepFailure {
+  step: "private-scan" | "typecheck" | "signatures" | "tests";
+  /** The test files that failed, where they are known. */
+  files: string[];
+  /** The end of the step's output. */
+  output: string;
+}
+
+export interface LightCheck {
+  selection: Selected;
+  /** The same without private names. */
+  shown: Selected;
+  /** Null when it passed. */
+  failure: StepFailure | null;
+  privateHits: string[];
+  /** The key of the hub sweep that has the deferred files. */
+  sweep: string | null;
+}
+
+/** Checks the working tree against `base`. A signal or the time limit is a `Failure`, thrown once the slot is free. */
+export function lightCheck(local: LocalContext, base?: string): Promise<LightCheck> {
+  return inTurn(local, LIGHT_SLOTS, async () => {
+    const { lightLimitMs } = local.envOptions;
+    const watchdog = AbortSignal.timeout(lightLimitMs);
+    const result = await check({ ...local, signal: AbortSignal.any([local.signal, watchdog]) }, base);
+    stopIfAborted(local.signal);
+    if (!watchdog.aborted) return result;
+    const message = `the light check was stopped at its time limit of ${lightLimitMs / 1000} s`;
+    throw new Failure("timed-out", message, "list slow tests under gates.heavy, or raise LIGHT_CHECK_MAX_MIN");
+  });
+}
+
+async function check(local: LocalContext, base: string | undefined): Promise<LightCheck> {
+  const { worktree, envOptions, say } = local;
+  const [selection, branch, head] = await Promise.all([
+    selectTests(local, base).then((all) => withinBudget(local, all)),
+    worktree.branch().then((name) => name ?? "HEAD"),
+    worktree.resolve("HEAD").then((commit) => commit ?? "HEAD"),
+  ]);
+  const patterns = await privatePatternsOf(local);
+  const withhold = redactor(patterns);
+  const shown = withheld(selection, withhold);
+  for (const line of describeSelection(shown)) say(line);
+  await warnOfMarkers(local, branch);
+  const hits = await scanWork(local, patterns, selection.base, head);
+  for (const hit of hits) say(`warning: private text at ${hit}`);
+
+  let sweep: string | null = null;
+  if (envOptions.queuesSweeps) {
+    await restartSweeps(local);
+    if (selection.deferred.length > 0) {
+      commandsFor(local, { files: selection.deferred.map(({ file }) => file) });
+      sweep = await queueSweep(local, { branch, commit: head }, selection);
+    }
+  }
+  const failed = await runSteps({ ...local, say: (line) => say(withhold(line)) }, selection);
+  const failure = failed && { ...failed, files: failed.files.map(withhold) };
+  return { selection, shown, failure, privateHits: hits, sweep };
+}
+
+/** Under `selection: complete`, defers the tests that would take the check past its budget. */
+async function withinBudget({ settings, notes }: LocalContext, selection: Selected): Promise<Selected> {
+  const { isComplete, isHeavy } = layoutOf(settings.gates);
+  if (!isComplete || selection.suite.length > 0) return selection;
+  const seconds = intervalOf(settings.policies["light-check"].budget ?? LIGHT_CHECK_BUDGET) / 1000;
+  return { ...selection, ...fitToBudget(selection.selected, await readTimings(notes), { seconds, isHeavy }) };
+}
+
+async function runSteps(local: LocalContext, selection: Selected): Promise<StepFailure | null> {
+  const types = await typecheck(local);
+  if (types && types.code !== 0) return { step: "typecheck", files: [], output: types.tail };
+  const run = await runSelected(local, selection, false);
+  return run.code === 0 ? null : { step: "tests", files: failedFiles(run), output: run.tail };
+}
+
+/** The commits, and what is not committed yet. */
+async function scanWork(local: LocalContext, patterns: PrivatePattern[], base: string, tip: string): Promise<string[]> {
+  if (patterns.length === 0) return [];
+  // What the remote has is out already, and a round must be able to merge it in.
+  const trunk = await trunkOf(local.worktree);
+  const known = trunk?.isRemote ? [base, trunk.commit] : [base];
+  const committed = (await scanCommits(local, patterns, { known, tip })).map(({ hit }) => hit);
+  const pending = (await local.worktree.changedLines(tip)).filter(({ added }) => added).map(placed);
+  return [...new Set([...committed, ...privateHits(pending, patterns)])];
+}

@@ -1,0 +1,55 @@
+import type { Results } from "../../flows/ports/results.js";
+import { Failure } from "../../report/failure.js";
+import { type Policy, SETTINGS_PATH } from "../../team/policy.js";
+import type { Clone } from "../system/ports/clone.js";
+import type { LocalHistory } from "../system/ports/local-history.js";
+import type { Locks, Machine, Notes } from "../system/ports/machine.js";
+import type { Place } from "./branches.js";
+
+/** All that a pace works with, for one worktree. */
+export interface LocalContext extends Place {
+  /** The main checkout, which outlasts linked worktrees. */
+  home: string;
+  notes: Notes;
+  locks: Locks;
+  machine: Machine;
+  clone: Clone;
+  history: LocalHistory;
+  /** What signatures are judged by. */
+  policy(): Promise<Policy>;
+  /** Null without a token. */
+  github: (() => Promise<Pick<Results, "postStatus">>) | null;
+  /** Aborted with a signal's name when the process is told to stop. */
+  signal: AbortSignal;
+  /** A line of progress. */
+  say(line: string): void;
+  /** A command's own output. */
+  show(output: string): void;
+}
+
+export function stopIfAborted(signal: AbortSignal): void {
+  if (!signal.aborted) return;
+  throw new Failure(signal.reason === "SIGINT" ? "interrupted" : "terminated", `stopped by ${signal.reason}`);
+}
+
+export function commandFor({ settings }: Place, name: "test" | "suite"): string {
+  const command = settings.gates[name];
+  if (command) return command;
+  throw new Failure("no-command", `there is no ${name} command`, `set gates.${name} in ${SETTINGS_PATH}`);
+}
+
+/** The same, with everything said and shown also kept in a log among the notes. */
+export async function logging(local: LocalContext, log: string): Promise<LocalContext> {
+  await local.notes.write(log, "");
+  return {
+    ...local,
+    say(line): void {
+      local.notes.append(log, `${line}\n`);
+      local.say(line);
+    },
+    show(output): void {
+      local.notes.append(log, output);
+      local.show(output);
+    },
+  };
+}

@@ -1,0 +1,78 @@
+import { Failure } from "../../report/failure.js";
+import { type Branch, tipOf } from "./branches.js";
+import { fileNameOf } from "./file-names.js";
+import type { LocalContext } from "./local-context.js";
+import { withdrawFailures } from "./outbox.js";
+import {
+  isMarkerFile,
+  type LocalMarker,
+  MARKER_FOLDERS,
+  readMarker,
+  renderMarker,
+  SHARED_MARKER,
+} from "./rules/marker.js";
+import { oneLine } from "./rules/report.js";
+import { exclusively } from "./slots.js";
+
+export type MarkerPlace = Pick<LocalMarker, "name" | "branch">;
+
+/** Where a red on this commit goes: the shared marker when it is the integration branch's, else the branch's own. */
+export async function markerPlace(
+  local: LocalContext,
+  folder: (typeof MARKER_FOLDERS)[number],
+  tested: Pick<Branch, "ref" | "name" | "commit">,
+): Promise<MarkerPlace> {
+  const tip = await tipOf(local);
+  if (tip?.name === tested.name || tip?.commit === tested.commit) return { name: SHARED_MARKER, branch: null };
+  return { name: `${folder}/RED-${await fileNameOf(local.notes, tested.ref)}`, branch: tested.ref };
+}
+
+export function raiseMarker(local: LocalContext, marker: LocalMarker): Promise<void> {
+  return exclusively(local, "markers", () => local.notes.write(marker.name, renderMarker(marker)));
+}
+
+/** The markers on disk. To decide a merge use `openMarkers`, which also accounts for a killed hourly pass. */
+export async function readMarkers({ notes }: LocalContext): Promise<LocalMarker[]> {
+  const markers: LocalMarker[] = [];
+  for (const folder of MARKER_FOLDERS) {
+    for (const file of (await notes.list(folder)).filter(isMarkerFile)) {
+      const text = await notes.read(`${folder}/${file}`);
+      if (text !== null) markers.push(readMarker(`${folder}/${file}`, text));
+    }
+  }
+  return markers;
+}
+
+export interface Clearing {
+  by: string;
+  seat?: string;
+  reason: string;
+}
+
+/** Lifts the marker named by its path or its file name, and gives the path of the record that replaces it. */
+export function clearMarker(
+  local: LocalContext,
+  wanted: string,
+  { by, seat, reason }: Clearing,
+): Promise<{ marker: LocalMarker; record: string }> {
+  const { notes, machine } = local;
+  return exclusively(local, "markers", async () => {
+    const marker = oneNamed(await readMarkers(local), wanted);
+    const now = machine.now().toISOString();
+    const record = `${marker.name}.understood-${now.replace(/[-:]/g, "")}`;
+    const seatLine = seat ? `seat: ${oneLine(seat)}\n` : "";
+    const understood = `understood by: ${oneLine(by)}\n${seatLine}at: ${now}\nreason: ${oneLine(reason)}\n`;
+    await notes.write(record, `${await notes.read(marker.name)}\n${understood}`);
+    await withdrawFailures(local, marker.commit);
+    await notes.remove(marker.name);
+    return { marker, record };
+  });
+}
+
+function oneNamed(markers: readonly LocalMarker[], wanted: string): LocalMarker {
+  const named = markers.filter(({ name }) => `/${name}`.endsWith(`/${wanted}`) || wanted.endsWith(`/${name}`));
+  const [marker, other] = named;
+  if (!marker) throw new Failure("no-marker", `there is no marker named ${wanted}`, "see teamgate red list");
+  if (!other) return marker;
+  throw new Failure("no-marker", `${wanted} names more than one marker`, `write ${marker.name} or ${other.name}`);
+}

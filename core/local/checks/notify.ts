@@ -1,0 +1,20 @@
+import { messageOf } from "../../report/failure.js";
+import type { LocalContext } from "./local-context.js";
+
+const LIMIT_MS = 30_000;
+
+/** Tells people through `gates.notify`, if it is set. A failure is only reported: it changes no result. */
+export async function notify({ settings, machine, home, say }: LocalContext, message: string): Promise<boolean> {
+  const command = settings.gates.notify;
+  if (!command) return false;
+  const fault = await machine
+    .run(`printf '%s\\n' "$TEAMGATE_MESSAGE" | {\n${command}\n}`, {
+      cwd: home,
+      fill: { name: "message", values: [message] },
+      env: { TEAMGATE_MESSAGE: message },
+      signal: AbortSignal.timeout(LIMIT_MS),
+    })
+    .then(({ code }) => (code === 0 ? null : `exit code ${code}`), messageOf);
+  if (fault) say(`warning: the notify command failed: ${fault}`);
+  return fault === null;
+}

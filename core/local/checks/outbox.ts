@@ -1,0 +1,59 @@
+import { dig } from "../../documents/conform.js";
+import { SUITE_STATUS } from "../../markers/evidence.js";
+import { messageOf } from "../../report/failure.js";
+import { counted } from "../../report/words.js";
+import type { LocalContext } from "./local-context.js";
+import { holding, takeOne } from "./slots.js";
+
+const STATES = ["success", "failure", "error"] as const;
+/** A commit that has not reached GitHub by then has most likely been rebased away. */
+const KEEP_MS = 14 * 24 * 3600_000;
+const WAIT_MS = 30_000;
+
+type State = (typeof STATES)[number];
+
+/** Keeps a `teamgate/suite` status for posting. It is a file named `<time>-<commit>-<state>`, holding its text. */
+export async function queueStatus(
+  local: LocalContext,
+  commit: string,
+  state: State,
+  description: string,
+): Promise<void> {
+  if (local.github) await local.notes.write(`outbox/${local.machine.now().getTime()}-${commit}-${state}`, description);
+}
+
+/** A red that is understood before GitHub hears of it should not raise a marker there. */
+export async function withdrawFailures({ notes }: LocalContext, commit: string): Promise<void> {
+  for (const name of await notes.list("outbox")) {
+    if (name.endsWith(`-${commit}-failure`)) await notes.remove(`outbox/${name}`);
+  }
+}
+
+/** Posts what is queued, oldest first. What cannot be posted stays for the next call. */
+export async function postStatuses(local: LocalContext): Promise<void> {
+  const { notes, locks, machine, say } = local;
+  if (!local.github || local.signal.aborted || (await notes.list("outbox")).length === 0) return;
+  const lock = await takeOne({ locks, machine }, ["outbox"], WAIT_MS);
+  if (lock) await holding(lock, () => drain(local)).catch((error) => say(`warning: ${messageOf(error)}`));
+  const left = (await notes.list("outbox")).length;
+  if (left > 0) say(`${counted(left, "result")} will be posted to GitHub later`);
+}
+
+async function drain({ notes, machine, github }: LocalContext): Promise<void> {
+  const results = await github?.();
+  const unknown = new Set<string>();
+  for (const name of await notes.list("outbox")) {
+    const [time, commit = "", word] = name.split("-");
+    const state = STATES.find((known) => known === word);
+    const description = await notes.read(`outbox/${name}`);
+    if (!state || description === null || unknown.has(commit)) continue;
+    try {
+      await results?.postStatus(commit, { name: SUITE_STATUS, state, description, url: null });
+    } catch (error) {
+      // GitHub answers 422 for a commit that it does not have yet.
+      if (dig(error, "status") !== 422) throw error;
+      if (machine.now().getTime() - Number(time) < KEEP_MS) unknown.add(commit);
+    }
+    if (!unknown.has(commit)) await notes.remove(`outbox/${name}`);
+  }
+}

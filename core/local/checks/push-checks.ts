@@ -1,0 +1,144 @@
+import { Failure } from "../../report/failure.js";
+import { shortSha } from "../../report/words.js";
+import { redactor } from "../../signatures/redact.js";
+import { checkRange } from "../commits/check-range.js";
+import { commitDifferences, describeDifferences, describeSummary } from "../commits/report.js";
+import { describeSelection, type Selected, uncheckedIn, withheld } from "../selection/describe.js";
+import { type Branch, trunkOf } from "./branches.js";
+import { fileNameOf } from "./file-names.js";
+import type { StepFailure } from "./light-check.js";
+import { type LocalContext, logging, stopIfAborted } from "./local-context.js";
+import type { PrivatePattern } from "./rules/private-patterns.js";
+import { oneLine } from "./rules/report.js";
+import { failedFiles } from "./rules/test-run.js";
+import { selectTests } from "./select-tests.js";
+import { privatePatternsOf, runSelected, runsSuite, scanCommits, typecheck, warnOfMarkers } from "./steps.js";
+import { queueSweep } from "./sweep-queue.js";
+
+/** A clean branch, and the default branch as its remote has it. */
+export interface Pushable {
+  branch: string;
+  commit: string;
+  trunk: Branch;
+}
+
+export interface PushChecks {
+  /** Without private names. */
+  selection: Selected;
+  failure: StepFailure | null;
+  /** Paths in the notes. There is a stamp only when every step passed. */
+  stamp: string | null;
+  log: string;
+  /** The key of the hub sweep that has the tests left out. */
+  sweep: string | null;
+}
+
+/** The push gate's refusals, each a `Failure`. */
+export async function pushable({ worktree }: LocalContext): Promise<Pushable> {
+  const [branch, commit, trunk] = await Promise.all([worktree.branch(), worktree.resolve("HEAD"), trunkOf(worktree)]);
+  if (!branch || !commit)
+    throw new Failure("detached", "HEAD is not on a branch with a commit", "git switch -c <name>");
+  refuseTrunk(`refs/heads/${branch}`, trunk);
+  const [dirty, ...more] = (await worktree.list(commit)).changed;
+  if (dirty) {
+    const what = more.length > 0 ? `${dirty} and ${more.length} more` : dirty;
+    throw new Failure("dirty", `there are uncommitted changes: ${what}`, "commit, stash or ignore them");
+  }
+  // A local default branch may hold commits that were never pushed, and so never scanned.
+  if (!trunk?.isRemote) throw noRemoteTrunk(trunk);
+  return { branch, commit, trunk };
+}
+
+export function noRemoteTrunk(trunk: Branch | null): Failure {
+  const name = trunk?.name ?? "main";
+  const repair = `git fetch origin; or, for a new repository, git remote add origin <url> and git push origin ${name}`;
+  return new Failure("base", `there is no origin/${name} to compare with`, repair);
+}
+
+export function refuseTrunk(ref: string, trunk: Branch | null): void {
+  const name = ["main", trunk?.name].find((known) => ref === `refs/heads/${known}`);
+  if (name) throw new Failure("main", `${name} is not pushed from here`, "work on a branch, and open a pull request");
+}
+
+/** Every step of the push gate but the push. */
+export async function checkForPush(outer: LocalContext, target: Pushable): Promise<PushChecks> {
+  const { branch, commit, trunk } = target;
+  const stem = `gate/${await fileNameOf(outer.notes, branch)}-${commit}`;
+  const [stamp, log] = [`${stem}.ok`, `${stem}.log`];
+  await outer.notes.remove(stamp);
+  const local = await logging(outer, log);
+  const selection = await selectTests(local, local.envOptions.base ?? trunk.commit);
+  const patterns = await privatePatternsOf(local);
+  const leak = await scanStep(local, patterns, target);
+  const shown = withheld(selection, redactor(patterns));
+  for (const line of describeSelection(shown)) local.say(line);
+  await warnOfMarkers(local, branch);
+
+  const failure =
+    leak ??
+    (await typecheckStep(local)) ??
+    (await signatureStep(local, target, outer.say)) ??
+    (await testStep(local, selection));
+  stopIfAborted(local.signal);
+  if (failure) return { selection: shown, failure, stamp: null, log, sweep: null };
+
+  if ((await local.worktree.list(commit)).changed.length > 0) {
+    local.say(`warning: the worktree changed during the checks; the result is for ${shortSha(commit)} alone`);
+  }
+  const types = local.settings.gates.typecheck ? "typecheck" : "no-typecheck";
+  const none = runsSuite(local, selection) ? "suite" : "no-test-files";
+  const files = selection.selected.map(({ file }) => oneLine(file)).join(" ") || none;
+  const blind = uncheckedIn(selection).map(oneLine);
+  await local.notes.write(
+    stamp,
+    `${commit} ${branch} ${types} ${files}${blind.length > 0 ? ` unaccounted: ${blind.join(" ")}` : ""}\n`,
+  );
+  const deferred = local.envOptions.queuesSweeps ? [...selection.deferred, ...selection.hourly] : [];
+  const sweep = deferred.length > 0 ? await queueSweep(local, target, { ...selection, deferred }) : null;
+  return { selection: shown, failure, stamp, log, sweep };
+}
+
+async function scanStep(
+  local: LocalContext,
+  patterns: PrivatePattern[],
+  { commit, trunk }: Pushable,
+): Promise<StepFailure | null> {
+  const hits = await scanCommits(local, patterns, { known: [trunk.commit], tip: commit });
+  if (hits.length === 0) {
+    local.say(`private scan: ${patterns.length > 0 ? "clean" : "no patterns are set"}`);
+    return null;
+  }
+  const lines = hits.flatMap(({ commit: where, hit }, index) =>
+    hits[index - 1]?.commit === where ? [hit] : [`private text in commit ${shortSha(where)}:`, hit],
+  );
+  const output = [...lines, "repair: rewrite those commits (git rebase -i); a later removal is not enough"].join("\n");
+  local.say(output);
+  return { step: "private-scan", files: [], output };
+}
+
+async function typecheckStep(local: LocalContext): Promise<StepFailure | null> {
+  const result = await typecheck(local);
+  return result?.code ? { step: "typecheck", files: [], output: result.tail } : null;
+}
+
+/** The details quote forbidden lines, so they go to the terminal alone. */
+async function signatureStep(
+  local: LocalContext,
+  target: Pushable,
+  tell: LocalContext["say"],
+): Promise<StepFailure | null> {
+  const ref = `${target.trunk.commit}..${target.commit}`;
+  if ((await local.history.count([ref])) === 0) return null;
+  const policy = await local.policy();
+  const { commits, summary } = await checkRange(local.history, policy, { ref });
+  for (const line of describeDifferences(commitDifferences(commits, policy), policy.commits)) tell(line);
+  const output = `${policy.requiresSignatures ? "signatures" : "forbidden patterns"}: ${describeSummary(summary)}`;
+  local.say(output);
+  return summary.ok ? null : { step: "signatures", files: [], output };
+}
+
+async function testStep(local: LocalContext, selection: Selected): Promise<StepFailure | null> {
+  // Timing each file can take a process for each, which is too slow for a complete selection.
+  const run = await runSelected(local, selection, local.settings.gates.selection !== "complete");
+  return run.code === 0 ? null : { step: "tests", files: failedFiles(run), output: run.tail };
+}

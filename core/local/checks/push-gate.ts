@@ -1,0 +1,66 @@
+import { Failure } from "../../report/failure.js";
+import { isAncestor, trunkOf } from "./branches.js";
+import type { LocalContext } from "./local-context.js";
+import { postStatuses } from "./outbox.js";
+import { checkForPush, type Pushable, type PushChecks, pushable, refuseTrunk } from "./push-checks.js";
+import type { PushRequest, RefUpdate } from "./rules/push-request.js";
+
+export interface PushGate extends PushChecks, Pushable {
+  /** The exit code of `git push`. Null when it was not run. */
+  pushCode: number | null;
+}
+
+/** Checks HEAD, then pushes that commit by its hash, so that one made meanwhile stays behind. */
+export async function pushGate(local: LocalContext, request: PushRequest): Promise<PushGate> {
+  const { worktree, clone } = local;
+  const target = await pushable(local);
+  const { branch, commit, trunk } = target;
+  const refs = request.refspecs.map((spec) => ({ ...spec, target: spec.target ?? `refs/heads/${branch}` }));
+  for (const ref of refs) {
+    refuseTrunk(ref.target, trunk);
+    if ((await worktree.resolve(ref.source)) !== commit) throw notHead(ref.source || "a deletion");
+  }
+  const checks = await checkForPush(local, target);
+  if (checks.failure) return { ...target, ...checks, pushCode: null };
+
+  const remote = request.remote ?? (await clone.remoteOf(branch));
+  const refspecs = refs.map((ref) => `${ref.force ? "+" : ""}${commit}:${ref.target}`);
+  const pushCode = await clone.push([...request.flags, "--no-follow-tags", "--", remote, ...refspecs], commit);
+  if (pushCode === 0 && !request.isDryRun) {
+    // Git sets no upstream when the source is a hash.
+    if (request.setsUpstream && refs[0]) await clone.setUpstream(branch, remote, refs[0].target);
+    await postStatuses(local);
+  }
+  return { ...target, ...checks, pushCode };
+}
+
+/**
+ * As a pre-push hook: the same checks, with git pushing afterwards. Null when the push sends nothing
+ * new. `checked` is a commit that the push gate has just passed and is now pushing.
+ */
+export async function prePush(
+  local: LocalContext,
+  updates: readonly RefUpdate[],
+  checked?: string,
+): Promise<PushGate | null> {
+  const { worktree } = local;
+  const [trunk, head] = await Promise.all([trunkOf(worktree), worktree.resolve("HEAD")]);
+  let sendsHead = false;
+  for (const { object, target } of updates) {
+    refuseTrunk(target, trunk);
+    if (object === null || object === checked) continue;
+    const commit = await worktree.resolve(object);
+    const isTag = target.startsWith("refs/tags/");
+    if (isTag && commit && trunk?.isRemote && (await isAncestor(worktree, commit, trunk.commit))) continue;
+    if (commit !== head) throw notHead(target);
+    sendsHead = true;
+  }
+  if (!sendsHead) return null;
+  const target = await pushable(local);
+  return { ...target, ...(await checkForPush(local, target)), pushCode: null };
+}
+
+function notHead(what: string): Failure {
+  const message = `${what} is not the commit checked out here, and only that one can be checked`;
+  return new Failure("not-head", message, "check it out, and push from there");
+}

@@ -1,0 +1,48 @@
+import { shortSha } from "../../../report/words.js";
+import { oneLine } from "./report.js";
+
+export const SHARED_MARKER = "hourly-suite/RED";
+export const MARKER_FOLDERS = ["hourly-suite", "hub-sweep"] as const;
+
+const STOPS_ALL = "no merges into the integration branch until understood";
+const STOPS_ONE = "no merge of this branch into the integration branch until understood";
+
+export interface LocalMarker {
+  /** Its path in the notes, such as `hub-sweep/RED-feat_x`. */
+  name: string;
+  /** Null for the integration tip's, which stops every merge. */
+  branch: string | null;
+  commit: string;
+  /** The failing files, or how the run ended. */
+  details: string[];
+}
+
+export function renderMarker({ branch, commit, details }: LocalMarker): string {
+  const body = [commit, ...details.map(oneLine)];
+  return `${(branch === null ? [...body, STOPS_ALL] : [`branch ${branch}`, ...body, STOPS_ONE]).join("\n")}\n`;
+}
+
+/** The file's presence is the marker, so even an empty one is read as one. */
+export function readMarker(name: string, text: string): LocalMarker {
+  const lines = text.split("\n").map((line) => line.trim());
+  const named = lines.find((line) => /^branch /i.test(line));
+  const branch = name === SHARED_MARKER ? null : (named?.slice(7).trim() ?? name.replace(/^.*?\/RED-?/, ""));
+  const rest = lines.filter((line) => line && line !== named && line !== STOPS_ALL && line !== STOPS_ONE);
+  const commit = rest.find((line) => /^[0-9a-f]{40,64}$/i.test(line)) ?? "";
+  return { name, branch, commit: commit.toLowerCase(), details: rest.filter((line) => line !== commit) };
+}
+
+export function isMarkerFile(file: string): boolean {
+  return /^RED($|-)/.test(file) && !/\.understood-\d[\w:.+-]*$/.test(file);
+}
+
+/** Whether it stops the merge of this branch into the integration branch. */
+export function blocks(marker: LocalMarker, branch: string): boolean {
+  const bare = (ref: string): string => ref.replace(/^(refs\/heads|refs\/remotes\/[^/]+|origin)\//, "");
+  return marker.branch === null || bare(marker.branch) === bare(branch);
+}
+
+export function describeMarker({ name, branch, commit, details }: LocalMarker): string {
+  const stops = branch === null ? "stops every merge into the integration branch" : `stops the merge of ${branch}`;
+  return [`${name} ${stops}${commit && ` (${shortSha(commit)})`}`, ...details].join("\n  ");
+}

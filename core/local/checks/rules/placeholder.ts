@@ -1,0 +1,20 @@
+import { Failure } from "../../../report/failure.js";
+
+/** An escape, a comment, or a quoted string, as `sh` reads them. */
+const NOT_A_WORD = String.raw`\\.|(?<!\S)#[^\n]*|'[^']*'|"(?:\\.|[^"\\])*"`;
+
+/**
+ * Turns `{name}` into the shell's arguments, so that no value enters the command's text. Inside a longer quoted
+ * string they would be lost or run together, and a test command could then pass without running anything.
+ */
+export function withArguments(command: string, name: "files" | "message"): string {
+  const placeholder = `{${name}}`;
+  return command.replace(new RegExp(String.raw`${NOT_A_WORD}|\{${name}\}`, "gs"), (token) => {
+    if (!token.includes(placeholder) || token.startsWith("#")) return token;
+    if (token === placeholder || token.slice(1, -1) === placeholder) return '"$@"';
+    if (token.startsWith('"$(')) return `"${withArguments(token.slice(1, -1), name)}"`;
+    if (name === "message" && token.startsWith('"')) return token.replaceAll(placeholder, () => "$*");
+    const message = `${placeholder} stands inside a quoted string, where it cannot be passed safely`;
+    throw new Failure("no-command", message, "write it as a word of its own");
+  });
+}

@@ -1,0 +1,52 @@
+import { stripVTControlCharacters } from "node:util";
+import { clipped } from "../../../report/words.js";
+import { describeCounts, describeFlakes, describeTimings, failedFiles, type TestRun } from "./test-run.js";
+
+export type SuiteVerdict = "GREEN" | "RED" | "ERROR" | "NO REPORT";
+
+export interface SuiteReport {
+  title: string;
+  verdict: SuiteVerdict;
+  /** Those that are null are left out. */
+  facts: Record<string, string | number | null>;
+  run: TestRun | null;
+  hubs?: readonly string[];
+}
+
+export function renderReport({ title, verdict, facts, run, hubs = [] }: SuiteReport): string {
+  const ran = run ? { "exit code": run.code, tests: describeCounts(run) } : {};
+  const all = Object.entries({ verdict, ...facts, ...ran }).filter(([, value]) => value !== null);
+  const sections = {
+    "Failures by file": run ? failedFiles(run) : [],
+    Flakes: run ? describeFlakes(run) : [],
+    "Hub modules": hubs,
+    Timings: run ? describeTimings(run) : [],
+  };
+  const parts = [
+    `# ${title}: ${verdict}`,
+    block(all.map(([name, value]) => `${name}: ${value}`)),
+    ...Object.entries(sections).flatMap(([name, lines]) => (lines.length > 0 ? [`## ${name}`, block(lines)] : [])),
+  ];
+  return `${parts.join("\n\n")}\n`;
+}
+
+export function spanOf(started: Date, ended: Date): Record<string, string> {
+  const duration = `${((ended.getTime() - started.getTime()) / 1000).toFixed(1)} s`;
+  return { started: started.toISOString(), ended: ended.toISOString(), duration };
+}
+
+/** Package managers announce each script with `>` or `$`. Failing that, the last thing printed. */
+export function lastStepOf(output: string): string | null {
+  const lines = stripVTControlCharacters(output).split(/[\r\n]+/);
+  const step = lines.findLast((line) => /^[>$] \S/.test(line)) ?? lines.findLast((line) => line.trim());
+  return step ? clipped(step.trim(), 200) : null;
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/[\r\n]+/g, " ");
+}
+
+/** Indented code, so that no subject or file name is read as Markdown. */
+function block(lines: readonly string[]): string {
+  return lines.map((line) => `    ${oneLine(line)}`).join("\n");
+}

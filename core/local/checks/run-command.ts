@@ -1,0 +1,56 @@
+import { posix } from "node:path";
+import type { LocalContext } from "./local-context.js";
+import type { TestCase } from "./rules/junit.js";
+import { dottedNames } from "./rules/reported-files.js";
+import { NOTHING_RUN, type TestRun, withCases } from "./rules/test-run.js";
+
+export interface TestCommand {
+  command: string;
+  /** Where it runs, from the top of the worktree. */
+  folder: string;
+  /** From the top of the worktree. */
+  files: readonly string[];
+  exitIds?: readonly string[] | undefined;
+  /** False for the suite, which is given no files. */
+  takesFiles: boolean;
+}
+
+/** Runs one test command once, and reads the JUnit report that it leaves. */
+export async function runCommand(local: LocalContext, request: TestCommand): Promise<TestRun> {
+  const { worktree, settings, machine, signal, say, show } = local;
+  const { command, folder, files, exitIds = [] } = request;
+  const cwd = posix.join(worktree.root, folder);
+  const report = settings.gates.junit && posix.resolve(cwd, settings.gates.junit);
+  // An earlier run's report must not speak for this one.
+  if (report) await machine.removeFile(report);
+  // A runner would take a leading dash for an option.
+  const values = files.map((file) => (folder === "." ? file : file.slice(folder.length + 1)).replace(/^-/, "./-"));
+  const fill = request.takesFiles ? { fill: { name: "files" as const, values } } : {};
+  const env = { TEAM_EXIT_IDS: exitIds.join(",") || undefined };
+  const run = { ...NOTHING_RUN, ...(await machine.run(command, { cwd, env, signal, onOutput: show, ...fill })) };
+  if (!report || signal.aborted) return run;
+
+  const cases = await casesIn(local, (await machine.readFile(report)) ?? "", cwd, files);
+  // Only the report at the top is known to be no part of a change.
+  if (folder !== ".") await machine.removeFile(report);
+  if (!cases) say(`warning: the command left no readable JUnit report at ${posix.relative(worktree.root, report)}`);
+  return cases ? withCases(run, cases) : run;
+}
+
+async function casesIn(
+  { worktree }: LocalContext,
+  xml: string,
+  cwd: string,
+  files: readonly string[],
+): Promise<TestCase[] | null> {
+  const { readJunit } = await import("./rules/junit.js");
+  const known = new Set(files);
+  const byPath = (name: string): string | null =>
+    [cwd, worktree.root]
+      .map((from) => posix.relative(worktree.root, posix.resolve(from, name)))
+      .find((path) => known.has(path)) ?? null;
+  const cases = readJunit(xml, byPath);
+  if (!cases || cases.every(({ file }) => file !== null && known.has(file))) return cases;
+  const byModule = dottedNames((await worktree.list("HEAD")).files);
+  return readJunit(xml, byPath, byModule);
+}

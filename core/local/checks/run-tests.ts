@@ -1,0 +1,96 @@
+import { groupByPackage } from "../selection/test-commands.js";
+import { commandFor, type LocalContext } from "./local-context.js";
+import { filesFailingIn } from "./rules/reported-files.js";
+import { failedFiles, joinRuns, type TestRun, withRunsAlone } from "./rules/test-run.js";
+import { runCommand, type TestCommand } from "./run-command.js";
+import { recordTimings } from "./timings.js";
+
+/** Well under what Linux and macOS allow for one command's arguments. */
+const ARGUMENT_BYTES = 100_000;
+
+export interface TestRequest {
+  files: readonly string[];
+  exitIds?: readonly string[];
+  /** Times each file even when all pass, which without a JUnit report means one run for each. */
+  timed?: boolean;
+}
+
+/** Runs test files in the worktree, and finds which fail. After an abort the result means nothing. */
+export async function runTests(local: LocalContext, request: TestRequest): Promise<TestRun> {
+  const runs: TestRun[] = [];
+  for (const group of commandsFor(local, request)) {
+    if (!group.takesFiles) runs.push(await runCommand(local, group));
+    else if (group.files.length === 1 || (request.timed && !local.settings.gates.junit)) {
+      runs.push(await runSingly(local, group));
+    } else for (const files of chunksOf(group.files)) runs.push(await runTogether(local, { ...group, files }));
+  }
+  return joinRuns(runs);
+}
+
+/** The command of each package that has some of these files. A `Failure` when there is none for a file. */
+export function commandsFor(local: LocalContext, { files, exitIds }: TestRequest): TestCommand[] {
+  return groupByPackage(files, local.settings.gates, local.worktree.read).map((group) => {
+    const command = group.command ?? commandFor(local, "test");
+    return { ...group, command, exitIds, takesFiles: command.includes("{files}") };
+  });
+}
+
+/** Runs the whole suite once. `files` are the test files that its report may name. */
+export function runSuite(local: LocalContext, files: readonly string[]): Promise<TestRun> {
+  return runCommand(local, { command: commandFor(local, "suite"), folder: ".", files, takesFiles: false });
+}
+
+/**
+ * After a failed run, runs alone each file that failed, or each of `files` when the run does not say which did.
+ * The run stays failed even if they all pass.
+ */
+export async function rerunAlone(local: LocalContext, run: TestRun, request: TestRequest): Promise<TestRun> {
+  const failed = failedFiles(run);
+  const { gates } = local.settings;
+  const files = groupByPackage(failed.length > 0 ? failed : request.files, gates, local.worktree.read)
+    .filter(({ command = gates.test }) => command?.includes("{files}"))
+    .flatMap((group) => group.files);
+  if (local.signal.aborted || files.length === 0) return run;
+  local.say(`running the files one at a time, to find which fail${failed.length > 0 ? " again" : ""}`);
+  const alone: TestRun[] = [];
+  for (const group of commandsFor(local, { ...request, files })) alone.push(await runSingly(local, group));
+  return local.signal.aborted ? run : withRunsAlone(run, joinRuns(alone), filesFailingIn(run.tail, files));
+}
+
+async function runTogether(local: LocalContext, group: TestCommand): Promise<TestRun> {
+  const { run } = await runTimed(local, group);
+  const { files, exitIds = [] } = group;
+  return run.code !== 0 && failedFiles(run).length === 0 ? rerunAlone(local, run, { files, exitIds }) : run;
+}
+
+async function runSingly(local: LocalContext, group: TestCommand): Promise<TestRun> {
+  const runs: TestRun[] = [];
+  for (const file of group.files) {
+    if (local.signal.aborted) break;
+    const { run, seconds } = await runTimed(local, { ...group, files: [file] });
+    runs.push({ ...run, files: [{ file, passed: run.code === 0, seconds }] });
+  }
+  return joinRuns(runs);
+}
+
+async function runTimed(local: LocalContext, group: TestCommand): Promise<{ run: TestRun; seconds: number }> {
+  const { machine, notes, settings } = local;
+  const started = machine.now().getTime();
+  const run = await runCommand(local, group);
+  const seconds = (machine.now().getTime() - started) / 1000;
+  if (settings.gates.selection === "complete") await recordTimings(notes, group.files, run, seconds);
+  return { run, seconds };
+}
+
+function* chunksOf(files: readonly string[]): Generator<string[]> {
+  let chunk: string[] = [];
+  let bytes = 0;
+  for (const file of files) {
+    chunk.push(file);
+    bytes += Buffer.byteLength(file) + 1;
+    if (bytes < ARGUMENT_BYTES) continue;
+    yield chunk;
+    [chunk, bytes] = [[], 0];
+  }
+  if (chunk.length > 0) yield chunk;
+}

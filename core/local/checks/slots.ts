@@ -1,0 +1,50 @@
+import { Failure } from "../../report/failure.js";
+import type { Lock } from "../system/ports/machine.js";
+import { type LocalContext, stopIfAborted } from "./local-context.js";
+
+export const LIGHT_SLOTS = [1, 2, 3, 4].map((number) => `light-slot-${number}`);
+export const HEAVY_SLOTS = ["heavy-run", "heavy-run-2", "heavy-run-3"];
+
+const FIRST_PAUSE_MS = 20;
+const LONGEST_PAUSE_MS = 500;
+const BRIEF_LOCK_MS = 60_000;
+
+type Waiter = Pick<LocalContext, "locks" | "machine"> & Partial<Pick<LocalContext, "signal" | "say">>;
+
+/** Takes the first of these locks to come free. Null when none does in time. */
+export async function takeOne(waiter: Waiter, names: readonly string[], waitMs: number): Promise<Lock | null> {
+  const { locks, machine, signal, say } = waiter;
+  const deadline = machine.now().getTime() + waitMs;
+  for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
+    if (signal) stopIfAborted(signal);
+    for (const name of names) {
+      const lock = await locks.tryLock(name);
+      if (lock) return lock;
+    }
+    if (machine.now().getTime() >= deadline) return null;
+    if (pause === FIRST_PAUSE_MS) say?.(`waiting for one of ${names.join(", ")}`);
+    await machine.sleep(pause, signal);
+  }
+}
+
+export async function holding<T>(lock: Lock, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } finally {
+    await lock.release();
+  }
+}
+
+/** For long work. It waits for one of these locks for as long as that takes, and a signal ends the wait. */
+export async function inTurn<T>(waiter: Waiter, names: readonly string[], work: () => Promise<T>): Promise<T> {
+  const lock = await takeOne(waiter, names, Number.POSITIVE_INFINITY);
+  if (!lock) throw new Failure("threw", `none of ${names.join(", ")} came free`);
+  return holding(lock, work);
+}
+
+/** For a short read-then-write. A signal does not stop it, since it is how a stopped run records itself. */
+export async function exclusively<T>({ locks, machine }: Waiter, name: string, work: () => Promise<T>): Promise<T> {
+  const lock = await takeOne({ locks, machine }, [name], BRIEF_LOCK_MS);
+  if (!lock) throw new Failure("threw", `${name}.lock has been held for a minute`, "end the process in its owner file");
+  return holding(lock, work);
+}

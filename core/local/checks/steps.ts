@@ -1,0 +1,77 @@
+import { Failure } from "../../report/failure.js";
+import type { Selected } from "../selection/describe.js";
+import type { CommandResult } from "../system/ports/machine.js";
+import type { ChangedLine } from "../system/ports/worktree.js";
+import { openMarkers } from "./killed-pass.js";
+import type { LocalContext } from "./local-context.js";
+import { blocks, describeMarker } from "./rules/marker.js";
+import { type PlacedText, type PrivatePattern, privateHits, readPrivatePatterns } from "./rules/private-patterns.js";
+import { describeFlakes, describeTimings, type TestRun } from "./rules/test-run.js";
+import { runSuite, runTests } from "./run-tests.js";
+
+// The steps that the light check and the push gate share.
+
+/** Null when there is no such command. */
+export async function typecheck({
+  settings,
+  worktree,
+  machine,
+  signal,
+  say,
+  show,
+}: LocalContext): Promise<CommandResult | null> {
+  const command = settings.gates.typecheck;
+  const result = command ? await machine.run(command, { cwd: worktree.root, signal, onOutput: show }) : null;
+  const outcome = result && (result.code === 0 ? "passed" : `failed with exit code ${result.code}`);
+  if (!signal.aborted) say(`typecheck: ${outcome ?? "skipped, as gates.typecheck is not set"}`);
+  return result;
+}
+
+export async function runSelected(local: LocalContext, selection: Selected, timed: boolean): Promise<TestRun> {
+  const files = selection.selected.map(({ file }) => file);
+  const run = runsSuite(local, selection)
+    ? await runSuite(local, files)
+    : await runTests(local, { files, exitIds: selection.exitIds, timed });
+  if (!local.signal.aborted) for (const line of [...describeTimings(run), ...describeFlakes(run)]) local.say(line);
+  return run;
+}
+
+/** Without a suite command, every selected test stands in for it. */
+export function runsSuite({ settings }: LocalContext, { suite, selected }: Selected): boolean {
+  return suite.length > 0 && (settings.gates.suite !== undefined || selected.length === 0);
+}
+
+export async function privatePatternsOf({ envOptions, notes, machine }: LocalContext): Promise<PrivatePattern[]> {
+  const path = envOptions.privatePatterns ?? `${notes.dir}/private-patterns.txt`;
+  const text = await machine.readFile(path);
+  if (text === null && envOptions.privatePatterns) {
+    throw new Failure("patterns", `GATE_PRIVATE_PATTERNS names ${path}, which does not exist`, "correct the path");
+  }
+  return readPrivatePatterns(path, text ?? "");
+}
+
+/** Commit by commit, because text that was added and later removed is pushed all the same. */
+export async function scanCommits(
+  { clone }: LocalContext,
+  patterns: readonly PrivatePattern[],
+  range: { known: readonly string[]; tip: string },
+): Promise<{ commit: string; hit: string }[]> {
+  const hits: { commit: string; hit: string }[] = [];
+  if (patterns.length === 0) return hits;
+  for await (const { commit, message, added } of clone.textsOf(range.known, range.tip)) {
+    const texts = [{ place: `commit:${commit}`, line: 1, text: message }, ...added.map(placed)];
+    for (const hit of privateHits(texts, patterns)) hits.push({ commit, hit });
+  }
+  return hits;
+}
+
+export function placed({ file, line, text }: ChangedLine): PlacedText {
+  return { place: file, line, text };
+}
+
+/** A marker stops merges and not work, since its fix has to be checked and pushed too. */
+export async function warnOfMarkers(local: LocalContext, branch: string): Promise<void> {
+  for (const marker of await openMarkers(local)) {
+    if (blocks(marker, branch)) local.say(`warning: ${describeMarker(marker)}`);
+  }
+}

@@ -1,0 +1,75 @@
+import { Failure } from "../../report/failure.js";
+import { counted } from "../../report/words.js";
+import type { Selection } from "../selection/select.js";
+import type { Notes } from "../system/ports/machine.js";
+import { digestOf, fileNameOf } from "./file-names.js";
+import type { LocalContext } from "./local-context.js";
+
+export const QUEUE = "hub-sweep/queue";
+
+export interface QueuedSweep {
+  branch: string;
+  commit: string;
+  /** The worktree that queued it. */
+  top: string;
+  files: string[];
+  hubs: string[];
+}
+
+/** Held by the sweep that is at work on a key. */
+export const sweepLock = (key: string): string => `hub-sweep/running/${key}`;
+/** Exists once a key has had its verdict. */
+export const sweptNote = (key: string): string => `hub-sweep/swept/${key}`;
+
+/** Starts one sweep for each branch, commit and set of files, however often it is asked. Gives its key. */
+export async function queueSweep(
+  { notes, machine, worktree, say }: LocalContext,
+  { branch, commit }: Pick<QueuedSweep, "branch" | "commit">,
+  { deferred, hubs }: Selection,
+): Promise<string> {
+  const files = linesOf(deferred.map(({ file }) => file).sort());
+  const key = `${await fileNameOf(notes, branch)}-${commit.slice(0, 12)}-${digestOf(files)}`;
+  const created = machine.now().toISOString();
+  const isNew =
+    (await notes.read(sweptNote(key))) === null &&
+    (await notes.create(`${QUEUE}/${key}`, {
+      files,
+      hubs: linesOf(hubs.map(({ module, importers }) => `${module} (${importers} direct test importers)`)),
+      meta: linesOf([`branch=${branch}`, `sha=${commit}`, `top=${worktree.root}`, `created=${created}`]),
+      pid: `${machine.pid}\n`,
+    }));
+  if (isNew) await machine.startSweep(`${notes.dir}/${QUEUE}/${key}`);
+  const state = isNew ? "queued" : "was already queued";
+  say(`hub sweep ${key} ${state}: ${counted(deferred.length, "file")}, as committed at HEAD`);
+  return key;
+}
+
+/** Starts again the sweeps that were killed. One started twice is harmless: the second finds the lock taken. */
+export async function restartSweeps({ notes, locks, machine }: LocalContext): Promise<void> {
+  for (const key of await notes.list(QUEUE)) {
+    if (!(await locks.isHeld(sweepLock(key)))) await machine.startSweep(`${notes.dir}/${QUEUE}/${key}`);
+  }
+}
+
+export async function readQueued(notes: Notes, key: string): Promise<QueuedSweep> {
+  const read = async (name: string): Promise<string[]> =>
+    ((await notes.read(`${QUEUE}/${key}/${name}`)) ?? "").split(/\r?\n/).filter(Boolean);
+  const [meta, files, hubs] = await Promise.all([read("meta"), read("files"), read("hubs")]);
+  const field = (name: string): string =>
+    meta.find((line) => line.startsWith(`${name}=`))?.slice(name.length + 1) ?? "";
+  const [branch, commit, top] = [field("branch").trim(), field("sha").trim(), field("top")];
+  if (branch && /^[0-9a-f]{40,64}$/.test(commit) && files.length > 0) {
+    return { branch, commit, top, files: files.map((line) => (line.startsWith('"') ? unquoted(line) : line)), hubs };
+  }
+  const message = `${notes.dir}/${QUEUE}/${key} is not a queued sweep: it needs files, and a meta with branch and sha`;
+  throw new Failure("no-queue", message, "run teamgate light-check to queue one");
+}
+
+/** A name with a line break in it is written as a JSON string. */
+function linesOf(lines: readonly string[]): string {
+  return lines.map((line) => `${/^"|[\r\n]/.test(line) ? JSON.stringify(line) : line}\n`).join("");
+}
+
+function unquoted(line: string): string {
+  return String(JSON.parse(line));
+}

@@ -1,0 +1,25 @@
+import { isRecord } from "../../documents/conform.js";
+import { shareTime, type Timings } from "../selection/budget.js";
+import type { Notes } from "../system/ports/machine.js";
+import type { TestRun } from "./rules/test-run.js";
+
+const TIMINGS = "timings.json";
+
+/** They are only estimates, so a damaged file counts as empty. */
+export async function readTimings(notes: Notes): Promise<Timings> {
+  try {
+    const stored: unknown = JSON.parse((await notes.read(TIMINGS)) ?? "{}");
+    const entries = Object.entries(isRecord(stored) ? stored : {});
+    return new Map(entries.flatMap(([file, seconds]) => (typeof seconds === "number" ? [[file, seconds]] : [])));
+  } catch {
+    return new Map();
+  }
+}
+
+export async function recordTimings(notes: Notes, files: readonly string[], run: TestRun, took: number): Promise<void> {
+  const earlier = await readTimings(notes);
+  const latest = shareTime(took, files, new Map(run.files.map(({ file, seconds }) => [file, seconds])), earlier);
+  // A run that failed or was stopped may have ended early, so it can only show that a file takes longer.
+  const news = [...latest].filter(([file, seconds]) => run.code === 0 || seconds > (earlier.get(file) ?? 0));
+  await notes.write(TIMINGS, `${JSON.stringify(Object.fromEntries([...earlier, ...news]))}\n`);
+}

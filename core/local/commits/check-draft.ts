@@ -1,0 +1,80 @@
+import { nearest } from "../../documents/explain.js";
+import { Failure } from "../../report/failure.js";
+import { checkCommits } from "../../signatures/check.js";
+import { linesOf } from "../../signatures/lines.js";
+import { signersOfLine } from "../../team/identity.js";
+import { isSameModel, isVersionOf, namesModel, versionIn } from "../../team/names-model.js";
+import type { Policy } from "../../team/policy.js";
+import { seatNamed } from "../../team/team.js";
+import { claimIn, renderSignature, type Signer } from "../../team/template.js";
+import { type Difference, draftDifferences } from "./report.js";
+import { type Cleanup, signDraft, storedMessage } from "./rules/draft.js";
+
+/** What is known of a commit while its message is being written. */
+export interface PendingCommit {
+  cleanup: Cleanup;
+  authorEmail: string;
+  isMerge: boolean;
+  /** The message of the commit that this one amends or replays, else empty. */
+  earlierMessage: string;
+}
+
+/** `TEAMGATE_SEAT` and `TEAMGATE_MODEL`. */
+export interface Committer {
+  seat: string | null;
+  model: string | null;
+}
+
+export interface CheckedDraft {
+  /** The message file as it should now read. */
+  text: string;
+  /** The signature that was added. */
+  signed: string | null;
+  differences: Difference[];
+}
+
+/** Signs a message file for the committer's seat, then judges it as the commit it will become. */
+export function checkDraft(draft: string, pending: PendingCommit, committer: Committer, policy: Policy): CheckedDraft {
+  const signature =
+    committer.seat && policy.requiresSignatures ? signatureOf(committer.seat, committer.model, policy) : null;
+  const text = signature ? signDraft(draft, signature, policy.commits, pending.cleanup) : draft;
+  const message = storedMessage(text, pending.cleanup);
+  const commit = { hash: "", message, authorEmail: pending.authorEmail, parentCount: pending.isMerge ? 2 : 1 };
+  const violations = checkCommits([commit], policy).flatMap((checked) => checked.violations);
+  // Whoever signed the earlier commit did that work, whatever is running now.
+  const inherited = new Set(linesOf(pending.earlierMessage).filter((line) => line !== signature));
+  const otherModels = committer.model ? signedByOthers(message, committer.model, inherited, policy) : [];
+  return {
+    text,
+    signed: text === draft ? null : signature,
+    differences: [...draftDifferences(violations, policy), ...otherModels],
+  };
+}
+
+function signatureOf(name: string, model: string | null, { team, commits, settings }: Policy): string {
+  const seat = seatNamed(team, name);
+  if (seat)
+    return renderSignature(commits.template, model && settings.attribution === "any" ? inVersionOf(seat, model) : seat);
+  const names = team.seats.map((known) => known.name);
+  const message = `TEAMGATE_SEAT is "${name}", which is no seat of the team${nearest(name, names)}`;
+  throw new Failure("seat", message, "set it to a seat's name from the team file, or unset it");
+}
+
+/** Where any version of the seat's model passes, the signature gives the one that is running. */
+function inVersionOf(seat: Signer, running: string): Signer {
+  const version = versionIn(running);
+  if (!version || namesModel(seat, running) || !isVersionOf(seat, running)) return seat;
+  return { ...seat, version, display: `${seat.model} ${version}` };
+}
+
+function signedByOthers(message: string, model: string, inherited: ReadonlySet<string>, policy: Policy): Difference[] {
+  return linesOf(message).flatMap((text, index): Difference[] => {
+    if (inherited.has(text) || !signersOfLine(text, policy.commits, policy)?.length) return [];
+    const { display } = claimIn(policy.commits.template, text);
+    const seats = policy.commits.accepted.get(text) ?? [];
+    if (isSameModel(display, model) || seats.some((seat) => namesModel(seat, model))) return [];
+    const named = `the signature names ${seats[0]?.display ?? display}, but TEAMGATE_MODEL is "${model}"`;
+    const repair = "sign as a seat of the model that is running, adding one to the team file if it has none";
+    return [{ what: `commit message, line ${index + 1}: ${named}`, repair, text }];
+  });
+}

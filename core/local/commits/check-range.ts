@@ -1,0 +1,109 @@
+import { Failure } from "../../report/failure.js";
+import { authorNames, Tally } from "../../report/who-wrote.js";
+import { type CheckedCommit, checkCommits, type Exemption } from "../../signatures/check.js";
+import { subjectOf } from "../../signatures/lines.js";
+import type { Violation } from "../../signatures/signature-rule.js";
+import type { Policy } from "../../team/policy.js";
+import type { LocalHistory, Revisions } from "../system/ports/local-history.js";
+
+export interface RangeRequest {
+  /** A range when it holds `..`, else one commit. */
+  ref: string;
+  /** Replaces the team file's `since`. */
+  since?: string | undefined;
+  /** Lists the commits that passed as well. They take memory in a long range. */
+  listAll?: boolean;
+}
+
+export interface ListedCommit {
+  hash: string;
+  subject: string;
+  authorEmail: string;
+  exempt: Exemption | null;
+  violations: Violation[];
+  /** Only under `attribution: any`. */
+  authors?: string[];
+}
+
+export interface CheckedRange {
+  /** The full hash. */
+  since: string | null;
+  /** The refused ones, or all with `listAll`. Newest first. */
+  commits: ListedCommit[];
+  /** Empty unless `attribution` is `any`. */
+  authors: Tally;
+  summary: { commits: number; refused: number; exempt: number; skipped: number; ok: boolean };
+}
+
+/** Checks commits of a local repository. What stops it is a `Failure` with one of the `commits.*` exit ids. */
+export async function checkRange(history: LocalHistory, policy: Policy, request: RangeRequest): Promise<CheckedRange> {
+  const { revisions, since, skipped } = await choose(history, request.ref, request.since ?? policy.team.since);
+  const commits: ListedCommit[] = [];
+  const summary = { commits: 0, refused: 0, exempt: 0, skipped, ok: true };
+  const tally = new Tally();
+  for await (const batch of history.commits(revisions)) {
+    summary.commits += batch.length;
+    for (const checked of checkCommits(batch, policy)) {
+      if (checked.exempt) summary.exempt += 1;
+      if (checked.violations.length > 0) summary.refused += 1;
+      const authors = policy.settings.attribution === "any" ? authorNames(checked.commit, policy) : undefined;
+      if (authors) tally.add(authors);
+      if (checked.violations.length > 0 || request.listAll)
+        commits.push({ ...listed(checked), ...(authors && { authors }) });
+    }
+  }
+  if (summary.commits + skipped === 0) throw emptyRange(request.ref);
+  return { since, commits, authors: tally, summary: { ...summary, ok: summary.refused === 0 } };
+}
+
+function listed({ commit, exempt, violations }: CheckedCommit): ListedCommit {
+  return { hash: commit.hash, subject: subjectOf(commit.message), authorEmail: commit.authorEmail, exempt, violations };
+}
+
+interface Choice {
+  revisions: Revisions;
+  since: string | null;
+  skipped: number;
+}
+
+async function choose(history: LocalHistory, ref: string, sinceName: string | null): Promise<Choice> {
+  const { whole, end } = await resolveRef(history, ref);
+  if (sinceName === null) return { revisions: [whole], since: null, skipped: 0 };
+  const total = await history.count([whole]);
+  if (total === 0) throw emptyRange(ref);
+
+  refuseOption(sinceName);
+  const since = await history.resolve(sinceName);
+  if (!since) {
+    throw new Failure("since-missing", `since "${sinceName}" names no commit`, "correct it, or fetch that commit");
+  }
+  if (!(await history.isAncestor(since, end))) {
+    const message = `since "${sinceName}" is not in the history of "${ref}"`;
+    throw new Failure("since-unreachable", message, "rebase onto that commit, or pass another with --since");
+  }
+  const revisions = [whole, `^${since}`];
+  return { revisions, since, skipped: total - (await history.count(revisions)) };
+}
+
+async function resolveRef(history: LocalHistory, ref: string): Promise<{ whole: string; end: string }> {
+  refuseOption(ref);
+  const [, from, dots, to] = /^(.*?)(\.{2,3})(.*)$/s.exec(ref) ?? [];
+  if (!dots) {
+    const end = await history.resolve(ref);
+    if (!end)
+      throw new Failure("no-commit", `"${ref}" names no commit`, "name a commit, or a range such as main..HEAD");
+    return { whole: `${end}^!`, end };
+  }
+  const [start, end] = await Promise.all([history.resolve(from || "HEAD"), history.resolve(to || "HEAD")]);
+  if (start && end) return { whole: `${start}${dots}${end}`, end };
+  const message = `the range "${ref}" cannot be resolved: "${(start ? to : from) || "HEAD"}" names no commit`;
+  throw new Failure("range", message, "correct it, or fetch that commit");
+}
+
+function refuseOption(name: string): void {
+  if (name.startsWith("-")) throw new Failure("not-a-ref", `"${name}" is not a ref`, "name a branch, tag or commit");
+}
+
+function emptyRange(ref: string): Failure {
+  return new Failure("empty-range", `the range "${ref}" holds no commit`, "put the older end first, as in main..HEAD");
+}

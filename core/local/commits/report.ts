@@ -1,0 +1,110 @@
+import { botOf } from "../../report/not-by-agents.js";
+import { oneLine } from "../../report/text.js";
+import { repairsOfUnknown } from "../../report/unknown-signers.js";
+import { clipped, counted, shortSha } from "../../report/words.js";
+import type { TextKind, Violation } from "../../signatures/signature-rule.js";
+import { isMendedBySigning } from "../../signatures/unsigned.js";
+import type { Policy, Signatures } from "../../team/policy.js";
+
+// These quote subjects and forbidden lines, so they are for a local terminal and never for publishing.
+
+export interface Difference extends Partial<Violation> {
+  what: string;
+  repair: string;
+}
+
+interface Named {
+  hash: string;
+  subject: string;
+  authorEmail?: string;
+  violations: readonly Violation[];
+}
+
+const WIDEST_QUOTE = 200;
+const MOST_SIGNATURES = 12;
+const ONLY_FOR_AGENTS = [
+  "an agent signs only as the model it runs; if that is not listed, add a seat to the team file",
+  "a person never signs as an agent: list your address under identity.humans, or comment /teamgate sign",
+].join("\n");
+
+export function commitDifferences(commits: readonly Named[], policy: Policy): Difference[] {
+  return commits.flatMap(({ hash, subject, authorEmail = "", violations }) =>
+    differencesOf(`commit ${shortSha(hash)} "${subject}"`, violations, policy, (violation) => {
+      const bot = violation.kind === "signature-missing" && botOf(authorEmail, policy);
+      if (bot) return `a bot has no seat; on GitHub its verified commits pass if unsigned in the settings lists ${bot}`;
+      const change = changeFor(violation, "commit", policy.commits);
+      if (isMendedBySigning(violation)) return `${change} (teamgate sign does this for a whole branch)`;
+      return `${change} (git commit --amend for the newest commit, git rebase -i for an older one)`;
+    }),
+  );
+}
+
+/** For a message that is not yet a commit. */
+export function draftDifferences(violations: readonly Violation[], policy: Policy): Difference[] {
+  return differencesOf("commit message", violations, policy, (violation) =>
+    changeFor(violation, "commit", policy.commits),
+  );
+}
+
+export function bodyDifferences(violations: readonly Violation[], policy: Policy): Difference[] {
+  return differencesOf("pull request body", violations, policy, (violation) => {
+    return `${changeFor(violation, "body", policy.bodies)} (its author can edit it on the pull request)`;
+  });
+}
+
+/** Each difference with its line and its repair, then the signatures that would pass. */
+export function describeDifferences(differences: readonly Difference[], { accepted }: Signatures): string[] {
+  const blocks = differences.map(({ what, repair, text }) => {
+    const quote = text === undefined ? "" : `  > ${clipped(text, WIDEST_QUOTE)}\n`;
+    return `${what}\n${quote}  repair: ${repair}\n`;
+  });
+  if (!differences.some(({ kind }) => kind === "signature-missing")) {
+    return blocks;
+  }
+  const shown = [...accepted.keys()].slice(0, MOST_SIGNATURES);
+  if (accepted.size > shown.length) shown.push(`and ${accepted.size - shown.length} more`);
+  const heading = accepted.size > 0 ? "accepted signatures:" : "the team file lists no seat, so no signature can pass";
+  return [...blocks, `${[heading, ...shown].join("\n  ")}\n${ONLY_FOR_AGENTS}\n`];
+}
+
+export function describeSummary(summary: Record<"commits" | "refused" | "exempt" | "skipped", number>): string {
+  const skipped = summary.skipped > 0 ? `, ${summary.skipped} skipped by since` : "";
+  return `${counted(summary.commits, "commit")} checked: ${summary.refused} refused, ${summary.exempt} exempt${skipped}`;
+}
+
+function differencesOf(
+  name: string,
+  violations: readonly Violation[],
+  policy: Policy,
+  repairOf: (violation: Violation) => string,
+): Difference[] {
+  return violations.map((violation) => ({
+    what: `${name}${violation.line ? `, line ${violation.line}` : ""}: ${violation.message}`,
+    repair: (violation.kind === "signature-unknown" && seatRepair(violation.text ?? "", policy)) || repairOf(violation),
+    ...violation,
+  }));
+}
+
+function seatRepair(signature: string, policy: Policy): string | null {
+  const { seats, signatures } = repairsOfUnknown(signature, policy);
+  if (!seats[0]) return null;
+  const add = `if the signature is true, keep it and add this under seats in the team file: ${oneLine(seats[0])}`;
+  const same = signatures.slice(0, MOST_SIGNATURES).map((line) => `"${line}"`);
+  return same.length > 0 ? `this model signs as ${same.join(" or ")}; ${add}` : add;
+}
+
+function changeFor({ kind }: Violation, text: TextKind, { position }: Signatures): string {
+  const whole = text === "commit" ? "the message" : "the pull request body";
+  const block = text === "commit" && position === "trailer" ? ", in a paragraph of trailers only" : "";
+  switch (kind) {
+    case "forbidden":
+      return `take the line out of ${whole}`;
+    case "signature-missing":
+      return `end ${whole} with a seat's signature${block}`;
+    case "signature-unknown":
+      return "sign as the model that wrote it, and add that seat to the team file";
+    case "signature-in-prose":
+    case "signature-misplaced":
+      return `move the signature to the end of ${whole}${block}`;
+  }
+}

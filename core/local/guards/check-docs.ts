@@ -1,0 +1,60 @@
+import { isDeepStrictEqual } from "node:util";
+import type { DocsPage, ExampleResult } from "../../../schema/generated/reports/guard-docs.js";
+import { Failure } from "../../report/failure.js";
+import type { ExampleRun, ExampleRunner } from "../system/ports/example-runner.js";
+import type { Files } from "../system/ports/files.js";
+import { type Example, examplesIn, obstacleTo, withExamples } from "./rules/examples.js";
+import { differenceFrom, transcript } from "./rules/transcript.js";
+
+export interface DocsPorts {
+  files: Files;
+  run: ExampleRunner;
+}
+
+export async function checkDocs(ports: DocsPorts, paths: readonly string[], write: boolean): Promise<DocsPage[]> {
+  // All are read first, so that a mistyped name costs no run and leaves no page rewritten.
+  const texts = new Map<string, string>();
+  for (const path of paths) {
+    const text = await ports.files.read(path);
+    if (text === null) throw new Failure("unreadable", `there is no file ${path}`);
+    texts.set(path, text);
+  }
+  const pages: DocsPage[] = [];
+  for (const [file, text] of texts) pages.push(await checkPage(ports, file, text, write));
+  return pages;
+}
+
+async function checkPage({ files, run }: DocsPorts, file: string, text: string, write: boolean): Promise<DocsPage> {
+  const examples: ExampleResult[] = [];
+  const changes: { example: Example; lines: string[] }[] = [];
+  for (const example of examplesIn(text)) {
+    const { line } = example;
+    const ran = await attempt(run, example);
+    if (ran.kind === "stopped") {
+      examples.push({ line, status: "unrunnable", detail: ran.why });
+      continue;
+    }
+    const lines = transcript(example, ran.results);
+    if (isDeepStrictEqual(lines, example.lines)) {
+      examples.push({ line, status: "matches", detail: null });
+      continue;
+    }
+    examples.push({ line, status: write ? "updated" : "differs", detail: differenceFrom(example, lines) });
+    changes.push({ example, lines });
+  }
+  if (write && changes.length > 0) {
+    if ((await files.read(file)) !== text) throw new Failure("threw", `${file} was edited while its examples ran`);
+    await files.write(file, withExamples(text, changes));
+  }
+  const ok = examples.length > 0 && examples.every(({ status }) => status === "matches" || status === "updated");
+  return { file, ok, examples };
+}
+
+async function attempt(run: ExampleRunner, example: Example): Promise<ExampleRun> {
+  const why = obstacleTo(example);
+  if (why) return { kind: "stopped", why };
+  return run(
+    example.fixture === "none" ? null : example.fixture,
+    example.commands.map(({ script }) => script),
+  );
+}

@@ -1,0 +1,35 @@
+import type { TarballReport } from "../../../schema/generated/reports/guard-tarball.js";
+import { Failure, messageOf } from "../../report/failure.js";
+import { type Pattern, userPattern } from "../../signatures/patterns.js";
+import { type Leak, leaksIn, type PackedFile } from "./rules/packed-files.js";
+
+/** `archive` gives its entries a few at a time, and throws unless it could read them all. */
+export async function checkTarball(
+  archive: AsyncIterable<readonly PackedFile[]>,
+  sources: readonly string[],
+): Promise<Omit<TarballReport, "schema">> {
+  if (sources.length === 0) {
+    const repair = "give --pattern, or list identity.forbidden_public in the team file";
+    throw new Failure("no-pattern", "there is no pattern to look for", repair);
+  }
+  const patterns = sources.map(compiled);
+  const matches: Leak[] = [];
+  let entries = 0;
+  for await (const files of archive) {
+    entries += files.length;
+    matches.push(...leaksIn(files, patterns));
+  }
+  return { ok: matches.length === 0, entries, patterns: patterns.length, matches };
+}
+
+function compiled(source: string, index: number): Pattern {
+  // An unset shell variable gives an empty one.
+  if (source === "") throw new Failure("pattern", `pattern ${index + 1} is empty`);
+  try {
+    return userPattern(source);
+  } catch (error) {
+    // The engine's message quotes the pattern before its last colon.
+    const why = messageOf(error).split(": ").at(-1);
+    throw new Failure("pattern", `pattern ${index + 1} is not a regular expression: ${why}`);
+  }
+}

@@ -1,0 +1,37 @@
+import type { Results } from "../../flows/ports/results.js";
+import { REAL_RUN_STATUS } from "../../markers/evidence.js";
+import { messageOf } from "../../report/failure.js";
+import { shortSha } from "../../report/words.js";
+import type { E2eEnd } from "./run-e2e.js";
+
+/** The commit that a run is about to test and where to say so, or why a result would belong to none. */
+export type RealRunTarget =
+  | { kind: "none"; why: string }
+  | { kind: "head"; commit: string; results: Pick<Results, "postStatus">; unchanged(): Promise<boolean> };
+
+export interface Posting {
+  kind: "posted" | "skipped" | "failed";
+  message: string;
+}
+
+export async function postRealRun(target: RealRunTarget, name: string, { outcome, code }: E2eEnd): Promise<Posting> {
+  const skipped = (why: string): Posting => ({ kind: "skipped", message: `${REAL_RUN_STATUS} not posted: ${why}` });
+  if (code === null || outcome === "interrupted") return skipped("the run has no result");
+  if (target.kind === "none") return skipped(target.why);
+  if (!(await target.unchanged())) return skipped("the checkout changed during the run");
+
+  const state = outcome === "passed" ? "success" : "failure";
+  const on = `on ${shortSha(target.commit)}`;
+  try {
+    // The command line stays out of it: it may hold secrets or forbidden text.
+    const description = `${name} ${outcome === "passed" ? "passed" : "failed"} in a local run`;
+    await target.results.postStatus(target.commit, { name: REAL_RUN_STATUS, state, description, url: null });
+    return { kind: "posted", message: `${REAL_RUN_STATUS} posted ${on}: ${state}` };
+  } catch (error) {
+    const repair = "push the commit, and use a token that can write statuses";
+    return {
+      kind: "failed",
+      message: `${REAL_RUN_STATUS} could not be posted ${on}: ${messageOf(error)}\nrepair: ${repair}`,
+    };
+  }
+}

@@ -1,0 +1,81 @@
+import { posix } from "node:path";
+import type { CoverageMatrix } from "../../../../schema/generated/reports/guard-provenance.js";
+import { type Listing, readmeListings, type Section } from "./readme-listings.js";
+
+type Fixture = CoverageMatrix["fixtures"][number];
+
+export interface FixtureTree {
+  /** The name of the top folder. */
+  name: string;
+  /** Paths from the top folder, with `/`. */
+  fixtures: readonly string[];
+  /** Each README's path and text. */
+  readmes: ReadonlyMap<string, string>;
+}
+
+interface Statements {
+  sections: Map<string, Set<Section>>;
+  notProduced: { cli: string; kind: string; reason: string }[];
+  problems: string[];
+}
+
+export function coverageMatrix(tree: FixtureTree): CoverageMatrix {
+  const { sections, notProduced, problems } = statementsIn(tree);
+  const absent = new Set(notProduced.map(({ cli, kind }) => `${cli}/${kind}`));
+  const fixtures = tree.fixtures.toSorted().map((file): Fixture => {
+    const under = sections.get(file) ?? new Set();
+    const real = under.has("capture") && under.size === 1;
+    const [cli, kind] = [cliOf(tree, file), posix.basename(file).replace(/(?<=.)\..*/s, "")];
+    if (under.size === 0) problems.push(`${file} is listed under no Captured or Constructed heading of its README`);
+    if (under.has("capture") && !real) problems.push(`${file} is listed both as captured and as not captured`);
+    if (real && absent.has(`${cli}/${kind}`)) problems.push(`${file} is a capture of a kind listed as not produced`);
+    return { file, cli, kind, provenance: real ? "capture" : under.size > 0 ? "constructed" : "undocumented" };
+  });
+  return {
+    clis: [...new Set([...fixtures, ...notProduced].map(({ cli }) => cli))].sort(),
+    cells: grouped(fixtures, "cli", (ofCli) => grouped(ofCli, "kind", countsOf)),
+    notProduced: grouped(notProduced, "cli", (ofCli) => grouped(ofCli, "kind", ([first]) => first?.reason ?? "")),
+    fixtures,
+    problems,
+  };
+}
+
+export function countsOf(fixtures: readonly Fixture[]): { real: number; constructed: number; undocumented: number } {
+  const count = (wanted: Fixture["provenance"]): number =>
+    fixtures.filter(({ provenance }) => provenance === wanted).length;
+  return { real: count("capture"), constructed: count("constructed"), undocumented: count("undocumented") };
+}
+
+function statementsIn(tree: FixtureTree): Statements {
+  const found: Statements = {
+    sections: new Map(tree.fixtures.map((file) => [file, new Set()])),
+    notProduced: [],
+    problems: [],
+  };
+  const note = (readme: string, { section, line, marked, reason }: Listing, name: string): void => {
+    const sections = found.sections.get(posix.join(posix.dirname(readme), name));
+    if (sections) sections.add(section);
+    else if (section === "not-produced") found.notProduced.push({ cli: cliOf(tree, readme), kind: name, reason });
+    else if (marked) found.problems.push(`${readme}, line ${line}: there is no fixture named ${name}`);
+  };
+  for (const readme of [...tree.readmes.keys()].sort()) {
+    for (const listing of readmeListings(tree.readmes.get(readme) ?? "")) {
+      for (const name of listing.names) note(readme, listing, name);
+    }
+  }
+  return found;
+}
+
+function cliOf(tree: FixtureTree, path: string): string {
+  return path.includes("/") ? path.slice(0, path.indexOf("/")) : tree.name;
+}
+
+function grouped<Key extends string, T extends Record<Key, string>, V>(
+  items: readonly T[],
+  key: Key,
+  sum: (group: T[]) => V,
+): Record<string, V> {
+  const groups = new Map<string, T[]>(items.map((item) => [item[key], []]));
+  for (const item of items) groups.get(item[key])?.push(item);
+  return Object.fromEntries([...groups].map(([name, group]) => [name, sum(group)]));
+}

@@ -1,0 +1,36 @@
+import type { ReviseReport } from "../../../schema/generated/reports/revise.js";
+import { oneLine } from "../../report/text.js";
+import { counted, shortSha } from "../../report/words.js";
+
+export function reviseText(report: ReviseReport): string {
+  const { outcome, uncommitted, left_running: left, faults } = report;
+  const tree = uncommitted === null ? "no checkout to look into" : counted(uncommitted, "uncommitted tracked file");
+  return [
+    `${outcome}: ${sentenceOf(report)}`,
+    ...faults,
+    ...(outcome === "stalled" || (uncommitted && outcome !== "reviewed") ? [`Left behind: ${tree}.`] : []),
+    ...left.map(({ pid, command, ended }) => `Left running${ended ? ", now ended" : ""}: ${pid} ${oneLine(command)}`),
+  ].join("\n");
+}
+
+function sentenceOf({ outcome, pull, expected, tip, hand_backs, exit_code }: ReviseReport): string {
+  const nothing = expected === "push" ? "pushed nothing" : "gave no review that the gate takes";
+  switch (outcome) {
+    case "revised":
+      return `#${pull} moved from ${shortSha(tip.before)} to ${shortSha(tip.after ?? "")}.`;
+    case "reviewed":
+      return `#${pull} has a new review.`;
+    case "handed-back":
+      return `the agent ${nothing}, and ${hand_backs.map(({ number, label }) => `#${number} is labelled ${label}`).join(", ")}.`;
+    case "failed":
+      return `the agent exited with ${exit_code} and ${nothing}.`;
+    case "declined":
+      return `the agent ${nothing}, and #${pull} has a new comment. Read it: a person must clear this.`;
+    case "stalled":
+      return `the agent exited with 0, ${nothing} and posted nothing. Its session did not finish. This is NOT a decline.`;
+    case "unknown":
+      return `#${pull} could not be read afterwards. The agent may have delivered, declined or stalled.`;
+    case "interrupted":
+      return "a signal stopped the agent.";
+  }
+}

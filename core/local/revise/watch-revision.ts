@@ -1,0 +1,84 @@
+import { isTagged } from "../../commands/read-comment.js";
+import { attempt } from "../../flows/attempt.js";
+import { type Host, readOnly } from "../../flows/host.js";
+import type { Pull } from "../../flows/ports/pulls.js";
+import type { Repository } from "../../flows/ports/repository.js";
+import { heldApprovals } from "../../flows/pull/approvals.js";
+import { PullContext } from "../../flows/pull/pull-case.js";
+import { requirePull } from "../../flows/pull/require-pull.js";
+import { applyCommands } from "../../flows/pull/settle.js";
+import { openRepoContext } from "../../flows/site.js";
+import { Failure } from "../../report/failure.js";
+import { type Aftermath, type Expectation, HAND_BACK_LABELS, type HandBack, issuesClosedBy } from "./rules/outcome.js";
+
+export interface Watch {
+  tip: string;
+  /** Reads everything again. What cannot be read is null, and `faults` says why. */
+  compare(): Promise<Omit<Aftermath, "exitCode"> & { tip: string | null; faults: string[] }>;
+}
+
+/** Notes where a pull request stands before an agent runs. Throws when that cannot be read. */
+export async function watchRevision(host: Host, pull: Pull, expected: Expectation, issues: number[]): Promise<Watch> {
+  const { repo } = host;
+  const posts = (): Promise<string[]> => postsOn(repo, pull.number, expected);
+  const reviews = async (): Promise<string[]> => (expected === "review" ? reviewsOn(host, pull.number) : []);
+  const before = { tip: await tipOf(repo, pull), posts: await posts(), reviews: await reviews() };
+
+  const compare: Watch["compare"] = async () => {
+    const faults: string[] = [];
+    const read = async <T>(work: () => Promise<T>): Promise<T | null> => {
+      const found = await attempt(work);
+      if (!(found instanceof Failure)) return found;
+      faults.push(found.message);
+      return null;
+    };
+    const [tip, posted, reviewed, handBacks] = await Promise.all([
+      read(() => tipOf(repo, pull)),
+      read(async () => countNew(await posts(), before.posts)),
+      read(async () => countNew(await reviews(), before.reviews) > 0),
+      read(() => handBacksOn(repo, [pull.number, ...issues, ...issuesClosedBy(pull.body)])),
+    ]);
+    const pushed = tip === null ? null : tip !== before.tip;
+    return { tip, delivered: expected === "push" ? pushed : reviewed, handBacks, newComments: posted, faults };
+  };
+  return { tip: before.tip, compare };
+}
+
+/** By identity, so that a deleted comment cannot hide a new one. */
+function countNew(now: readonly string[], before: readonly string[]): number {
+  const known = new Set(before);
+  return now.filter((key) => !known.has(key)).length;
+}
+
+/** A pull request learns of a push a moment after its branch does. */
+async function tipOf(repo: Repository, { number, head }: Pull): Promise<string> {
+  return (!head.isFork && (await repo.history.tip(head.branch))) || (await requirePull(repo, number)).head.sha;
+}
+
+async function postsOn(repo: Repository, number: number, expected: Expectation): Promise<string[]> {
+  const comments = (await repo.threads.comments(number)).filter(({ body }) => !isTagged(body));
+  const reviews = expected === "review" ? await repo.pulls.reviews(number) : [];
+  return [...comments.map(({ id }) => `comment ${id}`), ...reviews.map(({ id }) => `review ${id}`)];
+}
+
+/** Only what the gate takes for a review: a comment that it would refuse is none. */
+async function reviewsOn(host: Host, number: number): Promise<string[]> {
+  const pull = await requirePull(host.repo, number);
+  const context = await openRepoContext(readOnly(host), pull.repository);
+  if (!context || context.policyError)
+    throw context?.policyError ?? new Failure("file", "the default branch has no team file or settings");
+  const pr = new PullContext(context, pull);
+  const { ledger, failure } = await applyCommands(pr);
+  if (failure) throw failure;
+  const recorded = (await ledger.thread(number)).reviews.map(({ source }) => source);
+  return [...recorded, ...(await heldApprovals(pr)).map(({ id }) => `approval ${id}`)];
+}
+
+async function handBacksOn(repo: Repository, threads: readonly number[]): Promise<HandBack[]> {
+  const found = [...new Set(threads)].map(async (number) =>
+    (await repo.threads.labels(number))
+      .filter((label) => HAND_BACK_LABELS.includes(label.toLowerCase()))
+      .map((label) => ({ number, label })),
+  );
+  return (await Promise.all(found)).flat();
+}

@@ -1,0 +1,130 @@
+import { attempt, isRetryable } from "../../flows/attempt.js";
+import { readReports } from "../../flows/markers/reports.js";
+import type { Pull } from "../../flows/ports/pulls.js";
+import { inspectPull } from "../../flows/pull/inspect-pull.js";
+import type { RepoContext } from "../../flows/site.js";
+import { checkState, isSameName, type Reports, SUITE_STATUS } from "../../markers/evidence.js";
+import { Failure } from "../../report/failure.js";
+import { plain, terminalLines } from "../../report/text.js";
+import { checkName, isGateName, wayOutBlocks } from "../../report/verdict.js";
+import { underPolicies } from "../../team/policy.js";
+import { withOneReview } from "../../team/settings.js";
+import { stopIfAborted } from "../checks/local-context.js";
+import { REVISE, type Shipment, takingIn } from "./closing.js";
+import { nowOf, type RoundHost } from "./round-host.js";
+import { describeDuration } from "./rules/limits.js";
+
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 15_000;
+/** GitHub starts workflows a while after the pull request opens. Until then, no check looks like no CI. */
+const BEGIN_MS = 60_000;
+
+type Look = { waitsFor: string } | { passed: string };
+
+/** Waits for the checks on the head. `owed` says what the close could not carry to the pull request. */
+export async function awaitChecks(
+  host: RoundHost,
+  number: number,
+  shipment: Shipment,
+  owed: readonly string[],
+): Promise<string> {
+  const deadline = nowOf(host) + host.limits.ci;
+  const hasWorkflows = await host.git.has(shipment.commit, ".github/workflows");
+  const beginBy = nowOf(host) + (hasWorkflows ? Math.min(BEGIN_MS, host.limits.ci) : 0);
+  for (let [pause, said] = [FIRST_PAUSE_MS, ""]; ; pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)) {
+    const expectsCi = nowOf(host) < beginBy;
+    const seen = await attempt(async () => look((await host.hosted()).context, number, shipment, { owed, expectsCi }));
+    if (seen instanceof Failure && !isRetryable(seen)) throw seen;
+    if ("passed" in seen) return seen.passed;
+    const waitsFor = seen instanceof Failure ? `an answer (${seen.message})` : seen.waitsFor;
+    if (!expectsCi && nowOf(host) >= deadline) {
+      const message = `#${number} still waits for ${waitsFor} after ${describeDuration(host.limits.ci)}`;
+      const repair = [
+        "start or re-run it on GitHub and close again; round.ci-timeout sets this wait",
+        `GitHub starts no workflow for a pull request with conflicts; ${takingIn((await host.hosted()).context.about.defaultBranch)}`,
+      ];
+      throw new Failure("ci", message, repair.join("\n"));
+    }
+    if (waitsFor !== said) host.say(`ci: waiting for ${waitsFor}`);
+    said = waitsFor;
+    await host.machine.sleep(Math.max(Math.min(pause, deadline - nowOf(host)), 0), host.signal);
+    stopIfAborted(host.signal);
+  }
+}
+
+async function look(
+  context: RepoContext,
+  number: number,
+  { branch, commit }: Shipment,
+  { owed, expectsCi }: { owed: readonly string[]; expectsCi: boolean },
+): Promise<Look> {
+  const { repo } = context;
+  const pull = await repo.pulls.get(number);
+  if (pull?.state === "merged" && pull.head.sha === commit) return { passed: `#${number} is already merged` };
+  if (pull?.state !== "open") {
+    const repair = "reopen it and close again, or teamgate round close --abandon <reason>";
+    throw new Failure("ci", `#${number} has ended without merging the commit that was checked`, repair);
+  }
+  if (pull.head.sha !== commit) {
+    // A pull request's head follows its branch after a moment.
+    if ((await repo.history.tip(branch)) === commit) return { waitsFor: "its new head" };
+    throw new Failure(
+      "ci",
+      `the head of #${number} is ${pull.head.sha}, which is not what was checked`,
+      takingIn(branch),
+    );
+  }
+
+  const required = [
+    ...(await repo.requiredChecks(pull.base.branch)),
+    ...(context.policy.settings.policies.done.change ?? []),
+  ];
+  const reports = asGitHubCounts(await readReports(context, commit, ["any"]));
+  const isCi = (name: string): boolean => !isGateName(name);
+  const named = required.filter(isCi);
+  const seen = [...reports.workflowRuns, ...reports.checkRuns, ...reports.statuses]
+    .map(({ name }) => name)
+    // The close has run the suite itself, and posted that status as it pushed.
+    .filter((name) => isCi(name) && name !== SUITE_STATUS);
+  const ci = (named.length > 0 ? named : seen).filter(
+    (name, at, all) => all.findIndex((other) => isSameName(other, name)) === at,
+  );
+  const failed = ci.filter((name) => checkState(reports, name) === "failed");
+  if (failed.length > 0)
+    throw new Failure("ci", `${failed.join(", ")} failed on #${number}`, `re-run it and close again, or ${REVISE}`);
+
+  const pending = (names: readonly string[]): string =>
+    names.filter((name) => checkState(reports, name) !== "passed").join(", ");
+  if (ci.length === 0 && expectsCi) return { waitsFor: "a workflow to begin" };
+  if (pending(ci)) return { waitsFor: pending(ci) };
+  await requireGates(context, pull, owed);
+  // They pass by the rules, so a result that says otherwise is one that the App or the Action has yet to replace.
+  const gates = pending(required.filter(isGateName));
+  return gates
+    ? { waitsFor: gates }
+    : {
+        passed:
+          ci.length > 0 ? `${ci.join(", ")} passed` : "the gates passed; no other check is required, or has begun",
+      };
+}
+
+/** GitHub lets a skipped check through. The review gate is stricter with those under `done.change`. */
+function asGitHubCounts(reports: Reports): Reports {
+  const lenient = <Run extends { conclusion: string | null }>(run: Run): Run =>
+    run.conclusion === "skipped" || run.conclusion === "neutral" ? { ...run, conclusion: "success" } : run;
+  return { ...reports, checkRuns: reports.checkRuns.map(lenient), workflowRuns: reports.workflowRuns.map(lenient) };
+}
+
+/** Judged here too, with one review at least, so that the close is as strict where no gate is required or installed. */
+async function requireGates(context: RepoContext, pull: Pull, owed: readonly string[]): Promise<void> {
+  const policy = underPolicies(context.policy, withOneReview(context.policy.settings.policies));
+  const { verdicts, fault } = await inspectPull({ ...context, policy }, pull);
+  if (fault && isRetryable(fault)) throw fault;
+  const stops = verdicts.filter(({ state }) => state !== "passed");
+  if (stops.length === 0) return;
+  const message = stops
+    .map(({ gate, headline }) => `${checkName(gate)} on #${pull.number}: ${plain(headline)}`)
+    .join("\n");
+  const waysOut = terminalLines(stops.flatMap((verdict) => verdict.waysOut.flatMap(wayOutBlocks)));
+  throw new Failure("ci", message, [`settle it on #${pull.number}, and close again`, ...owed, ...waysOut].join("\n"));
+}

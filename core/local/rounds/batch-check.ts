@@ -1,0 +1,61 @@
+import { attempt } from "../../flows/attempt.js";
+import { Failure } from "../../report/failure.js";
+import { clipped, shortSha } from "../../report/words.js";
+import { checkCommits } from "../../signatures/check.js";
+import { freshWorktree } from "../checks/fresh-worktree.js";
+import { lightCheck } from "../checks/light-check.js";
+import type { Selected } from "../selection/describe.js";
+import { unmet } from "./done.js";
+import { timed } from "./record.js";
+import type { RoundHost } from "./round-host.js";
+import type { BatchResult } from "./rules/record.js";
+
+export const SCRATCH = "round";
+/** These may be the builder's doing. Any other `Failure` is the machine's or the settings', and stops the batch. */
+const BLAMES_WORK = ["timed-out", "install"];
+
+export type Stop = Pick<BatchResult, "detail"> & { stopped_by: NonNullable<BatchResult["stopped_by"]> };
+
+/** Caught here, a bad message is one builder's to amend. At the close it would mean rewriting the whole round. */
+export async function signatureStop(host: RoundHost, commit: string, known: readonly string[]): Promise<Stop | null> {
+  const policy = await host.policy();
+  for await (const commits of host.history.commits([commit, ...known.map((tip) => `^${tip}`)])) {
+    for (const { commit: found, violations } of checkCommits(commits, policy)) {
+      if (violations[0])
+        return { stopped_by: "signatures", detail: `commit ${shortSha(found.hash)}: ${violations[0].message}` };
+    }
+  }
+  return null;
+}
+
+/** The light check and `done.batch`, on what `merged` adds to `onto`. */
+export async function checkMerged(
+  host: RoundHost,
+  onto: string,
+  merged: string,
+  subject: string,
+): Promise<Stop | Selected> {
+  const checked = await attempt(async (): Promise<Stop | Selected> => {
+    const there = await freshWorktree(host, SCRATCH, merged);
+    // A sweep is queued only once the batch has landed: a red on a commit that was turned away would stop the others.
+    const local = { ...there, envOptions: { ...there.envOptions, queuesSweeps: false } };
+    const what = { name: "light-check", subject, budget_ms: host.limits.lightCheck };
+    const light = await timed(host, what, () => attempt(() => lightCheck(local, onto)));
+    if (light instanceof Failure) throw light;
+    const { failure, privateHits, selection } = light;
+    if (privateHits.length > 0) return lightStop(`private text at ${privateHits.join(", ")}`);
+    if (failure)
+      return lightStop(
+        `it failed at ${failure.step}: ${failure.files.join(", ") || failure.output.trim().slice(-400)}`,
+      );
+    const detail = await unmet(host, there, "batch", subject);
+    return detail ? { stopped_by: "done.batch", detail } : selection;
+  }).finally(() => host.clone.discard(SCRATCH));
+  if (!(checked instanceof Failure)) return checked;
+  if (BLAMES_WORK.includes(checked.id)) return lightStop(checked.message);
+  throw checked;
+}
+
+function lightStop(detail: string): Stop {
+  return { stopped_by: "light-check", detail: clipped(detail, 1000) };
+}

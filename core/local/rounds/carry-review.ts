@@ -1,0 +1,171 @@
+import type { ReviewRecorded } from "../../../schema/generated/ledger-event.js";
+import { MAX_CHARACTERS } from "../../commands/review-comment.js";
+import { inspectPull } from "../../flows/pull/inspect-pull.js";
+import type { RepoContext } from "../../flows/site.js";
+import { submitReview } from "../../flows/submit-review.js";
+import type { Actor, FindingInput } from "../../ledger/events.js";
+import { Failure } from "../../report/failure.js";
+import { oneLine } from "../../report/text.js";
+import type { ReviewContext } from "../../review/acts.js";
+import { digestOf } from "../../review/change.js";
+import { MAX_PER_REVIEW, redactedInput } from "../../review/claims.js";
+import { blocks, type Finding, findingsOf } from "../../review/findings.js";
+import { identityOf, isSameActor, nameOf } from "../../team/actor.js";
+import { commenterOf } from "../../team/speaker.js";
+import { seatNamed } from "../../team/team.js";
+import { renderSignature } from "../../team/template.js";
+import type { Shipment } from "./closing.js";
+import { isDefaultLine } from "./rules/review-rules.js";
+
+/** Says something once, as a seat. `post` gets a note that marks it as said, and the seat's signature. */
+type Speak = (
+  actor: Actor,
+  what: unknown,
+  post: (mark: string, signature: string) => Promise<unknown>,
+) => Promise<void>;
+
+/**
+ * Repeats the round's reviews, findings and their closures on the pull request, as the comments that each seat
+ * would have typed. Gives what is owed by those for whom this token cannot speak.
+ */
+export async function carryReview(
+  context: RepoContext,
+  number: number,
+  shipment: Shipment,
+  reviewContext: ReviewContext,
+): Promise<string[]> {
+  const owed = new Set<string>();
+  const speak = await commenterOn(context, number, shipment.commit, owed);
+  // A finding that the round's floor deferred would block again under the pull request's own, young floor.
+  const findings = findingsOf(reviewContext.record, reviewContext).findings.filter(
+    ({ deferred }) => !deferred && shipment.commit === shipment.whole,
+  );
+  const latest = new Map(reviewContext.record.reviews.map((review) => [identityOf(review.actor), review]));
+  for (const review of reviewContext.record.reviews)
+    if (reviewContext.isCurrent(review.change, "reviewed")) latest.set(identityOf(review.actor), review);
+
+  for (const review of latest.values()) {
+    const { actor } = review;
+    const inputs = findings
+      .filter(({ finder }) => isSameActor(finder, actor))
+      .map((finding) => findingInputOf(finding, context));
+    const named = await namedBy(context, review, shipment, reviewContext, inputs.length > 0);
+    if (!named) continue;
+    for (const some of chunksOf(inputs)) {
+      const submission = {
+        pull: number,
+        sha: named.sha,
+        seat: actor.seats[0] ?? "",
+        findings: { inputs: some, problems: [] },
+        vouched: false,
+      };
+      await speak(actor, [named.sha, some], (mark) =>
+        submitReview(context, { ...submission, note: `${named.note}\n${mark}` }),
+      );
+    }
+  }
+  if (findings.some(({ closure, acceptance }) => closure ?? acceptance))
+    await carryActs(context, number, shipment.commit, findings, speak);
+  return [...owed];
+}
+
+/**
+ * The commit that was read, wherever the gate can itself tell that the review holds. It cannot for one change
+ * of a whole, nor for the round's default review line. The comment then names the head, and says why.
+ */
+async function namedBy(
+  context: RepoContext,
+  { change }: ReviewRecorded,
+  { commit, whole }: Shipment,
+  reviewContext: ReviewContext,
+  hasFindings: boolean,
+): Promise<{ sha: string; note: string } | null> {
+  const read = `Carried from the round, where this seat reviewed ${change.head}.`;
+  if (!reviewContext.isCurrent(change, "reviewed")) {
+    return hasFindings && (await context.repo.history.contains(commit, change.head))
+      ? { sha: change.head, note: read }
+      : null;
+  }
+  if (commit !== whole) return { sha: commit, note: `${read} This change is part of that whole.` };
+  // A line that this machine's settings draw, and the default branch's do not, moves nothing.
+  const isOwnLine =
+    context.policy.settings.policies["review-line"].after !== undefined || !isDefaultLine(reviewContext.policies);
+  if (change.head === commit || (isOwnLine && (await context.repo.history.contains(commit, change.head))))
+    return { sha: change.head, note: read };
+  return {
+    sha: commit,
+    note: `${read} This is the same change, apart from any docs and changelog, which a round reviews after landing.`,
+  };
+}
+
+/** The pull request numbers its findings itself, so they are matched by what they say. */
+async function carryActs(
+  context: RepoContext,
+  number: number,
+  head: string,
+  local: readonly Finding[],
+  speak: Speak,
+): Promise<void> {
+  const pull = await context.repo.pulls.get(number);
+  const { review, fault } = pull ? await inspectPull(context, pull, ["review"]) : { review: null, fault: null };
+  if (!review)
+    throw fault ?? new Failure("review", `the findings of #${number} cannot be read`, `see teamgate status ${number}`);
+  const keyOf = (finding: Finding): string => digestOf([identityOf(finding.finder), findingInputOf(finding, context)]);
+  const settled = new Map(local.map((finding) => [keyOf(finding), finding.closure ?? finding.acceptance]));
+  for (const finding of review.findings) {
+    const act = settled.get(keyOf(finding));
+    if (!act || finding.closure || finding.acceptance || (act.actor.as !== "seat" && !blocks(finding))) continue;
+    const command = act.type === "finding.closed" ? `close ${finding.id} ${head}` : `accept ${finding.id}`;
+    // As code, so that the reason mentions and links nothing.
+    const reason = `\`${context.redact(oneLine(act.reason)).replaceAll("`", "'")}\``;
+    await speak(act.actor, [command, act.source], (mark, signature) =>
+      context.repo.threads.comment(
+        number,
+        `/teamgate ${command} ${reason}\n\nCarried from the round.\n${mark}\n\n${signature}`,
+      ),
+    );
+  }
+}
+
+async function commenterOn(context: RepoContext, number: number, head: string, owed: Set<string>): Promise<Speak> {
+  const { repo, policy } = context;
+  const [comments, login] = await Promise.all([repo.threads.comments(number), repo.self()]);
+  const [account, role] = [{ login, isBot: false }, await repo.roleOf(login)];
+  return async (actor, what, post) => {
+    const mark = `<!-- teamgate:carried ${digestOf([head, identityOf(actor), what])} -->`;
+    if (comments.some(({ body, edited }) => !edited && body.includes(mark))) return;
+    const seat = seatNamed(policy.team, actor.seats[0] ?? "");
+    const signature = seat ? renderSignature(policy.bodies.template, seat) : "";
+    const commenter = commenterOf({ account, role, text: signature, openedForSeat: true }, policy);
+    if (seat && isSameActor(commenter.actor, actor)) return void (await post(mark, signature));
+    const bound = policy.settings.logins.get(actor.seats[0] ?? "");
+    owed.add(
+      bound
+        ? `${seat?.name} speaks only from ${bound}: close again with that account's token, which carries its part`
+        : `${login} cannot speak for ${nameOf(actor)}, who repeats on the pull request what they did in the round`,
+    );
+  };
+}
+
+function findingInputOf(
+  { severity, title, body, path, line, direction, baseline }: FindingInput,
+  { redact }: RepoContext,
+): FindingInput {
+  return redactedInput({ severity, title, body, path, line, direction, baseline }, redact);
+}
+
+/** As many comments as the findings need, and one for none. */
+function chunksOf(inputs: readonly FindingInput[]): FindingInput[][] {
+  const chunks: FindingInput[][] = [];
+  let [chunk, size]: [FindingInput[], number] = [[], 0];
+  for (const claim of inputs) {
+    const length = JSON.stringify(claim).length + 2;
+    if (chunk.length === MAX_PER_REVIEW || (chunk.length > 0 && size + length > MAX_CHARACTERS)) {
+      chunks.push(chunk);
+      [chunk, size] = [[], 0];
+    }
+    chunk.push(claim);
+    size += length;
+  }
+  return [...chunks, chunk];
+}

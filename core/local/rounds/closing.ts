@@ -1,0 +1,73 @@
+import { Failure, messageOf } from "../../report/failure.js";
+import { shellWord } from "../../report/words.js";
+import { stopIfAborted } from "../checks/local-context.js";
+import { lastRound, transact } from "./record.js";
+import { nowOf, type RoundHost } from "./round-host.js";
+import type { StepEnded } from "./rules/record.js";
+import type { Round } from "./rules/round.js";
+
+export type Step = StepEnded["step"];
+export type Passed = string | { detail: string; pull: number };
+
+export class StepFailure extends Failure {
+  constructor(
+    readonly step: Step,
+    cause: unknown,
+  ) {
+    super("failed", messageOf(cause), cause instanceof Failure ? cause.repair : null);
+  }
+}
+
+/** One run of the close. It knows which steps have passed before, for which commit. */
+export class Closing {
+  constructor(
+    readonly host: RoundHost,
+    public round: Round,
+  ) {}
+
+  passed(step: Step, commit: string): StepEnded | null {
+    const last = this.round.steps.findLast((ended) => ended.step === step && ended.commit === commit);
+    return last?.ok ? last : null;
+  }
+
+  /** For a step whose pass holds for good. */
+  async once(step: Step, commit: string, work: () => Promise<Passed>): Promise<void> {
+    if (!this.passed(step, commit)) await this.always(step, commit, work);
+  }
+
+  /** For a step whose pass can be undone by others. Passing again adds nothing to the record. */
+  async always(step: Step, commit: string, work: () => Promise<Passed>): Promise<void> {
+    const { host } = this;
+    const began = nowOf(host);
+    stopIfAborted(host.signal);
+    const result = await work().catch((error: unknown) => new StepFailure(step, error));
+    const ok = !(result instanceof StepFailure);
+    if (!ok) stopIfAborted(host.signal);
+    if (ok && this.passed(step, commit)) return;
+
+    const told = result instanceof StepFailure ? result.message : result;
+    const { detail, pull = null } = typeof told === "string" ? { detail: told } : told;
+    this.round = await transact(host, (journal) => {
+      journal.add({ type: "step.ended", step, commit, ok, ms: nowOf(host) - began, detail, pull });
+      return lastRound(journal);
+    });
+    if (result instanceof StepFailure) throw result;
+    host.say(`${step}: ${detail}`);
+  }
+}
+
+export const REVISE =
+  "teamgate round reopen, have a builder commit the repair, teamgate round integrate, and close again";
+
+/** What one pull request brings in. */
+export interface Shipment {
+  branch: string;
+  base: string;
+  commit: string;
+  /** The head of the whole round, which is what was reviewed. */
+  whole: string;
+}
+
+export function takingIn(branch: string): string {
+  return `if ${branch} has moved there: teamgate round reopen, merge ${shellWord(`origin/${branch}`)} in a builder's worktree, integrate, and close again`;
+}

@@ -1,0 +1,25 @@
+import { type LocalContext, stopIfAborted } from "../checks/local-context.js";
+import { timed } from "./record.js";
+import type { RoundHost } from "./round-host.js";
+
+/** Runs the commands of `done.batch` or `done.release` in a worktree. Gives the first failure, or null. */
+export async function unmet(
+  host: RoundHost,
+  there: LocalContext,
+  kind: "batch" | "release",
+  subject: string,
+): Promise<string | null> {
+  const { machine, signal, show, settings } = host;
+  const entries = settings.policies.done[kind] ?? [];
+  if (entries.length === 0) return null;
+  return timed(host, { name: `done.${kind}`, subject }, async () => {
+    for (const entry of entries) {
+      const command = entry === "typecheck" || entry === "suite" ? settings.gates[entry] : entry;
+      if (!command) return `done.${kind} asks for ${entry}, and gates.${entry} is not set`;
+      const { code } = await machine.run(command, { cwd: there.worktree.root, signal, onOutput: show });
+      stopIfAborted(signal);
+      if (code !== 0) return `done.${kind} is not met: ${entry} exited with ${code}`;
+    }
+    return null;
+  });
+}

@@ -1,0 +1,99 @@
+import type { InstallReport } from "../../../schema/generated/reports/install.js";
+import { attempt } from "../../flows/attempt.js";
+import { Failure } from "../../report/failure.js";
+import { SETTINGS_PATH } from "../../team/policy.js";
+import { type LocalContext, stopIfAborted } from "../checks/local-context.js";
+import { inTurn } from "../checks/slots.js";
+import { unmet } from "./done.js";
+import { record, transact } from "./record.js";
+import type { RoundHost } from "./round-host.js";
+import type { Journal } from "./rules/journal.js";
+import type { Fact } from "./rules/record.js";
+import { directionOf, requireVersion, versionIn } from "./rules/versions.js";
+
+export type Installation = Omit<InstallReport, "schema">;
+
+export interface InstallRequest {
+  version: string;
+  /** The reason for going back. */
+  rollback?: string;
+  /** Where `done.release` runs, if not in the main checkout. */
+  checkedIn?: LocalContext;
+}
+
+export function install(
+  host: RoundHost,
+  { version: to, rollback, checkedIn = host }: InstallRequest,
+): Promise<Installation> {
+  requireVersion(to);
+  const [command, asking] = [commandOf(host, "install"), commandOf(host, "version")];
+  return inTurn(host, ["install"], async () => {
+    const running = await attempt(() => runningVersion(host, asking));
+    // The version that is to be rolled back may be too broken to say what it is.
+    if (running instanceof Failure && (running.id !== "version" || rollback === undefined)) throw running;
+    const from = running instanceof Failure ? null : running;
+    const direction = running instanceof Failure ? "back" : directionOf(from, to);
+    if (direction === "same") return { outcome: "unchanged", from, to, message: `${to} is already running` };
+
+    const reason = direction === "back" ? (rollback ?? null) : null;
+    const why =
+      direction === "forward"
+        ? await unmet(host, checkedIn, "release", to)
+        : reason === null && `it is older than the running ${from}, and was not declared a rollback`;
+    if (why) {
+      const message = `the install of ${to} was refused: ${why}`;
+      await announce(host, { type: "install.refused", from, to, why: message }, message);
+      return { outcome: "refused", from, to, message };
+    }
+    return run(host, command, { from, to, reason });
+  });
+}
+
+async function run(
+  host: RoundHost,
+  command: string,
+  { from, to, reason }: { from: string | null; to: string; reason: string | null },
+): Promise<Installation> {
+  const { machine, home, signal, show } = host;
+  const started: Fact = { type: "install.started", from, to, rollback: reason };
+  const what = reason === null ? `the install of ${to}` : `the rollback from ${from ?? "an unknown version"} to ${to}`;
+  await (reason === null ? record(host, started) : announce(host, started, `${what} has begun: ${reason}`));
+  // No character of a valid version means anything to a shell, so it may stand anywhere.
+  const { code } = await machine.run(command.replaceAll("{version}", to), { cwd: home, signal, onOutput: show });
+  stopIfAborted(signal);
+  if (code !== 0) {
+    const message = `${what} failed: round.install exited with ${code}`;
+    await announce(host, { type: "install.ended", ok: false }, message);
+    return { outcome: "failed", from, to, message };
+  }
+  await record(host, { type: "install.ended", ok: true });
+  return { outcome: reason === null ? "installed" : "rolled-back", from, to, message: `${what} is done` };
+}
+
+function commandOf({ settings }: RoundHost, name: "install" | "version"): string {
+  const command = settings.round[name];
+  if (command) return command;
+  throw new Failure("no-command", `there is no ${name} command`, `set round.${name} in ${SETTINGS_PATH}`);
+}
+
+/** Null when it prints nothing. A warning on stderr may name other versions, so that is not read. */
+async function runningVersion({ machine, home, signal }: RoundHost, command: string): Promise<string | null> {
+  const { code, tail } = await machine.run(`{\n${command}\n} 2>/dev/null`, { cwd: home, signal });
+  stopIfAborted(signal);
+  const version = versionIn(tail);
+  if (code === 0 && (version !== null || tail.trim() === "")) return version;
+  const repair = "make it print a version, or nothing before the first install; or declare --rollback <reason>";
+  throw new Failure("version", `round.version ${code === 0 ? "printed no version" : `exited with ${code}`}`, repair);
+}
+
+/** To the owner, and through its lead to the open round. */
+function announce(host: RoundHost, fact: Fact, message: string): Promise<void> {
+  return transact(host, (journal: Journal) => {
+    const { round, now } = journal;
+    const key = `${fact.type} ${now}`;
+    journal.add(fact);
+    journal.tell({ key: `${key} owner`, kind: "install", to: "owner", seat: null, message });
+    if (round && !round.closed)
+      journal.tell({ key: `${key} lead`, kind: "install", to: "lead", seat: round.start.lead, message });
+  });
+}

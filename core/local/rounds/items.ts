@@ -1,0 +1,58 @@
+import { Failure } from "../../report/failure.js";
+import { redactor } from "../../signatures/redact.js";
+import { isAncestor } from "../checks/branches.js";
+import { lastRound, openRound, transact } from "./record.js";
+import type { RoundHost } from "./round-host.js";
+import type { Journal } from "./rules/journal.js";
+import type { BatchResult } from "./rules/record.js";
+import { type Item, itemsOf } from "./rules/round.js";
+
+export interface NewItem {
+  id: string;
+  text?: string;
+  role?: string;
+}
+
+export function addItem(host: RoundHost, { id, text, role }: NewItem): Promise<void> {
+  return transact(host, (journal) => {
+    const { start, items, seats, frozen } = openRound(journal);
+    if (frozen)
+      throw new Failure("frozen", `round ${start.round} is frozen for the close`, "run teamgate round reopen");
+    if (items.has(id)) throw new Failure("item", `round ${start.round} already has item ${id}`, "give it another id");
+    const mayJoin = host.settings.policies["borrow-seat"];
+    const roles = new Set([...journal.roles].flatMap(([name, its]) => (mayJoin || seats.has(name) ? its : [])));
+    const known = role === undefined ? null : [...roles].find((its) => its.toLowerCase() === role.toLowerCase());
+    if (known === undefined) {
+      const repair = `name one of: ${[...roles].join(", ")}`;
+      throw new Failure("item", `no seat of round ${start.round} has the role "${role}"`, repair);
+    }
+    journal.add({ type: "item.added", id, text: text ? redactor(host.rules.patterns)(text) : null, role: known });
+  });
+}
+
+/** Gives a builder back the items whose work is in a rejected commit. `tip` is the integration branch's. */
+export async function returnItems(
+  host: RoundHost,
+  journal: Journal,
+  rejected: BatchResult,
+  tip: string,
+): Promise<void> {
+  const { seat, commit, stopped_by, detail } = rejected;
+  const isRejected = async ({ progress }: Item): Promise<boolean> => {
+    if (!("commit" in progress) || progress.commit === null) return false;
+    if (progress.commit === commit) return progress.state === "done";
+    // The seat went on during the check, so the next batch judges this item.
+    if (await isAncestor(host.worktree, commit, progress.commit)) return false;
+    return progress.state === "assigned" || !(await isAncestor(host.worktree, progress.commit, tip));
+  };
+  const round = lastRound(journal);
+  for (const item of [...itemsOf(round, seat, "done"), ...itemsOf(round, seat, "assigned")]) {
+    if (await isRejected(item))
+      journal.add({ type: "item.returned", item: item.id, seat, commit, why: `${stopped_by}: ${detail}` });
+  }
+}
+
+/** What a report says of an item besides its id, with no key for what it lacks. */
+export function detailsOf({ text, returned }: Item): { text?: string; returned?: string } {
+  return { ...(text !== null && { text }), ...(returned && { returned: returned.why }) };
+}

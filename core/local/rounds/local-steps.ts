@@ -1,0 +1,144 @@
+import { dig, parsedJson } from "../../documents/conform.js";
+import { Failure } from "../../report/failure.js";
+import { shortSha } from "../../report/words.js";
+import { splitAtLine } from "../../review/review-line.js";
+import { nameOf } from "../../team/actor.js";
+import { freshWorktree, testFilesIn } from "../checks/fresh-worktree.js";
+import { commandFor, type LocalContext, stopIfAborted } from "../checks/local-context.js";
+import { lastStepOf } from "../checks/rules/report.js";
+import { failedFiles } from "../checks/rules/test-run.js";
+import { runSuite } from "../checks/run-tests.js";
+import { HEAVY_SLOTS, holding, takeOne } from "../checks/slots.js";
+import { SCRATCH } from "./batch-check.js";
+import { type Closing, REVISE } from "./closing.js";
+import { install } from "./install.js";
+import { signedMessage } from "./integrate.js";
+import { lastRound, latestJournal, transact } from "./record.js";
+import { clearing, markersOn } from "./red.js";
+import { authorsIn, baseOf, reviewContextOf } from "./review.js";
+import type { RoundHost } from "./round-host.js";
+import { closingPolicies } from "./rules/review-rules.js";
+import { reviewersIn, reviewStop } from "./rules/review-stop.js";
+
+// The steps of the close that need no GitHub. Each gives a line for the record, or throws with its way out.
+
+export async function freeze(closing: Closing, tip: string): Promise<string> {
+  const { host, round } = closing;
+  const { frozen, docs, start } = round;
+  if (frozen && tip !== frozen.commit && !(docs?.from === frozen.commit && docs.to === tip)) {
+    throw new Failure("frozen", `${start.branch} was moved after the freeze`, "teamgate round reopen, and close again");
+  }
+  if (!frozen) {
+    const base = await baseOf(host, round, tip);
+    if (base === tip) {
+      const repair = "teamgate round integrate, or give the round up with teamgate round close --abandon <reason>";
+      throw new Failure("empty", `${start.branch} has nothing that the default branch lacks`, repair);
+    }
+    closing.round = await transact(host, (journal) => {
+      journal.add({ type: "round.frozen", commit: tip, base });
+      return lastRound(journal);
+    });
+  }
+  return `${start.branch} is frozen at ${shortSha(tip)}`;
+}
+
+/** Reads the record afresh: a reviewer does not wait for the close. */
+export async function review({ host }: Closing, tip: string): Promise<string> {
+  const reviewContext = await reviewContextOf(host, lastRound(await latestJournal(host)), tip);
+  const stop = reviewStop(reviewContext, host.rules);
+  if (stop) throw stop;
+  return `reviewed by ${reviewersIn(reviewContext).map(nameOf).join(", ")}`;
+}
+
+export async function requireNoRed({ host, round }: Closing): Promise<void> {
+  const [marker] = await markersOn(host, round);
+  if (marker) throw new Failure("red", `the red marker ${marker.name} is open`, clearing(marker));
+}
+
+export async function suite(closing: Closing, commit: string): Promise<string> {
+  const { host } = closing;
+  commandFor(host, "suite");
+  await requireNoRed(closing);
+  const slot = await takeOne(host, HEAVY_SLOTS, host.envOptions.slotWaitMs);
+  if (!slot) throw new Failure("slot", "no heavy slot came free", "close again when the machine is quieter");
+  const run = await holding(slot, () =>
+    inScratch(host, commit, async (there) => runSuite(there, await testFilesIn(there))),
+  );
+  if (run.code === 0) return `passed on ${shortSha(commit)}`;
+  const where = failedFiles(run).join(", ") || (lastStepOf(run.tail) ?? "");
+  throw new Failure("suite", `the suite exited with ${run.code}${where && `: ${where}`}`, `close again, or ${REVISE}`);
+}
+
+export async function docs(closing: Closing, tip: string): Promise<string> {
+  const { host } = closing;
+  const command = host.settings.round.docs;
+  const isWritten = (): boolean => [closing.round.docs?.from, closing.round.docs?.to].includes(tip);
+  if (command && !isWritten()) await writeDocs(closing, command, tip);
+  const written = closing.round.docs;
+  if (!written || !isWritten())
+    return command ? "round.docs changed nothing" : "nothing to run, as round.docs is not set";
+  if (written.to === tip) return `committed as ${shortSha(tip)}`;
+
+  await host.git.advance(closing.round.start.branch, tip, written.to);
+  if (written.outside.length === 0) return `committed as ${shortSha(written.to)}`;
+  const message = `round.docs changed ${written.outside.join(", ")}, outside review-line's after, which voids the review`;
+  throw new Failure("docs", message, `review ${written.to} with teamgate review --as <seat>, and close again`);
+}
+
+async function writeDocs(closing: Closing, command: string, from: string): Promise<void> {
+  const { host, round } = closing;
+  const { scribe } = await authorsIn(host, round, await baseOf(host, round, from), from);
+  const to = await inScratch(host, from, async ({ worktree }) => {
+    const { code, tail } = await host.machine.run(command, {
+      cwd: worktree.root,
+      signal: host.signal,
+      onOutput: host.show,
+    });
+    if (code !== 0)
+      throw new Failure(
+        "docs",
+        `round.docs exited with ${code}: ${lastStepOf(tail) ?? command}`,
+        "repair it, and close again",
+      );
+    const made = await host.git.commitAll(
+      worktree.root,
+      signedMessage(`Update the docs for round ${round.start.round}`, scribe, host.rules),
+    );
+    // The command may have committed by itself.
+    return made ?? worktree.resolve("HEAD");
+  });
+  if (to === null || to === from) return;
+  const { before } = splitAtLine(await host.git.files(from, to), closingPolicies(host.settings.policies));
+  closing.round = await transact(host, (journal) => {
+    journal.add({ type: "docs.written", from, to, outside: before.map(({ path }) => path) });
+    return lastRound(journal);
+  });
+}
+
+export async function installStep({ host }: Closing, head: string, named: string | undefined): Promise<string> {
+  const { round, policies } = host.settings;
+  if (!round.install) return "nothing to run, as round.install is not set";
+  const version = named ?? dig(parsedJson((await host.worktree.readAt(head, "package.json")) ?? ""), "version");
+  const repair = "teamgate round close --install <version>, or for a rollback, teamgate install first";
+  if (typeof version !== "string") return "nothing installed, as neither --install nor package.json names a version";
+  const { outcome, message } = await (policies.done.release?.length
+    ? inScratch(host, head, (checkedIn) => install(host, { version, checkedIn }))
+    : install(host, { version }));
+  if (outcome === "refused" || outcome === "failed")
+    throw new Failure("install", message, `repair it and close again; or ${repair}`);
+  return message;
+}
+
+export async function inScratch<T>(
+  host: RoundHost,
+  commit: string,
+  work: (there: LocalContext) => Promise<T>,
+): Promise<T> {
+  try {
+    const result = await work(await freshWorktree(host, SCRATCH, commit));
+    stopIfAborted(host.signal);
+    return result;
+  } finally {
+    await host.clone.discard(SCRATCH);
+  }
+}

@@ -1,0 +1,132 @@
+import { Failure } from "../../report/failure.js";
+import { notify } from "../checks/notify.js";
+import { exclusively, holding } from "../checks/slots.js";
+import { nowOf, type RoundHost } from "./round-host.js";
+import { keepTime } from "./rules/dispatch.js";
+import { addressed, Journal } from "./rules/journal.js";
+import { type Fact, type Reading, readRecord } from "./rules/record.js";
+import { foldRound, type Round } from "./rules/round.js";
+
+const FOLDER = "rounds";
+const START = "start one with teamgate round start";
+
+type Reader = Pick<RoundHost, "notes">;
+
+/** Number 0 holds the installs from before the first round. */
+export function recordPath(number: number): string {
+  return `${FOLDER}/${String(number).padStart(4, "0")}.jsonl`;
+}
+
+/** Newest first. */
+export async function recordNumbers({ notes }: Reader): Promise<number[]> {
+  const numbers = (await notes.list(FOLDER)).flatMap((name) => /^(\d{4,9})\.jsonl$/.exec(name)?.[1] ?? []);
+  return numbers.map(Number).sort((a, b) => b - a);
+}
+
+export async function readNumbered(
+  { notes }: Reader,
+  number: number,
+): Promise<Reading & { text: string; path: string }> {
+  const path = recordPath(number);
+  const text = (await notes.read(path)) ?? "";
+  return { ...readRecord(`${notes.dir}/${path}`, text), text, path };
+}
+
+export async function roundIfOpen(reader: Reader): Promise<Round | null> {
+  const round = foldRound((await readLatest(reader)).events);
+  return round && !round.closed ? round : null;
+}
+
+export async function openBranch(reader: Reader): Promise<string | null> {
+  return (await roundIfOpen(reader))?.start.branch ?? null;
+}
+
+/** For reading. What is added to it is not kept. */
+export async function latestJournal(host: RoundHost): Promise<Journal> {
+  return journalOf(host, await readLatest(host));
+}
+
+/** Decides on the record as it stands, alone among processes, and adds what was decided and what is due. */
+export async function transact<T>(host: RoundHost, decide: (journal: Journal) => T | Promise<T>): Promise<T> {
+  const [result, journal] = await write(host, async (draft) => {
+    const decided = await decide(draft);
+    keepTime(draft, host.limits);
+    return decided;
+  });
+  for (const event of journal.added) if (event.type === "told") host.say(addressed(event));
+  if (journal.unsent.size > 0) await deliver(host);
+  return result;
+}
+
+export function record(host: RoundHost, ...facts: readonly Fact[]): Promise<void> {
+  return transact(host, (journal) => journal.add(...facts));
+}
+
+/** Keeps the timers, and takes the lock only when one of them is due. */
+export async function tick(host: RoundHost): Promise<Journal> {
+  const journal = await latestJournal(host);
+  keepTime(journal, host.limits);
+  return journal.added.length + journal.unsent.size === 0 ? journal : transact(host, (kept) => kept);
+}
+
+export async function timed<T>(
+  host: RoundHost,
+  what: { name: string; subject: string; budget_ms?: number },
+  work: () => Promise<T>,
+): Promise<T> {
+  const began = nowOf(host);
+  const result = await work();
+  await record(host, { type: "timed", ...what, budget_ms: what.budget_ms ?? null, ms: nowOf(host) - began });
+  return result;
+}
+
+export function lastRound({ round }: Journal): Round {
+  if (round) return round;
+  throw new Failure("no-round", "there has been no round here", START);
+}
+
+export function openRound(journal: Journal): Round {
+  const round = lastRound(journal);
+  if (!round.closed) return round;
+  throw new Failure("no-round", `round ${round.start.round} is closed`, START);
+}
+
+async function readLatest(host: Reader): ReturnType<typeof readNumbered> {
+  return readNumbered(host, (await recordNumbers(host))[0] ?? 0);
+}
+
+function journalOf(host: RoundHost, { events }: Reading): Journal {
+  const roles = new Map(host.rules.team.seats.map(({ name, role }) => [name, role]));
+  return new Journal(events, nowOf(host), host.settings.gates.notify !== undefined, roles);
+}
+
+function write<T>(host: RoundHost, decide: (journal: Journal) => T | Promise<T>): Promise<[T, Journal]> {
+  const { notes } = host;
+  return exclusively(host, "round-record", async () => {
+    const reading = await readLatest(host);
+    const journal = journalOf(host, reading);
+    const result = await decide(journal);
+    const [first] = journal.added;
+    const lines = journal.added.map((event) => `${JSON.stringify(event)}\n`).join("");
+    if (first?.type === "round.started") await notes.write(recordPath(first.round), lines);
+    else if (first && reading.whole !== reading.text) await notes.write(reading.path, reading.whole + lines);
+    else if (first) notes.append(reading.path, lines);
+    return [result, journal];
+  });
+}
+
+/** A telling is on the record before it is sent, so after a kill it is sent by whichever command comes next. */
+async function deliver(host: RoundHost): Promise<void> {
+  const nextUnsent = async (): Promise<Journal["unsent"]> => (await latestJournal(host)).unsent;
+  // Whoever holds the lock looks again after letting go, so nobody has to wait for it.
+  for (let isDue = true; isDue && !host.signal.aborted; isDue = (await nextUnsent()).size > 0) {
+    const lock = await host.locks.tryLock("round-notify");
+    if (!lock) return;
+    await holding(lock, async () => {
+      for (const told of (await nextUnsent()).values()) {
+        const ok = await notify(host, addressed(told));
+        await write(host, (journal) => journal.add({ type: "notified", key: told.key, ok }));
+      }
+    });
+  }
+}

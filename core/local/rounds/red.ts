@@ -1,0 +1,65 @@
+import { Failure } from "../../report/failure.js";
+import { shellWord } from "../../report/words.js";
+import { openMarkers } from "../checks/killed-pass.js";
+import { blocks, type LocalMarker } from "../checks/rules/marker.js";
+import { latestJournal, openRound, record } from "./record.js";
+import type { RoundHost } from "./round-host.js";
+import type { Round } from "./rules/round.js";
+
+/** Who gives a command about a marker. */
+export interface Decider {
+  by: string;
+  /** Every seat that it is given as: by TEAMGATE_SEAT, or by --by. None for a person. */
+  seats: string[];
+}
+
+/** The markers that stop a merge of any of these branches, or with none, of the round itself. */
+export async function markersOn(
+  host: RoundHost,
+  { start }: Round,
+  branches: readonly string[] = [],
+): Promise<LocalMarker[]> {
+  if (!host.settings.policies["red-stops-merges"]) return [];
+  return (await openMarkers(host)).filter((marker) => [start.branch, ...branches].some((name) => blocks(marker, name)));
+}
+
+export function clearing({ name }: LocalMarker): string {
+  return `once it is understood, the lead runs teamgate red clear ${shellWord(name)} --reason <text>`;
+}
+
+/** An admission covers the failures that the lead saw, and none raised since. */
+export function isAdmitted({ admitted }: Round, seat: string, marker: LocalMarker): boolean {
+  return (
+    admitted?.seat === seat &&
+    admitted.markers.some(({ name, commit }) => name === marker.name && commit === marker.commit)
+  );
+}
+
+export function requireLeadOrPerson({ start }: Round, { seats }: Decider): void {
+  const other = seats.find((seat) => seat !== start.lead);
+  if (other === undefined) return;
+  const message = `${other} does not lead round ${start.round}, so it cannot clear a marker or admit a fix`;
+  throw new Failure("refused", message, start.lead ? `ask the lead, ${start.lead}` : "ask a person");
+}
+
+/** Lets one builder, named by its seat or its branch, merge once while the markers stay open. */
+export async function admitFix(
+  host: RoundHost,
+  typed: string,
+  decider: Decider,
+  reason: string,
+): Promise<{ branch: string; markers: string[] }> {
+  const round = openRound(await latestJournal(host));
+  requireLeadOrPerson(round, decider);
+  const builders = [...round.seats.values()].filter(({ branch }) => branch !== null);
+  const builder = builders.find(({ name, branch }) => branch === typed || name.toLowerCase() === typed.toLowerCase());
+  if (!builder?.branch) {
+    const repair = `name one of: ${builders.map(({ name }) => name).join(", ")}`;
+    throw new Failure("seat", `${typed} is no builder of round ${round.start.round}, nor a builder's branch`, repair);
+  }
+  const markers = (await markersOn(host, round, [builder.branch])).map(({ name, commit }) => ({ name, commit }));
+  if (markers.length === 0)
+    throw new Failure("no-marker", `no marker stops ${builder.branch}`, "run teamgate round integrate");
+  await record(host, { type: "fix.admitted", seat: builder.name, markers, by: decider.by, reason });
+  return { branch: builder.branch, markers: markers.map(({ name }) => name) };
+}

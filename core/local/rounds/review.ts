@@ -1,0 +1,116 @@
+import type { ReviewCommand } from "../../commands/table.js";
+import { Refusal } from "../../commands/words.js";
+import type { Actor, Change, EventHeader, LedgerEvent } from "../../ledger/events.js";
+import { foldThread } from "../../ledger/thread-record.js";
+import { Failure } from "../../report/failure.js";
+import { type ReviewContext, reviewEvents } from "../../review/acts.js";
+import { type Authors, authorsOf } from "../../review/authors.js";
+import { changeOf, matching } from "../../review/recorded-change.js";
+import type { HostedCommit } from "../../signatures/hosted.js";
+import type { Seat } from "../../team/team.js";
+import { renderSignature } from "../../team/template.js";
+import { trunkOf } from "../checks/branches.js";
+import { latestJournal, openRound, transact } from "./record.js";
+import { integrationTipOf, type RoundHost } from "./round-host.js";
+import { closingPolicies, scribeOf, subjectOf } from "./rules/review-rules.js";
+import type { Round } from "./rules/round.js";
+
+/** Where a commit left the default branch. It is pinned while frozen, as the close itself moves that branch. */
+export async function baseOf(host: RoundHost, round: Round, commit: string): Promise<string> {
+  const trunk = round.frozen?.base ?? (await trunkOf(host.worktree))?.commit;
+  const base = trunk && (await host.worktree.mergeBase(trunk, commit));
+  if (base) return base;
+  throw new Failure("branch", `${commit} shares no history with the default branch`, "git fetch origin");
+}
+
+/** The authors of `base..head` as its pull request will have them, and the seat that signs its body. */
+export async function authorsIn(
+  host: RoundHost,
+  round: Round,
+  base: string,
+  head: string,
+): Promise<{ authors: Authors; scribe: Seat }> {
+  const commits: HostedCommit[] = [];
+  for await (const batch of host.history.commits([`${base}..${head}`])) {
+    for (const commit of batch) commits.push({ ...commit, authorLogin: null, verifiedBy: null });
+  }
+  const withBody = (body: string): Authors => authorsOf({ body, opener: "?" }, commits, host.rules);
+  const scribe = scribeOf(round, withBody(""), host.rules);
+  return { authors: withBody(renderSignature(host.rules.bodies.template, scribe)), scribe };
+}
+
+/** The round's whole change at `tip`, as the review gate's rules take it. */
+export async function reviewContextOf(
+  host: RoundHost,
+  round: Round,
+  tip: string,
+  named: string = tip,
+): Promise<ReviewContext> {
+  const policies = closingPolicies(host.settings.policies);
+  const changeAt = async (commit: string): Promise<Change> => {
+    const head = subjectOf(round, commit);
+    return changeOf(head, "", await host.git.files(await baseOf(host, round, head), head), policies);
+  };
+  const change = await changeAt(tip);
+  return {
+    record: foldThread(round.reviews),
+    authors: (await authorsIn(host, round, await baseOf(host, round, tip), tip)).authors,
+    policies,
+    isCurrent: matching(change),
+    change,
+    named: named === tip ? change : await changeAt(named),
+  };
+}
+
+/** A review whose findings could not be read. The close waits until it is resent. */
+export interface Unreadable {
+  name: "unreadable";
+  sha: string;
+  why: string;
+}
+
+/** Records a review, or an act on findings, and gives the scene that results. */
+export async function act(
+  host: RoundHost,
+  actor: Actor,
+  command: ReviewCommand | Unreadable,
+): Promise<ReviewContext & { acted: LedgerEvent[] }> {
+  const seen = openRound(await latestJournal(host));
+  const tip = await integrationTipOf(host, seen);
+  const before = await reviewContextOf(host, seen, tip, ("sha" in command && command.sha) || tip);
+  return transact(host, (journal) => {
+    const round = openRound(journal);
+    const source = `round:${round.start.round}:${round.reviews.length}:${journal.now}`;
+    const header: EventHeader = {
+      // A round record is in format 1, and so are the ledger events inside it.
+      v: 1,
+      at: new Date(journal.now).toISOString(),
+      actor,
+      commit: before.change.head,
+      source,
+    };
+    const acted = eventsOf(command, header, { ...before, record: foldThread(round.reviews) });
+    journal.add({ type: "review.acted", events: acted });
+    if (command.name === "decline") {
+      const message = `${command.findings.join(" ")} of round ${round.start.round} declined, for you to decide: ${command.reason}`;
+      journal.tell({ key: source, kind: "finding", to: "owner", seat: null, message });
+    }
+    return { ...before, record: foldThread(round.reviews), acted };
+  });
+}
+
+function eventsOf(
+  command: ReviewCommand | Unreadable,
+  header: EventHeader,
+  reviewContext: ReviewContext,
+): LedgerEvent[] {
+  if (command.name === "unreadable")
+    return [{ ...header, type: "command.refused", command: "review", why: command.why, holds_review: true }];
+  try {
+    return reviewEvents(command, header, reviewContext);
+  } catch (error) {
+    throw error instanceof Refusal
+      ? new Failure("refused", error.message.replace("on this pull request", "in this round"))
+      : error;
+  }
+}

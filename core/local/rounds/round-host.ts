@@ -1,0 +1,36 @@
+import type { RepoContext } from "../../flows/site.js";
+import { Failure } from "../../report/failure.js";
+import type { Policy } from "../../team/policy.js";
+import type { LocalContext } from "../checks/local-context.js";
+import type { PullWriter } from "../system/ports/pull-writer.js";
+import type { RoundGit } from "../system/ports/round-git.js";
+import type { Limits } from "./rules/limits.js";
+import type { Round } from "./rules/round.js";
+
+export interface Hosted {
+  context: RepoContext;
+  writer: PullWriter;
+}
+
+/** All that a round works with. Its worktree and its rules are the main checkout's, which no builder edits. */
+export interface RoundHost extends LocalContext {
+  rules: Policy;
+  limits: Limits;
+  git: RoundGit;
+  /** Fails without a token. */
+  hosted(): Promise<Hosted>;
+}
+
+export function nowOf({ machine }: RoundHost): number {
+  return machine.now().getTime();
+}
+
+export function tipOfBranch({ worktree }: RoundHost, branch: string | null): Promise<string | null> {
+  return branch === null ? Promise.resolve(null) : worktree.resolve(`refs/heads/${branch}`);
+}
+
+export async function integrationTipOf(host: RoundHost, { start }: Round): Promise<string> {
+  const tip = await tipOfBranch(host, start.branch);
+  if (tip) return tip;
+  throw new Failure("branch", `the round's branch ${start.branch} is gone`, "make it again with git branch");
+}

@@ -1,0 +1,61 @@
+import type { Actor } from "../../../ledger/events.js";
+import { Failure } from "../../../report/failure.js";
+import type { Authors } from "../../../review/authors.js";
+import type { Finding } from "../../../review/findings.js";
+import { personActor } from "../../../team/actor.js";
+import type { Policy } from "../../../team/policy.js";
+import { loginOf, type Policies, withOneReview } from "../../../team/settings.js";
+import { commenterOf, isOwner } from "../../../team/speaker.js";
+import type { Seat } from "../../../team/team.js";
+import { renderSignature } from "../../../team/template.js";
+import type { Round } from "./round.js";
+import { requireSeat } from "./staffing.js";
+
+const AFTER = ["docs/**", "CHANGELOG*"];
+
+/** The review policies as a close applies them. */
+export function closingPolicies(policies: Policies): Policies {
+  const after = policies["review-line"].after ?? AFTER;
+  return { ...withOneReview(policies), "review-line": { after } };
+}
+
+export function isDefaultLine(policies: Policies): boolean {
+  return (policies["review-line"].after ?? AFTER).every((glob) => AFTER.includes(glob));
+}
+
+/** The commit that reviews and the suite answer for. A docs step that stayed behind the line reopens nothing. */
+export function subjectOf({ docs }: Round, commit: string): string {
+  return docs?.to === commit && docs.outside.length === 0 ? docs.from : commit;
+}
+
+/** A seat, as its comment would speak, or `@login` for a person. Nothing on this machine verifies either. */
+export function localActor(name: string, policy: Policy): Actor {
+  const { settings } = policy;
+  if (name.startsWith("@")) {
+    const login = loginOf(name);
+    if (!/^[\w-]+$/.test(login)) throw new Failure("seat", `${name} is no person's login`);
+    return personActor(login, isOwner(login, "maintain", settings), "declared");
+  }
+  const seat = requireSeat(policy.team, name);
+  const account = { login: settings.logins.get(seat.name.toLowerCase()) ?? "", isBot: false };
+  const text = renderSignature(policy.bodies.template, seat);
+  return { ...commenterOf({ account, role: "write", text, openedForSeat: false }, policy).actor, trust: "declared" };
+}
+
+/**
+ * Who signs the docs commit and the pull request's body. Signing makes a seat an author, which could void
+ * a review by that seat or its lab, so it is one that is an author already where there is any.
+ */
+export function scribeOf({ start }: Round, { seats }: Authors, { team }: Policy): Seat {
+  const [first = start.integrator] = seats.has(start.integrator.toLowerCase()) ? [] : seats;
+  return requireSeat(team, first);
+}
+
+export function standingOf({
+  closure,
+  acceptance,
+  deferred,
+  decline,
+}: Finding): "closed" | "accepted" | "deferred" | "declined" | "open" {
+  return closure ? "closed" : acceptance ? "accepted" : deferred ? "deferred" : decline ? "declined" : "open";
+}

@@ -1,0 +1,45 @@
+import { nearest } from "../../../documents/explain.js";
+import { Failure } from "../../../report/failure.js";
+import { type Seat, seatNamed, type Team } from "../../../team/team.js";
+
+export interface Staffing {
+  seats: readonly string[];
+  builders?: readonly string[];
+  integrator?: string;
+}
+
+export function requireSeat(team: Team, name: string): Seat {
+  const seat = seatNamed(team, name.trim());
+  if (seat) return seat;
+  const names = team.seats.map((known) => known.name);
+  const repair = names.length > 0 ? "name a seat of the team file" : "write a team file; teamgate init makes one";
+  throw new Failure("seat", `the team has no seat "${name}"${nearest(name, names)}`, repair);
+}
+
+export function builds({ role, leads }: Seat): boolean {
+  return !leads && !/review/i.test(role);
+}
+
+/** Names come back as the team file spells them. */
+export function staffOf(
+  team: Team,
+  asked: Staffing,
+): { seats: string[]; builders: string[]; integrator: string; lead: string | null } {
+  const named = (names: readonly string[]): Seat[] => [...new Set(names.map((name) => requireSeat(team, name)))];
+  const seats = named([...asked.seats, ...(asked.builders ?? [])]);
+  const choices = [named(asked.builders ?? []), seats.filter(builds), seats.filter(({ leads }) => leads)];
+  const builders = choices.find((choice) => choice.length > 0);
+  if (!builders) throw new Failure("seat", "none of these seats builds", "name those that do with --builders");
+  const lead = team.seats.find(({ leads }) => leads)?.name ?? null;
+  return {
+    seats: seats.map(({ name }) => name),
+    builders: builders.map(({ name }) => name),
+    integrator: requireSeat(team, asked.integrator ?? lead ?? asked.seats[0] ?? "").name,
+    lead,
+  };
+}
+
+/** A seat's name as part of a branch and a path. Seats are told apart whatever their letter case. */
+export function slugOf(seat: string): string {
+  return seat.replace(/[^A-Za-z0-9_-]/gu, (character) => `%${character.codePointAt(0)?.toString(16)}%`);
+}

@@ -1,0 +1,81 @@
+import { Failure, messageOf } from "../../report/failure.js";
+import { hourlyPass } from "../checks/hourly-suite.js";
+import { holding } from "../checks/slots.js";
+import { integrate } from "./integrate.js";
+import { lastRound, latestJournal, openRound, record, tick } from "./record.js";
+import { dayReport, publishReport } from "./reports.js";
+import { nowOf, type RoundHost } from "./round-host.js";
+import type { Round } from "./rules/round.js";
+import { takesWork } from "./rules/round.js";
+import { dayOf, spanOfDay } from "./rules/spans.js";
+
+/** Returns when the round has closed, or on a signal. No chore waits for another, and one that fails is tried again. */
+export async function runRound(host: RoundHost): Promise<void> {
+  const { start } = openRound(await latestJournal(host));
+  const lock = await host.locks.tryLock("round-run");
+  if (!lock) throw new Failure("running", "teamgate round run is already running here");
+  const { limits, machine, say } = host;
+  const over = new AbortController();
+  const ended = AbortSignal.any([host.signal, over.signal]);
+
+  const every = async (intervalMs: number, chore: (round: Round) => Promise<void>): Promise<void> => {
+    for (let lastFault = ""; !ended.aborted; ) {
+      const due = nowOf(host) + Math.max(intervalMs, limits.poll);
+      try {
+        const round = lastRound(await latestJournal(host));
+        if (round.closed || round.start.round !== start.round) return over.abort();
+        await chore(round);
+        lastFault = "";
+      } catch (error) {
+        if (!ended.aborted && messageOf(error) !== lastFault) say(`warning: ${messageOf(error)}`);
+        lastFault = messageOf(error);
+      }
+      // In pieces, as a timer cannot hold more than 24 days.
+      while (!ended.aborted && nowOf(host) < due) await machine.sleep(Math.min(due - nowOf(host), 60_000), ended);
+    }
+  };
+
+  const hasSuite = host.settings.gates.suite !== undefined;
+  if (!hasSuite) say("there is no hourly suite, as gates.suite is not set");
+  await holding(lock, () =>
+    Promise.all([
+      every(limits.poll, () => keepTimers(host)),
+      every(limits.batch, (round) => runBatch(host, round)),
+      hasSuite && Number.isFinite(limits.hourly) && every(limits.hourly, (round) => runHourly(host, round)),
+    ]),
+  );
+}
+
+async function keepTimers(host: RoundHost): Promise<void> {
+  const journal = await tick(host);
+  const midnight = spanOfDay(dayOf(journal.now))?.from ?? 0;
+  const yesterday = dayOf(midnight - 1);
+  const isDue = Date.parse(lastRound(journal).start.at) < midnight && !journal.hasTold(`report ${yesterday}`);
+  if (isDue && host.settings.policies["daily-report"])
+    await publishReport(host, yesterday, await dayReport(host, yesterday));
+}
+
+async function runBatch(host: RoundHost, round: Round): Promise<void> {
+  if (!takesWork(round)) return;
+  const { results } = await integrate(host, false);
+  for (const { seat, stopped_by } of results) if (!stopped_by) host.say(`merged the work of ${seat}`);
+}
+
+/** The close runs the suite itself. */
+async function runHourly(host: RoundHost, round: Round): Promise<void> {
+  if (!takesWork(round)) return;
+  const [{ branch }, began] = [round.start, nowOf(host)];
+  const pass = await hourlyPass(
+    { ...host, envOptions: { ...host.envOptions, integration: [branch] } },
+    { ref: branch },
+  );
+  if (pass.verdict === "SKIPPED") return;
+  host.say(pass.message);
+  await record(host, {
+    type: "timed",
+    name: "hourly-suite",
+    subject: pass.verdict,
+    ms: nowOf(host) - began,
+    budget_ms: null,
+  });
+}

@@ -1,0 +1,150 @@
+import { attempt } from "../../flows/attempt.js";
+import type { PullSummary } from "../../flows/ports/pulls.js";
+import type { RepoContext } from "../../flows/site.js";
+import { Failure } from "../../report/failure.js";
+import { markdownOf } from "../../report/markdown.js";
+import { joined, own, paragraph, section, t } from "../../report/text.js";
+import { shortSha } from "../../report/words.js";
+import type { ReviewContext } from "../../review/acts.js";
+import { findingsOf } from "../../review/findings.js";
+import { nameOf } from "../../team/actor.js";
+import { renderSignature } from "../../team/template.js";
+import { trunkOf } from "../checks/branches.js";
+import { postStatuses } from "../checks/outbox.js";
+import { checkForPush, noRemoteTrunk } from "../checks/push-checks.js";
+import type { NewPull } from "../system/ports/pull-writer.js";
+import { awaitChecks } from "./await-checks.js";
+import { carryReview } from "./carry-review.js";
+import { type Closing, REVISE, type Shipment, takingIn } from "./closing.js";
+import { inScratch, requireNoRed, review } from "./local-steps.js";
+import { timed } from "./record.js";
+import { authorsIn, reviewContextOf } from "./review.js";
+import { standingOf } from "./rules/review-rules.js";
+import { reviewersIn } from "./rules/review-stop.js";
+
+/** Steps 5 to 8. Each asks git or GitHub what has happened, since a kill can come between an act and its record. */
+export async function ship(closing: Closing, shipment: Shipment): Promise<void> {
+  const { commit } = shipment;
+  if (closing.passed("merge", commit)) return;
+  await closing.once("push", commit, () => push(closing, shipment));
+  let [pull, owed]: [number, string[]] = [0, []];
+  await closing.always("pull-request", commit, async () => {
+    const { context } = await closing.host.hosted();
+    const reviewContext = await reviewContextOf(closing.host, closing.round, shipment.whole);
+    const found = await pullFor(closing, shipment, reviewContext);
+    pull = found.number;
+    if (found.state === "open") owed = await carryReview(context, pull, shipment, reviewContext);
+    return { detail: `${context.about.url}/pull/${pull}`, pull };
+  });
+  await closing.always("ci", commit, () => awaitChecks(closing.host, pull, shipment, owed));
+  await closing.once("merge", commit, () => merge(closing, pull, shipment));
+}
+
+async function push({ host }: Closing, { branch, base, commit }: Shipment): Promise<string> {
+  const [trunk, remote] = [await trunkOf(host.worktree), await host.clone.remoteOf(branch)];
+  if (!trunk?.isRemote) throw noRemoteTrunk(trunk);
+  const done = `${shortSha(commit)} is on ${remote} as ${branch}`;
+  if ((await host.git.remoteTip(remote, branch)) === commit) return done;
+
+  const what = { name: "push-gate", subject: branch, budget_ms: host.limits.pushGate };
+  // The close has run the whole suite, so no sweep is needed.
+  const { failure, log } = await inScratch(host, commit, (there) =>
+    timed(host, what, () =>
+      checkForPush(
+        { ...there, envOptions: { ...there.envOptions, base, queuesSweeps: false } },
+        { branch, commit, trunk },
+      ),
+    ),
+  );
+  if (failure)
+    throw new Failure("push", `the push gate failed at ${failure.step}; see ${host.notes.dir}/${log}`, REVISE);
+  const code = await host.clone.push(["--no-follow-tags", "--", remote, `${commit}:refs/heads/${branch}`], commit);
+  if (code !== 0) throw new Failure("push", `git push exited with ${code}`, `close again; or, ${takingIn(branch)}`);
+  await postStatuses(host);
+  return done;
+}
+
+async function pullFor(
+  closing: Closing,
+  shipment: Shipment,
+  reviewContext: ReviewContext,
+): Promise<Pick<PullSummary, "number" | "state">> {
+  const { context, writer } = await closing.host.hosted();
+  const known = await findPull(closing, context, shipment);
+  if (known?.state === "closed") {
+    const repair = "reopen it on GitHub and close again, or teamgate round close --abandon <reason>";
+    throw new Failure("pull", `#${known.number} was closed without a merge`, repair);
+  }
+  if (known) return known;
+  const opened = await attempt(async () => writer.open(await newPull(closing, context, shipment, reviewContext)));
+  if (!(opened instanceof Failure)) return { number: opened, state: "open" };
+  // The answer may be all that was lost.
+  const made = await findPull(closing, context, shipment);
+  if (made) return made;
+  throw opened;
+}
+
+async function findPull(
+  closing: Closing,
+  { repo }: RepoContext,
+  { branch, commit }: Shipment,
+): Promise<PullSummary | undefined> {
+  const recorded = closing.passed("pull-request", commit)?.pull;
+  const known = recorded && (await repo.pulls.get(recorded));
+  if (known) return known;
+  const open = (await repo.pulls.open()).find(({ head }) => head.branch === branch && !head.isFork);
+  return (
+    open ?? (await repo.pulls.endedFrom(`${repo.name.split("/")[0]}:${branch}`)).find(({ head }) => head.sha === commit)
+  );
+}
+
+async function newPull(
+  { host, round }: Closing,
+  context: RepoContext,
+  { branch, base, commit }: Shipment,
+  reviewContext: ReviewContext,
+): Promise<NewPull> {
+  const { scribe } = await authorsIn(host, round, base, commit);
+  const { findings } = findingsOf(reviewContext.record, reviewContext);
+  const text = markdownOf([
+    paragraph(t`Round ${round.start.round}, reviewed as a whole by ${joined(reviewersIn(reviewContext).map(nameOf))}.`),
+    ...section(
+      "Items",
+      [...round.items.values()].map(({ id, progress }) => t`${id}: ${own(progress.state)}`),
+    ),
+    ...section(
+      "Findings in the round",
+      findings.map((finding) => t`${finding.title}: ${own(standingOf(finding))}`),
+    ),
+  ]);
+  const body = `${context.redact(text)}\n\n${renderSignature(context.policy.bodies.template, scribe)}`;
+  return {
+    branch,
+    base: context.about.defaultBranch,
+    title: context.redact(`Round ${round.start.round}: ${branch}`),
+    body,
+  };
+}
+
+async function merge(closing: Closing, number: number, { branch, commit, whole }: Shipment): Promise<string> {
+  const { host } = closing;
+  const { context, writer } = await host.hosted();
+  const isMerged = async (): Promise<boolean> => {
+    const pull = await context.repo.pulls.get(number);
+    return pull?.state === "merged" && pull.head.sha === commit;
+  };
+  if (!(await isMerged())) {
+    // CI takes long enough for a finding or a red to have come meanwhile.
+    await review(closing, whole);
+    await requireNoRed(closing);
+    const refusal = await attempt(() => writer.merge(number, commit));
+    if (refusal instanceof Failure && !(await isMerged())) {
+      const repair = `do what GitHub asks, or merge #${number} there, and close again; or, ${takingIn(context.about.defaultBranch)}`;
+      throw new Failure("merge", refusal.message, repair);
+    }
+  }
+  // The next round starts from the remote's default branch.
+  const stale = await attempt(async () => host.git.fetch(await host.clone.remoteOf(branch)));
+  if (stale instanceof Failure) host.say(`warning: ${stale.message}`);
+  return `#${number} is merged at ${shortSha(commit)}`;
+}

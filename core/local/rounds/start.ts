@@ -1,0 +1,96 @@
+import { resolve } from "node:path";
+import { Failure } from "../../report/failure.js";
+import { branchOf, isAncestor, trunkOf } from "../checks/branches.js";
+import { stopIfAborted } from "../checks/local-context.js";
+import { inTurn } from "../checks/slots.js";
+import { record, recordNumbers, tick } from "./record.js";
+import { nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
+import type { Member } from "./rules/record.js";
+import { type Staffing, slugOf, staffOf } from "./rules/staffing.js";
+
+const RESERVED = /^(main|teamgate|teamgate\/(ledger|round-\d+)(\/.*)?)$/i;
+
+export interface Opening extends Staffing {
+  branch: string;
+  items?: readonly string[];
+}
+
+/** The record is written last, and a start that was killed before that can simply be run again. */
+export function startRound(host: RoundHost, opening: Opening): Promise<void> {
+  const { seats, builders, integrator, lead } = staffOf(host.rules.team, opening);
+  return inTurn(host, ["round-start"], async () => {
+    const began = nowOf(host);
+    const { round: last } = await tick(host);
+    if (last && !last.closed) {
+      const repair = "run teamgate round close, or give it up with teamgate round close --abandon <reason>";
+      throw new Failure("already-open", `round ${last.start.round} is still open, on ${last.start.branch}`, repair);
+    }
+    const round = ((await recordNumbers(host))[0] ?? 0) + 1;
+    const branch = branchOf(opening.branch, "").name;
+    const commit = await integrationTip(host, branch);
+    const members: Member[] = [];
+    for (const name of seats) members.push(await memberOf(host, { round, commit }, name, builders.includes(name)));
+    const mode = host.settings.policies["development-mode"];
+    await record(
+      host,
+      {
+        type: "round.started",
+        round,
+        mode,
+        branch,
+        commit,
+        integrator,
+        lead,
+        seats: members,
+        items: [...new Set(opening.items)],
+      },
+      { type: "timed", name: "start", subject: branch, ms: nowOf(host) - began, budget_ms: null },
+    );
+  });
+}
+
+export async function memberOf(
+  host: RoundHost,
+  from: { round: number; commit: string },
+  name: string,
+  builds: boolean,
+): Promise<Member> {
+  if (!builds) return { name, branch: null, worktree: null };
+  const place = `round-${from.round}/${slugOf(name)}`;
+  // Not among the notes: test runners skip every path with `.git` in it.
+  const path = resolve(host.home, host.settings.round.worktrees ?? `${host.home}.worktrees`, place);
+  const branch = `teamgate/${place}`;
+  const worktree = await host.git.addWorktree(path, branch, from.commit);
+  await installIn(host, worktree);
+  return { name, branch, worktree };
+}
+
+/** A failed install does not stop the round, as mending it may be one of the items. */
+async function installIn({ settings, git, machine, signal, say, show }: RoundHost, worktree: string): Promise<void> {
+  const { install } = settings.gates;
+  if (!install) return git.linkModules(worktree);
+  const { code } = await machine.run(install, { cwd: worktree, signal, onOutput: show });
+  stopIfAborted(signal);
+  if (code !== 0) say(`warning: gates.install exited with ${code} in ${worktree}; run it there again: ${install}`);
+}
+
+/** A branch that has nothing of its own, as after an earlier round on it, is brought up to date. */
+async function integrationTip(host: RoundHost, branch: string): Promise<string> {
+  const { worktree, git } = host;
+  const trunk = await trunkOf(worktree);
+  if (!trunk) throw new Failure("branch", "there is no default branch here", "commit to main, or git fetch origin");
+  if (branch === trunk.name || RESERVED.test(branch) || !(await git.isBranchName(branch))) {
+    const repair = "name a branch that is neither the default one nor one of Teamgate's own";
+    throw new Failure("branch", `"${branch}" cannot be a round's branch`, repair);
+  }
+  const existing = await tipOfBranch(host, branch);
+  let commit = existing;
+  for (const ref of [`refs/remotes/origin/${branch}`, `refs/heads/${trunk.name}`, trunk.commit]) {
+    const later = await worktree.resolve(ref);
+    if (later && (!commit || (await isAncestor(worktree, commit, later)))) commit = later;
+  }
+  commit ??= trunk.commit;
+  if (!existing) await git.createBranch(branch, commit);
+  else if (commit !== existing) await git.advance(branch, existing, commit);
+  return commit;
+}

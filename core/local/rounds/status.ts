@@ -1,0 +1,71 @@
+import type { RoundStatus } from "../../../schema/generated/reports/round.js";
+import { attempt } from "../../flows/attempt.js";
+import { Failure } from "../../report/failure.js";
+import { openMarkers } from "../checks/killed-pass.js";
+import { roundFindings } from "./findings.js";
+import { detailsOf } from "./items.js";
+import { lastRound, recordPath, tick } from "./record.js";
+import type { RoundHost } from "./round-host.js";
+import { shownState } from "./rules/liveness.js";
+import { standingOf } from "./rules/review-rules.js";
+import type { Round } from "./rules/round.js";
+
+export async function roundStatus(host: RoundHost): Promise<RoundStatus> {
+  const journal = await tick(host);
+  const round = lastRound(journal);
+  const { start, frozen, closed } = round;
+  return {
+    schema: { name: "teamgate.round", version: 1 },
+    round: start.round,
+    state: closed ? (closed.abandoned === null ? "closed" : "abandoned") : frozen ? "frozen" : "open",
+    mode: start.mode,
+    branch: start.branch,
+    integrator: start.integrator,
+    started_at: start.at,
+    record: `${host.notes.dir}/${recordPath(start.round)}`,
+    seats: [...round.seats.values()].map((seat) => ({
+      name: seat.name,
+      state: shownState(round, seat, closed ? Date.parse(closed.at) : journal.now, host.limits),
+      branch: seat.branch,
+      worktree: seat.worktree,
+      stopped: seat.lastBatch?.stopped_by ? `${seat.lastBatch.stopped_by}: ${seat.lastBatch.detail}` : null,
+    })),
+    items: [...round.items.values()].map((item) => ({
+      id: item.id,
+      state: item.progress.state,
+      seat: item.progress.seat,
+      ...(item.role !== null && { role: item.role }),
+      ...detailsOf(item),
+    })),
+    markers: (await openMarkers(host)).map(({ name }) => name),
+    findings: await findingsIn(host, round),
+    steps: latestSteps(round),
+  };
+}
+
+/** What passed before the latest freeze was about another commit. */
+export function latestSteps({ steps }: Round): RoundStatus["steps"] {
+  const current = steps.slice(
+    Math.max(
+      steps.findLastIndex(({ step }) => step === "freeze"),
+      0,
+    ),
+  );
+  return [...new Map(current.map(({ step, ok, detail, pull }) => [step, { step, ok, detail, pull }])).values()];
+}
+
+/** The rest of the status is still of use when the branch is gone. */
+async function findingsIn(host: RoundHost, round: Round): Promise<RoundStatus["findings"]> {
+  if (!round.reviews.some(({ type }) => type === "finding.raised")) return [];
+  const found = await attempt(() => roundFindings(host, round));
+  if (found instanceof Failure) {
+    host.say(`warning: the findings cannot be judged: ${found.message}`);
+    return [];
+  }
+  return found.findings.map((finding) => ({
+    id: finding.id,
+    title: finding.title,
+    severity: finding.severity,
+    state: standingOf(finding),
+  }));
+}

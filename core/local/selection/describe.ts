@@ -1,0 +1,82 @@
+import { counted } from "../../report/words.js";
+import type { Choice } from "./plan.js";
+import type { Selection } from "./select.js";
+
+export interface Selected extends Selection {
+  /** The commit that the working tree was compared with. */
+  base: string;
+  /** Files whose imports or path aliases could not be read. */
+  unparsed: string[];
+  /** The gate settings and package scripts that the change edits, and so runs its own version of. */
+  changedCommands: string[];
+  /** How many test files there are. */
+  total: number;
+}
+
+export function describeSelection(selection: Selected): string[] {
+  const { selected, deferred, hourly, exitIds } = selection;
+  return [
+    `${counted(selected.length, "test file")} selected, ${deferred.length} deferred`,
+    ...selected.map(({ file, reason }) => `  run    ${file} (${reason})`),
+    ...deferred.map(({ file, reason }) => `  defer  ${file} (${reason})`),
+    ...(hourly.length > 0 ? [`${counted(hourly.length, "more file")} left to the hourly suite`] : []),
+    ...(exitIds.length > 0 ? [`TEAM_EXIT_IDS=${exitIds.join(",")}`] : []),
+    ...selection.suite.map((path) => `${path} calls for the whole suite`),
+    ...blindSpots(selection),
+    ...selection.changedCommands.map(
+      (name) => `warning: this branch changes ${name}, and is checked with its own version`,
+    ),
+  ];
+}
+
+/** For showing: every path in it has been through `withhold`. */
+export function withheld(selection: Selected, withhold: (path: string) => string): Selected {
+  const shown = ({ file, reason }: Choice): Choice => ({
+    file: withhold(file),
+    reason: reason.replace(/(?<=^(?:imports|matches|loads|mapped from|suite for) ).*/s, (path) => withhold(path)),
+  });
+  return {
+    ...selection,
+    selected: selection.selected.map(shown),
+    deferred: selection.deferred.map(shown),
+    hourly: selection.hourly.map(shown),
+    changedCommands: selection.changedCommands.map((name) =>
+      withhold(name.replace(/(?<= in ).*/s, (path) => withhold(path))),
+    ),
+    unaccounted: selection.unaccounted.map(withhold),
+    unparsed: selection.unparsed.map(withhold),
+    suite: selection.suite.map(withhold),
+  };
+}
+
+/** The changed files that a pass says nothing about. */
+export function uncheckedIn({ unaccounted, suite }: Selected): string[] {
+  return suite.length > 0 ? [] : unaccounted;
+}
+
+/** A gate's last line. `swept` is how many of the tests left out are in a queued sweep. */
+export function describeLeftOut(selection: Selected, swept: number): string {
+  const { selected, deferred, hourly, suite, total, changedCommands } = selection;
+  const left = deferred.length + hourly.length;
+  const unchecked = uncheckedIn(selection).length;
+  const places = [
+    ...(swept > 0 ? [`${swept} queued for a sweep`] : []),
+    ...(left > swept ? [`${left - swept} left to the hourly suite`] : []),
+  ];
+  return [
+    `left out: ${counted(left, "test file")} that the change can reach${left > 0 ? ` (${places.join(", ")})` : ""}`,
+    ...(suite.length === 0 && total > selected.length + left
+      ? [`${total - selected.length - left} that it does not reach`]
+      : []),
+    ...(unchecked > 0 ? [`${counted(unchecked, "changed file")} not checked`] : []),
+    ...(changedCommands.length > 0 ? [`this branch changes ${changedCommands.join(", ")}`] : []),
+  ].join("; ");
+}
+
+function blindSpots({ unaccounted, unparsed, suite }: Selected): string[] {
+  if (suite.length > 0) return [];
+  return [
+    ...unaccounted.map((path) => `warning: no rule accounts for ${path}; give it tests under gates.map`),
+    ...unparsed.map((path) => `warning: ${path} could not be parsed, so tests that depend on it may be missed`),
+  ];
+}

@@ -1,0 +1,48 @@
+import type { Host } from "../../flows/host.js";
+import { openRepoContext, type RepoContext } from "../../flows/site.js";
+import { Failure } from "../../report/failure.js";
+import type { Administration } from "./github/ports.js";
+import type { Pin } from "./rules/rulesets.js";
+
+const ACTIONS_SLUG = "github-actions";
+
+/** Who posts the gates, as the user said it. `app` is a slug or an id. */
+export interface NamedHost {
+  app?: string;
+  action?: boolean;
+}
+
+/** The repository under its merged policy. Gates that are required with none would never report. */
+export async function adoptedContext(host: Host): Promise<RepoContext> {
+  const context = await openRepoContext(host);
+  if (!context) {
+    const message = `the default branch of ${host.repo.name} has no team file and no settings`;
+    throw new Failure("file", message, "run teamgate init, and merge what it writes first");
+  }
+  if (context.policyError) throw context.policyError;
+  return context;
+}
+
+/** The named host, else the one that the gates are `pinnedTo` already. */
+export async function findPin(
+  admin: Administration,
+  { app, action }: NamedHost,
+  pinnedTo: number | null,
+): Promise<Pin | null> {
+  const named = action ? ACTIONS_SLUG : (app ?? pinnedTo?.toString());
+  if (named === undefined) return null;
+  // GitHub Actions has another id on each Enterprise Server.
+  if (/^\d+$/.test(named)) {
+    const id = Number(named);
+    return { kind: id === (await admin.app(ACTIONS_SLUG))?.id ? "action" : "app", id, slug: null };
+  }
+  // A private App is hidden from most tokens, but an organization's owner sees its installation.
+  const found = (await admin.app(named)) ?? (await admin.installations())?.find(({ slug }) => slug === named);
+  if (!found)
+    throw new Failure(
+      "app",
+      `this token sees no App named ${named}`,
+      "pass --app with the App ID from its settings page",
+    );
+  return { kind: named === ACTIONS_SLUG ? "action" : "app", id: found.id, slug: named };
+}

@@ -1,0 +1,154 @@
+import { attempt } from "../../flows/attempt.js";
+import { integrationBranches, type RepoContext } from "../../flows/site.js";
+import { LEDGER_BRANCH } from "../../ledger/paths.js";
+import { Failure } from "../../report/failure.js";
+import { isObserved } from "../../report/observed.js";
+import { GATES } from "../../report/verdict.js";
+import { shortSha } from "../../report/words.js";
+import { SETTINGS_PATH } from "../../team/policy.js";
+import { isOwner } from "../../team/speaker.js";
+import { findPin, type NamedHost } from "./adopted-context.js";
+import { diagnoseSuites } from "./diagnose-suites.js";
+import type { Activity, Administration } from "./github/ports.js";
+import { mergedWorkflows } from "./merged-workflows.js";
+import { diagnoseObserved } from "./observed-gates.js";
+import { isAgentCommit, showsAgent } from "./rules/agent-traces.js";
+import { diagnoseGrants, diagnoseWorkflows, type Grants } from "./rules/diagnose-access.js";
+import {
+  diagnoseBypass,
+  diagnoseGates,
+  diagnoseLedger,
+  type Protection,
+  requiredOn,
+} from "./rules/diagnose-protection.js";
+import {
+  diagnoseHumans,
+  diagnoseOwner,
+  diagnoseReviewers,
+  diagnoseSquash,
+  diagnoseTrust,
+  diagnoseUnmarked,
+} from "./rules/diagnose-team.js";
+import {
+  AS_ADMIN,
+  type Diagnosis,
+  INSTALL_IT,
+  NAME_THE_HOST,
+  notInstalled,
+  orFine,
+  problem,
+  unchecked,
+} from "./rules/diagnosis.js";
+import { type Pin, pinnedId } from "./rules/rulesets.js";
+import type { Workflow } from "./rules/workflows.js";
+
+export interface Examination {
+  context: RepoContext;
+  admin: Administration;
+  activity: Activity;
+  host: NamedHost;
+  /** What this release needs of the App, and of the Action's workflow. */
+  wanted: { app: Grants; workflow: Workflow };
+}
+
+/** Looks for everything that would let work round the gates, or keep them from reporting. Writes nothing. */
+export async function diagnose(examination: Examination): Promise<Diagnosis[]> {
+  const { context, admin, activity, host } = examination;
+  const protections: Protection[] = [];
+  for (const branch of await integrationBranches(context)) {
+    if (await context.tipOf(branch))
+      protections.push({ branch, rulesets: await admin.rulesetsOn(branch), classic: await admin.classicOn(branch) });
+  }
+  const branches = protections.map(({ branch }) => branch);
+  const pin = await findPin(admin, host, pinnedId(protections.flatMap(requiredOn)));
+  const enforced = GATES.filter((gate) => !isObserved(context.policy, gate));
+  const nowhere = problem("gate-required", "no branch matches integration", `correct integration in ${SETTINGS_PATH}`);
+  return [
+    ...(branches.length === 0 ? [nowhere] : []),
+    ...(await diagnoseObserved(context)),
+    ...protections.flatMap((protection) => [
+      ...diagnoseGates(protection, pin, enforced),
+      ...diagnoseBypass(protection),
+    ]),
+    ...diagnoseLedger(await admin.rulesetsOn(LEDGER_BRANCH), pin, enforced),
+    ...(await diagnoseAccess(examination, pin, branches)),
+    ...(await diagnoseSuites(context, activity, branches)),
+    ...diagnoseReviewers(context.policy),
+    ...diagnoseTrust(context.policy),
+    ...(await diagnoseIdentities(context, activity)),
+    ...diagnoseSquash(await admin.squash(), context.policy),
+  ];
+}
+
+async function diagnoseAccess(
+  { context, admin, wanted }: Examination,
+  pin: Pin | null,
+  branches: string[],
+): Promise<Diagnosis[]> {
+  const neither = (why: string, repair: string): Diagnosis[] => [
+    unchecked("permissions", why, repair),
+    unchecked("events", why, repair),
+  ];
+  if (!pin) return neither("it is not known who posts the gates", NAME_THE_HOST);
+  if (pin.kind === "action") {
+    const workflows = await mergedWorkflows(context);
+    if (!workflows)
+      return neither(
+        "the default branch has more files than GitHub lists",
+        "compare your workflow with the one that teamgate init --workflow writes",
+      );
+    const suites = [...(context.policy.settings.suites ?? []), ...(context.policy.settings.policies.done.change ?? [])];
+    return diagnoseWorkflows(workflows, { wanted: wanted.workflow, branches, suites });
+  }
+
+  const installations = await admin.installations();
+  if (installations) {
+    const installed = installations.find(({ id }) => id === pin.id);
+    if (!installed) return [problem("permissions", notInstalled(pin), INSTALL_IT)];
+    return orFine(
+      diagnoseGrants(installed, wanted.app),
+      "permissions",
+      "the App has every permission and event that it needs",
+    );
+  }
+  // What an App asks for is the most that an installation can have granted.
+  const registered = pin.slug ? await admin.app(pin.slug) : null;
+  const repair =
+    "run this with the token of one of the organization's owners, or compare the installation's page with app.yml";
+  return [
+    ...(registered ? diagnoseGrants(registered, wanted.app) : []),
+    ...neither("the App's installation is hidden from this token", repair),
+  ];
+}
+
+async function diagnoseIdentities(
+  { repo, policy, about, tipOf }: RepoContext,
+  activity: Activity,
+): Promise<Diagnosis[]> {
+  const tip = await tipOf(about.defaultBranch);
+  const commits = tip ? await activity.commits(tip) : [];
+  // A merge's author is whoever pressed the button, and its message may quote the pull request.
+  const byAgents = commits.filter((commit) => commit.parentCount < 2 && isAgentCommit(commit, policy));
+  const pulls = await activity.pulls();
+  const used = new Map(policy.settings.shared.map((login) => [login, "by the settings"]));
+  for (const { authorLogin, hash } of byAgents.toReversed())
+    if (authorLogin) used.set(authorLogin, `commit ${shortSha(hash)}`);
+  for (const { opener, number, body } of pulls?.toReversed() ?? [])
+    if (showsAgent(body, policy)) used.set(opener, `#${number}`);
+
+  const owners = pulls ? [] : [unchecked("owner-account", "pull requests are hidden from this token", AS_ADMIN)];
+  for (const [login, where] of used) {
+    const role = policy.settings.owners ? "none" : await attempt(() => repo.roleOf(login));
+    if (role instanceof Failure)
+      owners.push(unchecked("owner-account", `agents use ${login}, whose role cannot be read`, AS_ADMIN));
+    else if (isOwner(login, role, policy.settings)) owners.push(diagnoseOwner(login, where, policy));
+  }
+  return [
+    ...diagnoseHumans(policy, byAgents, commits.length),
+    ...orFine(
+      [...owners, ...diagnoseUnmarked(policy)],
+      "owner-account",
+      "no agent used an owner's account in recent commits and pull requests",
+    ),
+  ];
+}

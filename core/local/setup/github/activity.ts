@@ -1,0 +1,44 @@
+import { type Api, PAGE } from "../../../adapters/github/api.js";
+import { hosted } from "../../../adapters/github/history.js";
+import { accountOf } from "../../../adapters/github/pulls.js";
+import { workflowsOf } from "../../../adapters/github/results.js";
+import { isSameName, ON_PULL_REQUEST } from "../../../markers/evidence.js";
+import { ifVisible } from "./administration.js";
+import type { Activity } from "./ports.js";
+
+const COMMIT_PAGES = 3;
+
+export function activityOf(api: Api): Activity {
+  const { pulls, repos } = api.rest;
+  return {
+    commits: (tip) => {
+      let read = 0;
+      return api.pages(
+        `commits from ${tip}`,
+        (where) => repos.listCommits({ ...where, sha: tip }),
+        (page) => page.map(hosted),
+        () => ++read === COMMIT_PAGES,
+      );
+    },
+
+    pulls: async () => {
+      const listed = await ifVisible(pulls.list({ ...api.where, state: "all", per_page: PAGE }));
+      return (
+        listed?.data.map(({ number, user, body }) => ({ number, opener: accountOf(user).login, body: body ?? "" })) ??
+        null
+      );
+    },
+
+    hasWorkflowRun: (name, branch) => ifVisible(hasWorkflowRun(api, name, branch)),
+  };
+}
+
+async function hasWorkflowRun(api: Api, name: string, branch: string): Promise<boolean> {
+  const { actions } = api.rest;
+  const workflows = await workflowsOf(api);
+  for (const { id } of workflows.filter((one) => isSameName(one.name, name) && one.state === "active")) {
+    const { data } = await actions.listWorkflowRuns({ ...api.where, workflow_id: id, branch, per_page: PAGE });
+    if (data.workflow_runs.some(({ event }) => !ON_PULL_REQUEST.test(event))) return true;
+  }
+  return false;
+}

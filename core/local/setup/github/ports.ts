@@ -1,0 +1,35 @@
+import type { HostedCommit } from "../../../signatures/hosted.js";
+import type { Grants } from "../rules/diagnose-access.js";
+import type { Binding, Classic } from "../rules/diagnose-protection.js";
+import type { Squash } from "../rules/diagnose-team.js";
+import type { Ruleset } from "../rules/rulesets.js";
+
+export interface App extends Grants {
+  id: number;
+  slug: string;
+}
+
+/** A repository's settings, for the CLI. Null stands for what the token cannot see. */
+export interface Administration {
+  /** The repository's own ruleset of this name, if it has one. */
+  rulesetNamed(name: string): Promise<Ruleset | undefined>;
+  saveRuleset(ruleset: Ruleset): Promise<void>;
+  deleteRuleset(ruleset: Ruleset): Promise<void>;
+  /** The active rulesets on a branch, which need not exist. The organization's are among them. */
+  rulesetsOn(branch: string): Promise<Binding[] | null>;
+  classicOn(branch: string): Promise<Classic | null>;
+  /** An App with what it asks for. */
+  app(slug: string): Promise<App | null>;
+  /** The Apps at work in the repository's organization, with what each was granted. */
+  installations(): Promise<App[] | null>;
+  squash(): Promise<Squash | null>;
+}
+
+/** What has lately happened in a repository, for the CLI. Null stands for what the token cannot see. */
+export interface Activity {
+  /** Newest first. */
+  commits(tip: string): Promise<HostedCommit[]>;
+  pulls(): Promise<{ number: number; opener: string; body: string }[] | null>;
+  /** Whether a workflow of this name ever ran for a branch, and not for a pull request. */
+  hasWorkflowRun(name: string, branch: string): Promise<boolean | null>;
+}

@@ -1,0 +1,70 @@
+import { inParallel } from "../../flows/in-parallel.js";
+import { readObserving } from "../../flows/observing.js";
+import { policyAt, type RepoContext } from "../../flows/site.js";
+import { Failure } from "../../report/failure.js";
+import { isObserved, wouldBeIn } from "../../report/observed.js";
+import { checkName, GATES, type Gate } from "../../report/verdict.js";
+import { counted } from "../../report/words.js";
+import { SETTINGS_PATH } from "../../team/policy.js";
+import { type Diagnosis, warning } from "./rules/diagnosis.js";
+import type { Pin } from "./rules/rulesets.js";
+
+const PULLS_NAMED = 10;
+
+/** A required gate that passes everything would only look like protection. Nor may a pass from that time remain. */
+export async function requireEnforced(context: RepoContext, pin: Pin, gates: readonly Gate[]): Promise<void> {
+  const observed = gates.filter((gate) => isObserved(context.policy, gate));
+  if (observed.length > 0) {
+    const enforced = gates.filter((gate) => !observed.includes(gate));
+    const others = enforced.length > 0 ? `. To require only the others, add --gates ${enforced.join(",")}` : "";
+    const repair = `${await howToEnforce(context, observed)}, and run this again${others}`;
+    throw new Failure("observed", observedText(observed), repair);
+  }
+
+  const stale = await pullsShowingObserved(context, pin, gates);
+  if (stale.length === 0) return;
+  const numbers = stale.slice(0, PULLS_NAMED).map((number) => `#${number}`);
+  const named = [...numbers, ...(stale.length > PULLS_NAMED ? ["and more"] : [])].join(", ");
+  const wait = pin.kind === "app" ? "wait for the App to judge them again" : "run the Teamgate workflow by hand";
+  throw new Failure(
+    "stale",
+    `an "Observing:" pass is still shown on ${counted(stale.length, "open pull request")}, which could merge on it: ${named}`,
+    `${wait}, or comment /teamgate recheck on each; then run this again`,
+  );
+}
+
+export async function diagnoseObserved(context: RepoContext): Promise<Diagnosis[]> {
+  const observed = GATES.filter((gate) => isObserved(context.policy, gate));
+  if (observed.length === 0) return [];
+  const repair = `when you are ready to enforce, ${await howToEnforce(context, observed)}, and run teamgate protect`;
+  return [warning("observe", observedText(observed), repair)];
+}
+
+function observedText(gates: readonly Gate[]): string {
+  const effect = gates.length > 1 ? "are observed, so they block" : "is observed, so it blocks";
+  return `${gates.map(checkName).join(", ")} ${effect} nothing`;
+}
+
+async function howToEnforce(context: RepoContext, gates: readonly Gate[]): Promise<string> {
+  const tip = await context.tipOf(context.about.defaultBranch);
+  const { line, parent } = await readObserving(policyAt(context, () => tip ?? context.about.defaultBranch));
+  const rest = context.policy.settings.policies.observe.filter((gate) => !gates.includes(gate));
+  const setting = `"observe: [${rest.join(", ")}]"`;
+  if (line === null)
+    return `add ${setting} under policies in ${SETTINGS_PATH}, which inherits the list from ${parent}; merge that`;
+  const where = `line ${line} of ${SETTINGS_PATH}`;
+  // Under `extends`, a file with no list of its own takes the shared one.
+  if (rest.length === 0 && !parent) return `remove the setting observe at ${where}, merge that`;
+  return `change the setting at ${where} to ${setting}, merge that`;
+}
+
+async function pullsShowingObserved({ repo }: RepoContext, pin: Pin, gates: readonly Gate[]): Promise<number[]> {
+  const found = await inParallel(await repo.pulls.open(), async ({ number, head }) => {
+    // Where the App has posted a check run, a status that the Action left under that name does not count.
+    const runs = pin.kind === "app" ? await repo.results.checkRuns(head.sha, pin.id) : [];
+    const posted = [...runs, ...(await repo.results.statuses(head.sha))];
+    const titles = gates.map((gate) => posted.find(({ name }) => name === checkName(gate))?.description ?? "");
+    return titles.some(wouldBeIn) ? [number] : [];
+  });
+  return found.flat().sort((a, b) => a - b);
+}

@@ -1,0 +1,69 @@
+import type { RepoContext } from "../../flows/site.js";
+import { Failure } from "../../report/failure.js";
+import type { Gate } from "../../report/verdict.js";
+import { findPin, type NamedHost } from "./adopted-context.js";
+import type { Administration } from "./github/ports.js";
+import { mergedWorkflows } from "./merged-workflows.js";
+import { requireEnforced } from "./observed-gates.js";
+import { INSTALL_IT, NAME_THE_HOST, notInstalled } from "./rules/diagnosis.js";
+import { planGates, planLedger, type RulesetPlan } from "./rules/ruleset-plans.js";
+import { checksIn, GATES_RULESET, LEDGER_RULESET, type Pin, pinnedId, type Ruleset } from "./rules/rulesets.js";
+import { wrongSourceIn } from "./rules/source.js";
+
+export interface ProtectionPlan {
+  pin: Pin;
+  /** In the order they are saved. The gates' comes last, as it records which App the ledger's must stop exempting. */
+  rulesets: RulesetPlan[];
+  notes: string[];
+}
+
+export const NEEDS_ADMIN =
+  "use the token of one of the repository's admins; a fine-grained one needs Administration: write";
+
+export async function ownRulesets(admin: Administration): Promise<{ gatesNow?: Ruleset; ledgerNow?: Ruleset }> {
+  const [gatesNow, ledgerNow] = [await admin.rulesetNamed(GATES_RULESET), await admin.rulesetNamed(LEDGER_RULESET)];
+  if (gatesNow?.bypass === null || ledgerNow?.bypass === null)
+    throw new Failure("denied", "this token may not edit the repository's rulesets", NEEDS_ADMIN);
+  return { gatesNow, ledgerNow };
+}
+
+/** Plans Teamgate's own two rulesets. No other is read or changed. */
+export async function planProtection(
+  context: RepoContext,
+  admin: Administration,
+  host: NamedHost,
+  gates: readonly Gate[],
+): Promise<ProtectionPlan> {
+  const { gatesNow, ledgerNow } = await ownRulesets(admin);
+  const formerId = pinnedId(checksIn(gatesNow?.rules ?? []));
+  const pin = await findPin(admin, host, formerId);
+  if (!pin) throw new Failure("invocation", "it is not known who posts the gates", NAME_THE_HOST);
+  // Gates that are pinned to an absent App would stop every merge.
+  if (pin.kind === "app" && (await admin.installations())?.every(({ id }) => id !== pin.id))
+    throw new Failure("app", notInstalled(pin), INSTALL_IT);
+
+  const workflows = pin.kind === "action" ? await mergedWorkflows(context) : null;
+  const misdirected = workflows?.find(({ postsGates, wrongSource }) => postsGates && wrongSource);
+  if (misdirected?.wrongSource) {
+    const { message, repair } = wrongSourceIn(misdirected.path, misdirected.wrongSource);
+    throw new Failure("workflow", message, repair);
+  }
+  await requireEnforced(context, pin, gates);
+  const isIdle = workflows?.every(({ postsGates }) => !postsGates);
+  const idle =
+    "no workflow on the default branch posts the gates, and nothing can merge until one does; teamgate init --workflow writes it";
+  return {
+    pin,
+    rulesets: [
+      planLedger(ledgerNow, pin, formerId),
+      planGates(gatesNow, pin, gates, context.policy.settings.integration),
+    ],
+    notes: [
+      ...(isIdle ? [idle] : []),
+      ...(gatesNow ? [] : ["required gates also refuse direct pushes, an admin's and a release job's included"]),
+      ...(pin.kind === "action"
+        ? ["with the Action alone, anyone with write access can add to the ledger, and any workflow can post a gate"]
+        : []),
+    ],
+  };
+}

@@ -1,0 +1,45 @@
+import type { Repository } from "../../flows/ports/repository.js";
+import { checkName, GATES, type Gate } from "../../report/verdict.js";
+import type { Administration } from "./github/ports.js";
+import { ownRulesets } from "./plan-protection.js";
+import type { RulesetPlan } from "./rules/ruleset-plans.js";
+import { withoutGates, withoutLocks } from "./rules/ruleset-removal.js";
+import { checksIn, GATES_RULESET, type RequiredCheck } from "./rules/rulesets.js";
+
+export interface RemovalPlan {
+  /** Those of Teamgate's two that exist. The gates' comes first, as it is the one that blocks people. */
+  rulesets: RulesetPlan[];
+  notes: string[];
+}
+
+/**
+ * With no `gates`, plans to remove all that `protect` made. It reads no policy, since a repository whose policy is
+ * invalid or deleted is the one that most needs its gates removed.
+ */
+export async function planRemoval(
+  repo: Repository,
+  admin: Administration,
+  gates: readonly Gate[] | undefined,
+): Promise<RemovalPlan> {
+  const { gatesNow, ledgerNow } = await ownRulesets(admin);
+  const rulesets = [
+    ...(gatesNow ? [withoutGates(gatesNow, gates ?? GATES)] : []),
+    ...(ledgerNow ? [gates ? { ruleset: ledgerNow, changes: [] } : withoutLocks(ledgerNow)] : []),
+  ];
+  return { rulesets, notes: await otherRules(admin, (await repo.about()).defaultBranch, gates ?? GATES) };
+}
+
+/** Tells of the rules that Teamgate did not make, and that go on requiring these gates. */
+async function otherRules(admin: Administration, branch: string, gates: readonly Gate[]): Promise<string[]> {
+  const noteOn = (rule: string, checks: readonly RequiredCheck[]): string[] => {
+    const names = gates.map(checkName).filter((name) => checks.some(({ context }) => context.toLowerCase() === name));
+    return names.length > 0 ? [`${rule} still requires ${names.join(", ")} on ${branch}; edit it on GitHub`] : [];
+  };
+  const others = (await admin.rulesetsOn(branch))?.filter(
+    ({ name }) => name.toLowerCase() !== GATES_RULESET.toLowerCase(),
+  );
+  return [
+    ...(others ?? []).flatMap(({ name, rules }) => noteOn(`the ruleset "${name}"`, checksIn(rules))),
+    ...noteOn("a branch protection rule", (await admin.classicOn(branch))?.checks ?? []),
+  ];
+}

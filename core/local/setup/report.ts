@@ -1,0 +1,88 @@
+import type { InitReport } from "../../../schema/generated/reports/init.js";
+import { clipped, counted, shortSha } from "../../report/words.js";
+
+// This quotes subjects, so it is for a local terminal and never for publishing.
+
+const MOST_SHOWN = 10;
+const DONE = { written: "wrote", proposed: "would write", kept: "kept the existing" };
+const ATTRIBUTIONS = {
+  any: "any (agents are known by their own marks, and nobody has to sign)",
+  signature: "signature (every commit and body needs a seat's signature)",
+};
+
+type ProposedTeam = NonNullable<InitReport["team"]>;
+
+export function describeSetup(report: InitReport, hasWorkflow: boolean): string[] {
+  const { files, team, attribution, agents, observed, suites, notes } = report;
+  const host = hasWorkflow ? "--action" : "--app <slug>";
+  const next = [
+    "Next:",
+    "  - Read these files, correct them, and merge them.",
+    ...(team && attribution === "signature"
+      ? ["  - Have agents sign: tell them to in their instructions, or run teamgate hook install."]
+      : []),
+    ...(observed.length > 0
+      ? [
+          "  - Read what the gates say on your open pull requests. Nobody is blocked.",
+          "  - To enforce a gate, take it out of policies.observe and merge that.",
+        ]
+      : []),
+    `  - Run teamgate protect ${host}`,
+  ];
+  return [
+    ...files.map(({ path, state }) => `${DONE[state]} ${path}`),
+    "",
+    ...(attribution ? [`Attribution: ${ATTRIBUTIONS[attribution]}`] : []),
+    ...(agents.length > 0
+      ? [`Commits by agent: ${agents.map(({ name, commits }) => `${name} ${commits}`).join(", ")}`]
+      : []),
+    ...(team ? describeSeats(team, attribution === "signature") : []),
+    ...(team && (attribution === "signature" || team.humans.length > 0) ? describeHumans(team) : []),
+    `Suites: ${suites.join(", ") || "none named, so they are the branch's other required checks"}`,
+    "",
+    ...describeRefusals(report),
+    ...(notes.length > 0 ? [""] : []),
+    ...notes.map((note) => `note: ${note}`),
+    ...(files.some(({ state }) => state === "written") ? ["", ...next] : []),
+  ];
+}
+
+function describeSeats({ seats }: ProposedTeam, mustSign: boolean): string[] {
+  const purpose = mustSign ? "or its commits are refused" : "so that it can review";
+  return [
+    seats.length > 0 ? "Seats:" : `Seats: none found. Add one for each agent, ${purpose}.`,
+    ...seats.map(({ name, display, role, lab }) => `  ${name}: ${display} · ${role} (${lab ?? "add its vendor"})`),
+  ];
+}
+
+function describeHumans({ humans, left_out }: ProposedTeam): string[] {
+  return [
+    humans.length > 0 ? "Humans, who need not sign:" : "Humans: none, so every commit needs a seat's signature.",
+    ...some(humans),
+    ...(left_out.length > 0
+      ? ["Left out of humans, since agents' commits name them (they are comments in the team file):"]
+      : []),
+    ...some(left_out.map(({ address, agent_commits }) => `${address} (${counted(agent_commits, "commit")})`)),
+  ];
+}
+
+function describeRefusals({ checked, refused, team }: InitReport): string[] {
+  if (checked === 0) return ["There is no commit to try these rules on."];
+  const reasons = new Map<string, number>();
+  for (const reason of refused.flatMap((commit) => commit.reasons)) reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
+  return [
+    `These rules would have refused ${refused.length} of the last ${counted(checked, "commit")}.`,
+    ...[...reasons].map(([reason, count]) => `  ${count} × ${reason}`),
+    ...some(refused.map(({ hash, subject }) => `${shortSha(hash)} ${clipped(subject, 80)}`)),
+    ...(team?.since && refused.length > 0
+      ? [`Commits up to ${shortSha(team.since)} pass, as the team file's since names it.`]
+      : []),
+  ];
+}
+
+function some(lines: readonly string[]): string[] {
+  return [
+    ...lines.slice(0, MOST_SHOWN),
+    ...(lines.length > MOST_SHOWN ? [`and ${lines.length - MOST_SHOWN} more`] : []),
+  ].map((line) => `  ${line}`);
+}

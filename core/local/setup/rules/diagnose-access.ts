@@ -1,0 +1,117 @@
+import picomatch from "picomatch";
+import { dig, isRecord } from "../../../documents/conform.js";
+import { type Diagnosis, orFine, problem, unchecked } from "./diagnosis.js";
+import { wrongSourceIn } from "./source.js";
+import { filterOf, RELAY_NAME, runsOnPush, type Workflow } from "./workflows.js";
+
+/** What an App may do, and what it is told of. */
+export interface Grants {
+  permissions: Readonly<Record<string, unknown>>;
+  events: readonly string[];
+}
+
+const LEVELS: readonly unknown[] = ["read", "write", "admin"];
+/** What GitHub listens for when `pull_request` has no `types`. Any other event then gets all of its own. */
+const USUAL_PULL_TYPES = ["opened", "synchronize", "reopened"];
+
+export function diagnoseGrants(granted: Grants, wanted: Grants): Diagnosis[] {
+  const where = "in the App's settings, under Permissions & events";
+  return [
+    ...lacking(granted.permissions, wanted.permissions).map((one) =>
+      problem(
+        "permissions",
+        `the App lacks the permission ${one}`,
+        `grant it ${where}, then accept the change on the installation`,
+      ),
+    ),
+    ...wanted.events
+      .filter((event) => !granted.events.includes(event))
+      .map((event) => problem("events", `the App is not sent the event ${event}`, `subscribe to it ${where}`)),
+  ];
+}
+
+export interface WorkflowNeeds {
+  /** The workflow that Teamgate ships. */
+  wanted: Workflow;
+  branches: readonly string[];
+  suites: readonly string[];
+}
+
+/** Compares the workflows that run Teamgate, among all of the default branch, with the one that it ships. */
+export function diagnoseWorkflows(all: readonly Workflow[], needs: WorkflowNeeds): Diagnosis[] {
+  const running = all.filter(({ postsGates }) => postsGates);
+  // A reviewer's workflow runs Teamgate too, on fewer events.
+  const [own] = running.toSorted((a, b) => b.events.size - a.events.size);
+  if (!own)
+    return [
+      problem(
+        "events",
+        "no workflow on the default branch posts the gates",
+        all.some(({ runsTeamgate }) => runsTeamgate)
+          ? "take publish: false out of Teamgate's step"
+          : "run teamgate init --workflow, and merge what it writes",
+      ),
+    ];
+
+  const { path } = own;
+  const relay = all.some(({ name }) => name === RELAY_NAME)
+    ? []
+    : [
+        problem(
+          "events",
+          `there is no workflow "${RELAY_NAME}", so forks and Dependabot get no verdict`,
+          "run teamgate init --workflow",
+        ),
+      ];
+  const events = unheard(own, all, needs).map((what) =>
+    problem("events", `${path} does not run on ${what}`, `add it under on: in ${path}`),
+  );
+  const sources = all.flatMap(({ path, wrongSource }) => (wrongSource ? [wrongSourceIn(path, wrongSource)] : []));
+  return [
+    ...sources.map(({ message, repair }) => problem("events", message, repair)),
+    ...diagnosePermissions(own, needs.wanted),
+    ...orFine([...events, ...relay], "events", `${path} runs on every event that Teamgate needs`),
+  ];
+}
+
+function diagnosePermissions({ path, permissions }: Workflow, wanted: Workflow): Diagnosis[] {
+  const needed = isRecord(wanted.permissions) ? wanted.permissions : {};
+  if (permissions === undefined) {
+    const repair = `give it these: ${lacking({}, needed).join(", ")}`;
+    return [unchecked("permissions", `${path} leaves its permissions to the repository's settings`, repair)];
+  }
+  const level = /^(read|write)-all$/.exec(String(permissions))?.[1];
+  const granted = Object.fromEntries(Object.keys(needed).map((name) => [name, level ?? dig(permissions, name)]));
+  const found = lacking(granted, needed).map((one) =>
+    problem("permissions", `${path} lacks the permission ${one}`, `add it under permissions: in ${path}`),
+  );
+  return orFine(found, "permissions", `${path} has every permission that Teamgate needs`);
+}
+
+function unheard(own: Workflow, all: readonly Workflow[], { wanted, branches, suites }: WorkflowNeeds): string[] {
+  const types = [...wanted.events.keys()].flatMap((event) => {
+    if (!own.events.has(event)) return [event];
+    const heard = filterOf(own, event, "types") ?? (event === "pull_request" ? USUAL_PULL_TYPES : null);
+    const missing = (filterOf(wanted, event, "types") ?? []).filter((type) => heard && !heard.includes(type));
+    return missing.map((type) => `${event} of type ${type}`);
+  });
+  const pushes = own.events.has("push") ? branches.filter((branch) => !runsOnPush(own, branch)) : [];
+  const listed = (filterOf(own, "workflow_run", "workflows") ?? []).filter(Boolean);
+  const isListed = (name: string): boolean =>
+    listed.some((pattern) => pattern.replace(/\\(.)/g, "$1") === name || picomatch.isMatch(name, pattern));
+  const awaited = [...suites, RELAY_NAME].map((name) => name.toLowerCase());
+  const runs = all.filter(
+    ({ name }) => own.events.has("workflow_run") && awaited.includes(name.toLowerCase()) && !isListed(name),
+  );
+  return [
+    ...types,
+    ...pushes.map((branch) => `push to ${branch}`),
+    ...runs.map(({ name }) => `workflow_run of ${name}`),
+  ];
+}
+
+function lacking(granted: Grants["permissions"], wanted: Grants["permissions"]): string[] {
+  return Object.entries(wanted)
+    .filter(([name, level]) => LEVELS.indexOf(granted[name]) < LEVELS.indexOf(level))
+    .map(([name, level]) => `${name}: ${level}`);
+}

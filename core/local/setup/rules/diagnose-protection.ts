@@ -1,0 +1,156 @@
+import { LEDGER_BRANCH } from "../../../ledger/paths.js";
+import { checkName, GATES, type Gate, isGateName } from "../../../report/verdict.js";
+import { AS_ADMIN, type Diagnosis, fine, NAME_THE_HOST, orFine, problem, unchecked, warning } from "./diagnosis.js";
+import {
+  type BypassActor,
+  checksIn,
+  isApp,
+  LEDGER_LOCKS,
+  locksFor,
+  nameOfPin,
+  type Pin,
+  type RequiredCheck,
+  type Ruleset,
+} from "./rulesets.js";
+
+/** An active ruleset, with only the rules that it puts on one branch. */
+export type Binding = Pick<Ruleset, "name" | "rules" | "bypass">;
+
+export interface Classic {
+  checks: RequiredCheck[];
+  /** Null when GitHub does not say. */
+  bindsAdmins: boolean | null;
+}
+
+/** Null stands for what the token cannot see. */
+export interface Protection {
+  branch: string;
+  rulesets: Binding[] | null;
+  classic: Classic | null;
+}
+
+/** The rules that refuse a plain commit which Teamgate makes through the API. */
+const STOPS_WRITES = [
+  "creation",
+  "update",
+  "pull_request",
+  "required_status_checks",
+  "merge_queue",
+  "required_deployments",
+  "workflows",
+];
+const ROLES: Record<number, string> = { 2: "maintain", 4: "write", 5: "admin" };
+const UNREADABLE = `${AS_ADMIN}; a private repository has rules only on a paid plan`;
+
+export function requiredOn({ rulesets, classic }: Protection): RequiredCheck[] {
+  return [...checksIn(rulesets?.flatMap(({ rules }) => rules) ?? []), ...(classic?.checks ?? [])];
+}
+
+/** `gates` are those that are enforced. An observed one is not meant to be required yet. */
+export function diagnoseGates(protection: Protection, pin: Pin | null, gates: readonly Gate[]): Diagnosis[] {
+  if (gates.length === 0) return [];
+  const { branch, rulesets, classic } = protection;
+  const found = gates.flatMap((gate) => {
+    const name = checkName(gate);
+    const checks = requiredOn(protection).filter(({ context }) => context.toLowerCase() === name);
+    const ids = checks.flatMap(({ integration_id }) => integration_id ?? []);
+    const repair = `run ${protectCommand(pin)} --gates ${gate}`;
+    const other = ids.find((id) => pin && id !== pin.id);
+    if (pin && other) {
+      const message = `${name} on ${branch} is pinned to the App ${other}, so a result from ${nameOfPin(pin)} does not count`;
+      return [problem("gate-pinned", message, `${repair}, and take the check out of any other rule`)];
+    }
+    if (ids.length > 0) return [];
+    if (!rulesets || !classic)
+      return [unchecked("gate-required", `the rules for ${name} on ${branch} cannot be read`, UNREADABLE)];
+    return checks.length === 0
+      ? [problem("gate-required", `${name} is not required on ${branch}, so it blocks nothing`, repair)]
+      : [problem("gate-pinned", `${name} on ${branch} is not pinned, so anyone with write access can pass it`, repair)];
+  });
+  const which = gates.length === GATES.length ? "all three gates" : gates.map(checkName).join(", ");
+  return orFine(found, "gate-required", `${branch} requires ${which}, pinned${pin ? ` to ${nameOfPin(pin)}` : ""}`);
+}
+
+export function diagnoseBypass(protection: Protection): Diagnosis[] {
+  const { branch, rulesets, classic } = protection;
+  const hasGate = (checks: readonly RequiredCheck[]): boolean => checks.some(({ context }) => isGateName(context));
+  const found = (rulesets ?? [])
+    .filter(({ rules }) => hasGate(checksIn(rules)))
+    .flatMap(({ name, bypass }) => {
+      if (!bypass)
+        return [unchecked("bypass", `who can bypass the ruleset "${name}" is hidden from this token`, AS_ADMIN)];
+      const repair = `empty the bypass list of the ruleset "${name}"; an owner's /teamgate waive is the recorded way past a gate`;
+      return bypass.length > 0
+        ? [problem("bypass", `${namesOf(bypass)} can bypass the gates on ${branch}`, repair)]
+        : [];
+    });
+  if (!rulesets || !classic) found.push(unchecked("bypass", `the rules of ${branch} cannot be read`, UNREADABLE));
+  if (classic && hasGate(classic.checks) && !classic.bindsAdmins) {
+    const repair = `in the branch protection rule of ${branch}, choose "Do not allow bypassing the above settings"`;
+    found.push(
+      classic.bindsAdmins === null
+        ? unchecked(
+            "bypass",
+            `whether admins can bypass the protection of ${branch} is hidden from this token`,
+            AS_ADMIN,
+          )
+        : problem("bypass", `admins can bypass the gates on ${branch}`, repair),
+    );
+  }
+  return hasGate(requiredOn(protection)) ? orFine(found, "bypass", `nobody can bypass the gates on ${branch}`) : found;
+}
+
+export function diagnoseLedger(
+  rulesets: readonly Binding[] | null,
+  pin: Pin | null,
+  gates: readonly Gate[],
+): Diagnosis[] {
+  if (!rulesets) return [unchecked("ledger", `the rules of ${LEDGER_BRANCH} cannot be read`, UNREADABLE)];
+  const locks = locksFor(pin?.kind ?? "action");
+  const open = locks.filter((type) => !rulesets.some((ruleset) => hasRule(ruleset, [type])));
+  const found = rulesets.flatMap((ruleset) => (pin ? diagnoseLock(ruleset, pin) : []));
+  if (open.length > 0) {
+    const message = `the ledger is unlocked: ${LEDGER_BRANCH} allows ${open.map((type) => LEDGER_LOCKS[type]).join(", ")}`;
+    // While every gate is observed, nothing rests on the ledger, and `protect` would refuse.
+    if (gates.length === 0)
+      return [warning("ledger", message, "teamgate protect locks it, once a gate is enforced"), ...found];
+    const only = gates.length < GATES.length ? ` --gates ${gates.join(",")}` : "";
+    return [problem("ledger", message, `run ${protectCommand(pin)}${only}`), ...found];
+  }
+  if (!pin) return [unchecked("ledger", "it is not known who should be able to write the ledger", NAME_THE_HOST)];
+  if (found.length > 0) return found;
+  const asAction =
+    "the ledger cannot be deleted or rewritten; with the Action alone, anyone with write access can add to it";
+  return [fine("ledger", pin.kind === "app" ? `only ${nameOfPin(pin)} can write the ledger` : asAction)];
+}
+
+function diagnoseLock(ruleset: Binding, pin: Pin): Diagnosis[] {
+  const { name, bypass } = ruleset;
+  const [locks, stops] = [hasRule(ruleset, locksFor(pin.kind)), hasRule(ruleset, STOPS_WRITES)];
+  if (!locks && !stops) return [];
+  if (!bypass) return [unchecked("ledger", `who can bypass the ruleset "${name}" is hidden from this token`, AS_ADMIN)];
+  if (stops && !bypass.some((actor) => isApp(actor, pin.id) && actor.bypass_mode !== "pull_request")) {
+    const repair = `exclude ${LEDGER_BRANCH} from that ruleset, then run ${protectCommand(pin)}`;
+    return [problem("ledger", `the ruleset "${name}" stops ${nameOfPin(pin)} from writing the ledger`, repair)];
+  }
+  const others = locks ? bypass.filter((actor) => pin.kind === "action" || !isApp(actor, pin.id)) : [];
+  const repair = `take them off the bypass list of the ruleset "${name}"`;
+  return others.length > 0 ? [problem("ledger", `${namesOf(others)} can bypass a lock on the ledger`, repair)] : [];
+}
+
+function hasRule({ rules }: Binding, types: readonly string[]): boolean {
+  return rules.some(({ type }) => types.includes(type));
+}
+
+function protectCommand(pin: Pin | null): string {
+  return `teamgate protect ${pin?.kind === "action" ? "--action" : `--app ${pin?.slug ?? pin?.id ?? "<slug>"}`}`;
+}
+
+function namesOf(actors: readonly BypassActor[]): string {
+  const nameOf = ({ actor_type: type, actor_id: id }: BypassActor): string => {
+    if (type === "RepositoryRole") return `the role ${ROLES[id ?? 0] ?? id}`;
+    if (type === "OrganizationAdmin") return "the organization's owners";
+    return type === "DeployKey" ? "deploy keys" : `the ${type === "Integration" ? "App" : type.toLowerCase()} ${id}`;
+  };
+  return actors.map(nameOf).join(", ");
+}

@@ -1,0 +1,106 @@
+import { counted, shortSha } from "../../../report/words.js";
+import { possibleReviewers } from "../../../review/reviewers.js";
+import type { Commit } from "../../../signatures/check.js";
+import { agentOfAddress } from "../../../team/agents.js";
+import { type Policy, SETTINGS_PATH, underPolicies } from "../../../team/policy.js";
+import { withOneReview } from "../../../team/settings.js";
+import type { Seat } from "../../../team/team.js";
+import { renderSignature } from "../../../team/template.js";
+import { type Diagnosis, fine, orFine, problem, unchecked, warning } from "./diagnosis.js";
+
+/** What a squash merge's message is made of. `off` where squash merging is not allowed. */
+export type Squash = "off" | "PR_BODY" | "COMMIT_MESSAGES" | "BLANK";
+
+export function diagnoseReviewers(policy: Policy): Diagnosis[] {
+  const { team, settings, commits } = policy;
+  if (team.seats.length === 0) return [fine("reviewers", "there are no seats, so people review")];
+  const count = settings.policies["review-count"];
+  // Where no review is required, a team still needs a seat that can give one.
+  const policies = withOneReview(settings.policies);
+  const lacksReviewers = (seat: Seat): boolean => {
+    const signature = renderSignature(commits.template, seat);
+    const signers = team.seats.filter((other) => renderSignature(commits.template, other) === signature);
+    const labs = new Set(signers.map(({ lab }) => lab));
+    const seats = new Set(signers.map(({ name }) => name.toLowerCase()));
+    const authors = { seats, labs, people: new Set<string>(), commitLabs: [[...labs]] };
+    return !possibleReviewers([], authors, underPolicies(policy, policies)).suffice;
+  };
+  const stranded = team.seats.filter(lacksReviewers).map(({ name }) => name);
+  if (stranded.length === 0) return [fine("reviewers", "other seats can review the work of every seat")];
+
+  const byLab = policies["review-lab"] === "other";
+  const message = `no ${byLab ? "other lab" : "other seat"} is able to give the ${counted(policies["review-count"], "review")} that work by ${stranded.join(", ")} ${count > 0 ? "needs" : "may need"}, so that falls to people`;
+  const repair = byLab
+    ? "add a seat of another lab and give every seat its vendor, or set review-lab: any"
+    : "add a seat with a signature of its own, or lower review-count";
+  return [(count > 0 ? problem : warning)("reviewers", message, repair)];
+}
+
+export function diagnoseTrust({ team, settings }: Policy): Diagnosis[] {
+  const declared = team.seats.filter(({ name }) => !settings.logins.has(name.toLowerCase())).map(({ name }) => name);
+  if (declared.length === 0) return [fine("trust", "no seat is on declared trust")];
+  const message = `on declared trust, so that any account with write access can speak as them: ${declared.join(", ")}`;
+  return [warning("trust", message, `give each an account of its own, under logins in ${SETTINGS_PATH}`)];
+}
+
+/** `byAgents` are the agents' among the `searched` newest commits. */
+export function diagnoseHumans({ team, settings }: Policy, byAgents: readonly Commit[], searched: number): Diagnosis[] {
+  if (settings.attribution === "any")
+    return [fine("human-address", "under attribution: any, an agent's mark counts whatever the commit's address")];
+  const repair = "take it out of identity.humans, or have agents commit under another address";
+  const found = [...team.humans].flatMap((address) => {
+    const commit = byAgents.find(({ authorEmail }) => authorEmail.toLowerCase() === address);
+    if (!commit && !agentOfAddress(address)) return [];
+    const message = `agents commit as ${address}${commit ? ` (${shortSha(commit.hash)})` : ""}, which is listed as human, so they need not sign`;
+    return [problem("human-address", message, repair)];
+  });
+  return orFine(found, "human-address", `no agent used a human's address in the last ${counted(searched, "commit")}`);
+}
+
+/** For an owner's account that agents were seen to use. */
+export function diagnoseOwner(login: string, where: string, { settings }: Policy): Diagnosis {
+  const used = `agents use the account of the owner ${login} (${where})`;
+  return settings.shared.includes(login)
+    ? warning(
+        "owner-account",
+        `${used}; it is under shared, which stops a mistake but not a lie`,
+        "give agents an account of their own",
+      )
+    : problem(
+        "owner-account",
+        `${used}, so one that forgets to sign a comment can speak as an owner`,
+        `add ${login} to shared in ${SETTINGS_PATH}, or give agents an account of their own`,
+      );
+}
+
+/** Under `attribution: any`, finding no agent on an owner's account does not show that there is none. */
+export function diagnoseUnmarked({ requiresSignatures, settings }: Policy): Diagnosis[] {
+  if (!requiresSignatures || settings.attribution !== "any" || settings.shared.length > 0) return [];
+  const message =
+    "some agents leave no mark, and no account is under shared; one that uses an owner's account speaks as that owner, except on the pull requests that the account opened";
+  return [warning("owner-account", message, `list each account that agents use under shared in ${SETTINGS_PATH}`)];
+}
+
+export function diagnoseSquash(squash: Squash | null, { requiresSignatures, settings }: Policy): Diagnosis[] {
+  if (!requiresSignatures) return [fine("squash", "there is no team file, so a squash has no signature to bury")];
+  if (settings.attribution === "any")
+    return [fine("squash", "under attribution: any, a squash needs no signature, and marks count anywhere in it")];
+  if (squash === null)
+    return [
+      unchecked(
+        "squash",
+        "the merge settings are hidden from this token",
+        "run this with a token that can write contents",
+      ),
+    ];
+  if (squash === "off") return [fine("squash", "squash merging is off")];
+  if (squash === "PR_BODY")
+    return [fine("squash", "a squash keeps the pull request's body with its signature, though not as a git trailer")];
+  const fate =
+    squash === "BLANK"
+      ? "drops every signature"
+      : "of several commits buries their signatures in its message, where git reads no trailer";
+  const repair =
+    "in the repository's settings, make the default squash message the pull request's title and description, or switch squash merging off";
+  return [problem("squash", `a squash ${fate}`, repair)];
+}

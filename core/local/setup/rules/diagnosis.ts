@@ -1,0 +1,36 @@
+import type { Diagnosis } from "../../../../schema/generated/reports/doctor.js";
+import { nameOfPin, type Pin } from "./rulesets.js";
+
+export type { Diagnosis };
+
+type Topic = Diagnosis["check"];
+
+export function fine(check: Topic, message: string): Diagnosis {
+  return { check, state: "ok", message, repair: null };
+}
+
+/** The gates can be got round, or cannot work. */
+export function problem(check: Topic, message: string, repair: string): Diagnosis {
+  return { check, state: "problem", message, repair };
+}
+
+/** A weakness that a team may have chosen. */
+export function warning(check: Topic, message: string, repair: string): Diagnosis {
+  return { check, state: "warning", message, repair };
+}
+
+export function unchecked(check: Topic, message: string, repair: string): Diagnosis {
+  return { check, state: "not-checked", message, repair };
+}
+
+export function orFine(found: Diagnosis[], check: Topic, message: string): Diagnosis[] {
+  return found.length > 0 ? found : [fine(check, message)];
+}
+
+export function notInstalled(pin: Pin): string {
+  return `${nameOfPin(pin)} is not installed in the organization, or is suspended`;
+}
+
+export const INSTALL_IT = "install or unsuspend it from its page on GitHub";
+export const AS_ADMIN = "run this with the token of one of the repository's admins";
+export const NAME_THE_HOST = "pass --app <slug or id>, or --action";

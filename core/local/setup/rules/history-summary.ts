@@ -1,0 +1,69 @@
+import type { Commit } from "../../../signatures/check.js";
+import { linesOf } from "../../../signatures/lines.js";
+import { marksOf } from "../../../team/marks.js";
+import type { Policy } from "../../../team/policy.js";
+import { isAgentCommit, isMachineAddress, loginOfAddress } from "./agent-traces.js";
+
+/** The team is proposed from this many of the newest commits. Older ones only cast doubt on an address. */
+export const RECENT_COMMITS = 1000;
+/** Whether a team signs is judged by this many of its agents' newest commits, as it may have started lately. */
+const HABIT_COMMITS = 100;
+
+export interface Address {
+  address: string;
+  /** How many agents' commits name it, as author or co-author. */
+  agentCommits: number;
+}
+
+/** What a history shows of who works in a repository. It takes commits newest first, and keeps only the recent ones. */
+export class HistorySummary {
+  readonly recent: Commit[] = [];
+  private readonly agentCommits = new Map<string, number>();
+
+  constructor(private readonly policy: Policy) {}
+
+  add(commit: Commit): void {
+    if (this.recent.length < RECENT_COMMITS) this.recent.push(commit);
+    if (!isAgentCommit(commit, this.policy)) return;
+    const coauthors = [...commit.message.matchAll(/^co-authored-by:[^<\n]*<([^>\n]+)>/gim)].map(([, one = ""]) => one);
+    for (const address of new Set([commit.authorEmail, ...coauthors].map((one) => one.toLowerCase())))
+      this.agentCommits.set(address, (this.agentCommits.get(address) ?? 0) + 1);
+  }
+
+  /** Whether at least half of the agents' newest commits are signed. A stray signature is no reason to refuse the rest. */
+  isSigned(): boolean {
+    const byAgents = this.recent
+      .filter((commit) => commit.parentCount < 2 && isAgentCommit(commit, this.policy))
+      .slice(0, HABIT_COMMITS);
+    const signed = byAgents.filter(({ message }) => linesOf(message).some(this.policy.commits.hasShape));
+    return signed.length > 0 && signed.length * 2 >= byAgents.length;
+  }
+
+  /** How many recent commits carry each agent's mark, the most active first. */
+  agents(): { name: string; commits: number }[] {
+    const names = this.recent.flatMap((commit) => [...new Set(marksOf(commit).map(({ agent }) => agent.name))]);
+    return tally(names).map(([name, commits]) => ({ name, commits }));
+  }
+
+  /** The people's accounts that agents recently committed under, as far as no-reply addresses tell. */
+  sharedLogins(): string[] {
+    const used = this.recent.filter(
+      (commit) => !isMachineAddress(commit.authorEmail) && isAgentCommit(commit, this.policy),
+    );
+    return tally(used.flatMap(({ authorEmail }) => loginOfAddress(authorEmail) ?? [])).map(([login]) => login);
+  }
+
+  /** The recent authors that could be people, the most active first. */
+  addresses(): Address[] {
+    return tally(this.recent.map(({ authorEmail }) => authorEmail.toLowerCase()))
+      .filter(([address]) => address.trim() !== "" && !isMachineAddress(address))
+      .map(([address]) => ({ address, agentCommits: this.agentCommits.get(address) ?? 0 }));
+  }
+}
+
+/** Each value with its count, the most frequent first. */
+function tally(values: readonly string[]): [string, number][] {
+  const counts = new Map<string, number>();
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return [...counts].sort(([, a], [, b]) => b - a);
+}

@@ -1,0 +1,117 @@
+import { Document } from "yaml";
+import { GATES } from "../../../report/verdict.js";
+import { counted } from "../../../report/words.js";
+import type { Settings } from "../../../team/settings.js";
+import type { Address } from "./history-summary.js";
+import type { ProposedSeat } from "./proposed-seats.js";
+import { RECOMMENDED, type Recommendation } from "./recommended.js";
+import { schemaAddress } from "./source.js";
+
+export const TEAM_PATH = ".github/team.yaml";
+
+export interface ProposedTeam {
+  seats: readonly ProposedSeat[];
+  humans: readonly string[];
+  leftOut: readonly Address[];
+  /** Null in a repository with no commit. */
+  since: string | null;
+  attribution: Settings["attribution"];
+}
+
+export interface ProposedSettings {
+  /** Null with no team file, where nothing is attributed. */
+  attribution: Settings["attribution"] | null;
+  suites: readonly string[];
+  /** Accounts that agents were seen to use. */
+  shared: readonly string[];
+  observe: boolean;
+}
+
+const OBSERVE: Recommendation = {
+  section: "policies",
+  key: "observe",
+  value: [...GATES],
+  comment: "These gates say what they would decide, and block nobody. Take one out to enforce it.",
+};
+
+const ATTRIBUTION_COMMENTS = {
+  any: "A commit's authors are the agents that its own marks name, such as a co-author line. Nobody has to sign.",
+  signature: "Every commit and body needs a seat's signature, as this history has them. With any, marks are enough.",
+};
+
+/** A value on one line, quoted where YAML needs it. */
+export function inline(value: unknown): string {
+  return new Document(value, { flow: true })
+    .toString({ lineWidth: 0, flowCollectionPadding: !Array.isArray(value) })
+    .trim();
+}
+
+function schemaComment(name: string): string {
+  return `# yaml-language-server: $schema=${schemaAddress(name)}`;
+}
+
+/** An address that was left out is there as a comment, so that listing it is one keystroke. */
+function humansLines({ humans, leftOut, attribution }: ProposedTeam): string[] {
+  if (attribution === "any" && humans.length === 0) return [];
+  return [
+    "  # Commits from these addresses need no signature. List none that an agent commits under.",
+    `  humans:${humans.length + leftOut.length === 0 ? " []" : ""}`,
+    ...humans.map((address) => `    - ${inline(address)}`),
+    ...leftOut.map(
+      ({ address, agentCommits }) => `    # - ${inline(address)} # on ${counted(agentCommits, "commit")} by agents`,
+    ),
+  ];
+}
+
+export function teamText(team: ProposedTeam): string {
+  const { seats, since, attribution } = team;
+  const identity = [
+    ...(since ? ["  # This commit and all before it are not checked.", `  since: "${since}"`] : []),
+    ...humansLines(team),
+  ];
+  const example = { name: "claude", role: "implementer", model: "Claude Opus", version: "5", vendor: "anthropic" };
+  return [
+    schemaComment("team"),
+    "format: 1",
+    "",
+    ...(identity.length > 0 ? ["identity:", ...identity, ""] : []),
+    ...(attribution === "any"
+      ? ["# A seat is an author of every commit that carries the mark of the agent in its cli."]
+      : ['# A seat signs with the trailer "Agent: <model> <version> · <role>", or its display for the first two.']),
+    "# Its vendor is its lab: for a tool that runs others' models, put the lab of the model you use.",
+    ...(seats.length === 0 ? [`# For example: - ${inline(example)}`] : []),
+    `seats:${seats.length === 0 ? " []" : ""}`,
+    ...seats.map((seat) => `  - ${inline(seat)}`),
+    "",
+  ].join("\n");
+}
+
+export function settingsText({ attribution, suites, shared, observe }: ProposedSettings): string {
+  return [
+    schemaComment("settings"),
+    "",
+    ...(attribution ? [`# ${ATTRIBUTION_COMMENTS[attribution]}`, `attribution: ${attribution}`, ""] : []),
+    "# When one of these fails on the default branch, it is marked red. Once red-marker is required, that stops merges.",
+    suites.length > 0
+      ? `suites: ${inline(suites)}`
+      : "# suites: [CI]   # Unset, they are the branch's other required checks.",
+    "",
+    "# List each person's account that agents also use, so that an agent's comment is never taken for an owner's.",
+    `# shared: ${inline(shared.length > 0 ? shared : ["your-login"])}`,
+    "",
+    "# Refuses links to any agent's conversations. Most hosted agents put one in every pull request.",
+    "# forbid: [agent-links]",
+    "",
+    ...sectionLines(observe ? [OBSERVE, ...RECOMMENDED] : RECOMMENDED),
+  ].join("\n");
+}
+
+function sectionLines(rows: readonly Recommendation[]): string[] {
+  return [...new Set(rows.map(({ section }) => section))].flatMap((section) => [
+    `${section}:`,
+    ...rows
+      .filter((row) => row.section === section)
+      .flatMap(({ key, value, comment }) => [`  # ${comment}`, `  ${key}: ${inline(value)}`]),
+    "",
+  ]);
+}

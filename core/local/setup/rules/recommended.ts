@@ -1,0 +1,26 @@
+import type { SettingsFile } from "../../../../schema/generated/settings.js";
+import type { Policies } from "../../../team/settings.js";
+
+/** One line of the settings that `init` writes, with the comment above it. */
+export type Recommendation = { comment: string } & (
+  | { [Key in keyof Policies]: { section: "policies"; key: Key; value: Policies[Key] } }[keyof Policies]
+  | { [Key in keyof Gates]: { section: "gates"; key: Key; value: Gates[Key] } }[keyof Gates]
+);
+
+type Gates = Required<NonNullable<SettingsFile["gates"]>>;
+
+/** What a new repository should start with, where that differs from the default. */
+export const RECOMMENDED: readonly Recommendation[] = [
+  {
+    section: "policies",
+    key: "red-clears",
+    value: "on-green",
+    comment: "Merges go on once the failed suite passes again.",
+  },
+  {
+    section: "gates",
+    key: "selection",
+    value: "complete",
+    comment: "The local gates run every test that a change can reach, with no cap.",
+  },
+];

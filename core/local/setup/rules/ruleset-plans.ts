@@ -1,0 +1,127 @@
+import picomatch from "picomatch";
+import { LEDGER_BRANCH } from "../../../ledger/paths.js";
+import { Failure } from "../../../report/failure.js";
+import { checkName, type Gate, isGateName } from "../../../report/verdict.js";
+import { matcherOf } from "../../../review/review-line.js";
+import {
+  checksIn,
+  GATES_RULESET,
+  isApp,
+  LEDGER_LOCKS,
+  LEDGER_RULESET,
+  locksFor,
+  nameOfPin,
+  type Pin,
+  type Ruleset,
+} from "./rulesets.js";
+
+/** A ruleset as it should be, and how that differs from now. No changes means nothing to write. */
+export interface RulesetPlan {
+  ruleset: Ruleset;
+  changes: string[];
+}
+
+/** Adds gates and pins them all. Whatever else the ruleset holds stays. */
+export function planGates(
+  now: Ruleset | undefined,
+  pin: Pin,
+  gates: readonly Gate[],
+  integration: readonly string[] | null,
+): RulesetPlan {
+  const plan = covering(now, GATES_RULESET, refsOf(integration));
+  const { rules } = plan.ruleset;
+  const rule = rules.find(({ type }) => type === "required_status_checks") ?? { type: "required_status_checks" };
+  if (!rules.includes(rule)) rules.push(rule);
+
+  const checks = checksIn([rule]);
+  const present = checks.map(({ context }) => context).filter(isGateName);
+  const names = [...new Set([...present.map((name) => name.toLowerCase()), ...gates.map(checkName)])];
+  for (const name of names) {
+    const old = checks.find(({ context }) => context.toLowerCase() === name);
+    if (old?.integration_id !== pin.id)
+      plan.changes.push(old ? `pin ${name} to ${nameOfPin(pin)}` : `require ${name} from ${nameOfPin(pin)}`);
+  }
+  rule.parameters = {
+    strict_required_status_checks_policy: false,
+    // No gate ever reports on the commit that a release branch starts from.
+    do_not_enforce_on_create: true,
+    ...rule.parameters,
+    required_status_checks: [
+      ...checks.filter(({ context }) => !isGateName(context)),
+      ...names.map((context) => ({ context, integration_id: pin.id })),
+    ],
+  };
+  return plan;
+}
+
+/** `formerId` is the App that the gates were pinned to until now. */
+export function planLedger(now: Ruleset | undefined, pin: Pin, formerId: number | null): RulesetPlan {
+  const { ruleset, changes } = covering(now, LEDGER_RULESET, { include: [`refs/heads/${LEDGER_BRANCH}`], exclude: [] });
+  for (const [type, act] of Object.entries(LEDGER_LOCKS)) {
+    const isWanted = locksFor(pin.kind).includes(type);
+    if (isWanted === ruleset.rules.some((rule) => rule.type === type)) continue;
+    const rule = type === "update" ? { type, parameters: { update_allows_fetch_and_merge: false } } : { type };
+    ruleset.rules = isWanted ? [...ruleset.rules, rule] : ruleset.rules.filter((other) => other.type !== type);
+    changes.push(isWanted ? `forbid ${act}` : `allow ${act}, which the Action needs`);
+  }
+
+  let bypass = ruleset.bypass ?? [];
+  if (formerId !== pin.id && bypass.some((actor) => isApp(actor, formerId))) {
+    bypass = bypass.filter((actor) => !isApp(actor, formerId));
+    changes.push(`no longer exempt the App ${formerId}`);
+  }
+  if (pin.kind === "app" && !bypass.some((actor) => isApp(actor, pin.id) && actor.bypass_mode !== "pull_request")) {
+    const app = { actor_type: "Integration", actor_id: pin.id, bypass_mode: "always" };
+    bypass = [...bypass.filter((actor) => !isApp(actor, pin.id)), app];
+    changes.push(`exempt ${nameOfPin(pin)}, which writes the ledger`);
+  }
+  return { ruleset: { ...ruleset, bypass }, changes };
+}
+
+type Refs = Pick<Ruleset, "include" | "exclude">;
+
+function covering(now: Ruleset | undefined, name: string, { include, exclude }: Refs): RulesetPlan {
+  const old: Ruleset = now
+    ? structuredClone(now)
+    : { id: null, name, isActive: true, include: [], exclude: [], rules: [], bypass: [] };
+  const added = include.filter((ref) => !old.include.includes(ref) || old.exclude.includes(ref));
+  const spared = exclude.filter((ref) => !old.exclude.includes(ref));
+  return {
+    ruleset: {
+      ...old,
+      isActive: true,
+      include: [...new Set([...old.include, ...added])],
+      exclude: [...old.exclude.filter((ref) => !added.includes(ref)), ...spared],
+    },
+    changes: [
+      ...(old.isActive ? [] : ["switch it on"]),
+      ...added.map((ref) => `apply to ${ref === "~DEFAULT_BRANCH" ? "the default branch" : ref}`),
+      ...spared.map((ref) => `leave out ${ref}`),
+    ],
+  };
+}
+
+function refsOf(integration: readonly string[] | null): Refs {
+  if (!integration) return { include: ["~DEFAULT_BRANCH"], exclude: [] };
+  const include = integration.filter((glob) => !glob.startsWith("!")).map(patternOf);
+  if (include.length === 0) throw new Failure("branches", "integration names no branch", "list one, or remove the key");
+  // No gate ever reports on the ledger's commits, so requiring one there would stop every write.
+  const ledger = matcherOf(integration)(LEDGER_BRANCH) ? [LEDGER_BRANCH] : [];
+  const exclude = integration.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
+  return { include, exclude: [...exclude, ...ledger].map(patternOf) };
+}
+
+/** Rulesets match with fnmatch, which has no braces, and where a final `**` stops at a slash. */
+function patternOf(glob: string): string {
+  const { isBrace, isExtglob } = picomatch.scan(glob, { scanToEnd: true });
+  if (isBrace || isExtglob)
+    throw new Failure(
+      "branches",
+      `a ruleset cannot express the integration pattern ${glob}`,
+      "list its branches one by one",
+    );
+  return `refs/heads/${glob
+    .replace(/^\//, "")
+    .replace(/\/$/, "/**")
+    .replace(/(?<=^|\/)\*\*$/, "**/*")}`;
+}

@@ -1,0 +1,70 @@
+import { isGateName } from "../../../report/verdict.js";
+
+export const GATES_RULESET = "Teamgate gates";
+export const LEDGER_RULESET = "Teamgate ledger";
+
+export interface RequiredCheck {
+  context: string;
+  integration_id?: number;
+}
+
+/** As GitHub gives it, so that a rule Teamgate knows nothing of is sent back whole. */
+export interface Rule {
+  type: string;
+  parameters?: { required_status_checks?: RequiredCheck[]; [other: string]: unknown };
+}
+
+export interface BypassActor {
+  actor_type: string;
+  actor_id?: number | null;
+  bypass_mode?: string;
+}
+
+export interface Ruleset {
+  /** Null until it is created. */
+  id: number | null;
+  name: string;
+  isActive: boolean;
+  include: string[];
+  exclude: string[];
+  rules: Rule[];
+  /** Null when the token may not edit the ruleset, as GitHub then hides them. */
+  bypass: BypassActor[] | null;
+}
+
+/** Who posts the gates: the App, or GitHub Actions. */
+export interface Pin {
+  kind: "app" | "action";
+  id: number;
+  slug: string | null;
+}
+
+export const LEDGER_LOCKS: Record<string, string> = {
+  deletion: "deletion",
+  non_fast_forward: "force-pushes",
+  creation: "creation",
+  update: "pushes",
+};
+
+/** Every workflow has the same identity, so with the Action alone no rule can tell Teamgate's writes from others. */
+export function locksFor(kind: Pin["kind"]): string[] {
+  return Object.keys(LEDGER_LOCKS).slice(0, kind === "app" ? 4 : 2);
+}
+
+export function nameOfPin({ kind, id, slug }: Pin): string {
+  return kind === "action" ? "GitHub Actions" : `the App ${slug ? `${slug} (${id})` : id}`;
+}
+
+export function checksIn(rules: readonly Rule[]): RequiredCheck[] {
+  return rules.flatMap(({ parameters }) => parameters?.required_status_checks ?? []);
+}
+
+/** The one App that these checks pin the gates to, if there is one. */
+export function pinnedId(checks: readonly RequiredCheck[]): number | null {
+  const ids = new Set(checks.flatMap((check) => (isGateName(check.context) && check.integration_id) || []));
+  return ids.size === 1 ? ([...ids][0] ?? null) : null;
+}
+
+export function isApp({ actor_type, actor_id }: BypassActor, id: number | null): boolean {
+  return actor_type === "Integration" && actor_id === id;
+}

@@ -1,0 +1,91 @@
+import picomatch from "picomatch";
+import * as format from "../../../../schema/generated/workflow.js";
+import { dig, isRecord } from "../../../documents/conform.js";
+import { readDocument } from "../../../documents/read-document.js";
+import { inline } from "./proposed-files.js";
+import { isWrongSource } from "./source.js";
+
+export const WORKFLOWS_FOLDER = ".github/workflows";
+export const RELAY_NAME = "Teamgate relay";
+
+/** What Teamgate needs to know of a GitHub Actions workflow. */
+export interface Workflow {
+  path: string;
+  name: string;
+  /** Each event, with its filters. */
+  events: ReadonlyMap<string, unknown>;
+  jobs: string[];
+  /** What its steps run in a shell. */
+  commands: string[];
+  runsTeamgate: boolean;
+  /** The `uses` of a Teamgate step that does not lead to Teamgate. */
+  wrongSource: string | null;
+  /** False also beside the App, where the Action runs with `publish: false`. */
+  postsGates: boolean;
+  /** As they hold for the job that runs Teamgate. Undefined leaves them to the repository's settings. */
+  permissions: unknown;
+}
+
+export function isWorkflowPath(path: string): boolean {
+  return /^\.github\/workflows\/[^/]+\.ya?ml$/.test(path);
+}
+
+/** Null for a file that is no workflow. */
+export function readWorkflow(path: string, text: string): Workflow | null {
+  const { value } = readDocument(path, text, format);
+  if (!value) return null;
+  const { on, jobs } = value;
+  const usesOf = (step: unknown): string => String(dig(step, "uses") ?? "");
+  // A fork may have another name, so the shipped step also has an id.
+  const usesTeamgate = (step: unknown): boolean =>
+    /(^|\/)teamgate(@|$)/i.test(usesOf(step)) || (usesOf(step) !== "" && dig(step, "id") === "teamgate");
+  const stepIn = (job: unknown): unknown => [dig(job, "steps")].flat().find(usesTeamgate);
+  const job = (isRecord(jobs) ? Object.values(jobs) : []).find(stepIn);
+  return {
+    path,
+    // GitHub calls a workflow that has no name by its path.
+    name: value.name || path,
+    events: new Map(isRecord(on) ? Object.entries(on) : stringsOf(on).map((event) => [event, null])),
+    jobs: isRecord(jobs) ? Object.keys(jobs) : [],
+    commands: (isRecord(jobs) ? Object.values(jobs) : [])
+      .flatMap((one) => dig(one, "steps"))
+      .flatMap((step) => stringsOf(dig(step, "run"))),
+    runsTeamgate: job !== undefined,
+    wrongSource: isWrongSource(usesOf(stepIn(job))) ? usesOf(stepIn(job)) : null,
+    postsGates: job !== undefined && !/^false$/i.test(String(dig(stepIn(job), "with", "publish"))),
+    permissions: dig(job, "permissions") ?? value.permissions,
+  };
+}
+
+/** A filter of an event, such as `types`. Null where it is not given. */
+export function filterOf({ events }: Workflow, event: string, filter: string): string[] | null {
+  const given = dig(events.get(event), filter);
+  return given === undefined || given === null ? null : stringsOf(given);
+}
+
+export function runsOnPush(workflow: Workflow, branch: string): boolean {
+  const filter = (name: string): string[] | null => filterOf(workflow, "push", name);
+  // The last pattern that matches decides.
+  const matches = (patterns: string[]): boolean =>
+    patterns
+      .findLast((one) => /[^!]/.test(one) && picomatch.isMatch(branch, one.replace(/^!/, "")))
+      ?.startsWith("!") === false;
+  const [only, except] = [filter("branches"), filter("branches-ignore")];
+  if (!workflow.events.has("push")) return false;
+  if (only) return matches(only);
+  return except ? !matches(except) : !filter("tags") && !filter("tags-ignore");
+}
+
+/** The shipped workflow, listening to these workflows and branches. */
+export function filledWorkflow(template: string, workflows: readonly string[], branches: readonly string[]): string {
+  // Entries of `workflows` are patterns, so a name such as "C++ tests" must be escaped.
+  const names = [...workflows, RELAY_NAME].map((name) => name.replace(/[\\*+?![\]]/g, "\\$&"));
+  return template
+    .replace(/^# Copy this to \S+ and r/, "# R")
+    .replace(/(?<=^ +workflows: ).*/m, () => inline(names))
+    .replace(/(?<=^ +branches: ).*/m, () => inline(branches.map((glob) => glob.replace(/\/$/, "/**"))));
+}
+
+function stringsOf(value: unknown): string[] {
+  return [value].flat().filter((item) => typeof item === "string");
+}

@@ -1,0 +1,44 @@
+import { chmod, mkdir, readdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { dig } from "../../documents/conform.js";
+import { Failure, messageOf } from "../../report/failure.js";
+import type { Files } from "./ports/files.js";
+
+const MAX_BYTES = 16 * 1024 * 1024;
+
+export const diskFiles: Files = {
+  async read(path: string): Promise<string | null> {
+    try {
+      if ((await stat(path)).size > MAX_BYTES) throw new Error("it is larger than 16 MiB");
+      // Fatal, since a caller may write the text back, and a replaced byte would then be lost.
+      return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(await readFile(path));
+    } catch (error) {
+      if (dig(error, "code") === "ENOENT") return null;
+      throw new Failure("unreadable", `${path} cannot be read: ${messageOf(error)}`);
+    }
+  },
+
+  async write(path: string, text: string): Promise<void> {
+    await mkdir(dirname(path), { recursive: true });
+    const target = await realpath(path).catch(() => path);
+    const before = await stat(target).catch(() => null);
+    const draft = `${target}.${process.pid}.tmp`;
+    try {
+      await writeFile(draft, text);
+      if (before) await chmod(draft, before.mode);
+      await rename(draft, target);
+    } finally {
+      await rm(draft, { force: true });
+    }
+  },
+
+  async list(folder: string): Promise<string[]> {
+    const entries = await readdir(folder, { withFileTypes: true }).catch((error: unknown) => {
+      if (dig(error, "code") === "ENOENT") return [];
+      throw new Failure("unreadable", `${folder} cannot be read: ${messageOf(error)}`);
+    });
+    const below = async (name: string): Promise<string[]> =>
+      (await diskFiles.list(join(folder, name))).map((path) => `${name}/${path}`);
+    return (await Promise.all(entries.map((entry) => (entry.isDirectory() ? below(entry.name) : [entry.name])))).flat();
+  },
+};

@@ -1,0 +1,93 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { mkdtemp, realpath, rmdir, symlink } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Clone, CommitText } from "../ports/clone.js";
+import type { Notes } from "../ports/machine.js";
+import type { Worktree } from "../ports/worktree.js";
+import type { Checkout } from "./checkout.js";
+import { git, tryGit } from "./git.js";
+import { changedLinesOf, newPathsOf, PLAIN_PATCH } from "./patch.js";
+import { worktreeAt } from "./worktree.js";
+
+const COMMITS_PER_CALL = 50;
+const AS_STORED = ["--no-show-signature", "--no-notes", "--encoding=UTF-8"];
+
+/** Git runs in the common directory where it can, because a sweep may outlive the worktree that queued it. */
+export function cloneOf({ root, mainRoot, commonDir }: Checkout, notes: Notes): Clone {
+  const shared = (...args: string[]): Promise<string> => git(commonDir, args);
+  // A push sends commits as they are stored, whatever replaces them here.
+  const stored = (...args: string[]): Promise<string> => shared("--no-replace-objects", ...args);
+
+  async function discard(name: string): Promise<void> {
+    const path = (await notes.read(`worktrees/${name}`))?.trimEnd();
+    if (!path) return;
+    // Git removes only a worktree of its own; the folder is empty if it never became one.
+    await shared("worktree", "remove", "--force", "--force", path).catch(() => rmdir(path).catch(() => {}));
+    await notes.remove(`worktrees/${name}`);
+  }
+
+  return {
+    discard,
+    subjectOf: (commit) => shared("log", "-1", "--format=%s", ...AS_STORED, commit, "--"),
+
+    async *textsOf(known, tip): AsyncGenerator<CommitText> {
+      const commits = (await stored("rev-list", "--reverse", tip, "--not", ...known, "--")).split("\n").filter(Boolean);
+      // No line of a patch can start with a NUL, and no message can hold one.
+      const form = [
+        "--no-walk=unsorted",
+        "--root",
+        "-c",
+        "--raw",
+        "--format=%n%x00%H%n%B%x00",
+        ...AS_STORED,
+        ...PLAIN_PATCH,
+      ];
+      for (let at = 0; at < commits.length; at += COMMITS_PER_CALL) {
+        const log = await stored("log", ...form, ...commits.slice(at, at + COMMITS_PER_CALL), "--");
+        for (const entry of log.split(/\n\0(?=[0-9a-f]{40,}\n)/).slice(1)) {
+          const [hashEnd, messageEnd] = [entry.indexOf("\n"), entry.indexOf("\0")];
+          const patch = entry.slice(messageEnd + 1);
+          const names = newPathsOf(patch).map((file) => ({ file, line: 0, text: file, added: true }));
+          const added = [...names, ...changedLinesOf(patch).filter((line) => line.added)];
+          yield { commit: entry.slice(0, hashEnd), message: entry.slice(hashEnd + 1, messageEnd), added };
+        }
+      }
+    },
+
+    async checkOut(name, commit, borrowModules): Promise<Worktree> {
+      await discard(name);
+      // Not among the notes: test runners skip every path with `.git` in it.
+      const path = await realpath(await mkdtemp(join(tmpdir(), "teamgate-")));
+      await notes.write(`worktrees/${name}`, `${path}\n`);
+      await shared("worktree", "add", "--quiet", "--detach", path, commit);
+      const modules = [root, mainRoot].map((top) => join(top, "node_modules")).find((folder) => existsSync(folder));
+      const link = join(path, "node_modules");
+      if (borrowModules && modules && !existsSync(link)) await symlink(modules, link);
+      return worktreeAt(path);
+    },
+
+    async remoteOf(branch): Promise<string> {
+      for (const key of [`branch.${branch}.pushRemote`, "remote.pushDefault", `branch.${branch}.remote`]) {
+        const remote = (await tryGit(root, ["config", "--get", key])).stdout.trim();
+        if (remote && remote !== ".") return remote;
+      }
+      return "origin";
+    },
+
+    async push(args, checked): Promise<number> {
+      // It keeps the terminal, where git may ask for a password. Its output stays off stdout, which may be JSON.
+      const env = { ...process.env, TEAMGATE_CHECKED: checked };
+      const child = spawn("git", ["push", ...args], { cwd: root, env, stdio: ["inherit", 2, 2] });
+      await once(child, "exit");
+      return child.exitCode ?? 1;
+    },
+
+    async setUpstream(branch, remote, ref): Promise<void> {
+      await git(root, ["config", `branch.${branch}.remote`, remote]);
+      await git(root, ["config", `branch.${branch}.merge`, ref]);
+    },
+  };
+}

@@ -1,0 +1,106 @@
+import { spawn } from "node:child_process";
+import { Failure } from "../../../report/failure.js";
+import { shortSha } from "../../../report/words.js";
+import type { Commit } from "../../../signatures/check.js";
+import { BATCH_CHARACTERS } from "../../../signatures/patterns.js";
+import type { LocalHistory, Revisions } from "../ports/local-history.js";
+
+// Replace refs and grafts change what git shows here, but not what a push sends.
+const AS_STORED = ["--no-replace-objects", "-c", "core.useReplaceRefs=false"];
+// Into a pipe, git would otherwise flush after every commit.
+const ENVIRONMENT = { GIT_GRAFT_FILE: "", GIT_FLUSH: "0" };
+// Plumbing reads none of the log.*, notes.* and mailmap settings. It puts "commit <hash>" above each record.
+const LOG = ["rev-list", "--encoding=UTF-8", "--format=%P%n%ae%n%ce%n%B%x00"];
+const RECORD_END = "\0\n";
+
+export function localHistory(cwd: string): LocalHistory {
+  const ask = async (...args: string[]): Promise<string> => {
+    let answer = "";
+    for await (const chunk of output(cwd, args)) answer += chunk;
+    return answer.trim();
+  };
+  const count = async (revisions: Revisions): Promise<number> =>
+    Number(await ask("rev-list", "--count", ...revisions, "--"));
+
+  /** A shallow clone shows its oldest commits without parents, which hides merges and whatever lies below. */
+  const restoreParents = async (commit: Commit, revisions: Revisions): Promise<void> => {
+    const [header = ""] = (await ask("cat-file", "commit", commit.hash)).split("\n\n", 1);
+    const parents = header.match(/(?<=^parent )\w+$/gm) ?? [];
+    commit.parentCount = parents.length;
+    if (parents.length === 0 || revisions.includes(`${commit.hash}^!`)) return;
+    const below = await count([...revisions, ...parents]).catch(() => null);
+    if (below === (await count(revisions))) return;
+    const cut = `the range goes on below ${shortSha(commit.hash)}, where this shallow clone ends`;
+    throw new Failure("range", cut, "run git fetch --unshallow, or check out with fetch-depth: 0");
+  };
+
+  return {
+    count,
+    async resolve(name: string): Promise<string | null> {
+      const verify = (what: string): Promise<string> => ask("rev-parse", "--verify", "--quiet", what).catch(() => "");
+      if (name.startsWith("-")) return null;
+      // A search such as ":/fix" would take the suffix for part of its text.
+      const hash = await verify(`${name.startsWith(":/") ? await verify(name) : name}^{commit}`);
+      return /^[0-9a-f]+$/.test(hash) ? hash : null;
+    },
+    isAncestor: async (ancestor, descendant) => (await count(["--max-count=1", ancestor, `^${descendant}`])) === 0,
+    async *commits(revisions: Revisions): AsyncGenerator<Commit[]> {
+      for await (const batch of batchesIn(output(cwd, [...LOG, ...revisions, "--"]))) {
+        for (const commit of batch) if (commit.parentCount === 0) await restoreParents(commit, revisions);
+        yield batch;
+      }
+    },
+  };
+}
+
+async function* batchesIn(chunks: AsyncIterable<Buffer>): AsyncGenerator<Commit[]> {
+  let pending: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    size += chunk.length;
+    const end = size < BATCH_CHARACTERS ? -1 : chunk.lastIndexOf(RECORD_END);
+    if (end < 0) {
+      pending.push(chunk);
+      continue;
+    }
+    const rest = chunk.subarray(end + RECORD_END.length);
+    yield commitsIn([...pending, chunk.subarray(0, end + RECORD_END.length)]);
+    [pending, size] = [[rest], rest.length];
+  }
+  yield commitsIn(pending);
+}
+
+function commitsIn(chunks: readonly Buffer[]): Commit[] {
+  return Buffer.concat(chunks).toString().split(RECORD_END).slice(0, -1).map(commitOf);
+}
+
+function commitOf(record: string): Commit {
+  const hashEnd = record.indexOf("\n");
+  const parentsEnd = record.indexOf("\n", hashEnd + 1);
+  const emailEnd = record.indexOf("\n", parentsEnd + 1);
+  const committerEnd = record.indexOf("\n", emailEnd + 1);
+  const hash = record.slice("commit ".length, hashEnd);
+  return {
+    hash,
+    message: record.slice(committerEnd + 1),
+    authorEmail: record.slice(parentsEnd + 1, emailEnd),
+    committerEmail: record.slice(emailEnd + 1, committerEnd),
+    parentCount: Math.floor((parentsEnd - hashEnd) / (hash.length + 1)),
+  };
+}
+
+/** Streams git's output, and fails at its end unless git finished well: a cut list must not pass. */
+async function* output(cwd: string, args: readonly string[]): AsyncGenerator<Buffer> {
+  const env = { ...process.env, ...ENVIRONMENT };
+  const child = spawn("git", [...AS_STORED, ...args], { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
+  let complaint = "";
+  child.stderr.on("data", (text: Buffer) => {
+    complaint += text;
+  });
+  const fault = new Promise<string | null>((resolve) => {
+    child.on("error", (error) => resolve(error.message));
+    child.on("close", (status, signal) => resolve(status === 0 ? null : complaint.trim() || `${signal ?? status}`));
+  });
+  yield* child.stdout;
+  if (await fault) throw new Failure("threw", `git ${args[0]} failed: ${await fault}`);
+}

@@ -1,0 +1,121 @@
+import { existsSync } from "node:fs";
+import { mkdir, readdir, realpath, symlink, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { Failure } from "../../../report/failure.js";
+import { type ChangedFile, changedFile } from "../../../review/change.js";
+import type { RoundGit } from "../ports/round-git.js";
+import { git, tryGit } from "./git.js";
+
+/** The round writes its own messages, already signed, and the push gate checks them. */
+const AS_WRITTEN = ["--no-verify", "--cleanup=whitespace"];
+/** Plumbing, so that no configuration changes a fingerprint. */
+const DIFF = ["diff-tree", "-r", "--no-renames", "--no-abbrev"];
+
+export function roundGit(home: string): RoundGit {
+  const hasBranch = async (branch: string): Promise<boolean> =>
+    (await tryGit(home, ["show-ref", "--quiet", "--verify", `refs/heads/${branch}`])).status === 0;
+
+  return {
+    isBranchName: async (name) => (await tryGit(home, ["check-ref-format", "--branch", name])).stdout === `${name}\n`,
+
+    async createBranch(branch, commit): Promise<void> {
+      await git(home, ["branch", "--no-track", branch, commit]);
+    },
+
+    async addWorktree(path, branch, from): Promise<string> {
+      const known = await checkoutOf(home, branch);
+      // Git holds this lock until the files are all there, so nobody has worked in such a tree.
+      const isBroken = known && (known.isInitializing || !existsSync(known.path));
+      if (known && !isBroken) return known.path;
+      if (known) await git(home, ["worktree", "remove", "--force", "--force", known.path]);
+      const target = (await hasBranch(branch)) ? [path, branch] : ["--no-track", "-b", branch, path, from];
+      await git(home, ["worktree", "add", "--quiet", ...target]);
+      return realpath(path);
+    },
+
+    async linkModules(worktree): Promise<void> {
+      const [from, to] = [join(home, "node_modules"), join(worktree, "node_modules")];
+      if (!existsSync(from) || existsSync(to)) return;
+      // A folder of links, as `node_modules/` in .gitignore would not match one link, and a builder would commit it.
+      await mkdir(to);
+      await writeFile(join(to, ".gitignore"), "*\n");
+      const names = (await readdir(from)).filter((name) => name === ".bin" || !name.startsWith("."));
+      await Promise.all(names.map((name) => symlink(join(from, name), join(to, name))));
+    },
+
+    async advance(branch, from, to): Promise<void> {
+      const path = (await checkoutOf(home, branch))?.path;
+      if (path === undefined || !existsSync(path)) await git(home, ["update-ref", `refs/heads/${branch}`, to, from]);
+      else if ((await git(path, ["rev-parse", "HEAD"])) === from)
+        await git(path, ["merge", "--quiet", "--ff-only", to]);
+      else throw new Failure("git", `${branch} was moved by hand meanwhile`, "run this again");
+    },
+
+    async merge(root, onto, commit, message): Promise<string | { conflicts: string[] }> {
+      await git(root, ["reset", "--quiet", "--hard", onto]);
+      const flags = ["--no-ff", "--commit", "--no-edit", "--no-log", "--no-rerere-autoupdate", ...AS_WRITTEN];
+      const { status, stderr } = await tryGit(root, ["merge", ...flags, "-m", message, commit]);
+      if (status === 0) return git(root, ["rev-parse", "HEAD"]);
+      const conflicts = (await git(root, ["diff", "-z", "--name-only", "--diff-filter=U"])).split("\0").filter(Boolean);
+      if (conflicts.length === 0) throw new Failure("git", `git merge failed: ${stderr.trim()}`);
+      return { conflicts };
+    },
+
+    async commitAll(root, message): Promise<string | null> {
+      await git(root, ["add", "--all"]);
+      // It may be a link to the checkout's own, which `node_modules/` in .gitignore does not match.
+      await git(root, ["reset", "--quiet", "--", "node_modules"]);
+      if ((await tryGit(root, ["diff", "--cached", "--quiet"])).status === 0) return null;
+      await git(root, ["commit", "--quiet", ...AS_WRITTEN, "-m", message]);
+      return git(root, ["rev-parse", "HEAD"]);
+    },
+
+    has: async (commit, path) => (await tryGit(home, ["cat-file", "-e", `${commit}:${path}`])).status === 0,
+
+    files: (base, head) => filesOf(home, base, head),
+
+    merges: async (base, head) =>
+      (await git(home, ["rev-list", "--first-parent", "--merges", "--reverse", `${base}..${head}`, "--"]))
+        .split("\n")
+        .filter(Boolean),
+
+    async remoteTip(remote, branch): Promise<string | null> {
+      const rows = (await git(home, ["ls-remote", "--", remote, `refs/heads/${branch}`])).split("\n");
+      return rows.find((row) => row.endsWith(`\trefs/heads/${branch}`))?.split("\t")[0] ?? null;
+    },
+
+    async fetch(remote): Promise<void> {
+      await git(home, ["fetch", "--quiet", "--", remote]);
+    },
+  };
+}
+
+async function checkoutOf(home: string, branch: string): Promise<{ path: string; isInitializing: boolean } | null> {
+  const entries = (await git(home, ["worktree", "list", "--porcelain"]))
+    .split("\n\n")
+    .map((entry) => entry.split("\n"));
+  const lines = entries.find((entry) => entry.includes(`branch refs/heads/${branch}`));
+  return lines?.[0]
+    ? { path: lines[0].slice("worktree ".length), isInitializing: lines.includes("locked initializing") }
+    : null;
+}
+
+/** Modes go into each digest, so equal fingerprints need no second look. */
+async function filesOf(home: string, base: string, head: string): Promise<ChangedFile[]> {
+  const [raw, patch] = await Promise.all([
+    git(home, [...DIFF, "-z", base, head]),
+    git(home, [...DIFF, "-p", base, head]),
+  ]);
+  // A file that became a link has two patches under one heading.
+  const patches = new Map<string, string>();
+  for (const part of `\n${patch}`.split("\ndiff --git ").slice(1)) {
+    const [heading = ""] = part.split("\n", 1);
+    const hunks = part.indexOf("\n@@ ");
+    patches.set(heading, patches.has(heading) || hunks < 0 ? "" : part.slice(hunks + 1));
+  }
+  const fields = raw.split("\0");
+  return [...patches.values()].map((hunks, index) => {
+    const [, mode, , sha = null, status] = (fields[index * 2] ?? "").split(" ");
+    return changedFile({ filename: fields[index * 2 + 1] ?? "", status: `${status} ${mode}`, sha, patch: hunks });
+  });
+}

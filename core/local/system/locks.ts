@@ -1,0 +1,70 @@
+import { mkdir, rename, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { hasCode } from "./notes.js";
+import type { Lock, Locks, Notes } from "./ports/machine.js";
+import { startOf } from "./processes.js";
+
+const RECLAIMED = "reclaimed-locks";
+const KEEP_RECLAIMED_MS = 7 * 24 * 3600_000;
+/** How long an owner seen alive is taken to be so. Waiters ask often, and asking starts a process. */
+const TRUST_MS = 1500;
+
+/** A lock is a folder whose `owner` file gives a process id and when that process began. */
+export function locksIn(notes: Notes): Locks {
+  const seenAlive = new Map<string, number>();
+  let self: Promise<string> | undefined;
+
+  async function isAlive(owner: string | null): Promise<boolean> {
+    if (owner === null) return false;
+    if (Date.now() - (seenAlive.get(owner) ?? 0) < TRUST_MS) return true;
+    const start = await startOf(Number(/\d+/.exec(owner)?.[0] ?? 0));
+    const recorded = /^started (.+)$/m.exec(owner)?.[1];
+    const alive = start !== null && (!start || !recorded || start === recorded);
+    if (alive) seenAlive.set(owner, Date.now());
+    return alive;
+  }
+
+  /**
+   * Several may find the same owner dead. All of them rename its folder to one name, which stays
+   * taken, so a slow one cannot carry off the lock that a quick one has made since.
+   */
+  async function reclaim(folder: string): Promise<boolean> {
+    const path = join(notes.dir, folder);
+    const identity = await identityOf(path);
+    if (await isAlive(await notes.read(`${folder}/owner`))) return false;
+    if (identity === null || identity !== (await identityOf(path))) return true;
+    await mkdir(join(notes.dir, RECLAIMED), { recursive: true });
+    await rename(path, join(notes.dir, RECLAIMED, identity)).catch((error: unknown) => {
+      if (!hasCode(error, "ENOTEMPTY", "EEXIST", "ENOENT")) throw error;
+    });
+    return true;
+  }
+
+  return {
+    isHeld: async (name) => isAlive(await notes.read(`${name}.lock/owner`)),
+
+    async tryLock(name): Promise<Lock | null> {
+      const folder = `${name}.lock`;
+      self ??= startOf(process.pid).then((start) => `${process.pid}\nstarted ${start ?? ""}\n`);
+      const owner = await self;
+      if (!(await notes.create(folder, { owner }))) {
+        if (!(await reclaim(folder)) || !(await notes.create(folder, { owner }))) return null;
+        await forgetOld(notes);
+      }
+      let released: Promise<void> | undefined;
+      return { release: () => (released ??= notes.remove(folder)) };
+    },
+  };
+}
+
+async function identityOf(path: string): Promise<string | null> {
+  const found = await stat(path, { bigint: true }).catch(() => null);
+  return found && `${found.ino}-${found.ctimeNs}`;
+}
+
+async function forgetOld(notes: Notes): Promise<void> {
+  for (const name of await notes.list(RECLAIMED)) {
+    const moved = await stat(join(notes.dir, RECLAIMED, name)).catch(() => null);
+    if (moved && Date.now() - moved.ctimeMs > KEEP_RECLAIMED_MS) await notes.remove(`${RECLAIMED}/${name}`);
+  }
+}

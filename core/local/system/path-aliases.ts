@@ -1,0 +1,51 @@
+import { dirname, join, relative } from "node:path";
+import type { PathsMatcher } from "get-tsconfig";
+import type { Aliases } from "../selection/import-graph.js";
+
+const CONFIG = /(?:^|\/)[tj]sconfig(?:\.[\w.-]+)?\.json$/;
+
+/**
+ * Asks the nearest folder whose configurations know the specifier. All of a folder's are asked, since
+ * `paths` often sits in a tsconfig.app.json or a tsconfig.test.json.
+ */
+export async function pathAliases(
+  root: string,
+  files: Iterable<string>,
+): Promise<{ aliases: Aliases; unparsed: string[] }> {
+  const unparsed: string[] = [];
+  const configs = [...files].filter((path) => CONFIG.test(path));
+  if (configs.length === 0) return { aliases: () => [], unparsed };
+
+  const { createPathsMatcher, parseTsconfig } = await import("get-tsconfig");
+  const matcherOf = (config: string): PathsMatcher[] => {
+    try {
+      const path = join(root, config);
+      const matcher = createPathsMatcher({ path, config: parseTsconfig(path) });
+      return matcher ? [matcher] : [];
+    } catch {
+      unparsed.push(config);
+      return [];
+    }
+  };
+
+  type Lookup = (specifier: string) => string[];
+  const lookupIn: (folder: string) => Lookup = remembering((folder): Lookup => {
+    const above: Lookup = folder === "." ? () => [] : lookupIn(dirname(folder));
+    const own = configs.filter((config) => dirname(config) === folder).flatMap(matcherOf);
+    if (own.length === 0) return above;
+    return remembering((specifier) => {
+      const targets = new Set(own.flatMap((matcher) => matcher(specifier)));
+      return targets.size > 0 ? [...targets].map((target) => relative(root, target)) : above(specifier);
+    });
+  });
+  return { aliases: (file, specifier) => lookupIn(dirname(file))(specifier), unparsed };
+}
+
+function remembering<T>(compute: (key: string) => T): (key: string) => T {
+  const known = new Map<string, T>();
+  return (key) => {
+    const value = known.get(key) ?? compute(key);
+    known.set(key, value);
+    return value;
+  };
+}
