@@ -1,4 +1,4 @@
-import { messageOf } from "../core/report/failure.js";
+import { messageOf } from "../core/base/failure.js";
 import { STEPS } from "./steps.js";
 
 const asked = process.argv.slice(2);

@@ -1,7 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { readText } from "../core/adapters/machine/read-text.js";
-import { isRecord } from "../core/documents/conform.js";
+import { readText } from "../core/adapters/read-text.js";
+import { isRecord } from "../core/base/documents/conform.js";
 import { type CommandSpec, exitsOf } from "../local-gates/cli/command.js";
 
 /** The tests add `exit <id>` for each exit they assert, and `report <name>` for each output they validate. */

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { execa } from "execa";
-import { readText } from "../core/adapters/machine/read-text.js";
+import { readText } from "../core/adapters/read-text.js";
 import { COMMENT_COMMANDS } from "../core/commands/table.js";
 import { COMMANDS } from "../local-gates/commands/index.js";
 import settings from "../schema/settings.schema.json" with { type: "json" };

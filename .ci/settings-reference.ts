@@ -1,4 +1,4 @@
-import { dig, isRecord, resolved } from "../core/documents/conform.js";
+import { dig, isRecord, resolved } from "../core/base/documents/conform.js";
 import { markdownTable } from "./markdown-table.js";
 
 const TYPES: Record<string, string> = { string: "text", integer: "whole number", boolean: "`true`, `false`" };

@@ -1,9 +1,9 @@
 import type { Meter } from "../core/adapters/github/meter.js";
-import { attempt } from "../core/flows/attempt.js";
-import type { Host, Judgement } from "../core/flows/host.js";
-import { isBulk, type Job } from "../core/flows/job.js";
-import { runJob } from "../core/flows/run-job.js";
-import { Failure } from "../core/report/failure.js";
+import { attempt } from "../core/base/attempt.js";
+import { Failure } from "../core/base/failure.js";
+import type { Host, Judgement } from "../core/context/host.js";
+import { isBulk, type Job } from "../core/context/job.js";
+import { runJob } from "../core/jobs/run-job.js";
 
 /** A job that keeps asking for itself has met a ledger that keeps moving. The next event takes over. */
 const MAX_RUNS_OF_ONE_JOB = 10;

@@ -1,5 +1,5 @@
 import { getInput } from "@actions/core";
-import { Failure } from "../core/report/failure.js";
+import { Failure } from "../core/base/failure.js";
 
 export interface Inputs {
   token: string;

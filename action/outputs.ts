@@ -1,10 +1,10 @@
 import { appendFile } from "node:fs/promises";
 import * as core from "@actions/core";
-import type { Judgement } from "../core/flows/host.js";
-import { markdownOf } from "../core/report/markdown.js";
-import { heading, oneLine, own, plain } from "../core/report/text.js";
-import { blocksOf, checkName } from "../core/report/verdict.js";
-import { verdictsReport } from "../core/report/verdicts-report.js";
+import { markdownOf } from "../core/base/markdown.js";
+import { heading, oneLine, own, plain } from "../core/base/text.js";
+import type { Judgement } from "../core/context/host.js";
+import { blocksOf, checkName } from "../core/verdict/verdict.js";
+import { verdictsReport } from "../core/verdict/verdicts-report.js";
 import type { VerdictsReport } from "../schema/generated/reports/verdicts.js";
 
 /** A step's summary may have 1 MiB. */

@@ -1,8 +1,8 @@
-import { readText } from "../core/adapters/machine/read-text.js";
-import { dig } from "../core/documents/conform.js";
-import type { Job } from "../core/flows/job.js";
-import { jobsForEvent, readWebhook } from "../core/flows/jobs-for-event.js";
-import { Failure } from "../core/report/failure.js";
+import { readText } from "../core/adapters/read-text.js";
+import { dig } from "../core/base/documents/conform.js";
+import { Failure } from "../core/base/failure.js";
+import type { Job } from "../core/context/job.js";
+import { jobsForEvent, readWebhook } from "../core/jobs/jobs-for-event.js";
 
 export interface Trigger {
   jobs: Job[];

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Meter } from "../core/adapters/github/meter.js";
-import { Failure } from "../core/report/failure.js";
+import { Failure } from "../core/base/failure.js";
 import type { Store, Window } from "./store/store.js";
 
 /** How full the minute's writes may be for each kind of work to go on. The rest is kept for fresh events. */

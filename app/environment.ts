@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { parseEnv } from "node:util";
 import { getPrivateKey } from "@probot/get-private-key";
-import { readText } from "../core/adapters/machine/read-text.js";
-import { dig } from "../core/documents/conform.js";
+import { readText } from "../core/adapters/read-text.js";
+import { dig } from "../core/base/documents/conform.js";
 import { refusal, wholeNumber } from "./options.js";
 import { checkSecretIsWhole, ENV_FILE } from "./setup/env-file.js";
 

@@ -1,7 +1,7 @@
 import { type Logger, pino } from "pino";
 import { GitHubError } from "../core/adapters/github/client.js";
-import { dig } from "../core/documents/conform.js";
-import { Failure } from "../core/report/failure.js";
+import { dig } from "../core/base/documents/conform.js";
+import { Failure } from "../core/base/failure.js";
 import type { Task } from "./queue/queue.js";
 
 export type Log = Pick<Logger, "debug" | "info" | "warn" | "error">;

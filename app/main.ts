@@ -1,4 +1,4 @@
-import { Failure, messageOf } from "../core/report/failure.js";
+import { Failure, messageOf } from "../core/base/failure.js";
 import { isRegistered, readEnvironment } from "./environment.js";
 import { register } from "./register.js";
 import { serve } from "./serve.js";

@@ -1,6 +1,6 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Meter } from "../core/adapters/github/meter.js";
-import type { Judgement } from "../core/flows/host.js";
+import type { Judgement } from "../core/context/host.js";
 import type { Budget } from "./budget.js";
 import type { Queue, Task } from "./queue/queue.js";
 

@@ -1,5 +1,5 @@
 import { levels } from "pino";
-import { Failure } from "../core/report/failure.js";
+import { Failure } from "../core/base/failure.js";
 
 export interface Options {
   writesPerMinute: number;

@@ -1,7 +1,7 @@
-import { dig } from "../core/documents/conform.js";
-import type { Job } from "../core/flows/job.js";
-import { jobsForEvent, readWebhook } from "../core/flows/jobs-for-event.js";
-import { POLICY_PATHS } from "../core/team/policy.js";
+import { dig } from "../core/base/documents/conform.js";
+import type { Job } from "../core/context/job.js";
+import { jobsForEvent, readWebhook } from "../core/jobs/jobs-for-event.js";
+import { POLICY_PATHS } from "../core/policy/policy.js";
 import { pushKey } from "./repository-memory.js";
 import type { AppServices } from "./run-task.js";
 import { RESYNC, type Sweeper } from "./sweeper.js";

@@ -1,5 +1,5 @@
 import { Redis } from "ioredis";
-import { Failure, messageOf } from "../core/report/failure.js";
+import { Failure, messageOf } from "../core/base/failure.js";
 import type { Backend } from "./backend.js";
 import type { Log } from "./log.js";
 import { RedisQueue } from "./queue/redis-queue.js";

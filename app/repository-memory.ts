@@ -1,5 +1,5 @@
-import type { Backlog } from "../core/flows/ports/backlog.js";
-import type { Memory } from "../core/flows/resync/stamps.js";
+import type { Backlog } from "../core/ports/backlog.js";
+import type { Memory } from "../core/ports/memory.js";
 import type { Store } from "./store/store.js";
 
 /** `queued` resolves once the jobs asked for so far are safe. A stamp kept before that could hide a job that was lost. */

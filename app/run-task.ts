@@ -1,6 +1,6 @@
-import type { Judgement } from "../core/flows/host.js";
-import { isBulk, type Job } from "../core/flows/job.js";
-import { runJob } from "../core/flows/run-job.js";
+import type { Judgement } from "../core/context/host.js";
+import { isBulk, type Job } from "../core/context/job.js";
+import { runJob } from "../core/jobs/run-job.js";
 import type { Installations, Priority } from "./installations.js";
 import { causeOf, type Log, subjectOf } from "./log.js";
 import type { Metrics } from "./metrics.js";

@@ -1,5 +1,5 @@
 import type { Probot } from "probot";
-import { dig } from "../core/documents/conform.js";
+import { dig } from "../core/base/documents/conform.js";
 import { type Backend, inMemory } from "./backend.js";
 import { Installations } from "./installations.js";
 import { causeOf, type Log, subjectOf } from "./log.js";

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Api } from "../core/adapters/github/api.js";
 import { installationsOf, repositoriesOf } from "../core/adapters/github/installed.js";
-import type { Job } from "../core/flows/job.js";
+import type { Job } from "../core/context/job.js";
 import { causeOf } from "./log.js";
 import { RETRY_DELAYS_MS } from "./reminders.js";
 import type { AppServices } from "./run-task.js";

@@ -1,8 +1,9 @@
 // The package's whole API. Its types are spelt out here, so that no change inside can alter them unseen.
-import { loadPolicy as load, type PolicySource } from "./flows/load-policy.js";
-import { Failure } from "./report/failure.js";
-import { authorNames } from "./report/who-wrote.js";
-import { checkBody, checkCommits } from "./signatures/check.js";
+
+import { Failure } from "./base/failure.js";
+import { authorNames } from "./gates/signatures/report/who-wrote.js";
+import { checkBody, checkCommits } from "./gates/signatures/rules/check.js";
+import { loadPolicy as load, type PolicySource } from "./policy/load-policy.js";
 
 export interface Commit {
   hash: string;

@@ -1,12 +1,12 @@
 import type { Api } from "../core/adapters/github/api.js";
 import { GitHubError } from "../core/adapters/github/client.js";
-import type { RepoContext } from "../core/flows/site.js";
+import { Failure } from "../core/base/failure.js";
+import type { RepoContext } from "../core/context/repo-context.js";
 import { adoptedContext } from "../core/local/setup/adopted-context.js";
 import { administrationOf } from "../core/local/setup/github/administration.js";
 import type { Administration } from "../core/local/setup/github/ports.js";
-import { Failure } from "../core/report/failure.js";
 import { connectApi, repositoryOn, requireToken } from "./github.js";
-import { readingHost } from "./hosted-site.js";
+import { readingHost } from "./hosted-context.js";
 
 /** A repository whose policy is merged, with its settings. */
 export async function openAdministered(

@@ -1,7 +1,7 @@
-import { readFindings } from "../core/adapters/machine/read-findings.js";
+import { readFindings } from "../core/adapters/read-findings.js";
 import type { FindingInput } from "../core/ledger/events.js";
 import { findCheckout } from "../core/local/system/git/checkout.js";
-import type { Redact } from "../core/signatures/redact.js";
+import type { Redact } from "../core/policy/redact.js";
 
 /** What --findings names. Without the option, the review found nothing. */
 export async function findingsIn(

@@ -3,10 +3,10 @@ import { Api, newCache } from "../core/adapters/github/api.js";
 import { withRetries } from "../core/adapters/github/client.js";
 import { filesOf } from "../core/adapters/github/files.js";
 import { loginOfToken, repositoryOf } from "../core/adapters/github/repository.js";
-import type { Repository } from "../core/flows/ports/repository.js";
+import { Failure } from "../core/base/failure.js";
+import { counted } from "../core/base/strings.js";
 import { tryGit } from "../core/local/system/git/git.js";
-import { Failure } from "../core/report/failure.js";
-import { counted } from "../core/report/words.js";
+import type { Repository } from "../core/ports/repository.js";
 import { reportProgress } from "./cli/progress.js";
 
 const NAME = /^[\w-]+\/(?!\.+$)[\w.-]+$/;

@@ -1,5 +1,5 @@
-import { loadPolicy, usablePolicy } from "../core/flows/load-policy.js";
 import { findCheckout } from "../core/local/system/git/checkout.js";
+import { loadPolicy, usablePolicy } from "../core/policy/load-policy.js";
 import { type Project, policyOnDisk } from "./project.js";
 
 /** A guard needs no repository: outside one, the current folder is the project. */

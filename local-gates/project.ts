@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { readText } from "../core/adapters/machine/read-text.js";
-import { loadPolicy, type PolicySource, usablePolicy } from "../core/flows/load-policy.js";
+import { readText } from "../core/adapters/read-text.js";
+import { Failure } from "../core/base/failure.js";
 import { type Checkout, findCheckout } from "../core/local/system/git/checkout.js";
-import { Failure } from "../core/report/failure.js";
-import { type Policy, SETTINGS_PATH } from "../core/team/policy.js";
+import { loadPolicy, type PolicySource, usablePolicy } from "../core/policy/load-policy.js";
+import { type Policy, SETTINGS_PATH } from "../core/policy/policy.js";
 
 /** The checkout a command runs in, and its rules as they stand on disk. */
 export interface Project extends Checkout {

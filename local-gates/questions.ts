@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
-import { Failure } from "../core/report/failure.js";
-import { printable } from "../core/report/words.js";
+import { Failure } from "../core/base/failure.js";
+import { printable } from "../core/base/strings.js";
 
 export interface Questions {
   /** No is the default. */

@@ -1,9 +1,9 @@
-import { once, onceEach } from "../core/flows/once.js";
-import { ONLY_COMMENTS } from "../core/flows/writes.js";
+import { once, onceEach } from "../core/base/once.js";
+import { ONLY_COMMENTS } from "../core/context/writes.js";
 import type { Hosted, RoundHost } from "../core/local/rounds/round-host.js";
 import { limitsOf } from "../core/local/rounds/rules/limits.js";
 import { roundGit } from "../core/local/system/git/round-git.js";
-import { withLocalContext } from "./paces.js";
+import { withLocalContext } from "./local-context.js";
 import { openMainProject } from "./project.js";
 
 /** Runs work on the repository's round, from any of its worktrees. `repo` names it on GitHub. */
@@ -32,7 +32,7 @@ export function withRound<T>(work: (host: RoundHost) => Promise<T>, repo?: strin
 async function connect(repo: string | undefined): Promise<Hosted> {
   const [{ connectApi, repositoryOn, requireToken }, { hostedContext }, { pullWriterOf }] = await Promise.all([
     import("./github.js"),
-    import("./hosted-site.js"),
+    import("./hosted-context.js"),
     import("../core/local/rounds/github-pull-writer.js"),
   ]);
   requireToken();

@@ -1,9 +1,9 @@
-import { readText } from "../core/adapters/machine/read-text.js";
-import { loadPolicy, type PolicyFile, type PolicySource, usablePolicy } from "../core/flows/load-policy.js";
+import { readText } from "../core/adapters/read-text.js";
+import { Failure, messageOf } from "../core/base/failure.js";
 import { type Checkout, findCheckout } from "../core/local/system/git/checkout.js";
 import { readSeatLedger } from "../core/local/system/seat-ledger.js";
-import { Failure, messageOf } from "../core/report/failure.js";
-import { type Policy, policyOf, SETTINGS_PATH, TEAM_PATHS } from "../core/team/policy.js";
+import { loadPolicy, type PolicyFile, type PolicySource, usablePolicy } from "../core/policy/load-policy.js";
+import { type Policy, policyOf, SETTINGS_PATH, TEAM_PATHS } from "../core/policy/policy.js";
 import { policyOnDisk } from "./project.js";
 
 export interface SignatureRules {

@@ -1,5 +1,5 @@
 import PQueue from "p-queue";
-import { isBulk, laneOf } from "../../core/flows/job.js";
+import { isBulk, laneOf } from "../../core/context/job.js";
 import type { Task } from "./queue.js";
 
 /** Jobs at once, for each installation. In all they stay well under GitHub's 100 concurrent requests. */

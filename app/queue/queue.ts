@@ -1,4 +1,4 @@
-import type { Job } from "../../core/flows/job.js";
+import type { Job } from "../../core/context/job.js";
 
 export interface Task {
   installation: number;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Queue as Entries, type Job as Entry, WaitingError, Worker } from "bullmq";
 import type { Redis } from "ioredis";
-import { digestOf } from "../../core/review/change.js";
+import { digestOf } from "../../core/base/digest.js";
 import { causeOf, type Log } from "../log.js";
 import type { Dispatcher } from "./dispatcher.js";
 import { keyOf, type Queue, type Task } from "./queue.js";

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { dig } from "../../core/documents/conform.js";
+import { dig } from "../../core/base/documents/conform.js";
 import { checkCredentials } from "../environment.js";
 import { PlainOctokit } from "../installations.js";
 import { logForProbot } from "../log.js";

@@ -1,7 +1,7 @@
 import { appendFile, chmod } from "node:fs/promises";
 import { resolve } from "node:path";
 import { parseEnv } from "node:util";
-import { messageOf } from "../../core/report/failure.js";
+import { messageOf } from "../../core/base/failure.js";
 import { refusal } from "../options.js";
 
 export const ENV_FILE = ".env";

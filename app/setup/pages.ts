@@ -1,5 +1,5 @@
-import type { Failure } from "../../core/report/failure.js";
-import { type Html, html } from "../../core/report/html.js";
+import type { Failure } from "../../core/base/failure.js";
+import { type Html, html } from "../../core/base/html.js";
 import { page, webhookAdvice } from "../views/page.js";
 import type { SavedApp } from "./credentials.js";
 import type { Answers, Registration } from "./manifest.js";

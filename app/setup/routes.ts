@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage } from "node:http";
-import { dig } from "../../core/documents/conform.js";
-import { attempt } from "../../core/flows/attempt.js";
-import { Failure } from "../../core/report/failure.js";
+import { attempt } from "../../core/base/attempt.js";
+import { dig } from "../../core/base/documents/conform.js";
+import { Failure } from "../../core/base/failure.js";
 import type { Handler } from "../handlers.js";
 import type { Log } from "../log.js";
 import { refusal } from "../options.js";

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Probot } from "probot";
-import { type Html, html } from "../../core/report/html.js";
+import { type Html, html } from "../../core/base/html.js";
 import type { Handler } from "../handlers.js";
 import { page, webhookAdvice } from "./page.js";
 import { answer } from "./routes.js";

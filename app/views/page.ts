@@ -1,5 +1,5 @@
-import { type Html, html } from "../../core/report/html.js";
-import { STATUS_STYLE } from "../../core/report/status-style.js";
+import { type Html, html } from "../../core/base/html.js";
+import { STATUS_STYLE } from "../../core/queries/page/style.js";
 
 /** A whole page, in the status page's style. */
 export function page(title: string, body: Html): string {

@@ -1,8 +1,8 @@
 import type { ServerResponse } from "node:http";
 import { unescape as unescapePath } from "node:querystring";
 import { makeBadge } from "badge-maker";
-import type { Views } from "../../core/flows/views.js";
-import { type Badge, NOT_FOUND, UNAVAILABLE } from "../../core/report/badges.js";
+import { type Badge, NOT_FOUND, UNAVAILABLE } from "../../core/queries/page/badges.js";
+import type { Views } from "../../core/queries/views.js";
 import type { Handler } from "../handlers.js";
 import { causeOf, type Log } from "../log.js";
 import type { Viewer } from "./viewer.js";

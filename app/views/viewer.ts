@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { readOnly } from "../../core/flows/host.js";
-import { openViews, type Views } from "../../core/flows/views.js";
+import { readOnly } from "../../core/context/host.js";
+import { openViews, type Views } from "../../core/queries/views.js";
 import type { Installations } from "../installations.js";
 import { Directory, FRESH_MS, remembered } from "./directory.js";
 

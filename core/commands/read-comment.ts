@@ -1,4 +1,4 @@
-import { commandLines } from "./command-lines.js";
+import { commandLines } from "./parsing/command-lines.js";
 import { type Command, readCommand } from "./table.js";
 
 const MAX_COMMANDS = 50;
@@ -14,11 +14,6 @@ export interface TypedCommand {
 /** False for nearly every comment, which then needs no parsing. */
 export function mentionsTeamgate(comment: string): boolean {
   return /\/teamgate/i.test(comment);
-}
-
-/** Whether Teamgate wrote it, whatever account posted it: with a person's token, that may be an author's. */
-export function isTagged(comment: string): boolean {
-  return comment.startsWith("<!-- teamgate:");
 }
 
 export function readComment(comment: string): TypedCommand[] {

@@ -1,6 +1,6 @@
+import { oneLine } from "../base/text.js";
 import type { FindingInput } from "../ledger/events.js";
-import { oneLine } from "../report/text.js";
-import { UNREADABLE_FENCE } from "./findings.js";
+import { UNREADABLE_FENCE } from "./parsing/findings.js";
 
 /** GitHub's stated limit for a comment, less room for the rest of it. */
 export const MAX_CHARACTERS = 64_000;

@@ -1,22 +1,17 @@
-import { nearest } from "../documents/explain.js";
-import type { FindingInput } from "../ledger/events.js";
-import { GATES, type Gate } from "../report/verdict.js";
-import { clipped } from "../report/words.js";
-import type { CommandLine } from "./command-lines.js";
-import { readFindingLine, readReviewFences, type Source, titlesIn } from "./findings.js";
-import { Refusal, Words } from "./words.js";
+import { nearest } from "../base/documents/explain.js";
+import { Refusal } from "../base/failure.js";
+import { clipped } from "../base/strings.js";
+import type { ReviewCommand } from "../gates/review/rules/command-events.js";
+import { GATES, type Gate } from "../verdict/verdict.js";
+import type { CommandLine } from "./parsing/command-lines.js";
+import { readFindingLine, readReviewFences, type Source, titlesIn } from "./parsing/findings.js";
+import { Words } from "./parsing/words.js";
 
 export type MarkerCommand =
   | { name: "red"; branch: string; reason: string }
   | { name: "claim"; marker: string }
   | { name: "fix"; marker: string; sha: string }
   | { name: "clear"; marker: string; reason: string };
-
-export type ReviewCommand =
-  | { name: "review"; sha: string; inputs: FindingInput[] }
-  | { name: "finding"; claim: FindingInput }
-  | { name: "close"; findings: string[] | "all"; sha: string | null; reason: string }
-  | { name: "reopen" | "accept" | "decline"; findings: string[]; reason: string };
 
 export type Waive = { name: "waive"; gate: Gate; sha: string; reason: string };
 

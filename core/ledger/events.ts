@@ -1,6 +1,6 @@
 import { type LedgerEvent, validate } from "../../schema/generated/ledger-event.js";
-import { dig, parsedJson } from "../documents/conform.js";
-import { Failure } from "../report/failure.js";
+import { dig, parsedJson } from "../base/documents/conform.js";
+import { Failure } from "../base/failure.js";
 
 export type { Actor, Change, Claim as FindingInput, LedgerEvent, Marker } from "../../schema/generated/ledger-event.js";
 

@@ -8,7 +8,7 @@ import type {
   PullSigned,
   ReviewRecorded,
 } from "../../schema/generated/ledger-event.js";
-import { isSameActor } from "../team/actor.js";
+import { isSameActor } from "../policy/actor.js";
 import type { LedgerEvent } from "./events.js";
 
 export type FindingAct = FindingClosed | FindingReopened | FindingAccepted | FindingDeclined;

@@ -1,6 +1,6 @@
 import { CommanderError } from "commander";
-import { Failure, messageOf } from "../../core/report/failure.js";
-import { printable } from "../../core/report/words.js";
+import { Failure, messageOf } from "../../core/base/failure.js";
+import { printable } from "../../core/base/strings.js";
 import type { ErrorReport } from "../../schema/generated/reports/error.js";
 import { type CommandSpec, exitsOf, type Outcome } from "./command.js";
 import { buildProgram } from "./program.js";

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseSource, type Source } from "../../core/local/setup/rules/source.js";
-import { checkName, GATES, type Gate } from "../../core/report/verdict.js";
+import { checkName, GATES, type Gate } from "../../core/verdict/verdict.js";
 import type { CommandSpec, Exit } from "../cli/command.js";
 import { HOSTED, REPO } from "./shared.js";
 

@@ -1,5 +1,5 @@
 import { Argument, InvalidArgumentError, Option } from "commander";
-import { LONGEST_REASON } from "../../core/commands/words.js";
+import { LONGEST_REASON } from "../../core/commands/parsing/words.js";
 import { STATES } from "../../core/local/rounds/rules/states.js";
 import type { CommandSpec } from "../cli/command.js";
 import { REPO, STOPPED } from "./shared.js";

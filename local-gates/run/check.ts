@@ -1,4 +1,4 @@
-import { Failure } from "../../core/report/failure.js";
+import { Failure } from "../../core/base/failure.js";
 import type { Outcome } from "../cli/command.js";
 import { type CheckOptions, commitsCheck } from "./commits-check.js";
 import { prCheck } from "./pr-check.js";

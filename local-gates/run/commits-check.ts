@@ -1,3 +1,6 @@
+import { Failure } from "../../core/base/failure.js";
+import { oneLine } from "../../core/base/text.js";
+import { checkBody } from "../../core/gates/signatures/rules/check.js";
 import { checkRange, type ListedCommit } from "../../core/local/commits/check-range.js";
 import {
   bodyDifferences,
@@ -6,9 +9,6 @@ import {
   describeSummary,
 } from "../../core/local/commits/report.js";
 import { localHistory } from "../../core/local/system/git/local-history.js";
-import { Failure } from "../../core/report/failure.js";
-import { oneLine } from "../../core/report/text.js";
-import { checkBody } from "../../core/signatures/check.js";
 import type { CommitsReport } from "../../schema/generated/reports/commits.js";
 import type { Outcome } from "../cli/command.js";
 import { openSignatureRules } from "../signature-policy.js";

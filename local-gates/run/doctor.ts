@@ -1,12 +1,12 @@
-import { readDocument } from "../../core/documents/read-document.js";
+import { readDocument } from "../../core/base/documents/read-document.js";
+import { Failure } from "../../core/base/failure.js";
+import { counted } from "../../core/base/strings.js";
+import { oneLine } from "../../core/base/text.js";
 import type { NamedHost } from "../../core/local/setup/adopted-context.js";
 import { diagnose, type Examination } from "../../core/local/setup/diagnose.js";
 import { activityOf } from "../../core/local/setup/github/activity.js";
 import type { Diagnosis } from "../../core/local/setup/rules/diagnosis.js";
 import { readWorkflow } from "../../core/local/setup/rules/workflows.js";
-import { Failure } from "../../core/report/failure.js";
-import { oneLine } from "../../core/report/text.js";
-import { counted } from "../../core/report/words.js";
 import * as manifestFormat from "../../schema/generated/app-manifest.js";
 import type { DoctorReport } from "../../schema/generated/reports/doctor.js";
 import { openAdministered } from "../administered.js";

@@ -1,19 +1,19 @@
-import { attempt } from "../../core/flows/attempt.js";
-import { requirePull } from "../../core/flows/pull/require-pull.js";
-import { findingsOnPull, findingsOnPulls, type PullFindings } from "../../core/flows/query-findings.js";
+import { attempt } from "../../core/base/attempt.js";
+import { Failure } from "../../core/base/failure.js";
+import { section, t, terminalLines } from "../../core/base/text.js";
+import { requirePull } from "../../core/context/require-pull.js";
+import { findingBlocks } from "../../core/gates/review/report/findings.js";
 import { roundFindings } from "../../core/local/rounds/findings.js";
 import { lastRound, latestJournal, roundIfOpen } from "../../core/local/rounds/record.js";
 import type { RoundHost } from "../../core/local/rounds/round-host.js";
 import type { Round } from "../../core/local/rounds/rules/round.js";
-import { Failure } from "../../core/report/failure.js";
-import { findingRecord } from "../../core/report/finding-record.js";
-import { findingBlocks } from "../../core/report/findings-display.js";
-import { section, t, terminalLines } from "../../core/report/text.js";
-import type { Policy } from "../../core/team/policy.js";
+import type { Policy } from "../../core/policy/policy.js";
+import { findingRecord } from "../../core/queries/finding-record.js";
+import { findingsOnPull, findingsOnPulls, type PullFindings } from "../../core/queries/findings.js";
 import type { FindingsReport } from "../../schema/generated/reports/findings.js";
 import type { Outcome } from "../cli/command.js";
 import { connect } from "../github.js";
-import { hostedContext } from "../hosted-site.js";
+import { hostedContext } from "../hosted-context.js";
 import { withRound } from "../round.js";
 
 const SCHEMA = { name: "teamgate.findings", version: 1 } as const;

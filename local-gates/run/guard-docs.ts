@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
+import { counted } from "../../core/base/strings.js";
 import { checkDocs } from "../../core/local/guards/check-docs.js";
 import { diskFiles } from "../../core/local/system/disk-files.js";
 import { exampleRunner } from "../../core/local/system/example-runner.js";
 import { interruptible } from "../../core/local/system/processes.js";
-import { counted } from "../../core/report/words.js";
-import { millisecondsOf } from "../../core/team/settings.js";
+import { millisecondsOf } from "../../core/policy/settings.js";
 import type { DocsPage, DocsReport } from "../../schema/generated/reports/guard-docs.js";
 import type { Outcome } from "../cli/command.js";
 import { reportProgress } from "../cli/progress.js";

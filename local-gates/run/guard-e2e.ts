@@ -1,10 +1,10 @@
+import { Failure } from "../../core/base/failure.js";
 import { postRealRun, type RealRunTarget } from "../../core/local/guards/post-real-run.js";
 import { type E2ePlan, runE2e } from "../../core/local/guards/run-e2e.js";
 import { e2eMachine } from "../../core/local/system/e2e-machine.js";
 import { git, tryGit } from "../../core/local/system/git/git.js";
 import { interruptible } from "../../core/local/system/processes.js";
-import { Failure } from "../../core/report/failure.js";
-import { millisecondsOf, type Settings } from "../../core/team/settings.js";
+import { millisecondsOf, type Settings } from "../../core/policy/settings.js";
 import type { EndToEndReport } from "../../schema/generated/reports/guard-e2e.js";
 import type { Outcome } from "../cli/command.js";
 import { connect, githubToken } from "../github.js";

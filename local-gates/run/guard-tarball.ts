@@ -1,6 +1,6 @@
+import { counted } from "../../core/base/strings.js";
 import { checkTarball } from "../../core/local/guards/check-tarball.js";
 import { readArchive } from "../../core/local/system/read-archive.js";
-import { counted } from "../../core/report/words.js";
 import type { TarballReport } from "../../schema/generated/reports/guard-tarball.js";
 import type { Outcome } from "../cli/command.js";
 import { openGuardProject } from "../guard-project.js";

@@ -1,17 +1,17 @@
 import { isUtf8 } from "node:buffer";
 import { readFile, writeFile } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
+import { Failure, messageOf } from "../../core/base/failure.js";
+import { type CheckedDraft, checkDraft } from "../../core/local/commits/check-draft.js";
+import { describeDifferences } from "../../core/local/commits/report.js";
+import { commitsInUtf8, pendingCommit } from "../../core/local/system/git/pending-commit.js";
 import {
   type LoadedPolicy,
   loadOwnPolicy,
   loadPolicy,
   type PolicySource,
   usablePolicy,
-} from "../../core/flows/load-policy.js";
-import { type CheckedDraft, checkDraft } from "../../core/local/commits/check-draft.js";
-import { describeDifferences } from "../../core/local/commits/report.js";
-import { commitsInUtf8, pendingCommit } from "../../core/local/system/git/pending-commit.js";
-import { Failure, messageOf } from "../../core/report/failure.js";
+} from "../../core/policy/load-policy.js";
 import type { HookRunReport } from "../../schema/generated/reports/hook-run.js";
 import type { Outcome } from "../cli/command.js";
 import { policyOnDisk, requireCheckout } from "../project.js";

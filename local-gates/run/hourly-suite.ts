@@ -1,8 +1,8 @@
+import { messageOf } from "../../core/base/failure.js";
 import { hourlyPass } from "../../core/local/checks/hourly-suite.js";
 import { commandFor, type LocalContext, stopIfAborted } from "../../core/local/checks/local-context.js";
-import { messageOf } from "../../core/report/failure.js";
 import type { Outcome } from "../cli/command.js";
-import { localContextFor, withLocalContext } from "../paces.js";
+import { localContextFor, withLocalContext } from "../local-context.js";
 import { openProject } from "../project.js";
 import { outcomeOf } from "./hub-sweep.js";
 

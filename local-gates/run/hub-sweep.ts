@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { Failure } from "../../core/base/failure.js";
 import { hubSweep, type Pass } from "../../core/local/checks/hub-sweep.js";
 import { QUEUE, readQueued } from "../../core/local/checks/sweep-queue.js";
 import { notesAt } from "../../core/local/system/notes.js";
-import { Failure } from "../../core/report/failure.js";
 import type { SuitePassReport } from "../../schema/generated/reports/suite-pass.js";
 import type { Outcome } from "../cli/command.js";
-import { withLocalContext } from "../paces.js";
+import { withLocalContext } from "../local-context.js";
 
 const EXITS = { GREEN: "green", SKIPPED: "skipped", RED: "red", "NO REPORT": "no-report", ERROR: "error" } as const;
 

@@ -1,16 +1,16 @@
 import { GitHubError } from "../../core/adapters/github/client.js";
-import { type Repair, repairLedger } from "../../core/flows/ledger/repair.js";
-import type { Repository } from "../../core/flows/ports/repository.js";
-import { openRepoContext } from "../../core/flows/site.js";
+import { Failure } from "../../core/base/failure.js";
+import { openRepoContext } from "../../core/context/repo-context.js";
 import { type EventHeader, FORMAT, REPAIR } from "../../core/ledger/events.js";
 import { LEDGER_BRANCH } from "../../core/ledger/paths.js";
-import { Failure } from "../../core/report/failure.js";
-import { personActor } from "../../core/team/actor.js";
-import { isOwner } from "../../core/team/speaker.js";
+import { type Repair, repairLedger } from "../../core/ledger/repair.js";
+import { personActor } from "../../core/policy/actor.js";
+import { isOwner } from "../../core/policy/commenter.js";
+import type { Repository } from "../../core/ports/repository.js";
 import type { LedgerRepairReport } from "../../schema/generated/reports/ledger-repair.js";
 import type { Outcome } from "../cli/command.js";
 import { connect, requireToken } from "../github.js";
-import { readingHost } from "../hosted-site.js";
+import { readingHost } from "../hosted-context.js";
 
 interface Flags {
   dryRun?: true;

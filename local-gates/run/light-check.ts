@@ -1,9 +1,9 @@
+import { counted } from "../../core/base/strings.js";
 import { lightCheck, type StepFailure } from "../../core/local/checks/light-check.js";
 import { describeLeftOut, type Selected } from "../../core/local/selection/describe.js";
-import { counted } from "../../core/report/words.js";
 import type { LightCheckReport } from "../../schema/generated/reports/light-check.js";
 import type { Outcome } from "../cli/command.js";
-import { withLocalContext } from "../paces.js";
+import { withLocalContext } from "../local-context.js";
 
 export async function runLightCheck(options: { base?: string }): Promise<Outcome> {
   const {

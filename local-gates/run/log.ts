@@ -1,11 +1,11 @@
-import { type Log, readLog } from "../../core/flows/ledger/read-log.js";
+import { Failure } from "../../core/base/failure.js";
+import { minuteOf } from "../../core/base/strings.js";
+import { plain, t } from "../../core/base/text.js";
 import { unreadableAt } from "../../core/ledger/events.js";
 import { threadOf } from "../../core/ledger/paths.js";
-import { eventText } from "../../core/report/event-text.js";
-import { Failure } from "../../core/report/failure.js";
-import { minuteOf } from "../../core/report/marker-verdict.js";
-import { plain, t } from "../../core/report/text.js";
-import { nameOf } from "../../core/team/actor.js";
+import { nameOf } from "../../core/policy/actor.js";
+import { eventText } from "../../core/queries/event-text.js";
+import { type Log, readLog } from "../../core/queries/log.js";
 import type { LogReport } from "../../schema/generated/reports/log.js";
 import type { Outcome } from "../cli/command.js";
 import { connect } from "../github.js";

@@ -1,11 +1,11 @@
 import { text as readAll } from "node:stream/consumers";
-import { readText } from "../../core/adapters/machine/read-text.js";
+import { readText } from "../../core/adapters/read-text.js";
+import { Failure } from "../../core/base/failure.js";
+import { checkBody } from "../../core/gates/signatures/rules/check.js";
+import type { Violation } from "../../core/gates/signatures/rules/signature-rule.js";
 import { bodyDifferences, type Difference, describeDifferences } from "../../core/local/commits/report.js";
-import { Failure } from "../../core/report/failure.js";
-import { checkBody } from "../../core/signatures/check.js";
-import { RunawayPattern } from "../../core/signatures/patterns.js";
-import type { Violation } from "../../core/signatures/signature-rule.js";
-import type { Policy } from "../../core/team/policy.js";
+import { RunawayPattern } from "../../core/policy/patterns.js";
+import type { Policy } from "../../core/policy/policy.js";
 import type { PrReport } from "../../schema/generated/reports/pr.js";
 import type { Outcome } from "../cli/command.js";
 import { openSignatureRules } from "../signature-policy.js";

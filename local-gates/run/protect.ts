@@ -1,7 +1,7 @@
+import { counted } from "../../core/base/strings.js";
 import type { NamedHost } from "../../core/local/setup/adopted-context.js";
 import { planProtection } from "../../core/local/setup/plan-protection.js";
-import { GATES, type Gate } from "../../core/report/verdict.js";
-import { counted } from "../../core/report/words.js";
+import { GATES, type Gate } from "../../core/verdict/verdict.js";
 import type { ProtectReport } from "../../schema/generated/reports/protect.js";
 import { openAdministered } from "../administered.js";
 import type { Outcome } from "../cli/command.js";

@@ -1,12 +1,12 @@
 import { text } from "node:stream/consumers";
+import { shortSha } from "../../core/base/strings.js";
 import { prePush, pushGate } from "../../core/local/checks/push-gate.js";
 import { readPushRequest, readRefUpdates } from "../../core/local/checks/rules/push-request.js";
 import { describeLeftOut } from "../../core/local/selection/describe.js";
 import { tryGit } from "../../core/local/system/git/git.js";
-import { shortSha } from "../../core/report/words.js";
 import type { PushGateReport } from "../../schema/generated/reports/push-gate.js";
 import type { Outcome } from "../cli/command.js";
-import { withLocalContext } from "../paces.js";
+import { withLocalContext } from "../local-context.js";
 import { checkFields, describeCheck } from "./light-check.js";
 
 const schema = { name: "teamgate.push-gate", version: 1 } as const;

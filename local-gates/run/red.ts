@@ -1,16 +1,16 @@
+import { Failure } from "../../core/base/failure.js";
 import { openMarkers } from "../../core/local/checks/killed-pass.js";
 import { clearMarker } from "../../core/local/checks/markers.js";
 import { describeMarker } from "../../core/local/checks/rules/marker.js";
 import { roundIfOpen } from "../../core/local/rounds/record.js";
 import { admitFix, type Decider, requireLeadOrPerson } from "../../core/local/rounds/red.js";
 import { tryGit } from "../../core/local/system/git/git.js";
-import { Failure } from "../../core/report/failure.js";
-import { seatNamed, type Team } from "../../core/team/team.js";
+import { seatNamed, type Team } from "../../core/policy/team.js";
 import type { RedAdmitReport } from "../../schema/generated/reports/red-admit.js";
 import type { RedClearReport } from "../../schema/generated/reports/red-clear.js";
 import type { RedListReport } from "../../schema/generated/reports/red-list.js";
 import type { Outcome } from "../cli/command.js";
-import { withLocalContext } from "../paces.js";
+import { withLocalContext } from "../local-context.js";
 import { withRound } from "../round.js";
 
 export async function runRedList(): Promise<Outcome> {

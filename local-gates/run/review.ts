@@ -1,19 +1,19 @@
-import { attempt } from "../../core/flows/attempt.js";
-import { Ledger } from "../../core/flows/ledger/ledger.js";
-import { PullContext } from "../../core/flows/pull/pull-case.js";
-import { requirePull } from "../../core/flows/pull/require-pull.js";
-import { submitReview } from "../../core/flows/submit-review.js";
-import { ONLY_COMMENTS } from "../../core/flows/writes.js";
+import { attempt } from "../../core/base/attempt.js";
+import { Failure } from "../../core/base/failure.js";
+import { counted, shortSha } from "../../core/base/strings.js";
+import { PullContext } from "../../core/context/pull-context.js";
+import { requirePull } from "../../core/context/require-pull.js";
+import { isAuthor } from "../../core/context/rules/authors.js";
+import { ONLY_COMMENTS } from "../../core/context/writes.js";
+import { Ledger } from "../../core/ledger/ledger.js";
 import { foldThread } from "../../core/ledger/thread-record.js";
 import { tryGit } from "../../core/local/system/git/git.js";
-import { Failure } from "../../core/report/failure.js";
-import { counted, shortSha } from "../../core/report/words.js";
-import { isAuthor } from "../../core/review/authors.js";
+import { submitReview } from "../../core/queries/submit-review.js";
 import type { ReviewReport } from "../../schema/generated/reports/review.js";
 import type { Outcome } from "../cli/command.js";
 import { findingsIn } from "../findings-file.js";
 import { connect, requireToken } from "../github.js";
-import { hostedContext } from "../hosted-site.js";
+import { hostedContext } from "../hosted-context.js";
 
 interface Flags {
   pr: number;

@@ -1,15 +1,15 @@
-import { requirePull } from "../../core/flows/pull/require-pull.js";
+import { Failure } from "../../core/base/failure.js";
+import { requirePull } from "../../core/context/require-pull.js";
 import { reviseText } from "../../core/local/revise/report.js";
 import { type Expectation, reviseOutcome } from "../../core/local/revise/rules/outcome.js";
 import { watchRevision } from "../../core/local/revise/watch-revision.js";
 import { tryGit } from "../../core/local/system/git/git.js";
 import { interruptible } from "../../core/local/system/processes.js";
 import { runWatched } from "../../core/local/system/run-watched.js";
-import { Failure } from "../../core/report/failure.js";
 import type { ReviseReport } from "../../schema/generated/reports/revise.js";
 import type { Outcome } from "../cli/command.js";
 import { connect } from "../github.js";
-import { readingHost } from "../hosted-site.js";
+import { readingHost } from "../hosted-context.js";
 
 interface Flags {
   pr: number;

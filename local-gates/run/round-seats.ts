@@ -1,7 +1,7 @@
+import { Failure } from "../../core/base/failure.js";
 import { install } from "../../core/local/rounds/install.js";
 import { STATES } from "../../core/local/rounds/rules/states.js";
 import { type Asking, next, reportSeat } from "../../core/local/rounds/seats.js";
-import { Failure } from "../../core/report/failure.js";
 import type { InstallReport } from "../../schema/generated/reports/install.js";
 import type { NextReport } from "../../schema/generated/reports/next.js";
 import type { SeatReport } from "../../schema/generated/reports/seat.js";

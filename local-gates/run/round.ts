@@ -1,3 +1,4 @@
+import { oneLine } from "../../core/base/text.js";
 import { addItem, type NewItem } from "../../core/local/rounds/items.js";
 import { tick } from "../../core/local/rounds/record.js";
 import { dayReport } from "../../core/local/rounds/reports.js";
@@ -6,7 +7,6 @@ import { reportMarkdown } from "../../core/local/rounds/rules/report-text.js";
 import { dayOf } from "../../core/local/rounds/rules/spans.js";
 import { type Opening, startRound } from "../../core/local/rounds/start.js";
 import { roundStatus } from "../../core/local/rounds/status.js";
-import { oneLine } from "../../core/report/text.js";
 import type { RoundStatus } from "../../schema/generated/reports/round.js";
 import type { Outcome } from "../cli/command.js";
 import { withRound } from "../round.js";

@@ -1,6 +1,6 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { Failure } from "../../core/report/failure.js";
+import { Failure } from "../../core/base/failure.js";
 import type { ServeReport } from "../../schema/generated/reports/serve.js";
 import type { Outcome } from "../cli/command.js";
 

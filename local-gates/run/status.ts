@@ -1,15 +1,15 @@
-import { readOverview } from "../../core/flows/overview.js";
-import { judgePull } from "../../core/flows/pull/judge-pull.js";
-import { requirePull } from "../../core/flows/pull/require-pull.js";
-import type { RepoContext } from "../../core/flows/site.js";
-import { Failure } from "../../core/report/failure.js";
-import { isAgainst } from "../../core/report/observed.js";
-import { type Status, statusBlocks, statusReport } from "../../core/report/status.js";
-import { terminalLines } from "../../core/report/text.js";
-import { blocksOf, checkName, type Verdict, worstOf } from "../../core/report/verdict.js";
+import { Failure } from "../../core/base/failure.js";
+import { terminalLines } from "../../core/base/text.js";
+import type { RepoContext } from "../../core/context/repo-context.js";
+import { requirePull } from "../../core/context/require-pull.js";
+import { judgePull } from "../../core/jobs/pull/judge-pull.js";
+import { readOverview } from "../../core/queries/overview.js";
+import { type Status, statusBlocks, statusReport } from "../../core/queries/status.js";
+import { isAgainst } from "../../core/verdict/observed.js";
+import { blocksOf, checkName, type Verdict, worstOf } from "../../core/verdict/verdict.js";
 import type { Outcome } from "../cli/command.js";
 import { connect } from "../github.js";
-import { anyHostedContext } from "../hosted-site.js";
+import { anyHostedContext } from "../hosted-context.js";
 
 export async function status(number: number | undefined, named: string | undefined): Promise<Outcome> {
   const context = await anyHostedContext(await connect(named));

@@ -1,7 +1,7 @@
 import { administrationOf } from "../../core/local/setup/github/administration.js";
 import { planRemoval } from "../../core/local/setup/plan-removal.js";
 import type { RulesetPlan } from "../../core/local/setup/rules/ruleset-plans.js";
-import type { Gate } from "../../core/report/verdict.js";
+import type { Gate } from "../../core/verdict/verdict.js";
 import type { UnprotectReport } from "../../schema/generated/reports/unprotect.js";
 import { explainUnseen } from "../administered.js";
 import type { Outcome } from "../cli/command.js";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { judgePull } from "../../core/flows/pull/judge-pull.js";
+import { judgePull } from "../../core/jobs/pull/judge-pull.js";
 import { signedCommit, signedText } from "../support/team.js";
 import { openWorld, SIGNATURES } from "../support/world.js";
 

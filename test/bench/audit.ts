@@ -2,10 +2,10 @@ import { Octokit } from "@octokit/rest";
 import { Api, newCache } from "../../core/adapters/github/api.js";
 import { withRetries } from "../../core/adapters/github/client.js";
 import { repositoryOf } from "../../core/adapters/github/repository.js";
-import { inspectPull } from "../../core/flows/pull/inspect-pull.js";
-import { openRepoContext } from "../../core/flows/site.js";
-import { NO_WRITES } from "../../core/flows/writes.js";
-import { checkOf, statusOf } from "../../core/report/result.js";
+import { openRepoContext } from "../../core/context/repo-context.js";
+import { NO_WRITES } from "../../core/context/writes.js";
+import { inspectPull } from "../../core/jobs/pull/inspect-pull.js";
+import { checkOf, statusOf } from "../../core/verdict/result.js";
 
 const LEDGER = "teamgate/ledger";
 const repeats = (keys) => keys.filter((key, at) => keys.indexOf(key) !== at);

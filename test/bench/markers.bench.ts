@@ -1,8 +1,8 @@
 // A branch with 500 open pull requests goes red and is cleared, and what each run of the Action costs.
 // The fake shares this process, so its time is in every figure, the peer's included.
 import { setTimeout as sleep } from "node:timers/promises";
-import { readOverview } from "../../core/flows/overview.js";
-import { openRepoContext } from "../../core/flows/site.js";
+import { openRepoContext } from "../../core/context/repo-context.js";
+import { readOverview } from "../../core/queries/overview.js";
 import { startFakeGitHub } from "../support/github/index.js";
 import { APP_GRANTS, runStep, startApp, startWorkflows } from "../support/hosts.js";
 import { secondWorker } from "../support/second-worker.js";

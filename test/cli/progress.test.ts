@@ -3,7 +3,7 @@ import { reportProgress, withProgress } from "../../local-gates/cli/progress.js"
 import { expectExit } from "../support/cli.js";
 import { fakeApi } from "../support/fake-api.js";
 import { tempDir } from "../support/git-repo.js";
-import { launch, until } from "../support/paces.js";
+import { launch, until } from "../support/local-checks.js";
 
 it.each([
   ["a long run on a terminal", true, 2500, "|teamgate log: 1 s, 7 calls|teamgate log: 2 s, 7 calls|"],

@@ -4,7 +4,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { create } from "tar";
 import { expect, it } from "vitest";
 import { leaksIn } from "../../core/local/guards/rules/packed-files.js";
-import { userPattern } from "../../core/signatures/patterns.js";
+import { userPattern } from "../../core/policy/patterns.js";
 import { expectExit, teamgate } from "../support/cli.js";
 import { repoAt, tempDir } from "../support/git-repo.js";
 

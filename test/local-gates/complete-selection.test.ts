@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { expectExit } from "../support/cli.js";
-import { gatedRepo, RUNNER, until } from "../support/paces.js";
+import { gatedRepo, RUNNER, until } from "../support/local-checks.js";
 
 const COMPLETE = { selection: "complete" };
 const json = JSON.stringify;

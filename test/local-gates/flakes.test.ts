@@ -3,7 +3,7 @@ import { readJunit } from "../../core/local/checks/rules/junit.js";
 import { dottedNames } from "../../core/local/checks/rules/reported-files.js";
 import { NOTHING_RUN, withCases } from "../../core/local/checks/rules/test-run.js";
 import { expectExit } from "../support/cli.js";
-import { gatedRepo } from "../support/paces.js";
+import { gatedRepo } from "../support/local-checks.js";
 
 const PASS = ["hourly-suite", "--json"];
 const FAILED = '<testcase classname="pkg" name="A"><failure/></testcase>';

@@ -1,7 +1,7 @@
 import { expect, it, onTestFinished } from "vitest";
 import { expectExit } from "../support/cli.js";
 import { startFakeGitHub } from "../support/github/index.js";
-import { gatedRepo, pause, until } from "../support/paces.js";
+import { gatedRepo, pause, until } from "../support/local-checks.js";
 
 const PASS = ["hourly-suite", "--json"];
 const TIP = { GATE_INTEGRATION: "feat/x main" };

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { expectExit } from "../support/cli.js";
 import { tempDir } from "../support/git-repo.js";
-import { gatedRepo, isAlive, pause, RUNNER, until } from "../support/paces.js";
+import { gatedRepo, isAlive, pause, RUNNER, until } from "../support/local-checks.js";
 
 const HUB = { HUB_IMPORTERS: "1" };
 const FILES = {

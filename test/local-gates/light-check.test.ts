@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { expectExit } from "../support/cli.js";
-import { gatedRepo, isAlive, pause, RUNNER, until } from "../support/paces.js";
+import { gatedRepo, isAlive, pause, RUNNER, until } from "../support/local-checks.js";
 
 const CHECK = ["light-check", "--json"];
 const slotsOf = (repo) => repo.notesIn(".").filter((name) => name.startsWith("light-slot"));

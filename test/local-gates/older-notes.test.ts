@@ -5,7 +5,7 @@ import { fileNameOf } from "../../core/local/checks/file-names.js";
 import { readQueued } from "../../core/local/checks/sweep-queue.js";
 import { notesAt } from "../../core/local/system/notes.js";
 import { expectExit } from "../support/cli.js";
-import { gatedRepo } from "../support/paces.js";
+import { gatedRepo } from "../support/local-checks.js";
 
 const STORED = fileURLToPath(new URL("../fixtures/notes-v1", import.meta.url));
 const RED = "fac23d713939d7256c5ef090d4d31315ff35fd7d";

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { execa } from "execa";
 import { expect, it } from "vitest";
 import { cleanEnvironment, expectExit } from "../support/cli.js";
-import { gatedRepo, pause, until } from "../support/paces.js";
+import { gatedRepo, pause, until } from "../support/local-checks.js";
 import { signedCommit, TEAM_FILE } from "../support/team.js";
 
 const GATE = ["push-gate", "--json"];

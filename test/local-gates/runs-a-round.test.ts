@@ -2,7 +2,7 @@ import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { expectExit } from "../support/cli.js";
 import { repoAt } from "../support/git-repo.js";
-import { gatedRepo, pause, until } from "../support/paces.js";
+import { gatedRepo, pause, until } from "../support/local-checks.js";
 import { INSTALLER, ROUND_GATES, roundIn } from "../support/round.js";
 import { TEAM_FILE } from "../support/team.js";
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { repoAt } from "../support/git-repo.js";
-import { gatedRepo } from "../support/paces.js";
+import { gatedRepo } from "../support/local-checks.js";
 import { ROUND_GATES, roundIn } from "../support/round.js";
 import { TEAM_FILE } from "../support/team.js";
 

@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
-import { ownHeader, transact } from "../../core/flows/ledger/transact.js";
 import { lineOf } from "../../core/ledger/events.js";
 import { checkpointOf, foldMarkers } from "../../core/ledger/marker-log.js";
 import { segmentPath, threadPath } from "../../core/ledger/paths.js";
-import { TEAMGATE } from "../../core/team/actor.js";
+import { ownHeader, transact } from "../../core/ledger/transact.js";
+import { TEAMGATE } from "../../core/policy/actor.js";
 import { secondWorker } from "../support/second-worker.js";
 import { signedCommit, signedText } from "../support/team.js";
 import { openWorld, RED_MARKER, REVIEW, replies, throughBoth } from "../support/world.js";

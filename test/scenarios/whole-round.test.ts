@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, it, vi } from "vitest";
 import { teamgate } from "../support/cli.js";
 import { repoAt, tempDir } from "../support/git-repo.js";
-import { until } from "../support/paces.js";
+import { until } from "../support/local-checks.js";
 import { INSTALLER, ROUND_GATES, roundIn } from "../support/round.js";
 import { openWorld, RED_MARKER, REVIEW, replies, SIGNATURES } from "../support/world.js";
 

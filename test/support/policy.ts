@@ -1,4 +1,4 @@
-import { loadPolicy, usablePolicy } from "../../core/flows/load-policy.js";
+import { loadPolicy, usablePolicy } from "../../core/policy/load-policy.js";
 
 /** Loads a policy from files in memory. Another repository's are named `owner/name:path`. */
 export function loadFiles(files) {

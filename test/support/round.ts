@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expectExit, teamgate } from "./cli.js";
 import { repoAt } from "./git-repo.js";
-import { launch, RUNNER } from "./paces.js";
+import { launch, RUNNER } from "./local-checks.js";
 import { signedCommit } from "./team.js";
 
 export const ROUND_GATES = {

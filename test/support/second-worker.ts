@@ -2,8 +2,8 @@ import { Octokit } from "@octokit/rest";
 import { Api, newCache } from "../../core/adapters/github/api.js";
 import { withRetries } from "../../core/adapters/github/client.js";
 import { repositoryOf, WORKFLOW_LOGIN } from "../../core/adapters/github/repository.js";
-import { runJob } from "../../core/flows/run-job.js";
-import { allWrites } from "../../core/flows/writes.js";
+import { allWrites } from "../../core/context/writes.js";
+import { runJob } from "../../core/jobs/run-job.js";
 
 const quiet = { debug() {}, info() {}, warn() {}, error() {} };
 

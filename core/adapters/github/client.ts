@@ -1,8 +1,8 @@
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Octokit } from "@octokit/rest";
-import { dig } from "../../documents/conform.js";
-import { Failure, messageOf } from "../../report/failure.js";
+import { dig } from "../../base/documents/conform.js";
+import { Failure, messageOf } from "../../base/failure.js";
 import { Meter } from "./meter.js";
 
 /** What Probot's, the toolkit's and the plain Octokit have in common. */

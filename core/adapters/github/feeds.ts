@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { mayHoldCommand } from "../../flows/jobs-for-event.js";
-import { onceEach } from "../../flows/once.js";
-import type { Feeds } from "../../flows/ports/feeds.js";
+import { onceEach } from "../../base/once.js";
+import { mayHoldCommand } from "../../jobs/jobs-for-event.js";
+import type { Feeds } from "../../ports/feeds.js";
 import { type Api, PAGE } from "./api.js";
 import { summaryOf } from "./pulls.js";
 

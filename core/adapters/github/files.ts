@@ -1,5 +1,5 @@
-import type { Files } from "../../flows/ports/repository.js";
-import { Failure } from "../../report/failure.js";
+import { Failure } from "../../base/failure.js";
+import type { Files } from "../../ports/repository.js";
 import type { Api } from "./api.js";
 import { type Client, GitHubError, orElse } from "./client.js";
 

@@ -1,7 +1,7 @@
-import type { Comparison, History } from "../../flows/ports/history.js";
-import { Failure } from "../../report/failure.js";
-import { changedFile } from "../../review/change.js";
-import { GITHUB_ITSELF, type HostedCommit } from "../../signatures/hosted.js";
+import { Failure } from "../../base/failure.js";
+import { changedFile } from "../../context/rules/changed-files.js";
+import { GITHUB_ITSELF, type HostedCommit } from "../../ports/commit.js";
+import type { Comparison, History } from "../../ports/history.js";
 import { type Api, PAGE } from "./api.js";
 import { type Client, GitHubError, orElse } from "./client.js";
 

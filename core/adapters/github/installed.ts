@@ -1,4 +1,4 @@
-import { dig } from "../../documents/conform.js";
+import { dig } from "../../base/documents/conform.js";
 import { type Api, PAGE } from "./api.js";
 import type { Client } from "./client.js";
 

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import type { History } from "../../flows/ports/history.js";
-import type { LedgerStore, LedgerTip } from "../../flows/ports/ledger-store.js";
-import type { Files } from "../../flows/ports/repository.js";
+import { Failure } from "../../base/failure.js";
 import { LEDGER_ANCHOR, LEDGER_BRANCH, MARKERS_FOLDER } from "../../ledger/paths.js";
-import { Failure } from "../../report/failure.js";
+import type { History } from "../../ports/history.js";
+import type { LedgerStore, LedgerTip } from "../../ports/ledger-store.js";
+import type { Files } from "../../ports/repository.js";
 import type { Api } from "./api.js";
 import { GitHubError, orElse } from "./client.js";
 import { contentAt, fileKey } from "./files.js";

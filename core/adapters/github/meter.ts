@@ -1,4 +1,4 @@
-import { dig } from "../../documents/conform.js";
+import { dig } from "../../base/documents/conform.js";
 
 export interface Quota {
   limit: number;

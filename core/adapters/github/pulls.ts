@@ -1,6 +1,6 @@
-import { dig } from "../../documents/conform.js";
-import type { Pull, PullSummary, Pulls } from "../../flows/ports/pulls.js";
-import type { Account } from "../../team/speaker.js";
+import { dig } from "../../base/documents/conform.js";
+import type { Account } from "../../policy/commenter.js";
+import type { Pull, PullSummary, Pulls } from "../../ports/pulls.js";
 import { type Api, PAGE } from "./api.js";
 import { type Client, orElse } from "./client.js";
 

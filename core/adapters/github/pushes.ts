@@ -1,5 +1,5 @@
-import { dig } from "../../documents/conform.js";
-import type { Pushes } from "../../flows/ports/pushes.js";
+import { dig } from "../../base/documents/conform.js";
+import type { Pushes } from "../../ports/pushes.js";
 import { type Api, PAGE } from "./api.js";
 import { orElse } from "./client.js";
 import { accountOf } from "./pulls.js";

@@ -1,5 +1,5 @@
-import type { Repository } from "../../flows/ports/repository.js";
-import type { Role } from "../../team/speaker.js";
+import type { Role } from "../../policy/commenter.js";
+import type { Repository } from "../../ports/repository.js";
 import type { Api } from "./api.js";
 import { orElse } from "./client.js";
 import { feedsOf } from "./feeds.js";

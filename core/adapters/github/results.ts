@@ -1,5 +1,5 @@
-import type { Results } from "../../flows/ports/results.js";
-import type { CheckOutput } from "../../report/result.js";
+import type { Results } from "../../ports/results.js";
+import type { CheckOutput } from "../../verdict/result.js";
 import type { Api } from "./api.js";
 import type { Client } from "./client.js";
 

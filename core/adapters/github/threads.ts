@@ -1,4 +1,4 @@
-import type { Threads } from "../../flows/ports/threads.js";
+import type { Threads } from "../../ports/threads.js";
 import type { Api } from "./api.js";
 import { orElse } from "./client.js";
 import { accountOf } from "./pulls.js";

@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
-import { Failure } from "../../report/failure.js";
-import type { Settings } from "../../team/settings.js";
+import { Failure } from "../../base/failure.js";
+import type { Settings } from "../../policy/settings.js";
 import type { Worktree } from "../system/ports/worktree.js";
 import type { EnvOptions } from "./rules/env-options.js";
 

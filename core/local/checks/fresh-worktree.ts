@@ -1,4 +1,4 @@
-import { Failure } from "../../report/failure.js";
+import { Failure } from "../../base/failure.js";
 import { layoutOf } from "../selection/layout.js";
 import { type LocalContext, stopIfAborted } from "./local-context.js";
 import { lastStepOf } from "./rules/report.js";

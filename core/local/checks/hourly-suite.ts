@@ -1,5 +1,5 @@
-import { Failure, messageOf } from "../../report/failure.js";
-import { shortSha } from "../../report/words.js";
+import { Failure, messageOf } from "../../base/failure.js";
+import { shortSha } from "../../base/strings.js";
 import { type Branch, findBranch, isAncestor, tipOf } from "./branches.js";
 import { freshWorktree, testFilesIn } from "./fresh-worktree.js";
 import { flakeNote, type Pass, skipped } from "./hub-sweep.js";

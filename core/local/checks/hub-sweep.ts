@@ -1,5 +1,5 @@
-import { Failure, messageOf } from "../../report/failure.js";
-import { counted, shortSha } from "../../report/words.js";
+import { Failure, messageOf } from "../../base/failure.js";
+import { counted, shortSha } from "../../base/strings.js";
 import { branchOf } from "./branches.js";
 import { fileNameOf } from "./file-names.js";
 import { freshWorktree } from "./fresh-worktree.js";

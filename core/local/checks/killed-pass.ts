@@ -1,4 +1,4 @@
-import { shortSha } from "../../report/words.js";
+import { shortSha } from "../../base/strings.js";
 import { branchOf } from "./branches.js";
 import type { Pass } from "./hub-sweep.js";
 import type { LocalContext } from "./local-context.js";

@@ -1,6 +1,6 @@
-import { Failure } from "../../report/failure.js";
-import { redactor } from "../../signatures/redact.js";
-import { intervalOf, LIGHT_CHECK_BUDGET } from "../../team/settings.js";
+import { Failure } from "../../base/failure.js";
+import { redactor } from "../../policy/redact.js";
+import { intervalOf, LIGHT_CHECK_BUDGET } from "../../policy/settings.js";
 import { fitToBudget } from "../selection/budget.js";
 import { describeSelection, type Selected, withheld } from "../selection/describe.js";
 import { layoutOf } from "../selection/layout.js";

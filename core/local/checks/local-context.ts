@@ -1,6 +1,6 @@
-import type { Results } from "../../flows/ports/results.js";
-import { Failure } from "../../report/failure.js";
-import { type Policy, SETTINGS_PATH } from "../../team/policy.js";
+import { Failure } from "../../base/failure.js";
+import { type Policy, SETTINGS_PATH } from "../../policy/policy.js";
+import type { Results } from "../../ports/results.js";
 import type { Clone } from "../system/ports/clone.js";
 import type { LocalHistory } from "../system/ports/local-history.js";
 import type { Locks, Machine, Notes } from "../system/ports/machine.js";

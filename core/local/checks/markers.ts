@@ -1,4 +1,4 @@
-import { Failure } from "../../report/failure.js";
+import { Failure } from "../../base/failure.js";
 import { type Branch, tipOf } from "./branches.js";
 import { fileNameOf } from "./file-names.js";
 import type { LocalContext } from "./local-context.js";

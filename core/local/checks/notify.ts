@@ -1,4 +1,4 @@
-import { messageOf } from "../../report/failure.js";
+import { messageOf } from "../../base/failure.js";
 import type { LocalContext } from "./local-context.js";
 
 const LIMIT_MS = 30_000;

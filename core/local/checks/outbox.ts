@@ -1,7 +1,7 @@
-import { dig } from "../../documents/conform.js";
-import { SUITE_STATUS } from "../../markers/evidence.js";
-import { messageOf } from "../../report/failure.js";
-import { counted } from "../../report/words.js";
+import { dig } from "../../base/documents/conform.js";
+import { messageOf } from "../../base/failure.js";
+import { counted } from "../../base/strings.js";
+import { SUITE_STATUS } from "../../context/rules/check-reports.js";
 import type { LocalContext } from "./local-context.js";
 import { holding, takeOne } from "./slots.js";
 

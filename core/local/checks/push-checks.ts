@@ -1,6 +1,6 @@
-import { Failure } from "../../report/failure.js";
-import { shortSha } from "../../report/words.js";
-import { redactor } from "../../signatures/redact.js";
+import { Failure } from "../../base/failure.js";
+import { shortSha } from "../../base/strings.js";
+import { redactor } from "../../policy/redact.js";
 import { checkRange } from "../commits/check-range.js";
 import { commitDifferences, describeDifferences, describeSummary } from "../commits/report.js";
 import { describeSelection, type Selected, uncheckedIn, withheld } from "../selection/describe.js";

@@ -1,4 +1,4 @@
-import { Failure } from "../../report/failure.js";
+import { Failure } from "../../base/failure.js";
 import { isAncestor, trunkOf } from "./branches.js";
 import type { LocalContext } from "./local-context.js";
 import { postStatuses } from "./outbox.js";

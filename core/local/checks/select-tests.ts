@@ -1,5 +1,5 @@
 import { init } from "es-module-lexer";
-import { SETTINGS_PATH } from "../../team/policy.js";
+import { SETTINGS_PATH } from "../../policy/policy.js";
 import { changedCommands } from "../selection/changed-commands.js";
 import { COMPONENT_FILE, scriptOf } from "../selection/components.js";
 import type { Selected } from "../selection/describe.js";

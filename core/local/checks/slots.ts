@@ -1,4 +1,4 @@
-import { Failure } from "../../report/failure.js";
+import { Failure } from "../../base/failure.js";
 import type { Lock } from "../system/ports/machine.js";
 import { type LocalContext, stopIfAborted } from "./local-context.js";
 

@@ -1,4 +1,4 @@
-import { Failure } from "../../report/failure.js";
+import { Failure } from "../../base/failure.js";
 import type { Selected } from "../selection/describe.js";
 import type { CommandResult } from "../system/ports/machine.js";
 import type { ChangedLine } from "../system/ports/worktree.js";

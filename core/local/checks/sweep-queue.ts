@@ -1,5 +1,5 @@
-import { Failure } from "../../report/failure.js";
-import { counted } from "../../report/words.js";
+import { Failure } from "../../base/failure.js";
+import { counted } from "../../base/strings.js";
 import type { Selection } from "../selection/select.js";
 import type { Notes } from "../system/ports/machine.js";
 import { digestOf, fileNameOf } from "./file-names.js";

@@ -1,4 +1,4 @@
-import { isRecord } from "../../documents/conform.js";
+import { isRecord } from "../../base/documents/conform.js";
 import { shareTime, type Timings } from "../selection/budget.js";
 import type { Notes } from "../system/ports/machine.js";
 import type { TestRun } from "./rules/test-run.js";

@@ -1,12 +1,12 @@
-import { nearest } from "../../documents/explain.js";
-import { Failure } from "../../report/failure.js";
-import { checkCommits } from "../../signatures/check.js";
-import { linesOf } from "../../signatures/lines.js";
-import { signersOfLine } from "../../team/identity.js";
-import { isSameModel, isVersionOf, namesModel, versionIn } from "../../team/names-model.js";
-import type { Policy } from "../../team/policy.js";
-import { seatNamed } from "../../team/team.js";
-import { claimIn, renderSignature, type Signer } from "../../team/template.js";
+import { nearest } from "../../base/documents/explain.js";
+import { Failure } from "../../base/failure.js";
+import { checkCommits } from "../../gates/signatures/rules/check.js";
+import { signersOfLine } from "../../policy/identity.js";
+import { linesOf } from "../../policy/lines.js";
+import { isSameModel, isVersionOf, namesModel, versionIn } from "../../policy/names-model.js";
+import type { Policy } from "../../policy/policy.js";
+import { seatNamed } from "../../policy/team.js";
+import { claimIn, renderSignature, type Signer } from "../../policy/template.js";
 import { type Difference, draftDifferences } from "./report.js";
 import { type Cleanup, signDraft, storedMessage } from "./rules/draft.js";
 

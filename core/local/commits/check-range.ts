@@ -1,9 +1,9 @@
-import { Failure } from "../../report/failure.js";
-import { authorNames, Tally } from "../../report/who-wrote.js";
-import { type CheckedCommit, checkCommits, type Exemption } from "../../signatures/check.js";
-import { subjectOf } from "../../signatures/lines.js";
-import type { Violation } from "../../signatures/signature-rule.js";
-import type { Policy } from "../../team/policy.js";
+import { Failure } from "../../base/failure.js";
+import { authorNames, Tally } from "../../gates/signatures/report/who-wrote.js";
+import { type CheckedCommit, checkCommits, type Exemption } from "../../gates/signatures/rules/check.js";
+import type { Violation } from "../../gates/signatures/rules/signature-rule.js";
+import { subjectOf } from "../../policy/lines.js";
+import type { Policy } from "../../policy/policy.js";
 import type { LocalHistory, Revisions } from "../system/ports/local-history.js";
 
 export interface RangeRequest {

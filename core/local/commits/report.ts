@@ -1,10 +1,10 @@
-import { botOf } from "../../report/not-by-agents.js";
-import { oneLine } from "../../report/text.js";
-import { repairsOfUnknown } from "../../report/unknown-signers.js";
-import { clipped, counted, shortSha } from "../../report/words.js";
-import type { TextKind, Violation } from "../../signatures/signature-rule.js";
-import { isMendedBySigning } from "../../signatures/unsigned.js";
-import type { Policy, Signatures } from "../../team/policy.js";
+import { clipped, counted, shortSha } from "../../base/strings.js";
+import { oneLine } from "../../base/text.js";
+import { botOf } from "../../gates/signatures/report/not-by-agents.js";
+import { repairsOfUnknown } from "../../gates/signatures/report/unknown-signers.js";
+import type { TextKind, Violation } from "../../gates/signatures/rules/signature-rule.js";
+import { isMendedBySigning } from "../../gates/signatures/rules/unsigned.js";
+import type { Policy, Signatures } from "../../policy/policy.js";
 
 // These quote subjects and forbidden lines, so they are for a local terminal and never for publishing.
 

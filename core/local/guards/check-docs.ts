@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { DocsPage, ExampleResult } from "../../../schema/generated/reports/guard-docs.js";
-import { Failure } from "../../report/failure.js";
+import { Failure } from "../../base/failure.js";
 import type { ExampleRun, ExampleRunner } from "../system/ports/example-runner.js";
 import type { Files } from "../system/ports/files.js";
 import { type Example, examplesIn, obstacleTo, withExamples } from "./rules/examples.js";

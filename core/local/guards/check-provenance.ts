@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { ProvenanceReport } from "../../../schema/generated/reports/guard-provenance.js";
-import { Failure } from "../../report/failure.js";
+import { Failure } from "../../base/failure.js";
 import type { Files } from "../system/ports/files.js";
 import { coverageMatrix } from "./rules/provenance.js";
 

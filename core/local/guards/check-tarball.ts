@@ -1,6 +1,6 @@
 import type { TarballReport } from "../../../schema/generated/reports/guard-tarball.js";
-import { Failure, messageOf } from "../../report/failure.js";
-import { type Pattern, userPattern } from "../../signatures/patterns.js";
+import { Failure, messageOf } from "../../base/failure.js";
+import { type Pattern, userPattern } from "../../policy/patterns.js";
 import { type Leak, leaksIn, type PackedFile } from "./rules/packed-files.js";
 
 /** `archive` gives its entries a few at a time, and throws unless it could read them all. */

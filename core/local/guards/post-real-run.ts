@@ -1,7 +1,7 @@
-import type { Results } from "../../flows/ports/results.js";
-import { REAL_RUN_STATUS } from "../../markers/evidence.js";
-import { messageOf } from "../../report/failure.js";
-import { shortSha } from "../../report/words.js";
+import { messageOf } from "../../base/failure.js";
+import { shortSha } from "../../base/strings.js";
+import { REAL_RUN_STATUS } from "../../context/rules/check-reports.js";
+import type { Results } from "../../ports/results.js";
 import type { E2eEnd } from "./run-e2e.js";
 
 /** The commit that a run is about to test and where to say so, or why a result would belong to none. */

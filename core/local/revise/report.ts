@@ -1,6 +1,6 @@
 import type { ReviseReport } from "../../../schema/generated/reports/revise.js";
-import { oneLine } from "../../report/text.js";
-import { counted, shortSha } from "../../report/words.js";
+import { counted, shortSha } from "../../base/strings.js";
+import { oneLine } from "../../base/text.js";
 
 export function reviseText(report: ReviseReport): string {
   const { outcome, uncommitted, left_running: left, faults } = report;

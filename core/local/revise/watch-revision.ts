@@ -1,14 +1,14 @@
-import { isTagged } from "../../commands/read-comment.js";
-import { attempt } from "../../flows/attempt.js";
-import { type Host, readOnly } from "../../flows/host.js";
-import type { Pull } from "../../flows/ports/pulls.js";
-import type { Repository } from "../../flows/ports/repository.js";
-import { heldApprovals } from "../../flows/pull/approvals.js";
-import { PullContext } from "../../flows/pull/pull-case.js";
-import { requirePull } from "../../flows/pull/require-pull.js";
-import { applyCommands } from "../../flows/pull/settle.js";
-import { openRepoContext } from "../../flows/site.js";
-import { Failure } from "../../report/failure.js";
+import { attempt } from "../../base/attempt.js";
+import { isTagged } from "../../base/comment-tag.js";
+import { Failure } from "../../base/failure.js";
+import { applyCommands } from "../../commands/apply-commands.js";
+import { type Host, readOnly } from "../../context/host.js";
+import { PullContext } from "../../context/pull-context.js";
+import { openRepoContext } from "../../context/repo-context.js";
+import { requirePull } from "../../context/require-pull.js";
+import { heldApprovals } from "../../gates/review/approvals.js";
+import type { Pull } from "../../ports/pulls.js";
+import type { Repository } from "../../ports/repository.js";
 import { type Aftermath, type Expectation, HAND_BACK_LABELS, type HandBack, issuesClosedBy } from "./rules/outcome.js";
 
 export interface Watch {

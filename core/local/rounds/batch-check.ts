@@ -1,7 +1,7 @@
-import { attempt } from "../../flows/attempt.js";
-import { Failure } from "../../report/failure.js";
-import { clipped, shortSha } from "../../report/words.js";
-import { checkCommits } from "../../signatures/check.js";
+import { attempt } from "../../base/attempt.js";
+import { Failure } from "../../base/failure.js";
+import { clipped, shortSha } from "../../base/strings.js";
+import { checkCommits } from "../../gates/signatures/rules/check.js";
 import { freshWorktree } from "../checks/fresh-worktree.js";
 import { lightCheck } from "../checks/light-check.js";
 import type { Selected } from "../selection/describe.js";

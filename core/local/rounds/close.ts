@@ -1,5 +1,5 @@
-import { attempt } from "../../flows/attempt.js";
-import { Failure } from "../../report/failure.js";
+import { attempt } from "../../base/attempt.js";
+import { Failure } from "../../base/failure.js";
 import { isAncestor } from "../checks/branches.js";
 import { inTurn } from "../checks/slots.js";
 import { Closing, type Shipment, StepFailure } from "./closing.js";

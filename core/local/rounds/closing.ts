@@ -1,5 +1,5 @@
-import { Failure, messageOf } from "../../report/failure.js";
-import { shellWord } from "../../report/words.js";
+import { Failure, messageOf } from "../../base/failure.js";
+import { shellWord } from "../../base/strings.js";
 import { stopIfAborted } from "../checks/local-context.js";
 import { lastRound, transact } from "./record.js";
 import { nowOf, type RoundHost } from "./round-host.js";

@@ -1,5 +1,5 @@
-import { findingsOf } from "../../review/findings.js";
-import type { FindingsState } from "../../review/review-state.js";
+import { findingsOf } from "../../gates/review/rules/findings.js";
+import type { FindingsState } from "../../gates/review/rules/review-state.js";
 import { reviewContextOf } from "./review.js";
 import { integrationTipOf, type RoundHost } from "./round-host.js";
 import type { Round } from "./rules/round.js";

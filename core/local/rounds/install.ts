@@ -1,7 +1,7 @@
 import type { InstallReport } from "../../../schema/generated/reports/install.js";
-import { attempt } from "../../flows/attempt.js";
-import { Failure } from "../../report/failure.js";
-import { SETTINGS_PATH } from "../../team/policy.js";
+import { attempt } from "../../base/attempt.js";
+import { Failure } from "../../base/failure.js";
+import { SETTINGS_PATH } from "../../policy/policy.js";
 import { type LocalContext, stopIfAborted } from "../checks/local-context.js";
 import { inTurn } from "../checks/slots.js";
 import { unmet } from "./done.js";

@@ -1,9 +1,9 @@
-import { Failure } from "../../report/failure.js";
-import { clipped, shellWord, shortSha } from "../../report/words.js";
-import { redactor } from "../../signatures/redact.js";
-import type { Policy } from "../../team/policy.js";
-import type { Seat } from "../../team/team.js";
-import { renderSignature } from "../../team/template.js";
+import { Failure } from "../../base/failure.js";
+import { clipped, shellWord, shortSha } from "../../base/strings.js";
+import type { Policy } from "../../policy/policy.js";
+import { redactor } from "../../policy/redact.js";
+import type { Seat } from "../../policy/team.js";
+import { renderSignature } from "../../policy/template.js";
 import { isAncestor, trunkOf } from "../checks/branches.js";
 import { inTurn } from "../checks/slots.js";
 import { queueSweep } from "../checks/sweep-queue.js";

@@ -1,5 +1,5 @@
-import { Failure } from "../../report/failure.js";
-import { redactor } from "../../signatures/redact.js";
+import { Failure } from "../../base/failure.js";
+import { redactor } from "../../policy/redact.js";
 import { isAncestor } from "../checks/branches.js";
 import { lastRound, openRound, transact } from "./record.js";
 import type { RoundHost } from "./round-host.js";

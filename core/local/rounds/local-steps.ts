@@ -1,8 +1,8 @@
-import { dig, parsedJson } from "../../documents/conform.js";
-import { Failure } from "../../report/failure.js";
-import { shortSha } from "../../report/words.js";
-import { splitAtLine } from "../../review/review-line.js";
-import { nameOf } from "../../team/actor.js";
+import { dig, parsedJson } from "../../base/documents/conform.js";
+import { Failure } from "../../base/failure.js";
+import { shortSha } from "../../base/strings.js";
+import { splitAtLine } from "../../context/rules/review-line.js";
+import { nameOf } from "../../policy/actor.js";
 import { freshWorktree, testFilesIn } from "../checks/fresh-worktree.js";
 import { commandFor, type LocalContext, stopIfAborted } from "../checks/local-context.js";
 import { lastStepOf } from "../checks/rules/report.js";

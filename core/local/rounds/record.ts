@@ -1,4 +1,4 @@
-import { Failure } from "../../report/failure.js";
+import { Failure } from "../../base/failure.js";
 import { notify } from "../checks/notify.js";
 import { exclusively, holding } from "../checks/slots.js";
 import { nowOf, type RoundHost } from "./round-host.js";

@@ -1,5 +1,5 @@
-import { Failure } from "../../report/failure.js";
-import { shellWord } from "../../report/words.js";
+import { Failure } from "../../base/failure.js";
+import { shellWord } from "../../base/strings.js";
 import { openMarkers } from "../checks/killed-pass.js";
 import { blocks, type LocalMarker } from "../checks/rules/marker.js";
 import { latestJournal, openRound, record } from "./record.js";

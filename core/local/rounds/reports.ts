@@ -1,5 +1,5 @@
 import type { RoundReport } from "../../../schema/generated/reports/round-report.js";
-import { Failure } from "../../report/failure.js";
+import { Failure } from "../../base/failure.js";
 import { readNumbered, recordNumbers, transact } from "./record.js";
 import { nowOf, type RoundHost } from "./round-host.js";
 import type { RoundEvent } from "./rules/record.js";

@@ -1,6 +1,6 @@
-import type { RepoContext } from "../../flows/site.js";
-import { Failure } from "../../report/failure.js";
-import type { Policy } from "../../team/policy.js";
+import { Failure } from "../../base/failure.js";
+import type { RepoContext } from "../../context/repo-context.js";
+import type { Policy } from "../../policy/policy.js";
 import type { LocalContext } from "../checks/local-context.js";
 import type { PullWriter } from "../system/ports/pull-writer.js";
 import type { RoundGit } from "../system/ports/round-git.js";

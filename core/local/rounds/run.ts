@@ -1,4 +1,4 @@
-import { Failure, messageOf } from "../../report/failure.js";
+import { Failure, messageOf } from "../../base/failure.js";
 import { hourlyPass } from "../checks/hourly-suite.js";
 import { holding } from "../checks/slots.js";
 import { integrate } from "./integrate.js";

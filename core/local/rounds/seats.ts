@@ -1,6 +1,6 @@
 import type { NextReport } from "../../../schema/generated/reports/next.js";
-import { Failure } from "../../report/failure.js";
-import { shellWord } from "../../report/words.js";
+import { Failure } from "../../base/failure.js";
+import { shellWord } from "../../base/strings.js";
 import { stopIfAborted } from "../checks/local-context.js";
 import { inTurn } from "../checks/slots.js";
 import { detailsOf } from "./items.js";

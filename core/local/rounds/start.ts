@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { Failure } from "../../report/failure.js";
+import { Failure } from "../../base/failure.js";
 import { branchOf, isAncestor, trunkOf } from "../checks/branches.js";
 import { stopIfAborted } from "../checks/local-context.js";
 import { inTurn } from "../checks/slots.js";

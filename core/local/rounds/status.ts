@@ -1,6 +1,6 @@
 import type { RoundStatus } from "../../../schema/generated/reports/round.js";
-import { attempt } from "../../flows/attempt.js";
-import { Failure } from "../../report/failure.js";
+import { attempt } from "../../base/attempt.js";
+import { Failure } from "../../base/failure.js";
 import { openMarkers } from "../checks/killed-pass.js";
 import { roundFindings } from "./findings.js";
 import { detailsOf } from "./items.js";

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { parseDocument } from "yaml";
-import { dig, isRecord } from "../../documents/conform.js";
-import { SETTINGS_PATH } from "../../team/policy.js";
+import { dig, isRecord } from "../../base/documents/conform.js";
+import { SETTINGS_PATH } from "../../policy/policy.js";
 import type { Versions } from "./exit-ids.js";
 import { manifestOf } from "./packages.js";
 

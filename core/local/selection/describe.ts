@@ -1,4 +1,4 @@
-import { counted } from "../../report/words.js";
+import { counted } from "../../base/strings.js";
 import type { Choice } from "./plan.js";
 import type { Selection } from "./select.js";
 

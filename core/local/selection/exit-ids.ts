@@ -1,5 +1,5 @@
 import { parseSync, Visitor } from "oxc-parser";
-import { isRecord } from "../../documents/conform.js";
+import { isRecord } from "../../base/documents/conform.js";
 
 /** A file at the base and now. Null where it does not exist. */
 export type Versions = readonly [before: string | null, after: string | null];

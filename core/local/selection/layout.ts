@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import type { Settings } from "../../team/settings.js";
+import type { Settings } from "../../policy/settings.js";
 import { FIXTURE } from "./packages.js";
 
 const CODE = "{ts,tsx,mts,cts,js,jsx,mjs,cjs}";

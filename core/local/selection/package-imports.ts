@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { resolveExports, resolveImports } from "resolve-pkg-maps";
-import { isRecord } from "../../documents/conform.js";
+import { isRecord } from "../../base/documents/conform.js";
 import { IMPLIED_EXTENSION, type PackageImports } from "./import-graph.js";
 import { foldersAbove, type Packages } from "./packages.js";
 

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { isRecord } from "../../documents/conform.js";
+import { isRecord } from "../../base/documents/conform.js";
 
 export type Manifest = Record<string, unknown>;
 

@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
-import { dig } from "../../documents/conform.js";
-import type { Settings } from "../../team/settings.js";
+import { dig } from "../../base/documents/conform.js";
+import type { Settings } from "../../policy/settings.js";
 import { foldersAbove, manifestOf } from "./packages.js";
 
 /** npm adds arguments at the end of a script. Any other script might ignore them, and pass without testing. */

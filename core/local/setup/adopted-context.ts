@@ -1,6 +1,6 @@
-import type { Host } from "../../flows/host.js";
-import { openRepoContext, type RepoContext } from "../../flows/site.js";
-import { Failure } from "../../report/failure.js";
+import { Failure } from "../../base/failure.js";
+import type { Host } from "../../context/host.js";
+import { openRepoContext, type RepoContext } from "../../context/repo-context.js";
 import type { Administration } from "./github/ports.js";
 import type { Pin } from "./rules/rulesets.js";
 

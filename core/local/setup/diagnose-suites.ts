@@ -1,12 +1,12 @@
-import { attempt } from "../../flows/attempt.js";
-import { readReports } from "../../flows/markers/reports.js";
-import { onceEach } from "../../flows/once.js";
-import type { RepoContext } from "../../flows/site.js";
-import { evidenceOf } from "../../markers/evidence.js";
-import { Failure } from "../../report/failure.js";
-import { isGateName } from "../../report/verdict.js";
-import { clipped } from "../../report/words.js";
-import { SETTINGS_PATH } from "../../team/policy.js";
+import { attempt } from "../../base/attempt.js";
+import { Failure } from "../../base/failure.js";
+import { onceEach } from "../../base/once.js";
+import { clipped } from "../../base/strings.js";
+import { readReports } from "../../context/read-reports.js";
+import type { RepoContext } from "../../context/repo-context.js";
+import { evidenceOf } from "../../gates/red-marker/rules/evidence.js";
+import { SETTINGS_PATH } from "../../policy/policy.js";
+import { isGateName } from "../../verdict/verdict.js";
 import type { Activity } from "./github/ports.js";
 import { type Diagnosis, fine, problem, unchecked, warning } from "./rules/diagnosis.js";
 

@@ -1,4 +1,4 @@
-import type { RepoContext } from "../../flows/site.js";
+import type { RepoContext } from "../../context/repo-context.js";
 import { isWorkflowPath, readWorkflow, type Workflow } from "./rules/workflows.js";
 
 /** The workflows of the default branch, or null when it has more files than GitHub lists. */

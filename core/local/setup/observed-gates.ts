@@ -1,11 +1,11 @@
-import { inParallel } from "../../flows/in-parallel.js";
-import { readObserving } from "../../flows/observing.js";
-import { policyAt, type RepoContext } from "../../flows/site.js";
-import { Failure } from "../../report/failure.js";
-import { isObserved, wouldBeIn } from "../../report/observed.js";
-import { checkName, GATES, type Gate } from "../../report/verdict.js";
-import { counted } from "../../report/words.js";
-import { SETTINGS_PATH } from "../../team/policy.js";
+import { Failure } from "../../base/failure.js";
+import { inParallel } from "../../base/in-parallel.js";
+import { counted } from "../../base/strings.js";
+import { readObserving } from "../../context/observing.js";
+import { policyAt, type RepoContext } from "../../context/repo-context.js";
+import { SETTINGS_PATH } from "../../policy/policy.js";
+import { isObserved, wouldBeIn } from "../../verdict/observed.js";
+import { checkName, GATES, type Gate } from "../../verdict/verdict.js";
 import { type Diagnosis, warning } from "./rules/diagnosis.js";
 import type { Pin } from "./rules/rulesets.js";
 

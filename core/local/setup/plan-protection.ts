@@ -1,6 +1,6 @@
-import type { RepoContext } from "../../flows/site.js";
-import { Failure } from "../../report/failure.js";
-import type { Gate } from "../../report/verdict.js";
+import { Failure } from "../../base/failure.js";
+import type { RepoContext } from "../../context/repo-context.js";
+import type { Gate } from "../../verdict/verdict.js";
 import { findPin, type NamedHost } from "./adopted-context.js";
 import type { Administration } from "./github/ports.js";
 import { mergedWorkflows } from "./merged-workflows.js";

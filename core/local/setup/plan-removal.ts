@@ -1,5 +1,5 @@
-import type { Repository } from "../../flows/ports/repository.js";
-import { checkName, GATES, type Gate } from "../../report/verdict.js";
+import type { Repository } from "../../ports/repository.js";
+import { checkName, GATES, type Gate } from "../../verdict/verdict.js";
 import type { Administration } from "./github/ports.js";
 import { ownRulesets } from "./plan-protection.js";
 import type { RulesetPlan } from "./rules/ruleset-plans.js";

@@ -1,6 +1,7 @@
-import { loadOwnPolicy, type PolicyFile, type PolicySource, usablePolicy } from "../../flows/load-policy.js";
-import { type CheckedCommit, type Commit, checkCommits } from "../../signatures/check.js";
-import { type Policy, SETTINGS_PATH } from "../../team/policy.js";
+import { type CheckedCommit, checkCommits } from "../../gates/signatures/rules/check.js";
+import { loadOwnPolicy, type PolicyFile, type PolicySource, usablePolicy } from "../../policy/load-policy.js";
+import { type Policy, SETTINGS_PATH } from "../../policy/policy.js";
+import type { Commit } from "../../ports/commit.js";
 import type { LocalHistory } from "../system/ports/local-history.js";
 import { loginOfAddress } from "./rules/agent-traces.js";
 import { type Address, HistorySummary } from "./rules/history-summary.js";

@@ -1,5 +1,5 @@
 import type { InitReport } from "../../../schema/generated/reports/init.js";
-import { clipped, counted, shortSha } from "../../report/words.js";
+import { clipped, counted, shortSha } from "../../base/strings.js";
 
 // This quotes subjects, so it is for a local terminal and never for publishing.
 

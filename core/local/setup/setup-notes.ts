@@ -1,6 +1,6 @@
-import { GATES } from "../../report/verdict.js";
-import { AGENTS } from "../../team/agents.js";
-import { SETTINGS_PATH } from "../../team/policy.js";
+import { AGENTS } from "../../policy/agents.js";
+import { SETTINGS_PATH } from "../../policy/policy.js";
+import { GATES } from "../../verdict/verdict.js";
 import type { Setup } from "./propose-setup.js";
 import { inline, TEAM_PATH } from "./rules/proposed-files.js";
 

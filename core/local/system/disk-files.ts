@@ -1,7 +1,7 @@
 import { chmod, mkdir, readdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { dig } from "../../documents/conform.js";
-import { Failure, messageOf } from "../../report/failure.js";
+import { dig } from "../../base/documents/conform.js";
+import { Failure, messageOf } from "../../base/failure.js";
 import type { Files } from "./ports/files.js";
 
 const MAX_BYTES = 16 * 1024 * 1024;

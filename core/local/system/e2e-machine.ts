@@ -3,7 +3,7 @@ import { mkdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { dig } from "../../documents/conform.js";
+import { dig } from "../../base/documents/conform.js";
 import { hasProgram } from "./has-program.js";
 import type { E2eMachine, RunLock } from "./ports/e2e-machine.js";
 import { type RunOptions, runInGroup } from "./processes.js";

@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { appendFileSync, mkdirSync } from "node:fs";
 import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { readText } from "../../adapters/machine/read-text.js";
-import { dig } from "../../documents/conform.js";
+import { readText } from "../../adapters/read-text.js";
+import { dig } from "../../base/documents/conform.js";
 import type { Notes } from "./ports/machine.js";
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {

@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { constants } from "node:os";
 import { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { dig } from "../../documents/conform.js";
-import { Failure, messageOf } from "../../report/failure.js";
+import { dig } from "../../base/documents/conform.js";
+import { Failure, messageOf } from "../../base/failure.js";
 
 const GRACE_MS = 2000;
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;

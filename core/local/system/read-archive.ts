@@ -2,7 +2,7 @@ import { open } from "node:fs/promises";
 import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { Parser, type ReadEntry } from "tar";
-import { Failure, messageOf } from "../../report/failure.js";
+import { Failure, messageOf } from "../../base/failure.js";
 import type { PackedFile } from "../guards/rules/packed-files.js";
 
 const BLOCK = 512;

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { cpus, loadavg } from "node:os";
 import { promisify } from "node:util";
-import { Failure } from "../../report/failure.js";
+import { Failure } from "../../base/failure.js";
 import type { Load } from "../guards/rules/load.js";
 
 export async function readLoad(): Promise<Load> {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Failure } from "../../report/failure.js";
-import { clipped } from "../../report/words.js";
+import { Failure } from "../../base/failure.js";
+import { clipped } from "../../base/strings.js";
 import { hasProgram } from "./has-program.js";
 import { type Ended, listProcesses, ps, type RunOptions, runInGroup, treeOf } from "./processes.js";
 

@@ -2,10 +2,10 @@ import { readdir, realpath } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { validate } from "../../../schema/generated/seat-ledger.js";
-import { readText } from "../../adapters/machine/read-text.js";
-import { dig } from "../../documents/conform.js";
-import { Failure, messageOf } from "../../report/failure.js";
-import { type Signer, signerOf } from "../../team/template.js";
+import { readText } from "../../adapters/read-text.js";
+import { dig } from "../../base/documents/conform.js";
+import { Failure, messageOf } from "../../base/failure.js";
+import { type Signer, signerOf } from "../../policy/template.js";
 
 /** The seats that TeamCLI remembers for the projects at these roots. No ledger means none. */
 export async function readSeatLedger(roots: readonly string[]): Promise<Signer[]> {

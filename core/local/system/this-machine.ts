@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { readText } from "../../adapters/machine/read-text.js";
+import { readText } from "../../adapters/read-text.js";
 import { withArguments } from "../checks/rules/placeholder.js";
 import type { CommandOptions, CommandResult, Machine } from "./ports/machine.js";
 import { runInGroup } from "./processes.js";

@@ -1,14 +1,14 @@
 import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { plain } from "../../../core/base/text.js";
+import { raisingEvent } from "../../../core/gates/red-marker/rules/raising.js";
 import { appended, eventsIn, lineOf, readLines, UnreadableLedger } from "../../../core/ledger/events.js";
 import { checkpointOf, foldMarkers } from "../../../core/ledger/marker-log.js";
 import { threadOf, threadPath } from "../../../core/ledger/paths.js";
 import { foldThread } from "../../../core/ledger/thread-record.js";
-import { raisingEvent } from "../../../core/markers/raising.js";
-import { eventText } from "../../../core/report/event-text.js";
-import { plain } from "../../../core/report/text.js";
-import { TEAMGATE } from "../../../core/team/actor.js";
+import { TEAMGATE } from "../../../core/policy/actor.js";
+import { eventText } from "../../../core/queries/event-text.js";
 
 const SEEDED = { seed: 3, numRuns: 200 };
 const STAMP = { v: 1, at: "2020-01-01T00:00:00Z", actor: TEAMGATE, commit: null, source: "test" };

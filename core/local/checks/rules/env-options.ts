@@ -1,4 +1,4 @@
-import { Failure } from "../../../report/failure.js";
+import { Failure } from "../../../base/failure.js";
 import type { Limits } from "../../selection/capped.js";
 
 const SLOT_TRY_MS = 20_000;

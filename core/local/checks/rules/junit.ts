@@ -1,5 +1,5 @@
 import { XMLParser } from "fast-xml-parser";
-import { isRecord } from "../../../documents/conform.js";
+import { isRecord } from "../../../base/documents/conform.js";
 
 export interface TestCase {
   /** Null when the report does not say, as that of Node 20's runner does not. */

@@ -1,4 +1,4 @@
-import { shortSha } from "../../../report/words.js";
+import { shortSha } from "../../../base/strings.js";
 import { oneLine } from "./report.js";
 
 export const SHARED_MARKER = "hourly-suite/RED";

@@ -1,4 +1,4 @@
-import { Failure } from "../../../report/failure.js";
+import { Failure } from "../../../base/failure.js";
 
 /** An escape, a comment, or a quoted string, as `sh` reads them. */
 const NOT_A_WORD = String.raw`\\.|(?<!\S)#[^\n]*|'[^']*'|"(?:\\.|[^"\\])*"`;

@@ -1,5 +1,5 @@
-import { Failure } from "../../../report/failure.js";
-import { type Pattern, RunawayPattern, scan, userPattern } from "../../../signatures/patterns.js";
+import { Failure } from "../../../base/failure.js";
+import { type Pattern, RunawayPattern, scan, userPattern } from "../../../policy/patterns.js";
 
 // A private pattern is itself private, so only its line number is ever shown.
 

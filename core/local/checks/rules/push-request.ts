@@ -1,4 +1,4 @@
-import { Failure } from "../../../report/failure.js";
+import { Failure } from "../../../base/failure.js";
 
 /** Options that change how a push is made, but not what is pushed. */
 const FLAG =

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { clipped } from "../../../report/words.js";
+import { clipped } from "../../../base/strings.js";
 import { describeCounts, describeFlakes, describeTimings, failedFiles, type TestRun } from "./test-run.js";
 
 export type SuiteVerdict = "GREEN" | "RED" | "ERROR" | "NO REPORT";

@@ -1,7 +1,7 @@
-import { linesOf } from "../../../signatures/lines.js";
-import { signatureViolations } from "../../../signatures/signature-rule.js";
-import { trailersOf } from "../../../signatures/trailers.js";
-import type { Signatures } from "../../../team/policy.js";
+import { signatureViolations } from "../../../gates/signatures/rules/signature-rule.js";
+import { trailersOf } from "../../../gates/signatures/rules/trailers.js";
+import { linesOf } from "../../../policy/lines.js";
+import type { Signatures } from "../../../policy/policy.js";
 
 /** How git will tidy a message file once the commit-msg hook has seen it. */
 export interface Cleanup {

@@ -1,7 +1,7 @@
-import { type CheckedCommit, checkCommits } from "../../../signatures/check.js";
-import { linesAsSeen, linesOf } from "../../../signatures/lines.js";
-import { needsOnlySigning } from "../../../signatures/unsigned.js";
-import type { Policy } from "../../../team/policy.js";
+import { type CheckedCommit, checkCommits } from "../../../gates/signatures/rules/check.js";
+import { needsOnlySigning } from "../../../gates/signatures/rules/unsigned.js";
+import { linesAsSeen, linesOf } from "../../../policy/lines.js";
+import type { Policy } from "../../../policy/policy.js";
 import { signDraft } from "./draft.js";
 
 /** A stored message has no comments: every line of it stays. */

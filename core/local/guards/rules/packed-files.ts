@@ -1,6 +1,6 @@
-import { Failure } from "../../../report/failure.js";
-import { batchesOf, PATTERN_LIMIT_MS, type Pattern, RunawayPattern, scan } from "../../../signatures/patterns.js";
-import { WITHHELD } from "../../../signatures/redact.js";
+import { Failure } from "../../../base/failure.js";
+import { batchesOf, PATTERN_LIMIT_MS, type Pattern, RunawayPattern, scan } from "../../../policy/patterns.js";
+import { WITHHELD } from "../../../policy/redact.js";
 
 export interface PackedFile {
   path: string;

@@ -1,4 +1,4 @@
-import { shellWord } from "../../../report/words.js";
+import { shellWord } from "../../../base/strings.js";
 import type { Journal } from "./journal.js";
 import type { Limits } from "./limits.js";
 import { isSilentHolder, stateOf, watchSeats } from "./liveness.js";

@@ -1,4 +1,4 @@
-import { intervalOf, LIGHT_CHECK_BUDGET, millisecondsOf, type Settings } from "../../../team/settings.js";
+import { intervalOf, LIGHT_CHECK_BUDGET, millisecondsOf, type Settings } from "../../../policy/settings.js";
 
 /** A round's durations, in milliseconds. */
 export interface Limits {

@@ -1,7 +1,7 @@
 import { validate as isLedgerEvent } from "../../../../schema/generated/ledger-event.js";
 import { type RoundEvent, validate } from "../../../../schema/generated/round-event.js";
-import { dig, parsedJson } from "../../../documents/conform.js";
-import { Failure } from "../../../report/failure.js";
+import { dig, parsedJson } from "../../../base/documents/conform.js";
+import { Failure } from "../../../base/failure.js";
 
 export type * from "../../../../schema/generated/round-event.js";
 

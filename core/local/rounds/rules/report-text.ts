@@ -1,7 +1,7 @@
 import type { RoundReport } from "../../../../schema/generated/reports/round-report.js";
-import { markdownOf } from "../../../report/markdown.js";
-import { type Block, heading, joined, list, own, paragraph, type Text, t } from "../../../report/text.js";
-import { counted } from "../../../report/words.js";
+import { markdownOf } from "../../../base/markdown.js";
+import { counted } from "../../../base/strings.js";
+import { type Block, heading, joined, list, own, paragraph, type Text, t } from "../../../base/text.js";
 import { describeDuration } from "./limits.js";
 
 const lasting = (ms: number): Text => own(describeDuration(ms));

@@ -1,13 +1,13 @@
+import { Failure } from "../../../base/failure.js";
+import type { Authors } from "../../../context/rules/authors.js";
+import type { Finding } from "../../../gates/review/rules/findings.js";
 import type { Actor } from "../../../ledger/events.js";
-import { Failure } from "../../../report/failure.js";
-import type { Authors } from "../../../review/authors.js";
-import type { Finding } from "../../../review/findings.js";
-import { personActor } from "../../../team/actor.js";
-import type { Policy } from "../../../team/policy.js";
-import { loginOf, type Policies, withOneReview } from "../../../team/settings.js";
-import { commenterOf, isOwner } from "../../../team/speaker.js";
-import type { Seat } from "../../../team/team.js";
-import { renderSignature } from "../../../team/template.js";
+import { personActor } from "../../../policy/actor.js";
+import { commenterOf, isOwner } from "../../../policy/commenter.js";
+import type { Policy } from "../../../policy/policy.js";
+import { loginOf, type Policies, withOneReview } from "../../../policy/settings.js";
+import type { Seat } from "../../../policy/team.js";
+import { renderSignature } from "../../../policy/template.js";
 import type { Round } from "./round.js";
 import { requireSeat } from "./staffing.js";
 

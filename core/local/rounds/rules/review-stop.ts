@@ -1,11 +1,16 @@
+import { Failure } from "../../../base/failure.js";
+import { counted } from "../../../base/strings.js";
+import type { ReviewContext } from "../../../gates/review/rules/command-events.js";
+import { blocks, findingsOf, mayClose } from "../../../gates/review/rules/findings.js";
+import {
+  distinctReviewers,
+  possibleReviewers,
+  reviewsMissing,
+  seatVoices,
+} from "../../../gates/review/rules/reviewers.js";
 import type { Actor } from "../../../ledger/events.js";
-import { Failure } from "../../../report/failure.js";
-import { counted } from "../../../report/words.js";
-import type { ReviewContext } from "../../../review/acts.js";
-import { blocks, findingsOf, mayClose } from "../../../review/findings.js";
-import { distinctReviewers, possibleReviewers, reviewsMissing, seatVoices } from "../../../review/reviewers.js";
-import { nameOf } from "../../../team/actor.js";
-import { type Policy, underPolicies } from "../../../team/policy.js";
+import { nameOf } from "../../../policy/actor.js";
+import { type Policy, underPolicies } from "../../../policy/policy.js";
 
 export function reviewersIn({ record, isCurrent, authors }: ReviewContext): Actor[] {
   const current = record.reviews.filter(({ change }) => isCurrent(change, "reviewed"));

@@ -1,6 +1,6 @@
-import { nearest } from "../../../documents/explain.js";
-import { Failure } from "../../../report/failure.js";
-import { type Seat, seatNamed, type Team } from "../../../team/team.js";
+import { nearest } from "../../../base/documents/explain.js";
+import { Failure } from "../../../base/failure.js";
+import { type Seat, seatNamed, type Team } from "../../../policy/team.js";
 
 export interface Staffing {
   seats: readonly string[];

@@ -1,6 +1,6 @@
 import compare from "semver/functions/compare.js";
 import valid from "semver/functions/valid.js";
-import { Failure } from "../../../report/failure.js";
+import { Failure } from "../../../base/failure.js";
 
 const VERSION = /(?<![\d.])\d+\.\d+\.\d+(?:-[\da-z-]+(?:\.[\da-z-]+)*)?/i;
 

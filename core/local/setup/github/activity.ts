@@ -2,7 +2,8 @@ import { type Api, PAGE } from "../../../adapters/github/api.js";
 import { hosted } from "../../../adapters/github/history.js";
 import { accountOf } from "../../../adapters/github/pulls.js";
 import { workflowsOf } from "../../../adapters/github/results.js";
-import { isSameName, ON_PULL_REQUEST } from "../../../markers/evidence.js";
+import { isSameName } from "../../../context/rules/check-reports.js";
+import { ON_PULL_REQUEST } from "../../../gates/red-marker/rules/evidence.js";
 import { ifVisible } from "./administration.js";
 import type { Activity } from "./ports.js";
 

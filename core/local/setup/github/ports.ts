@@ -1,4 +1,4 @@
-import type { HostedCommit } from "../../../signatures/hosted.js";
+import type { HostedCommit } from "../../../ports/commit.js";
 import type { Grants } from "../rules/diagnose-access.js";
 import type { Binding, Classic } from "../rules/diagnose-protection.js";
 import type { Squash } from "../rules/diagnose-team.js";

@@ -1,9 +1,9 @@
-import type { Commit } from "../../../signatures/check.js";
-import { linesOf } from "../../../signatures/lines.js";
-import { scan } from "../../../signatures/patterns.js";
-import { agentOfAddress } from "../../../team/agents.js";
-import { coauthorMarks, marksOf } from "../../../team/marks.js";
-import type { Policy } from "../../../team/policy.js";
+import { agentOfAddress } from "../../../policy/agents.js";
+import { linesOf } from "../../../policy/lines.js";
+import { coauthorMarks, marksOf } from "../../../policy/marks.js";
+import { scan } from "../../../policy/patterns.js";
+import type { Policy } from "../../../policy/policy.js";
+import type { Commit } from "../../../ports/commit.js";
 import { AGENT_LINKS } from "./link-advice.js";
 
 const FOOTER = /^\W{0,4}(generated (with|by) \[?(claude code|codex)|made[- ]with:? \[?cursor)/im;

@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import { dig, isRecord } from "../../../documents/conform.js";
+import { dig, isRecord } from "../../../base/documents/conform.js";
 import { type Diagnosis, orFine, problem, unchecked } from "./diagnosis.js";
 import { wrongSourceIn } from "./source.js";
 import { filterOf, RELAY_NAME, runsOnPush, type Workflow } from "./workflows.js";

@@ -1,5 +1,5 @@
 import { LEDGER_BRANCH } from "../../../ledger/paths.js";
-import { checkName, GATES, type Gate, isGateName } from "../../../report/verdict.js";
+import { checkName, GATES, type Gate, isGateName } from "../../../verdict/verdict.js";
 import { AS_ADMIN, type Diagnosis, fine, NAME_THE_HOST, orFine, problem, unchecked, warning } from "./diagnosis.js";
 import {
   type BypassActor,

@@ -1,11 +1,11 @@
-import { counted, shortSha } from "../../../report/words.js";
-import { possibleReviewers } from "../../../review/reviewers.js";
-import type { Commit } from "../../../signatures/check.js";
-import { agentOfAddress } from "../../../team/agents.js";
-import { type Policy, SETTINGS_PATH, underPolicies } from "../../../team/policy.js";
-import { withOneReview } from "../../../team/settings.js";
-import type { Seat } from "../../../team/team.js";
-import { renderSignature } from "../../../team/template.js";
+import { counted, shortSha } from "../../../base/strings.js";
+import { possibleReviewers } from "../../../gates/review/rules/reviewers.js";
+import { agentOfAddress } from "../../../policy/agents.js";
+import { type Policy, SETTINGS_PATH, underPolicies } from "../../../policy/policy.js";
+import { withOneReview } from "../../../policy/settings.js";
+import type { Seat } from "../../../policy/team.js";
+import { renderSignature } from "../../../policy/template.js";
+import type { Commit } from "../../../ports/commit.js";
 import { type Diagnosis, fine, orFine, problem, unchecked, warning } from "./diagnosis.js";
 
 /** What a squash merge's message is made of. `off` where squash merging is not allowed. */

@@ -1,7 +1,7 @@
-import type { Commit } from "../../../signatures/check.js";
-import { linesOf } from "../../../signatures/lines.js";
-import { marksOf } from "../../../team/marks.js";
-import type { Policy } from "../../../team/policy.js";
+import { linesOf } from "../../../policy/lines.js";
+import { marksOf } from "../../../policy/marks.js";
+import type { Policy } from "../../../policy/policy.js";
+import type { Commit } from "../../../ports/commit.js";
 import { isAgentCommit, isMachineAddress, loginOfAddress } from "./agent-traces.js";
 
 /** The team is proposed from this many of the newest commits. Older ones only cast doubt on an address. */

@@ -1,7 +1,7 @@
-import { counted } from "../../../report/words.js";
-import type { Commit } from "../../../signatures/check.js";
-import { forbiddenPatterns, type Pattern, scan } from "../../../signatures/patterns.js";
-import { AGENTS } from "../../../team/agents.js";
+import { counted } from "../../../base/strings.js";
+import { AGENTS } from "../../../policy/agents.js";
+import { forbiddenPatterns, type Pattern, scan } from "../../../policy/patterns.js";
+import type { Commit } from "../../../ports/commit.js";
 
 export const AGENT_LINKS = forbiddenPatterns([], ["agent-links"]);
 

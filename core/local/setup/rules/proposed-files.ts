@@ -1,7 +1,7 @@
 import { Document } from "yaml";
-import { GATES } from "../../../report/verdict.js";
-import { counted } from "../../../report/words.js";
-import type { Settings } from "../../../team/settings.js";
+import { counted } from "../../../base/strings.js";
+import type { Settings } from "../../../policy/settings.js";
+import { GATES } from "../../../verdict/verdict.js";
 import type { Address } from "./history-summary.js";
 import type { ProposedSeat } from "./proposed-seats.js";
 import { RECOMMENDED, type Recommendation } from "./recommended.js";

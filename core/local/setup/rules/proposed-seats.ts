@@ -1,9 +1,9 @@
-import type { Commit } from "../../../signatures/check.js";
-import { linesOf } from "../../../signatures/lines.js";
-import { AGENTS, type Agent, labOfModel } from "../../../team/agents.js";
-import { marksOf } from "../../../team/marks.js";
-import { namesModel } from "../../../team/names-model.js";
-import { signerOf } from "../../../team/template.js";
+import { AGENTS, type Agent, labOfModel } from "../../../policy/agents.js";
+import { linesOf } from "../../../policy/lines.js";
+import { marksOf } from "../../../policy/marks.js";
+import { namesModel } from "../../../policy/names-model.js";
+import { signerOf } from "../../../policy/template.js";
+import type { Commit } from "../../../ports/commit.js";
 
 /** An entry of the team file's `seats`. */
 export interface ProposedSeat {

@@ -1,5 +1,5 @@
 import type { SettingsFile } from "../../../../schema/generated/settings.js";
-import type { Policies } from "../../../team/settings.js";
+import type { Policies } from "../../../policy/settings.js";
 
 /** One line of the settings that `init` writes, with the comment above it. */
 export type Recommendation = { comment: string } & (

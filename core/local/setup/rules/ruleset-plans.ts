@@ -1,8 +1,8 @@
 import picomatch from "picomatch";
+import { Failure } from "../../../base/failure.js";
+import { matcherOf } from "../../../base/globs.js";
 import { LEDGER_BRANCH } from "../../../ledger/paths.js";
-import { Failure } from "../../../report/failure.js";
-import { checkName, type Gate, isGateName } from "../../../report/verdict.js";
-import { matcherOf } from "../../../review/review-line.js";
+import { checkName, type Gate, isGateName } from "../../../verdict/verdict.js";
 import {
   checksIn,
   GATES_RULESET,

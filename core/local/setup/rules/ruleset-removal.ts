@@ -1,4 +1,4 @@
-import { checkName, type Gate } from "../../../report/verdict.js";
+import { checkName, type Gate } from "../../../verdict/verdict.js";
 import type { RulesetPlan } from "./ruleset-plans.js";
 import { checksIn, LEDGER_LOCKS, type Rule, type Ruleset } from "./rulesets.js";
 

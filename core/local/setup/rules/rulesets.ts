@@ -1,4 +1,4 @@
-import { isGateName } from "../../../report/verdict.js";
+import { isGateName } from "../../../verdict/verdict.js";
 
 export const GATES_RULESET = "Teamgate gates";
 export const LEDGER_RULESET = "Teamgate ledger";

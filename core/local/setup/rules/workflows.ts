@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
 import * as format from "../../../../schema/generated/workflow.js";
-import { dig, isRecord } from "../../../documents/conform.js";
-import { readDocument } from "../../../documents/read-document.js";
+import { dig, isRecord } from "../../../base/documents/conform.js";
+import { readDocument } from "../../../base/documents/read-document.js";
 import { inline } from "./proposed-files.js";
 import { isWrongSource } from "./source.js";
 

@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import { Failure } from "../../../report/failure.js";
+import { Failure } from "../../../base/failure.js";
 import { tryGit } from "./git.js";
 
 export interface Checkout {

@@ -1,7 +1,7 @@
 import { chmod, lstat, mkdir, rename, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { readText } from "../../../adapters/machine/read-text.js";
-import { Failure } from "../../../report/failure.js";
+import { readText } from "../../../adapters/read-text.js";
+import { Failure } from "../../../base/failure.js";
 import { git } from "./git.js";
 
 const MARK = "# Written by `teamgate hook install`.";

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { Failure } from "../../../report/failure.js";
+import { Failure } from "../../../base/failure.js";
 
 export interface GitResult {
   status: number;

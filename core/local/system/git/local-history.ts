@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
-import { Failure } from "../../../report/failure.js";
-import { shortSha } from "../../../report/words.js";
-import type { Commit } from "../../../signatures/check.js";
-import { BATCH_CHARACTERS } from "../../../signatures/patterns.js";
+import { Failure } from "../../../base/failure.js";
+import { shortSha } from "../../../base/strings.js";
+import { BATCH_CHARACTERS } from "../../../policy/patterns.js";
+import type { Commit } from "../../../ports/commit.js";
 import type { LocalHistory, Revisions } from "../ports/local-history.js";
 
 // Replace refs and grafts change what git shows here, but not what a push sends.

@@ -1,6 +1,6 @@
-import { integrationMatcher } from "../../../markers/blocking.js";
-import { Failure } from "../../../report/failure.js";
-import type { Policy } from "../../../team/policy.js";
+import { Failure } from "../../../base/failure.js";
+import { integrationMatcher } from "../../../context/repo-context.js";
+import type { Policy } from "../../../policy/policy.js";
 import { git, tryGit } from "./git.js";
 import { localHistory } from "./local-history.js";
 import { findTrunk } from "./trunk.js";

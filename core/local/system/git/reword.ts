@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { execFileSync } from "node:child_process";
-import { Failure } from "../../../report/failure.js";
-import { shortSha } from "../../../report/words.js";
+import { Failure } from "../../../base/failure.js";
+import { shortSha } from "../../../base/strings.js";
 
 export interface Reworded {
   /** The new hash of each commit that was reworded, or that descends from one. */

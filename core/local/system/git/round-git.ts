@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, realpath, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { Failure } from "../../../report/failure.js";
-import { type ChangedFile, changedFile } from "../../../review/change.js";
+import { Failure } from "../../../base/failure.js";
+import { changedFile } from "../../../context/rules/changed-files.js";
+import type { ChangedFile } from "../../../ports/history.js";
 import type { RoundGit } from "../ports/round-git.js";
 import { git, tryGit } from "./git.js";
 

@@ -1,4 +1,4 @@
-import type { Commit } from "../../../signatures/check.js";
+import type { Commit } from "../../../ports/commit.js";
 
 /** Revisions as git takes them, made of full hashes only: `a`, `^a`, `a..b`, `a...b`, or `a^!` for one commit. */
 export type Revisions = readonly string[];

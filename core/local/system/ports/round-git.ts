@@ -1,4 +1,4 @@
-import type { ChangedFile } from "../../../review/change.js";
+import type { ChangedFile } from "../../../ports/history.js";
 
 /** What a round asks of git. A `root` is the top of a scratch worktree. */
 export interface RoundGit {

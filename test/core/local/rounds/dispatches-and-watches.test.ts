@@ -4,7 +4,7 @@ import { finishHeld, keepTime, release, takeNext } from "../../../../core/local/
 import { Journal } from "../../../../core/local/rounds/rules/journal.js";
 import { limitsOf } from "../../../../core/local/rounds/rules/limits.js";
 import { stateOf } from "../../../../core/local/rounds/rules/liveness.js";
-import { settingsOf } from "../../../../core/team/settings.js";
+import { settingsOf } from "../../../../core/policy/settings.js";
 
 const LIMITS = limitsOf(settingsOf({}));
 

@@ -7,7 +7,7 @@ import { reportOf } from "../../../../core/local/rounds/rules/report.js";
 import { reportMarkdown } from "../../../../core/local/rounds/rules/report-text.js";
 import { spanOfDay } from "../../../../core/local/rounds/rules/spans.js";
 import { directionOf, versionIn } from "../../../../core/local/rounds/rules/versions.js";
-import { settingsOf } from "../../../../core/team/settings.js";
+import { settingsOf } from "../../../../core/policy/settings.js";
 
 const TEXT = readFileSync(new URL("../../fixtures/round-v1/0001.jsonl", import.meta.url), "utf8");
 const { events } = readRecord("r", TEXT);

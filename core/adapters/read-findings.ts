@@ -1,0 +1,21 @@
+import { messageOf } from "../base/failure.js";
+import { readFindingsFile } from "../gates/review/rules/findings-file.js";
+import type { FindingInput } from "../ledger/events.js";
+import type { Redact } from "../policy/redact.js";
+import { readText } from "./read-text.js";
+
+/** A file that is absent or unreadable is a problem with the review, not with the command: a reviewer that died leaves none. */
+export function readFindings(
+  path: string,
+  root: string,
+  redact: Redact,
+): Promise<{ inputs: FindingInput[]; problems: string[] }> {
+  const refused = (why: string): { inputs: FindingInput[]; problems: string[] } => ({
+    inputs: [],
+    problems: [redact(why)],
+  });
+  return readText(path).then(
+    (text) => (text === null ? refused(`${path} does not exist`) : readFindingsFile({ path, text, root }, redact)),
+    (error: unknown) => refused(messageOf(error)),
+  );
+}

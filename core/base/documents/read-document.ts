@@ -1,0 +1,142 @@
+import type { ErrorObject } from "ajv";
+import { type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
+import { messageOf } from "../failure.js";
+import { clipped } from "../strings.js";
+import { conform, dig, isRecord, propertyOf, resolved } from "./conform.js";
+import { explain, type Path, pastingSlip } from "./explain.js";
+
+/** Four times what a comment holds, which leaves a findings file room for indentation and escapes. */
+const MAX_KIB = 256;
+/** Parsing blocks the thread, and its time goes by these. The largest review has a quarter as many. */
+const MAX_TOKENS = 50_000;
+/** The parser searches the document for each alias. */
+const MAX_ALIASES = 1000;
+/** The library recurses, and a stack that overflows while V8 compiles a pattern ends the process. */
+const MAX_DEPTH = 100;
+export const MAX_PROBLEMS = 100;
+
+export interface Problem {
+  file: string;
+  line: number;
+  message: string;
+}
+
+/** A module of `schema/generated`. */
+export interface Format<T> {
+  schema: object;
+  validate: { (data: unknown): data is T; errors?: ErrorObject[] | null };
+}
+
+export interface Reading<T> {
+  /** Null when there are problems. */
+  value: T | null;
+  /** What the text holds, valid or not, so that further checks can report with the rest. */
+  raw: unknown;
+  problems: Problem[];
+  problemAt(path: Path, message: string): Problem;
+}
+
+/** Reads YAML or JSON that a person wrote, against a schema, with every problem and its line. */
+export function readDocument<T>(file: string, text: string, format: Format<T>, maxKiB: number = MAX_KIB): Reading<T> {
+  const refuse = (problems: Problem[]): Reading<T> => ({
+    value: null,
+    raw: null,
+    problems: problems.slice(0, MAX_PROBLEMS),
+    problemAt: (_, message) => ({ file, line: 1, message }),
+  });
+  if (text.length > maxKiB * 1024) return refuse([{ file, line: 1, message: `the file is larger than ${maxKiB} KiB` }]);
+  if (text.includes("\0")) return refuse([{ file, line: 1, message: "the file is not UTF-8 text; save it as UTF-8" }]);
+
+  const lineCounter = new LineCounter();
+  const at = (offset: number, message: string): Problem => ({ file, line: lineCounter.linePos(offset).line, message });
+  try {
+    // The parser takes a lone CR for text, so one comment could swallow the whole file.
+    const source = text.replace(/\r(?!\n)/g, "\n");
+    const excess = excessOf(source);
+    if (excess) return refuse([{ file, line: 1, message: excess }]);
+    const document = parseDocument(source, {
+      lineCounter,
+      merge: true,
+      prettyErrors: false,
+      logLevel: "error",
+      // The library's own check is quadratic and minds letter case.
+      uniqueKeys: false,
+      // Numbers stay as typed (`4.10` is not 4.1) until the schema asks for one.
+      customTags: (tags) => tags.filter((tag) => typeof tag === "string" || !/:(int|float)$/.test(tag.tag)),
+    });
+    const syntax = [
+      ...document.errors.map((error) => at(error.pos[0], error.message)),
+      ...repeatedKeys(document.contents, format.schema).map(({ key, offset }) =>
+        at(offset, `"${clipped(key, 60)}" is given twice`),
+      ),
+    ];
+    const slip = document.errors.length > 0 && pastingSlip(source);
+    if (syntax.length > 0) return refuse(slip ? [at(slip.offset, slip.message)] : syntax);
+    if (aliasesIn(document) > MAX_ALIASES) return refuse([at(0, `the file has more than ${MAX_ALIASES} aliases`)]);
+
+    const raw = conform(document.toJS() ?? {}, format.schema);
+    const problemAt = (path: Path, message: string): Problem => at(offsetOf(document, path), message);
+    if (format.validate(raw)) return { value: raw, raw, problems: [], problemAt };
+    const errors = (format.validate.errors ?? []).slice(0, MAX_PROBLEMS).map((error) => explain(error, format.schema));
+    return { value: null, raw, problems: errors.map(({ path, message }) => problemAt(path, message)), problemAt };
+  } catch (error) {
+    // Nesting or aliases past the parser's limits.
+    return refuse([{ file, line: 1, message: messageOf(error) }]);
+  }
+}
+
+export function describeProblems(problems: readonly Problem[]): string[] {
+  return problems
+    .toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line)
+    .map(({ file, line, message }) => `${file}, line ${line}: ${message}`);
+}
+
+/** Letter case counts only where the schema says nothing: another tool's `env` may hold both `PATH` and `Path`. */
+function repeatedKeys(node: unknown, root: object, at: unknown = root): { key: string; offset: number }[] {
+  const schema = resolved(at, root);
+  if (isSeq(node)) return node.items.flatMap((item) => repeatedKeys(item, root, dig(schema, "items") ?? null));
+  if (!isMap(node)) return [];
+  const seen = new Set<string>();
+  return node.items.flatMap(({ key, value }) => {
+    if (!isScalar(key) || typeof key.value !== "string") return [];
+    const name = isRecord(schema) ? key.value.toLowerCase() : key.value;
+    const repeated = seen.has(name) ? [{ key: key.value, offset: key.range?.[0] ?? 0 }] : [];
+    seen.add(name);
+    return [...repeated, ...repeatedKeys(value, root, propertyOf(schema, key.value).wanted)];
+  });
+}
+
+function excessOf(source: string): string | null {
+  const parser = new Parser();
+  let tokens = 0;
+  for (const lexeme of new Lexer().lex(source)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > MAX_DEPTH) return `it is nested more than ${MAX_DEPTH} deep`;
+    if (++tokens > MAX_TOKENS) return `it has more than ${MAX_TOKENS} YAML tokens`;
+  }
+  return null;
+}
+
+function aliasesIn(document: Document): number {
+  let count = 0;
+  visit(document, {
+    Alias(): void {
+      count += 1;
+    },
+  });
+  return count;
+}
+
+function offsetOf(document: Document, path: Path): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const step of path) {
+    const wanted = String(step).toLowerCase();
+    const pair = isMap(node) ? node.items.find(({ key }) => String(key).toLowerCase() === wanted) : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+    const anchor = pair?.key ?? node;
+    if (!isNode(anchor)) break;
+    offset = anchor.range?.[0] ?? offset;
+  }
+  return offset;
+}

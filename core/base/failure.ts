@@ -1,0 +1,18 @@
+/** A known reason why work cannot go on. The CLI exits on it; a gate is undecided by it. */
+export class Failure extends Error {
+  constructor(
+    /** The last part of an exit id, such as `file-invalid`. */
+    readonly id: string,
+    message: string,
+    readonly repair: string | null = null,
+  ) {
+    super(message);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Why a command cannot run. It is shown to whoever typed it. */
+export class Refusal extends Error {}

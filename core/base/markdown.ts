@@ -1,0 +1,50 @@
+import { clipped } from "./strings.js";
+import { type Block, oneLine, type Span, type Text } from "./text.js";
+
+/** GitHub takes 65,535 in a check run's summary, and does not say whether it counts bytes. */
+const LIMIT_BYTES = 60_000;
+const LONGEST_QUOTE = 500;
+const CUT = "\n\n_The rest does not fit here. `teamgate status` and `teamgate findings` print all of it._";
+
+/** Stops between two blocks or list items when the limit is near, so that no fence is left open. */
+export function markdownOf(blocks: readonly Block[], limitBytes: number = LIMIT_BYTES): string {
+  let markdown = "";
+  let size = 0;
+  for (const piece of pieces(blocks)) {
+    size += Buffer.byteLength(piece);
+    if (size > limitBytes) return `${markdown}${CUT}`.trimStart();
+    markdown += piece;
+  }
+  return markdown.trimStart();
+}
+
+function* pieces(blocks: readonly Block[]): Generator<string> {
+  for (const block of blocks) {
+    if (block.kind === "list") {
+      for (const [index, item] of block.items.entries()) yield `${index === 0 ? "\n" : ""}\n- ${inline(item)}`;
+    } else if (block.kind === "code") {
+      const fence = backticksFor(block.code, 3);
+      yield `\n\n${fence}${block.language}\n${block.code}\n${fence}`;
+    } else {
+      yield `\n\n${block.kind === "heading" ? "### " : ""}${inline(block.text)}`;
+    }
+  }
+}
+
+function inline(text: Text): string {
+  return text.map(spanOf).join("");
+}
+
+/** Only code stops GitHub from making mentions, references and links. Backslashes do not. */
+function spanOf(span: Span): string {
+  if (typeof span === "string") return span;
+  if ("url" in span) return `[${span.label}](<${span.url.replace(/[<>\\\s]/g, encodeURIComponent)}>)`;
+  const quoted = clipped(oneLine(span.quoted), LONGEST_QUOTE).trim() || " ";
+  const ticks = backticksFor(quoted, 1);
+  return ticks.length === 1 ? `\`${quoted}\`` : `${ticks} ${quoted} ${ticks}`;
+}
+
+function backticksFor(content: string, least: number): string {
+  const longest = (content.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  return "`".repeat(Math.max(least, longest + 1));
+}

@@ -1,0 +1,30 @@
+import { isTagged } from "../base/comment-tag.js";
+import type { RepoContext } from "../context/repo-context.js";
+import type { Comment } from "../ports/threads.js";
+import { type Answer, replyTag, replyTo } from "./replies.js";
+
+/** A bot's comments count too, so that a change of token, or from Action to App, posts nothing twice. */
+export async function ownComments({ repo }: RepoContext, comments: readonly Comment[]): Promise<Comment[]> {
+  const tagged = comments.filter(({ body }) => isTagged(body));
+  const self = tagged.some(({ account }) => !account.isBot) ? await repo.self() : null;
+  return tagged.filter(({ account }) => account.isBot || account.login === self);
+}
+
+/** Posts the reactions and replies that the thread still lacks, so a crash before this loses none. */
+export async function deliver(
+  context: RepoContext,
+  thread: number,
+  comments: readonly Comment[],
+  answers: ReadonlyMap<Comment, Answer[]>,
+): Promise<void> {
+  if (answers.size === 0) return;
+  const posted = new Set((await ownComments(context, comments)).map(({ body }) => body.split(/\r?\n/, 1)[0]));
+  for (const [comment, own] of answers) {
+    if (!comment.acknowledged && own.some(({ kind }) => kind === "done"))
+      await context.repo.threads.acknowledge(comment.id);
+    const tag = replyTag(comment.id, own);
+    if (!tag || posted.has(tag)) continue;
+    const url = `${context.about.url}/issues/${thread}#issuecomment-${comment.id}`;
+    await context.repo.threads.comment(thread, `${tag}\n${replyTo(url, own)}`);
+  }
+}

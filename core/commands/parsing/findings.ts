@@ -1,0 +1,97 @@
+import { Refusal } from "../../base/failure.js";
+import { clipped } from "../../base/strings.js";
+import {
+  BASELINES,
+  DIRECTIONS,
+  findingInputOf,
+  MAX_PER_REVIEW,
+  readFindingInputs,
+  SEVERITIES,
+} from "../../gates/review/rules/finding-input.js";
+import type { FindingInput } from "../../ledger/events.js";
+import type { CommandLine, Fence } from "./command-lines.js";
+import { Words } from "./words.js";
+
+const TAGS: readonly string[] = [...SEVERITIES, ...DIRECTIONS, ...BASELINES];
+const LIST_LANGUAGES = ["", "yaml", "yml", "json", "sarif"];
+/** How a findings file that could not be read is handed over, so that the gate waits for it. */
+export const UNREADABLE_FENCE = "unreadable-findings";
+/** At the start of a line, in a YAML list's `- { … }`, or anywhere as JSON. */
+const TITLE_KEY = /(^[ \t[{*+-]*["']?title["']?|^[ \t]*- \{.*, *title|"title")[ \t]*:/gim;
+const FINDING_LINE = /^[ \t]*(?:(?:[*+-]|\d+[.)])[ \t]+)?\/teamgate[ \t]+finding\b/gim;
+
+/** A comment, and the command lines in it. */
+export interface Source {
+  text: string;
+  lines: readonly CommandLine[];
+}
+
+export function titlesIn(text: string): number {
+  return text.match(TITLE_KEY)?.length ?? 0;
+}
+
+/** Tags count only before the title, so a title that quotes one stays prose. */
+export function readFindingLine(words: Words): FindingInput {
+  const severity = words.maybe(new RegExp(`^(${SEVERITIES.join("|")})$`, "i"));
+  const tags = new Set(severity ? [severity.toLowerCase()] : []);
+  const bare = new RegExp(`^(${[...DIRECTIONS, ...BASELINES].join("|")})$`, "i");
+  // Of the tags without brackets, only this one is a word that a title could start with.
+  const first = words.bracketed() ?? words.maybe(new RegExp(`(?!^regression$)${bare.source}`, "i"));
+  for (let tag = first; tag !== null; tag = words.bracketed() ?? words.maybe(bare)) {
+    for (const name of tag.toLowerCase().split(/[\s,]+/)) {
+      if (!TAGS.includes(name))
+        throw new Refusal(`"${clipped(name, 40)}" is no tag; the tags are ${[...DIRECTIONS, ...BASELINES].join(", ")}`);
+      tags.add(name);
+    }
+  }
+  // An axis that carries both of its tags says nothing, and so defers nothing.
+  const sole = <T extends string>(axis: readonly T[]): T | undefined => {
+    const given = axis.filter((tag) => tags.has(tag));
+    return given.length === 1 ? given[0] : undefined;
+  };
+  return findingInputOf({
+    title: words.remainder("a title", 500),
+    severity: sole(SEVERITIES),
+    direction: sole(DIRECTIONS),
+    baseline: sole(BASELINES),
+  });
+}
+
+export function readReviewFences(fences: readonly Fence[], comment: Source): FindingInput[] {
+  const unreadable = fences.find(({ language }) => language === UNREADABLE_FENCE);
+  if (unreadable) throw new Refusal(clipped(unreadable.content.trim(), 2000) || "the findings could not be read");
+  const lists = fences.filter(({ language }) => LIST_LANGUAGES.includes(language));
+  const inputs = lists.flatMap(({ content, line }) => {
+    const { inputs, problems } = readFindingInputs("the comment", content);
+    if (problems.length === 0) return inputs;
+    throw new Refusal(
+      problems
+        .slice(0, 10)
+        .map((problem) => `line ${line + problem.line} of the comment: ${problem.message}`)
+        .join("\n"),
+    );
+  });
+  // Findings that missed their fence would otherwise be recorded as a clean review.
+  if (titlesIn(comment.text) > titlesIn(lists.map(({ content }) => content).join("\n"))) {
+    throw new Refusal("findings must stand below the command, in a fenced block marked yaml or json");
+  }
+  requireReadableFindingLines(comment);
+  if (inputs.length > MAX_PER_REVIEW) throw new Refusal(`a review can have at most ${MAX_PER_REVIEW} findings`);
+  return inputs;
+}
+
+/** A review may give its findings as `finding` lines. With one of them refused or unread, it must not pass for complete. */
+function requireReadableFindingLines({ text: whole, lines }: Source): void {
+  const count = (text: string): number => text.match(FINDING_LINE)?.length ?? 0;
+  const known = lines.flatMap(({ text, fences }) => [`/teamgate ${text}`, ...fences.map(({ content }) => content)]);
+  if (count(whole) > count(known.join("\n")))
+    throw new Refusal("a finding line is in a list, or under a quote or an open HTML tag; start a paragraph with it");
+  for (const { line, text } of lines) {
+    const words = new Words(text);
+    try {
+      if (words.maybe(/^finding$/i)) readFindingLine(words);
+    } catch (error) {
+      throw error instanceof Refusal ? new Refusal(`line ${line} of the comment: ${error.message}`) : error;
+    }
+  }
+}

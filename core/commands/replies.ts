@@ -1,0 +1,37 @@
+import { markdownOf } from "../base/markdown.js";
+import { type Block, code, list, own, paragraph, t } from "../base/text.js";
+import { COMMENT_COMMANDS } from "./table.js";
+
+/** What became of the command on one line of a comment. A postponed one is tried again by every later job. */
+export type Answer = { kind: "done" | "help" } | { kind: "refused" | "postponed"; line: number; why: string };
+
+/** The first line of the reply that these answers need, by which a later job knows it was posted. */
+export function replyTag(commentId: number, answers: readonly Answer[]): string | null {
+  if (answers.every(({ kind }) => kind === "done")) return null;
+  return `<!-- teamgate:${answers.some(({ kind }) => kind === "postponed") ? "postponed" : "reply"} ${commentId} -->`;
+}
+
+export function replyTo(url: string, answers: readonly Answer[]): string {
+  const comment = [{ label: "this comment", url }];
+  const refusals = answers.flatMap((answer): Block[] => {
+    if (!("why" in answer)) return [];
+    const fate =
+      answer.kind === "refused"
+        ? "was not run. Correct it in a new comment"
+        : "cannot run yet, and will once this is mended";
+    return [paragraph(t`The command on line ${answer.line} of ${comment} ${own(fate)}:`), code("text", [answer.why])];
+  });
+  return markdownOf([...refusals, ...(answers.some(({ kind }) => kind === "help") ? helpBlocks() : [])]);
+}
+
+function helpBlocks(): Block[] {
+  return [
+    paragraph(
+      t`A command starts a line, outside quotes and code, in a comment that is never edited. ${"<sha>"} is the full hash.`,
+    ),
+    list(COMMENT_COMMANDS.map(({ usage, does, who }) => t`${`/teamgate ${usage}`} ${own(`${does} For ${who}.`)}`)),
+    paragraph(
+      t`A seat ends the comment with its signature. On an account that agents use too, a person ends it with ${"Owner: <login>"}.`,
+    ),
+  ];
+}

@@ -1,0 +1,37 @@
+import { Refusal } from "../base/failure.js";
+import { exemptionOf } from "../gates/signatures/rules/check.js";
+import { signatureViolations } from "../gates/signatures/rules/signature-rule.js";
+import { needsOnlySigning } from "../gates/signatures/rules/unsigned.js";
+import { isFromUnsignedAccount } from "../gates/signatures/rules/unsigned-accounts.js";
+import type { LedgerEvent } from "../ledger/events.js";
+import type { CommandContext } from "./command-context.js";
+import { pullOf, requireSeenHead } from "./pull-commands.js";
+import type { Sign } from "./table.js";
+
+/** Records that the speaker takes authorship of what is unsigned, up to one commit. Throws `Refusal`. */
+export async function signingEvent({ sha }: Sign, commandContext: CommandContext): Promise<LedgerEvent> {
+  const { context, header, doubt } = commandContext;
+  const { policy } = context;
+  const pr = pullOf(commandContext);
+  const { head, body, state } = pr.pull;
+  if (doubt) throw new Refusal(doubt);
+  if (state !== "open") throw new Refusal("only an open pull request can be signed");
+  if (!policy.requiresSignatures) throw new Refusal("there is no team file, so nothing needs a signature");
+  if (!sha) await requireSeenHead(pr, header.at);
+
+  const commit = sha ?? head.sha;
+  if (!(await pr.comparison()).commits.some(({ hash }) => hash === commit))
+    throw new Refusal(`${commit} is not a commit of this pull request; the head is ${head.sha}`);
+  const upToCommit = (await context.repo.history.compare(await pr.base(), commit)).commits;
+  const commits = upToCommit
+    .filter((one) => exemptionOf(one, policy) === null && !isFromUnsignedAccount(one, policy))
+    .filter(({ message }) => needsOnlySigning(signatureViolations(message, "commit", policy.commits)))
+    .map(({ hash }) => hash);
+  const isBodyUnsigned = needsOnlySigning(signatureViolations(body, "body", policy.bodies));
+  if (commits.length === 0 && !isBodyUnsigned) {
+    throw new Refusal(
+      "nothing here is unsigned; signing does not cover forbidden text, or a signature that names no seat",
+    );
+  }
+  return { ...header, commit, type: "pull.signed", commits, body: isBodyUnsigned };
+}

@@ -1,0 +1,39 @@
+import * as settingsFormat from "../../schema/generated/settings.js";
+import { dig } from "../base/documents/conform.js";
+import { readDocument } from "../base/documents/read-document.js";
+import { inherit } from "../policy/inherit.js";
+import { MAX_EXTENDS, type PolicySource } from "../policy/load-policy.js";
+import { MAX_POLICY_KIB, SETTINGS_PATH } from "../policy/policy.js";
+import { GATES, type Gate } from "../verdict/verdict.js";
+
+export interface Observing {
+  gates: Gate[];
+  /** The line of `observe` in the repository's own settings, or null when they have none. */
+  line: number | null;
+  /** The repository whose settings these extend. */
+  parent: string | null;
+}
+
+/**
+ * Reads `policies.observe` alone, so that a mistake elsewhere in the policy does not turn observed gates red.
+ * Settings that are not YAML, or that extend a file which cannot be read, observe nothing.
+ */
+export async function readObserving(source: PolicySource): Promise<Observing> {
+  return observingIn(source, await source.read(SETTINGS_PATH), 0);
+}
+
+async function observingIn(source: PolicySource, text: string | null, depth: number): Promise<Observing> {
+  const { raw, problemAt } = readDocument(SETTINGS_PATH, text ?? "", settingsFormat, MAX_POLICY_KIB);
+  const [listed, extended] = [dig(dig(raw, "policies"), "observe"), dig(raw, "extends")];
+  const gates = GATES.filter((gate) => Array.isArray(listed) && listed.includes(gate));
+  const line = listed === undefined ? null : problemAt(["policies", "observe"], "").line;
+  if (extended === undefined) return { gates, line, parent: null };
+
+  const link = { extends: extended };
+  const parent = (settingsFormat.validate(link) && link.extends) || null;
+  if (!parent || depth >= MAX_EXTENDS) return { gates: [], line, parent };
+  const shared = await observingIn(source, await source.readElsewhere(parent, SETTINGS_PATH), depth + 1);
+  const own = line === null ? {} : { policies: { observe: gates } };
+  const { settings } = inherit({ policies: { observe: shared.gates } }, own);
+  return { gates: settings.policies?.observe ?? [], line, parent };
+}

@@ -1,0 +1,99 @@
+import { attempt, isRetryable } from "../base/attempt.js";
+import { Failure } from "../base/failure.js";
+import { once, onceEach } from "../base/once.js";
+import type { Change } from "../ledger/events.js";
+import type { ChangedFile, Comparison } from "../ports/history.js";
+import type { PullSummary } from "../ports/pulls.js";
+import type { RepoContext } from "./repo-context.js";
+import { filesBetween, haveSameModes } from "./rules/changed-files.js";
+import { changeOf, type IsCurrent, matching, reviewedPart } from "./rules/recorded-change.js";
+
+/** What a pull request would bring into its base. */
+export class PullDiff<P extends PullSummary = PullSummary> {
+  constructor(
+    readonly context: RepoContext,
+    readonly pull: P,
+  ) {}
+
+  /** The base hash on a pull request lags behind its branch. Once it has ended, that is the one wanted. */
+  readonly base: () => Promise<string> = once(async () => {
+    const { state, base } = this.pull;
+    return (state === "open" && (await this.context.tipOf(base.branch))) || base.sha;
+  });
+
+  private readonly comparisonAt = onceEach(async (head: string) =>
+    this.context.repo.history.compare(await this.base(), head),
+  );
+
+  private readonly filesAt = onceEach(async (head: string): Promise<ChangedFile[] | null> => {
+    const { files, mergeBase } = await this.comparisonAt(head);
+    if (files) return files;
+    const [before, after] = await Promise.all([mergeBase, head].map(this.context.repo.history.tree));
+    return before && after ? filesBetween(before, after) : null;
+  });
+
+  comparison(): Promise<Comparison> {
+    return this.comparisonAt(this.pull.head.sha);
+  }
+
+  /** Null when GitHub cannot list them. */
+  files(): Promise<ChangedFile[] | null> {
+    return this.filesAt(this.pull.head.sha);
+  }
+
+  async changeAt(head: string): Promise<Change> {
+    return this.changeOf(head, await this.filesAt(head));
+  }
+
+  /** Null for a commit that does not exist, or can never be compared with the base. */
+  changeIfAny(commit: string): Promise<Change | null> {
+    return this.unlessLost(commit, () => this.changeAt(commit));
+  }
+
+  /** Never fails, so that a pull request which GitHub cannot compare can still be waived, for its head alone. */
+  async change(): Promise<Change> {
+    const files = await attempt(() => this.files());
+    return this.changeOf(this.pull.head.sha, files instanceof Failure ? null : files);
+  }
+
+  /** Settles which of these recorded changes are the current one. What cannot be proved the same is different. */
+  async changeMatcher(recorded: readonly Change[]): Promise<IsCurrent> {
+    if (recorded.length === 0) return () => false;
+    const current = await this.change();
+    const matches = matching(current);
+
+    const proved = new Set([`${current.head} whole`, `${current.head} reviewed`]);
+    const moved = recorded.filter((change) => change.head !== current.head && matches(change, "reviewed"));
+    for (const head of new Set(moved.map((change) => change.head))) {
+      const { tree } = this.context.repo.history;
+      const [files, then, now] = await Promise.all([
+        this.files(),
+        this.unlessLost(head, () => tree(head)),
+        tree(current.head),
+      ]);
+      if (!files || !then || !now) continue;
+      if (haveSameModes(files, then, now)) proved.add(`${head} whole`);
+      if (haveSameModes(reviewedPart(files, this.context.policy.settings.policies), then, now))
+        proved.add(`${head} reviewed`);
+    }
+    return (change, part) => matches(change, part) && proved.has(`${change.head} ${part}`);
+  }
+
+  /** Whether a review of that commit is a review of the current change. */
+  async holdsReviewOf(commit: string): Promise<boolean> {
+    const change = await this.changeIfAny(commit);
+    return change !== null && (await this.changeMatcher([change]))(change, "reviewed");
+  }
+
+  /** A commit can be gone after a force-push. Trying again for it would keep the gate undecided for ever. */
+  private async unlessLost<T>(commit: string, read: () => Promise<T>): Promise<T | null> {
+    const found = await attempt(read);
+    if (!(found instanceof Failure)) return found;
+    if (isRetryable(found) && (await this.context.repo.history.resolve(commit))) throw found;
+    return null;
+  }
+
+  private changeOf(head: string, files: ChangedFile[] | null): Change {
+    return changeOf(head, this.pull.base.branch, files, this.context.policy.settings.policies);
+  }
+}

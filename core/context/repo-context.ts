@@ -1,0 +1,110 @@
+import picomatch from "picomatch";
+import { attempt } from "../base/attempt.js";
+import { Failure } from "../base/failure.js";
+import { matcherOf } from "../base/globs.js";
+import { once, onceEach } from "../base/once.js";
+import { type LoadedPolicy, loadPolicy, type PolicySource } from "../policy/load-policy.js";
+import { forbiddenPatterns } from "../policy/patterns.js";
+import { type Policy, policyOf } from "../policy/policy.js";
+import { type Redact, redactor } from "../policy/redact.js";
+import { type Settings, settingsOf } from "../policy/settings.js";
+import type { UnrecordedRed } from "../ports/backlog.js";
+import type { About } from "../ports/repository.js";
+import { isGateName } from "../verdict/verdict.js";
+import type { Host } from "./host.js";
+import { readObserving } from "./observing.js";
+
+/** A repository under the policy on its default branch, for the length of one job. */
+export interface RepoContext extends Host {
+  about: About;
+  /** The defaults while `policyError`, so that the default owners can waive for the repair. */
+  policy: Policy;
+  /** Why the policy cannot be used. Every gate is then undecided. */
+  policyError: Failure | null;
+  redact: Redact;
+  tipOf(branch: string): Promise<string | null>;
+  isIntegration(branch: string): boolean;
+  /** The names whose failure raises a marker on an integration branch. */
+  suitesOf(branch: string): Promise<string[]>;
+  unrecordedReds(): Promise<UnrecordedRed[]>;
+}
+
+/** Null for a repository with neither a team file nor settings, where nothing is posted. */
+export async function openRepoContext(
+  host: Host,
+  known?: About,
+  suitesAge?: "fresh" | "recalled",
+): Promise<RepoContext | null> {
+  const { repo } = host;
+  const about = known ?? (await repo.about());
+  const tipOf = onceEach(repo.history.tip);
+  const loaded = await attempt(async (): Promise<LoadedPolicy> => {
+    const tip = await tipOf(about.defaultBranch);
+    return tip ? loadPolicy(policyAt(host, () => tip)) : { kind: "absent" };
+  });
+  if (!(loaded instanceof Failure) && loaded.kind === "absent") return null;
+
+  const policy =
+    !(loaded instanceof Failure) && loaded.kind === "valid"
+      ? loaded.policy
+      : await policyWhileBroken(host, () => tipOf(about.defaultBranch));
+  const { suites } = policy.settings;
+  // A waiver's reason is recorded while the policy is invalid too, so whatever it may forbid is withheld.
+  const patterns =
+    !(loaded instanceof Failure) && loaded.kind === "invalid"
+      ? forbiddenPatterns(loaded.forbidden, ["agent-links"])
+      : policy.patterns;
+  return {
+    ...host,
+    about,
+    policy,
+    policyError: loaded instanceof Failure ? loaded : loaded.kind === "invalid" ? invalidPolicy(loaded.problems) : null,
+    redact: redactor(patterns),
+    tipOf,
+    isIntegration: integrationMatcher(policy.settings, about.defaultBranch),
+    suitesOf: onceEach(
+      async (branch) => suites ?? (await repo.requiredChecks(branch, suitesAge)).filter((name) => !isGateName(name)),
+    ),
+    unrecordedReds: once(async () => (await host.backlog?.list()) ?? []),
+  };
+}
+
+/** The defaults, except that what can be seen to be observed stays observed. */
+export async function policyWhileBroken(host: Host, commit: () => Promise<string | null>): Promise<Policy> {
+  const observe = await attempt(async () => {
+    const at = await commit();
+    return at ? (await readObserving(policyAt(host, () => at))).gates : [];
+  });
+  return policyOf(null, settingsOf(observe instanceof Failure ? {} : { policies: { observe } }));
+}
+
+/** `commitOf` says at which commit each path is read. */
+export function policyAt({ repo: { files } }: Host, commitOf: (path: string) => string): PolicySource {
+  return { read: (path) => files.read(commitOf(path), path), readElsewhere: files.readElsewhere };
+}
+
+export async function integrationBranches(context: RepoContext): Promise<string[]> {
+  const globs = (context.policy.settings.integration ?? []).filter((glob) => !glob.startsWith("!"));
+  if (!context.policy.settings.integration) return [context.about.defaultBranch];
+  const found = await Promise.all(
+    globs.map(async (glob) => {
+      const { base, isGlob } = picomatch.scan(glob);
+      if (!isGlob && !glob.endsWith("/")) return [glob];
+      return (await context.repo.history.branchesStartingWith(base)).map(({ branch }) => branch);
+    }),
+  );
+  return [...new Set(found.flat())].filter(context.isIntegration);
+}
+
+function invalidPolicy(problems: readonly string[]): Failure {
+  const [first, ...more] = problems;
+  return new Failure(
+    "file-invalid",
+    [`the policy is invalid: ${first}`, ...more].join("\n"),
+    "correct it in a pull request; an account with the admin or maintain role waives the gates for that one",
+  );
+}
+
+export function integrationMatcher({ integration }: Settings, defaultBranch: string): (branch: string) => boolean {
+  return integration ? matcherOf(integration) : (branch) => branch === defaultBranch;
+}

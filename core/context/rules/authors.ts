@@ -1,0 +1,81 @@
+import type { FindingRaised } from "../../../schema/generated/ledger-event.js";
+import type { Actor } from "../../ledger/events.js";
+import { seatsBoundTo } from "../../policy/commenter.js";
+import { writersOfCommit, writersOfText } from "../../policy/identity.js";
+import { pullMarks } from "../../policy/marks.js";
+import type { Policy } from "../../policy/policy.js";
+import { markedWriters, type Writer } from "../../policy/writers.js";
+import type { HostedCommit } from "../../ports/commit.js";
+
+export interface Authors {
+  /** Lower-cased names. */
+  seats: Set<string>;
+  /** The labs of every agent. Null stands for one that is not known. */
+  labs: Set<string | null>;
+  people: Set<string>;
+  /** The distinct sets of labs that wrote a commit. */
+  commitLabs: (string | null)[][];
+  /** Under `attribution: any` an agent may have left no mark, and may amend away one that it left. */
+  mayBeIncomplete?: boolean;
+}
+
+export interface AuthoredPull {
+  body: string;
+  opener: string;
+  branch?: string;
+}
+
+export function authorsOf(pull: AuthoredPull, commits: readonly HostedCommit[], policy: Policy): Authors {
+  const authors: Pick<Authors, "seats" | "labs" | "people"> = { seats: new Set(), labs: new Set(), people: new Set() };
+  const ofWholePull = writersOfPull(pull, policy);
+  const add = (writers: readonly Writer[], login: string): (string | null)[] => {
+    // Only a signature takes the account's place. A mark adds to it, or typing one would let an author review.
+    const isSigned = writers.some(({ by }) => by === "signature");
+    if (!isSigned) authors.people.add(login);
+    const bound = isSigned ? [] : seatsBoundTo(login, policy);
+    const all = [...writers, ...ofWholePull, { seats: bound, labs: bound.map(({ lab }) => lab) }];
+    const labs = new Set(all.flatMap((writer) => writer.labs));
+    for (const { name } of all.flatMap(({ seats }) => seats)) authors.seats.add(name.toLowerCase());
+    for (const lab of labs) authors.labs.add(lab);
+    return [...labs];
+  };
+
+  add(writersOfText(pull.body, policy), pull.opener);
+  const commitLabs = new Map<string, (string | null)[]>();
+  for (const commit of commits) {
+    if (commit.parentCount > 1) continue;
+    const labs = add(writersOfCommit(commit, policy), commit.authorLogin ?? pull.opener);
+    if (labs.length > 0) commitLabs.set(JSON.stringify(labs), labs);
+  }
+  return { ...authors, commitLabs: [...commitLabs.values()], mayBeIncomplete: policy.settings.attribution === "any" };
+}
+
+/** The agents that the opener's account and the branch's prefix name. They count for every commit. */
+export function writersOfPull({ opener, branch = "" }: Omit<AuthoredPull, "body">, policy: Policy): Writer[] {
+  return policy.settings.attribution === "any" ? markedWriters(pullMarks(opener, branch), policy) : [];
+}
+
+/** Whether an unsigned comment from the opener's account may be an agent's. */
+export function isOpenerShared({ labs, mayBeIncomplete = false }: Authors): boolean {
+  return mayBeIncomplete || labs.size > 0;
+}
+
+/** What a new finding records of the authors, so that amending a mark away frees nobody to close it. */
+export function recordedAuthors({ seats, labs, mayBeIncomplete }: Authors): Pick<FindingRaised, "authors"> {
+  return mayBeIncomplete && labs.size > 0 ? { authors: { seats: [...seats], labs: [...labs] } } : {};
+}
+
+/** Today's authors, and the agents that were authors when the finding was raised. */
+export function authorsFor({ authors: earlier }: FindingRaised, now: Authors): Authors {
+  if (!earlier) return now;
+  return { ...now, seats: new Set([...now.seats, ...earlier.seats]), labs: new Set([...now.labs, ...earlier.labs]) };
+}
+
+export function isAuthor(actor: Actor, authors: Authors): boolean {
+  return actor.as === "seat" ? actor.seats.some((seat) => authors.seats.has(seat)) : authors.people.has(actor.login);
+}
+
+/** Nothing can be shown to differ from a lab that is not known. */
+export function isOtherLab(lab: string | null, labs: Iterable<string | null>): boolean {
+  return lab !== null && [...labs].every((other) => other !== null && other !== lab);
+}

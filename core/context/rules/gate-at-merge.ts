@@ -1,0 +1,60 @@
+import type { Breach } from "../../../schema/generated/ledger-event.js";
+import type { CheckRun, Status } from "../../ports/results.js";
+import { checkName, type Gate } from "../../verdict/verdict.js";
+
+export type { Breach };
+
+/** How a gate stood. A check run does not tell undecided from refused. */
+export type StateAtMerge = "passed" | Extract<Breach, { kind: "gate" }>["state"];
+
+export interface Reported {
+  statuses: readonly Status[];
+  checkRuns: readonly CheckRun[];
+}
+
+/** Who Teamgate posts as. The Action has no `appId`. */
+export interface Poster {
+  login: string;
+  appId: number | null;
+}
+
+interface Posting {
+  standing: StateAtMerge;
+  at: number;
+  isOwn: boolean;
+}
+
+const OF_STATUS: Record<string, StateAtMerge> = { success: "passed", pending: "waiting", error: "undecided" };
+const OF_CONCLUSION: Record<string, StateAtMerge> = { success: "passed", failure: "refused" };
+
+/** A gate at the time of a merge, or with null now. Later results must not count: a branch may go red a moment after. */
+export function stateAtMerge(gate: Gate, reported: Reported, poster: Poster, when: string | null): StateAtMerge {
+  const merged = when === null ? Number.POSITIVE_INFINITY : Date.parse(when);
+  const all = postingsOf(gate, reported, poster).filter(({ at }) => at <= merged);
+  // Another host's results count only where this one had none, as on the day a team moves from the Action to the App.
+  const postings = all.some(({ isOwn }) => isOwn) ? all.filter(({ isOwn }) => isOwn) : all;
+  // GitHub's clock shows seconds, so a result from the second of the merge may have come before it or after.
+  const possible = [
+    ...postings.filter(({ at }) => at === merged),
+    ...postings.filter(({ at }) => at < merged).slice(0, 1),
+  ];
+  return possible.some(({ standing }) => standing === "passed") ? "passed" : (possible[0]?.standing ?? "missing");
+}
+
+/** Newest first. A status that a person posted is no verdict. */
+function postingsOf(gate: Gate, { statuses, checkRuns }: Reported, { login, appId }: Poster): Posting[] {
+  const isNamed = ({ name }: { name: string }): boolean => name.toLowerCase() === checkName(gate);
+  const ofStatuses = statuses
+    .filter((status) => isNamed(status) && (status.creator === login || status.creator.endsWith("[bot]")))
+    .map(({ state, at, creator }) => ({
+      standing: OF_STATUS[state] ?? "refused",
+      at: Date.parse(at),
+      isOwn: creator === login,
+    }));
+  const ofRuns = checkRuns.filter(isNamed).map((run) => ({
+    standing: OF_CONCLUSION[run.conclusion ?? ""] ?? "waiting",
+    at: Date.parse(run.at),
+    isOwn: run.appId === appId,
+  }));
+  return [...ofRuns, ...ofStatuses].toSorted((a, b) => b.at - a.at);
+}

@@ -1,0 +1,47 @@
+import type { Repository } from "../ports/repository.js";
+
+export type Publishing =
+  | { as: "checks"; appId: number }
+  /** `url` is where a status links when its verdict has no link of its own. */
+  | { as: "statuses"; url: string | null };
+
+/** What a host may change on GitHub. */
+export interface Writes {
+  /** How the gates' results are posted, or null when they are not. */
+  results: Publishing | null;
+  /** Comments, reactions, labels and issues. */
+  comments: boolean;
+  /** Without it, commands that have not run yet still count, in memory. */
+  ledger: boolean;
+}
+
+export const NO_WRITES: Writes = { results: null, comments: false, ledger: false };
+export const ONLY_COMMENTS: Writes = { ...NO_WRITES, comments: true };
+
+export function allWrites(results: Publishing): Writes {
+  return { results, comments: true, ledger: true };
+}
+
+const skip = async (): Promise<void> => {};
+
+/** A host's repository, on which every write that is not allowed does nothing. So no flow has to ask first. */
+export function withWrites(repo: Repository, writes: Writes): { repo: Repository; writes: Writes } {
+  const limited = { ...repo };
+  if (!writes.results)
+    limited.results = { ...repo.results, postStatus: skip, createCheckRun: skip, updateCheckRun: skip };
+  if (!writes.ledger) limited.ledger = { ...repo.ledger, swap: async () => "" };
+  if (!writes.comments) {
+    limited.pushes = { ...repo.pushes, comment: skip };
+    limited.threads = {
+      ...repo.threads,
+      comment: async () => 0,
+      editComment: skip,
+      acknowledge: skip,
+      addLabels: skip,
+      removeLabel: skip,
+      openIssue: async () => null,
+      updateIssue: skip,
+    };
+  }
+  return { repo: limited, writes };
+}

@@ -1,9 +1,0 @@
-import { Failure } from "../../report/failure.js";
-import type { Pull } from "../ports/pulls.js";
-import type { Repository } from "../ports/repository.js";
-
-export async function requirePull(repo: Repository, number: number): Promise<Pull> {
-  const pull = await repo.pulls.get(number);
-  if (!pull) throw new Failure("no-pull", `${repo.name} has no pull request #${number}`);
-  return pull;
-}

@@ -1,0 +1,74 @@
+import type { WaiverGranted } from "../../schema/generated/ledger-event.js";
+import { attempt, isRetryable } from "../base/attempt.js";
+import { Failure } from "../base/failure.js";
+import { t } from "../base/text.js";
+import type { PullDiff } from "../context/pull-diff.js";
+import { REPAIR, UnreadableLedger } from "../ledger/events.js";
+import type { Ledger } from "../ledger/ledger.js";
+import { threadPath } from "../ledger/paths.js";
+import { nameOf } from "../policy/actor.js";
+import { type Gate, undecided, type Verdict } from "../verdict/verdict.js";
+import { anOwner, RECHECK, waiver } from "../verdict/ways-out.js";
+import { waiversOf } from "./waivers.js";
+
+export interface Decision {
+  verdict: Verdict;
+  fault: Failure | null;
+}
+
+export interface GateRule {
+  gate: Gate;
+  judge(): Promise<Verdict>;
+  /** Digests that a waiver must have been given for, besides the change. */
+  mustCover?(): Promise<string[]>;
+  /** A waiver from before this time is void: its owner has not weighed what came then. */
+  mustFollow?: string | null;
+}
+
+/** What all gates share: a failure is undecided, never a pass, and whatever does not pass can be waived. */
+export async function decide(rule: GateRule, pr: PullDiff, ledger: Ledger): Promise<Decision> {
+  const { gate } = rule;
+  const { context, pull } = pr;
+  const judged = context.policyError ?? (await attempt(() => rule.judge()));
+  // A marker has ways out of its own, each of which leaves it on the record.
+  if (!(judged instanceof Failure) && (judged.state === "passed" || gate === "red-marker"))
+    return { verdict: judged, fault: null };
+
+  const granted = await attempt(() => waiverFor(rule, pr, ledger));
+  if (granted && !(granted instanceof Failure)) {
+    const headline = t`Waived by ${nameOf(granted.actor)}: ${context.redact(granted.reason)}`;
+    return { verdict: { gate, state: "passed", headline, waysOut: [], details: [] }, fault: null };
+  }
+
+  const outcome = judged instanceof Failure ? judged : (granted ?? judged);
+  const fault =
+    [judged, granted].find((found): found is Failure => found instanceof Failure && isRetryable(found)) ?? null;
+  const verdict = outcome instanceof Failure ? undecided(gate, outcome) : outcome;
+  const isDamaged = [judged, granted].some((found) => found instanceof UnreadableLedger && found.isRepairable);
+  const waysOut = [
+    ...verdict.waysOut,
+    ...(fault ? [RECHECK] : []),
+    ...(isDamaged ? [{ who: t`To repair the ledger, ${anOwner(context.policy)} comments:`, commands: [REPAIR] }] : []),
+    ...(granted instanceof UnreadableLedger ? [] : [waiver(gate, pull.head.sha, context.policy)]),
+  ];
+  return { verdict: { ...verdict, waysOut }, fault };
+}
+
+async function waiverFor(
+  { gate, mustCover, mustFollow }: GateRule,
+  pr: PullDiff,
+  ledger: Ledger,
+): Promise<WaiverGranted | null> {
+  const waivers = waiversOf(await ledger.events(threadPath(pr.pull.number)), gate).filter(
+    ({ at }) => !mustFollow || Date.parse(at) >= Date.parse(mustFollow),
+  );
+  if (waivers.length === 0) return null;
+
+  const isCurrent = await pr.changeMatcher(waivers.map(({ change }) => change));
+  const texts = (await mustCover?.()) ?? [];
+  const covers = (granted: WaiverGranted): boolean => {
+    const covered = new Set(granted.covers);
+    return texts.every((text) => covered.has(text));
+  };
+  return waivers.findLast((granted) => isCurrent(granted.change, "whole") && covers(granted)) ?? null;
+}

@@ -1,0 +1,62 @@
+import { attempt, isRetryable } from "../base/attempt.js";
+import { Failure } from "../base/failure.js";
+import { once } from "../base/once.js";
+import type { PullContext } from "../context/pull-context.js";
+import type { Ledger } from "../ledger/ledger.js";
+import { GATES, type Gate, type Verdict } from "../verdict/verdict.js";
+import { decide, type GateRule } from "./decide.js";
+import { markerGate } from "./red-marker/gate.js";
+import { reviewStateOf } from "./review/gate.js";
+import { reviewVerdict } from "./review/report.js";
+import type { ReviewState } from "./review/rules/review-state.js";
+import { signaturesGate, textsToCover } from "./signatures/gate.js";
+import { strandedPulls } from "./stranded-pulls.js";
+
+export interface AppliedCommands {
+  /** With what the commands added. */
+  ledger: Ledger;
+  /** Something that may hold a finding could not be recorded. */
+  failure: Failure | null;
+  /** When the last command was given that may hold a finding, and is not on the record. */
+  unrecordedAt: string | null;
+  commands: {
+    ranAny: boolean;
+    /** Posts the reactions and replies. Call it after the verdicts, which matter more. */
+    answer(): Promise<void>;
+  };
+}
+
+export interface Assessment {
+  verdicts: Verdict[];
+  /** Null where the review gate was not asked for, or is undecided. */
+  review: ReviewState | null;
+  fault: Failure | null;
+}
+
+export async function assess(
+  pr: PullContext,
+  { ledger, failure, unrecordedAt }: AppliedCommands,
+  gates: readonly Gate[] = GATES,
+): Promise<Assessment> {
+  const { context, pull } = pr;
+  const reviewState = once(async () => {
+    if (failure) throw failure;
+    return reviewStateOf(pr, await ledger.thread(pull.number), strandedPulls);
+  });
+  const rules: GateRule[] = [
+    { gate: "signatures", judge: () => signaturesGate(pr, ledger), mustCover: () => textsToCover(pr) },
+    { gate: "review", judge: async () => reviewVerdict(await reviewState(), context.policy), mustFollow: unrecordedAt },
+    { gate: "red-marker", judge: () => markerGate(pr, ledger) },
+  ];
+  const decisions = await Promise.all(
+    rules.filter(({ gate }) => gates.includes(gate)).map((rule) => decide(rule, pr, ledger)),
+  );
+  const verdicts = decisions.map(({ verdict }) => verdict);
+  const fault = [failure, ...decisions.map(({ fault }) => fault)].find((found) => found && isRetryable(found)) ?? null;
+
+  const verdict = verdicts.find(({ gate }) => gate === "review");
+  const review = verdict && !context.policyError ? await attempt(reviewState) : null;
+  if (!review || review instanceof Failure) return { verdicts, review: null, fault };
+  // Under a waiver the findings stay open, but nobody is waiting for the author.
+  return { verdicts, review: verdict?.state === "passed" ? { ...review, revision: null } : review, fault };
+}

@@ -1,0 +1,39 @@
+import { Failure } from "../../base/failure.js";
+import { clipped } from "../../base/strings.js";
+import type { PullDiff } from "../../context/pull-diff.js";
+import type { Marker } from "../../ledger/events.js";
+import type { Ledger } from "../../ledger/ledger.js";
+import type { Verdict } from "../../verdict/verdict.js";
+import { markerVerdict, redactedMarker } from "./report.js";
+import { isStoppedBy, markersOn } from "./rules/blocking.js";
+
+export async function markerGate(pr: PullDiff, ledger: Ledger): Promise<Verdict> {
+  const { context, pull } = pr;
+  const markers = markersOn(pull, (await ledger.markers()).open, context.isIntegration);
+  const admissions = ({ fixes }: Marker): Marker["fixes"] =>
+    fixes.filter((fix) => fix.pull === pull.number || fix.change.head === pull.head.sha);
+  const isCurrent = await pr.changeMatcher(markers.flatMap(admissions).map(({ change }) => change));
+  const isAdmitted = (marker: Marker): boolean => admissions(marker).some(({ change }) => isCurrent(change, "whole"));
+  if (markers.every(isAdmitted) && context.policy.settings.policies["red-stops-merges"]) await requireAllRecorded(pr);
+  return markerVerdict(
+    {
+      head: pull.head.sha,
+      blocking: markers.filter((marker) => !isAdmitted(marker)).map((marker) => redactedMarker(marker, context.redact)),
+      admitted: markers.filter(isAdmitted),
+      unwatched:
+        markers.length === 0 && context.isIntegration(pull.trunk) && (await context.suitesOf(pull.trunk)).length === 0,
+      repositoryUrl: context.about.url,
+    },
+    context.policy,
+  );
+}
+
+async function requireAllRecorded({ context, pull }: PullDiff): Promise<void> {
+  const red = (await context.unrecordedReds()).find(({ branch }) => isStoppedBy(branch, pull, context.isIntegration));
+  // The repair is in the message, as a status shows nothing else.
+  if (red)
+    throw new Failure(
+      "ledger",
+      `${clipped(context.redact(red.branch), 40)} is red, but the ledger takes no marker: ${red.repair}`,
+    );
+}

@@ -1,0 +1,69 @@
+import type { MarkerCleared } from "../../../../schema/generated/ledger-event.js";
+import { markdownOf } from "../../../base/markdown.js";
+import { clipped, counted, minuteOf } from "../../../base/strings.js";
+import { joined, list, oneLine, own, paragraph, type Text, t } from "../../../base/text.js";
+import type { Marker } from "../../../ledger/events.js";
+import { nameOf } from "../../../policy/actor.js";
+import type { Policy } from "../../../policy/policy.js";
+import { isObserved } from "../../../verdict/observed.js";
+import { wayOutBlocks } from "../../../verdict/verdict.js";
+import { ANY_HEAD, markerWaysOut } from "../report.js";
+
+/** Finds the issue again after a crash. It holds no state: the ledger does. */
+export function trackedMarkerOf(body: string): string | null {
+  return /^<!-- teamgate:marker (R\d+) -->/.exec(body)?.[1] ?? null;
+}
+
+/** What a marker does to merges. `isRequired` says whether a rule of its branch requires the gate. */
+export function effectOnMerges(policy: Policy, isRequired: boolean): string {
+  if (isObserved(policy, "red-marker")) return "Merges go on, as the red-marker gate is only observed";
+  if (!policy.settings.policies["red-stops-merges"]) return "Merges go on, as red-stops-merges is off";
+  return isRequired
+    ? "Merges into it are stopped"
+    : "Merges go on, as no rule requires teamgate/red-marker on it. To require it, an admin runs `teamgate protect`";
+}
+
+export function trackingIssue(
+  marker: Marker,
+  effect: string,
+  policy: Policy,
+  repositoryUrl: string,
+): { title: string; body: string } {
+  const { id, branch, reason, commit, url, suspects, claimed_by, fixes, failures } = marker;
+  const { policies } = policy.settings;
+  // Anyone who can post a status chooses its link, so only this repository's own become links.
+  const run: Text | null = url?.startsWith(`${repositoryUrl}/`)
+    ? [{ label: "on GitHub", url }]
+    : url
+      ? t`${url}`
+      : null;
+  const facts = [
+    t`Cause: ${reason}`,
+    t`Raised ${own(minuteOf(marker.since))} by ${nameOf(marker.by)}; seen ${own(counted(failures, "time"))}`,
+    ...(commit ? [t`Commit: ${own(commit)}`] : []),
+    ...(run ? [t`Failing run: ${run}`] : []),
+    ...(suspects.length > 0
+      ? [t`Merged since the last known pass: ${joined(suspects.map((pull) => t`#${pull}`))}`]
+      : []),
+    claimed_by ? t`Claimed by ${nameOf(claimed_by)}` : t`Nobody has claimed the repair`,
+    ...fixes.map(({ pull, by }) => t`Fix admitted: #${pull}, by ${nameOf(by)}`),
+  ];
+  const lifts =
+    marker.suite && policies["red-clears"] === "on-green" ? " A passing run lifts the marker by itself." : "";
+  const blocks = [
+    paragraph(t`${branch} is red. ${own(effect)}.`),
+    list(facts),
+    ...markerWaysOut(marker, ANY_HEAD, policy).flatMap(wayOutBlocks),
+    paragraph(own(`Commands work here and on any pull request. Closing this issue clears nothing.${lifts}`)),
+  ];
+  const title = clipped(oneLine(`${id}: ${branch} is red${marker.suite ? ` (${marker.suite})` : ""}`), 200);
+  return { title, body: `<!-- teamgate:marker ${id} -->\n${markdownOf(blocks)}` };
+}
+
+/** The old body under a line that says how it ended. The tag goes, so that the issue is never touched again. */
+export function closedIssueBody(body: string, cleared: MarkerCleared | null): string {
+  const ending = cleared
+    ? t`Cleared ${own(minuteOf(cleared.at))} by ${nameOf(cleared.actor)}: ${cleared.reason}`
+    : t`This issue no longer tracks an open marker.`;
+  return `${markdownOf([paragraph(ending)])}\n\n---\n${body.replace(/^<!--.*?-->/, "")}`;
+}

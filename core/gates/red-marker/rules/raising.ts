@@ -1,0 +1,26 @@
+import { isSameName } from "../../../context/rules/check-reports.js";
+import type { EventHeader, LedgerEvent, Marker } from "../../../ledger/events.js";
+import type { MarkerLog } from "../../../ledger/marker-log.js";
+
+export interface Cause {
+  branch: string;
+  /** Null for a command, whose reason is then the cause. */
+  suite: string | null;
+  reason: string;
+  url: string | null;
+}
+
+export function markerFor({ branch, suite, reason }: Cause, { open }: MarkerLog): Marker | undefined {
+  return open.find(
+    (marker) =>
+      marker.branch === branch &&
+      (suite === null ? marker.suite === null && marker.reason === reason : isSameName(marker.suite ?? "", suite)),
+  );
+}
+
+/** One open marker for each branch and cause: a repeat adds to it. */
+export function raisingEvent(cause: Cause, log: MarkerLog, header: EventHeader, latest: boolean): LedgerEvent {
+  const open = markerFor(cause, log);
+  if (open) return { ...header, type: "marker.repeated", marker: open.id, latest, url: cause.url };
+  return { ...header, type: "marker.raised", marker: `R${log.last + 1}`, ...cause };
+}

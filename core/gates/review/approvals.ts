@@ -1,0 +1,31 @@
+import { once } from "../../base/once.js";
+import type { PullContext } from "../../context/pull-context.js";
+import { commenterOf, hasAccess } from "../../policy/commenter.js";
+import { signatureLines } from "../../policy/identity.js";
+import type { Approval } from "../../ports/pulls.js";
+import type { HeldReview } from "./rules/coverage.js";
+import { standingApprovals } from "./rules/reviewers.js";
+
+/** People's GitHub approvals that stand for the current change. */
+export async function heldApprovals(pr: PullContext): Promise<(HeldReview & Pick<Approval, "id">)[]> {
+  const { context, pull } = pr;
+  const { repo, policy } = context;
+  const retargetedAt = once(() => repo.pulls.retargetedAt(pull.number));
+  const held: (HeldReview & Pick<Approval, "id">)[] = [];
+  for (const { id, account, commit, body, at } of standingApprovals(await repo.pulls.reviews(pull.number))) {
+    if (!commit || signatureLines(body, policy).length > 0) continue;
+    const change = await pr.changeIfAny(commit);
+    if (!change) continue;
+    const isCurrent = await pr.changeMatcher([change]);
+    if (!isCurrent(change, "reviewed")) continue;
+
+    const role = await repo.roleOf(account.login);
+    // A review's body can be edited without trace, so it proves nothing: a shared account's approval is no person's.
+    const { actor } = commenterOf({ account, role, text: "", openedForSeat: false }, policy);
+    if (actor.as !== "person" || !hasAccess(account.login, role, policy.settings)) continue;
+    // An approval names its commit but not its base, and on another base the same commit is another change.
+    const moved = await retargetedAt();
+    if (!moved || Date.parse(at) > Date.parse(moved)) held.push({ id, actor, isWhole: isCurrent(change, "whole") });
+  }
+  return held;
+}

@@ -1,0 +1,59 @@
+import { pathMatcherOf } from "../../base/globs.js";
+import type { PullContext } from "../../context/pull-context.js";
+import { readReports } from "../../context/read-reports.js";
+import { pathsOf } from "../../context/rules/changed-files.js";
+import { checkState, REAL_RUN_STATUS } from "../../context/rules/check-reports.js";
+import type { ThreadRecord } from "../../ledger/thread-record.js";
+import { heldApprovals } from "./approvals.js";
+import { findingsStateOf } from "./findings-state.js";
+import { checkProposedPolicy, type PolicyTrial } from "./proposed-policy.js";
+import { type Coverage, coverageOf, isCovered } from "./rules/coverage.js";
+import type { ReviewState } from "./rules/review-state.js";
+
+export async function reviewStateOf(
+  pr: PullContext,
+  record: ThreadRecord,
+  tryOnOthers: PolicyTrial,
+): Promise<ReviewState> {
+  const paths = (await pr.files())?.flatMap(pathsOf) ?? null;
+  return {
+    head: pr.pull.head.sha,
+    ...(await findingsStateOf(pr, record)),
+    ...(await coverageOn(pr, record)),
+    refusedReviews: record.refusedReviews.map(({ actor }) => actor),
+    checks: await outstandingChecks(pr, paths),
+    ...(await checkProposedPolicy(pr, paths ?? [], tryOnOthers)),
+  };
+}
+
+/** GitHub's approvals are read only when the ledger's reviews fall short. */
+export async function coverageOn(pr: PullContext, record: ThreadRecord): Promise<Coverage> {
+  const { reviews } = record;
+  const { redact, policy } = pr.context;
+  const [files, authors] = [await pr.files(), await pr.authors(record)];
+  const isCurrent = await pr.changeMatcher(reviews.map(({ change }) => change));
+  const recorded = reviews
+    .filter(({ change }) => isCurrent(change, "reviewed"))
+    .map(({ actor, change }) => ({ actor, isWhole: isCurrent(change, "whole") }));
+  const { policies } = policy.settings;
+  const byLedger = coverageOf(recorded, files, authors, policies);
+  const coverage = isCovered(byLedger)
+    ? byLedger
+    : coverageOf([...recorded, ...(await heldApprovals(pr))], files, authors, policies);
+  return { ...coverage, awaitingOwner: coverage.awaitingOwner.map(redact), owed: coverage.owed.map(redact) };
+}
+
+async function outstandingChecks(
+  { context, pull }: PullContext,
+  paths: string[] | null,
+): Promise<ReviewState["checks"]> {
+  const { policies } = context.policy.settings;
+  const needsRealRun = policies["real-run"].length > 0 && (paths?.some(pathMatcherOf(policies["real-run"])) ?? true);
+  const names = [...(needsRealRun ? [REAL_RUN_STATUS] : []), ...(policies.done.change ?? [])];
+  if (names.length === 0) return [];
+  const reports = await readReports(context, pull.head.sha, names);
+  return names.flatMap((name) => {
+    const state = checkState(reports, name);
+    return state === "passed" ? [] : [{ name, state }];
+  });
+}

@@ -1,0 +1,66 @@
+import type { PullContext } from "../../context/pull-context.js";
+import type { Ledger } from "../../ledger/ledger.js";
+import { threadPath } from "../../ledger/paths.js";
+import { nextFindingNumber } from "./rules/raising.js";
+
+/**
+ * Pull requests from the same branch that were closed unmerged since it last landed on this base, newest first.
+ * A merge elsewhere does not count, or one into a scratch branch would shed every finding.
+ */
+export async function predecessorsOf({ context, pull }: PullContext): Promise<number[]> {
+  // GitHub ignores a label that it cannot read, as a deleted fork's, and lists everything.
+  const ended = (await context.repo.pulls.endedFrom(pull.head.label)).filter(
+    ({ head }) => head.label === pull.head.label,
+  );
+  const landed = ended.findIndex(({ state, trunk }) => state === "merged" && trunk === pull.trunk);
+  return ended
+    .slice(0, landed < 0 ? undefined : landed)
+    .flatMap(({ number, state }) => (state === "closed" ? [number] : []));
+}
+
+export async function inheritFindings(pr: PullContext, ledger: Ledger): Promise<void> {
+  const { number, state } = pr.pull;
+  if (state !== "open" || (await ledger.tip()).kind === "unused") return;
+  const predecessors = await predecessorsOf(pr);
+  for (const earlier of predecessors) {
+    await copyFindings(ledger, earlier, number);
+    await copySignings(ledger, earlier, pr);
+  }
+  // The newest has the older ones' already, less those that were resent on it.
+  if (predecessors[0]) await copyRefusedReviews(ledger, predecessors[0], number);
+}
+
+/** Closures come along too, and hold here only if the change is the same. */
+async function copyFindings(ledger: Ledger, from: number, to: number): Promise<void> {
+  const here = (await ledger.thread(to)).findings.map(({ raised }) => raised);
+  const known = new Set(here.map(({ origin, finding }) => origin ?? `${to}:${finding}`));
+  let next = nextFindingNumber(here.map(({ finding }) => finding));
+  for (const { raised, acts } of (await ledger.thread(from)).findings) {
+    const origin = raised.origin ?? `${from}:${raised.finding}`;
+    if (known.has(origin)) continue;
+    const [finding, source] = [`F${next++}`, `inherited:${origin}`];
+    await ledger.add(
+      threadPath(to),
+      { ...raised, finding, origin, source },
+      ...acts.map((act) => ({ ...act, findings: [finding], source })),
+    );
+  }
+}
+
+/** Whoever signed a commit stays its author when it is proposed again. The body is a new one. */
+async function copySignings(ledger: Ledger, from: number, pr: PullContext): Promise<void> {
+  const { number } = pr.pull;
+  const { outcomes } = await ledger.thread(number);
+  const signings = (await ledger.thread(from)).signings.filter(({ source }) => !outcomes.has(source));
+  if (signings.length === 0) return;
+  const here = new Set((await pr.comparison()).commits.map(({ hash }) => hash));
+  const kept = signings.filter(({ commits }) => commits.some((hash) => here.has(hash)));
+  await ledger.add(threadPath(number), ...kept.map((signing) => ({ ...signing, body: false })));
+}
+
+/** A refused review may hold blocking findings that nobody has read yet. */
+async function copyRefusedReviews(ledger: Ledger, from: number, to: number): Promise<void> {
+  const { outcomes } = await ledger.thread(to);
+  const { refusedReviews } = await ledger.thread(from);
+  await ledger.add(threadPath(to), ...refusedReviews.filter(({ source }) => !outcomes.has(source)));
+}

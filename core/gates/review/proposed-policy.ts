@@ -1,0 +1,52 @@
+import { attempt, isRetryable } from "../../base/attempt.js";
+import { Failure } from "../../base/failure.js";
+import type { PullContext } from "../../context/pull-context.js";
+import { policyAt } from "../../context/repo-context.js";
+import { isPolicyPath } from "../../context/rules/review-line.js";
+import { loadPolicy } from "../../policy/load-policy.js";
+import type { Policy } from "../../policy/policy.js";
+import { isGateName } from "../../verdict/verdict.js";
+import type { ReviewState } from "./rules/review-state.js";
+
+type Proposed = Pick<ReviewState, "policyProblems" | "stranded">;
+
+/** Finds the open pull requests that a proposed policy would fail. It asks another gate, so the caller supplies it. */
+export type PolicyTrial = (pr: PullContext, proposed: Policy) => Promise<ReviewState["stranded"]>;
+
+/** Reads the policy as it would stand after the merge. It is only checked: a pull request cannot change its own rules. */
+export async function checkProposedPolicy(
+  pr: PullContext,
+  paths: readonly string[],
+  tryOnOthers: PolicyTrial,
+): Promise<Proposed> {
+  const { context, pull } = pr;
+  const touched = paths.filter(isPolicyPath);
+  if (touched.length === 0) return withProblems([]);
+  const base = await pr.base();
+  const commitOf = (path: string): string =>
+    touched.some((changed) => `${path}/`.startsWith(`${changed}/`)) ? pull.head.sha : base;
+  const proposed = await attempt(() => loadPolicy(policyAt(context, commitOf)));
+  if (proposed instanceof Failure) {
+    if (isRetryable(proposed)) throw proposed;
+    return withProblems([proposed.message]);
+  }
+  if (proposed.kind === "invalid") return withProblems(proposed.problems.map(context.redact));
+  if (proposed.kind === "valid") {
+    // This is only a warning, so failing to list the pull requests must not leave the gate undecided.
+    const stranded = pull.state === "open" ? await attempt(() => tryOnOthers(pr, proposed.policy)) : null;
+    return {
+      policyProblems: proposed.loosened.map(context.redact),
+      stranded: stranded instanceof Failure ? null : stranded,
+    };
+  }
+
+  const required = (await context.repo.requiredChecks(pull.trunk)).filter(isGateName);
+  if (required.length === 0) return withProblems([]);
+  return withProblems([
+    `with no team file and no settings nothing is posted, and every later merge would wait; first stop requiring ${required.join(", ")}`,
+  ]);
+}
+
+function withProblems(policyProblems: string[]): Proposed {
+  return { policyProblems, stranded: null };
+}

@@ -1,0 +1,177 @@
+import { counted } from "../../base/strings.js";
+import { joined, own, section, type Text, t } from "../../base/text.js";
+import { REAL_RUN_STATUS } from "../../context/rules/check-reports.js";
+import { nameOf } from "../../policy/actor.js";
+import type { Policy } from "../../policy/policy.js";
+import type { Verdict, WayOut } from "../../verdict/verdict.js";
+import { anOwner } from "../../verdict/ways-out.js";
+import { annotationsOf, findingBlocks } from "./report/findings.js";
+import { strandedBlocks, strandedWarning } from "./report/stranded-pulls.js";
+import { blocks, mayClose } from "./rules/findings.js";
+import type { ReviewState } from "./rules/review-state.js";
+import { possibleReviewers, seatVoices } from "./rules/reviewers.js";
+
+const SHOWN = 30;
+
+interface Obstacle {
+  state: "waiting" | "refused";
+  says: Text;
+  waysOut: WayOut[];
+}
+
+export function reviewVerdict(review: ReviewState, policy: Policy): Verdict {
+  const found = [
+    blockingFindings,
+    proposedPolicy,
+    failedChecks,
+    reviewsToResend,
+    ownerReview,
+    missingReviews,
+    missingChecks,
+  ];
+  const obstacles = found.flatMap((find) => find(review, policy) ?? []);
+  const said = obstacles.length > 0 ? obstacles.map(({ says }) => says) : [passedText(review)];
+  const quoted = (texts: readonly string[]): Text[] => texts.slice(0, SHOWN).map((text) => t`${text}`);
+  return {
+    gate: "review",
+    state: obstacles[0]?.state ?? "passed",
+    headline: t`${strandedWarning(review.stranded)}${joined(said, ". ")}`,
+    waysOut: obstacles.flatMap(({ waysOut }) => waysOut),
+    details: [
+      ...section("The proposed policy", quoted(review.policyProblems)),
+      ...strandedBlocks(review.stranded),
+      ...findingBlocks(review, policy),
+      ...section("Reviewed by", quoted(review.reviewers.map(nameOf))),
+      ...section("Owed a review after landing", quoted(review.owed)),
+    ],
+    annotations: annotationsOf(review.findings),
+  };
+}
+
+function passedText({ reviewers, findings, owed }: ReviewState): Text {
+  const count = (noun: string, amount: number): string[] => (amount > 0 ? [`${amount} ${noun}`] : []);
+  const notes = [
+    ...count("accepted while open", findings.filter(({ acceptance, closure }) => acceptance && !closure).length),
+    ...count("deferred", findings.filter(({ deferred, acceptance }) => deferred && !acceptance).length),
+    ...(owed.length > 0 ? [`${counted(owed.length, "path")} owed a review after landing`] : []),
+  ];
+  const reviewed = reviewers.length > 0 ? t`Reviewed by ${joined(reviewers.map(nameOf))}` : t`No review is required`;
+  return t`${reviewed}; ${own(["no finding blocks", ...notes].join(", "))}`;
+}
+
+function blockingFindings({ findings, revision, head }: ReviewState, policy: Policy): Obstacle | null {
+  const blocking = findings.filter(blocks);
+  if (blocking.length === 0) return null;
+  const ids = blocking.slice(0, SHOWN).map(({ id }) => id);
+  const voices = seatVoices(policy).filter((voice) => blocking.some((finding) => mayClose(voice, finding)));
+  const seats = voices.length > 0 ? t`, ${joined(voices.flatMap((voice) => voice.seats).slice(0, SHOWN))}` : t``;
+  const stand = {
+    awaited: "the author revises or declines",
+    revised: "revised, for a reviewer to close",
+    declined: "declined, an owner must act",
+    stalled: "stalled, which is not a decline",
+    unknown: "unknown whether declined or stalled",
+  };
+  return {
+    state: "refused",
+    says: own(
+      `${counted(blocking.length, "blocking finding")} open (${ids.slice(0, 5).join(", ")}${ids.length > 5 ? ", …" : ""}): ${stand[revision?.kind ?? "awaited"]}`,
+    ),
+    waysOut: [
+      {
+        who: t`Once it is addressed, the finder${seats} or ${anOwner(policy)} comments:`,
+        commands: [`/teamgate close ${ids.join(" ")} ${head} <reason>`],
+      },
+      { who: t`An author who disagrees comments:`, commands: [`/teamgate decline ${ids.join(" ")} <reason>`] },
+      {
+        who: t`To merge with it open, ${anOwner(policy)} comments:`,
+        commands: [`/teamgate accept ${ids.join(" ")} <reason>`],
+      },
+    ],
+  };
+}
+
+function proposedPolicy({ policyProblems: [first] }: ReviewState): Obstacle | null {
+  if (first === undefined) return null;
+  return {
+    state: "refused",
+    says: t`The proposed policy cannot land: ${first}`,
+    waysOut: [{ who: t`The author corrects the policy, as listed below.`, commands: [] }],
+  };
+}
+
+function reviewsToResend({ refusedReviews, head }: ReviewState): Obstacle | null {
+  if (refusedReviews.length === 0) return null;
+  const names = joined([...new Set(refusedReviews.map(nameOf))]);
+  return {
+    state: "waiting",
+    says: t`Waiting for ${names} to resend a refused review`,
+    waysOut: [
+      {
+        who: t`The reviewer corrects what the reply named, and comments again:`,
+        commands: [`/teamgate review ${head}`],
+      },
+    ],
+  };
+}
+
+function ownerReview({ awaitingOwner, head }: ReviewState, policy: Policy): Obstacle | null {
+  if (awaitingOwner.length === 0) return null;
+  return {
+    state: "waiting",
+    says: t`Waiting for an owner to review ${joined(awaitingOwner.slice(0, 5))}`,
+    waysOut: [
+      {
+        who: t`These files set the rules, so ${anOwner(policy)} approves on GitHub or, even as the author, comments:`,
+        commands: [`/teamgate review ${head}`],
+      },
+    ],
+  };
+}
+
+function missingReviews({ reviewsMissing, reviewers, authors, head }: ReviewState, policy: Policy): Obstacle | null {
+  if (reviewsMissing === 0) return null;
+  const { seats, suffice } = possibleReviewers(reviewers, authors, policy);
+  const who = joined(
+    [...seats.flatMap((voice) => voice.seats).slice(0, SHOWN), t`a person who is not an author`],
+    " or ",
+  );
+  const lacking =
+    policy.settings.policies["review-lab"] === "other" && authors.commitLabs.length > 0
+      ? "No other lab has the seats"
+      : "There are too few seats";
+  const shortage = suffice || policy.team.seats.length === 0 ? "" : `. ${lacking}; an owner can waive`;
+  return {
+    state: "waiting",
+    says: t`Waiting for ${own(counted(reviewsMissing, "review"))} from ${who}${own(shortage)}`,
+    waysOut: [{ who: t`A person approves on GitHub, or ${who} comments:`, commands: [`/teamgate review ${head}`] }],
+  };
+}
+
+function failedChecks({ checks }: ReviewState): Obstacle | null {
+  const names = checks.filter(({ state }) => state === "failed").map(({ name }) => name);
+  if (names.length === 0) return null;
+  return {
+    state: "refused",
+    says: t`Failed on this head: ${joined(names)}`,
+    waysOut: [{ who: t`The author makes ${joined(names)} pass.`, commands: [] }],
+  };
+}
+
+function missingChecks({ checks }: ReviewState): Obstacle | null {
+  const names = checks.filter(({ state }) => state === "missing").map(({ name }) => name);
+  if (names.length === 0) return null;
+  const realRun = {
+    who: t`Anyone with a token posts ${REAL_RUN_STATUS} by running, at this head:`,
+    commands: ["teamgate guard e2e -- <command>"],
+  };
+  return {
+    state: "waiting",
+    says: t`Waiting for ${joined(names)} to pass on this head`,
+    waysOut: names.map((name) =>
+      name === REAL_RUN_STATUS
+        ? realRun
+        : { who: t`The author lets ${name} finish, or runs it again if it was skipped or cancelled.`, commands: [] },
+    ),
+  };
+}

@@ -1,0 +1,83 @@
+import { markdownOf } from "../../../base/markdown.js";
+import { clipped, minuteOf, printable } from "../../../base/strings.js";
+import { type Block, joined, oneLine, own, paragraph, section, type Text, t } from "../../../base/text.js";
+import type { FindingAct } from "../../../ledger/thread-record.js";
+import { nameOf } from "../../../policy/actor.js";
+import type { Policy } from "../../../policy/policy.js";
+import type { Annotation } from "../../../verdict/verdict.js";
+import { anOwner } from "../../../verdict/ways-out.js";
+import { blocks, type Finding } from "../rules/findings.js";
+import type { FindingsState } from "../rules/review-state.js";
+import type { Revision } from "../rules/revision.js";
+
+const TAG = "<!-- teamgate:findings -->";
+
+export function isFindingsComment(body: string): boolean {
+  return body.startsWith(TAG);
+}
+
+export function findingsComment(review: FindingsState, policy: Policy): string {
+  const note = t`Teamgate keeps this list up to date from its ledger. Editing it changes nothing; ${"/teamgate help"} lists the commands.`;
+  return `${TAG}\n${markdownOf([paragraph(note), ...findingBlocks(review, policy)])}`;
+}
+
+export function findingBlocks({ findings, floor, revision }: FindingsState, policy: Policy): Block[] {
+  const listed = (title: string, wanted: (finding: Finding) => unknown): Block[] =>
+    section(title, findings.filter(wanted).map(findingText));
+  const isOpen = ({ closure, acceptance }: Finding): boolean => !closure && !acceptance;
+  return [
+    ...(revision ? [paragraph(revisionText(revision, policy))] : []),
+    ...listed("Blocking", blocks),
+    ...listed("Advisory", (finding) => isOpen(finding) && !finding.deferred && finding.severity === "advisory"),
+    ...listed("Deferred", (finding) => isOpen(finding) && finding.deferred),
+    ...(floor.critical && findings.length > 0 ? [paragraph(own(`The floor is critical: ${floor.critical}.`))] : []),
+    ...listed("Accepted while open", ({ closure, acceptance }) => !closure && acceptance),
+    ...listed("Closed", ({ closure }) => closure),
+  ];
+}
+
+export function revisionText(revision: Revision, policy: Policy): Text {
+  switch (revision.kind) {
+    case "awaited":
+      return t`The author has until ${own(minuteOf(revision.until))} to revise or decline.`;
+    case "revised":
+      return t`Revised: the author has pushed since. The findings stay open until someone else closes them.`;
+    case "declined":
+      return t`Declined: the author will not address ${own(revision.findings.join(", "))}, so ${anOwner(policy)} must act.`;
+    case "stalled":
+      return t`Stalled: nothing from the author within ${policy.settings.policies["stall-after"]}. This is not a decline; its session may have ended early.`;
+    case "unknown":
+      return t`Unknown: the author commented, but neither pushed nor declined. It may have stalled, or meant to decline.`;
+  }
+}
+
+export function findingText(finding: Finding): Text {
+  const { id, title, path, line, direction, baseline, finder, origin, closure, acceptance, decline, deferred } =
+    finding;
+  const act = (verb: string, done: FindingAct | null): Text[] =>
+    done ? [t`${own(verb)} by ${nameOf(done.actor)}: ${done.reason}`] : [];
+  const tags = [direction, baseline].flatMap((tag) => (tag ? [` [${tag}]`] : [])).join("");
+  return joined(
+    [
+      t`${own(id + tags)} ${title}${path ? t` at ${line ? `${path}:${line}` : path}` : t``}`,
+      t`found by ${nameOf(finder)}${origin ? t` on #${Number.parseInt(origin, 10)}` : t``}`,
+      ...(deferred ? [own(deferred)] : []),
+      ...(finding.reopenedByPush ? [t`reopened, as its closure does not hold for this change`] : []),
+      ...(closure ? act("closed", closure) : acceptance ? act("accepted", acceptance) : act("declined", decline)),
+    ],
+    "; ",
+  );
+}
+
+/** Annotations are plain text. Blocking ones come first, as only 50 are sent. */
+export function annotationsOf(findings: readonly Finding[]): Annotation[] {
+  const open = findings.filter(({ closure, acceptance }) => !closure && !acceptance);
+  return [...open.filter(blocks), ...open.filter((finding) => !blocks(finding))].flatMap((finding): Annotation[] => {
+    const { id, path, line, title, body, deferred } = finding;
+    const level = blocks(finding) ? "failure" : deferred ? "notice" : "warning";
+    if (!path) return [];
+    // GitHub could refuse the whole check run over a NUL or half a character, and the last pass would stand.
+    const message = printable((body ?? title).replaceAll("\r\n", "\n"));
+    return [{ path: oneLine(path), line: line ?? 1, level, title: clipped(oneLine(`${id}: ${title}`), 200), message }];
+  });
+}

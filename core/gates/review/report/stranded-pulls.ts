@@ -1,0 +1,30 @@
+import { counted } from "../../../base/strings.js";
+import { type Block, code, heading, own, paragraph, type Text, t } from "../../../base/text.js";
+import type { StrandedPulls } from "../rules/review-state.js";
+
+/** It leads the headline, because a commit status shows nothing else. */
+export function strandedWarning(stranded: StrandedPulls | null): Text {
+  const count = stranded?.numbers.length ?? 0;
+  return count > 0 ? own(`Merging this would fail ${counted(count, "open pull request")}. `) : [];
+}
+
+export function strandedBlocks(stranded: StrandedPulls | null): Block[] {
+  if (!stranded) return [];
+  const { numbers, untried, retired } = stranded;
+  const failing = numbers.map((number) => `#${number}`).join(", ");
+  return [
+    heading(t`Open pull requests under the proposed policy`),
+    ...(numbers.length > 0
+      ? [paragraph(own(`These pass the signature gate now, and would fail it: ${failing}.`))]
+      : []),
+    ...(untried > 0
+      ? [paragraph(own(`${counted(untried, "open pull request")} could not be tried, and may fail.`))]
+      : []),
+    ...(retired.length > 0
+      ? [
+          paragraph(t`To keep their signatures valid, add this to ${".github/teamgate.yml"} in this pull request:`),
+          code("text", ["retired:", ...retired.map((line) => `  ${line}`)]),
+        ]
+      : []),
+  ];
+}

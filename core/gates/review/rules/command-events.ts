@@ -1,0 +1,106 @@
+import { Refusal } from "../../../base/failure.js";
+import { isAuthor } from "../../../context/rules/authors.js";
+import type { Standing } from "../../../context/rules/recorded-change.js";
+import type { Change, EventHeader, FindingInput, LedgerEvent } from "../../../ledger/events.js";
+import type { ThreadRecord } from "../../../ledger/thread-record.js";
+import { isSameActor } from "../../../policy/actor.js";
+import { type Finding, findingsOf, mayAccept, mayClose } from "./findings.js";
+import { insistingEvents, raisingEvents } from "./raising.js";
+
+export type ReviewCommand =
+  | { name: "review"; sha: string; inputs: FindingInput[] }
+  | { name: "finding"; claim: FindingInput }
+  | { name: "close"; findings: string[] | "all"; sha: string | null; reason: string }
+  | { name: "reopen" | "accept" | "decline"; findings: string[]; reason: string };
+
+const ACT_TYPES = {
+  close: "finding.closed",
+  reopen: "finding.reopened",
+  accept: "finding.accepted",
+  decline: "finding.declined",
+} as const;
+
+export interface ReviewContext extends Standing {
+  record: ThreadRecord;
+  /** The current change. */
+  change: Change;
+  /** The change at the commit that the command names, or the current one. */
+  named: Change;
+}
+
+/** The events that a seat's or a person's command amounts to. Throws `Refusal`. */
+export function reviewEvents(command: ReviewCommand, header: EventHeader, reviewContext: ReviewContext): LedgerEvent[] {
+  const { findings } = findingsOf(reviewContext.record, reviewContext);
+  const { change } = reviewContext;
+  if (command.name === "review") return recorded(command.inputs, findings, header, reviewContext);
+  if (command.name === "finding") {
+    const standing = findings.filter(({ closure }) => !closure);
+    return raisingEvents([command.claim], { all: findings, standing, authors: reviewContext.authors }, header, change);
+  }
+  const ids = targetsOf(command, findings, header, reviewContext).map(({ id }) => id);
+  return [{ ...header, type: ACT_TYPES[command.name], findings: ids, reason: command.reason, change }];
+}
+
+function recorded(
+  inputs: readonly FindingInput[],
+  all: readonly Finding[],
+  header: EventHeader,
+  reviewContext: ReviewContext,
+): LedgerEvent[] {
+  const { change, named } = reviewContext;
+  const { actor } = header;
+  const on = { ...header, commit: named.head };
+  // A tool that reports the same thing on every run must not undo another's closure. `reopen` does that.
+  const standing = all.filter(({ closure }) => !closure || !isSameActor(closure.actor, actor));
+  const isCurrent = reviewContext.isCurrent(named, "reviewed");
+  // A push cannot outrun a reviewer: what blocked an earlier head is recorded against this one.
+  const kept = inputs.filter(({ severity }) => isCurrent || severity === "blocking");
+  const found = [
+    ...raisingEvents(kept, { all, standing, authors: reviewContext.authors }, on, change),
+    ...(isCurrent ? insistingEvents(inputs, all, on, change) : []),
+  ];
+  // Any review from its account stands in for one that was refused unsigned, so an author's would wave that away.
+  const isAwaited = reviewContext.record.refusedReviews.some(
+    (refused) => refused.actor.as === "account" && refused.actor.login === actor.login,
+  );
+  if (isAwaited && !actor.owner && isAuthor(actor, reviewContext.authors)) return found;
+  return [{ ...on, commit: (isCurrent ? named : change).head, type: "review.recorded", change: named }, ...found];
+}
+
+type Act = Extract<ReviewCommand, { findings: unknown }>;
+
+function targetsOf(
+  command: Act,
+  findings: readonly Finding[],
+  { actor }: EventHeader,
+  reviewContext: ReviewContext,
+): Finding[] {
+  if (!reviewContext.isCurrent(reviewContext.named, "whole"))
+    throw new Refusal(`that commit is not the current change; the head is ${reviewContext.change.head}`);
+  const isCloser = (finding: Finding): boolean => mayClose(actor, finding);
+  const closersOf = (some: readonly Finding[]): string =>
+    some.some(({ authors }) => isAuthor(actor, authors))
+      ? "an author cannot; revise it, or decline it so that an owner decides"
+      : "only an owner, its finder, or a seat of a lab that wrote none of the change can";
+
+  if (command.findings === "all") {
+    const open = findings.filter(({ closure }) => !closure);
+    if (open.length === 0) throw new Refusal("no finding is open");
+    if (!open.some(isCloser)) throw new Refusal(`to close a finding: ${closersOf(open)}`);
+    return open.filter(isCloser);
+  }
+  return command.findings.map((id) => {
+    const finding = findings.find((known) => known.id === id);
+    if (!finding) throw new Refusal(`there is no finding ${id} on this pull request`);
+    const refuse = (why: string): Refusal => new Refusal(`to ${command.name} ${id}: ${why}`);
+    const asAcceptor = command.name === "accept" || (command.name === "reopen" && finding.acceptance !== null);
+    if (asAcceptor) {
+      if (!mayAccept(actor, finding.authors, reviewContext.policies))
+        throw refuse("only an owner can, or a seat under accept-with-finding that is not an author");
+    } else if (command.name === "decline") {
+      if (!isAuthor(actor, finding.authors)) throw refuse("only an author can");
+    } else if (!isCloser(finding)) throw refuse(closersOf([finding]));
+    if (finding.closure && (command.name === "accept" || command.name === "decline")) throw refuse("it is closed");
+    return finding;
+  });
+}

@@ -1,0 +1,54 @@
+import type { Authors } from "../../../context/rules/authors.js";
+import { pathsOf } from "../../../context/rules/changed-files.js";
+import { needsOwner, splitAtLine } from "../../../context/rules/review-line.js";
+import type { Actor } from "../../../ledger/events.js";
+import { type Policies, withOneReview } from "../../../policy/settings.js";
+import type { ChangedFile } from "../../../ports/history.js";
+import { distinctReviewers, reviewsMissing } from "./reviewers.js";
+
+/** A review or an approval that holds for the current change. */
+export interface HeldReview {
+  actor: Actor;
+  /** False once the paths after the review line have changed. */
+  isWhole: boolean;
+}
+
+/** How far the reviews given meet the policies. */
+export interface Coverage {
+  /** Who reviewed the current change, authors left out. */
+  reviewers: Actor[];
+  reviewsMissing: number;
+  /** Paths that still wait for an owner's review. */
+  awaitingOwner: string[];
+  /** Paths that may land unreviewed, and are owed a review afterwards. */
+  owed: string[];
+}
+
+/** `files` is null where they cannot be listed, and may then be anything. */
+export function coverageOf(
+  reviews: readonly HeldReview[],
+  files: readonly ChangedFile[] | null,
+  authors: Authors,
+  policies: Policies,
+): Coverage {
+  const reviewersOf = (some: readonly HeldReview[]): Actor[] =>
+    distinctReviewers(
+      some.map(({ actor }) => actor),
+      authors,
+    );
+  const reviewers = reviewersOf(reviews);
+  const { before, after } = splitAtLine(files ?? [], policies);
+  const guarded = files?.flatMap(pathsOf).filter((path) => needsOwner(path, policies));
+  const atLeastOne = withOneReview(policies);
+  const isPaid = reviewsMissing(reviewersOf(reviews.filter(({ isWhole }) => isWhole)), authors, atLeastOne) === 0;
+  return {
+    reviewers,
+    reviewsMissing: before.length === 0 && after.length > 0 ? 0 : reviewsMissing(reviewers, authors, policies),
+    awaitingOwner: reviews.some(({ actor }) => actor.owner) ? [] : (guarded ?? ["(more files than GitHub lists)"]),
+    owed: isPaid ? [] : after.map(({ path }) => path),
+  };
+}
+
+export function isCovered({ reviewsMissing, awaitingOwner, owed }: Coverage): boolean {
+  return reviewsMissing === 0 && awaitingOwner.length === 0 && owed.length === 0;
+}

@@ -1,0 +1,50 @@
+import * as format from "../../../../schema/generated/findings.js";
+import { type Problem, readDocument } from "../../../base/documents/read-document.js";
+import type { FindingInput } from "../../../ledger/events.js";
+import type { Redact } from "../../../policy/redact.js";
+
+export const SEVERITIES = ["blocking", "advisory", "critical", "suggestion"] as const;
+export const DIRECTIONS = ["certifies-falsely", "fails-closed"] as const;
+export const BASELINES = ["regression", "new-surface"] as const;
+export const MAX_PER_REVIEW = 200;
+
+export interface ParsedFindings {
+  inputs: FindingInput[];
+  problems: Problem[];
+}
+
+export function findingInputOf({
+  title,
+  severity,
+  body,
+  path,
+  line,
+  direction,
+  baseline,
+}: format.FindingsFile[number]): FindingInput {
+  return {
+    severity: severity === "advisory" || severity === "suggestion" ? "advisory" : "blocking",
+    title: title.trim() || "(no title)",
+    body: body?.trim() || null,
+    path: path?.replace(/^\.\//, "") || null,
+    line: line ?? null,
+    direction: direction ?? null,
+    baseline: baseline ?? null,
+  };
+}
+
+/** A YAML or JSON list. An empty text is an error: a reviewer that died leaves one. */
+export function readFindingInputs(file: string, text: string): ParsedFindings {
+  const { value, problems } = readDocument(file, text, format);
+  return { inputs: value?.map(findingInputOf) ?? [], problems };
+}
+
+export function redactedInput(claim: FindingInput, redact: Redact): FindingInput {
+  const { title, body, path } = claim;
+  return {
+    ...claim,
+    title: redact(title),
+    body: body && redact(body),
+    path: path && redact(path) === path ? path : null,
+  };
+}

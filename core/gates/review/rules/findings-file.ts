@@ -1,0 +1,111 @@
+import { type SarifFile, schema, validate } from "../../../../schema/generated/sarif.js";
+import { dig, parsedJson } from "../../../base/documents/conform.js";
+import { explain } from "../../../base/documents/explain.js";
+import { describeProblems } from "../../../base/documents/read-document.js";
+import { clipped } from "../../../base/strings.js";
+import type { FindingInput } from "../../../ledger/events.js";
+import { type Redact, WITHHELD } from "../../../policy/redact.js";
+import { findingInputOf, MAX_PER_REVIEW, readFindingInputs, redactedInput } from "./finding-input.js";
+
+const MAX_CHARACTERS = 32 * 1024 * 1024;
+
+export interface FindingsFile {
+  path: string;
+  text: string;
+  /** The checkout's root, which SARIF's absolute paths start with. */
+  root: string;
+}
+
+/** Problems name their place, and any one of them refuses the whole file. */
+export function readFindingsFile(file: FindingsFile, redact: Redact): { inputs: FindingInput[]; problems: string[] } {
+  const { path } = file;
+  const refused = (...problems: string[]): { inputs: FindingInput[]; problems: string[] } => ({
+    inputs: [],
+    problems: problems.map(redact),
+  });
+  if (file.text.length > MAX_CHARACTERS) return refused(`${path} is larger than 32 MiB`);
+  const text = unfenced(file.text);
+  if (text.trim() === "") return refused(`${path} is empty; a review that found nothing is []`);
+  const json = parsedJson(text);
+  if (json === undefined && /^\s*\{/.test(text) && text.includes('"runs"'))
+    return refused(`${path} looks like SARIF, but is not valid JSON`);
+  if (dig(json, "runs") === undefined) {
+    const { inputs, problems } = readFindingInputs(path, text);
+    if (problems.length === 0) return { inputs: inputs.map((claim) => redactedInput(claim, redact)), problems: [] };
+    // The parser quotes the file, and a pattern may not know a fragment of a forbidden line.
+    const isClean = redact(text) === text;
+    return refused(...describeProblems(problems).map((line) => (isClean ? line : line.replace(/".*"/s, WITHHELD))));
+  }
+
+  if (!validate(json))
+    return refused(...(validate.errors ?? []).map((error) => `${path}: ${explain(error, schema).message}`));
+  const failed = json.runs.findIndex(({ invocations }) =>
+    invocations?.some(({ executionSuccessful }) => executionSuccessful === false),
+  );
+  if (failed >= 0) return refused(`${path}: runs[${failed}] says that its tool did not finish`);
+  const inputs = json.runs.flatMap((run) => findingsOfRun(run, file.root));
+  if (inputs.length > MAX_PER_REVIEW)
+    return refused(`${path} has ${inputs.length} results, and a review can have at most ${MAX_PER_REVIEW}`);
+  // Redacted whole, as a pattern might not know a clipped line.
+  const clip = (claim: FindingInput): FindingInput => ({
+    ...claim,
+    title: clipped(claim.title, 500),
+    body: claim.body && clipped(claim.body, 10_000),
+  });
+  return { inputs: inputs.map((claim) => clip(redactedInput(claim, redact))), problems: [] };
+}
+
+/** Level `error` blocks, as it does in GitHub's code scanning. SARIF's default level is `warning`. */
+function findingsOfRun({ results, tool }: SarifFile["runs"][number], root: string): FindingInput[] {
+  const rules = tool?.driver?.rules ?? [];
+  // CodeQL keeps its rules, and so their levels, in extensions.
+  const extended = tool?.extensions?.flatMap((extension) => extension.rules ?? []) ?? [];
+  const byId = new Map([...extended, ...rules].map((rule) => [rule.id, rule]));
+  return results.flatMap(
+    ({
+      kind = "fail",
+      baselineState,
+      suppressions,
+      rule: named,
+      ruleId = named?.id,
+      ruleIndex = -1,
+      level,
+      message,
+      locations,
+      properties,
+    }) => {
+      if (
+        ["pass", "notApplicable"].includes(kind) ||
+        baselineState === "absent" ||
+        suppressions?.some(({ status = "accepted" }) => status === "accepted")
+      )
+        return [];
+      const rule = (ruleId === undefined ? undefined : byId.get(ruleId)) ?? rules[ruleIndex];
+      const place = locations?.[0]?.physicalLocation;
+      const [first = "", ...rest] = message.text.trim().split(/\r?\n/);
+      return findingInputOf({
+        title: first,
+        body: [...rest, ...(ruleId ? [`Rule: ${ruleId}`] : [])].join("\n"),
+        severity: (level ?? rule?.defaultConfiguration?.level) === "error" ? "blocking" : "advisory",
+        path: place?.artifactLocation?.uri && pathOf(place.artifactLocation.uri, root),
+        line: place?.region?.startLine,
+        direction: properties?.direction,
+        baseline: properties?.baseline,
+      });
+    },
+  );
+}
+
+function pathOf(uri: string, root: string): string {
+  const path = uri
+    .replace(/^file:(\/\/)?/, "")
+    .replace(/(%[0-9a-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
+  return clipped(path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path, 1000);
+}
+
+/** Models often wrap a whole file in a Markdown fence. The line breaks stay, and so do the line numbers. */
+function unfenced(text: string): string {
+  const whole = text.trimEnd();
+  const opening = /^```[a-z]*(?=\r?\n)/i.exec(whole)?.[0];
+  return opening && whole.endsWith("\n```") ? whole.slice(opening.length, -"```".length) : text;
+}

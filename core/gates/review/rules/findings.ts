@@ -1,0 +1,73 @@
+import { type Authors, authorsFor, isAuthor, isOtherLab } from "../../../context/rules/authors.js";
+import type { Standing } from "../../../context/rules/recorded-change.js";
+import type { Actor, Change, FindingInput } from "../../../ledger/events.js";
+import type { FindingAct, FindingHistory, ThreadRecord } from "../../../ledger/thread-record.js";
+import { isAmongSeats, isSameActor } from "../../../policy/actor.js";
+import type { Policies } from "../../../policy/settings.js";
+import { deferralOf, type Floor, floorOf } from "./floor.js";
+
+export interface Finding extends FindingInput {
+  id: string;
+  finder: Actor;
+  /** Who counts as an author for this finding. */
+  authors: Authors;
+  /** The commit it was raised on. */
+  commit: string | null;
+  /** Where it was inherited from, as `12:F1`. */
+  origin: string | null;
+  closure: FindingAct | null;
+  acceptance: FindingAct | null;
+  decline: FindingAct | null;
+  /** A closure was given for an earlier change. */
+  reopenedByPush: boolean;
+  /** Why the convergence floor defers it. */
+  deferred: string | null;
+  /** When it was last put to the author, if the change is still the one it was then. */
+  askedAt: string | null;
+}
+
+export function findingsOf(record: ThreadRecord, standing: Standing): { findings: Finding[]; floor: Floor } {
+  const floor = floorOf(record, standing.authors, standing.policies["review-floor"]);
+  return { findings: record.findings.map((history) => findingOf(history, standing, floor)), floor };
+}
+
+export function blocks({ severity, closure, acceptance, deferred }: Finding): boolean {
+  return severity === "blocking" && !closure && !acceptance && !deferred;
+}
+
+export function mayClose(actor: Actor, { finder, authors }: Pick<Finding, "finder" | "authors">): boolean {
+  if (actor.owner) return true;
+  if (isAuthor(actor, authors)) return false;
+  return isSameActor(actor, finder) || (actor.as === "seat" && isOtherLab(actor.lab, authors.labs));
+}
+
+export function mayAccept(actor: Actor, authors: Authors, policies: Policies): boolean {
+  return actor.owner || (isAmongSeats(actor, policies["accept-with-finding"]) && !isAuthor(actor, authors));
+}
+
+/** Rights are tested again here, since a closer can become an author without the patch changing. */
+function findingOf({ raised, acts }: FindingHistory, standing: Standing, floor: Floor): Finding {
+  const { isCurrent, policies } = standing;
+  const [finder, authors] = [raised.actor, authorsFor(raised, standing.authors)];
+  const reopenedAt = acts.findLastIndex(({ type }) => type === "finding.reopened");
+  const since = (type: FindingAct["type"]): FindingAct[] =>
+    acts.slice(reopenedAt + 1).filter((act) => act.type === type);
+  const isHere = ({ change }: { change: Change }): boolean => isCurrent(change, "whole");
+  const closures = since("finding.closed");
+  const closure = closures.findLast((act) => isHere(act) && mayClose(act.actor, { finder, authors })) ?? null;
+  const asked = acts[reopenedAt] ?? raised;
+  return {
+    ...raised.claim,
+    id: raised.finding,
+    finder,
+    authors,
+    commit: raised.commit,
+    origin: raised.origin ?? null,
+    closure,
+    acceptance: since("finding.accepted").findLast(({ actor }) => mayAccept(actor, authors, policies)) ?? null,
+    decline: since("finding.declined").findLast(isHere) ?? null,
+    reopenedByPush: !closure && closures.length > 0,
+    deferred: closure ? null : deferralOf(raised.claim, floor),
+    askedAt: isHere(asked) ? asked.at : null,
+  };
+}

@@ -1,0 +1,36 @@
+import type { Authors } from "../../../context/rules/authors.js";
+import type { Actor } from "../../../ledger/events.js";
+import type { Coverage } from "./coverage.js";
+import type { Finding } from "./findings.js";
+import type { Floor } from "./floor.js";
+import type { Revision } from "./revision.js";
+
+/** A pull request's findings, and what its author has done about them. */
+export interface FindingsState {
+  authors: Authors;
+  findings: Finding[];
+  floor: Floor;
+  revision: Revision | null;
+}
+
+/** Where a pull request stands with review. Reports only draw this. */
+export interface ReviewState extends FindingsState, Coverage {
+  head: string;
+  /** Reviewers whose review was refused, and neither resent nor waived. */
+  refusedReviews: Actor[];
+  /** Checks that the policies ask for on the head, and that have not passed. */
+  checks: { name: string; state: "failed" | "missing" }[];
+  /** What is wrong with the policy files that the change proposes. */
+  policyProblems: string[];
+  stranded: StrandedPulls | null;
+}
+
+/** What a proposed policy would do to the other open pull requests. */
+export interface StrandedPulls {
+  /** Those that would stop passing the signature gate. */
+  numbers: number[];
+  /** How many were past the limit, or could not be read. */
+  untried: number;
+  /** The entries for `retired` that would keep their signatures valid. */
+  retired: string[];
+}

@@ -1,0 +1,58 @@
+import { type Authors, isAuthor, isOtherLab } from "../../../context/rules/authors.js";
+import type { Actor } from "../../../ledger/events.js";
+import { identityOf, seatActor } from "../../../policy/actor.js";
+import type { Policy } from "../../../policy/policy.js";
+import type { Policies } from "../../../policy/settings.js";
+import { renderSignature } from "../../../policy/template.js";
+import type { Approval } from "../../../ports/pulls.js";
+
+/** Each account's last word, where that is an approval. A mere comment changes nothing. */
+export function standingApprovals(reviews: readonly Approval[]): Approval[] {
+  const decisive = reviews.filter(({ state }) => ["APPROVED", "CHANGES_REQUESTED", "DISMISSED"].includes(state));
+  return [...new Map(decisive.map((review) => [review.account.login, review])).values()].filter(
+    ({ state }) => state === "APPROVED",
+  );
+}
+
+export function distinctReviewers(actors: readonly Actor[], authors: Authors): Actor[] {
+  const independent = actors.filter(
+    (actor) => (actor.as === "seat" || actor.as === "person") && !isAuthor(actor, authors),
+  );
+  return [...new Map(independent.map((actor) => [identityOf(actor), actor])).values()];
+}
+
+/** How many more reviews are needed: overall, and under `other` for each commit apart from its signer's lab. */
+export function reviewsMissing(reviewers: readonly Actor[], authors: Authors, policies: Policies): number {
+  const labSets = policies["review-lab"] === "other" ? authors.commitLabs : [];
+  const counts = labSets.map(
+    (labs) => reviewers.filter(({ as, lab }) => as === "person" || isOtherLab(lab, labs)).length,
+  );
+  return Math.max(0, policies["review-count"] - Math.min(reviewers.length, ...counts));
+}
+
+/** The team as it can speak: seats that share a signature and an account are one voice. */
+export function seatVoices({ team, bodies, settings }: Policy): Actor[] {
+  const voices = new Map<string, typeof team.seats>();
+  for (const seat of team.seats) {
+    const key = `${settings.logins.get(seat.name.toLowerCase())} ${renderSignature(bodies.template, seat)}`;
+    voices.set(key, [...(voices.get(key) ?? []), seat]);
+  }
+  return [...voices.values()].map((seats) => seatActor("", seats, "declared"));
+}
+
+/** The seats whose review would count towards what is missing, and whether together they are enough. */
+export function possibleReviewers(
+  reviewers: readonly Actor[],
+  authors: Authors,
+  policy: Policy,
+): { seats: Actor[]; suffice: boolean } {
+  const { policies } = policy.settings;
+  const done = new Set(reviewers.map(identityOf));
+  const others = distinctReviewers(seatVoices(policy), authors).filter((voice) => !done.has(identityOf(voice)));
+  const short = authors.commitLabs.filter(
+    (labs) => reviewsMissing(reviewers, { ...authors, commitLabs: [labs] }, policies) > 0,
+  );
+  const helps = ({ lab }: Actor): boolean =>
+    policies["review-lab"] === "any" || short.length === 0 || short.some((labs) => isOtherLab(lab, labs));
+  return { seats: others.filter(helps), suffice: reviewsMissing([...reviewers, ...others], authors, policies) === 0 };
+}

@@ -1,0 +1,60 @@
+import { attempt } from "../../base/attempt.js";
+import { digestOf } from "../../base/digest.js";
+import { Failure } from "../../base/failure.js";
+import type { PullContext } from "../../context/pull-context.js";
+import { writersOfPull } from "../../context/rules/authors.js";
+import type { Ledger } from "../../ledger/ledger.js";
+import { hasAccess } from "../../policy/commenter.js";
+import type { Verdict } from "../../verdict/verdict.js";
+import { checkHostedCommits } from "./check-hosted-commits.js";
+import { signaturesVerdict } from "./report.js";
+import { checkBody, checkPatterns, exemptionOf } from "./rules/check.js";
+import { afterSigning, asSigned, isMendedBySigning } from "./rules/unsigned.js";
+
+export async function signaturesGate(pr: PullContext, ledger: Ledger): Promise<Verdict> {
+  const { context, pull } = pr;
+  const patternsOnly = await whyPatternsOnly(pr);
+  const policy = patternsOnly ? { ...context.policy, requiresSignatures: false } : context.policy;
+  const { commits: all, mergeBase } = await pr.comparison();
+  const checked = await checkHostedCommits(context, await pr.base(), all, policy);
+
+  const byPeople = all.every((commit) => commit.parentCount > 1 || exemptionOf(commit, policy) === "human");
+  const unsigned = byPeople || policy.settings.unsigned.includes(pull.opener.login);
+  const inBody = unsigned ? checkPatterns(pull.body, policy) : checkBody(pull.body, policy);
+  const titleViolations = checkPatterns(pull.title, policy);
+
+  // Most pull requests are signed throughout, and their verdict then does not depend on the ledger.
+  const needsSigning = [...inBody, ...checked.flatMap(({ violations }) => violations)].some(isMendedBySigning);
+  const signings = needsSigning ? (await ledger.thread(pull.number)).signings : [];
+  const commits = asSigned(checked, new Set(signings.flatMap((signing) => signing.commits)));
+  const bodyViolations = signings.some(({ body }) => body) ? afterSigning(inBody) : inBody;
+
+  const opener = pull.opener.login;
+  const writers = writersOfPull({ opener, branch: pull.head.branch }, policy);
+  const about = { head: pull.head.sha, mergeBase, body: pull.body, opener, writers, bodyViolations, titleViolations };
+  const signedBy = signings.map(({ actor }) => actor);
+  return signaturesVerdict({ commits, pull: about, patternsOnly, signedBy }, policy);
+}
+
+async function whyPatternsOnly({ context: { policy, repo }, pull }: PullContext): Promise<string | null> {
+  if (!policy.requiresSignatures) return "there is no team file";
+  if (!pull.head.isFork || policy.settings.outsiders === "sign") return null;
+  const { login } = pull.opener;
+  return hasAccess(login, await repo.roleOf(login), policy.settings) ? null : "an outside contributor need not sign";
+}
+
+/** Digests of the texts that a signatures waiver has to cover. A clean merge, as "Update branch" makes, is not one. */
+export async function textsToCover(pr: PullContext): Promise<string[]> {
+  const { context, pull } = pr;
+  const comparison = await attempt(() => pr.comparison());
+  const messages =
+    comparison instanceof Failure
+      ? [pull.head.sha]
+      : comparison.commits
+          .filter(
+            (commit) =>
+              exemptionOf(commit, context.policy) !== "merge" || context.redact(commit.message) !== commit.message,
+          )
+          .map(({ message }) => message);
+  return [...new Set([pull.title, pull.body, ...messages].map((text) => digestOf(text).slice(0, 24)))];
+}

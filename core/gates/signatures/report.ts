@@ -1,0 +1,139 @@
+import { counted, shortSha } from "../../base/strings.js";
+import { type Block, code, heading, joined, own, paragraph, section, t } from "../../base/text.js";
+import type { Actor } from "../../ledger/events.js";
+import { nameOf } from "../../policy/actor.js";
+import { signatureLines } from "../../policy/identity.js";
+import { linesOf } from "../../policy/lines.js";
+import { coauthorMarks } from "../../policy/marks.js";
+import { namesModel } from "../../policy/names-model.js";
+import type { Policy, Signatures } from "../../policy/policy.js";
+import { renderSignature, type Signer } from "../../policy/template.js";
+import type { Writer } from "../../policy/writers.js";
+import type { Verdict } from "../../verdict/verdict.js";
+import { isOrdinaryBot, lacksSignature, notByAgentBlocks } from "./report/not-by-agents.js";
+import { commitBlocks, signByComment, VIOLATIONS_SHOWN, violationText } from "./report/refused-commits.js";
+import { unknownSignerBlocks } from "./report/unknown-signers.js";
+import { whoWroteWhat } from "./report/who-wrote.js";
+import type { CheckedCommit } from "./rules/check.js";
+import type { Violation } from "./rules/signature-rule.js";
+import { isMendedBySigning } from "./rules/unsigned.js";
+
+export interface SignaturesCheck {
+  /** Oldest first. */
+  commits: CheckedCommit[];
+  /** Null for a push, which has neither. */
+  pull: {
+    head: string;
+    mergeBase: string;
+    body: string;
+    opener: string;
+    /** The agents that its opener and its branch name. */
+    writers: Writer[];
+    bodyViolations: Violation[];
+    titleViolations: Violation[];
+  } | null;
+  /** Why no signature was asked for, if so. */
+  patternsOnly: string | null;
+  /** Who took authorship with `/teamgate sign`. */
+  signedBy?: Actor[];
+}
+
+export function signaturesVerdict(check: SignaturesCheck, policy: Policy): Verdict {
+  const { commits, pull, patternsOnly, signedBy = [] } = check;
+  const refused = commits.filter(({ violations }) => violations.length > 0).reverse();
+  const faulty = [
+    ...(refused.length > 0 ? [`${refused.length} of ${counted(commits.length, "commit")}`] : []),
+    ...(pull?.bodyViolations.length ? ["the body"] : []),
+    ...(pull?.titleViolations.length ? ["the title"] : []),
+  ];
+  if (faulty.length === 0) {
+    const scope = `${counted(commits.length, "commit")}${pull ? ", the body and the title" : ""}`;
+    const outcome = own(patternsOnly ? `Nothing forbidden in ${scope}; ${patternsOnly}` : `Passed: ${scope}`);
+    const signers = joined([...new Set(signedBy.map(nameOf))]);
+    const headline = signedBy.length > 0 ? t`${outcome}; signed in a comment by ${signers}` : outcome;
+    const passed: Verdict = { gate: "signatures", state: "passed", headline, waysOut: [], details: warnings(commits) };
+    if (policy.settings.attribution === "signature") return passed;
+    const { summary, details } = whoWroteWhat(
+      commits.map(({ commit }) => commit),
+      pull,
+      policy,
+    );
+    return { ...passed, headline: t`${headline}${summary}`, details };
+  }
+
+  const signer = likelySigner(check, policy);
+  const byComment = pull && signByComment(pull.head, refused, pull.bodyViolations);
+  return {
+    gate: "signatures",
+    state: "refused",
+    headline: own(`Refused: ${faulty.join(", ")}`),
+    waysOut: [{ who: t`The author repairs it as shown below.`, commands: [] }, ...(byComment ? [byComment] : [])],
+    details: [
+      ...notByAgentBlocks(refused, pull && lacksSignature(pull.bodyViolations) ? pull.opener : null, policy),
+      ...unknownSignerBlocks([...(pull?.bodyViolations ?? []), ...refused.flatMap((one) => one.violations)], policy),
+      ...(pull ? pullBlocks(pull, signer, policy) : []),
+      ...commitBlocks(refused, { signer, base: pull?.mergeBase }, policy),
+      ...(policy.settings.attribution === "signature" ? warnings(commits) : []),
+    ],
+  };
+}
+
+/** The one signer of everything else here, or the team's only seat. Guessing further would put a false name on work. */
+function likelySigner({ commits, pull }: SignaturesCheck, policy: Policy): Signer | undefined {
+  const signersIn = (text: string, { accepted }: Signatures): Signer[] =>
+    linesOf(text).flatMap((line) => accepted.get(line)?.slice(0, 1) ?? []);
+  const inBody = new Set(signersIn(pull?.body ?? "", policy.bodies));
+  const all = new Set([...inBody, ...commits.flatMap(({ commit }) => signersIn(commit.message, policy.commits))]);
+  const candidates = all.size > 0 ? [...all] : policy.team.seats;
+  const [only] = candidates;
+  if (!only || candidates.length > 1) return undefined;
+  const namesAnother = (text: string): boolean =>
+    signatureLines(text, policy).some(({ signers }) => signers.length === 0) ||
+    coauthorMarks(text).some(({ name, maker }) =>
+      /\d/.test(name) ? !namesModel(only, name) : maker && maker !== only.lab,
+    );
+  return [pull?.body ?? "", ...commits.map(({ commit }) => commit.message)].some(namesAnother) ? undefined : only;
+}
+
+function pullBlocks(pull: NonNullable<SignaturesCheck["pull"]>, signer: Signer | undefined, policy: Policy): Block[] {
+  const { bodyViolations, titleViolations } = pull;
+  const unsigned = isOrdinaryBot(pull.opener, policy) ? undefined : bodyViolations.find(isMendedBySigning);
+  const misplaced = unsigned?.text && policy.bodies.accepted.has(unsigned.text) ? [unsigned.text] : null;
+  const choices = misplaced ?? signaturesOf(signer ? [signer] : policy.team.seats, policy.bodies);
+  return [
+    ...section("The title", titleViolations.map(violationText)),
+    ...section("The body", bodyViolations.slice(0, VIOLATIONS_SHOWN).map(violationText)),
+    ...([...bodyViolations, ...titleViolations].some(({ kind }) => kind === "forbidden")
+      ? [paragraph(t`Edit the forbidden text out.`)]
+      : []),
+    ...(unsigned
+      ? [
+          paragraph(
+            own(
+              `If an agent wrote the body, it ends it with ${choices.length === 1 ? "this line" : "its seat's line"}, provided that is the model it runs:`,
+            ),
+          ),
+          code("text", choices),
+        ]
+      : []),
+  ];
+}
+
+function signaturesOf(signers: readonly Signer[], { template }: Signatures): string[] {
+  const lines = [...new Set(signers.map((signer) => renderSignature(template, signer)))].slice(0, 40);
+  return lines.length > 0 ? lines : ["(the team file lists no seats yet)"];
+}
+
+function warnings(commits: readonly CheckedCommit[]): Block[] {
+  const doubtful = commits.filter(
+    ({ exempt, commit }) => exempt === "human" && coauthorMarks(commit.message).length > 0,
+  );
+  if (doubtful.length === 0) return [];
+  const hashes = joined(doubtful.slice(0, 20).map(({ commit }) => shortSha(commit.hash)));
+  return [
+    heading(t`Warning`),
+    paragraph(
+      t`A listed human's address is on commits that name an agent as co-author (${hashes}), so no signature was asked for. If agents commit under that address, take it out of ${"humans"}.`,
+    ),
+  ];
+}

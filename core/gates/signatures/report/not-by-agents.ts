@@ -1,0 +1,60 @@
+import { type Block, code, heading, joined, paragraph, t } from "../../../base/text.js";
+import { agentOfAddress } from "../../../policy/agents.js";
+import { seatsBoundTo } from "../../../policy/commenter.js";
+import { pullMarks } from "../../../policy/marks.js";
+import type { Policy } from "../../../policy/policy.js";
+import type { CheckedCommit } from "../rules/check.js";
+import type { Violation } from "../rules/signature-rule.js";
+
+const SHOWN = 10;
+
+/** A bot that is no coding agent, such as one that raises versions. It has no seat to sign as. */
+export function isOrdinaryBot(login: string, policy: Policy): boolean {
+  const isAgent = pullMarks(login, "").length > 0 || seatsBoundTo(login, policy).length > 0;
+  return login.endsWith("[bot]") && !isAgent;
+}
+
+/** The ordinary bot whose address authored a commit. */
+export function botOf(authorEmail: string, policy: Policy): string | null {
+  const [, login] = /^(?:\d+\+)?([\w.-]+\[bot\])@users\.noreply\./.exec(authorEmail.toLowerCase()) ?? [];
+  return login && !agentOfAddress(authorEmail) && isOrdinaryBot(login, policy) ? login : null;
+}
+
+export function lacksSignature(violations: readonly Violation[]): boolean {
+  return violations.some(({ kind }) => kind === "signature-missing");
+}
+
+/** What to do when unsigned text is a bot's or a person's. `bodyBy` opened the pull request, if its body is unsigned. */
+export function notByAgentBlocks(commits: readonly CheckedCommit[], bodyBy: string | null, policy: Policy): Block[] {
+  const unsigned = commits.filter(({ violations }) => lacksSignature(violations));
+  const authors = [
+    ...unsigned.map(({ commit }) => botOf(commit.authorEmail, policy)),
+    ...(bodyBy === null ? [] : [isOrdinaryBot(bodyBy, policy) ? bodyBy : null]),
+  ];
+  const bots = [...new Set(authors.filter((bot) => bot !== null))].slice(0, SHOWN);
+  return [...botBlocks(bots, policy), ...(authors.includes(null) ? PERSON_BLOCKS : [])];
+}
+
+const PERSON_BLOCKS: Block[] = [
+  heading(t`If a person wrote it`),
+  paragraph(
+    t`Do not sign as an agent. Take authorship under your own name with ${"/teamgate sign"} on the pull request. If no agent commits under your address, an owner can list it under ${"identity.humans"} in the team file.`,
+  ),
+];
+
+function botBlocks(bots: readonly string[], { settings }: Policy): Block[] {
+  if (bots.length === 0) return [];
+  const unlisted = bots.filter((bot) => !settings.unsigned.includes(bot));
+  return [
+    heading(t`A bot wrote it`),
+    ...(unlisted.length > 0
+      ? [
+          paragraph(t`To let ${joined(unlisted)} through, an owner puts this in ${".github/teamgate.yml"}:`),
+          code("text", [`unsigned: ${JSON.stringify([...settings.unsigned, ...unlisted])}`]),
+        ]
+      : []),
+    paragraph(
+      t`${"unsigned"} covers a bot's commit only if GitHub shows it as verified. For any other, a person with write access comments ${"/teamgate sign"}.`,
+    ),
+  ];
+}

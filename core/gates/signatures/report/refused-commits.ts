@@ -1,0 +1,79 @@
+import { clipped, shellWord, shortSha } from "../../../base/strings.js";
+import { type Block, code, heading, joined, list, own, paragraph, type Text, t } from "../../../base/text.js";
+import { isSeat } from "../../../policy/identity.js";
+import { linesOf } from "../../../policy/lines.js";
+import type { Policy } from "../../../policy/policy.js";
+import type { Signer } from "../../../policy/template.js";
+import type { WayOut } from "../../../verdict/verdict.js";
+import type { CheckedCommit } from "../rules/check.js";
+import { removalCommands } from "../rules/commit-repair.js";
+import type { Violation } from "../rules/signature-rule.js";
+import { isMendedBySigning } from "../rules/unsigned.js";
+import { botOf } from "./not-by-agents.js";
+
+const COMMITS_SHOWN = 30;
+export const VIOLATIONS_SHOWN = 20;
+
+/** Null where a comment would not help: removing forbidden text changes the hashes that it would cover. */
+export function signByComment(
+  head: string,
+  refused: readonly CheckedCommit[],
+  body: readonly Violation[],
+): WayOut | null {
+  const inCommits = refused.flatMap(({ violations }) => violations);
+  if (inCommits.some(({ kind }) => kind === "forbidden") || ![...inCommits, ...body].some(isMendedBySigning))
+    return null;
+  return {
+    who: t`To take authorship of what is unsigned, with no force-push, a seat or a person with write access comments this. A seat ends the comment with its signature.`,
+    commands: [`/teamgate sign ${head}`],
+  };
+}
+
+/** `refused` is newest first. `base` is where the branch's own commits start, if that is known. */
+export function commitBlocks(
+  refused: readonly CheckedCommit[],
+  { signer, base }: { signer: Signer | undefined; base: string | undefined },
+  policy: Policy,
+): Block[] {
+  if (refused.length === 0) return [];
+  const shown = refused.slice(0, COMMITS_SHOWN).map((checked) => ({ checked, commands: removalCommands(checked) }));
+  const rest = refused.slice(COMMITS_SHOWN).map(({ commit }) => shortSha(commit.hash));
+  const removal = t`To remove the forbidden text, run the commands below on the branch, in the order given, then ${"git push --force-with-lease"}.`;
+  const agentMaySign = refused.some(
+    ({ commit, violations }) => violations.some(isMendedBySigning) && !botOf(commit.authorEmail, policy),
+  );
+  return [
+    heading(t`The commits`),
+    ...(shown.some(({ commands }) => commands.length > 0) ? [paragraph(removal)] : []),
+    ...shown.flatMap(({ checked, commands }) => [
+      heading(commitName(checked)),
+      list(checked.violations.slice(0, VIOLATIONS_SHOWN).map(violationText)),
+      ...(commands.length > 0 ? [code("sh", commands)] : []),
+    ]),
+    ...(rest.length > 0
+      ? [paragraph(t`${rest.length} more are refused, among them ${joined(rest.slice(0, 200))}.`)]
+      : []),
+    ...(agentMaySign ? signingBlocks(signer, base) : []),
+  ];
+}
+
+function signingBlocks(signer: Signer | undefined, base: string | undefined): Block[] {
+  const seat = signer && isSeat(signer) ? signer : null;
+  const words = ["teamgate sign", seat && `--as ${shellWord(seat.name)}`, base && `--base ${base}`];
+  const condition = seat ? t`Run it only if you are ${seat.display}.` : t`Add ${"--as"} and your seat's name.`;
+  return [
+    heading(t`If an agent wrote them`),
+    paragraph(t`On the branch, this signs every unsigned commit and says what to push. ${condition}`),
+    code("sh", [words.filter(Boolean).join(" ")]),
+  ];
+}
+
+function commitName({ commit, violations }: CheckedCommit): Text {
+  const forbidden = violations.some(({ kind, line }) => kind === "forbidden" && line === 1);
+  const subject = clipped(linesOf(commit.message)[0] ?? "", 80);
+  return forbidden || subject === "" ? t`${shortSha(commit.hash)}` : t`${shortSha(commit.hash)} ${subject}`;
+}
+
+export function violationText({ kind, line, message }: Violation): Text {
+  return t`${own(line ? `Line ${line}, ${kind}` : kind)}: ${message}`;
+}

@@ -1,0 +1,82 @@
+import type { Breach, PushBypassed } from "../../../schema/generated/ledger-event.js";
+import type { Host } from "../../context/host.js";
+import type { Job } from "../../context/job.js";
+import { integrationMatcher, policyAt, policyWhileBroken } from "../../context/repo-context.js";
+import { commitPath } from "../../ledger/paths.js";
+import { ownHeader, transact } from "../../ledger/transact.js";
+import { loadPolicy } from "../../policy/load-policy.js";
+import type { Policy } from "../../policy/policy.js";
+import { redactor } from "../../policy/redact.js";
+import { isObserved } from "../../verdict/observed.js";
+import { checkName, GATES, type Gate } from "../../verdict/verdict.js";
+import { breachesOf } from "./breaches.js";
+import { bypassComment, bypassMark } from "./report.js";
+
+type AuditJob = Extract<Job, { kind: "audit" }>;
+
+/** Keeps one event to a few kilobytes, whatever was pushed. */
+const MAX_BREACHES = 30;
+
+/**
+ * Records a push that went round the gates its branch requires, and says so on the commit.
+ * It says so in a comment: a failed status there would read as a failed suite.
+ */
+export async function auditPush(host: Host, job: AuditJob): Promise<void> {
+  const { repo } = host;
+  const { branch, before, after } = job;
+  // Most pushes are to working branches, and end here after one call.
+  if (!(await repo.pushes.isProtected(branch))) return;
+  const policy = await policyOver(host, job);
+  if (!policy) return;
+  const required = (await repo.requiredChecks(branch)).map((name) => name.toLowerCase());
+  const gates = GATES.filter((gate) => required.includes(checkName(gate)));
+  const breaches = gates.length > 0 ? await breachesOf({ host, policy, gates, branch, before, after }) : [];
+  if (breaches.length === 0) return;
+
+  const shown = redactor(policy.patterns)(branch);
+  const event: PushBypassed = {
+    ...ownHeader(host, after, `push:${before}:${after}:${shown}`),
+    type: "push.bypassed",
+    branch: shown,
+    before,
+    pusher: job.pusher ?? null,
+    breaches: breaches.slice(0, MAX_BREACHES),
+  };
+  // Whoever can push round the gates may have broken the ledger too, so the comment does not wait on it.
+  try {
+    await record(host, commitPath(after), event);
+  } finally {
+    const told = breaches.filter((breach) => gatesOf(breach, gates).some((gate) => !isObserved(policy, gate)));
+    if (told.length > 0) await report(host, after, { ...event, breaches: told.slice(0, MAX_BREACHES) });
+  }
+}
+
+/** The required gates that a breach went round. One that went round only observed gates gets no comment. */
+function gatesOf(breach: Breach, required: readonly Gate[]): readonly Gate[] {
+  if (breach.kind === "gate") return [breach.gate];
+  return breach.kind === "forbidden" ? ["signatures"] : required;
+}
+
+/** The policy that the push had to meet, or null if it had none. A push cannot change its own rules. */
+async function policyOver(host: Host, { branch, before }: AuditJob): Promise<Policy | null> {
+  const { history } = host.repo;
+  const { defaultBranch } = await host.repo.about();
+  // After a force-push the commit before it may be gone.
+  const commit = (branch === defaultBranch && (await history.resolve(before))) || (await history.tip(defaultBranch));
+  const loaded = commit && (await loadPolicy(policyAt(host, () => commit)));
+  if (!loaded || loaded.kind === "absent") return null;
+  const policy = loaded.kind === "valid" ? loaded.policy : await policyWhileBroken(host, async () => commit);
+  return integrationMatcher(policy.settings, defaultBranch)(branch) ? policy : null;
+}
+
+async function record(host: Host, path: string, event: PushBypassed): Promise<void> {
+  await transact(host.repo.ledger, async (ledger) => {
+    if (!(await ledger.events(path)).some(({ source }) => source === event.source)) await ledger.add(path, event);
+  });
+}
+
+async function report({ repo }: Host, commit: string, event: PushBypassed): Promise<void> {
+  const [self, comments] = await Promise.all([repo.self(), repo.pushes.comments(commit)]);
+  if (comments.some(({ login, body }) => login === self && body.startsWith(bypassMark(event.source)))) return;
+  await repo.pushes.comment(commit, bypassComment(event));
+}

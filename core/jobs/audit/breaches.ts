@@ -1,0 +1,131 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Breach } from "../../../schema/generated/ledger-event.js";
+import { onceEach } from "../../base/once.js";
+import type { Host } from "../../context/host.js";
+import { stateAtMerge } from "../../context/rules/gate-at-merge.js";
+import { Ledger } from "../../ledger/ledger.js";
+import { threadPath } from "../../ledger/paths.js";
+import { type Hit, RunawayPattern, scan } from "../../policy/patterns.js";
+import type { Policy } from "../../policy/policy.js";
+import { GITHUB_ITSELF, type HostedCommit } from "../../ports/commit.js";
+import type { Landing } from "../../ports/pushes.js";
+import type { Gate } from "../../verdict/verdict.js";
+
+/** A push to an integration branch, and the gates that branch requires. */
+export interface AuditedPush {
+  host: Host;
+  policy: Policy;
+  gates: readonly Gate[];
+  branch: string;
+  before: string;
+  after: string;
+}
+
+type LandingOf = (commit: HostedCommit) => Promise<Landing | null>;
+
+/** A push's webhook can outrun GitHub's link from the new commit to its pull request. */
+const LINK_DELAYS_MS = [1000, 3000];
+
+/** Every way in which a push went round the gates. Empty for an ordinary merge. */
+export async function breachesOf(push: AuditedPush): Promise<Breach[]> {
+  const { before, after } = push;
+  const { history } = push.host.repo;
+  if (!(await history.contains(after, before))) return [{ kind: "force-push", dropped: before }];
+
+  const { commits } = await history.compare(before, after);
+  const byHash = new Map(commits.map((commit) => [commit.hash, commit]));
+  const mainline = (await history.mainline(after)).flatMap((hash) => byHash.get(hash) ?? []);
+  const landingOf: LandingOf = onceEach((commit: HostedCommit) => findLanding(push, commit));
+  const breaches = await routeBreaches(push, mainline, landingOf);
+  if (!push.gates.includes("signatures")) return breaches;
+
+  const isDirect = breaches.some(({ kind }) => kind === "direct-push");
+  const scanned = isDirect ? commits : mainline;
+  const found = hitsIn(scanned, push.policy);
+  for (const [index, commit] of scanned.entries()) {
+    const hits = found[index];
+    if (!hits?.length) continue;
+    const landing = isDirect ? null : await landingOf(commit);
+    const unjudged = isDirect ? hits : landing ? typedLater(hits, await judgedTexts(push, landing)) : [];
+    for (const { line, pattern } of unjudged) breaches.push({ kind: "forbidden", commit: commit.hash, line, pattern });
+  }
+  return breaches;
+}
+
+/** `mainline` is what the push added to the branch's own line, newest first. */
+async function routeBreaches(push: AuditedPush, mainline: HostedCommit[], landingOf: LandingOf): Promise<Breach[]> {
+  const [tip, oldest] = [mainline[0], mainline.at(-1)];
+  if (!tip || !oldest) return [];
+  const last = await landingOf(tip);
+  // A merge queue lands the very commit that the gates passed, for every pull request in it. So does a fast-forward.
+  if ((await unmetGates(push, tip.hash, last?.mergedAt ?? null)).length === 0) return [];
+
+  // A rebase merge is one pull request from end to end, however long.
+  const isOneMerge = last !== null && last.number === (await landingOf(oldest))?.number;
+  const breaches: Breach[] = [];
+  const seen = new Set<number>();
+  for (const commit of isOneMerge ? [tip] : mainline) {
+    const landing = await landingOf(commit);
+    if (!landing) return [...breaches, { kind: "direct-push", commit: commit.hash }];
+    if (seen.has(landing.number)) continue;
+    seen.add(landing.number);
+    for (const unmet of await unmetGates(push, landing.head, landing.mergedAt))
+      breaches.push({ kind: "gate", pull: landing.number, ...unmet });
+  }
+  return breaches;
+}
+
+async function findLanding({ host, branch }: AuditedPush, commit: HostedCommit): Promise<Landing | null> {
+  const delays = commit.verifiedBy === GITHUB_ITSELF ? [...LINK_DELAYS_MS] : [];
+  for (;;) {
+    const landings = await host.repo.pushes.landingsOf(commit.hash);
+    const delay = landings.length === 0 && delays.shift();
+    if (!delay) return landings.find(({ trunk }) => trunk === branch) ?? null;
+    await sleep(delay);
+  }
+}
+
+async function unmetGates(
+  { host: { repo, writes }, gates }: AuditedPush,
+  commit: string,
+  when: string | null,
+): Promise<Pick<Extract<Breach, { kind: "gate" }>, "gate" | "state">[]> {
+  const [statuses, checkRuns] = await Promise.all([repo.results.statuses(commit), repo.results.checkRuns(commit)]);
+  const poster = { login: await repo.self(), appId: writes.results?.as === "checks" ? writes.results.appId : null };
+  return gates.flatMap((gate) => {
+    const state = stateAtMerge(gate, { statuses, checkRuns }, poster, when);
+    return state === "passed" ? [] : [{ gate, state }];
+  });
+}
+
+/** The hits in each commit's message. */
+function hitsIn(commits: readonly HostedCommit[], { patterns }: Policy): Hit[][] {
+  const messages = commits.map(({ message }) => message);
+  try {
+    return scan(messages, patterns);
+  } catch (error) {
+    // A slow pattern must not keep the push itself off the record.
+    if (error instanceof RunawayPattern)
+      return scan(
+        messages,
+        patterns.filter(({ isBuiltIn }) => isBuiltIn),
+      );
+    throw error;
+  }
+}
+
+/** The gate judged the head's messages. The title and body can change after a pass, so only a waiver vouches for them. */
+async function judgedTexts({ host: { repo }, before }: AuditedPush, { number, head }: Landing): Promise<string[]> {
+  const messages = (await repo.history.compare(before, head)).commits.map(({ message }) => message);
+  const events = await new Ledger(repo.ledger).events(threadPath(number));
+  const isWaived = events.some((event) => event.type === "waiver.granted" && event.gate === "signatures");
+  const pull = isWaived ? await repo.pulls.get(number) : null;
+  return pull ? [...messages, pull.title, pull.body] : messages;
+}
+
+/** The hits in a merge's message that are in none of the texts the gate judged. GitHub bullets, numbers and wraps those. */
+export function typedLater(hits: readonly Hit[], judged: readonly string[]): Hit[] {
+  const flat = (text: string): string => text.replace(/\s+/g, " ").trim();
+  const seen = judged.map(flat).join("\n");
+  return hits.filter(({ text }) => !seen.includes(flat(text).replace(/^\* | \(#\d+\)$/g, "")));
+}

@@ -1,0 +1,44 @@
+import type { Breach, PushBypassed } from "../../../schema/generated/ledger-event.js";
+import { digestOf } from "../../base/digest.js";
+import { markdownOf } from "../../base/markdown.js";
+import { shortSha } from "../../base/strings.js";
+import { heading, list, own, paragraph, type Text, t } from "../../base/text.js";
+import { checkName } from "../../verdict/verdict.js";
+
+const STANDINGS = {
+  refused: "had not passed it",
+  waiting: "was still waiting",
+  undecided: "was undecided",
+  missing: "had given no verdict",
+};
+
+/** Starts the comment on one push, so that a second look finds it. */
+export function bypassMark(source: string): string {
+  return `<!-- teamgate:audit ${digestOf(source).slice(0, 24)} -->`;
+}
+
+export function bypassComment({ source, branch, pusher, breaches }: PushBypassed): string {
+  const hasText = breaches.some(({ kind }) => kind === "forbidden");
+  const blocks = [
+    heading(t`This push to ${branch}${pusher ? t` by ${pusher}` : []} went round Teamgate's gates`),
+    list(breaches.map(breachText)),
+    ...(hasText ? [paragraph(t`That text is now in the branch's history. Revoke whatever it gives access to.`)] : []),
+    paragraph(
+      t`It is recorded in the ledger, and blocks nothing. To pass a gate that is wrong or stuck, an owner comments ${"/teamgate waive <gate> <sha> <reason>"} on the pull request. ${"teamgate doctor"} lists who can bypass the gates.`,
+    ),
+  ];
+  return `${bypassMark(source)}\n${markdownOf(blocks)}`;
+}
+
+function breachText(breach: Breach): Text {
+  switch (breach.kind) {
+    case "force-push":
+      return t`It was a force-push: ${shortSha(breach.dropped)} is no longer in the branch.`;
+    case "direct-push":
+      return t`${shortSha(breach.commit)} came from no pull request into this branch.`;
+    case "gate":
+      return t`#${breach.pull} was merged while ${checkName(breach.gate)} ${own(STANDINGS[breach.state])}.`;
+    case "forbidden":
+      return t`Line ${breach.line} of the message of ${shortSha(breach.commit)} matches the forbidden pattern ${`/${breach.pattern}/`}.`;
+  }
+}

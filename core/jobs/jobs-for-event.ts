@@ -1,0 +1,92 @@
+import { validate, type Webhook } from "../../schema/generated/webhook.js";
+import { isTagged } from "../base/comment-tag.js";
+import { Failure } from "../base/failure.js";
+import type { Job } from "../context/job.js";
+import { LEDGER_BRANCH } from "../ledger/paths.js";
+import { isGateName } from "../verdict/verdict.js";
+import { QUEUE_PREFIX } from "./judge-group.js";
+
+const PULL_ACTIONS = ["opened", "reopened", "synchronize", "edited", "closed", "ready_for_review", "stacked"];
+
+export function readWebhook(payload: unknown): Webhook {
+  if (validate(payload)) return payload;
+  const [{ instancePath = "", message = "" } = {}] = validate.errors ?? [];
+  throw new Failure("event", `the event's payload cannot be read: ${instancePath} ${message}`);
+}
+
+/** What an event prompts. The App and the Action get the same payloads. */
+export function jobsForEvent(name: string, event: Webhook): Job[] {
+  const {
+    action = "",
+    pull_request: pull,
+    issue,
+    check_run: check,
+    check_suite: suite,
+    workflow_run: run,
+    merge_group: group,
+  } = event;
+  switch (name) {
+    case "pull_request":
+    case "pull_request_target":
+      return pull && PULL_ACTIONS.includes(action) ? [{ kind: "pull", number: pull.number, before: event.before }] : [];
+    case "pull_request_review":
+      return pull ? [{ kind: "pull", number: pull.number }] : [];
+    case "issue_comment": {
+      if (!issue || action !== "created" || !mayHoldCommand(event.comment?.body ?? "")) return [];
+      return [{ kind: issue.pull_request ? "pull" : "issue", number: issue.number }];
+    }
+    case "check_run":
+      if (check && action === "rerequested") return [{ kind: "head", sha: check.head_sha, force: true }];
+      return check && action === "completed" ? resultJobs(check.head_sha, check.name) : [];
+    case "check_suite":
+      return suite && action === "rerequested" ? [{ kind: "head", sha: suite.head_sha, force: true }] : [];
+    case "workflow_run": {
+      // The run's own name is its `run-name:`, where the workflow has one.
+      const workflow = typeof event.workflow === "object" ? event.workflow?.name : undefined;
+      return run && action === "completed" && run.head_branch !== LEDGER_BRANCH
+        ? resultJobs(run.head_sha, workflow ?? "")
+        : [];
+    }
+    case "status":
+      return event.sha
+        ? resultJobs(
+            event.sha,
+            event.context ?? "",
+            event.branches?.map((branch) => branch.name),
+          )
+        : [];
+    case "merge_group":
+      return group && action === "checks_requested"
+        ? [{ kind: "group", branch: branchOf(group.head_ref), sha: group.head_sha }]
+        : [];
+    case "push":
+      return pushJobs(event);
+    case "schedule":
+    case "workflow_dispatch":
+      return [{ kind: "resync" }];
+    default:
+      return [];
+  }
+}
+
+/** Our own replies hold commands too, in code blocks. */
+export function mayHoldCommand(body: string): boolean {
+  return /^[ \uFEFF]*\/teamgate/im.test(body) && !isTagged(body);
+}
+
+function resultJobs(sha: string, name: string, branches?: string[]): Job[] {
+  return isGateName(name) ? [] : [{ kind: "suites", sha, name, branches }];
+}
+
+function pushJobs({ ref, before, after, deleted, sender }: Webhook): Job[] {
+  if (!ref?.startsWith("refs/heads/") || !before || !after || deleted) return [];
+  const branch = branchOf(ref);
+  if (branch === LEDGER_BRANCH || branch.startsWith(QUEUE_PREFIX)) return [];
+  const push: Job = { kind: "push", branch, before, after };
+  // A new branch has gone round nothing.
+  return /^0+$/.test(before) ? [push] : [push, { kind: "audit", branch, before, after, pusher: sender?.login }];
+}
+
+function branchOf(ref: string): string {
+  return ref.replace(/^refs\/heads\//, "");
+}

@@ -1,0 +1,87 @@
+import { attempt, isRetryable } from "../base/attempt.js";
+import { Failure } from "../base/failure.js";
+import { onceEach } from "../base/once.js";
+import type { Judgement } from "../context/host.js";
+import type { Job } from "../context/job.js";
+import type { RepoContext } from "../context/repo-context.js";
+import type { Ledger } from "../ledger/ledger.js";
+import { asPosted } from "../verdict/observed.js";
+import { GATES, type Gate, undecided } from "../verdict/verdict.js";
+import { publish } from "./publish.js";
+import { inspectPull, type PullVerdicts, sharedVerdicts } from "./pull/inspect-pull.js";
+
+type GroupJob = Extract<Job, { kind: "group" }>;
+
+export const QUEUE_PREFIX = "gh-readonly-queue/";
+
+/** A group's payload names no pull request. Its branch does, in a form that GitHub uses but does not document. */
+export function groupPull(branch: string): { base: string; number: number } | null {
+  const [, base, number] = /^gh-readonly-queue\/(.+)\/pr-(\d+)-[0-9a-f]+$/.exec(branch) ?? [];
+  return base && number ? { base, number: Number(number) } : null;
+}
+
+export async function queuedGroups(context: RepoContext, base?: string): Promise<GroupJob[]> {
+  const refs = await context.repo.history.branchesStartingWith(`${QUEUE_PREFIX}${base ? `${base}/` : ""}`);
+  return refs.map((ref) => ({ kind: "group", ...ref }));
+}
+
+export function judgeGroup(context: RepoContext, job: GroupJob, gates: readonly Gate[] = GATES): Promise<Judgement> {
+  return groupJudge(context, gates)(job);
+}
+
+export async function judgeGroups(
+  context: RepoContext,
+  jobs: readonly GroupJob[],
+  gates: readonly Gate[],
+): Promise<Judgement[]> {
+  const judge = groupJudge(context, gates);
+  const judged: Judgement[] = [];
+  for (const job of jobs) judged.push(await judge(job));
+  return judged;
+}
+
+/** Judges the pull requests in a group, not its commits: a squashing queue rewrites those. */
+function groupJudge(context: RepoContext, gates: readonly Gate[]): (job: GroupJob) => Promise<Judgement> {
+  let oldest: Ledger | undefined;
+  // The pull request at the front of a queue is in every group of it.
+  const verdictsOf = onceEach(async (number: number): Promise<PullVerdicts> => {
+    const pull = await context.repo.pulls.get(number);
+    if (!pull) throw new Failure("group", `pull request ${number} of this group cannot be found`);
+    const { verdicts, ledger, fault } = await inspectPull(context, pull, gates);
+    if (fault) throw fault;
+    oldest ??= ledger;
+    return { number, verdicts };
+  });
+
+  return async (job) => {
+    const members = await attempt(async () => {
+      const judged: PullVerdicts[] = [];
+      for (const number of await membersOf(context, job)) judged.push(await verdictsOf(number));
+      return judged;
+    });
+    const verdicts =
+      members instanceof Failure
+        ? gates.map((gate) => asPosted(undecided(gate, members), context.policy))
+        : sharedVerdicts(members, context.policy);
+    const published = await publish(context, job.sha, verdicts, job.force);
+    if (published.wrote && (await oldest?.hasMoved())) context.enqueue({ ...job, force: undefined });
+    const fault = members instanceof Failure && isRetryable(members) ? members : published.fault;
+    return { pull: null, commit: job.sha, verdicts, fault };
+  };
+}
+
+/** Groups chain, so this one holds its own pull request and those of every group beneath it. */
+async function membersOf(context: RepoContext, { branch, sha }: GroupJob): Promise<Set<number>> {
+  const own = groupPull(branch);
+  const tip = own && (await context.tipOf(own.base));
+  if (!own || !tip)
+    throw new Failure(
+      "group",
+      `no pull request is known for the merge group ${branch}`,
+      "queue the pull request again",
+    );
+  const { commits } = await context.repo.history.compare(tip, sha);
+  const inside = new Set(commits.map(({ hash }) => hash));
+  const beneath = (await queuedGroups(context, own.base)).filter((group) => inside.has(group.sha));
+  return new Set([own.number, ...beneath.flatMap((group) => groupPull(group.branch)?.number ?? [])]);
+}

@@ -1,0 +1,50 @@
+import { attempt } from "../base/attempt.js";
+import { Failure } from "../base/failure.js";
+import type { Judgement } from "../context/host.js";
+import type { Job } from "../context/job.js";
+import type { RepoContext } from "../context/repo-context.js";
+import { checkHostedCommits } from "../gates/signatures/check-hosted-commits.js";
+import { signaturesVerdict } from "../gates/signatures/report.js";
+import { asPosted } from "../verdict/observed.js";
+import { undecided, type Verdict } from "../verdict/verdict.js";
+
+type PushJob = Extract<Job, { kind: "push" }>;
+
+/** Posts nothing: a pass for part of a branch, with no body read, would show on its pull request as the whole verdict. */
+export async function judgePush(context: RepoContext, job: PushJob): Promise<Judgement> {
+  const judged = context.policyError ?? (await attempt(() => pushedVerdict(context, job)));
+  return {
+    pull: null,
+    commit: job.after,
+    verdicts: [asPosted(judged instanceof Failure ? undecided("signatures", judged) : judged, context.policy)],
+    fault: null,
+  };
+}
+
+async function pushedVerdict(context: RepoContext, { branch, before, after }: PushJob): Promise<Verdict> {
+  const { policy, repo, about } = context;
+  // A new branch has no commit before it, and after a force-push that commit may be gone.
+  const start = /^0+$/.test(before) ? null : await repo.history.resolve(before);
+  const trunk = branch === about.defaultBranch ? null : await context.tipOf(about.defaultBranch);
+  const base = start ?? trunk;
+  if (!base)
+    throw new Failure(
+      "range",
+      "the pushed range has no start",
+      `run teamgate commits check on ${after} in a full clone`,
+    );
+
+  const { commits: pushed } = await repo.history.compare(base, after);
+  // What a merge brought in from the default branch was judged there.
+  const fresh = trunk && new Set((await repo.history.compare(trunk, after)).commits.map(({ hash }) => hash));
+  const commits = await checkHostedCommits(
+    context,
+    base,
+    pushed.filter(({ hash }) => !fresh || fresh.has(hash)),
+    policy,
+  );
+  return signaturesVerdict(
+    { commits, pull: null, patternsOnly: policy.requiresSignatures ? null : "there is no team file" },
+    policy,
+  );
+}

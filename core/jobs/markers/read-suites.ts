@@ -1,0 +1,87 @@
+import { attempt, isRetryable } from "../../base/attempt.js";
+import { Failure } from "../../base/failure.js";
+import type { Job } from "../../context/job.js";
+import { awaitedChecks, readReports } from "../../context/read-reports.js";
+import type { RepoContext } from "../../context/repo-context.js";
+import { isSameName } from "../../context/rules/check-reports.js";
+import { evidenceOf } from "../../gates/red-marker/rules/evidence.js";
+import { markerFor, raisingEvent } from "../../gates/red-marker/rules/raising.js";
+import type { LedgerEvent } from "../../ledger/events.js";
+import type { Ledger } from "../../ledger/ledger.js";
+import { ownHeader, transact } from "../../ledger/transact.js";
+import { type BranchEvidence, branchEvidence } from "./branch-evidence.js";
+import { holdBack, release } from "./unrecorded.js";
+
+/** How many later commits are searched for a pass that makes a late failure moot. */
+const LATER_COMMITS = 30;
+
+/** Raises and lifts markers from what is reported on one commit. */
+export async function readSuites(context: RepoContext, job: Extract<Job, { kind: "suites" }>): Promise<void> {
+  if (context.policyError && isRetryable(context.policyError)) throw context.policyError;
+  if (context.policyError) return;
+  const { sha, name, branches: hints = [] } = job;
+  const { policies } = context.policy.settings;
+  const wantsSuite = (suite: string): boolean => !name || isSameName(suite, name);
+  if (awaitedChecks(policies).some(wantsSuite)) context.enqueue({ kind: "head", sha });
+
+  const wantsPasses = policies["red-clears"] === "on-green";
+  const found = await branchEvidence(context, { sha, hints, wantsSuite, wantsPasses });
+  const jobs: Job[] = [];
+  const raised = new Set<BranchEvidence>();
+  const saved = await attempt(() =>
+    transact(context.repo.ledger, async (ledger) => {
+      for (const evidence of found) {
+        const event = await (evidence.passed ? lifting : raising)(context, ledger, evidence);
+        if (!event) continue;
+        await ledger.addMarkerEvent(event);
+        if (event.type === "marker.raised") raised.add(evidence);
+        if (event.type !== "marker.repeated") jobs.push({ kind: "branch", branch: evidence.branch });
+        if (event.type !== "marker.raised") jobs.push({ kind: "tracking" });
+        // A pass that arrived while this was being written found no marker to lift.
+        else if (wantsPasses) jobs.push({ kind: "suites", sha: evidence.tip, name: evidence.suite });
+      }
+    }),
+  );
+  if (saved instanceof Failure) await holdBack(context, [...raised], saved);
+  else await release(context, (red) => red.sha === sha && wantsSuite(red.suite));
+  // A write whose answer was lost may have gone through.
+  for (const next of jobs) context.enqueue(next);
+  if (saved instanceof Failure) throw saved;
+}
+
+async function raising(context: RepoContext, ledger: Ledger, evidence: BranchEvidence): Promise<LedgerEvent | null> {
+  const { sha, branch, suite, url } = evidence;
+  const log = await ledger.markers();
+  const source = `${evidence.source}:${branch}`;
+  if (log.seen.includes(source) || (await passedLater(context, evidence))) return null;
+  const cause = { branch, suite, reason: `${suite} failed`, url: url && context.redact(url) === url ? url : null };
+  const known = markerFor(cause, log)?.commit;
+  const latest = !known || known === sha || !(await context.repo.history.contains(known, sha));
+  return raisingEvent(cause, log, ownHeader(context, sha, source), latest);
+}
+
+async function passedLater(context: RepoContext, evidence: BranchEvidence): Promise<boolean> {
+  const { sha, tip } = evidence;
+  if (tip === sha) return false;
+  const { history } = context.repo;
+  for (const later of (await history.mainline(tip)).slice(0, LATER_COMMITS)) {
+    if (later === sha) break;
+    if (await passesOn(context, later, evidence)) return history.contains(later, sha);
+  }
+  return false;
+}
+
+async function lifting(context: RepoContext, ledger: Ledger, evidence: BranchEvidence): Promise<LedgerEvent | null> {
+  const { sha, branch, suite, source } = evidence;
+  const marker = markerFor({ branch, suite, reason: "", url: null }, await ledger.markers());
+  if (!marker?.commit || !(await context.repo.history.contains(sha, marker.commit))) return null;
+  // The pass was read before the ledger, and the marker may be for a failure that has replaced it since.
+  if (!(await passesOn(context, sha, evidence))) return null;
+  const how = marker.commit === sha ? "flake" : "green";
+  const reason = `${suite} passed on ${how === "flake" ? "the commit that had failed" : "a later commit"}`;
+  return { ...ownHeader(context, sha, `${source}:${branch}`), type: "marker.cleared", marker: marker.id, how, reason };
+}
+
+async function passesOn(context: RepoContext, commit: string, { suite, branch }: BranchEvidence): Promise<boolean> {
+  return evidenceOf(await readReports(context, commit, [suite]), suite, branch)?.passed ?? false;
+}

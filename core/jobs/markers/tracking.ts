@@ -1,0 +1,105 @@
+import { isDeepStrictEqual } from "node:util";
+import { attempt } from "../../base/attempt.js";
+import { Failure } from "../../base/failure.js";
+import { readReports } from "../../context/read-reports.js";
+import type { RepoContext } from "../../context/repo-context.js";
+import { isSameName } from "../../context/rules/check-reports.js";
+import {
+  closedIssueBody,
+  effectOnMerges,
+  trackedMarkerOf,
+  trackingIssue,
+} from "../../gates/red-marker/report/tracking-issue.js";
+import { redactedMarker } from "../../gates/red-marker/report.js";
+import { evidenceOf } from "../../gates/red-marker/rules/evidence.js";
+import type { Marker } from "../../ledger/events.js";
+import { Ledger } from "../../ledger/ledger.js";
+import { ownHeader, transact } from "../../ledger/transact.js";
+import { isObserved } from "../../verdict/observed.js";
+import { checkName } from "../../verdict/verdict.js";
+
+/** How far back suspects are sought. Every pull request stays green meanwhile, so the search is short. */
+const SUSPECT_COMMITS = 10;
+
+/** Opens the issue of each marker on an integration branch that lacks one. Only the branch's own job calls this. */
+export async function openTrackingIssues(context: RepoContext, branch: string): Promise<void> {
+  if (context.policyError || !context.isIntegration(branch) || isObserved(context.policy, "red-marker")) return;
+  const { open } = await new Ledger(context.repo.ledger).markers();
+  for (const marker of open) if (marker.branch === branch && marker.issue === null) await track(context, marker);
+}
+
+async function track(context: RepoContext, marker: Marker): Promise<void> {
+  const { threads } = context.repo;
+  const [existing, effect, found] = await Promise.all([
+    threads.ownIssues(),
+    effectOf(context, marker),
+    attempt(() => suspectsOf(context, marker)),
+  ]);
+  const suspects = found instanceof Failure ? [] : found;
+  const { title, body } = issueFor(context, { ...marker, suspects }, effect);
+  // One is left over when a job died, or lost GitHub's answer, between opening and recording it.
+  const leftOver = existing.find((known) => trackedMarkerOf(known.body) === marker.id);
+  const issue = leftOver?.number ?? (await threads.openIssue(title, body));
+  if (issue === null) return;
+  await transact(context.repo.ledger, async (ledger) => {
+    const current = (await ledger.markers()).open.find(({ id }) => id === marker.id);
+    // It was claimed or cleared meanwhile, or two workflow runs each opened one.
+    if (leftOver || !isDeepStrictEqual(current, marker)) context.enqueue({ kind: "tracking" });
+    if (current?.issue !== null) return;
+    const header = ownHeader(context, marker.commit, `issue:${issue}`);
+    await ledger.addMarkerEvent({ ...header, type: "marker.tracked", marker: marker.id, issue, suspects });
+  });
+}
+
+export async function effectOf({ repo, policy }: RepoContext, { branch }: Marker): Promise<string> {
+  const required = await repo.requiredChecks(branch);
+  return effectOnMerges(
+    policy,
+    required.some((name) => isSameName(name, checkName("red-marker"))),
+  );
+}
+
+function issueFor(context: RepoContext, marker: Marker, effect: string): { title: string; body: string } {
+  return trackingIssue(redactedMarker(marker, context.redact), effect, context.policy, context.about.url);
+}
+
+/** Makes the issues say what the ledger says: open and current while their marker is, closed after. */
+export async function updateTrackingIssues(context: RepoContext): Promise<void> {
+  if (context.policyError) return;
+  const { threads } = context.repo;
+  // The issues first, so that the ledger is no older than any of them.
+  const issues = (await threads.ownIssues()).filter(({ body }) => trackedMarkerOf(body));
+  const ledger = new Ledger(context.repo.ledger);
+  const { open } = await ledger.markers();
+
+  for (const marker of open) {
+    const shown = issues.find(({ number }) => number === marker.issue);
+    // An observed gate opens no issue, not even one that someone has closed.
+    if (marker.issue === null || (!shown && isObserved(context.policy, "red-marker"))) continue;
+    const { body } = issueFor(context, marker, await effectOf(context, marker));
+    if (shown?.body !== body) await threads.updateIssue(marker.issue, { body, open: true });
+  }
+  for (const { number, body } of issues) {
+    const id = trackedMarkerOf(body);
+    if (open.some((marker) => marker.id === id && (marker.issue ?? number) === number)) continue;
+    const cleared = (await ledger.markerEvents()).findLast(
+      (event) => event.type === "marker.cleared" && event.marker === id,
+    );
+    await threads.updateIssue(number, {
+      body: closedIssueBody(body, cleared?.type === "marker.cleared" ? cleared : null),
+      open: false,
+    });
+  }
+}
+
+async function suspectsOf(context: RepoContext, { commit, suite, branch }: Marker): Promise<number[]> {
+  if (!commit) return [];
+  const suites = suite ? [suite] : await context.suitesOf(branch);
+  const suspects = new Set<number>();
+  for (const sha of (await context.repo.history.mainline(commit)).slice(0, suites.length > 0 ? SUSPECT_COMMITS : 1)) {
+    const reports = sha === commit ? null : await readReports(context, sha, suites);
+    if (reports && suites.every((name) => evidenceOf(reports, name, branch)?.passed)) break;
+    for (const number of await context.repo.pulls.mergedWith(sha)) suspects.add(number);
+  }
+  return [...suspects];
+}

@@ -1,0 +1,102 @@
+import { attempt } from "../base/attempt.js";
+import type { Failure } from "../base/failure.js";
+import { once } from "../base/once.js";
+import type { Host } from "../context/host.js";
+import type { CheckRun, Status } from "../ports/results.js";
+import { checkOf, type StatusOutput, statusOf } from "../verdict/result.js";
+import type { Verdict } from "../verdict/verdict.js";
+
+/** GitHub takes no more than this for one commit and name. */
+const MAX_STATUSES = 1000;
+
+export interface Published {
+  /** Whether anything was written. */
+  wrote: boolean;
+  /** Whether a pass was taken back. */
+  revoked: boolean;
+  fault: Failure | null;
+}
+
+type Outcome = "unchanged" | "written" | "revoked";
+
+/** Writes each verdict that differs from our own last result. One failing write does not stop the others. */
+export async function publish(
+  host: Host,
+  commit: string,
+  verdicts: readonly Verdict[],
+  force: boolean = false,
+): Promise<Published> {
+  const { repo } = host;
+  const publishing = host.writes.results;
+  if (!publishing) return { wrote: false, revoked: false, fault: null };
+  const statuses = once(() => repo.results.statuses(commit));
+  const runs = once(async () => (publishing.as === "checks" ? repo.results.checkRuns(commit, publishing.appId) : []));
+  const outcomes = await Promise.all(
+    verdicts.map((verdict) =>
+      attempt(async () =>
+        publishing.as === "checks" && verdict.gate !== "red-marker"
+          ? writeCheck(host, commit, verdict, await runs(), force)
+          : writeStatus(host, commit, statusOf(verdict), await statuses()),
+      ),
+    ),
+  );
+  return {
+    wrote: outcomes.some((outcome) => outcome !== "unchanged"),
+    revoked: outcomes.includes("revoked"),
+    fault: outcomes.find((outcome) => typeof outcome !== "string") ?? null,
+  };
+}
+
+async function writeCheck(
+  { repo }: Host,
+  commit: string,
+  verdict: Verdict,
+  runs: readonly CheckRun[],
+  force: boolean,
+): Promise<Outcome> {
+  const output = checkOf(verdict);
+  const last = runs.find(({ name }) => name === output.name);
+  if (last?.externalId === output.digest && last.conclusion === output.conclusion && !force) return "unchanged";
+  if (last?.conclusion === null && !last.annotated) {
+    await repo.results.updateCheckRun(last.id, output);
+    return "written";
+  }
+  // A completed run cannot go back in progress, and annotations only ever add up, so a new run is made.
+  // GitHub orders runs by completion in places, so an old pass must not outlive a new run that is waiting.
+  if (last && (last.conclusion === null || (last.conclusion === "success" && output.conclusion === null))) {
+    const title = "Replaced by a newer result";
+    await repo.results.updateCheckRun(last.id, {
+      ...output,
+      conclusion: "cancelled",
+      title,
+      summary: title,
+      annotations: [],
+      digest: "replaced",
+    });
+  }
+  await repo.results.createCheckRun(commit, output);
+  return last?.conclusion === "success" && output.conclusion !== "success" ? "revoked" : "written";
+}
+
+async function writeStatus(
+  { repo, writes }: Host,
+  commit: string,
+  wanted: StatusOutput,
+  statuses: readonly Status[],
+): Promise<Outcome> {
+  const named = statuses.filter(({ name }) => name.toLowerCase() === wanted.name);
+  const self = named.length > 0 ? await repo.self() : null;
+  const last = named.find(({ creator }) => creator === self);
+  const same =
+    last?.state === wanted.state && last.description === wanted.description && (!wanted.url || last.url === wanted.url);
+  if (same || named.length >= MAX_STATUSES) return "unchanged";
+
+  // The last status stays for good, so it must not be a pass.
+  const frozen = {
+    state: "error",
+    description: "GitHub takes no more statuses on this commit. Push a new one",
+  } as const;
+  const url = wanted.url ?? (writes.results?.as === "statuses" ? writes.results.url : null);
+  await repo.results.postStatus(commit, { ...wanted, url, ...(named.length === MAX_STATUSES - 1 && frozen) });
+  return last?.state === "success" && wanted.state !== "success" ? "revoked" : "written";
+}

@@ -1,0 +1,94 @@
+import { isDeepStrictEqual } from "node:util";
+import { attempt, isRetryable } from "../../base/attempt.js";
+import { Failure } from "../../base/failure.js";
+import { applyCommands } from "../../commands/apply-commands.js";
+import type { Host, Judgement } from "../../context/host.js";
+import type { Job } from "../../context/job.js";
+import { PullContext } from "../../context/pull-context.js";
+import { awaitedChecks } from "../../context/read-reports.js";
+import { openRepoContext } from "../../context/repo-context.js";
+import { assess } from "../../gates/index.js";
+import { findingsStateOf } from "../../gates/review/findings-state.js";
+import { GATES, type Gate, undecided } from "../../verdict/verdict.js";
+import { queuedGroups } from "../judge-group.js";
+import { publish } from "../publish.js";
+import { sharedVerdicts } from "./inspect-pull.js";
+import { enqueueRelatedPulls, siblingVerdicts } from "./related-pulls.js";
+import { showFindings } from "./show-findings.js";
+
+type PullJob = Extract<Job, { kind: "pull" }>;
+
+/** The one step behind every event on a pull request: run its commands, judge it, write what changed. */
+export async function judgePull(host: Host, job: PullJob, gates: readonly Gate[] = GATES): Promise<Judgement | null> {
+  const pull = await host.repo.pulls.get(job.number);
+  // Here the suites only word a note on a pass, which is not worth two calls on every push.
+  const context = pull && (await openRepoContext(host, pull.repository, job.before ? "recalled" : "fresh"));
+  if (!pull || !context) return null;
+  const pr = new PullContext(context, pull);
+  return pull.state === "open" ? judgeOpen(pr, job, gates) : updateClosedPull(pr, job, gates);
+}
+
+async function judgeOpen(pr: PullContext, job: PullJob, gates: readonly Gate[]): Promise<Judgement | null> {
+  const { context, pull } = pr;
+  const { number } = pull;
+  const applied = await applyCommands(pr, gates.includes("review"));
+  const { review, ...own } = await assess(pr, applied, gates);
+  if (review && (await wasMergedMeanwhile(pr))) {
+    context.enqueue({ kind: "pull", number });
+    return null;
+  }
+  const siblings = await attempt(async () => siblingVerdicts(pr, await enqueueRelatedPulls(pr, job.before), gates));
+  const others =
+    siblings instanceof Failure ? [{ number, verdicts: gates.map((gate) => undecided(gate, siblings)) }] : siblings;
+  const verdicts = sharedVerdicts([{ number, verdicts: own.verdicts }, ...others], context.policy);
+  const published = await publish(context, pull.head.sha, verdicts, job.force);
+
+  if (review?.revision?.kind === "awaited") context.enqueue({ kind: "pull", number }, new Date(review.revision.until));
+  const followUp = await attempt(async () => {
+    // What was just written may already be stale, and may have covered a newer result.
+    // Only markers, and findings inherited, change by another job's hand.
+    const isShared = gates.some((gate) => gate !== "signatures");
+    if (
+      published.wrote &&
+      (others.length > 0 || (isShared && (await applied.ledger.hasMoved())) || (await mayBeOvertaken(pr)))
+    )
+      context.enqueue({ kind: "pull", number });
+    if (published.revoked || applied.commands.ranAny)
+      for (const group of await queuedGroups(context, pull.trunk)) context.enqueue(group);
+    if (!context.writes.comments) return;
+    await applied.commands.answer();
+    if (review) await showFindings(pr, review);
+  });
+  const fault = [own.fault, siblings, published.fault, followUp].find((found) => found instanceof Failure) ?? null;
+  return { pull: number, commit: pull.head.sha, verdicts, fault };
+}
+
+/** The App has one job at a time for a pull request. Workflow runs that different events started can overlap. */
+async function mayBeOvertaken({ context, pull }: PullContext): Promise<boolean> {
+  if (context.writes.results?.as !== "statuses") return false;
+  if (awaitedChecks(context.policy.settings.policies).length > 0) return true;
+  return !isDeepStrictEqual(await context.repo.pulls.get(pull.number), pull);
+}
+
+/** Compared with a base that now holds it, the change is empty, and its reviews would be posted as void. */
+async function wasMergedMeanwhile(pr: PullContext): Promise<boolean> {
+  const { context, pull } = pr;
+  return (
+    (await pr.comparison()).commits.length === 0 && (await context.repo.pulls.get(pull.number))?.state === "merged"
+  );
+}
+
+/** No verdict is left to give, but a deferred finding can still be closed, and an owed review given. */
+async function updateClosedPull(pr: PullContext, job: PullJob, gates: readonly Gate[]): Promise<null> {
+  const { ledger, commands, failure } = await applyCommands(pr, gates.includes("review"));
+  await enqueueRelatedPulls(pr, job.before);
+  await commands.answer();
+  const shown = await attempt(async () => {
+    if (failure) throw failure;
+    if (!gates.includes("review") || pr.context.policyError) return;
+    const record = await ledger.thread(pr.pull.number);
+    if (record.findings.length > 0) await showFindings(pr, await findingsStateOf(pr, record));
+  });
+  if (shown instanceof Failure && isRetryable(shown)) throw shown;
+  return null;
+}

@@ -1,0 +1,37 @@
+import type { PullContext } from "../../context/pull-context.js";
+import type { Gate } from "../../verdict/verdict.js";
+import { inspectPull, type PullVerdicts } from "./inspect-pull.js";
+
+/**
+ * Prompts the open pull requests that this one bears on, and gives those on its head.
+ * Any on a head that it has left no longer share its verdict; any from its branch inherit its findings once it closes.
+ */
+export async function enqueueRelatedPulls(
+  { context, pull }: PullContext,
+  before: string | undefined,
+): Promise<number[]> {
+  const others = (await context.repo.pulls.probablyOpen()).filter(({ number }) => number !== pull.number);
+  for (const { number, head } of others) {
+    const isLeft = head.sha === pull.head.sha ? pull.state !== "open" : head.sha === before;
+    if (isLeft || (pull.state === "closed" && head.label === pull.head.label))
+      context.enqueue({ kind: "pull", number });
+  }
+  return others.filter(({ head }) => head.sha === pull.head.sha).map(({ number }) => number);
+}
+
+/** The verdicts of those of these pull requests that are still open on the same head. */
+export async function siblingVerdicts(
+  { context, pull }: PullContext,
+  numbers: readonly number[],
+  gates: readonly Gate[],
+): Promise<PullVerdicts[]> {
+  const siblings: PullVerdicts[] = [];
+  for (const number of numbers) {
+    const sibling = await context.repo.pulls.get(number);
+    if (sibling?.state !== "open" || sibling.head.sha !== pull.head.sha) continue;
+    const { verdicts, fault } = await inspectPull(context, sibling, gates);
+    if (fault) throw fault;
+    siblings.push({ number, verdicts });
+  }
+  return siblings;
+}

@@ -1,0 +1,54 @@
+import { awaitedChecks, readReports } from "../../context/read-reports.js";
+import type { RepoContext } from "../../context/repo-context.js";
+import { isSameName } from "../../context/rules/check-reports.js";
+import { REPAIRS_PATH, threadPath } from "../../ledger/paths.js";
+import type { PullSummary } from "../../ports/pulls.js";
+import { markerEventsIn } from "./missed-markers.js";
+import type { ResyncContext } from "./resync-context.js";
+
+/** Stamps each pull request with all that its verdicts rest on, markers apart, and prompts those whose stamp is new. */
+export async function enqueueChangedPulls(resyncContext: ResyncContext): Promise<void> {
+  const { context, fingerprints, ledger } = resyncContext;
+  const [open, ended, tip] = await Promise.all([resyncContext.open(), context.repo.feeds.lastEnded(), ledger.tip()]);
+  const paths = [REPAIRS_PATH, ...open.map(({ number }) => threadPath(number))];
+  const files = tip.kind === "at" ? await context.repo.feeds.hashes(tip.commit, paths) : null;
+  const common = [fingerprints.now.policy, (await markerEventsIn(ledger)) === null, files?.get(REPAIRS_PATH) ?? null];
+  const neighboursOf = neighbours([...open, ...ended]);
+
+  for (const pull of open) {
+    const { number, trunk, head, updatedAt } = pull;
+    const state = [
+      common,
+      neighboursOf(pull),
+      files?.get(threadPath(number)) ?? null,
+      context.isIntegration(trunk) && (await context.suitesOf(trunk)).length > 0,
+      await awaitedResults(context, head.sha),
+      // GitHub dates changes to the second, so within that second there may be another.
+      Date.parse(updatedAt) + 1000 > resyncContext.startedAt && resyncContext.startedAt,
+    ];
+    if (fingerprints.changed(`pull ${number}`, state)) resyncContext.enqueueInBackground({ kind: "pull", number });
+  }
+}
+
+/** The pull request itself, those that share its verdict, and those whose findings it inherits. */
+function neighbours(pulls: readonly PullSummary[]): (pull: PullSummary) => string[] {
+  const byKey = new Map<string, string[]>();
+  for (const { number, head, trunk, updatedAt, state } of pulls) {
+    for (const key of [head.sha, head.label]) {
+      const group = byKey.get(key) ?? [];
+      group.push(`${number} ${state} ${updatedAt} ${head.sha} ${trunk}`);
+      byKey.set(key, group);
+    }
+  }
+  return ({ head }) => [head.sha, head.label].flatMap((key) => byKey.get(key) ?? []).sort();
+}
+
+/** A result on its head does not change a pull request's date. */
+async function awaitedResults(context: RepoContext, head: string): Promise<unknown> {
+  const names = awaitedChecks(context.policy.settings.policies);
+  if (names.length === 0) return null;
+  const { statuses, checkRuns, workflowRuns } = await readReports(context, head, names);
+  return [...statuses, ...checkRuns, ...workflowRuns].filter((result) =>
+    names.some((name) => isSameName(name, result.name)),
+  );
+}

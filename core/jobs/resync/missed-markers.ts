@@ -1,0 +1,68 @@
+import { attempt, isRetryable } from "../../base/attempt.js";
+import { Failure } from "../../base/failure.js";
+import type { LedgerEvent } from "../../ledger/events.js";
+import type { Ledger } from "../../ledger/ledger.js";
+import { isObserved } from "../../verdict/observed.js";
+import { effectOf } from "../markers/tracking.js";
+import { LATELY_MS, type ResyncContext } from "./resync-context.js";
+
+/** Null for a ledger that is deleted or damaged. */
+export async function markerEventsIn(ledger: Ledger): Promise<LedgerEvent[] | null> {
+  const events = await attempt(() => ledger.markerEvents());
+  if (events instanceof Failure && isRetryable(events)) throw events;
+  return events instanceof Failure ? null : events;
+}
+
+/** Whoever raised or cleared a marker may have died before every pull request and the tracking issue said so. */
+export async function enqueueMarkers({
+  context,
+  fingerprints,
+  ledger,
+  startedAt,
+  enqueueInBackground,
+}: ResyncContext): Promise<void> {
+  const events = await markerEventsIn(ledger);
+  if (!events) return;
+  const { open } = await ledger.markers();
+  const isFirst = fingerprints.before.markers === undefined;
+
+  const histories = historiesOf(events);
+  for (const [branch, history] of histories) {
+    const markers = open.filter((marker) => marker.branch === branch);
+    // The last event counts too: a marker that came and went since the last look leaves the same ones open.
+    const last = history.findLast(({ type }) => type === "marker.cleared");
+    // A marker that was raised while the gate was observed gets its issue once the gate is enforced.
+    const owesIssues = markers.length > 0 && isObserved(context.policy, "red-marker");
+    const state = [markers.map(({ id, issue, fixes }) => [id, issue, fixes.length]), last ?? null, owesIssues];
+    const isOver = markers.length === 0 && Date.parse(last?.at ?? "") < startedAt - LATELY_MS;
+    if (fingerprints.changed(`branch ${branch}`, state) && !(isFirst && isOver))
+      context.enqueue({ kind: "branch", branch });
+  }
+  // The ledger was rewound, or began a new segment.
+  for (const branch of Object.keys(fingerprints.before).flatMap((key) => /^branch (.+)/.exec(key)?.[1] ?? []))
+    if (!histories.has(branch)) context.enqueue({ kind: "branch", branch });
+
+  if (isFirst) for (const { issue } of open) if (issue !== null) enqueueInBackground({ kind: "issue", number: issue });
+  // No event tells of a new or removed rule, and the issues say whether one stops merges.
+  const effects = await Promise.all(
+    open.filter(({ issue }) => issue !== null).map((marker) => effectOf(context, marker)),
+  );
+  if (fingerprints.changed("markers", [events.length, open, effects]) && !(isFirst && events.length === 0))
+    enqueueInBackground({ kind: "tracking" });
+}
+
+function historiesOf(events: readonly LedgerEvent[]): Map<string, LedgerEvent[]> {
+  const histories = new Map<string, LedgerEvent[]>();
+  const byMarker = new Map<string, LedgerEvent[]>();
+  const begin = (id: string, branch: string): void => {
+    const history = histories.get(branch) ?? [];
+    histories.set(branch, history);
+    byMarker.set(id, history);
+  };
+  for (const event of events) {
+    if (event.type === "marker.checkpoint") for (const { id, branch } of event.open) begin(id, branch);
+    if (event.type === "marker.raised") begin(event.marker, event.branch);
+    if ("marker" in event) byMarker.get(event.marker)?.push(event);
+  }
+  return histories;
+}

@@ -1,0 +1,25 @@
+import type { ResyncContext } from "./resync-context.js";
+
+/** Prompts an audit of each stretch by which a branch moved with no webhook. `line` is its mainline, the tip first. */
+export async function enqueueAudits(
+  resyncContext: ResyncContext,
+  branch: string,
+  line: readonly string[],
+): Promise<void> {
+  const { context, fingerprints, enqueueInBackground } = resyncContext;
+  const { memory } = context;
+  const [tip] = line;
+  if (!memory || !tip) return;
+  // A commit that is passed twice was pushed back to.
+  const passed = new Set([tip]);
+  for (let at = fingerprints.before[`tip ${branch}`] ?? tip; !passed.has(at); ) {
+    passed.add(at);
+    const heard = await memory.pushFrom(branch, at);
+    let next = heard;
+    for (const later of line.slice(1, Math.max(line.indexOf(at), 0)).reverse())
+      next ??= (await memory.pushFrom(branch, later)) && later;
+    next ??= tip;
+    if (!heard) enqueueInBackground({ kind: "audit", branch, before: at, after: next });
+    at = next;
+  }
+}

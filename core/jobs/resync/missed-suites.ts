@@ -1,0 +1,57 @@
+import { readReports } from "../../context/read-reports.js";
+import { integrationBranches, type RepoContext } from "../../context/repo-context.js";
+import { SUITE_STATUS } from "../../context/rules/check-reports.js";
+import { evidenceOf } from "../../gates/red-marker/rules/evidence.js";
+import { markerEventsIn } from "./missed-markers.js";
+import { enqueueAudits } from "./missed-pushes.js";
+import type { ResyncContext } from "./resync-context.js";
+
+/** GitHub has no feed of results, so these many commits of a branch are asked, and these many pull requests' heads. */
+const WATCHED_COMMITS = 10;
+const WATCHED_HEADS = 20;
+
+/** Failures that should have raised a marker, passes that should have lifted one, and pushes that nobody audited. */
+export async function enqueueSuites(resyncContext: ResyncContext): Promise<void> {
+  const { context, fingerprints, enqueueInBackground } = resyncContext;
+  const events = await markerEventsIn(resyncContext.ledger);
+  if (!events || context.policyError) return;
+  const { open, seen } = await resyncContext.ledger.markers();
+  for (const { sha, branch } of await context.unrecordedReds())
+    enqueueInBackground({ kind: "suites", sha, branches: [branch] });
+
+  /** Gives the suites that passed. */
+  const look = async (branch: string, sha: string, suites: string[]): Promise<string[]> => {
+    const reports = await readReports(context, sha, suites);
+    const evidence = suites.flatMap((suite) => evidenceOf(reports, suite, branch) ?? []);
+    const markers = open.filter((marker) => marker.branch === branch).map(({ id }) => id);
+    const news = evidence.filter(({ passed, source }) =>
+      passed ? markers.length > 0 : !seen.includes(`${source}:${branch}`),
+    );
+    if (news.length > 0 && fingerprints.changed(`suites ${branch} ${sha}`, [news, markers, fingerprints.now.policy]))
+      enqueueInBackground({ kind: "suites", sha, branches: [branch] });
+    return evidence.filter(({ passed }) => passed).map(({ suite }) => suite);
+  };
+
+  for (const branch of new Set([...(await integrationBranches(context)), ...open.map((marker) => marker.branch)])) {
+    const tip = await tipOf(context, branch);
+    if (!tip) continue;
+    const line = await context.repo.history.mainline(tip);
+    const unseen = line.indexOf(fingerprints.before[`tip ${branch}`] ?? tip);
+    let suites = [SUITE_STATUS, ...(context.isIntegration(branch) ? await context.suitesOf(branch) : [])];
+    for (const sha of line.slice(0, WATCHED_COMMITS + Math.max(unseen, 0))) {
+      // A pass makes every failure before it moot.
+      const passed = suites.length > 0 ? await look(branch, sha, suites) : [];
+      suites = suites.filter((suite) => !passed.includes(suite));
+    }
+    if (context.isIntegration(branch)) await enqueueAudits(resyncContext, branch, line);
+    fingerprints.swap(`tip ${branch}`, tip);
+  }
+  for (const { head } of (await resyncContext.open()).filter(({ head }) => !head.isFork).slice(0, WATCHED_HEADS))
+    if (!context.isIntegration(head.branch)) await look(head.branch, head.sha, [SUITE_STATUS]);
+}
+
+/** Asking for a branch by name is a 404 once it is gone, and a 404 is never free. */
+async function tipOf(context: RepoContext, branch: string): Promise<string | null> {
+  if (branch === context.about.defaultBranch) return context.tipOf(branch);
+  return (await context.repo.history.branchesStartingWith(branch)).find((ref) => ref.branch === branch)?.sha ?? null;
+}

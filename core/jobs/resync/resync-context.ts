@@ -1,0 +1,21 @@
+import type { Job } from "../../context/job.js";
+import type { RepoContext } from "../../context/repo-context.js";
+import type { Ledger } from "../../ledger/ledger.js";
+import type { PullSummary } from "../../ports/pulls.js";
+import type { Fingerprints } from "./fingerprints.js";
+
+/** What the parts of one resync share. */
+export interface ResyncContext {
+  context: RepoContext;
+  fingerprints: Fingerprints;
+  ledger: Ledger;
+  /** Taken before any feed was read. */
+  startedAt: number;
+  /** The open pull requests, the last changed first. */
+  open(): Promise<PullSummary[]>;
+  /** Asks for a job that yields to fresh events. */
+  enqueueInBackground(job: Job): void;
+}
+
+/** What counts as lately where nothing is remembered: the hourly schedule may be late, or miss a turn. */
+export const LATELY_MS = 3 * 3_600_000;

@@ -1,0 +1,65 @@
+import { runIssueCommands } from "../commands/run-commands.js";
+import type { Host, Judgement } from "../context/host.js";
+import type { Job } from "../context/job.js";
+import { openRepoContext, type RepoContext } from "../context/repo-context.js";
+import { auditPush } from "./audit/audit-push.js";
+import { judgeGroup, queuedGroups } from "./judge-group.js";
+import { judgePush } from "./judge-push.js";
+import { readSuites } from "./markers/read-suites.js";
+import { updateTrackingIssues } from "./markers/tracking.js";
+import { updateBranch } from "./markers/update-branch.js";
+import { judgePull } from "./pull/judge-pull.js";
+import { checkObserving, checkPolicy, resync } from "./resync/resync.js";
+
+/** These give no verdict, so a host that posts none has no use for them. */
+const ONLY_WRITE: readonly Job["kind"][] = ["audit", "branch", "tracking"];
+
+/** Reads the current state, decides, and writes what changed. Running a job twice does no harm. */
+export async function runJob(host: Host, job: Job): Promise<Judgement | null> {
+  if (!host.writes.results && ONLY_WRITE.includes(job.kind)) return null;
+  if (job.kind === "pull") return judgePull(host, job);
+  if (job.kind === "audit") return auditPush(host, job).then(() => null);
+  // Taken for an issue's, a pull request's finding would be refused for good.
+  if (job.kind === "issue" && (await host.repo.pulls.get(job.number))) return judgePull(host, { ...job, kind: "pull" });
+  const context = await openRepoContext(host);
+  if (!context) return null;
+  if (job.kind === "group") return judgeGroup(context, job);
+  if (job.kind === "push") {
+    await checkObserving(context, job);
+    return judgePush(context, job);
+  }
+  await runChore(context, job);
+  return null;
+}
+
+function runChore(
+  context: RepoContext,
+  job: Exclude<Job, { kind: "pull" | "audit" | "group" | "push" }>,
+): Promise<void> {
+  switch (job.kind) {
+    case "issue":
+      return runIssueCommands(context, job.number);
+    case "head":
+      return enqueueHead(context, job.sha, job.force);
+    case "suites":
+      return readSuites(context, job);
+    case "branch":
+      return updateBranch(context, job.branch);
+    case "tracking":
+      return updateTrackingIssues(context);
+    case "policy":
+      return checkPolicy(context);
+    case "resync":
+      return resync(context);
+  }
+}
+
+/** Payloads name no pull request for a fork's commit, so the open ones are matched by head. */
+async function enqueueHead(context: RepoContext, sha: string, force: boolean | undefined): Promise<void> {
+  const pulls = (await context.repo.pulls.probablyOpen()).filter(({ head }) => head.sha === sha);
+  for (const { number } of pulls) context.enqueue({ kind: "pull", number, force });
+  for (const group of await queuedGroups(context)) {
+    if (group.sha === sha || pulls.length > 0)
+      context.enqueue({ ...group, force: group.sha === sha ? force : undefined });
+  }
+}

@@ -1,0 +1,81 @@
+import type { LedgerStore } from "../ports/ledger-store.js";
+import { appended, type EventHeader, type LedgerEvent, type Line, lineOf } from "./events.js";
+import { lastSegment } from "./ledger.js";
+import { checkpointOf, foldMarkers } from "./marker-log.js";
+import { MARKERS_FOLDER, quarantinePath, REPAIRS_PATH, segmentIndexOf, segmentPath } from "./paths.js";
+import { type LedgerFile, readFiles } from "./read-files.js";
+import { untilWon } from "./transact.js";
+
+export interface RepairOrder {
+  /** The files to look at besides the open marker segment. Null is all of them. */
+  paths: string[] | null;
+  /** Lines from a newer release are whole, and are kept unless this says otherwise. */
+  includeNewer: boolean;
+  dryRun: boolean;
+}
+
+export interface Repair {
+  restored: boolean;
+  quarantined: { file: string; line: number }[];
+  /** Lines from a newer release, left as they are. */
+  newer: { file: string; line: number }[];
+}
+
+/** Moves unreadable lines under `quarantine/`, and brings a deleted branch back from its anchor, in one recorded commit. */
+export function repairLedger(store: LedgerStore, order: RepairOrder, header: EventHeader): Promise<Repair> {
+  const isRemoved = ({ kind }: Line): boolean => kind === "damaged" || (kind === "newer" && order.includeNewer);
+  return untilWon(async () => {
+    const tip = await store.tip();
+    const repair: Repair = { restored: tip.kind === "deleted", quarantined: [], newer: [] };
+    if (tip.kind === "unused") return repair;
+    const commit = tip.kind === "at" ? tip.commit : tip.anchor;
+    const files = new Map<string, string>();
+    const append = async (path: string, lines: string[]): Promise<void> =>
+      void files.set(path, appended(files.get(path) ?? (await store.read(commit, path)) ?? "", lines));
+
+    for (const { path, lines } of await readFiles(store, commit, await pathsToCheck(store, commit, order))) {
+      const [removed, kept] = [lines.filter(isRemoved), lines.filter((line) => !isRemoved(line))];
+      const placeOf = ({ number }: Line): Repair["newer"][number] => ({ file: path, line: number });
+      repair.newer = repair.newer.concat(kept.filter(({ kind }) => kind === "newer").map(placeOf));
+      repair.quarantined = repair.quarantined.concat(removed.map(placeOf));
+      if (removed.length === 0) continue;
+      const opening = await lostCheckpoint(store, commit, { path, lines: kept }, header);
+      // GitHub makes no file from empty content.
+      files.set(path, appended("", [...opening.map(lineOf), ...textsOf(kept)]) || "\n");
+      await append(quarantinePath(path), textsOf(removed));
+    }
+    if (order.dryRun || (files.size === 0 && !repair.restored)) return repair;
+
+    const { restored, quarantined } = repair;
+    await append(REPAIRS_PATH, [lineOf({ ...header, type: "ledger.repaired", restored, quarantined })]);
+    return (await store.swap(tip, files, "Record ledger.repaired")) ? repair : null;
+  });
+}
+
+async function pathsToCheck(store: LedgerStore, commit: string, { paths }: RepairOrder): Promise<string[] | null> {
+  if (!paths) return null;
+  return [...new Set([segmentPath(lastSegment(await store.list(commit, MARKERS_FOLDER))), REPAIRS_PATH, ...paths])];
+}
+
+/** Without its checkpoint a segment would forget every older open marker, so it is folded again from those before. */
+async function lostCheckpoint(
+  store: LedgerStore,
+  commit: string,
+  { path, lines }: LedgerFile,
+  header: EventHeader,
+): Promise<LedgerEvent[]> {
+  const index = segmentIndexOf(path);
+  if (!index || lines[0]?.kind === "newer" || eventsOf(lines)[0]?.type === "marker.checkpoint") return [];
+  const [earlier] = await readFiles(store, commit, [segmentPath(index - 1)]);
+  if (!earlier) return [];
+  const events = [...(await lostCheckpoint(store, commit, earlier, header)), ...eventsOf(earlier.lines)];
+  return [checkpointOf(foldMarkers(events), header)];
+}
+
+function eventsOf(lines: readonly Line[]): LedgerEvent[] {
+  return lines.flatMap((line) => (line.kind === "event" ? [line.event] : []));
+}
+
+function textsOf(lines: readonly Line[]): string[] {
+  return lines.map(({ text }) => text);
+}

@@ -1,0 +1,150 @@
+import * as settingsFormat from "../../schema/generated/settings.js";
+import { describeProblems, type Problem, readDocument } from "../base/documents/read-document.js";
+import { Failure } from "../base/failure.js";
+import { canHaveOwner } from "./commenter.js";
+import { inherit } from "./inherit.js";
+import { MAX_POLICY_KIB, type Policy, policyOf, SETTINGS_PATH, TEAM_PATHS } from "./policy.js";
+import { isCheckPolicy, readTeam, type TeamReading } from "./read-team.js";
+import { settingsOf } from "./settings.js";
+
+export const MAX_EXTENDS = 5;
+const NO_OWNER = "owners names nobody who can act; list a person's login, not a team, a bot or an account under logins";
+
+export interface PolicySource {
+  /** A file of the repository, or null when there is none. */
+  read(path: string): Promise<string | null>;
+  /** A file on another repository's default branch, or null when it cannot be seen. */
+  readElsewhere(repository: string, path: string): Promise<string | null>;
+}
+
+export interface PolicyFile {
+  path: string;
+  text: string;
+}
+
+export type LoadedPolicy =
+  | { kind: "absent" }
+  /** `forbidden` are the team file's patterns, as far as they could be read. */
+  | { kind: "invalid"; problems: string[]; onlyPatterns: boolean; forbidden: string[] }
+  /** `loosened` tells of settings that an inherited, stricter policy overrides. */
+  | { kind: "valid"; policy: Policy; loosened: string[] };
+
+/** `teamFile` stands in for the team file that would be found. */
+export function loadPolicy(source: PolicySource, teamFile?: PolicyFile): Promise<LoadedPolicy> {
+  return load(source, (repository) => readSharedTeam(source, repository), teamFile);
+}
+
+/** The policy of the repository's own files alone. `skipped` are the repositories that `extends` and `team` name. */
+export async function loadOwnPolicy(read: PolicySource["read"]): Promise<{ loaded: LoadedPolicy; skipped: string[] }> {
+  const skipped = new Set<string>();
+  const skip = async <T>(repository: string, instead: T): Promise<T> => {
+    skipped.add(repository);
+    return instead;
+  };
+  const source: PolicySource = { read, readElsewhere: (repository) => skip(repository, "") };
+  const loaded = await load(source, (repository) => skip(repository, "skipped" as const));
+  return { loaded, skipped: [...skipped] };
+}
+
+async function load(
+  source: PolicySource,
+  sharedTeam: (repository: string) => Promise<TeamReading | "unreadable" | "skipped">,
+  teamFile?: PolicyFile,
+): Promise<LoadedPolicy> {
+  const [found, settingsText] = await Promise.all([teamFile ?? findTeamFile(source.read), source.read(SETTINGS_PATH)]);
+  if (!found && settingsText === null) return { kind: "absent" };
+
+  const { settings, problems, loosened } =
+    settingsText === null ? NO_SETTINGS : await readSettings(source, { path: SETTINGS_PATH, text: settingsText }, []);
+  const shared = !found && settings.team ? await sharedTeam(settings.team) : "skipped";
+  if (shared === "unreadable") {
+    const all = [...describeProblems(problems), unreadableTeam(String(settings.team))];
+    return { kind: "invalid", problems: all, onlyPatterns: false, forbidden: [] };
+  }
+  const team = shared === "skipped" ? found && readTeam(found.path, found.text) : shared;
+  if (team?.kind === "invalid") {
+    const onlyPatterns = team.onlyPatterns && problems.length === 0;
+    return { ...team, problems: describeProblems([...team.problems, ...problems]), onlyPatterns };
+  }
+  if (problems.length > 0) {
+    const forbidden = team ? [...team.team.forbidden, ...team.team.forbiddenPublic] : [];
+    return { kind: "invalid", problems: describeProblems(problems), onlyPatterns: false, forbidden };
+  }
+  const policy = policyOf(team?.team ?? null, settingsOf(settings));
+  return { kind: "valid", policy, loosened: describeProblems(loosened) };
+}
+
+/** For a command that cannot work without rules. Absent files mean the defaults. */
+export function usablePolicy(loaded: LoadedPolicy): Policy {
+  if (loaded.kind === "invalid")
+    throw new Failure("file-invalid", loaded.problems.join("\n"), "correct the lines named");
+  return loaded.kind === "valid" ? loaded.policy : policyOf(null, settingsOf({}));
+}
+
+async function readSharedTeam(source: PolicySource, repository: string): Promise<TeamReading | "unreadable"> {
+  const found = await findTeamFile((path) => source.readElsewhere(repository, path));
+  if (!found) return "unreadable";
+  const reading = readTeam(`${repository}:${found.path}`, found.text);
+  // Its `since` names a commit of the other repository.
+  return reading.kind === "read" ? { ...reading, team: { ...reading.team, since: null } } : reading;
+}
+
+/** GitHub answers 404 both for a missing file and for a repository that the token may not see. */
+function unreadableTeam(repository: string): string {
+  return [
+    `the team file of ${repository} is missing or cannot be read.`,
+    `The App must be installed on ${repository} too.`,
+    `The Action's token input, and GITHUB_TOKEN or GH_TOKEN for the CLI, need Contents: read on ${repository};`,
+    "a workflow's own token has that only if the repository is public",
+  ].join(" ");
+}
+
+async function findTeamFile(read: PolicySource["read"]): Promise<PolicyFile | null> {
+  for (const path of TEAM_PATHS) {
+    const text = await read(path);
+    if (text !== null && (path !== ".github/policy.yaml" || isCheckPolicy(text))) return { path, text };
+  }
+  return null;
+}
+
+interface SettingsReading {
+  settings: settingsFormat.SettingsFile;
+  problems: Problem[];
+  loosened: Problem[];
+}
+
+const NO_SETTINGS: SettingsReading = { settings: {}, problems: [], loosened: [] };
+
+async function readSettings(source: PolicySource, file: PolicyFile, chain: string[]): Promise<SettingsReading> {
+  const { value, problems, problemAt } = readDocument(file.path, file.text, settingsFormat, MAX_POLICY_KIB);
+  const parentName = value?.extends;
+  // Only the repository's own settings are in force, with all that they inherit.
+  const ownerless = (settings: settingsFormat.SettingsFile): Problem[] =>
+    chain.length > 0 || canHaveOwner(settingsOf(settings)) ? [] : [problemAt(["owners"], NO_OWNER)];
+  if (!value || !parentName)
+    return { settings: value ?? {}, problems: value ? ownerless(value) : problems, loosened: [] };
+  const unreadable = (why: string): SettingsReading => ({
+    settings: value,
+    problems: [problemAt(["extends"], `extends ${parentName}, ${why}`)],
+    loosened: [],
+  });
+
+  if (chain.includes(parentName.toLowerCase())) return unreadable("which leads round in a circle");
+  if (chain.length >= MAX_EXTENDS) return unreadable(`which is more than ${MAX_EXTENDS} levels deep`);
+  const text = await source.readElsewhere(parentName, SETTINGS_PATH);
+  if (text === null) return unreadable(`whose ${SETTINGS_PATH} is missing or cannot be read with these credentials`);
+
+  const path = `${parentName}:${SETTINGS_PATH}`;
+  const parent = await readSettings(source, { path, text }, [...chain, parentName.toLowerCase()]);
+  const { settings, loosened } = inherit(parent.settings, value);
+  return {
+    settings,
+    problems: parent.problems.length > 0 ? parent.problems : ownerless(settings),
+    loosened: loosened.map((name) =>
+      problemAt(
+        name === "attribution" ? [name] : ["policies", name],
+        `${name} is looser than in ${parentName}, whose value holds`,
+      ),
+    ),
+  };
+}

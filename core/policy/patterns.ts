@@ -1,0 +1,144 @@
+import { createContext, Script } from "node:vm";
+import { Failure } from "../base/failure.js";
+import { linesOf } from "./lines.js";
+
+/** How long users' patterns may take over one batch of texts. They block the thread meanwhile. */
+export const PATTERN_LIMIT_MS = 500;
+export const BATCH_CHARACTERS = 256 * 1024;
+/** Patterns that ran away get only a batch's share of the limit, or this, until so many batches in a row have passed. */
+const PROBATION = { leastMs: 25, batches: 100 };
+
+export interface Pattern {
+  source: string;
+  line: RegExp;
+  /** Finds at once that no line of a whole text can match. Null where that would not be safe. */
+  anywhere: RegExp | null;
+  /** Known to be quick, so it needs no time limit. */
+  isBuiltIn: boolean;
+}
+
+export interface Hit {
+  line: number;
+  text: string;
+  pattern: string;
+}
+
+const DEFAULTS = ["^Claude-Session:", String.raw`https?://claude\.ai/code/session`];
+
+const SETS = {
+  "agent-links": [
+    String.raw`claude\.ai/(code/(cse_|project/)|share/)`,
+    String.raw`chatgpt\.com/(codex/(cloud/)?tasks/|share/|s/)`,
+    String.raw`cursor\.com/(agents/bc-|agents\?id=|background-agent\?bcId=)`,
+    String.raw`github\.com/[\w.-]{1,100}/[\w.-]{1,100}/sessions/[0-9a-f]{8}-`,
+    "^Copilot-Session:",
+    String.raw`(app\.devin\.ai|\.devinenterprise\.com)/(sessions|desktop/session)/`,
+    String.raw`jules\.google\.com/task/`,
+    String.raw`ampcode\.com/threads/T-`,
+    String.raw`(opencode\.ai/s|opncd\.ai/share)/`,
+    String.raw`gemini\.google\.com/share/`,
+  ],
+};
+
+export function forbiddenPatterns(own: readonly string[], sets: readonly (keyof typeof SETS)[]): Pattern[] {
+  const builtIn = (source: string, flags: string): Pattern => ({
+    source,
+    line: new RegExp(source, flags),
+    anywhere: new RegExp(source, `${flags}m`),
+    isBuiltIn: true,
+  });
+  return [
+    ...DEFAULTS.map((source) => builtIn(source, "")),
+    ...[...new Set(own)].filter((source) => !DEFAULTS.includes(source)).map(userPattern),
+    ...[...new Set(sets)].flatMap((set) => SETS[set].map((source) => builtIn(source, "i"))),
+  ];
+}
+
+/** What could make a pattern look at a line's end, or run on past it: `$`, lookaround, `[^`, most escapes. */
+const SEES_LINE_ENDS = /\$|\(\?(?!:)|\[\^|\\(?![dw])[A-Za-z0-9]|\p{Cc}/u;
+
+export function userPattern(source: string): Pattern {
+  const anywhere = SEES_LINE_ENDS.test(source) ? null : new RegExp(source, "m");
+  return { source, line: new RegExp(source), anywhere, isBuiltIn: false };
+}
+
+export class RunawayPattern extends Failure {
+  constructor(readonly pattern: string) {
+    super(
+      "threw",
+      `the forbidden pattern /${pattern}/ did not finish within ${PATTERN_LIMIT_MS} ms`,
+      "rewrite the pattern without nested repetition such as (a+)+",
+    );
+  }
+}
+
+/** Groups items so that each group is one fair turn under the time limit. */
+export function* batchesOf<T>(items: Iterable<T>, textOf: (item: T) => string): Generator<T[]> {
+  let batch: T[] = [];
+  let size = 0;
+  for (const item of items) {
+    batch.push(item);
+    size += textOf(item).length + 1;
+    if (size < BATCH_CHARACTERS) continue;
+    yield batch;
+    [batch, size] = [[], 0];
+  }
+  if (batch.length > 0) yield batch;
+}
+
+/** For each text, its hits by line and then by pattern. Each batch gets its own turn. Throws `RunawayPattern`. */
+export function scan(texts: readonly string[], patterns: readonly Pattern[]): Hit[][] {
+  return [...batchesOf(texts, (text) => text)].flatMap((batch) => scanBatch(batch, patterns));
+}
+
+function scanBatch(texts: readonly string[], patterns: readonly Pattern[]): Hit[][] {
+  let running = "";
+  const hitsIn = (whole: string): Hit[] => {
+    const possible = patterns.filter(({ source, anywhere, isBuiltIn }) => {
+      if (!isBuiltIn) running = source;
+      return anywhere?.test(whole) ?? true;
+    });
+    const hits: Hit[] = [];
+    if (possible.length === 0) return hits;
+    for (const [index, text] of linesOf(whole).entries()) {
+      for (const { source, line, isBuiltIn } of possible) {
+        if (!isBuiltIn) running = source;
+        if (line.test(text)) hits.push({ line: index + 1, text, pattern: source });
+      }
+    }
+    return hits;
+  };
+  if (patterns.every(({ isBuiltIn }) => isBuiltIn)) return texts.map(hitsIn);
+
+  const key = patterns.map(({ source }) => source).join("\n");
+  const left = onProbation.get(key) ?? 0;
+  const share = (PATTERN_LIMIT_MS * texts.reduce((sum, { length }) => sum + length, 0)) / BATCH_CHARACTERS;
+  const limit = left > 0 ? Math.min(Math.max(Math.ceil(share), PROBATION.leastMs), PATTERN_LIMIT_MS) : PATTERN_LIMIT_MS;
+  const hits = withinLimit(limit, () => texts.map(hitsIn));
+  if (hits && left <= 1) onProbation.delete(key);
+  else onProbation.set(key, hits ? left - 1 : PROBATION.batches);
+  if (!hits) throw new RunawayPattern(running);
+  return hits;
+}
+
+/** The App's one thread serves every installation, so one repository's pattern must not take the limit job after job. */
+const onProbation = new Map<string, number>();
+
+let sandbox: { script: Script; context: { work?: () => unknown } } | undefined;
+
+/** A vm timeout is the only way to stop a native regular expression. */
+function withinLimit<T>(timeout: number, work: () => T): T | null {
+  const turn: { begun: boolean; result: T | null } = { begun: false, result: null };
+  sandbox ??= { script: new Script("work()"), context: createContext({}) };
+  sandbox.context.work = () => {
+    turn.begun = true;
+    turn.result = work();
+  };
+  try {
+    sandbox.script.runInContext(sandbox.context, { timeout });
+  } catch {
+    // On a busy machine, time can run out just before the work or just after it.
+    if (!turn.begun) return withinLimit(timeout, work);
+  }
+  return turn.result;
+}

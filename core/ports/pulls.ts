@@ -1,0 +1,53 @@
+import type { Account } from "../policy/commenter.js";
+import type { About } from "./repository.js";
+
+/** One of GitHub's own reviews, in any state. */
+export interface Approval {
+  id: number;
+  at: string;
+  account: Account;
+  state: string;
+  commit: string | null;
+  body: string;
+}
+
+export interface PullSummary {
+  number: number;
+  state: "open" | "closed" | "merged";
+  draft: boolean;
+  autoMerge: boolean;
+  /** `label` is owner:branch. */
+  head: { sha: string; branch: string; label: string; isFork: boolean };
+  base: { sha: string; branch: string };
+  /** Where a merge lands: the base, or for a stacked pull request the stack's base. */
+  trunk: string;
+  labels: string[];
+  updatedAt: string;
+}
+
+export interface Pull extends PullSummary {
+  title: string;
+  body: string;
+  opener: Account;
+  commentCount: number;
+  /** Comes free with a pull request. */
+  repository: About;
+}
+
+export interface Pulls {
+  get(number: number): Promise<Pull | null>;
+  /** Every open pull request. */
+  open(): Promise<PullSummary[]>;
+  /** The same in one call, by reading only what changed. It may still hold some that have closed. */
+  probablyOpen(): Promise<PullSummary[]>;
+  /** Closed and merged pull requests from a head label, newest first. */
+  endedFrom(label: string): Promise<PullSummary[]>;
+  /** The pull requests that brought a commit in. */
+  mergedWith(commit: string): Promise<number[]>;
+  /** GitHub's own reviews, oldest first. */
+  reviews(number: number): Promise<Approval[]>;
+  /** When someone last gave it another base branch. */
+  retargetedAt(number: number): Promise<string | null>;
+  /** Merged pull requests, the last updated first: at least `count`, if there are that many. */
+  lastMerged(count: number): Promise<PullSummary[]>;
+}

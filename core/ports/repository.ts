@@ -1,0 +1,41 @@
+import type { Role } from "../policy/commenter.js";
+import type { Feeds } from "./feeds.js";
+import type { History } from "./history.js";
+import type { LedgerStore } from "./ledger-store.js";
+import type { Pulls } from "./pulls.js";
+import type { Pushes } from "./pushes.js";
+import type { Results } from "./results.js";
+import type { Threads } from "./threads.js";
+
+export interface About {
+  defaultBranch: string;
+  isPrivate: boolean;
+  url: string;
+}
+
+export interface Files {
+  /** A file's text at a commit, or null when there is none. */
+  read(commit: string, path: string): Promise<string | null>;
+  /** A file on another repository's default branch, or null when it cannot be seen. */
+  readElsewhere(repository: string, path: string): Promise<string | null>;
+}
+
+/** One repository on GitHub, as one account sees it. */
+export interface Repository {
+  /** owner/name */
+  name: string;
+  /** The login that writes are made as. */
+  self(): Promise<string>;
+  about(): Promise<About>;
+  roleOf(login: string): Promise<Role>;
+  /** The checks a branch requires, from rulesets and classic protection. `recalled` gives the last answer, if any. */
+  requiredChecks(branch: string, age?: "fresh" | "recalled"): Promise<string[]>;
+  feeds: Feeds;
+  files: Files;
+  history: History;
+  pulls: Pulls;
+  pushes: Pushes;
+  results: Results;
+  threads: Threads;
+  ledger: LedgerStore;
+}

@@ -1,0 +1,45 @@
+import { counted, shortSha } from "../base/strings.js";
+import { joined, own, type Text, t } from "../base/text.js";
+import type { LedgerEvent } from "../ledger/events.js";
+
+/** What happened, in one line that follows the actor's name. */
+export function eventText(event: LedgerEvent): Text {
+  const at = event.commit ? t` at ${shortSha(event.commit)}` : t``;
+  switch (event.type) {
+    case "marker.raised":
+      return t`raised ${event.marker} on ${event.branch}${at}: ${event.reason}`;
+    case "marker.repeated":
+      return t`saw the cause of ${event.marker} again${at}`;
+    case "marker.tracked":
+      return t`opened #${event.issue} to track ${event.marker}`;
+    case "marker.claimed":
+      return t`claimed ${event.marker}`;
+    case "marker.admitted":
+      return t`admitted #${event.pull}${at} as the fix for ${joined(event.markers)}`;
+    case "marker.cleared":
+      return t`cleared ${event.marker}${own(event.how === "flake" ? " as a flake" : "")}: ${event.reason}`;
+    case "marker.checkpoint":
+      return t`began a new segment with ${own(counted(event.open.length, "open marker"))}`;
+    case "command.accepted":
+      return t`ran ${event.command}`;
+    case "command.refused":
+      return t`was refused ${event.command || "a command"}: ${event.why}`;
+    case "waiver.granted":
+      return t`waived ${event.gate}${at}: ${event.reason}`;
+    case "pull.signed":
+      return t`signed ${own(`${event.body ? "the body and " : ""}${counted(event.commits.length, "commit")}`)}${at}`;
+    case "review.recorded":
+      return t`reviewed the change${at}`;
+    case "finding.raised":
+      return t`raised ${event.finding} (${event.claim.severity})${at}: ${event.claim.title}`;
+    case "finding.closed":
+    case "finding.reopened":
+    case "finding.accepted":
+    case "finding.declined":
+      return t`${own(event.type.replace("finding.", ""))} ${joined(event.findings)}${at}: ${event.reason}`;
+    case "push.bypassed":
+      return t`saw a push to ${event.branch} go round the gates${at}`;
+    case "ledger.repaired":
+      return t`${own(event.restored ? "restored the ledger, and " : "")}quarantined ${own(counted(event.quarantined.length, "line"))}`;
+  }
+}

@@ -1,0 +1,80 @@
+import { attempt, isRetryable } from "../base/attempt.js";
+import { Failure } from "../base/failure.js";
+import { inParallel } from "../base/in-parallel.js";
+import { integrationBranches, type RepoContext } from "../context/repo-context.js";
+import { redactedMarker } from "../gates/red-marker/report.js";
+import { markerVerdictOn, pullsByHead } from "../jobs/markers/head-verdict.js";
+import type { Marker } from "../ledger/events.js";
+import { Ledger } from "../ledger/ledger.js";
+import type { PullSummary } from "../ports/pulls.js";
+import type { Results } from "../ports/results.js";
+import { asPosted } from "../verdict/observed.js";
+import { checkName, type Gate, undecided, type Verdict } from "../verdict/verdict.js";
+import { postedVerdict, unposted } from "./posted-verdict.js";
+
+export interface BranchState {
+  name: string;
+  state: "green" | "red" | "undecided";
+  /** The names whose failure turns it red, besides `teamgate/suite`. */
+  suites: string[];
+}
+
+export interface Overview {
+  /** Why every verdict is undecided: the policy or the ledger cannot be read. */
+  problem: Failure | null;
+  /** The integration branches. */
+  branches: BranchState[];
+  /** On any branch, oldest first, with forbidden text withheld. */
+  markers: Marker[];
+  /** Newest first, each with its three verdicts. */
+  pulls: { pull: PullSummary; verdicts: Verdict[] }[];
+  /** How many are open, which is more than `pulls` holds when a limit was given. */
+  openPulls: number;
+}
+
+const POSTED_GATES: readonly Gate[] = ["signatures", "review"];
+
+/**
+ * A whole repository at a glance, for about one read for each pull request, and no write.
+ * The red-marker gate is judged here. The other two are given as they were last posted.
+ */
+export async function readOverview(context: RepoContext, limit: number = Number.POSITIVE_INFINITY): Promise<Overview> {
+  const ledger = new Ledger(context.repo.ledger);
+  const [log, names, open] = await Promise.all([
+    attempt(() => ledger.markers()),
+    integrationBranches(context),
+    limit > 0 ? context.repo.pulls.open() : [],
+  ]);
+  const problem = context.policyError ?? (log instanceof Failure ? log : null);
+  if (problem && isRetryable(problem)) throw problem;
+  const markers = log instanceof Failure ? [] : log.open;
+  const branches = await inParallel(names, async (name): Promise<BranchState> => {
+    const state = problem ? "undecided" : markers.some(({ branch }) => branch === name) ? "red" : "green";
+    return { name: context.redact(name), state, suites: await context.suitesOf(name) };
+  });
+
+  const [onHead, postedOn] = [pullsByHead(open), postedReader(context.repo.results)];
+  const pulls = await inParallel(open.toSorted((a, b) => b.number - a.number).slice(0, limit), async (pull) => {
+    const marker = problem
+      ? asPosted(undecided("red-marker", problem), context.policy)
+      : (await markerVerdictOn(context, ledger, onHead.get(pull.head.sha) ?? [])).verdicts;
+    return { pull, verdicts: [await postedOn(pull.head.sha), marker].flat() };
+  });
+  const shown = markers.map((marker) => redactedMarker(marker, context.redact));
+  return { problem, branches, markers: shown, pulls, openPulls: open.length };
+}
+
+/** The App posts check runs, and the Action statuses. Whichever answered last is asked first. */
+function postedReader(results: Results): (head: string) => Promise<Verdict[]> {
+  let sources = [results.checkRuns, results.statuses];
+  return async (head) => {
+    for (const source of sources) {
+      const posted = await source(head);
+      const found = POSTED_GATES.map((gate) => ({ gate, last: posted.find(({ name }) => name === checkName(gate)) }));
+      if (!found.some(({ last }) => last)) continue;
+      sources = [source, ...sources.filter((other) => other !== source)];
+      return found.map(({ gate, last }) => (last ? postedVerdict(gate, last) : unposted(gate)));
+    }
+    return POSTED_GATES.map(unposted);
+  };
+}

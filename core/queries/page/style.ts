@@ -1,0 +1,39 @@
+import { Html } from "../../base/html.js";
+
+export const STATUS_STYLE: Html = new Html(`
+:root {
+  color-scheme: light dark;
+  --page: #f6f7f9; --card: #fff; --ink: #1c2128; --faint: #57606a; --line: #d5dae0;
+  --passed: #17753a; --waiting: #8a5d00; --refused: #c5222c; --undecided: #a84400; --band: #8fd4a4;
+}
+@media (prefers-color-scheme: dark) {
+  :root {
+    --page: #0e1116; --card: #171c23; --ink: #e4e9ef; --faint: #9aa4b0; --line: #303841;
+    --passed: #56c271; --waiting: #dcae45; --refused: #ff7b72; --undecided: #f39a52; --band: #25633a;
+  }
+}
+body { margin: 0; background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere; }
+main { max-width: 56rem; margin: auto; padding: 1.5rem 1rem 3rem; }
+h1 { margin: 0; font-size: 1.5rem; }
+h2 { margin: 1.75rem 0 .5rem; font-size: 1.05rem; }
+h3 { display: flex; align-items: baseline; gap: .75rem; justify-content: space-between; margin: 0; font-size: 1rem; }
+p, ul { margin: .35rem 0 0; }
+a { color: inherit; }
+code { font: .88em ui-monospace, monospace; }
+article { margin: .5rem 0; padding: .75rem 1rem; background: var(--card); border: 1px solid var(--line); border-radius: 8px; }
+svg { display: block; width: 100%; height: 18px; margin-top: .5rem; border-radius: 4px; }
+dl { display: grid; grid-template-columns: max-content 1fr; gap: .35rem 1rem; margin: .5rem 0 0; }
+dd { margin: 0; }
+summary { cursor: pointer; }
+.faint { color: var(--faint); font-size: .88rem; }
+.axis { display: flex; justify-content: space-between; }
+.state { font-weight: 600; white-space: nowrap; }
+.passed, .green { color: var(--passed); }
+.waiting { color: var(--waiting); }
+.refused, .red { color: var(--refused); }
+.undecided { color: var(--undecided); }
+rect.green { fill: var(--band); }
+rect.red { fill: var(--refused); }
+rect.unknown { fill: var(--line); }
+@media (max-width: 34rem) { dl { display: block; } dd { margin-bottom: .5rem; } }
+`);

@@ -1,0 +1,32 @@
+import { type Html, html } from "../../base/html.js";
+import { counted, minuteOf } from "../../base/strings.js";
+import type { Redact } from "../../policy/redact.js";
+import type { RedSpell, Timeline } from "../timeline.js";
+
+const DAYS = 14;
+const SPAN_MS = DAYS * 86_400_000;
+/** In percent. A spell of minutes would otherwise be too thin to see. */
+const THINNEST = 0.4;
+
+export function timelineHtml(branch: string, { spells, knownFrom }: Timeline, now: Date, redact: Redact): Html {
+  const start = now.getTime() - SPAN_MS;
+  const percentAt = (time: string | null): number =>
+    time ? Math.min(Math.max(((Date.parse(time) - start) / SPAN_MS) * 100, 0), 100) : 100;
+  const shown = spells.filter((spell) => spell.branch === branch && percentAt(spell.until) > 0);
+  const told = ({ marker, reason, from, until }: RedSpell): string =>
+    `${marker}: ${redact(reason)}, from ${minuteOf(from)} ${until ? `to ${minuteOf(until)}` : "until now"}`;
+  const bars = shown.map((spell) => {
+    const width = Math.max(percentAt(spell.until) - percentAt(spell.from), THINNEST);
+    const x = Math.min(percentAt(spell.from), 100 - width);
+    return html`<rect class="red" x="${x.toFixed(2)}%" width="${width.toFixed(2)}%" height="18"><title>${told(spell)}</title></rect>`;
+  });
+  const summary = `${counted(shown.length, "marker")} in ${DAYS} days`;
+  return html`
+    <svg role="img" aria-label="${summary}">
+      <rect class="green" width="100%" height="18"/>
+      <rect class="unknown" width="${knownFrom ? percentAt(knownFrom).toFixed(2) : 0}%" height="18"/>
+      ${bars}
+    </svg>
+    <div class="axis faint"><span>${DAYS} days ago</span><span>now</span></div>
+    ${shown.length === 0 ? null : html`<details class="faint"><summary>${summary}</summary><ul>${shown.toReversed().map((spell) => html`<li>${told(spell)}</li>`)}</ul></details>`}`;
+}

@@ -1,0 +1,73 @@
+import type { StatusReport } from "../../schema/generated/reports/status.js";
+import type { Failure } from "../base/failure.js";
+import { counted } from "../base/strings.js";
+import { type Block, joined, list, own, paragraph, type Text, t } from "../base/text.js";
+import { ANY_HEAD, markerText, markerWaysOut } from "../gates/red-marker/report.js";
+import type { Marker } from "../ledger/events.js";
+import { nameOf } from "../policy/actor.js";
+import type { Policy } from "../policy/policy.js";
+import { isAgainst, observedNames, observingText } from "../verdict/observed.js";
+import { wayOutBlocks } from "../verdict/verdict.js";
+import { type Judged, verdictsReport } from "../verdict/verdicts-report.js";
+
+export interface Status {
+  problem: Failure | null;
+  branches: StatusReport["branches"];
+  markers: readonly Marker[];
+  pulls: readonly Judged[];
+}
+
+export function statusReport(
+  repository: string,
+  { problem, branches, markers, pulls }: Status,
+  policy: Policy,
+): StatusReport {
+  const observed = observedNames(policy);
+  return {
+    schema: { name: "teamgate.status", version: 1 },
+    repository,
+    problem: problem && { message: problem.message, repair: problem.repair },
+    ...(observed.length > 0 && { observed }),
+    branches,
+    markers: markers.map(({ id, branch, suite, reason, since, commit, issue, claimed_by, fixes }) => ({
+      ...{ id, branch, suite, reason, since, commit, issue },
+      claimed_by: claimed_by && nameOf(claimed_by),
+      fixes: [...new Set(fixes.map(({ pull }) => pull))],
+    })),
+    pulls: pulls.map(verdictsReport),
+  };
+}
+
+export function statusBlocks({ problem, branches, markers, pulls }: Status, policy: Policy): Block[] {
+  const blocked = pulls.filter(({ verdicts }) => verdicts.some(({ state }) => state !== "passed"));
+  const against = pulls.filter(({ verdicts }) => verdicts.some(isAgainst));
+  const observing = observingText(policy);
+  const spared = against.length - blocked.length;
+  const more = observing || spared > 0 ? `, ${spared} more would be if every gate were enforced` : "";
+  const gap = paragraph(t``);
+  const repair = problem?.repair ? t`. Repair: ${problem.repair}` : t``;
+  return [
+    ...(problem ? [paragraph(t`Undecided: ${problem.message}${repair}`)] : []),
+    ...(observing ? [paragraph(own(observing))] : []),
+    ...branches.map((branch) => paragraph(branchText(branch))),
+    ...markers.flatMap((marker) => [
+      gap,
+      paragraph(markerText(marker)),
+      ...markerWaysOut(marker, ANY_HEAD, policy).flatMap(wayOutBlocks),
+    ]),
+    gap,
+    paragraph(own(`${counted(pulls.length, "open pull request")}, ${blocked.length} blocked${more}`)),
+    list(against.flatMap(blockTexts)),
+    ...(against.length > 0 ? [paragraph(own("teamgate status <pr> judges one afresh, and says who can act."))] : []),
+  ];
+}
+
+function branchText({ name, state, suites }: Status["branches"][number]): Text {
+  return t`${name} is ${own(state)}; ${suites.length > 0 ? t`watching ${joined(suites)}` : t`no suite is watched`}`;
+}
+
+function blockTexts({ pull, verdicts }: Judged): Text[] {
+  return verdicts
+    .filter(isAgainst)
+    .map(({ gate, state, headline }) => t`#${pull ?? 0} ${own(`${gate} ${state}`)}: ${headline}`);
+}

@@ -1,0 +1,48 @@
+import { digestOf } from "../base/digest.js";
+import { markdownOf } from "../base/markdown.js";
+import { clipped } from "../base/strings.js";
+import { plain } from "../base/text.js";
+import { type Annotation, blocksOf, checkName, type Verdict } from "./verdict.js";
+
+/** A commit status, as posted. */
+export interface StatusOutput {
+  name: string;
+  state: "success" | "pending" | "failure" | "error";
+  /** At most 140 characters. */
+  description: string;
+  url: string | null;
+}
+
+/** A check run, as posted. */
+export interface CheckOutput {
+  name: string;
+  /** Null while in progress. */
+  conclusion: "success" | "failure" | "cancelled" | null;
+  title: string;
+  summary: string;
+  annotations: Annotation[];
+  /** Tells a later job whether anything here has changed. */
+  digest: string;
+}
+
+// Never `neutral` or `skipped`: GitHub lets both merge.
+const CONCLUSIONS = { passed: "success", waiting: null, refused: "failure", undecided: "failure" } as const;
+const STATUSES = { passed: "success", waiting: "pending", refused: "failure", undecided: "error" } as const;
+const ANNOTATIONS_PER_REQUEST = 50;
+
+export function statusOf({ gate, state, headline, url }: Verdict): StatusOutput {
+  // Descriptions are reported to be refused when they hold four-byte characters.
+  const description = clipped(plain(headline).replace(/[\u{10000}-\u{10FFFF}]/gu, "?"), 140).trim();
+  return { name: checkName(gate), state: STATUSES[state], description, url: url ?? null };
+}
+
+export function checkOf(verdict: Verdict): CheckOutput {
+  const output = {
+    name: checkName(verdict.gate),
+    conclusion: CONCLUSIONS[verdict.state],
+    title: clipped(plain(verdict.headline), 250),
+    summary: markdownOf(blocksOf(verdict)),
+    annotations: (verdict.annotations ?? []).slice(0, ANNOTATIONS_PER_REQUEST),
+  };
+  return { ...output, digest: digestOf(output) };
+}

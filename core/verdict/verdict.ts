@@ -1,0 +1,69 @@
+import type { Failure } from "../base/failure.js";
+import { type Block, code, paragraph, type Text, t } from "../base/text.js";
+
+export const GATES = ["signatures", "review", "red-marker"] as const;
+export type Gate = (typeof GATES)[number];
+
+/** From best to worst. */
+export const STATES = ["passed", "waiting", "refused", "undecided"] as const;
+export type State = (typeof STATES)[number];
+
+export interface Annotation {
+  path: string;
+  line: number;
+  level: "failure" | "warning" | "notice";
+  title: string;
+  message: string;
+}
+
+/** Something that ends a block: who can do it, and the comment to paste where there is one. */
+export interface WayOut {
+  who: Text;
+  commands: string[];
+}
+
+export interface Verdict {
+  gate: Gate;
+  state: State;
+  /** Only on an observed gate, whose state is always `passed`: what it would have decided. */
+  wouldBe?: State;
+  /** One line. A commit status keeps its first 140 characters. */
+  headline: Text;
+  waysOut: WayOut[];
+  details: Block[];
+  url?: string;
+  annotations?: Annotation[];
+}
+
+export function checkName(gate: Gate): `teamgate/${Gate}` {
+  return `teamgate/${gate}`;
+}
+
+export function isGateName(name: string): boolean {
+  return GATES.some((gate) => checkName(gate) === name.toLowerCase());
+}
+
+/** Of several equally bad, the first. */
+export function worstOf<T extends { state: State }>(verdicts: readonly T[]): T | undefined {
+  return verdicts.toSorted((a, b) => STATES.indexOf(b.state) - STATES.indexOf(a.state))[0];
+}
+
+export function undecided(gate: Gate, { message, repair }: Pick<Failure, "message" | "repair">): Verdict {
+  const [cause = "", ...more] = message.split("\n");
+  return {
+    gate,
+    state: "undecided",
+    headline: t`Undecided: ${cause}`,
+    waysOut: [],
+    details: [...(more.length > 0 ? [code("text", more)] : []), ...(repair ? [paragraph(t`Repair: ${repair}`)] : [])],
+  };
+}
+
+/** The ways out come first, where no size limit can cut them off. */
+export function blocksOf({ headline, waysOut, details }: Verdict): Block[] {
+  return [paragraph(headline), ...waysOut.flatMap(wayOutBlocks), ...details];
+}
+
+export function wayOutBlocks({ who, commands }: WayOut): Block[] {
+  return [paragraph(who), ...(commands.length > 0 ? [code("text", commands)] : [])];
+}

@@ -1,0 +1,24 @@
+import { joined, type Text, t } from "../base/text.js";
+import type { Policy } from "../policy/policy.js";
+import type { Gate, WayOut } from "./verdict.js";
+
+export function anOwner({ settings: { owners } }: Policy): Text {
+  return owners ? t`an owner (${joined(owners)})` : t`an owner (the admin or maintain role)`;
+}
+
+export function ownerOrLead(policy: Policy): Text {
+  const lead = policy.team.seats.find(({ leads }) => leads);
+  return lead ? t`${anOwner(policy)} or the lead (${lead.name})` : anOwner(policy);
+}
+
+export function waiver(gate: Gate, head: string, policy: Policy): WayOut {
+  return {
+    who: t`To let this change through, ${anOwner(policy)} comments:`,
+    commands: [`/teamgate waive ${gate} ${head} <reason>`],
+  };
+}
+
+export const RECHECK: WayOut = {
+  who: t`To try again, the opener or anyone with write access comments:`,
+  commands: ["/teamgate recheck"],
+};

@@ -1,0 +1,24 @@
+import { Failure } from "../core/base/failure.js";
+import type { Host } from "../core/context/host.js";
+import { openRepoContext, type RepoContext } from "../core/context/repo-context.js";
+import { NO_WRITES, type Writes, withWrites } from "../core/context/writes.js";
+import type { Repository } from "../core/ports/repository.js";
+
+/** No result is posted from here: the App or the Action does that. `writes` lets a command comment as its user. */
+export function readingHost(repo: Repository, writes: Writes = NO_WRITES): Host {
+  return { ...withWrites(repo, writes), now: () => new Date(), enqueue: () => {} };
+}
+
+/** A repository on GitHub under its default branch's policy. */
+export async function anyHostedContext(repo: Repository, writes?: Writes): Promise<RepoContext> {
+  const context = await openRepoContext(readingHost(repo, writes));
+  if (!context) throw new Failure("file", `the default branch of ${repo.name} has no team file and no settings`);
+  return context;
+}
+
+/** The same, for commands that cannot work under a broken policy. */
+export async function hostedContext(repo: Repository, writes?: Writes): Promise<RepoContext> {
+  const context = await anyHostedContext(repo, writes);
+  if (context.policyError) throw context.policyError;
+  return context;
+}

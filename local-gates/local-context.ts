@@ -1,0 +1,59 @@
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { printable } from "../core/base/strings.js";
+import { type LocalContext, stopIfAborted } from "../core/local/checks/local-context.js";
+import { cloneOf } from "../core/local/system/git/clone.js";
+import { localHistory } from "../core/local/system/git/local-history.js";
+import { locksIn } from "../core/local/system/locks.js";
+import { interruptible } from "../core/local/system/processes.js";
+import { thisMachine } from "../core/local/system/this-machine.js";
+import { placeOf } from "./place.js";
+import { openProject, type Project } from "./project.js";
+import { withFormerSeats } from "./signature-policy.js";
+
+/** Every chunk of the bundle lies beside its entry point. */
+const CLI = join(dirname(fileURLToPath(import.meta.url)), "teamgate.js");
+/** Git sets these for a hook. Left in place, they would aim every git command of a test at this repository. */
+const HOOK_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
+
+/** Runs work in the current checkout, with INT, TERM and HUP turned into `paces.signal`. */
+export function withLocalContext<T>(
+  work: (local: LocalContext, project: Project) => Promise<T>,
+  notesDir?: string,
+  open: () => Promise<Project> = openProject,
+): Promise<T> {
+  // A closed terminal must not crash the clean-up.
+  process.stderr.on("error", () => {});
+  return interruptible(async (signal) => {
+    try {
+      const project = await open();
+      for (const name of HOOK_VARIABLES) delete process.env[name];
+      return await work(localContextFor(project, signal, notesDir), project);
+    } catch (error) {
+      // Ctrl-C reaches a running git too, and its failure is then not the news.
+      stopIfAborted(signal);
+      throw error;
+    }
+  });
+}
+
+/** For another worktree of the same repository, give `{ ...project, root }`. Progress goes to stderr. */
+export function localContextFor(project: Project, signal: AbortSignal, notesDir?: string): LocalContext {
+  const { root, mainRoot, policy } = project;
+  const place = placeOf(project, notesDir);
+  const { notes } = place;
+  const hasToken = Boolean(process.env.GITHUB_TOKEN || process.env.GH_TOKEN);
+  return {
+    ...place,
+    home: mainRoot,
+    locks: locksIn(notes),
+    machine: thisMachine({ args: [CLI, "hub-sweep"], cwd: mainRoot }),
+    clone: cloneOf(project, notes),
+    history: localHistory(root),
+    policy: () => withFormerSeats(policy, project),
+    github: hasToken ? async () => (await (await import("./github.js")).connect()).results : null,
+    signal,
+    say: (line) => process.stderr.write(`${printable(line)}\n`),
+    show: (output) => process.stderr.write(output),
+  };
+}
