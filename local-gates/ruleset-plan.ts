@@ -22,7 +22,7 @@ export function printPlan({ repository, rulesets, notes }: Plan): void {
   process.stdout.write(printable(`${lines.join("\n")}\n\n`));
 }
 
-export function denied(error: unknown): never {
+export function explainDenied(error: unknown): never {
   if (!(error instanceof GitHubError) || ![403, 404].includes(error.status)) throw error;
   throw new Failure("denied", error.message, `${NEEDS_ADMIN}; a private repository has rulesets only on a paid plan`);
 }

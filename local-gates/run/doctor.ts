@@ -2,8 +2,8 @@ import { readDocument } from "../../core/base/documents/read-document.js";
 import { Failure } from "../../core/base/failure.js";
 import { counted } from "../../core/base/strings.js";
 import { oneLine } from "../../core/base/text.js";
-import type { NamedHost } from "../../core/local/setup/adopted-context.js";
-import { diagnose, type Examination } from "../../core/local/setup/diagnose.js";
+import type { PosterOptions } from "../../core/local/setup/adopted-context.js";
+import { type DoctorContext, diagnose } from "../../core/local/setup/diagnose.js";
 import { activityOf } from "../../core/local/setup/github/activity.js";
 import type { Diagnosis } from "../../core/local/setup/rules/diagnosis.js";
 import { readWorkflow } from "../../core/local/setup/rules/workflows.js";
@@ -16,7 +16,7 @@ import { readShipped, SHIPPED_WORKFLOW } from "../shipped.js";
 const ORDER: readonly Diagnosis["state"][] = ["ok", "not-checked", "warning", "problem"];
 const INDENT = 13;
 
-export async function doctor(options: NamedHost & { repo?: string }): Promise<Outcome> {
+export async function doctor(options: PosterOptions & { repo?: string }): Promise<Outcome> {
   const { api, context, admin } = await openAdministered(options.repo);
   const checks = await diagnose({ context, admin, activity: activityOf(api), host: options, wanted: await wanted() });
   const count = (state: Diagnosis["state"]): number => checks.filter((check) => check.state === state).length;
@@ -41,7 +41,7 @@ function describe({ check, state, message, repair }: Diagnosis): string[] {
   return repair ? [line, `${" ".repeat(INDENT)}repair: ${oneLine(repair)}`] : [line];
 }
 
-async function wanted(): Promise<Examination["wanted"]> {
+async function wanted(): Promise<DoctorContext["wanted"]> {
   const manifest = readDocument("app.yml", await readShipped("app.yml"), manifestFormat).value;
   const workflow = readWorkflow(SHIPPED_WORKFLOW, await readShipped(SHIPPED_WORKFLOW));
   if (!manifest || !workflow)

@@ -71,7 +71,7 @@ export async function init(options: InitOptions): Promise<Outcome> {
   const files: InitReport["files"] = [];
   for (const { path, text } of setup.files) {
     const file = { path, text: text && source ? withSource(text, source) : text };
-    files.push({ path, state: await place(root, file, options.dryRun) });
+    files.push({ path, state: await writeIfAbsent(root, file, options.dryRun) });
   }
   const json: InitReport = {
     schema: { name: "teamgate.init", version: 1 },
@@ -129,7 +129,7 @@ async function warningsFor(root: string, { team, policy }: Setup, since: string 
   ];
 }
 
-async function place(
+async function writeIfAbsent(
   root: string,
   { path, text }: Setup["files"][number],
   dryRun?: boolean,

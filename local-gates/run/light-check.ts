@@ -47,6 +47,9 @@ export function describeCheck(name: string, selection: Selected, failure: StepFa
   if (failure) return [`${name} failed at ${failure.step}`, ...failure.files].join("\n  ");
   const { selected, suite, unaccounted } = selection;
   if (suite.length > 0) return `${name} passed: the whole suite`;
-  const blind = unaccounted.length > 0 ? ["not checked, as no rule accounts for them:", unaccounted.join("\n  ")] : [];
-  return [`${name} passed: ${counted(selected.length, "test file")}`, blind.join("\n  ")].filter(Boolean).join("\n");
+  const unchecked =
+    unaccounted.length > 0 ? ["not checked, as no rule accounts for them:", unaccounted.join("\n  ")] : [];
+  return [`${name} passed: ${counted(selected.length, "test file")}`, unchecked.join("\n  ")]
+    .filter(Boolean)
+    .join("\n");
 }

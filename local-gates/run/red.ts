@@ -3,7 +3,7 @@ import { openMarkers } from "../../core/local/checks/killed-pass.js";
 import { clearMarker } from "../../core/local/checks/markers.js";
 import { describeMarker } from "../../core/local/checks/rules/marker.js";
 import { roundIfOpen } from "../../core/local/rounds/record.js";
-import { admitFix, type Decider, requireLeadOrPerson } from "../../core/local/rounds/red.js";
+import { admitFix, type MarkerActor, requireLeadOrPerson } from "../../core/local/rounds/red.js";
 import { tryGit } from "../../core/local/system/git/git.js";
 import { seatNamed, type Team } from "../../core/policy/team.js";
 import type { RedAdmitReport } from "../../schema/generated/reports/red-admit.js";
@@ -26,14 +26,14 @@ interface Flags {
 
 export function runRedClear(name: string, flags: Flags): Promise<Outcome> {
   return withLocalContext(async (local, { policy }) => {
-    const [decider, reason] = [await deciderOf(flags, policy.team), flags.reason.trim()];
+    const [actor, reason] = [await markerActorOf(flags, policy.team), flags.reason.trim()];
     if (!reason) throw new Failure("invocation", "the reason is empty", "say why the failure is understood");
     // A person may clear whatever state the round's record is in.
-    const round = decider.seats.length > 0 ? await roundIfOpen(local) : null;
-    if (round) requireLeadOrPerson(round, decider);
+    const round = actor.seats.length > 0 ? await roundIfOpen(local) : null;
+    if (round) requireLeadOrPerson(round, actor);
     await openMarkers(local);
-    const [seat] = decider.seats;
-    const who = { by: decider.by, ...(seat && { seat }), reason };
+    const [seat] = actor.seats;
+    const who = { by: actor.by, ...(seat && { seat }), reason };
     const cleared = await clearMarker(local, name, who);
     const [marker, record] = [cleared.marker.name, `${local.notes.dir}/${cleared.record}`];
     const json: RedClearReport = { schema: { name: "teamgate.red-clear", version: 1 }, marker, ...who, record };
@@ -43,16 +43,16 @@ export function runRedClear(name: string, flags: Flags): Promise<Outcome> {
 
 export function runRedAdmit(builder: string, flags: Flags): Promise<Outcome> {
   return withRound(async (host) => {
-    const decider = await deciderOf(flags, host.rules.team);
-    const { branch, markers } = await admitFix(host, builder.trim(), decider, flags.reason);
+    const actor = await markerActorOf(flags, host.rules.team);
+    const { branch, markers } = await admitFix(host, builder.trim(), actor, flags.reason);
     const schema = { name: "teamgate.red-admit", version: 1 } as const;
-    const json: RedAdmitReport = { schema, branch, markers, by: decider.by, reason: flags.reason };
+    const json: RedAdmitReport = { schema, branch, markers, by: actor.by, reason: flags.reason };
     const text = `${branch} may merge once, in the next batch that it passes; still open: ${markers.join(", ")}`;
     return { exit: "admitted", text, json };
   });
 }
 
-async function deciderOf(flags: Flags, team: Team): Promise<Decider> {
+async function markerActorOf(flags: Flags, team: Team): Promise<MarkerActor> {
   const [variable, by] = [process.env.TEAMGATE_SEAT?.trim(), flags.by?.trim()];
   const own = variable && (seatNamed(team, variable)?.name ?? variable);
   const seats = [own, by && seatNamed(team, by)?.name].flatMap((seat) => seat || []);

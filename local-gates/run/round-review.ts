@@ -5,7 +5,7 @@ import type { ReviewCommand } from "../../core/gates/review/rules/command-events
 import { blocks, findingsOf } from "../../core/gates/review/rules/findings.js";
 import { isAncestor } from "../../core/local/checks/branches.js";
 import { latestJournal } from "../../core/local/rounds/record.js";
-import { act, baseOf } from "../../core/local/rounds/review.js";
+import { baseOf, recordReview } from "../../core/local/rounds/review.js";
 import { integrationTipOf, type RoundHost } from "../../core/local/rounds/round-host.js";
 import { localActor } from "../../core/local/rounds/rules/review-rules.js";
 import { reviewStop } from "../../core/local/rounds/rules/review-stop.js";
@@ -26,7 +26,7 @@ export function reviewRound(flags: { as: string; findings?: string; commit?: str
     const sha = await reviewedCommit(host, round, flags.commit);
     const { inputs, problems } = await findingsIn(flags.findings, redactor(host.rules.patterns));
     const isRead = problems.length === 0;
-    const reviewContext = await act(
+    const reviewContext = await recordReview(
       host,
       actor,
       isRead ? { name: "review", sha, inputs } : { name: "unreadable", sha, why: problems.join("\n") },
@@ -94,7 +94,7 @@ export function runFinding(
       action === "close"
         ? { name: action, findings: ids.join() === "ALL" ? "all" : ids, sha: null, reason }
         : { name: action, findings: ids, reason };
-    const reviewContext = await act(host, localActor(flags.as, host.rules), command);
+    const reviewContext = await recordReview(host, localActor(flags.as, host.rules), command);
     const last = reviewContext.acted.at(-1);
     const findings = last && "findings" in last ? last.findings : [];
     const blocking = findingsOf(reviewContext.record, reviewContext)

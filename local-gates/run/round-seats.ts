@@ -1,7 +1,7 @@
 import { Failure } from "../../core/base/failure.js";
 import { install } from "../../core/local/rounds/install.js";
 import { STATES } from "../../core/local/rounds/rules/states.js";
-import { type Asking, next, reportSeat } from "../../core/local/rounds/seats.js";
+import { type NextOptions, next, reportSeat } from "../../core/local/rounds/seats.js";
 import type { InstallReport } from "../../schema/generated/reports/install.js";
 import type { NextReport } from "../../schema/generated/reports/next.js";
 import type { SeatReport } from "../../schema/generated/reports/seat.js";
@@ -9,9 +9,9 @@ import type { Outcome } from "../cli/command.js";
 import { withRound } from "../round.js";
 
 /** The item stands alone on stdout, for `$(teamgate next ...)`. */
-export async function runNext(asking: Partial<Asking>): Promise<Outcome> {
-  const seat = asking.seat ?? ownSeat("pass --seat <name>");
-  const json: NextReport = await withRound((host) => next(host, { ...asking, seat }));
+export async function runNext(options: Partial<NextOptions>): Promise<Outcome> {
+  const seat = options.seat ?? ownSeat("pass --seat <name>");
+  const json: NextReport = await withRound((host) => next(host, { ...options, seat }));
   return { exit: "ok", text: json.item ?? "", json };
 }
 

@@ -5,15 +5,15 @@ import { dayReport } from "../../core/local/rounds/reports.js";
 import type { RoundHost } from "../../core/local/rounds/round-host.js";
 import { reportMarkdown } from "../../core/local/rounds/rules/report-text.js";
 import { dayOf } from "../../core/local/rounds/rules/spans.js";
-import { type Opening, startRound } from "../../core/local/rounds/start.js";
+import { type StartOptions, startRound } from "../../core/local/rounds/start.js";
 import { roundStatus } from "../../core/local/rounds/status.js";
 import type { RoundStatus } from "../../schema/generated/reports/round.js";
 import type { Outcome } from "../cli/command.js";
 import { withRound } from "../round.js";
 
-export function runStart(opening: Opening): Promise<Outcome> {
+export function runStart(options: StartOptions): Promise<Outcome> {
   return withRound(async (host) => {
-    await startRound(host, opening);
+    await startRound(host, options);
     return statusOutcome(host);
   });
 }

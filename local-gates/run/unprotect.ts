@@ -6,7 +6,7 @@ import type { UnprotectReport } from "../../schema/generated/reports/unprotect.j
 import { explainUnseen } from "../administered.js";
 import type { Outcome } from "../cli/command.js";
 import { connectApi, repositoryOn, requireToken } from "../github.js";
-import { denied, printPlan } from "../ruleset-plan.js";
+import { explainDenied, printPlan } from "../ruleset-plan.js";
 
 interface UnprotectOptions {
   gates?: Gate[];
@@ -20,7 +20,7 @@ export async function unprotect(options: UnprotectOptions): Promise<Outcome> {
   const api = await connectApi(options.repo);
   const [repo, admin] = [repositoryOn(api), administrationOf(api)];
   await repo.about().catch(explainUnseen(repo.name));
-  const { rulesets, notes } = await planRemoval(repo, admin, options.gates).catch(denied);
+  const { rulesets, notes } = await planRemoval(repo, admin, options.gates).catch(explainDenied);
   const pending = rulesets.filter((plan) => actionOf(plan) !== "keep");
   const json: UnprotectReport = {
     schema: { name: "teamgate.unprotect", version: 1 },
@@ -33,7 +33,7 @@ export async function unprotect(options: UnprotectOptions): Promise<Outcome> {
   if (pending.length === 0) return { exit: "unprotected", text: "Nothing to remove.", json };
   if (options.dryRun) return { exit: "planned", text: "Nothing was changed, as this is a dry run.", json };
   for (const plan of pending)
-    await (actionOf(plan) === "delete" ? admin.deleteRuleset : admin.saveRuleset)(plan.ruleset).catch(denied);
+    await (actionOf(plan) === "delete" ? admin.deleteRuleset : admin.saveRuleset)(plan.ruleset).catch(explainDenied);
   return { exit: "unprotected", text: "Done. The ledger is kept, and the gates go on posting their results.", json };
 }
 

@@ -10,7 +10,7 @@ import { withOneReview } from "../../policy/settings.js";
 import type { Pull } from "../../ports/pulls.js";
 import { checkName, isGateName, wayOutBlocks } from "../../verdict/verdict.js";
 import { stopIfAborted } from "../checks/local-context.js";
-import { REVISE, type Shipment, takingIn } from "./closing.js";
+import { HOW_TO_REVISE, howToMergeIn, type PullPlan } from "./close-run.js";
 import { nowOf, type RoundHost } from "./round-host.js";
 import { describeDuration } from "./rules/limits.js";
 
@@ -19,21 +19,23 @@ const LONGEST_PAUSE_MS = 15_000;
 /** GitHub starts workflows a while after the pull request opens. Until then, no check looks like no CI. */
 const BEGIN_MS = 60_000;
 
-type Look = { waitsFor: string } | { passed: string };
+type CheckProgress = { waitsFor: string } | { passed: string };
 
 /** Waits for the checks on the head. `owed` says what the close could not carry to the pull request. */
 export async function awaitChecks(
   host: RoundHost,
   number: number,
-  shipment: Shipment,
+  plan: PullPlan,
   owed: readonly string[],
 ): Promise<string> {
   const deadline = nowOf(host) + host.limits.ci;
-  const hasWorkflows = await host.git.has(shipment.commit, ".github/workflows");
+  const hasWorkflows = await host.git.has(plan.commit, ".github/workflows");
   const beginBy = nowOf(host) + (hasWorkflows ? Math.min(BEGIN_MS, host.limits.ci) : 0);
   for (let [pause, said] = [FIRST_PAUSE_MS, ""]; ; pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)) {
     const expectsCi = nowOf(host) < beginBy;
-    const seen = await attempt(async () => look((await host.hosted()).context, number, shipment, { owed, expectsCi }));
+    const seen = await attempt(async () =>
+      readChecks((await host.hosted()).context, number, plan, { owed, expectsCi }),
+    );
     if (seen instanceof Failure && !isRetryable(seen)) throw seen;
     if ("passed" in seen) return seen.passed;
     const waitsFor = seen instanceof Failure ? `an answer (${seen.message})` : seen.waitsFor;
@@ -41,7 +43,7 @@ export async function awaitChecks(
       const message = `#${number} still waits for ${waitsFor} after ${describeDuration(host.limits.ci)}`;
       const repair = [
         "start or re-run it on GitHub and close again; round.ci-timeout sets this wait",
-        `GitHub starts no workflow for a pull request with conflicts; ${takingIn((await host.hosted()).context.about.defaultBranch)}`,
+        `GitHub starts no workflow for a pull request with conflicts; ${howToMergeIn((await host.hosted()).context.about.defaultBranch)}`,
       ];
       throw new Failure("ci", message, repair.join("\n"));
     }
@@ -52,12 +54,12 @@ export async function awaitChecks(
   }
 }
 
-async function look(
+async function readChecks(
   context: RepoContext,
   number: number,
-  { branch, commit }: Shipment,
+  { branch, commit }: PullPlan,
   { owed, expectsCi }: { owed: readonly string[]; expectsCi: boolean },
-): Promise<Look> {
+): Promise<CheckProgress> {
   const { repo } = context;
   const pull = await repo.pulls.get(number);
   if (pull?.state === "merged" && pull.head.sha === commit) return { passed: `#${number} is already merged` };
@@ -71,7 +73,7 @@ async function look(
     throw new Failure(
       "ci",
       `the head of #${number} is ${pull.head.sha}, which is not what was checked`,
-      takingIn(branch),
+      howToMergeIn(branch),
     );
   }
 
@@ -91,7 +93,11 @@ async function look(
   );
   const failed = ci.filter((name) => checkState(reports, name) === "failed");
   if (failed.length > 0)
-    throw new Failure("ci", `${failed.join(", ")} failed on #${number}`, `re-run it and close again, or ${REVISE}`);
+    throw new Failure(
+      "ci",
+      `${failed.join(", ")} failed on #${number}`,
+      `re-run it and close again, or ${HOW_TO_REVISE}`,
+    );
 
   const pending = (names: readonly string[]): string =>
     names.filter((name) => checkState(reports, name) !== "passed").join(", ");

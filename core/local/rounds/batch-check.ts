@@ -5,14 +5,14 @@ import { checkCommits } from "../../gates/signatures/rules/check.js";
 import { freshWorktree } from "../checks/fresh-worktree.js";
 import { lightCheck } from "../checks/light-check.js";
 import type { Selected } from "../selection/describe.js";
-import { unmet } from "./done.js";
+import { doneFailure } from "./done.js";
 import { timed } from "./record.js";
 import type { RoundHost } from "./round-host.js";
 import type { BatchResult } from "./rules/record.js";
 
 export const SCRATCH = "round";
 /** These may be the builder's doing. Any other `Failure` is the machine's or the settings', and stops the batch. */
-const BLAMES_WORK = ["timed-out", "install"];
+const BUILDER_FAILURES = ["timed-out", "install"];
 
 export type Stop = Pick<BatchResult, "detail"> & { stopped_by: NonNullable<BatchResult["stopped_by"]> };
 
@@ -48,11 +48,11 @@ export async function checkMerged(
       return lightStop(
         `it failed at ${failure.step}: ${failure.files.join(", ") || failure.output.trim().slice(-400)}`,
       );
-    const detail = await unmet(host, there, "batch", subject);
+    const detail = await doneFailure(host, there, "batch", subject);
     return detail ? { stopped_by: "done.batch", detail } : selection;
   }).finally(() => host.clone.discard(SCRATCH));
   if (!(checked instanceof Failure)) return checked;
-  if (BLAMES_WORK.includes(checked.id)) return lightStop(checked.message);
+  if (BUILDER_FAILURES.includes(checked.id)) return lightStop(checked.message);
   throw checked;
 }
 

@@ -2,17 +2,17 @@ import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
 import { isAncestor } from "../checks/branches.js";
 import { inTurn } from "../checks/slots.js";
-import { Closing, type Shipment, StepFailure } from "./closing.js";
+import { CloseRun, type PullPlan, StepFailure } from "./close-run.js";
 import { BRANCH_LOCK } from "./integrate.js";
 import { docs, freeze, installStep, review, suite } from "./local-steps.js";
+import { pushAndMerge } from "./push-and-merge.js";
 import { lastRound, latestJournal, openRound, readNumbered, record, transact } from "./record.js";
 import { publishReport } from "./reports.js";
 import { baseOf } from "./review.js";
 import { integrationTipOf, nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
 import { reportOf } from "./rules/report.js";
-import { subjectOf } from "./rules/review-rules.js";
+import { commitToReview } from "./rules/review-rules.js";
 import type { Round } from "./rules/round.js";
-import { ship } from "./ship.js";
 
 export interface CloseRequest {
   /** The version for the install step. */
@@ -21,20 +21,20 @@ export interface CloseRequest {
   abandon?: string;
 }
 
-export interface Close {
+export interface CloseResult {
   round: Round;
   failure: StepFailure | null;
   unfinished: string[];
 }
 
 /** Goes on from wherever an earlier close stopped. On a closed round it does nothing. */
-export function closeRound(host: RoundHost, request: CloseRequest): Promise<Close> {
+export function closeRound(host: RoundHost, request: CloseRequest): Promise<CloseResult> {
   return inTurn(host, [BRANCH_LOCK], async () => {
-    const closing = new Closing(host, lastRound(await latestJournal(host)));
-    const { closed } = closing.round;
-    if (closed) return { round: closing.round, failure: null, unfinished: closed.unfinished };
-    const unfinished = await unfinishedIn(host, closing.round);
-    const failure = request.abandon === undefined ? await attempt(() => runSteps(closing, request, unfinished)) : null;
+    const close = new CloseRun(host, lastRound(await latestJournal(host)));
+    const { closed } = close.round;
+    if (closed) return { round: close.round, failure: null, unfinished: closed.unfinished };
+    const unfinished = await unfinishedIn(host, close.round);
+    const failure = request.abandon === undefined ? await attempt(() => runSteps(close, request, unfinished)) : null;
     if (failure && !(failure instanceof StepFailure)) throw failure;
     if (!failure) await record(host, { type: "round.closed", unfinished, abandoned: request.abandon ?? null });
     return { round: lastRound(await latestJournal(host)), failure: failure ?? null, unfinished };
@@ -46,7 +46,7 @@ export function reopenRound(host: RoundHost): Promise<void> {
   return inTurn(host, [BRANCH_LOCK], () =>
     transact(host, (journal) => {
       const round = openRound(journal);
-      if (landedHead(new Closing(host, round))) {
+      if (landedHead(new CloseRun(host, round))) {
         const repair = "finish with teamgate round close, and start another round for more work";
         throw new Failure("frozen", `${round.start.branch} is already merged`, repair);
       }
@@ -55,13 +55,13 @@ export function reopenRound(host: RoundHost): Promise<void> {
   );
 }
 
-async function runSteps(closing: Closing, request: CloseRequest, unfinished: string[]): Promise<undefined> {
-  const { host } = closing;
-  const head = landedHead(closing) ?? (await prepare(closing));
-  for (const shipment of await shipmentsOf(closing, head)) await ship(closing, shipment);
-  await closing.once("install", head, () => installStep(closing, head, request.install));
-  await closing.once("report", head, async () => {
-    const [number, now] = [closing.round.start.round, nowOf(host)];
+async function runSteps(close: CloseRun, request: CloseRequest, unfinished: string[]): Promise<undefined> {
+  const { host } = close;
+  const head = landedHead(close) ?? (await prepare(close));
+  for (const plan of await planPulls(close, head)) await pushAndMerge(close, plan);
+  await close.once("install", head, () => installStep(close, head, request.install));
+  await close.once("report", head, async () => {
+    const [number, now] = [close.round.start.round, nowOf(host)];
     const closed = {
       v: 1,
       type: "round.closed",
@@ -75,35 +75,35 @@ async function runSteps(closing: Closing, request: CloseRequest, unfinished: str
 }
 
 /** Once the head is merged, nothing can fail the steps before. The branch may even be gone. */
-function landedHead(closing: Closing): string | null {
-  const { frozen, docs: written } = closing.round;
+function landedHead(close: CloseRun): string | null {
+  const { frozen, docs: written } = close.round;
   const head = frozen && (written?.from === frozen.commit ? written.to : frozen.commit);
-  return head && closing.passed("merge", head) ? head : null;
+  return head && close.passed("merge", head) ? head : null;
 }
 
 /** Steps 1 to 4. Gives the head to ship. */
-async function prepare(closing: Closing): Promise<string> {
-  const tip = await integrationTipOf(closing.host, closing.round);
-  const subject = subjectOf(closing.round, tip);
-  await closing.always("freeze", subject, () => freeze(closing, tip));
-  await closing.always("review", subject, () => review(closing, tip));
-  await closing.once("suite", subject, () => suite(closing, subject));
-  await closing.once("docs", subject, () => docs(closing, tip));
-  return integrationTipOf(closing.host, closing.round);
+async function prepare(close: CloseRun): Promise<string> {
+  const tip = await integrationTipOf(close.host, close.round);
+  const subject = commitToReview(close.round, tip);
+  await close.always("freeze", subject, () => freeze(close, tip));
+  await close.always("review", subject, () => review(close, tip));
+  await close.once("suite", subject, () => suite(close, subject));
+  await close.once("docs", subject, () => docs(close, tip));
+  return integrationTipOf(close.host, close.round);
 }
 
 /** Under `pr-per-change`, each merge of a builder's branch is a change. The docs go with the last. */
-async function shipmentsOf({ host, round }: Closing, whole: string): Promise<Shipment[]> {
+async function planPulls({ host, round }: CloseRun, whole: string): Promise<PullPlan[]> {
   const { branch, mode } = round.start;
   const base = await baseOf(host, round, whole);
   if (mode === "local-fast") return [{ branch, base, commit: whole, whole }];
   const earlier = (await host.git.merges(round.start.commit, whole)).slice(0, -1);
-  const shipments: Shipment[] = [];
+  const plans: PullPlan[] = [];
   for (const [index, commit] of [...earlier, whole].entries()) {
     if (await isAncestor(host.worktree, commit, base)) continue;
-    shipments.push({ branch: `${branch}-change-${index + 1}`, base: shipments.at(-1)?.commit ?? base, commit, whole });
+    plans.push({ branch: `${branch}-change-${index + 1}`, base: plans.at(-1)?.commit ?? base, commit, whole });
   }
-  return shipments;
+  return plans;
 }
 
 /** An item is finished when its seat said so and its work is in: the commit of that moment, or all of a branch since rebased. */

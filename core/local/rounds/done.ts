@@ -3,7 +3,7 @@ import { timed } from "./record.js";
 import type { RoundHost } from "./round-host.js";
 
 /** Runs the commands of `done.batch` or `done.release` in a worktree. Gives the first failure, or null. */
-export async function unmet(
+export async function doneFailure(
   host: RoundHost,
   there: LocalContext,
   kind: "batch" | "release",

@@ -4,11 +4,11 @@ import { Failure } from "../../base/failure.js";
 import { SETTINGS_PATH } from "../../policy/policy.js";
 import { type LocalContext, stopIfAborted } from "../checks/local-context.js";
 import { inTurn } from "../checks/slots.js";
-import { unmet } from "./done.js";
+import { doneFailure } from "./done.js";
 import { record, transact } from "./record.js";
 import type { RoundHost } from "./round-host.js";
 import type { Journal } from "./rules/journal.js";
-import type { Fact } from "./rules/record.js";
+import type { NewEvent } from "./rules/record.js";
 import { directionOf, requireVersion, versionIn } from "./rules/versions.js";
 
 export type Installation = Omit<InstallReport, "schema">;
@@ -26,9 +26,9 @@ export function install(
   { version: to, rollback, checkedIn = host }: InstallRequest,
 ): Promise<Installation> {
   requireVersion(to);
-  const [command, asking] = [commandOf(host, "install"), commandOf(host, "version")];
+  const [command, printVersion] = [commandOf(host, "install"), commandOf(host, "version")];
   return inTurn(host, ["install"], async () => {
-    const running = await attempt(() => runningVersion(host, asking));
+    const running = await attempt(() => runningVersion(host, printVersion));
     // The version that is to be rolled back may be too broken to say what it is.
     if (running instanceof Failure && (running.id !== "version" || rollback === undefined)) throw running;
     const from = running instanceof Failure ? null : running;
@@ -38,7 +38,7 @@ export function install(
     const reason = direction === "back" ? (rollback ?? null) : null;
     const why =
       direction === "forward"
-        ? await unmet(host, checkedIn, "release", to)
+        ? await doneFailure(host, checkedIn, "release", to)
         : reason === null && `it is older than the running ${from}, and was not declared a rollback`;
     if (why) {
       const message = `the install of ${to} was refused: ${why}`;
@@ -55,7 +55,7 @@ async function run(
   { from, to, reason }: { from: string | null; to: string; reason: string | null },
 ): Promise<Installation> {
   const { machine, home, signal, show } = host;
-  const started: Fact = { type: "install.started", from, to, rollback: reason };
+  const started: NewEvent = { type: "install.started", from, to, rollback: reason };
   const what = reason === null ? `the install of ${to}` : `the rollback from ${from ?? "an unknown version"} to ${to}`;
   await (reason === null ? record(host, started) : announce(host, started, `${what} has begun: ${reason}`));
   // No character of a valid version means anything to a shell, so it may stand anywhere.
@@ -87,7 +87,7 @@ async function runningVersion({ machine, home, signal }: RoundHost, command: str
 }
 
 /** To the owner, and through its lead to the open round. */
-function announce(host: RoundHost, fact: Fact, message: string): Promise<void> {
+function announce(host: RoundHost, fact: NewEvent, message: string): Promise<void> {
   return transact(host, (journal: Journal) => {
     const { round, now } = journal;
     const key = `${fact.type} ${now}`;

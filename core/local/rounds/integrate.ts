@@ -10,18 +10,18 @@ import { queueSweep } from "../checks/sweep-queue.js";
 import { checkMerged, SCRATCH, type Stop, signatureStop } from "./batch-check.js";
 import { returnItems } from "./items.js";
 import { openRound, tick, transact } from "./record.js";
-import { clearing, isAdmitted, markersOn } from "./red.js";
+import { howToClear, isAdmitted, markersOn } from "./red.js";
 import { integrationTipOf, nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
+import { requireSeat } from "./rules/choose-seats.js";
 import type { BatchEnded, BatchResult } from "./rules/record.js";
 import type { Round } from "./rules/round.js";
-import { requireSeat } from "./rules/staffing.js";
 
 /** Held by whatever may move the integration branch, so no merge can land after the freeze. */
 export const BRANCH_LOCK = "round-branch";
 
 export type Batch = Pick<BatchEnded, "from" | "to" | "results">;
 
-interface Offer {
+interface Candidate {
   seat: string;
   branch: string;
   commit: string;
@@ -36,20 +36,22 @@ export async function integrate(host: RoundHost, retries: boolean): Promise<Batc
     const from = await integrationTipOf(host, round);
     const batch: Batch = { from, to: from, results: [] };
     const trunk = (await trunkOf(host.worktree))?.commit ?? from;
-    const ready: Offer[] = [];
-    for (const offer of await offersOf(host, round, from)) {
-      const red = await redStop(host, round, [offer]);
-      const last = round.seats.get(offer.seat)?.lastBatch;
+    const ready: Candidate[] = [];
+    for (const candidate of await candidatesOf(host, round, from)) {
+      const red = await redStop(host, round, [candidate]);
+      const last = round.seats.get(candidate.seat)?.lastBatch;
       const isRepeat =
-        last?.commit === offer.commit && last.onto === from && (last.stopped_by === "red-marker") === (red !== null);
+        last?.commit === candidate.commit &&
+        last.onto === from &&
+        (last.stopped_by === "red-marker") === (red !== null);
       if (isRepeat && !retries) continue;
-      const stop = red ?? (await signatureStop(host, offer.commit, [from, trunk]));
-      if (stop) batch.results.push(resultOf(offer, stop));
-      else ready.push(offer);
+      const stop = red ?? (await signatureStop(host, candidate.commit, [from, trunk]));
+      if (stop) batch.results.push(resultOf(candidate, stop));
+      else ready.push(candidate);
     }
     // After each merge, not only at the end: a kill during the next check would leave it off the record.
     let [recorded, since, start] = [0, began, from];
-    const keep = async (): Promise<void> => {
+    const saveResults = async (): Promise<void> => {
       const part = { from: start, to: batch.to, results: batch.results.slice(recorded) };
       if (part.results.length > 0) await recordBatch(host, round, part, nowOf(host) - since);
       [recorded, since, start] = [batch.results.length, nowOf(host), batch.to];
@@ -57,14 +59,14 @@ export async function integrate(host: RoundHost, retries: boolean): Promise<Batc
     try {
       // One check serves a batch that is sound. Each change of its own pull request has to be sound alone.
       const isLanded =
-        ready.length > 1 && round.start.mode === "local-fast" && !(await land(host, round, batch, ready));
-      for (const offer of isLanded ? [] : ready) {
-        const stop = await land(host, round, batch, [offer]);
-        if (stop) batch.results.push(resultOf(offer, stop));
-        else await keep();
+        ready.length > 1 && round.start.mode === "local-fast" && !(await tryMerge(host, round, batch, ready));
+      for (const candidate of isLanded ? [] : ready) {
+        const stop = await tryMerge(host, round, batch, [candidate]);
+        if (stop) batch.results.push(resultOf(candidate, stop));
+        else await saveResults();
       }
     } finally {
-      await keep();
+      await saveResults();
     }
     return batch;
   });
@@ -84,40 +86,45 @@ async function unfrozenRound(host: RoundHost): Promise<Round> {
   );
 }
 
-async function offersOf(host: RoundHost, round: Round, tip: string): Promise<Offer[]> {
-  const offers: Offer[] = [];
+async function candidatesOf(host: RoundHost, round: Round, tip: string): Promise<Candidate[]> {
+  const candidates: Candidate[] = [];
   for (const { name: seat, branch } of round.seats.values()) {
     const commit = await tipOfBranch(host, branch);
-    if (branch && commit && !(await isAncestor(host.worktree, commit, tip))) offers.push({ seat, branch, commit });
+    if (branch && commit && !(await isAncestor(host.worktree, commit, tip))) candidates.push({ seat, branch, commit });
   }
-  return offers;
+  return candidates;
 }
 
-async function redStop(host: RoundHost, round: Round, offers: readonly Offer[]): Promise<Stop | null> {
-  for (const { seat, branch } of offers) {
+async function redStop(host: RoundHost, round: Round, candidates: readonly Candidate[]): Promise<Stop | null> {
+  for (const { seat, branch } of candidates) {
     const marker = (await markersOn(host, round, [branch])).find((open) => !isAdmitted(round, seat, open));
     if (!marker) continue;
     const admitting = "or lets the fix merge with teamgate red admit <builder> --reason <text>";
-    const detail = `${marker.name} at ${shortSha(marker.commit)}; ${clearing(marker)}, ${admitting}`;
+    const detail = `${marker.name} at ${shortSha(marker.commit)}; ${howToClear(marker)}, ${admitting}`;
     return { stopped_by: "red-marker", detail };
   }
   return null;
 }
 
 /** Merges and checks away from the branch, which moves only when all is well. */
-async function land(host: RoundHost, round: Round, batch: Batch, offers: readonly Offer[]): Promise<Stop | null> {
+async function tryMerge(
+  host: RoundHost,
+  round: Round,
+  batch: Batch,
+  candidates: readonly Candidate[],
+): Promise<Stop | null> {
   const { branch } = round.start;
-  const merged = await mergeAll(host, round, batch.to, offers).finally(() => host.clone.discard(SCRATCH));
+  const merged = await mergeAll(host, round, batch.to, candidates).finally(() => host.clone.discard(SCRATCH));
   if (typeof merged !== "string") return merged;
-  const checked = await checkMerged(host, batch.to, merged, offers.map(({ seat }) => seat).join(", "));
+  const checked = await checkMerged(host, batch.to, merged, candidates.map(({ seat }) => seat).join(", "));
   if ("stopped_by" in checked) return checked;
   // The hourly suite may have gone red during the check.
-  const red = await redStop(host, round, offers);
+  const red = await redStop(host, round, candidates);
   if (red) return red;
 
   await host.git.advance(branch, batch.to, merged);
   batch.to = merged;
-  batch.results.push(...offers.map(({ seat, commit }) => ({ seat, commit, stopped_by: null, detail: "" })));
+  batch.results.push(...candidates.map(({ seat, commit }) => ({ seat, commit, stopped_by: null, detail: "" })));
   if (host.envOptions.queuesSweeps && checked.deferred.length > 0)
     await queueSweep(host, { branch, commit: merged }, checked);
   return null;
@@ -127,12 +134,12 @@ async function mergeAll(
   host: RoundHost,
   { start }: Round,
   onto: string,
-  offers: readonly Offer[],
+  candidates: readonly Candidate[],
 ): Promise<string | Stop> {
   const { root } = await host.clone.checkOut(SCRATCH, onto, false);
   const integrator = requireSeat(host.rules.team, start.integrator);
   let tip = onto;
-  for (const { seat, commit } of offers) {
+  for (const { seat, commit } of candidates) {
     const merged = await host.git.merge(
       root,
       tip,
@@ -148,7 +155,7 @@ async function mergeAll(
   return tip;
 }
 
-function resultOf({ seat, commit }: Offer, stop: Stop): BatchResult {
+function resultOf({ seat, commit }: Candidate, stop: Stop): BatchResult {
   return { seat, commit, ...stop };
 }
 

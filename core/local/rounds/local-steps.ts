@@ -10,20 +10,20 @@ import { failedFiles } from "../checks/rules/test-run.js";
 import { runSuite } from "../checks/run-tests.js";
 import { HEAVY_SLOTS, holding, takeOne } from "../checks/slots.js";
 import { SCRATCH } from "./batch-check.js";
-import { type Closing, REVISE } from "./closing.js";
+import { type CloseRun, HOW_TO_REVISE } from "./close-run.js";
 import { install } from "./install.js";
 import { signedMessage } from "./integrate.js";
 import { lastRound, latestJournal, transact } from "./record.js";
-import { clearing, markersOn } from "./red.js";
+import { howToClear, markersOn } from "./red.js";
 import { authorsIn, baseOf, reviewContextOf } from "./review.js";
 import type { RoundHost } from "./round-host.js";
-import { closingPolicies } from "./rules/review-rules.js";
+import { closePolicies } from "./rules/review-rules.js";
 import { reviewersIn, reviewStop } from "./rules/review-stop.js";
 
 // The steps of the close that need no GitHub. Each gives a line for the record, or throws with its way out.
 
-export async function freeze(closing: Closing, tip: string): Promise<string> {
-  const { host, round } = closing;
+export async function freeze(close: CloseRun, tip: string): Promise<string> {
+  const { host, round } = close;
   const { frozen, docs, start } = round;
   if (frozen && tip !== frozen.commit && !(docs?.from === frozen.commit && docs.to === tip)) {
     throw new Failure("frozen", `${start.branch} was moved after the freeze`, "teamgate round reopen, and close again");
@@ -34,7 +34,7 @@ export async function freeze(closing: Closing, tip: string): Promise<string> {
       const repair = "teamgate round integrate, or give the round up with teamgate round close --abandon <reason>";
       throw new Failure("empty", `${start.branch} has nothing that the default branch lacks`, repair);
     }
-    closing.round = await transact(host, (journal) => {
+    close.round = await transact(host, (journal) => {
       journal.add({ type: "round.frozen", commit: tip, base });
       return lastRound(journal);
     });
@@ -43,22 +43,22 @@ export async function freeze(closing: Closing, tip: string): Promise<string> {
 }
 
 /** Reads the record afresh: a reviewer does not wait for the close. */
-export async function review({ host }: Closing, tip: string): Promise<string> {
+export async function review({ host }: CloseRun, tip: string): Promise<string> {
   const reviewContext = await reviewContextOf(host, lastRound(await latestJournal(host)), tip);
   const stop = reviewStop(reviewContext, host.rules);
   if (stop) throw stop;
   return `reviewed by ${reviewersIn(reviewContext).map(nameOf).join(", ")}`;
 }
 
-export async function requireNoRed({ host, round }: Closing): Promise<void> {
+export async function requireNoRed({ host, round }: CloseRun): Promise<void> {
   const [marker] = await markersOn(host, round);
-  if (marker) throw new Failure("red", `the red marker ${marker.name} is open`, clearing(marker));
+  if (marker) throw new Failure("red", `the red marker ${marker.name} is open`, howToClear(marker));
 }
 
-export async function suite(closing: Closing, commit: string): Promise<string> {
-  const { host } = closing;
+export async function suite(close: CloseRun, commit: string): Promise<string> {
+  const { host } = close;
   commandFor(host, "suite");
-  await requireNoRed(closing);
+  await requireNoRed(close);
   const slot = await takeOne(host, HEAVY_SLOTS, host.envOptions.slotWaitMs);
   if (!slot) throw new Failure("slot", "no heavy slot came free", "close again when the machine is quieter");
   const run = await holding(slot, () =>
@@ -66,28 +66,32 @@ export async function suite(closing: Closing, commit: string): Promise<string> {
   );
   if (run.code === 0) return `passed on ${shortSha(commit)}`;
   const where = failedFiles(run).join(", ") || (lastStepOf(run.tail) ?? "");
-  throw new Failure("suite", `the suite exited with ${run.code}${where && `: ${where}`}`, `close again, or ${REVISE}`);
+  throw new Failure(
+    "suite",
+    `the suite exited with ${run.code}${where && `: ${where}`}`,
+    `close again, or ${HOW_TO_REVISE}`,
+  );
 }
 
-export async function docs(closing: Closing, tip: string): Promise<string> {
-  const { host } = closing;
+export async function docs(close: CloseRun, tip: string): Promise<string> {
+  const { host } = close;
   const command = host.settings.round.docs;
-  const isWritten = (): boolean => [closing.round.docs?.from, closing.round.docs?.to].includes(tip);
-  if (command && !isWritten()) await writeDocs(closing, command, tip);
-  const written = closing.round.docs;
+  const isWritten = (): boolean => [close.round.docs?.from, close.round.docs?.to].includes(tip);
+  if (command && !isWritten()) await writeDocs(close, command, tip);
+  const written = close.round.docs;
   if (!written || !isWritten())
     return command ? "round.docs changed nothing" : "nothing to run, as round.docs is not set";
   if (written.to === tip) return `committed as ${shortSha(tip)}`;
 
-  await host.git.advance(closing.round.start.branch, tip, written.to);
+  await host.git.advance(close.round.start.branch, tip, written.to);
   if (written.outside.length === 0) return `committed as ${shortSha(written.to)}`;
   const message = `round.docs changed ${written.outside.join(", ")}, outside review-line's after, which voids the review`;
   throw new Failure("docs", message, `review ${written.to} with teamgate review --as <seat>, and close again`);
 }
 
-async function writeDocs(closing: Closing, command: string, from: string): Promise<void> {
-  const { host, round } = closing;
-  const { scribe } = await authorsIn(host, round, await baseOf(host, round, from), from);
+async function writeDocs(close: CloseRun, command: string, from: string): Promise<void> {
+  const { host, round } = close;
+  const { signer } = await authorsIn(host, round, await baseOf(host, round, from), from);
   const to = await inScratch(host, from, async ({ worktree }) => {
     const { code, tail } = await host.machine.run(command, {
       cwd: worktree.root,
@@ -102,20 +106,20 @@ async function writeDocs(closing: Closing, command: string, from: string): Promi
       );
     const made = await host.git.commitAll(
       worktree.root,
-      signedMessage(`Update the docs for round ${round.start.round}`, scribe, host.rules),
+      signedMessage(`Update the docs for round ${round.start.round}`, signer, host.rules),
     );
     // The command may have committed by itself.
     return made ?? worktree.resolve("HEAD");
   });
   if (to === null || to === from) return;
-  const { before } = splitAtLine(await host.git.files(from, to), closingPolicies(host.settings.policies));
-  closing.round = await transact(host, (journal) => {
+  const { before } = splitAtLine(await host.git.files(from, to), closePolicies(host.settings.policies));
+  close.round = await transact(host, (journal) => {
     journal.add({ type: "docs.written", from, to, outside: before.map(({ path }) => path) });
     return lastRound(journal);
   });
 }
 
-export async function installStep({ host }: Closing, head: string, named: string | undefined): Promise<string> {
+export async function installStep({ host }: CloseRun, head: string, named: string | undefined): Promise<string> {
   const { round, policies } = host.settings;
   if (!round.install) return "nothing to run, as round.install is not set";
   const version = named ?? dig(parsedJson((await host.worktree.readAt(head, "package.json")) ?? ""), "version");

@@ -2,9 +2,9 @@ import { Failure } from "../../base/failure.js";
 import { notify } from "../checks/notify.js";
 import { exclusively, holding } from "../checks/slots.js";
 import { nowOf, type RoundHost } from "./round-host.js";
-import { keepTime } from "./rules/dispatch.js";
-import { addressed, Journal } from "./rules/journal.js";
-import { type Fact, type Reading, readRecord } from "./rules/record.js";
+import { applyTimers } from "./rules/dispatch.js";
+import { Journal, noticeText } from "./rules/journal.js";
+import { type NewEvent, type ParsedRecord, readRecord } from "./rules/record.js";
 import { foldRound, type Round } from "./rules/round.js";
 
 const FOLDER = "rounds";
@@ -26,7 +26,7 @@ export async function recordNumbers({ notes }: Reader): Promise<number[]> {
 export async function readNumbered(
   { notes }: Reader,
   number: number,
-): Promise<Reading & { text: string; path: string }> {
+): Promise<ParsedRecord & { text: string; path: string }> {
   const path = recordPath(number);
   const text = (await notes.read(path)) ?? "";
   return { ...readRecord(`${notes.dir}/${path}`, text), text, path };
@@ -50,22 +50,22 @@ export async function latestJournal(host: RoundHost): Promise<Journal> {
 export async function transact<T>(host: RoundHost, decide: (journal: Journal) => T | Promise<T>): Promise<T> {
   const [result, journal] = await write(host, async (draft) => {
     const decided = await decide(draft);
-    keepTime(draft, host.limits);
+    applyTimers(draft, host.limits);
     return decided;
   });
-  for (const event of journal.added) if (event.type === "told") host.say(addressed(event));
+  for (const event of journal.added) if (event.type === "told") host.say(noticeText(event));
   if (journal.unsent.size > 0) await deliver(host);
   return result;
 }
 
-export function record(host: RoundHost, ...facts: readonly Fact[]): Promise<void> {
+export function record(host: RoundHost, ...facts: readonly NewEvent[]): Promise<void> {
   return transact(host, (journal) => journal.add(...facts));
 }
 
 /** Keeps the timers, and takes the lock only when one of them is due. */
 export async function tick(host: RoundHost): Promise<Journal> {
   const journal = await latestJournal(host);
-  keepTime(journal, host.limits);
+  applyTimers(journal, host.limits);
   return journal.added.length + journal.unsent.size === 0 ? journal : transact(host, (kept) => kept);
 }
 
@@ -95,7 +95,7 @@ async function readLatest(host: Reader): ReturnType<typeof readNumbered> {
   return readNumbered(host, (await recordNumbers(host))[0] ?? 0);
 }
 
-function journalOf(host: RoundHost, { events }: Reading): Journal {
+function journalOf(host: RoundHost, { events }: ParsedRecord): Journal {
   const roles = new Map(host.rules.team.seats.map(({ name, role }) => [name, role]));
   return new Journal(events, nowOf(host), host.settings.gates.notify !== undefined, roles);
 }
@@ -123,9 +123,9 @@ async function deliver(host: RoundHost): Promise<void> {
     const lock = await host.locks.tryLock("round-notify");
     if (!lock) return;
     await holding(lock, async () => {
-      for (const told of (await nextUnsent()).values()) {
-        const ok = await notify(host, addressed(told));
-        await write(host, (journal) => journal.add({ type: "notified", key: told.key, ok }));
+      for (const notice of (await nextUnsent()).values()) {
+        const ok = await notify(host, noticeText(notice));
+        await write(host, (journal) => journal.add({ type: "notified", key: notice.key, ok }));
       }
     });
   }

@@ -7,7 +7,7 @@ import type { RoundHost } from "./round-host.js";
 import type { Round } from "./rules/round.js";
 
 /** Who gives a command about a marker. */
-export interface Decider {
+export interface MarkerActor {
   by: string;
   /** Every seat that it is given as: by TEAMGATE_SEAT, or by --by. None for a person. */
   seats: string[];
@@ -23,7 +23,7 @@ export async function markersOn(
   return (await openMarkers(host)).filter((marker) => [start.branch, ...branches].some((name) => blocks(marker, name)));
 }
 
-export function clearing({ name }: LocalMarker): string {
+export function howToClear({ name }: LocalMarker): string {
   return `once it is understood, the lead runs teamgate red clear ${shellWord(name)} --reason <text>`;
 }
 
@@ -35,7 +35,7 @@ export function isAdmitted({ admitted }: Round, seat: string, marker: LocalMarke
   );
 }
 
-export function requireLeadOrPerson({ start }: Round, { seats }: Decider): void {
+export function requireLeadOrPerson({ start }: Round, { seats }: MarkerActor): void {
   const other = seats.find((seat) => seat !== start.lead);
   if (other === undefined) return;
   const message = `${other} does not lead round ${start.round}, so it cannot clear a marker or admit a fix`;
@@ -46,11 +46,11 @@ export function requireLeadOrPerson({ start }: Round, { seats }: Decider): void 
 export async function admitFix(
   host: RoundHost,
   typed: string,
-  decider: Decider,
+  actor: MarkerActor,
   reason: string,
 ): Promise<{ branch: string; markers: string[] }> {
   const round = openRound(await latestJournal(host));
-  requireLeadOrPerson(round, decider);
+  requireLeadOrPerson(round, actor);
   const builders = [...round.seats.values()].filter(({ branch }) => branch !== null);
   const builder = builders.find(({ name, branch }) => branch === typed || name.toLowerCase() === typed.toLowerCase());
   if (!builder?.branch) {
@@ -60,6 +60,6 @@ export async function admitFix(
   const markers = (await markersOn(host, round, [builder.branch])).map(({ name, commit }) => ({ name, commit }));
   if (markers.length === 0)
     throw new Failure("no-marker", `no marker stops ${builder.branch}`, "run teamgate round integrate");
-  await record(host, { type: "fix.admitted", seat: builder.name, markers, by: decider.by, reason });
+  await record(host, { type: "fix.admitted", seat: builder.name, markers, by: actor.by, reason });
   return { branch: builder.branch, markers: markers.map(({ name }) => name) };
 }

@@ -10,7 +10,7 @@ import type { HostedCommit } from "../../ports/commit.js";
 import { trunkOf } from "../checks/branches.js";
 import { latestJournal, openRound, transact } from "./record.js";
 import { integrationTipOf, type RoundHost } from "./round-host.js";
-import { closingPolicies, scribeOf, subjectOf } from "./rules/review-rules.js";
+import { closePolicies, commitToReview, signerFor } from "./rules/review-rules.js";
 import type { Round } from "./rules/round.js";
 
 /** Where a commit left the default branch. It is pinned while frozen, as the close itself moves that branch. */
@@ -27,14 +27,14 @@ export async function authorsIn(
   round: Round,
   base: string,
   head: string,
-): Promise<{ authors: Authors; scribe: Seat }> {
+): Promise<{ authors: Authors; signer: Seat }> {
   const commits: HostedCommit[] = [];
   for await (const batch of host.history.commits([`${base}..${head}`])) {
     for (const commit of batch) commits.push({ ...commit, authorLogin: null, verifiedBy: null });
   }
   const withBody = (body: string): Authors => authorsOf({ body, opener: "?" }, commits, host.rules);
-  const scribe = scribeOf(round, withBody(""), host.rules);
-  return { authors: withBody(renderSignature(host.rules.bodies.template, scribe)), scribe };
+  const signer = signerFor(round, withBody(""), host.rules);
+  return { authors: withBody(renderSignature(host.rules.bodies.template, signer)), signer };
 }
 
 /** The round's whole change at `tip`, as the review gate's rules take it. */
@@ -44,9 +44,9 @@ export async function reviewContextOf(
   tip: string,
   named: string = tip,
 ): Promise<ReviewContext> {
-  const policies = closingPolicies(host.settings.policies);
+  const policies = closePolicies(host.settings.policies);
   const changeAt = async (commit: string): Promise<Change> => {
-    const head = subjectOf(round, commit);
+    const head = commitToReview(round, commit);
     return changeOf(head, "", await host.git.files(await baseOf(host, round, head), head), policies);
   };
   const change = await changeAt(tip);
@@ -68,7 +68,7 @@ export interface Unreadable {
 }
 
 /** Records a review, or an act on findings, and gives the scene that results. */
-export async function act(
+export async function recordReview(
   host: RoundHost,
   actor: Actor,
   command: ReviewCommand | Unreadable,

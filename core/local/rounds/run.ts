@@ -18,13 +18,13 @@ export async function runRound(host: RoundHost): Promise<void> {
   const over = new AbortController();
   const ended = AbortSignal.any([host.signal, over.signal]);
 
-  const every = async (intervalMs: number, chore: (round: Round) => Promise<void>): Promise<void> => {
+  const every = async (intervalMs: number, task: (round: Round) => Promise<void>): Promise<void> => {
     for (let lastFault = ""; !ended.aborted; ) {
       const due = nowOf(host) + Math.max(intervalMs, limits.poll);
       try {
         const round = lastRound(await latestJournal(host));
         if (round.closed || round.start.round !== start.round) return over.abort();
-        await chore(round);
+        await task(round);
         lastFault = "";
       } catch (error) {
         if (!ended.aborted && messageOf(error) !== lastFault) say(`warning: ${messageOf(error)}`);
@@ -39,18 +39,18 @@ export async function runRound(host: RoundHost): Promise<void> {
   if (!hasSuite) say("there is no hourly suite, as gates.suite is not set");
   await holding(lock, () =>
     Promise.all([
-      every(limits.poll, () => keepTimers(host)),
+      every(limits.poll, () => runTimers(host)),
       every(limits.batch, (round) => runBatch(host, round)),
       hasSuite && Number.isFinite(limits.hourly) && every(limits.hourly, (round) => runHourly(host, round)),
     ]),
   );
 }
 
-async function keepTimers(host: RoundHost): Promise<void> {
+async function runTimers(host: RoundHost): Promise<void> {
   const journal = await tick(host);
   const midnight = spanOfDay(dayOf(journal.now))?.from ?? 0;
   const yesterday = dayOf(midnight - 1);
-  const isDue = Date.parse(lastRound(journal).start.at) < midnight && !journal.hasTold(`report ${yesterday}`);
+  const isDue = Date.parse(lastRound(journal).start.at) < midnight && !journal.hasNotice(`report ${yesterday}`);
   if (isDue && host.settings.policies["daily-report"])
     await publishReport(host, yesterday, await dayReport(host, yesterday));
 }

@@ -6,13 +6,13 @@ import { inTurn } from "../checks/slots.js";
 import { detailsOf } from "./items.js";
 import { lastRound, latestJournal, openRound, record, tick, transact } from "./record.js";
 import { type RoundHost, tipOfBranch } from "./round-host.js";
+import { builds, requireSeat } from "./rules/choose-seats.js";
 import { type Caller, finishHeld, heldBy, release, takeNext } from "./rules/dispatch.js";
 import type { Journal } from "./rules/journal.js";
 import { itemsOf, type Round, type SeatState } from "./rules/round.js";
-import { builds, requireSeat } from "./rules/staffing.js";
 import { memberOf } from "./start.js";
 
-export interface Asking {
+export interface NextOptions {
   seat: string;
   mine?: boolean;
   release?: boolean;
@@ -20,17 +20,17 @@ export interface Asking {
 }
 
 /** With `wait` it goes on asking until there is an item, or the round closes. */
-export async function next(host: RoundHost, asking: Asking): Promise<NextReport> {
-  const seat = await seatIn(host, asking.seat, !asking.mine && !asking.release);
+export async function next(host: RoundHost, options: NextOptions): Promise<NextReport> {
+  const seat = await seatIn(host, options.seat, !options.mine && !options.release);
   const answer = (round: Round, id: string | null): NextReport => {
     const item = id === null ? undefined : round.items.get(id);
     return { seat, item: id, ...(item && detailsOf(item)) };
   };
-  if (asking.mine) {
+  if (options.mine) {
     const round = lastRound(await tick(host));
     return described(host, answer(round, heldBy(round, seat)));
   }
-  if (asking.release)
+  if (options.release)
     return { seat, item: await transact(host, (journal) => release(journal, openRound(journal), seat)) };
   for (;;) {
     const { taken, held, worktree, isOver } = await asSeat(host, seat, (journal, round, caller) => ({
@@ -43,7 +43,7 @@ export async function next(host: RoundHost, asking: Asking): Promise<NextReport>
     const others = held.filter((id) => id !== item).join(", ");
     const then = worktree ? `commit in ${worktree}` : `when it is finished, run teamgate seat ${shellWord(seat)} done`;
     if (item !== null) host.say(`${seat} takes item ${item}${others && `, and still holds ${others}`}; ${then}`);
-    if (item !== null || isOver || !asking.wait) return described(host, taken);
+    if (item !== null || isOver || !options.wait) return described(host, taken);
     await host.machine.sleep(host.limits.poll, host.signal);
     stopIfAborted(host.signal);
   }

@@ -5,19 +5,19 @@ import { stopIfAborted } from "../checks/local-context.js";
 import { inTurn } from "../checks/slots.js";
 import { record, recordNumbers, tick } from "./record.js";
 import { nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
+import { chooseSeats, type SeatOptions, slugOf } from "./rules/choose-seats.js";
 import type { Member } from "./rules/record.js";
-import { type Staffing, slugOf, staffOf } from "./rules/staffing.js";
 
 const RESERVED = /^(main|teamgate|teamgate\/(ledger|round-\d+)(\/.*)?)$/i;
 
-export interface Opening extends Staffing {
+export interface StartOptions extends SeatOptions {
   branch: string;
   items?: readonly string[];
 }
 
 /** The record is written last, and a start that was killed before that can simply be run again. */
-export function startRound(host: RoundHost, opening: Opening): Promise<void> {
-  const { seats, builders, integrator, lead } = staffOf(host.rules.team, opening);
+export function startRound(host: RoundHost, options: StartOptions): Promise<void> {
+  const { seats, builders, integrator, lead } = chooseSeats(host.rules.team, options);
   return inTurn(host, ["round-start"], async () => {
     const began = nowOf(host);
     const { round: last } = await tick(host);
@@ -26,7 +26,7 @@ export function startRound(host: RoundHost, opening: Opening): Promise<void> {
       throw new Failure("already-open", `round ${last.start.round} is still open, on ${last.start.branch}`, repair);
     }
     const round = ((await recordNumbers(host))[0] ?? 0) + 1;
-    const branch = branchOf(opening.branch, "").name;
+    const branch = branchOf(options.branch, "").name;
     const commit = await integrationTip(host, branch);
     const members: Member[] = [];
     for (const name of seats) members.push(await memberOf(host, { round, commit }, name, builders.includes(name)));
@@ -42,7 +42,7 @@ export function startRound(host: RoundHost, opening: Opening): Promise<void> {
         integrator,
         lead,
         seats: members,
-        items: [...new Set(opening.items)],
+        items: [...new Set(options.items)],
       },
       { type: "timed", name: "start", subject: branch, ms: nowOf(host) - began, budget_ms: null },
     );

@@ -7,7 +7,7 @@ import { detailsOf } from "./items.js";
 import { lastRound, recordPath, tick } from "./record.js";
 import type { RoundHost } from "./round-host.js";
 import { shownState } from "./rules/liveness.js";
-import { standingOf } from "./rules/review-rules.js";
+import { findingState } from "./rules/review-rules.js";
 import type { Round } from "./rules/round.js";
 
 export async function roundStatus(host: RoundHost): Promise<RoundStatus> {
@@ -66,6 +66,6 @@ async function findingsIn(host: RoundHost, round: Round): Promise<RoundStatus["f
     id: finding.id,
     title: finding.title,
     severity: finding.severity,
-    state: standingOf(finding),
+    state: findingState(finding),
   }));
 }

@@ -2,12 +2,12 @@ import { Failure } from "../../base/failure.js";
 import type { Host } from "../../context/host.js";
 import { openRepoContext, type RepoContext } from "../../context/repo-context.js";
 import type { Administration } from "./github/ports.js";
-import type { Pin } from "./rules/rulesets.js";
+import type { Poster } from "./rules/rulesets.js";
 
 const ACTIONS_SLUG = "github-actions";
 
 /** Who posts the gates, as the user said it. `app` is a slug or an id. */
-export interface NamedHost {
+export interface PosterOptions {
   app?: string;
   action?: boolean;
 }
@@ -24,11 +24,11 @@ export async function adoptedContext(host: Host): Promise<RepoContext> {
 }
 
 /** The named host, else the one that the gates are `pinnedTo` already. */
-export async function findPin(
+export async function findPoster(
   admin: Administration,
-  { app, action }: NamedHost,
+  { app, action }: PosterOptions,
   pinnedTo: number | null,
-): Promise<Pin | null> {
+): Promise<Poster | null> {
   const named = action ? ACTIONS_SLUG : (app ?? pinnedTo?.toString());
   if (named === undefined) return null;
   // GitHub Actions has another id on each Enterprise Server.

@@ -7,7 +7,7 @@ import { isOwner } from "../../policy/commenter.js";
 import { SETTINGS_PATH } from "../../policy/policy.js";
 import { isObserved } from "../../verdict/observed.js";
 import { GATES } from "../../verdict/verdict.js";
-import { findPin, type NamedHost } from "./adopted-context.js";
+import { findPoster, type PosterOptions } from "./adopted-context.js";
 import { diagnoseSuites } from "./diagnose-suites.js";
 import type { Activity, Administration } from "./github/ports.js";
 import { mergedWorkflows } from "./merged-workflows.js";
@@ -33,45 +33,45 @@ import {
   AS_ADMIN,
   type Diagnosis,
   INSTALL_IT,
-  NAME_THE_HOST,
+  NAME_THE_POSTER,
   notInstalled,
   orFine,
   problem,
   unchecked,
 } from "./rules/diagnosis.js";
-import { type Pin, pinnedId } from "./rules/rulesets.js";
+import { type Poster, pinnedId } from "./rules/rulesets.js";
 import type { Workflow } from "./rules/workflows.js";
 
-export interface Examination {
+export interface DoctorContext {
   context: RepoContext;
   admin: Administration;
   activity: Activity;
-  host: NamedHost;
+  host: PosterOptions;
   /** What this release needs of the App, and of the Action's workflow. */
   wanted: { app: Grants; workflow: Workflow };
 }
 
 /** Looks for everything that would let work round the gates, or keep them from reporting. Writes nothing. */
-export async function diagnose(examination: Examination): Promise<Diagnosis[]> {
-  const { context, admin, activity, host } = examination;
+export async function diagnose(doctor: DoctorContext): Promise<Diagnosis[]> {
+  const { context, admin, activity, host } = doctor;
   const protections: Protection[] = [];
   for (const branch of await integrationBranches(context)) {
     if (await context.tipOf(branch))
       protections.push({ branch, rulesets: await admin.rulesetsOn(branch), classic: await admin.classicOn(branch) });
   }
   const branches = protections.map(({ branch }) => branch);
-  const pin = await findPin(admin, host, pinnedId(protections.flatMap(requiredOn)));
+  const poster = await findPoster(admin, host, pinnedId(protections.flatMap(requiredOn)));
   const enforced = GATES.filter((gate) => !isObserved(context.policy, gate));
   const nowhere = problem("gate-required", "no branch matches integration", `correct integration in ${SETTINGS_PATH}`);
   return [
     ...(branches.length === 0 ? [nowhere] : []),
     ...(await diagnoseObserved(context)),
     ...protections.flatMap((protection) => [
-      ...diagnoseGates(protection, pin, enforced),
+      ...diagnoseGates(protection, poster, enforced),
       ...diagnoseBypass(protection),
     ]),
-    ...diagnoseLedger(await admin.rulesetsOn(LEDGER_BRANCH), pin, enforced),
-    ...(await diagnoseAccess(examination, pin, branches)),
+    ...diagnoseLedger(await admin.rulesetsOn(LEDGER_BRANCH), poster, enforced),
+    ...(await diagnoseAccess(doctor, poster, branches)),
     ...(await diagnoseSuites(context, activity, branches)),
     ...diagnoseReviewers(context.policy),
     ...diagnoseTrust(context.policy),
@@ -81,16 +81,16 @@ export async function diagnose(examination: Examination): Promise<Diagnosis[]> {
 }
 
 async function diagnoseAccess(
-  { context, admin, wanted }: Examination,
-  pin: Pin | null,
+  { context, admin, wanted }: DoctorContext,
+  poster: Poster | null,
   branches: string[],
 ): Promise<Diagnosis[]> {
   const neither = (why: string, repair: string): Diagnosis[] => [
     unchecked("permissions", why, repair),
     unchecked("events", why, repair),
   ];
-  if (!pin) return neither("it is not known who posts the gates", NAME_THE_HOST);
-  if (pin.kind === "action") {
+  if (!poster) return neither("it is not known who posts the gates", NAME_THE_POSTER);
+  if (poster.kind === "action") {
     const workflows = await mergedWorkflows(context);
     if (!workflows)
       return neither(
@@ -103,8 +103,8 @@ async function diagnoseAccess(
 
   const installations = await admin.installations();
   if (installations) {
-    const installed = installations.find(({ id }) => id === pin.id);
-    if (!installed) return [problem("permissions", notInstalled(pin), INSTALL_IT)];
+    const installed = installations.find(({ id }) => id === poster.id);
+    if (!installed) return [problem("permissions", notInstalled(poster), INSTALL_IT)];
     return orFine(
       diagnoseGrants(installed, wanted.app),
       "permissions",
@@ -112,7 +112,7 @@ async function diagnoseAccess(
     );
   }
   // What an App asks for is the most that an installation can have granted.
-  const registered = pin.slug ? await admin.app(pin.slug) : null;
+  const registered = poster.slug ? await admin.app(poster.slug) : null;
   const repair =
     "run this with the token of one of the organization's owners, or compare the installation's page with app.yml";
   return [

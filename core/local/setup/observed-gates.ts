@@ -7,12 +7,12 @@ import { SETTINGS_PATH } from "../../policy/policy.js";
 import { isObserved, wouldBeIn } from "../../verdict/observed.js";
 import { checkName, GATES, type Gate } from "../../verdict/verdict.js";
 import { type Diagnosis, warning } from "./rules/diagnosis.js";
-import type { Pin } from "./rules/rulesets.js";
+import type { Poster } from "./rules/rulesets.js";
 
 const PULLS_NAMED = 10;
 
 /** A required gate that passes everything would only look like protection. Nor may a pass from that time remain. */
-export async function requireEnforced(context: RepoContext, pin: Pin, gates: readonly Gate[]): Promise<void> {
+export async function requireEnforced(context: RepoContext, poster: Poster, gates: readonly Gate[]): Promise<void> {
   const observed = gates.filter((gate) => isObserved(context.policy, gate));
   if (observed.length > 0) {
     const enforced = gates.filter((gate) => !observed.includes(gate));
@@ -21,11 +21,11 @@ export async function requireEnforced(context: RepoContext, pin: Pin, gates: rea
     throw new Failure("observed", observedText(observed), repair);
   }
 
-  const stale = await pullsShowingObserved(context, pin, gates);
+  const stale = await pullsShowingObserved(context, poster, gates);
   if (stale.length === 0) return;
   const numbers = stale.slice(0, PULLS_NAMED).map((number) => `#${number}`);
   const named = [...numbers, ...(stale.length > PULLS_NAMED ? ["and more"] : [])].join(", ");
-  const wait = pin.kind === "app" ? "wait for the App to judge them again" : "run the Teamgate workflow by hand";
+  const wait = poster.kind === "app" ? "wait for the App to judge them again" : "run the Teamgate workflow by hand";
   throw new Failure(
     "stale",
     `an "Observing:" pass is still shown on ${counted(stale.length, "open pull request")}, which could merge on it: ${named}`,
@@ -58,10 +58,10 @@ async function howToEnforce(context: RepoContext, gates: readonly Gate[]): Promi
   return `change the setting at ${where} to ${setting}, merge that`;
 }
 
-async function pullsShowingObserved({ repo }: RepoContext, pin: Pin, gates: readonly Gate[]): Promise<number[]> {
+async function pullsShowingObserved({ repo }: RepoContext, poster: Poster, gates: readonly Gate[]): Promise<number[]> {
   const found = await inParallel(await repo.pulls.open(), async ({ number, head }) => {
     // Where the App has posted a check run, a status that the Action left under that name does not count.
-    const runs = pin.kind === "app" ? await repo.results.checkRuns(head.sha, pin.id) : [];
+    const runs = poster.kind === "app" ? await repo.results.checkRuns(head.sha, poster.id) : [];
     const posted = [...runs, ...(await repo.results.statuses(head.sha))];
     const titles = gates.map((gate) => posted.find(({ name }) => name === checkName(gate))?.description ?? "");
     return titles.some(wouldBeIn) ? [number] : [];

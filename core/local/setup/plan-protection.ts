@@ -1,17 +1,17 @@
 import { Failure } from "../../base/failure.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import type { Gate } from "../../verdict/verdict.js";
-import { findPin, type NamedHost } from "./adopted-context.js";
+import { findPoster, type PosterOptions } from "./adopted-context.js";
 import type { Administration } from "./github/ports.js";
 import { mergedWorkflows } from "./merged-workflows.js";
 import { requireEnforced } from "./observed-gates.js";
-import { INSTALL_IT, NAME_THE_HOST, notInstalled } from "./rules/diagnosis.js";
+import { INSTALL_IT, NAME_THE_POSTER, notInstalled } from "./rules/diagnosis.js";
 import { planGates, planLedger, type RulesetPlan } from "./rules/ruleset-plans.js";
-import { checksIn, GATES_RULESET, LEDGER_RULESET, type Pin, pinnedId, type Ruleset } from "./rules/rulesets.js";
+import { checksIn, GATES_RULESET, LEDGER_RULESET, type Poster, pinnedId, type Ruleset } from "./rules/rulesets.js";
 import { wrongSourceIn } from "./rules/source.js";
 
 export interface ProtectionPlan {
-  pin: Pin;
+  poster: Poster;
   /** In the order they are saved. The gates' comes last, as it records which App the ledger's must stop exempting. */
   rulesets: RulesetPlan[];
   notes: string[];
@@ -31,37 +31,37 @@ export async function ownRulesets(admin: Administration): Promise<{ gatesNow?: R
 export async function planProtection(
   context: RepoContext,
   admin: Administration,
-  host: NamedHost,
+  host: PosterOptions,
   gates: readonly Gate[],
 ): Promise<ProtectionPlan> {
   const { gatesNow, ledgerNow } = await ownRulesets(admin);
   const formerId = pinnedId(checksIn(gatesNow?.rules ?? []));
-  const pin = await findPin(admin, host, formerId);
-  if (!pin) throw new Failure("invocation", "it is not known who posts the gates", NAME_THE_HOST);
+  const poster = await findPoster(admin, host, formerId);
+  if (!poster) throw new Failure("invocation", "it is not known who posts the gates", NAME_THE_POSTER);
   // Gates that are pinned to an absent App would stop every merge.
-  if (pin.kind === "app" && (await admin.installations())?.every(({ id }) => id !== pin.id))
-    throw new Failure("app", notInstalled(pin), INSTALL_IT);
+  if (poster.kind === "app" && (await admin.installations())?.every(({ id }) => id !== poster.id))
+    throw new Failure("app", notInstalled(poster), INSTALL_IT);
 
-  const workflows = pin.kind === "action" ? await mergedWorkflows(context) : null;
+  const workflows = poster.kind === "action" ? await mergedWorkflows(context) : null;
   const misdirected = workflows?.find(({ postsGates, wrongSource }) => postsGates && wrongSource);
   if (misdirected?.wrongSource) {
     const { message, repair } = wrongSourceIn(misdirected.path, misdirected.wrongSource);
     throw new Failure("workflow", message, repair);
   }
-  await requireEnforced(context, pin, gates);
+  await requireEnforced(context, poster, gates);
   const isIdle = workflows?.every(({ postsGates }) => !postsGates);
   const idle =
     "no workflow on the default branch posts the gates, and nothing can merge until one does; teamgate init --workflow writes it";
   return {
-    pin,
+    poster,
     rulesets: [
-      planLedger(ledgerNow, pin, formerId),
-      planGates(gatesNow, pin, gates, context.policy.settings.integration),
+      planLedger(ledgerNow, poster, formerId),
+      planGates(gatesNow, poster, gates, context.policy.settings.integration),
     ],
     notes: [
       ...(isIdle ? [idle] : []),
       ...(gatesNow ? [] : ["required gates also refuse direct pushes, an admin's and a release job's included"]),
-      ...(pin.kind === "action"
+      ...(poster.kind === "action"
         ? ["with the Action alone, anyone with write access can add to the ledger, and any workflow can post a gate"]
         : []),
     ],

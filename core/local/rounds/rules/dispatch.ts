@@ -11,13 +11,13 @@ export interface Caller {
 }
 
 /** Does what time alone has made due. Every command ends with this, so it may run at any moment, and twice. */
-export function keepTime(journal: Journal, limits: Limits): void {
+export function applyTimers(journal: Journal, limits: Limits): void {
   const { round } = journal;
   if (!round || round.closed) return;
   // First, as a seat that has lost its item is no longer blind.
   watchSeats(journal, round, limits);
   if (!takesWork(round)) return;
-  chaseDispatches(journal, round, limits);
+  retryDispatches(journal, round, limits);
   dispatchWaiting(journal, round, limits);
 }
 
@@ -41,7 +41,7 @@ export function takeNext(journal: Journal, round: Round, { seat, commit }: Calle
   const item = interrupted ?? (takesWork(round) ? itemFor(journal, round, seat, limits) : undefined);
   if (!item) return nothingFor(journal, round, seat, limits);
 
-  if (item.progress.state === "waiting" && item.passedBy.length > 0) {
+  if (item.progress.state === "waiting" && item.skippedBy.length > 0) {
     journal.add({ type: "item.dispatched", item: item.id, seat: name, attempt: 1 });
   }
   journal.add(
@@ -79,9 +79,9 @@ function hasNewWork({ progress }: Item, commit: string | null): boolean {
 function itemFor(journal: Journal, round: Round, seat: RoundSeat, limits: Limits): Item | undefined {
   const [offered] = itemsOf(round, seat.name, "dispatched");
   if (offered) return offered;
-  chaseDispatches(journal, round, limits);
+  retryDispatches(journal, round, limits);
   const waiting = waitingFor(journal, round, seat);
-  const fresh = waiting.find(({ passedBy }) => !passedBy.includes(seat.name));
+  const fresh = waiting.find(({ skippedBy }) => !skippedBy.includes(seat.name));
   return fresh ?? waiting[0] ?? reclaimFor(journal, round, seat, limits);
 }
 
@@ -90,13 +90,13 @@ function reclaimFor(journal: Journal, round: Round, seat: RoundSeat, limits: Lim
   for (const holder of round.seats.values()) {
     if (holder === seat || !isSilentHolder(round, holder, journal.now, limits)) continue;
     const item = itemsOf(round, holder.name, "assigned").find(
-      (held) => mayTake(journal, seat, held) && !held.passedBy.includes(seat.name),
+      (held) => mayTake(journal, seat, held) && !held.skippedBy.includes(seat.name),
     );
     if (!item) continue;
     watchSeats(journal, round, limits);
     journal.add({ type: "item.reclaimed", item: item.id, seat: holder.name });
     journal.tell({
-      key: `reclaimed ${JSON.stringify([item.id, item.passedBy.length])}`,
+      key: `reclaimed ${JSON.stringify([item.id, item.skippedBy.length])}`,
       kind: "dispatch",
       to: "seat",
       seat: holder.name,
@@ -124,7 +124,7 @@ function nothingFor(journal: Journal, round: Round, seat: RoundSeat, { seatIdle 
   return null;
 }
 
-function chaseDispatches(journal: Journal, round: Round, { ack }: Limits): void {
+function retryDispatches(journal: Journal, round: Round, { ack }: Limits): void {
   for (const item of round.items.values()) {
     const { progress } = item;
     if (progress.state !== "dispatched" || journal.now - progress.at < ack) continue;
@@ -140,7 +140,7 @@ function dispatchWaiting(journal: Journal, round: Round, limits: Limits): void {
     const isAway = ["blocked", "held", "unreachable"].includes(stateOf(seat, journal.now, limits));
     if (isSilent || isBusy || isAway) continue;
     const item =
-      waitingFor(journal, round, seat).find(({ passedBy }) => !passedBy.includes(name)) ??
+      waitingFor(journal, round, seat).find(({ skippedBy }) => !skippedBy.includes(name)) ??
       reclaimFor(journal, round, seat, limits);
     if (item) dispatch(journal, item, name, 1);
   }

@@ -1,7 +1,7 @@
-import { type Fact, type RoundEvent, type Told, withHeader } from "./record.js";
-import { applied, type Round } from "./round.js";
+import { type NewEvent, type RoundEvent, type Told, withHeader } from "./record.js";
+import { applyEvent, type Round } from "./round.js";
 
-export type Telling = Pick<Told, "key" | "kind" | "to" | "seat" | "message">;
+export type Notice = Pick<Told, "key" | "kind" | "to" | "seat" | "message">;
 
 /** The latest record at one moment, and what is being added to it. Each addition shows in `round` at once. */
 export class Journal {
@@ -9,7 +9,7 @@ export class Journal {
   readonly added: RoundEvent[] = [];
   /** Tellings that the notify command has yet to get. */
   readonly unsent = new Map<string, Told>();
-  private readonly told = new Set<string>();
+  private readonly noticeKeys = new Set<string>();
 
   constructor(
     events: readonly RoundEvent[],
@@ -21,7 +21,7 @@ export class Journal {
     for (const event of events) this.apply(event);
   }
 
-  add(...facts: readonly Fact[]): void {
+  add(...facts: readonly NewEvent[]): void {
     for (const fact of facts) {
       const event = withHeader(fact, this.now);
       this.added.push(event);
@@ -29,24 +29,24 @@ export class Journal {
     }
   }
 
-  hasTold(key: string): boolean {
-    return this.told.has(key);
+  hasNotice(key: string): boolean {
+    return this.noticeKeys.has(key);
   }
 
   /** Does nothing under a key that was told before. */
-  tell(telling: Telling): void {
-    if (!this.hasTold(telling.key)) this.add({ type: "told", ...telling, notify: this.notifies });
+  tell(notice: Notice): void {
+    if (!this.hasNotice(notice.key)) this.add({ type: "told", ...notice, notify: this.notifies });
   }
 
   private apply(event: RoundEvent): void {
-    this.round = applied(this.round, event);
+    this.round = applyEvent(this.round, event);
     if (event.type === "notified") this.unsent.delete(event.key);
     if (event.type !== "told") return;
-    this.told.add(event.key);
+    this.noticeKeys.add(event.key);
     if (event.notify) this.unsent.set(event.key, event);
   }
 }
 
-export function addressed({ to, seat, message }: Pick<Told, "to" | "seat" | "message">): string {
+export function noticeText({ to, seat, message }: Pick<Told, "to" | "seat" | "message">): string {
   return `to ${to === "seat" ? seat : `the ${to}${seat ? ` (${seat})` : ""}`}: ${message}`;
 }

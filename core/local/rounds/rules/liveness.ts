@@ -26,8 +26,8 @@ export function shownState(round: Round, seat: RoundSeat, now: number, limits: L
 /** A seat that said it was working counts as working until it says otherwise, or goes blind. */
 export function workingSpans({ seats }: Round, { seatIdle, unknown }: Limits): Span[] {
   const spanOf = ({ state, at }: Report, index: number, reports: Report[]): Span[] => {
-    const blindAt = at + seatIdle + unknown;
-    return state === "working" ? [{ from: at, to: Math.min(blindAt, reports[index + 1]?.at ?? blindAt) }] : [];
+    const expiresAt = at + seatIdle + unknown;
+    return state === "working" ? [{ from: at, to: Math.min(expiresAt, reports[index + 1]?.at ?? expiresAt) }] : [];
   };
   return [...seats.values()].flatMap(({ reports }) => reports.flatMap(spanOf));
 }

@@ -11,16 +11,16 @@ const SINCE_FORMAT_2: readonly RoundEvent["type"][] = ["item.added", "item.retur
 
 type WithoutHeader<Event> = Event extends unknown ? Omit<Event, "v" | "at"> : never;
 /** An event before it is given its time. */
-export type Fact = WithoutHeader<RoundEvent>;
+export type NewEvent = WithoutHeader<RoundEvent>;
 
-export interface Reading {
+export interface ParsedRecord {
   events: RoundEvent[];
   /** The text without a last line that a kill cut short, ready to be added to. */
   whole: string;
 }
 
 /** Only the last line can be torn. Skipping any other could hide a finding or give an item out twice. */
-export function readRecord(path: string, text: string): Reading {
+export function readRecord(path: string, text: string): ParsedRecord {
   const cut = text.lastIndexOf("\n") + 1;
   const whole = parsedJson(text.slice(cut)) === undefined ? text.slice(0, cut) : `${text}\n`;
   const events = whole.split("\n").flatMap((line, index) => {
@@ -34,7 +34,7 @@ export function readRecord(path: string, text: string): Reading {
   return { events, whole };
 }
 
-export function withHeader(fact: Fact, now: number): RoundEvent {
+export function withHeader(fact: NewEvent, now: number): RoundEvent {
   const event = { v: SINCE_FORMAT_2.includes(fact.type) ? 2 : 1, at: new Date(now).toISOString(), ...fact };
   // A line that could not be read back would stop the whole round.
   if (!isEvent(event)) throw new RangeError(`a ${fact.type} event does not fit the record's schema`);

@@ -1,5 +1,5 @@
 import type { RoundReport } from "../../../../schema/generated/reports/round-report.js";
-import { checksIn } from "./holds.js";
+import { checksIn } from "./check-costs.js";
 import type { Limits } from "./limits.js";
 import { workingSpans } from "./liveness.js";
 import type { RoundEvent } from "./record.js";

@@ -8,13 +8,13 @@ import type { Policy } from "../../../policy/policy.js";
 import { loginOf, type Policies, withOneReview } from "../../../policy/settings.js";
 import type { Seat } from "../../../policy/team.js";
 import { renderSignature } from "../../../policy/template.js";
+import { requireSeat } from "./choose-seats.js";
 import type { Round } from "./round.js";
-import { requireSeat } from "./staffing.js";
 
 const AFTER = ["docs/**", "CHANGELOG*"];
 
 /** The review policies as a close applies them. */
-export function closingPolicies(policies: Policies): Policies {
+export function closePolicies(policies: Policies): Policies {
   const after = policies["review-line"].after ?? AFTER;
   return { ...withOneReview(policies), "review-line": { after } };
 }
@@ -24,7 +24,7 @@ export function isDefaultLine(policies: Policies): boolean {
 }
 
 /** The commit that reviews and the suite answer for. A docs step that stayed behind the line reopens nothing. */
-export function subjectOf({ docs }: Round, commit: string): string {
+export function commitToReview({ docs }: Round, commit: string): string {
   return docs?.to === commit && docs.outside.length === 0 ? docs.from : commit;
 }
 
@@ -46,12 +46,12 @@ export function localActor(name: string, policy: Policy): Actor {
  * Who signs the docs commit and the pull request's body. Signing makes a seat an author, which could void
  * a review by that seat or its lab, so it is one that is an author already where there is any.
  */
-export function scribeOf({ start }: Round, { seats }: Authors, { team }: Policy): Seat {
+export function signerFor({ start }: Round, { seats }: Authors, { team }: Policy): Seat {
   const [first = start.integrator] = seats.has(start.integrator.toLowerCase()) ? [] : seats;
   return requireSeat(team, first);
 }
 
-export function standingOf({
+export function findingState({
   closure,
   acceptance,
   deferred,

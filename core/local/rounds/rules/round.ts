@@ -40,7 +40,7 @@ export interface Item {
   role: string | null;
   progress: Progress;
   /** Seats that missed it, gave it back or lost it. */
-  passedBy: string[];
+  skippedBy: string[];
   /** Set while its builder has to repair what a batch rejected. A merge of the branch restores `before`. */
   returned: { why: string; at: number; before: Progress } | null;
   /** It is done, and its work is on the integration branch. */
@@ -65,12 +65,12 @@ const WAITING: Progress = { state: "waiting", seat: null };
 
 /** Null for events from before the first round. */
 export function foldRound(events: readonly RoundEvent[]): Round | null {
-  return events.reduce(applied, null);
+  return events.reduce(applyEvent, null);
 }
 
 /** Changes the round in place. */
-export function applied(round: Round | null, event: RoundEvent): Round | null {
-  if (event.type === "round.started") return begun(event);
+export function applyEvent(round: Round | null, event: RoundEvent): Round | null {
+  if (event.type === "round.started") return newRound(event);
   if (!round) return null;
   const at = Date.parse(event.at);
   if ("item" in event) moveItem(round, event, at);
@@ -82,10 +82,10 @@ export function applied(round: Round | null, event: RoundEvent): Round | null {
       round.admitted = event;
       break;
     case "seat.borrowed":
-      round.seats.set(event.member.name, seated(event.member, at));
+      round.seats.set(event.member.name, newSeat(event.member, at));
       break;
     case "seat.reported":
-      hear(round, event.seat, { state: event.state, at });
+      addReport(round, event.seat, { state: event.state, at });
       break;
     case "batch.ended":
       for (const result of event.results) {
@@ -122,10 +122,10 @@ export function itemsOf(round: Round, seat: string, state: Progress["state"]): I
   return [...round.items.values()].filter(({ progress }) => progress.seat === seat && progress.state === state);
 }
 
-function begun(start: RoundStarted): Round {
+function newRound(start: RoundStarted): Round {
   return {
     start,
-    seats: new Map(start.seats.map((member) => [member.name, seated(member, Date.parse(start.at))])),
+    seats: new Map(start.seats.map((member) => [member.name, newSeat(member, Date.parse(start.at))])),
     items: new Map(start.items.map((id) => [id, newItem(id, null, null)])),
     reviews: [],
     admitted: null,
@@ -137,7 +137,7 @@ function begun(start: RoundStarted): Round {
 }
 
 function newItem(id: string, text: string | null, role: string | null): Item {
-  return { id, text, role, progress: WAITING, passedBy: [], returned: null, isMerged: false };
+  return { id, text, role, progress: WAITING, skippedBy: [], returned: null, isMerged: false };
 }
 
 function noteMerge(round: Round, seat: string): void {
@@ -150,11 +150,11 @@ function noteMerge(round: Round, seat: string): void {
   }
 }
 
-function seated(member: Member, joinedAt: number): RoundSeat {
+function newSeat(member: Member, joinedAt: number): RoundSeat {
   return { ...member, joinedAt, reports: [], isSilent: false, lastBatch: null };
 }
 
-function hear(round: Round, name: string, report: Report): void {
+function addReport(round: Round, name: string, report: Report): void {
   const seat = round.seats.get(name);
   if (!seat) return;
   seat.reports.push(report);
@@ -174,7 +174,7 @@ function moveItem(round: Round, event: Extract<RoundEvent, { item: string }>, at
     item.progress = { state: event.type === "item.done" ? "done" : "assigned", seat: seat.name, commit: event.commit };
   } else {
     item.progress = WAITING;
-    item.passedBy.push(seat.name);
+    item.skippedBy.push(seat.name);
     seat.isSilent ||= event.type !== "item.released";
   }
 }

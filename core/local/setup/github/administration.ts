@@ -1,6 +1,6 @@
 import type { Api } from "../../../adapters/github/api.js";
 import { orElse } from "../../../adapters/github/client.js";
-import type { Binding } from "../rules/diagnose-protection.js";
+import type { BranchRuleset } from "../rules/diagnose-protection.js";
 import type { Rule, Ruleset } from "../rules/rulesets.js";
 import type { Administration } from "./ports.js";
 
@@ -55,7 +55,7 @@ export function administrationOf(api: Api): Administration {
           context,
           ...(pinned(context) > 0 && { integration_id: pinned(context) }),
         })),
-        bindsAdmins: level ? level === "everyone" : null,
+        enforceAdmins: level ? level === "everyone" : null,
       };
     },
 
@@ -104,7 +104,7 @@ function rulesetOf(api: Api, id: number): Promise<Ruleset> {
   );
 }
 
-async function rulesetsOn(api: Api, branch: string): Promise<Binding[]> {
+async function rulesetsOn(api: Api, branch: string): Promise<BranchRuleset[]> {
   const rules = await api.pages(
     `rules with sources ${branch}`,
     (where) => api.rest.repos.getBranchRules({ ...where, branch }),

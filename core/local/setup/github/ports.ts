@@ -1,6 +1,6 @@
 import type { HostedCommit } from "../../../ports/commit.js";
 import type { Grants } from "../rules/diagnose-access.js";
-import type { Binding, Classic } from "../rules/diagnose-protection.js";
+import type { BranchRuleset, ClassicProtection } from "../rules/diagnose-protection.js";
 import type { Squash } from "../rules/diagnose-team.js";
 import type { Ruleset } from "../rules/rulesets.js";
 
@@ -16,8 +16,8 @@ export interface Administration {
   saveRuleset(ruleset: Ruleset): Promise<void>;
   deleteRuleset(ruleset: Ruleset): Promise<void>;
   /** The active rulesets on a branch, which need not exist. The organization's are among them. */
-  rulesetsOn(branch: string): Promise<Binding[] | null>;
-  classicOn(branch: string): Promise<Classic | null>;
+  rulesetsOn(branch: string): Promise<BranchRuleset[] | null>;
+  classicOn(branch: string): Promise<ClassicProtection | null>;
   /** An App with what it asks for. */
   app(slug: string): Promise<App | null>;
   /** The Apps at work in the repository's organization, with what each was granted. */

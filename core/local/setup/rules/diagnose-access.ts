@@ -63,7 +63,7 @@ export function diagnoseWorkflows(all: readonly Workflow[], needs: WorkflowNeeds
           "run teamgate init --workflow",
         ),
       ];
-  const events = unheard(own, all, needs).map((what) =>
+  const events = missingTriggers(own, all, needs).map((what) =>
     problem("events", `${path} does not run on ${what}`, `add it under on: in ${path}`),
   );
   const sources = all.flatMap(({ path, wrongSource }) => (wrongSource ? [wrongSourceIn(path, wrongSource)] : []));
@@ -88,7 +88,11 @@ function diagnosePermissions({ path, permissions }: Workflow, wanted: Workflow):
   return orFine(found, "permissions", `${path} has every permission that Teamgate needs`);
 }
 
-function unheard(own: Workflow, all: readonly Workflow[], { wanted, branches, suites }: WorkflowNeeds): string[] {
+function missingTriggers(
+  own: Workflow,
+  all: readonly Workflow[],
+  { wanted, branches, suites }: WorkflowNeeds,
+): string[] {
   const types = [...wanted.events.keys()].flatMap((event) => {
     if (!own.events.has(event)) return [event];
     const heard = filterOf(own, event, "types") ?? (event === "pull_request" ? USUAL_PULL_TYPES : null);

@@ -1,32 +1,32 @@
 import { LEDGER_BRANCH } from "../../../ledger/paths.js";
 import { checkName, GATES, type Gate, isGateName } from "../../../verdict/verdict.js";
-import { AS_ADMIN, type Diagnosis, fine, NAME_THE_HOST, orFine, problem, unchecked, warning } from "./diagnosis.js";
+import { AS_ADMIN, type Diagnosis, fine, NAME_THE_POSTER, orFine, problem, unchecked, warning } from "./diagnosis.js";
 import {
   type BypassActor,
   checksIn,
   isApp,
   LEDGER_LOCKS,
   locksFor,
-  nameOfPin,
-  type Pin,
+  nameOfPoster,
+  type Poster,
   type RequiredCheck,
   type Ruleset,
 } from "./rulesets.js";
 
 /** An active ruleset, with only the rules that it puts on one branch. */
-export type Binding = Pick<Ruleset, "name" | "rules" | "bypass">;
+export type BranchRuleset = Pick<Ruleset, "name" | "rules" | "bypass">;
 
-export interface Classic {
+export interface ClassicProtection {
   checks: RequiredCheck[];
   /** Null when GitHub does not say. */
-  bindsAdmins: boolean | null;
+  enforceAdmins: boolean | null;
 }
 
 /** Null stands for what the token cannot see. */
 export interface Protection {
   branch: string;
-  rulesets: Binding[] | null;
-  classic: Classic | null;
+  rulesets: BranchRuleset[] | null;
+  classic: ClassicProtection | null;
 }
 
 /** The rules that refuse a plain commit which Teamgate makes through the API. */
@@ -47,17 +47,17 @@ export function requiredOn({ rulesets, classic }: Protection): RequiredCheck[] {
 }
 
 /** `gates` are those that are enforced. An observed one is not meant to be required yet. */
-export function diagnoseGates(protection: Protection, pin: Pin | null, gates: readonly Gate[]): Diagnosis[] {
+export function diagnoseGates(protection: Protection, poster: Poster | null, gates: readonly Gate[]): Diagnosis[] {
   if (gates.length === 0) return [];
   const { branch, rulesets, classic } = protection;
   const found = gates.flatMap((gate) => {
     const name = checkName(gate);
     const checks = requiredOn(protection).filter(({ context }) => context.toLowerCase() === name);
     const ids = checks.flatMap(({ integration_id }) => integration_id ?? []);
-    const repair = `run ${protectCommand(pin)} --gates ${gate}`;
-    const other = ids.find((id) => pin && id !== pin.id);
-    if (pin && other) {
-      const message = `${name} on ${branch} is pinned to the App ${other}, so a result from ${nameOfPin(pin)} does not count`;
+    const repair = `run ${protectCommand(poster)} --gates ${gate}`;
+    const other = ids.find((id) => poster && id !== poster.id);
+    if (poster && other) {
+      const message = `${name} on ${branch} is pinned to the App ${other}, so a result from ${nameOfPoster(poster)} does not count`;
       return [problem("gate-pinned", message, `${repair}, and take the check out of any other rule`)];
     }
     if (ids.length > 0) return [];
@@ -68,7 +68,11 @@ export function diagnoseGates(protection: Protection, pin: Pin | null, gates: re
       : [problem("gate-pinned", `${name} on ${branch} is not pinned, so anyone with write access can pass it`, repair)];
   });
   const which = gates.length === GATES.length ? "all three gates" : gates.map(checkName).join(", ");
-  return orFine(found, "gate-required", `${branch} requires ${which}, pinned${pin ? ` to ${nameOfPin(pin)}` : ""}`);
+  return orFine(
+    found,
+    "gate-required",
+    `${branch} requires ${which}, pinned${poster ? ` to ${nameOfPoster(poster)}` : ""}`,
+  );
 }
 
 export function diagnoseBypass(protection: Protection): Diagnosis[] {
@@ -85,10 +89,10 @@ export function diagnoseBypass(protection: Protection): Diagnosis[] {
         : [];
     });
   if (!rulesets || !classic) found.push(unchecked("bypass", `the rules of ${branch} cannot be read`, UNREADABLE));
-  if (classic && hasGate(classic.checks) && !classic.bindsAdmins) {
+  if (classic && hasGate(classic.checks) && !classic.enforceAdmins) {
     const repair = `in the branch protection rule of ${branch}, choose "Do not allow bypassing the above settings"`;
     found.push(
-      classic.bindsAdmins === null
+      classic.enforceAdmins === null
         ? unchecked(
             "bypass",
             `whether admins can bypass the protection of ${branch} is hidden from this token`,
@@ -101,49 +105,49 @@ export function diagnoseBypass(protection: Protection): Diagnosis[] {
 }
 
 export function diagnoseLedger(
-  rulesets: readonly Binding[] | null,
-  pin: Pin | null,
+  rulesets: readonly BranchRuleset[] | null,
+  poster: Poster | null,
   gates: readonly Gate[],
 ): Diagnosis[] {
   if (!rulesets) return [unchecked("ledger", `the rules of ${LEDGER_BRANCH} cannot be read`, UNREADABLE)];
-  const locks = locksFor(pin?.kind ?? "action");
+  const locks = locksFor(poster?.kind ?? "action");
   const open = locks.filter((type) => !rulesets.some((ruleset) => hasRule(ruleset, [type])));
-  const found = rulesets.flatMap((ruleset) => (pin ? diagnoseLock(ruleset, pin) : []));
+  const found = rulesets.flatMap((ruleset) => (poster ? diagnoseLock(ruleset, poster) : []));
   if (open.length > 0) {
     const message = `the ledger is unlocked: ${LEDGER_BRANCH} allows ${open.map((type) => LEDGER_LOCKS[type]).join(", ")}`;
     // While every gate is observed, nothing rests on the ledger, and `protect` would refuse.
     if (gates.length === 0)
       return [warning("ledger", message, "teamgate protect locks it, once a gate is enforced"), ...found];
     const only = gates.length < GATES.length ? ` --gates ${gates.join(",")}` : "";
-    return [problem("ledger", message, `run ${protectCommand(pin)}${only}`), ...found];
+    return [problem("ledger", message, `run ${protectCommand(poster)}${only}`), ...found];
   }
-  if (!pin) return [unchecked("ledger", "it is not known who should be able to write the ledger", NAME_THE_HOST)];
+  if (!poster) return [unchecked("ledger", "it is not known who should be able to write the ledger", NAME_THE_POSTER)];
   if (found.length > 0) return found;
   const asAction =
     "the ledger cannot be deleted or rewritten; with the Action alone, anyone with write access can add to it";
-  return [fine("ledger", pin.kind === "app" ? `only ${nameOfPin(pin)} can write the ledger` : asAction)];
+  return [fine("ledger", poster.kind === "app" ? `only ${nameOfPoster(poster)} can write the ledger` : asAction)];
 }
 
-function diagnoseLock(ruleset: Binding, pin: Pin): Diagnosis[] {
+function diagnoseLock(ruleset: BranchRuleset, poster: Poster): Diagnosis[] {
   const { name, bypass } = ruleset;
-  const [locks, stops] = [hasRule(ruleset, locksFor(pin.kind)), hasRule(ruleset, STOPS_WRITES)];
+  const [locks, stops] = [hasRule(ruleset, locksFor(poster.kind)), hasRule(ruleset, STOPS_WRITES)];
   if (!locks && !stops) return [];
   if (!bypass) return [unchecked("ledger", `who can bypass the ruleset "${name}" is hidden from this token`, AS_ADMIN)];
-  if (stops && !bypass.some((actor) => isApp(actor, pin.id) && actor.bypass_mode !== "pull_request")) {
-    const repair = `exclude ${LEDGER_BRANCH} from that ruleset, then run ${protectCommand(pin)}`;
-    return [problem("ledger", `the ruleset "${name}" stops ${nameOfPin(pin)} from writing the ledger`, repair)];
+  if (stops && !bypass.some((actor) => isApp(actor, poster.id) && actor.bypass_mode !== "pull_request")) {
+    const repair = `exclude ${LEDGER_BRANCH} from that ruleset, then run ${protectCommand(poster)}`;
+    return [problem("ledger", `the ruleset "${name}" stops ${nameOfPoster(poster)} from writing the ledger`, repair)];
   }
-  const others = locks ? bypass.filter((actor) => pin.kind === "action" || !isApp(actor, pin.id)) : [];
+  const others = locks ? bypass.filter((actor) => poster.kind === "action" || !isApp(actor, poster.id)) : [];
   const repair = `take them off the bypass list of the ruleset "${name}"`;
   return others.length > 0 ? [problem("ledger", `${namesOf(others)} can bypass a lock on the ledger`, repair)] : [];
 }
 
-function hasRule({ rules }: Binding, types: readonly string[]): boolean {
+function hasRule({ rules }: BranchRuleset, types: readonly string[]): boolean {
   return rules.some(({ type }) => types.includes(type));
 }
 
-function protectCommand(pin: Pin | null): string {
-  return `teamgate protect ${pin?.kind === "action" ? "--action" : `--app ${pin?.slug ?? pin?.id ?? "<slug>"}`}`;
+function protectCommand(poster: Poster | null): string {
+  return `teamgate protect ${poster?.kind === "action" ? "--action" : `--app ${poster?.slug ?? poster?.id ?? "<slug>"}`}`;
 }
 
 function namesOf(actors: readonly BypassActor[]): string {

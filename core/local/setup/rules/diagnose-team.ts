@@ -25,11 +25,11 @@ export function diagnoseReviewers(policy: Policy): Diagnosis[] {
     const authors = { seats, labs, people: new Set<string>(), commitLabs: [[...labs]] };
     return !possibleReviewers([], authors, underPolicies(policy, policies)).suffice;
   };
-  const stranded = team.seats.filter(lacksReviewers).map(({ name }) => name);
-  if (stranded.length === 0) return [fine("reviewers", "other seats can review the work of every seat")];
+  const unreviewable = team.seats.filter(lacksReviewers).map(({ name }) => name);
+  if (unreviewable.length === 0) return [fine("reviewers", "other seats can review the work of every seat")];
 
   const byLab = policies["review-lab"] === "other";
-  const message = `no ${byLab ? "other lab" : "other seat"} is able to give the ${counted(policies["review-count"], "review")} that work by ${stranded.join(", ")} ${count > 0 ? "needs" : "may need"}, so that falls to people`;
+  const message = `no ${byLab ? "other lab" : "other seat"} is able to give the ${counted(policies["review-count"], "review")} that work by ${unreviewable.join(", ")} ${count > 0 ? "needs" : "may need"}, so that falls to people`;
   const repair = byLab
     ? "add a seat of another lab and give every seat its vendor, or set review-lab: any"
     : "add a seat with a signature of its own, or lower review-count";
@@ -96,11 +96,11 @@ export function diagnoseSquash(squash: Squash | null, { requiresSignatures, sett
   if (squash === "off") return [fine("squash", "squash merging is off")];
   if (squash === "PR_BODY")
     return [fine("squash", "a squash keeps the pull request's body with its signature, though not as a git trailer")];
-  const fate =
+  const effect =
     squash === "BLANK"
       ? "drops every signature"
       : "of several commits buries their signatures in its message, where git reads no trailer";
   const repair =
     "in the repository's settings, make the default squash message the pull request's title and description, or switch squash merging off";
-  return [problem("squash", `a squash ${fate}`, repair)];
+  return [problem("squash", `a squash ${effect}`, repair)];
 }

@@ -1,5 +1,5 @@
 import type { Diagnosis } from "../../../../schema/generated/reports/doctor.js";
-import { nameOfPin, type Pin } from "./rulesets.js";
+import { nameOfPoster, type Poster } from "./rulesets.js";
 
 export type { Diagnosis };
 
@@ -27,10 +27,10 @@ export function orFine(found: Diagnosis[], check: Topic, message: string): Diagn
   return found.length > 0 ? found : [fine(check, message)];
 }
 
-export function notInstalled(pin: Pin): string {
-  return `${nameOfPin(pin)} is not installed in the organization, or is suspended`;
+export function notInstalled(poster: Poster): string {
+  return `${nameOfPoster(poster)} is not installed in the organization, or is suspended`;
 }
 
 export const INSTALL_IT = "install or unsuspend it from its page on GitHub";
 export const AS_ADMIN = "run this with the token of one of the repository's admins";
-export const NAME_THE_HOST = "pass --app <slug or id>, or --action";
+export const NAME_THE_POSTER = "pass --app <slug or id>, or --action";

@@ -7,7 +7,7 @@ import { isAgentCommit, isMachineAddress, loginOfAddress } from "./agent-traces.
 /** The team is proposed from this many of the newest commits. Older ones only cast doubt on an address. */
 export const RECENT_COMMITS = 1000;
 /** Whether a team signs is judged by this many of its agents' newest commits, as it may have started lately. */
-const HABIT_COMMITS = 100;
+const SAMPLE_COMMITS = 100;
 
 export interface Address {
   address: string;
@@ -34,7 +34,7 @@ export class HistorySummary {
   isSigned(): boolean {
     const byAgents = this.recent
       .filter((commit) => commit.parentCount < 2 && isAgentCommit(commit, this.policy))
-      .slice(0, HABIT_COMMITS);
+      .slice(0, SAMPLE_COMMITS);
     const signed = byAgents.filter(({ message }) => linesOf(message).some(this.policy.commits.hasShape));
     return signed.length > 0 && signed.length * 2 >= byAgents.length;
   }

@@ -27,10 +27,10 @@ export function linkAdvice(commits: readonly Commit[], forbidden: readonly Patte
     const isRefused = count(refused) > 0;
     const seen = count(isRefused ? refused : known);
     if (seen === 0) return [];
-    const fate = isRefused ? "which the gate refuses" : "which forbid: [agent-links] would refuse";
+    const effect = isRefused ? "which the gate refuses" : "which forbid: [agent-links] would refuse";
     const repair = linksOff
       ? `To stop it, ${linksOff}`
       : "No setting is known to stop it, so ask it not to in its instructions";
-    return [`${name} linked to its conversation in ${counted(seen, "commit")}, ${fate}. ${repair}`];
+    return [`${name} linked to its conversation in ${counted(seen, "commit")}, ${effect}. ${repair}`];
   });
 }

@@ -17,7 +17,7 @@ export interface ProposedSeat {
   leads?: true;
 }
 
-interface Sighting {
+interface SeenSeat {
   display: string;
   role: string;
   lab: string | null;
@@ -54,18 +54,18 @@ export function proposedSeats(commits: readonly Commit[]): ProposedSeat[] {
 }
 
 /** Any line counts, not only a trailer: a squash leaves signatures in the message's middle. */
-function signaturesIn(message: string): Sighting[] {
+function signaturesIn(message: string): SeenSeat[] {
   return linesOf(message).flatMap((line) => {
     const [, display, role] = SIGNATURE.exec(line) ?? [];
     return display && role ? [{ display, role, lab: labOfModel(display) }] : [];
   });
 }
 
-function distinct(sightings: readonly Sighting[]): Sighting[] {
-  return [...new Map(sightings.map((one) => [`${one.display} · ${one.role}`, one])).values()];
+function distinct(seen: readonly SeenSeat[]): SeenSeat[] {
+  return [...new Map(seen.map((one) => [`${one.display} · ${one.role}`, one])).values()];
 }
 
-function entryOf({ display, role, lab, agent }: Sighting): Omit<ProposedSeat, "name"> {
+function entryOf({ display, role, lab, agent }: SeenSeat): Omit<ProposedSeat, "name"> {
   const [, model = display, version = "unknown"] = /^(.*?\S)[ -](v?\d.*)$/i.exec(display) ?? [];
   return {
     role,
@@ -77,10 +77,10 @@ function entryOf({ display, role, lab, agent }: Sighting): Omit<ProposedSeat, "n
   };
 }
 
-function named(sightings: readonly Sighting[]): ProposedSeat[] {
-  const leads = sightings.filter(({ role }) => /^(lead|coordinator)$/i.test(role));
+function named(seen: readonly SeenSeat[]): ProposedSeat[] {
+  const leads = seen.filter(({ role }) => /^(lead|coordinator)$/i.test(role));
   const taken = new Set<string>();
-  return sightings.map((one) => {
+  return seen.map((one) => {
     const words = `${one.display} ${one.role === "implementer" ? "" : one.role}`.toLowerCase();
     const stem = (words.match(/[\p{L}\p{N}.]+/gu) ?? []).join("-");
     let name = stem;

@@ -10,8 +10,8 @@ import {
   LEDGER_LOCKS,
   LEDGER_RULESET,
   locksFor,
-  nameOfPin,
-  type Pin,
+  nameOfPoster,
+  type Poster,
   type Ruleset,
 } from "./rulesets.js";
 
@@ -24,7 +24,7 @@ export interface RulesetPlan {
 /** Adds gates and pins them all. Whatever else the ruleset holds stays. */
 export function planGates(
   now: Ruleset | undefined,
-  pin: Pin,
+  poster: Poster,
   gates: readonly Gate[],
   integration: readonly string[] | null,
 ): RulesetPlan {
@@ -38,8 +38,10 @@ export function planGates(
   const names = [...new Set([...present.map((name) => name.toLowerCase()), ...gates.map(checkName)])];
   for (const name of names) {
     const old = checks.find(({ context }) => context.toLowerCase() === name);
-    if (old?.integration_id !== pin.id)
-      plan.changes.push(old ? `pin ${name} to ${nameOfPin(pin)}` : `require ${name} from ${nameOfPin(pin)}`);
+    if (old?.integration_id !== poster.id)
+      plan.changes.push(
+        old ? `pin ${name} to ${nameOfPoster(poster)}` : `require ${name} from ${nameOfPoster(poster)}`,
+      );
   }
   rule.parameters = {
     strict_required_status_checks_policy: false,
@@ -48,17 +50,17 @@ export function planGates(
     ...rule.parameters,
     required_status_checks: [
       ...checks.filter(({ context }) => !isGateName(context)),
-      ...names.map((context) => ({ context, integration_id: pin.id })),
+      ...names.map((context) => ({ context, integration_id: poster.id })),
     ],
   };
   return plan;
 }
 
 /** `formerId` is the App that the gates were pinned to until now. */
-export function planLedger(now: Ruleset | undefined, pin: Pin, formerId: number | null): RulesetPlan {
+export function planLedger(now: Ruleset | undefined, poster: Poster, formerId: number | null): RulesetPlan {
   const { ruleset, changes } = covering(now, LEDGER_RULESET, { include: [`refs/heads/${LEDGER_BRANCH}`], exclude: [] });
   for (const [type, act] of Object.entries(LEDGER_LOCKS)) {
-    const isWanted = locksFor(pin.kind).includes(type);
+    const isWanted = locksFor(poster.kind).includes(type);
     if (isWanted === ruleset.rules.some((rule) => rule.type === type)) continue;
     const rule = type === "update" ? { type, parameters: { update_allows_fetch_and_merge: false } } : { type };
     ruleset.rules = isWanted ? [...ruleset.rules, rule] : ruleset.rules.filter((other) => other.type !== type);
@@ -66,14 +68,17 @@ export function planLedger(now: Ruleset | undefined, pin: Pin, formerId: number 
   }
 
   let bypass = ruleset.bypass ?? [];
-  if (formerId !== pin.id && bypass.some((actor) => isApp(actor, formerId))) {
+  if (formerId !== poster.id && bypass.some((actor) => isApp(actor, formerId))) {
     bypass = bypass.filter((actor) => !isApp(actor, formerId));
     changes.push(`no longer exempt the App ${formerId}`);
   }
-  if (pin.kind === "app" && !bypass.some((actor) => isApp(actor, pin.id) && actor.bypass_mode !== "pull_request")) {
-    const app = { actor_type: "Integration", actor_id: pin.id, bypass_mode: "always" };
-    bypass = [...bypass.filter((actor) => !isApp(actor, pin.id)), app];
-    changes.push(`exempt ${nameOfPin(pin)}, which writes the ledger`);
+  if (
+    poster.kind === "app" &&
+    !bypass.some((actor) => isApp(actor, poster.id) && actor.bypass_mode !== "pull_request")
+  ) {
+    const app = { actor_type: "Integration", actor_id: poster.id, bypass_mode: "always" };
+    bypass = [...bypass.filter((actor) => !isApp(actor, poster.id)), app];
+    changes.push(`exempt ${nameOfPoster(poster)}, which writes the ledger`);
   }
   return { ruleset: { ...ruleset, bypass }, changes };
 }
@@ -85,18 +90,18 @@ function covering(now: Ruleset | undefined, name: string, { include, exclude }: 
     ? structuredClone(now)
     : { id: null, name, isActive: true, include: [], exclude: [], rules: [], bypass: [] };
   const added = include.filter((ref) => !old.include.includes(ref) || old.exclude.includes(ref));
-  const spared = exclude.filter((ref) => !old.exclude.includes(ref));
+  const excluded = exclude.filter((ref) => !old.exclude.includes(ref));
   return {
     ruleset: {
       ...old,
       isActive: true,
       include: [...new Set([...old.include, ...added])],
-      exclude: [...old.exclude.filter((ref) => !added.includes(ref)), ...spared],
+      exclude: [...old.exclude.filter((ref) => !added.includes(ref)), ...excluded],
     },
     changes: [
       ...(old.isActive ? [] : ["switch it on"]),
       ...added.map((ref) => `apply to ${ref === "~DEFAULT_BRANCH" ? "the default branch" : ref}`),
-      ...spared.map((ref) => `leave out ${ref}`),
+      ...excluded.map((ref) => `leave out ${ref}`),
     ],
   };
 }

@@ -33,7 +33,7 @@ export interface Ruleset {
 }
 
 /** Who posts the gates: the App, or GitHub Actions. */
-export interface Pin {
+export interface Poster {
   kind: "app" | "action";
   id: number;
   slug: string | null;
@@ -47,11 +47,11 @@ export const LEDGER_LOCKS: Record<string, string> = {
 };
 
 /** Every workflow has the same identity, so with the Action alone no rule can tell Teamgate's writes from others. */
-export function locksFor(kind: Pin["kind"]): string[] {
+export function locksFor(kind: Poster["kind"]): string[] {
   return Object.keys(LEDGER_LOCKS).slice(0, kind === "app" ? 4 : 2);
 }
 
-export function nameOfPin({ kind, id, slug }: Pin): string {
+export function nameOfPoster({ kind, id, slug }: Poster): string {
   return kind === "action" ? "GitHub Actions" : `the App ${slug ? `${slug} (${id})` : id}`;
 }
 

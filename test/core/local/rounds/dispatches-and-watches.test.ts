@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { finishHeld, keepTime, release, takeNext } from "../../../../core/local/rounds/rules/dispatch.js";
+import { applyTimers, finishHeld, release, takeNext } from "../../../../core/local/rounds/rules/dispatch.js";
 import { Journal } from "../../../../core/local/rounds/rules/journal.js";
 import { limitsOf } from "../../../../core/local/rounds/rules/limits.js";
 import { stateOf } from "../../../../core/local/rounds/rules/liveness.js";
@@ -14,7 +14,7 @@ function playing(items, names = ["a", "b"]) {
   const at = (minute, act = () => {}) => {
     const journal = new Journal(events, minute * 60_000, false);
     const result = act(journal, journal.round);
-    keepTime(journal, LIMITS);
+    applyTimers(journal, LIMITS);
     events.push(...journal.added);
     return result;
   };

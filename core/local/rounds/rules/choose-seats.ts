@@ -2,7 +2,7 @@ import { nearest } from "../../../base/documents/explain.js";
 import { Failure } from "../../../base/failure.js";
 import { type Seat, seatNamed, type Team } from "../../../policy/team.js";
 
-export interface Staffing {
+export interface SeatOptions {
   seats: readonly string[];
   builders?: readonly string[];
   integrator?: string;
@@ -21,9 +21,9 @@ export function builds({ role, leads }: Seat): boolean {
 }
 
 /** Names come back as the team file spells them. */
-export function staffOf(
+export function chooseSeats(
   team: Team,
-  asked: Staffing,
+  asked: SeatOptions,
 ): { seats: string[]; builders: string[]; integrator: string; lead: string | null } {
   const named = (names: readonly string[]): Seat[] => [...new Set(names.map((name) => requireSeat(team, name)))];
   const seats = named([...asked.seats, ...(asked.builders ?? [])]);

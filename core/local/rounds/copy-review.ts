@@ -14,11 +14,11 @@ import { commenterOf } from "../../policy/commenter.js";
 import { seatNamed } from "../../policy/team.js";
 import { renderSignature } from "../../policy/template.js";
 import { submitReview } from "../../queries/submit-review.js";
-import type { Shipment } from "./closing.js";
+import type { PullPlan } from "./close-run.js";
 import { isDefaultLine } from "./rules/review-rules.js";
 
 /** Says something once, as a seat. `post` gets a note that marks it as said, and the seat's signature. */
-type Speak = (
+type PostAsSeat = (
   actor: Actor,
   what: unknown,
   post: (mark: string, signature: string) => Promise<unknown>,
@@ -28,17 +28,17 @@ type Speak = (
  * Repeats the round's reviews, findings and their closures on the pull request, as the comments that each seat
  * would have typed. Gives what is owed by those for whom this token cannot speak.
  */
-export async function carryReview(
+export async function copyReview(
   context: RepoContext,
   number: number,
-  shipment: Shipment,
+  plan: PullPlan,
   reviewContext: ReviewContext,
 ): Promise<string[]> {
   const owed = new Set<string>();
-  const speak = await commenterOn(context, number, shipment.commit, owed);
+  const postAs = await commenterOn(context, number, plan.commit, owed);
   // A finding that the round's floor deferred would block again under the pull request's own, young floor.
   const findings = findingsOf(reviewContext.record, reviewContext).findings.filter(
-    ({ deferred }) => !deferred && shipment.commit === shipment.whole,
+    ({ deferred }) => !deferred && plan.commit === plan.whole,
   );
   const latest = new Map(reviewContext.record.reviews.map((review) => [identityOf(review.actor), review]));
   for (const review of reviewContext.record.reviews)
@@ -49,7 +49,7 @@ export async function carryReview(
     const inputs = findings
       .filter(({ finder }) => isSameActor(finder, actor))
       .map((finding) => findingInputOf(finding, context));
-    const named = await namedBy(context, review, shipment, reviewContext, inputs.length > 0);
+    const named = await commitToName(context, review, plan, reviewContext, inputs.length > 0);
     if (!named) continue;
     for (const some of chunksOf(inputs)) {
       const submission = {
@@ -59,13 +59,13 @@ export async function carryReview(
         findings: { inputs: some, problems: [] },
         vouched: false,
       };
-      await speak(actor, [named.sha, some], (mark) =>
+      await postAs(actor, [named.sha, some], (mark) =>
         submitReview(context, { ...submission, note: `${named.note}\n${mark}` }),
       );
     }
   }
   if (findings.some(({ closure, acceptance }) => closure ?? acceptance))
-    await carryActs(context, number, shipment.commit, findings, speak);
+    await copyDecisions(context, number, plan.commit, findings, postAs);
   return [...owed];
 }
 
@@ -73,10 +73,10 @@ export async function carryReview(
  * The commit that was read, wherever the gate can itself tell that the review holds. It cannot for one change
  * of a whole, nor for the round's default review line. The comment then names the head, and says why.
  */
-async function namedBy(
+async function commitToName(
   context: RepoContext,
   { change }: ReviewRecorded,
-  { commit, whole }: Shipment,
+  { commit, whole }: PullPlan,
   reviewContext: ReviewContext,
   hasFindings: boolean,
 ): Promise<{ sha: string; note: string } | null> {
@@ -99,12 +99,12 @@ async function namedBy(
 }
 
 /** The pull request numbers its findings itself, so they are matched by what they say. */
-async function carryActs(
+async function copyDecisions(
   context: RepoContext,
   number: number,
   head: string,
   local: readonly Finding[],
-  speak: Speak,
+  postAs: PostAsSeat,
 ): Promise<void> {
   const pull = await context.repo.pulls.get(number);
   const { review, fault } = pull ? await inspectPull(context, pull, ["review"]) : { review: null, fault: null };
@@ -118,7 +118,7 @@ async function carryActs(
     const command = act.type === "finding.closed" ? `close ${finding.id} ${head}` : `accept ${finding.id}`;
     // As code, so that the reason mentions and links nothing.
     const reason = `\`${context.redact(oneLine(act.reason)).replaceAll("`", "'")}\``;
-    await speak(act.actor, [command, act.source], (mark, signature) =>
+    await postAs(act.actor, [command, act.source], (mark, signature) =>
       context.repo.threads.comment(
         number,
         `/teamgate ${command} ${reason}\n\nCarried from the round.\n${mark}\n\n${signature}`,
@@ -127,7 +127,7 @@ async function carryActs(
   }
 }
 
-async function commenterOn(context: RepoContext, number: number, head: string, owed: Set<string>): Promise<Speak> {
+async function commenterOn(context: RepoContext, number: number, head: string, owed: Set<string>): Promise<PostAsSeat> {
   const { repo, policy } = context;
   const [comments, login] = await Promise.all([repo.threads.comments(number), repo.self()]);
   const [account, role] = [{ login, isBot: false }, await repo.roleOf(login)];
@@ -158,13 +158,13 @@ function findingInputOf(
 function chunksOf(inputs: readonly FindingInput[]): FindingInput[][] {
   const chunks: FindingInput[][] = [];
   let [chunk, size]: [FindingInput[], number] = [[], 0];
-  for (const claim of inputs) {
-    const length = JSON.stringify(claim).length + 2;
+  for (const input of inputs) {
+    const length = JSON.stringify(input).length + 2;
     if (chunk.length === MAX_PER_REVIEW || (chunk.length > 0 && size + length > MAX_CHARACTERS)) {
       chunks.push(chunk);
       [chunk, size] = [[], 0];
     }
-    chunk.push(claim);
+    chunk.push(input);
     size += length;
   }
   return [...chunks, chunk];

@@ -14,33 +14,33 @@ import { postStatuses } from "../checks/outbox.js";
 import { checkForPush, noRemoteTrunk } from "../checks/push-checks.js";
 import type { NewPull } from "../system/ports/pull-writer.js";
 import { awaitChecks } from "./await-checks.js";
-import { carryReview } from "./carry-review.js";
-import { type Closing, REVISE, type Shipment, takingIn } from "./closing.js";
+import { type CloseRun, HOW_TO_REVISE, howToMergeIn, type PullPlan } from "./close-run.js";
+import { copyReview } from "./copy-review.js";
 import { inScratch, requireNoRed, review } from "./local-steps.js";
 import { timed } from "./record.js";
 import { authorsIn, reviewContextOf } from "./review.js";
-import { standingOf } from "./rules/review-rules.js";
+import { findingState } from "./rules/review-rules.js";
 import { reviewersIn } from "./rules/review-stop.js";
 
 /** Steps 5 to 8. Each asks git or GitHub what has happened, since a kill can come between an act and its record. */
-export async function ship(closing: Closing, shipment: Shipment): Promise<void> {
-  const { commit } = shipment;
-  if (closing.passed("merge", commit)) return;
-  await closing.once("push", commit, () => push(closing, shipment));
+export async function pushAndMerge(close: CloseRun, plan: PullPlan): Promise<void> {
+  const { commit } = plan;
+  if (close.passed("merge", commit)) return;
+  await close.once("push", commit, () => push(close, plan));
   let [pull, owed]: [number, string[]] = [0, []];
-  await closing.always("pull-request", commit, async () => {
-    const { context } = await closing.host.hosted();
-    const reviewContext = await reviewContextOf(closing.host, closing.round, shipment.whole);
-    const found = await pullFor(closing, shipment, reviewContext);
+  await close.always("pull-request", commit, async () => {
+    const { context } = await close.host.hosted();
+    const reviewContext = await reviewContextOf(close.host, close.round, plan.whole);
+    const found = await pullFor(close, plan, reviewContext);
     pull = found.number;
-    if (found.state === "open") owed = await carryReview(context, pull, shipment, reviewContext);
+    if (found.state === "open") owed = await copyReview(context, pull, plan, reviewContext);
     return { detail: `${context.about.url}/pull/${pull}`, pull };
   });
-  await closing.always("ci", commit, () => awaitChecks(closing.host, pull, shipment, owed));
-  await closing.once("merge", commit, () => merge(closing, pull, shipment));
+  await close.always("ci", commit, () => awaitChecks(close.host, pull, plan, owed));
+  await close.once("merge", commit, () => merge(close, pull, plan));
 }
 
-async function push({ host }: Closing, { branch, base, commit }: Shipment): Promise<string> {
+async function push({ host }: CloseRun, { branch, base, commit }: PullPlan): Promise<string> {
   const [trunk, remote] = [await trunkOf(host.worktree), await host.clone.remoteOf(branch)];
   if (!trunk?.isRemote) throw noRemoteTrunk(trunk);
   const done = `${shortSha(commit)} is on ${remote} as ${branch}`;
@@ -57,39 +57,39 @@ async function push({ host }: Closing, { branch, base, commit }: Shipment): Prom
     ),
   );
   if (failure)
-    throw new Failure("push", `the push gate failed at ${failure.step}; see ${host.notes.dir}/${log}`, REVISE);
+    throw new Failure("push", `the push gate failed at ${failure.step}; see ${host.notes.dir}/${log}`, HOW_TO_REVISE);
   const code = await host.clone.push(["--no-follow-tags", "--", remote, `${commit}:refs/heads/${branch}`], commit);
-  if (code !== 0) throw new Failure("push", `git push exited with ${code}`, `close again; or, ${takingIn(branch)}`);
+  if (code !== 0) throw new Failure("push", `git push exited with ${code}`, `close again; or, ${howToMergeIn(branch)}`);
   await postStatuses(host);
   return done;
 }
 
 async function pullFor(
-  closing: Closing,
-  shipment: Shipment,
+  close: CloseRun,
+  plan: PullPlan,
   reviewContext: ReviewContext,
 ): Promise<Pick<PullSummary, "number" | "state">> {
-  const { context, writer } = await closing.host.hosted();
-  const known = await findPull(closing, context, shipment);
+  const { context, writer } = await close.host.hosted();
+  const known = await findPull(close, context, plan);
   if (known?.state === "closed") {
     const repair = "reopen it on GitHub and close again, or teamgate round close --abandon <reason>";
     throw new Failure("pull", `#${known.number} was closed without a merge`, repair);
   }
   if (known) return known;
-  const opened = await attempt(async () => writer.open(await newPull(closing, context, shipment, reviewContext)));
+  const opened = await attempt(async () => writer.open(await newPull(close, context, plan, reviewContext)));
   if (!(opened instanceof Failure)) return { number: opened, state: "open" };
   // The answer may be all that was lost.
-  const made = await findPull(closing, context, shipment);
+  const made = await findPull(close, context, plan);
   if (made) return made;
   throw opened;
 }
 
 async function findPull(
-  closing: Closing,
+  close: CloseRun,
   { repo }: RepoContext,
-  { branch, commit }: Shipment,
+  { branch, commit }: PullPlan,
 ): Promise<PullSummary | undefined> {
-  const recorded = closing.passed("pull-request", commit)?.pull;
+  const recorded = close.passed("pull-request", commit)?.pull;
   const known = recorded && (await repo.pulls.get(recorded));
   if (known) return known;
   const open = (await repo.pulls.open()).find(({ head }) => head.branch === branch && !head.isFork);
@@ -99,12 +99,12 @@ async function findPull(
 }
 
 async function newPull(
-  { host, round }: Closing,
+  { host, round }: CloseRun,
   context: RepoContext,
-  { branch, base, commit }: Shipment,
+  { branch, base, commit }: PullPlan,
   reviewContext: ReviewContext,
 ): Promise<NewPull> {
-  const { scribe } = await authorsIn(host, round, base, commit);
+  const { signer } = await authorsIn(host, round, base, commit);
   const { findings } = findingsOf(reviewContext.record, reviewContext);
   const text = markdownOf([
     paragraph(t`Round ${round.start.round}, reviewed as a whole by ${joined(reviewersIn(reviewContext).map(nameOf))}.`),
@@ -114,10 +114,10 @@ async function newPull(
     ),
     ...section(
       "Findings in the round",
-      findings.map((finding) => t`${finding.title}: ${own(standingOf(finding))}`),
+      findings.map((finding) => t`${finding.title}: ${own(findingState(finding))}`),
     ),
   ]);
-  const body = `${context.redact(text)}\n\n${renderSignature(context.policy.bodies.template, scribe)}`;
+  const body = `${context.redact(text)}\n\n${renderSignature(context.policy.bodies.template, signer)}`;
   return {
     branch,
     base: context.about.defaultBranch,
@@ -126,8 +126,8 @@ async function newPull(
   };
 }
 
-async function merge(closing: Closing, number: number, { branch, commit, whole }: Shipment): Promise<string> {
-  const { host } = closing;
+async function merge(close: CloseRun, number: number, { branch, commit, whole }: PullPlan): Promise<string> {
+  const { host } = close;
   const { context, writer } = await host.hosted();
   const isMerged = async (): Promise<boolean> => {
     const pull = await context.repo.pulls.get(number);
@@ -135,11 +135,11 @@ async function merge(closing: Closing, number: number, { branch, commit, whole }
   };
   if (!(await isMerged())) {
     // CI takes long enough for a finding or a red to have come meanwhile.
-    await review(closing, whole);
-    await requireNoRed(closing);
+    await review(close, whole);
+    await requireNoRed(close);
     const refusal = await attempt(() => writer.merge(number, commit));
     if (refusal instanceof Failure && !(await isMerged())) {
-      const repair = `do what GitHub asks, or merge #${number} there, and close again; or, ${takingIn(context.about.defaultBranch)}`;
+      const repair = `do what GitHub asks, or merge #${number} there, and close again; or, ${howToMergeIn(context.about.defaultBranch)}`;
       throw new Failure("merge", refusal.message, repair);
     }
   }

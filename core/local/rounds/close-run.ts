@@ -19,7 +19,7 @@ export class StepFailure extends Failure {
 }
 
 /** One run of the close. It knows which steps have passed before, for which commit. */
-export class Closing {
+export class CloseRun {
   constructor(
     readonly host: RoundHost,
     public round: Round,
@@ -45,8 +45,8 @@ export class Closing {
     if (!ok) stopIfAborted(host.signal);
     if (ok && this.passed(step, commit)) return;
 
-    const told = result instanceof StepFailure ? result.message : result;
-    const { detail, pull = null } = typeof told === "string" ? { detail: told } : told;
+    const outcome = result instanceof StepFailure ? result.message : result;
+    const { detail, pull = null } = typeof outcome === "string" ? { detail: outcome } : outcome;
     this.round = await transact(host, (journal) => {
       journal.add({ type: "step.ended", step, commit, ok, ms: nowOf(host) - began, detail, pull });
       return lastRound(journal);
@@ -56,11 +56,11 @@ export class Closing {
   }
 }
 
-export const REVISE =
+export const HOW_TO_REVISE =
   "teamgate round reopen, have a builder commit the repair, teamgate round integrate, and close again";
 
 /** What one pull request brings in. */
-export interface Shipment {
+export interface PullPlan {
   branch: string;
   base: string;
   commit: string;
@@ -68,6 +68,6 @@ export interface Shipment {
   whole: string;
 }
 
-export function takingIn(branch: string): string {
+export function howToMergeIn(branch: string): string {
   return `if ${branch} has moved there: teamgate round reopen, merge ${shellWord(`origin/${branch}`)} in a builder's worktree, integrate, and close again`;
 }
