@@ -38,3 +38,10 @@ export function policyOnDisk({ root, mainRoot }: Checkout): PolicySource {
     readElsewhere: async (repository, path) => (await import("./github.js")).readElsewhere(repository, path),
   };
 }
+
+/** A guard needs no repository: outside one, the current folder is the project. */
+export async function openGuardProject(): Promise<Pick<Project, "root" | "policy">> {
+  const cwd = process.cwd();
+  const checkout = (await findCheckout(cwd)) ?? { root: cwd, mainRoot: cwd, commonDir: cwd };
+  return { root: checkout.root, policy: usablePolicy(await loadPolicy(policyOnDisk(checkout))) };
+}

@@ -75,7 +75,7 @@ export const SIGNATURE_COMMANDS: readonly CommandSpec[] = [
           .option(...SINCE),
       ),
     exits: COMMITS_EXITS,
-    run: async (command) => (await import("../run/check.js")).check(command.processedArgs[0], command.opts()),
+    run: async (command) => (await import("../run/commits-check.js")).check(command.processedArgs[0], command.opts()),
   },
   {
     name: "sign",

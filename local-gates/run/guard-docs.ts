@@ -8,7 +8,7 @@ import { millisecondsOf } from "../../core/policy/settings.js";
 import type { DocsPage, DocsReport } from "../../schema/generated/reports/guard-docs.js";
 import type { Outcome } from "../cli/command.js";
 import { reportProgress } from "../cli/progress.js";
-import { openGuardProject } from "../guard-project.js";
+import { openGuardProject } from "../project.js";
 
 /** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;

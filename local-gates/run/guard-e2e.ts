@@ -8,7 +8,7 @@ import { millisecondsOf, type Settings } from "../../core/policy/settings.js";
 import type { EndToEndReport } from "../../schema/generated/reports/guard-e2e.js";
 import type { Outcome } from "../cli/command.js";
 import { connect, githubToken } from "../github.js";
-import { openGuardProject } from "../guard-project.js";
+import { openGuardProject } from "../project.js";
 
 interface Flags {
   name?: string;

@@ -4,7 +4,7 @@ import { countsOf } from "../../core/local/guards/rules/provenance.js";
 import { diskFiles } from "../../core/local/system/disk-files.js";
 import type { ProvenanceReport } from "../../schema/generated/reports/guard-provenance.js";
 import type { Outcome } from "../cli/command.js";
-import { openGuardProject } from "../guard-project.js";
+import { openGuardProject } from "../project.js";
 
 export async function guardProvenance(flags: {
   fixtures?: string;

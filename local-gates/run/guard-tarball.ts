@@ -3,7 +3,7 @@ import { checkTarball } from "../../core/local/guards/check-tarball.js";
 import { readArchive } from "../../core/local/system/read-archive.js";
 import type { TarballReport } from "../../schema/generated/reports/guard-tarball.js";
 import type { Outcome } from "../cli/command.js";
-import { openGuardProject } from "../guard-project.js";
+import { openGuardProject } from "../project.js";
 
 export async function guardTarball(path: string, flags: { pattern?: string[]; maxSize?: number }): Promise<Outcome> {
   const { team, settings } = (await openGuardProject()).policy;

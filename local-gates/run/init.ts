@@ -1,20 +1,8 @@
-import { lstat, mkdir, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { readText } from "../../core/adapters/read-text.js";
-import { Failure, messageOf } from "../../core/base/failure.js";
 import { counted } from "../../core/base/strings.js";
-import { proposeSetup, type Setup } from "../../core/local/setup/propose-setup.js";
-import { describeSetup } from "../../core/local/setup/report.js";
+import { warningsFor, workflowsIn, writeIfAbsent } from "../../core/local/setup/checkout.js";
+import { proposeSetup } from "../../core/local/setup/propose-setup.js";
+import { describeSetup, setupNotes } from "../../core/local/setup/report.js";
 import { type Source, UNKNOWN_REPOSITORY, withSource } from "../../core/local/setup/rules/source.js";
-import {
-  isWorkflowPath,
-  readWorkflow,
-  WORKFLOWS_FOLDER,
-  type Workflow,
-} from "../../core/local/setup/rules/workflows.js";
-import { setupNotes } from "../../core/local/setup/setup-notes.js";
-import { diskFiles } from "../../core/local/system/disk-files.js";
-import { tryGit } from "../../core/local/system/git/git.js";
 import { localHistory } from "../../core/local/system/git/local-history.js";
 import { findTrunk } from "../../core/local/system/git/trunk.js";
 import { subjectOf } from "../../core/policy/lines.js";
@@ -98,50 +86,4 @@ export async function init(options: InitOptions): Promise<Outcome> {
   };
   const hasWorkflow = templates !== null || workflows.some(({ postsGates }) => postsGates);
   return { exit: "done", text: describeSetup(json, hasWorkflow).join("\n"), json };
-}
-
-async function workflowsIn(root: string, notes: Set<string>): Promise<Workflow[]> {
-  const names = await diskFiles.list(join(root, WORKFLOWS_FOLDER)).catch((error: unknown) => {
-    throw new Failure("file", messageOf(error));
-  });
-  const paths = names.map((name) => `${WORKFLOWS_FOLDER}/${name}`);
-  const workflows: Workflow[] = [];
-  for (const path of paths.filter(isWorkflowPath).sort()) {
-    const workflow = readWorkflow(path, (await readText(join(root, path))) ?? "");
-    if (workflow) workflows.push(workflow);
-    else notes.add(`${path} cannot be read as a workflow, so it is not among the suites`);
-  }
-  return workflows;
-}
-
-/** Notes what would otherwise surprise the user at their next commit. */
-async function warningsFor(root: string, { team, policy }: Setup, since: string | null): Promise<string[]> {
-  if (!team) return [];
-  const own = (await tryGit(root, ["config", "user.email"])).stdout.trim().toLowerCase();
-  const later = since ? await localHistory(root).count([`${since}..HEAD`]) : 0;
-  return [
-    ...(own && policy.settings.attribution === "signature" && !policy.team.humans.has(own)
-      ? [`your own address, ${own}, is not under humans; add it if no agent commits under it, or sign as a seat`]
-      : []),
-    ...(later > 0
-      ? [`since is on the default branch, so the rules hold for this branch's ${counted(later, "commit")}`]
-      : []),
-  ];
-}
-
-async function writeIfAbsent(
-  root: string,
-  { path, text }: Setup["files"][number],
-  dryRun?: boolean,
-): Promise<InitReport["files"][number]["state"]> {
-  const target = join(root, path);
-  if (text === null || (await lstat(target).catch(() => null))) return "kept";
-  if (dryRun) return "proposed";
-  try {
-    await mkdir(dirname(target), { recursive: true });
-    await writeFile(target, text, { flag: "wx" });
-    return "written";
-  } catch (error) {
-    throw new Failure("file", `${path} cannot be written: ${messageOf(error)}`);
-  }
 }

@@ -3,14 +3,10 @@ import { counted, shortSha } from "../../core/base/strings.js";
 import { isAuthor } from "../../core/context/rules/authors.js";
 import type { ReviewCommand } from "../../core/gates/review/rules/command-events.js";
 import { blocks, findingsOf } from "../../core/gates/review/rules/findings.js";
-import { isAncestor } from "../../core/local/checks/branches.js";
 import { latestJournal } from "../../core/local/rounds/record.js";
-import { baseOf, recordReview } from "../../core/local/rounds/review.js";
-import { integrationTipOf, type RoundHost } from "../../core/local/rounds/round-host.js";
+import { recordReview, reviewedCommit } from "../../core/local/rounds/review.js";
 import { localActor } from "../../core/local/rounds/rules/review-rules.js";
 import { reviewStop } from "../../core/local/rounds/rules/review-stop.js";
-import type { Round } from "../../core/local/rounds/rules/round.js";
-import { worktreeAt } from "../../core/local/system/git/worktree.js";
 import { redactor } from "../../core/policy/redact.js";
 import type { ReviewReport } from "../../schema/generated/reports/review.js";
 import type { RoundFinding } from "../../schema/generated/reports/round-finding.js";
@@ -64,22 +60,6 @@ export function reviewRound(flags: { as: string; findings?: string; commit?: str
       json,
     };
   });
-}
-
-/** A checkout at a commit of the round says what was read, however the branch has moved since. */
-async function reviewedCommit(host: RoundHost, round: Round, typed: string | undefined): Promise<string> {
-  const here = worktreeAt(process.cwd());
-  if (typed !== undefined) {
-    const named = /^[0-9a-f]{7,40}$/i.test(typed) && (await here.resolve(typed));
-    if (named) return named;
-    throw new Failure("commit", `--commit takes the hash of a commit, and "${typed}" is none here`);
-  }
-  const [head, tip] = await Promise.all([here.resolve("HEAD"), integrationTipOf(host, round)]);
-  if (!head || head === tip || !(await isAncestor(here, head, tip))) return tip;
-  return (await isAncestor(here, head, round.start.commit)) ||
-    (await isAncestor(here, head, await baseOf(host, round, tip)))
-    ? tip
-    : head;
 }
 
 export function runFinding(

@@ -1,20 +1,14 @@
-import { nearest } from "../../core/base/documents/explain.js";
-import { Failure } from "../../core/base/failure.js";
-import { counted, shellWord, shortSha } from "../../core/base/strings.js";
+import { counted, shortSha } from "../../core/base/strings.js";
 import { botOf } from "../../core/gates/signatures/report/not-by-agents.js";
 import { type CheckedCommit, checkCommits } from "../../core/gates/signatures/rules/check.js";
-import { afterSigning } from "../../core/gates/signatures/rules/unsigned.js";
-import { commitDifferences, type Difference, describeDifferences } from "../../core/local/commits/report.js";
+import { describeDifferences } from "../../core/local/commits/report.js";
 import { signedMessage } from "../../core/local/commits/rules/sign-commit.js";
+import { obstaclesIn, ownSignature, pushCommand, requireKnownBase } from "../../core/local/commits/sign-branch.js";
 import { git } from "../../core/local/system/git/git.js";
 import { localHistory } from "../../core/local/system/git/local-history.js";
-import { type OwnCommits, ownCommits } from "../../core/local/system/git/own-commits.js";
+import { ownCommits } from "../../core/local/system/git/own-commits.js";
 import { reword } from "../../core/local/system/git/reword.js";
 import { subjectOf } from "../../core/policy/lines.js";
-import { namesModel } from "../../core/policy/names-model.js";
-import type { Policy } from "../../core/policy/policy.js";
-import { seatNamed } from "../../core/policy/team.js";
-import { renderSignature } from "../../core/policy/template.js";
 import type { Commit } from "../../core/ports/commit.js";
 import type { SignReport } from "../../schema/generated/reports/sign.js";
 import type { Outcome } from "../cli/command.js";
@@ -81,45 +75,4 @@ export async function sign(flags: Flags): Promise<Outcome> {
     `Now push: ${push}`,
   ];
   return { exit: "signed", text: text.join("\n"), json: { ...UNCHANGED, signed, push } };
-}
-
-/** A commit that another branch holds may be the base's, as when one pull request is stacked on another. */
-async function requireKnownBase(own: OwnCommits, refused: readonly CheckedCommit[]): Promise<void> {
-  for (const { commit } of refused) {
-    const other = await own.otherBranchWith(commit.hash);
-    if (!other) continue;
-    const message = `${shortSha(commit.hash)} is also on ${other}, so it may belong to the base`;
-    throw new Failure("base", message, "name the branch that this one will be merged into with --base");
-  }
-}
-
-function ownSignature(name: string | undefined, { team, commits }: Policy): string {
-  const names = team.seats.map((known) => known.name);
-  const seat = name && seatNamed(team, name);
-  if (!seat) {
-    const message = name ? `"${name}" is no seat of the team${nearest(name, names)}` : "no seat was named";
-    throw new Failure("seat", message, `name the seat that wrote the commits with --as: ${names.join(", ")}`);
-  }
-  const model = process.env.TEAMGATE_MODEL?.trim();
-  if (model && !namesModel(seat, model)) {
-    const repair = "sign as a seat of the model that is running, adding one to the team file if it has none";
-    throw new Failure("seat", `${seat.name} is ${seat.display}, but TEAMGATE_MODEL is "${model}"`, repair);
-  }
-  return renderSignature(commits.template, seat);
-}
-
-/** Why a commit could not be signed. */
-function obstaclesIn({ commit, violations }: CheckedCommit, policy: Policy): Difference[] {
-  const named = { hash: commit.hash, subject: subjectOf(commit.message) };
-  const remaining = afterSigning(violations);
-  if (remaining.length > 0) return commitDifferences([{ ...named, violations: remaining }], policy);
-  const what = `commit ${shortSha(named.hash)} "${named.subject}": it is empty, has git's scissors line, or has a line that looks like an unknown signature`;
-  return [{ what, repair: "reword it with git rebase -i" }];
-}
-
-async function pushCommand(root: string, { branch, pushed }: OwnCommits, head: string): Promise<string> {
-  const rewritesPushed = pushed && !(await localHistory(root).isAncestor(pushed.commit, head));
-  // The second flag keeps commits that were fetched from the remote branch, but never merged, from being lost.
-  const force = rewritesPushed ? " --force-with-lease --force-if-includes" : "";
-  return `git push${force} ${shellWord(pushed?.remote ?? "origin")} ${shellWord(branch)}`;
 }

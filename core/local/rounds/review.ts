@@ -2,12 +2,15 @@ import { Failure, Refusal } from "../../base/failure.js";
 import { type Authors, authorsOf } from "../../context/rules/authors.js";
 import { changeOf, matching } from "../../context/rules/recorded-change.js";
 import { type ReviewCommand, type ReviewContext, reviewEvents } from "../../gates/review/rules/command-events.js";
+import { findingsOf } from "../../gates/review/rules/findings.js";
+import type { FindingsState } from "../../gates/review/rules/review-state.js";
 import type { Actor, Change, EventHeader, LedgerEvent } from "../../ledger/events.js";
 import { foldThread } from "../../ledger/thread-record.js";
 import type { Seat } from "../../policy/team.js";
 import { renderSignature } from "../../policy/template.js";
 import type { HostedCommit } from "../../ports/commit.js";
-import { trunkOf } from "../checks/branches.js";
+import { isAncestor, trunkOf } from "../checks/branches.js";
+import { worktreeAt } from "../system/git/worktree.js";
 import { latestJournal, openRound, transact } from "./record.js";
 import { integrationTipOf, type RoundHost } from "./round-host.js";
 import { closePolicies, commitToReview, signerFor } from "./rules/review-rules.js";
@@ -111,4 +114,28 @@ function eventsOf(
       ? new Failure("refused", error.message.replace("on this pull request", "in this round"))
       : error;
   }
+}
+
+/** The findings of a round, judged at its tip. */
+export async function roundFindings(host: RoundHost, round: Round): Promise<FindingsState> {
+  // After the close, the branch may have been deleted or used again.
+  const tip = (round.closed && round.frozen?.commit) || (await integrationTipOf(host, round));
+  const reviewContext = await reviewContextOf(host, round, tip);
+  return { ...findingsOf(reviewContext.record, reviewContext), authors: reviewContext.authors, revision: null };
+}
+
+/** A checkout at a commit of the round says what was read, however the branch has moved since. */
+export async function reviewedCommit(host: RoundHost, round: Round, typed: string | undefined): Promise<string> {
+  const here = worktreeAt(process.cwd());
+  if (typed !== undefined) {
+    const named = /^[0-9a-f]{7,40}$/i.test(typed) && (await here.resolve(typed));
+    if (named) return named;
+    throw new Failure("commit", `--commit takes the hash of a commit, and "${typed}" is none here`);
+  }
+  const [head, tip] = await Promise.all([here.resolve("HEAD"), integrationTipOf(host, round)]);
+  if (!head || head === tip || !(await isAncestor(here, head, tip))) return tip;
+  return (await isAncestor(here, head, round.start.commit)) ||
+    (await isAncestor(here, head, await baseOf(host, round, tip)))
+    ? tip
+    : head;
 }

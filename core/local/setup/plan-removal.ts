@@ -2,8 +2,7 @@ import type { Repository } from "../../ports/repository.js";
 import { checkName, GATES, type Gate } from "../../verdict/verdict.js";
 import type { Administration } from "./github/ports.js";
 import { ownRulesets } from "./plan-protection.js";
-import type { RulesetPlan } from "./rules/ruleset-plans.js";
-import { withoutGates, withoutLocks } from "./rules/ruleset-removal.js";
+import { type RulesetPlan, withoutGates, withoutLocks } from "./rules/ruleset-plans.js";
 import { checksIn, GATES_RULESET, type RequiredCheck } from "./rules/rulesets.js";
 
 export interface RemovalPlan {
