@@ -12,7 +12,7 @@ const SUMMARY_BYTES_PER_GATE = 300_000;
 const ANNOTATORS = { failure: core.error, warning: core.warning, notice: core.notice };
 
 /** The runner obeys `::` at the start of a line, and the older `##[` anywhere in one. */
-export function inert(text: string): string {
+export function escapeForLog(text: string): string {
   return oneLine(text)
     .replaceAll("##[", "## [")
     .replace(/^\s*::/, ": :");
@@ -26,11 +26,15 @@ export async function writeOutputs(judgement: Judgement | null): Promise<void> {
   let summary = "";
   for (const verdict of judgement?.verdicts ?? []) {
     const title = `${checkName(verdict.gate)}: ${verdict.wouldBe ? "observed" : verdict.state}`;
-    const headline = inert(plain(verdict.headline));
+    const headline = escapeForLog(plain(verdict.headline));
     if (verdict.state === "passed") core.info(`${title}: ${headline}`);
     else (verdict.state === "waiting" ? core.notice : core.error)(headline, { title });
     for (const { level, path, line, title, message } of verdict.annotations ?? []) {
-      ANNOTATORS[level](inert(message), { title: inert(title), file: inert(path), startLine: line });
+      ANNOTATORS[level](escapeForLog(message), {
+        title: escapeForLog(title),
+        file: escapeForLog(path),
+        startLine: line,
+      });
     }
     summary += `${markdownOf([heading(own(title)), ...blocksOf(verdict)], SUMMARY_BYTES_PER_GATE)}\n\n`;
   }

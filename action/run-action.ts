@@ -12,12 +12,12 @@ import type { Host } from "../core/context/host.js";
 import type { Job } from "../core/context/job.js";
 import { openRepoContext } from "../core/context/repo-context.js";
 import { allWrites, NO_WRITES, ONLY_COMMENTS, type Writes, withWrites } from "../core/context/writes.js";
-import type { UnrecordedRed } from "../core/ports/backlog.js";
+import type { UnrecordedFailure } from "../core/ports/unrecorded-failures.js";
 import { submitReview } from "../core/queries/submit-review.js";
 import { worstOf } from "../core/verdict/verdict.js";
-import { drain } from "./drain.js";
 import { type Inputs, readInputs } from "./inputs.js";
-import { inert, writeOutputs } from "./outputs.js";
+import { escapeForLog, writeOutputs } from "./outputs.js";
+import { runJobs } from "./run-jobs.js";
 import { readTrigger, type Trigger } from "./trigger.js";
 
 /** Long enough for a secondary rate limit. Waiting out the hourly one would only burn the runner's minutes. */
@@ -40,19 +40,19 @@ async function judge(inputs: Inputs, trigger: Trigger): Promise<number> {
   const host = inputs.publish ? writing : limitedTo(NO_WRITES);
   const jobs: Job[] = inputs.pull ? [{ kind: "pull", number: inputs.pull }] : trigger.jobs;
   const { review } = inputs;
-  const handed = review && (await attempt(() => handOver(limitedTo(ONLY_COMMENTS), review, inputs, trigger)));
-  const vouchedComment = typeof handed === "number" ? handed : undefined;
+  const posted = review && (await attempt(() => postFindings(limitedTo(ONLY_COMMENTS), review, inputs, trigger)));
+  const vouchedComment = typeof posted === "number" ? posted : undefined;
 
-  let { judgement, faults, left } = await drain({ ...host, vouchedComment }, jobs, meter);
+  let { judgement, faults, left } = await runJobs({ ...host, vouchedComment }, jobs, meter);
   if (left > 0) core.notice(`To stay within the API budget, ${left} jobs were left for later scheduled runs.`);
   if (trigger.mayBeReadOnly && faults.some((fault) => fault instanceof GitHubError && fault.status === 403)) {
     core.notice("This run's token is read-only, so no status was posted. The relay workflow posts them for forks.");
-    ({ judgement, faults } = await drain(limitedTo(NO_WRITES), jobs, meter));
+    ({ judgement, faults } = await runJobs(limitedTo(NO_WRITES), jobs, meter));
   }
   await writeOutputs(judgement);
-  if (handed instanceof Failure) faults.push(handed);
+  if (posted instanceof Failure) faults.push(posted);
   if (faults.length > 0) {
-    if (!judgement || handed instanceof Failure) core.setOutput("verdict", "undecided");
+    if (!judgement || posted instanceof Failure) core.setOutput("verdict", "undecided");
     return failed(faults);
   }
   if (!judgement)
@@ -75,13 +75,13 @@ function hostOf({ token, login }: Inputs, meter: Meter): Host {
     GITHUB_SERVER_URL && GITHUB_RUN_ID
       ? `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}/actions/runs/${GITHUB_RUN_ID}`
       : null;
-  let reds: UnrecordedRed[] = [];
+  let unrecorded: UnrecordedFailure[] = [];
   return {
     ...withWrites(repositoryOf(api, self), allWrites({ as: "statuses", url })),
     backlog: {
-      list: async () => reds,
+      list: async () => unrecorded,
       keep: async (kept) => {
-        reds = kept;
+        unrecorded = kept;
       },
     },
     now: clock.now,
@@ -90,7 +90,7 @@ function hostOf({ token, login }: Inputs, meter: Meter): Host {
 }
 
 /** Posts the findings as a comment, and gives its id. */
-async function handOver(
+async function postFindings(
   host: Host,
   { file, seat }: NonNullable<Inputs["review"]>,
   inputs: Inputs,
@@ -107,7 +107,7 @@ async function handOver(
   if (!context) throw new Failure("file", "the default branch has no team file, so there is no seat to review as");
   const findings = await readFindings(file, process.cwd(), context.redact);
   const { comment, problems } = await submitReview(context, { pull, sha, seat, findings, vouched: inputs.publish });
-  for (const problem of problems) core.error(inert(problem), { title: "The review was refused" });
+  for (const problem of problems) core.error(escapeForLog(problem), { title: "The review was refused" });
   return comment;
 }
 
@@ -115,6 +115,6 @@ function failed(errors: readonly unknown[]): number {
   const lines = errors.map(
     (error) => `${messageOf(error)}${error instanceof Failure && error.repair ? `. Repair: ${error.repair}` : ""}`,
   );
-  for (const line of new Set(lines)) core.error(inert(line));
+  for (const line of new Set(lines)) core.error(escapeForLog(line));
   return 1;
 }

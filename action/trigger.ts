@@ -35,9 +35,9 @@ export async function readTrigger(): Promise<Trigger> {
       ]
     : [];
   // This run may have cancelled another of its concurrency group, so it does all that any of them would.
-  const widest = [...thread, ...commit];
+  const jobsOfGroup = [...thread, ...commit];
   return {
-    jobs: widest.length > 0 ? widest : jobsForEvent(name, event),
+    jobs: jobsOfGroup.length > 0 ? jobsOfGroup : jobsForEvent(name, event),
     pull,
     commit: typeof head === "string" ? head : null,
     mayBeReadOnly:

@@ -12,7 +12,7 @@ const CALLS_PER_JOB = 10;
 const RESERVE = 0.2;
 /** What strangers' views may cost: a tenth of the smallest hourly limit, and a fifth of the points in a minute. */
 const VIEW_CALLS = { paid: { ms: 3_600_000, limit: 500 }, any: { ms: 60_000, limit: 180 } };
-const LOOK_AGAIN_MS = 1000;
+const POLL_MS = 1000;
 
 /** One installation's share of GitHub. A burst is allowed, as GitHub too counts by the minute. */
 export class Budget {
@@ -47,15 +47,15 @@ export class Budget {
   };
 
   /** A background job waits before it starts, not while it holds a pull request's lane. */
-  async spare(signal: AbortSignal): Promise<void> {
+  async waitForBudget(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
       // A store that is away for a moment has no room.
-      if (await this.tookRoomForJob().catch(() => false)) return;
-      await sleep(LOOK_AGAIN_MS);
+      if (await this.tryReserveJob().catch(() => false)) return;
+      await sleep(POLL_MS);
     }
   }
 
-  private async tookRoomForJob(): Promise<boolean> {
+  private async tryReserveJob(): Promise<boolean> {
     const { quota, pausedUntil } = this.meter;
     const isLow = quota !== null && quota.remaining < quota.limit * RESERVE && quota.resetsAt >= this.now().getTime();
     if (isLow || pausedUntil > Date.now()) return false;

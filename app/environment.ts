@@ -5,7 +5,7 @@ import { parseEnv } from "node:util";
 import { getPrivateKey } from "@probot/get-private-key";
 import { readText } from "../core/adapters/read-text.js";
 import { dig } from "../core/base/documents/conform.js";
-import { refusal, wholeNumber } from "./options.js";
+import { configError, wholeNumber } from "./options.js";
 import { checkSecretIsWhole, ENV_FILE } from "./setup/env-file.js";
 
 /** The process's variables, over those of a `.env` file in the working directory. */
@@ -26,11 +26,11 @@ export function isRegistered({ APP_ID, PRIVATE_KEY, PRIVATE_KEY_PATH, NODE_ENV }
 export function checkCredentials(env: NodeJS.ProcessEnv): string {
   const appId = env.APP_ID?.trim() ?? "";
   if (!/^[1-9]\d*$/.test(appId))
-    throw refusal("APP_ID is not set to a number", "copy the App ID from the App's settings");
+    throw configError("APP_ID is not set to a number", "copy the App ID from the App's settings");
   try {
     createPrivateKey(getPrivateKey({ env }) ?? "");
   } catch {
-    throw refusal(
+    throw configError(
       "neither PRIVATE_KEY nor PRIVATE_KEY_PATH gives a private key",
       "generate one in the App's settings, and give the whole .pem file",
     );

@@ -10,11 +10,11 @@ export function handlersOf(service: Service): Handler[] {
   const { registry } = service.metrics;
   return [
     page("/healthz", async () => {
-      const trouble = service.trouble();
+      const problem = service.problem();
       return {
-        status: trouble ? 503 : 200,
+        status: problem ? 503 : 200,
         type: "application/json",
-        body: JSON.stringify({ status: trouble ?? "ok" }),
+        body: JSON.stringify({ status: problem ?? "ok" }),
       };
     }),
     page("/metrics", async () => ({ status: 200, type: registry.contentType, body: await registry.metrics() })),

@@ -8,7 +8,7 @@ import { once } from "../core/base/once.js";
 import type { Host } from "../core/context/host.js";
 import { allWrites, withWrites } from "../core/context/writes.js";
 import { Budget } from "./budget.js";
-import { backlogOf } from "./repository-memory.js";
+import { unrecordedFailuresOf } from "./repository-state.js";
 import type { Store } from "./store/store.js";
 
 /** Probot's own pacing is one write a second, and its retries would post a comment twice. */
@@ -22,7 +22,7 @@ export const PlainOctokit: typeof ProbotOctokit = ProbotOctokit.defaults((option
 const LONGEST_WAIT_MS = 65 * 60_000;
 
 /** Whose share of the budget a call comes from. */
-export type Priority = "event" | "bulk" | "survey" | "view";
+export type Priority = "event" | "bulk" | "resync" | "view";
 
 /** The App's way into each installation. They share one cache of bounded size, and nothing else. */
 export class Installations {
@@ -49,7 +49,7 @@ export class Installations {
     return {
       ...withWrites(repo, allWrites({ as: "checks", appId })),
       now: this.clock.now,
-      backlog: backlogOf(this.store, repository),
+      backlog: unrecordedFailuresOf(this.store, repository),
     };
   }
 
@@ -72,7 +72,7 @@ export class Installations {
     const retryOptions: RetryOptions = {
       longestWaitMs: LONGEST_WAIT_MS,
       beforeWrite: () => budget.write(priority === "bulk" ? "bulk" : "event"),
-      beforeRead: priority === "survey" ? () => budget.backgroundCall() : undefined,
+      beforeRead: priority === "resync" ? () => budget.backgroundCall() : undefined,
       onAnswer: this.clock.onAnswer,
       meter: budget.meter,
     };

@@ -13,10 +13,10 @@ const DAY = 86_400;
 export function readOptions(env: NodeJS.ProcessEnv): Options {
   // Probot would fall back on a secret that everyone knows.
   if (!env.WEBHOOK_SECRET?.trim() || env.WEBHOOK_SECRET === "development")
-    throw refusal("WEBHOOK_SECRET is not set", "set it to the secret in the App's settings on GitHub");
+    throw configError("WEBHOOK_SECRET is not set", "set it to the secret in the App's settings on GitHub");
   const redisUrl = env.REDIS_URL?.trim() || null;
   if (redisUrl && !(/^rediss?:\/\//i.test(redisUrl) && URL.canParse(redisUrl)))
-    throw refusal("REDIS_URL is not a redis:// or rediss:// address");
+    throw configError("REDIS_URL is not a redis:// or rediss:// address");
   return {
     writesPerMinute: wholeNumber(env, "TEAMGATE_WRITES_PER_MINUTE", 80, [1, 1e9]),
     resyncSeconds: wholeNumber(env, "TEAMGATE_RESYNC_SECONDS", 600, [1, 6 * DAY]),
@@ -28,7 +28,7 @@ export function readOptions(env: NodeJS.ProcessEnv): Options {
 export function logLevelOf(env: NodeJS.ProcessEnv): string {
   const level = env.LOG_LEVEL?.trim().toLowerCase() || "info";
   const known = [...Object.keys(levels.values), "silent"];
-  if (!known.includes(level)) throw refusal(`LOG_LEVEL must be one of ${known.join(", ")}`);
+  if (!known.includes(level)) throw configError(`LOG_LEVEL must be one of ${known.join(", ")}`);
   return level;
 }
 
@@ -41,10 +41,10 @@ export function wholeNumber(
   const typed = env[name]?.trim();
   if (!typed) return otherwise;
   if (!/^\d+$/.test(typed) || Number(typed) < least || Number(typed) > most)
-    throw refusal(`${name} must be a whole number from ${least} to ${most}`);
+    throw configError(`${name} must be a whole number from ${least} to ${most}`);
   return Number(typed);
 }
 
-export function refusal(message: string, repair: string | null = null): Failure {
+export function configError(message: string, repair: string | null = null): Failure {
   return new Failure("invocation", message, repair);
 }

@@ -11,17 +11,17 @@ const COMMAND_TIMEOUT_MS = 5000;
 export async function inRedis(url: string, appId: string, log: Log): Promise<Backend> {
   // With no offline queue, a webhook that cannot be stored fails at once, and GitHub lists it as failed.
   const redis = new Redis(url, { lazyConnect: true, enableOfflineQueue: false, commandTimeout: COMMAND_TIMEOUT_MS });
-  let trouble: string | null = null;
+  let problem: string | null = null;
   redis.on("error", (error) => {
-    if (trouble === null) log.error({ cause: messageOf(error) }, "Redis is unreachable");
-    trouble = messageOf(error);
+    if (problem === null) log.error({ cause: messageOf(error) }, "Redis is unreachable");
+    problem = messageOf(error);
   });
   redis.on("ready", () => {
-    if (trouble !== null) log.info("Redis is back");
-    trouble = null;
+    if (problem !== null) log.info("Redis is back");
+    problem = null;
   });
   await redis.connect().catch((error: unknown) => {
-    throw new Failure("redis", `Redis cannot be reached: ${trouble ?? messageOf(error)}`, "check REDIS_URL");
+    throw new Failure("redis", `Redis cannot be reached: ${problem ?? messageOf(error)}`, "check REDIS_URL");
   });
 
   // A release that stores tasks or notes in another form takes another version here.

@@ -25,13 +25,13 @@ export class Reminders {
 
   async at(task: Task, time: Date): Promise<void> {
     this.startTimer(task, time.getTime() - this.now().getTime());
-    await this.note({ task, due: time.getTime() });
+    await this.save({ task, due: time.getTime() });
   }
 
   async retry(task: Task): Promise<void> {
     const delayMs = delayAfter(task);
     if (delayMs !== undefined) this.startTimer(task, delayMs);
-    await this.note({ task, due: 0 });
+    await this.save({ task, due: 0 });
   }
 
   /** For a task that is starting. It asks again for any later look that it still needs. */
@@ -41,7 +41,7 @@ export class Reminders {
   }
 
   /** A task that keeps failing waits for the timer's resync: it may be what asked for any other. */
-  async revive({ repository, job }: Task): Promise<void> {
+  async restore({ repository, job }: Task): Promise<void> {
     for (const json of Object.values(await this.store.read(`reminders ${repository}`))) {
       const { task, due }: Reminder = JSON.parse(json);
       const wait = due - this.now().getTime();
@@ -54,7 +54,7 @@ export class Reminders {
     for (const name of this.timers.keys()) this.stopTimer(name);
   }
 
-  private note(reminder: Reminder): Promise<void> {
+  private save(reminder: Reminder): Promise<void> {
     return this.store.write(`reminders ${reminder.task.repository}`, nameOf(reminder.task), JSON.stringify(reminder));
   }
 

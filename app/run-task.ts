@@ -6,7 +6,7 @@ import { causeOf, type Log, subjectOf } from "./log.js";
 import type { Metrics } from "./metrics.js";
 import type { Queue, Task } from "./queue/queue.js";
 import type { Reminders } from "./reminders.js";
-import { memoryOf } from "./repository-memory.js";
+import { resyncStateOf } from "./repository-state.js";
 import type { Store } from "./store/store.js";
 
 export interface AppServices {
@@ -19,13 +19,13 @@ export interface AppServices {
 }
 
 /** Never throws: a failure is logged, counted and tried again. */
-export async function runTask(shop: AppServices, task: Task): Promise<void> {
-  const { reminders, metrics, log } = shop;
+export async function runTask(services: AppServices, task: Task): Promise<void> {
+  const { reminders, metrics, log } = services;
   const started = performance.now();
   const line = (): object => ({ ...subjectOf(task), ms: Math.round(performance.now() - started) });
   try {
     await reminders.cancel(task);
-    const judgement = await perform(shop, task);
+    const judgement = await perform(services, task);
     if (judgement?.fault) throw judgement.fault;
     metrics.done(task, judgement);
     const verdicts = judgement && Object.fromEntries(judgement.verdicts.map(({ gate, state }) => [gate, state]));
@@ -45,24 +45,24 @@ async function perform({ installations, queue, store, reminders }: AppServices, 
   const { installation, repository, job } = task;
   const asked: Promise<void>[] = [];
   const enqueue = (next: Job, at?: Date): void => {
-    const follower = { installation, repository, job: next };
-    const stored = at ? reminders.at(follower, at) : queue.add(follower);
+    const nextTask = { installation, repository, job: next };
+    const stored = at ? reminders.at(nextTask, at) : queue.add(nextTask);
     // Its failure is reported when the job ends, and would be an unhandled rejection until then.
     stored.catch(() => {});
     asked.push(stored);
   };
-  const memory = memoryOf(store, repository, () => Promise.all(asked));
+  const memory = resyncStateOf(store, repository, () => Promise.all(asked));
   try {
     const host = await installations.hostOf(installation, repository, priorityOf(job));
     return await runJob({ ...host, enqueue, memory }, job);
   } finally {
     // After the job, whose calls have set the clock.
-    if (job.kind === "resync") await reminders.revive(task);
+    if (job.kind === "resync") await reminders.restore(task);
     await Promise.all(asked);
   }
 }
 
 function priorityOf(job: Job): Priority {
-  if (job.kind === "resync") return "survey";
+  if (job.kind === "resync") return "resync";
   return isBulk(job) ? "bulk" : "event";
 }

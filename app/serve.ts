@@ -49,7 +49,7 @@ export async function serve(env: NodeJS.ProcessEnv): Promise<void> {
   for (const service of started) {
     stopOnSignal(server, service);
     collectDefaultMetrics({ register: service.metrics.registry });
-    service.sweeper.start(options.resyncSeconds * 1000);
+    service.scheduler.start(options.resyncSeconds * 1000);
   }
   log.info(
     { port: server.port, queue: redisUrl ? "redis" : "memory" },
@@ -65,8 +65,8 @@ function stopOnSignal(server: Server, { stop, options, log }: Service): void {
     isStopping = true;
     log.info({ signal }, "stopping");
     // A webhook that was being read while the first stop ran has added work for the second.
-    const drained = Promise.allSettled([server.stop(), stop()]).then(stop);
-    const finished = await Promise.race([drained.then(() => true), sleep(options.shutdownSeconds * 1000, false)]);
+    const outcome = Promise.allSettled([server.stop(), stop()]).then(stop);
+    const finished = await Promise.race([outcome.then(() => true), sleep(options.shutdownSeconds * 1000, false)]);
     log.info({ finished }, "stopped");
     process.exit(0);
   };

@@ -10,15 +10,15 @@ import type { Task } from "./queue/queue.js";
 import { receive } from "./receive.js";
 import { Reminders } from "./reminders.js";
 import { type AppServices, runTask } from "./run-task.js";
-import { Sweeper } from "./sweeper.js";
+import { Scheduler } from "./scheduler.js";
 import { Viewer } from "./views/viewer.js";
 
 export interface Service extends AppServices {
   options: Options;
-  sweeper: Sweeper;
+  scheduler: Scheduler;
   viewer: Viewer;
   /** Why this process should get no traffic, if it should not. */
-  trouble(): "stopping" | "redis-unreachable" | null;
+  problem(): "stopping" | "redis-unreachable" | null;
   stop(): Promise<void>;
 }
 
@@ -33,8 +33,8 @@ export function startService(
   const installations = new Installations(probot, options.writesPerMinute, store);
   const queue = backend.queueFor(
     new Dispatcher({
-      run: (task) => runTask(shop, task),
-      spare: (installation, signal) => installations.budgetOf(installation).spare(signal),
+      run: (task) => runTask(services, task),
+      waitForBudget: (installation, signal) => installations.budgetOf(installation).waitForBudget(signal),
     }),
   );
   const remind = (task: Task): void =>
@@ -43,14 +43,14 @@ export function startService(
       .catch((error: unknown) => log.warn({ ...subjectOf(task), cause: causeOf(error) }, "not queued"));
   const reminders = new Reminders(store, installations.clock.now, remind);
   const metrics = new Metrics(queue, installations.budgets);
-  const shop: AppServices = { installations, queue, store, reminders, metrics, log };
-  const sweeper = new Sweeper(shop);
+  const services: AppServices = { installations, queue, store, reminders, metrics, log };
+  const scheduler = new Scheduler(services);
   const viewer = new Viewer(installations);
 
   probot.onAny(async ({ id, name, payload }) => {
     metrics.received(name);
     viewer.noteEvent(name, dig(payload, "repository", "full_name"));
-    await receive(shop, sweeper, name, payload).catch((error: unknown) => {
+    await receive(services, scheduler, name, payload).catch((error: unknown) => {
       log.error({ delivery: id, event: name, cause: causeOf(error) }, "webhook not queued");
       // GitHub shows this to the App's owner, beside the button that delivers it again.
       throw new Error("The event was not queued. The next resync makes up for it");
@@ -59,14 +59,14 @@ export function startService(
 
   let isStopping = false;
   return {
-    ...shop,
+    ...services,
     options,
-    sweeper,
+    scheduler,
     viewer,
-    trouble: () => (isStopping ? "stopping" : backend.isReachable() ? null : "redis-unreachable"),
+    problem: () => (isStopping ? "stopping" : backend.isReachable() ? null : "redis-unreachable"),
     stop: async () => {
       isStopping = true;
-      sweeper.stop();
+      scheduler.stop();
       reminders.close();
       await queue.close();
     },

@@ -3,16 +3,16 @@ import { isBulk, laneOf } from "../../core/context/job.js";
 import type { Task } from "./queue.js";
 
 /** Jobs at once, for each installation. In all they stay well under GitHub's 100 concurrent requests. */
-const SLOTS = { events: 8, bulk: 4, surveys: 2, repairs: 2 };
+const SLOTS = { events: 8, bulk: 4, resyncs: 2, background: 2 };
 
-export interface Work {
+export interface TaskRunner {
   /** Never throws. */
   run(task: Task): Promise<void>;
   /** Resolves when an installation has budget to spare, or on the signal. */
-  spare(installation: number, signal: AbortSignal): Promise<void>;
+  waitForBudget(installation: number, signal: AbortSignal): Promise<void>;
 }
 
-export interface Turn {
+export interface RunHooks {
   /** Keeps other processes out of the lane while `run` lasts. */
   exclusively?(lane: string, run: () => Promise<void>): Promise<void>;
   onStart?(): void;
@@ -23,38 +23,38 @@ export class Dispatcher {
   private readonly queues = new Map<string, PQueue>();
   private readonly closing = new AbortController();
 
-  constructor(private readonly work: Work) {}
+  constructor(private readonly runner: TaskRunner) {}
 
   /** False for a background task that was given up on closing. */
-  async run(task: Task, { exclusively = (_, run) => run(), onStart }: Turn): Promise<boolean> {
+  async run(task: Task, { exclusively = (_, run) => run(), onStart }: RunHooks): Promise<boolean> {
     const { installation, repository, job } = task;
     const lane = `${repository} ${laneOf(job)}`;
-    const inLane = (run: () => Promise<void>): Promise<void> => this.within(lane, 1, () => exclusively(lane, run));
+    const inLane = (run: () => Promise<void>): Promise<void> => this.inQueue(lane, 1, () => exclusively(lane, run));
     const inSlot = <T>(kind: keyof typeof SLOTS, run: () => Promise<T>, priority: number = 0): Promise<T> =>
-      this.within(`${installation} ${kind}`, SLOTS[kind], run, priority);
+      this.inQueue(`${installation} ${kind}`, SLOTS[kind], run, priority);
     const start = (): Promise<void> => {
       onStart?.();
-      return this.work.run(task);
+      return this.runner.run(task);
     };
 
     // The lane comes first, so that a crowd in one lane takes one slot.
     if (!job.background) return inLane(() => inSlot(isBulk(job) ? "bulk" : "events", start)).then(() => true);
     // Here it comes last, so that a fresh event never waits behind a task that is itself waiting.
     const { signal } = this.closing;
-    const whenSpare = async (): Promise<boolean> => {
-      if (!signal.aborted) await this.work.spare(installation, signal);
+    const runWhenBudgetAllows = async (): Promise<boolean> => {
+      if (!signal.aborted) await this.runner.waitForBudget(installation, signal);
       if (signal.aborted) return false;
       await inLane(start);
       return true;
     };
-    return inSlot(job.kind === "resync" ? "surveys" : "repairs", whenSpare, job.kind === "pull" ? 0 : 1);
+    return inSlot(job.kind === "resync" ? "resyncs" : "background", runWhenBudgetAllows, job.kind === "pull" ? 0 : 1);
   }
 
   close(): void {
     this.closing.abort();
   }
 
-  private within<T>(name: string, concurrency: number, run: () => Promise<T>, priority: number = 0): Promise<T> {
+  private inQueue<T>(name: string, concurrency: number, run: () => Promise<T>, priority: number = 0): Promise<T> {
     let queue = this.queues.get(name);
     if (!queue) {
       queue = new PQueue({ concurrency });

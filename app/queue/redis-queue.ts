@@ -34,9 +34,9 @@ export class RedisQueue implements Queue {
       stalledInterval: LEASE_MS / 2,
       maxStalledCount: UNLIMITED,
     });
-    const complain = (error: Error): void => log.debug({ cause: causeOf(error) }, "queue error");
-    this.entries.on("error", complain);
-    this.worker.on("error", complain);
+    const logError = (error: Error): void => log.debug({ cause: causeOf(error) }, "queue error");
+    this.entries.on("error", logError);
+    this.worker.on("error", logError);
   }
 
   async add(task: Task): Promise<void> {

@@ -3,7 +3,7 @@ import { dig } from "../../core/base/documents/conform.js";
 import { checkCredentials } from "../environment.js";
 import { PlainOctokit } from "../installations.js";
 import { logForProbot } from "../log.js";
-import { readOptions, refusal } from "../options.js";
+import { configError, readOptions } from "../options.js";
 import { saveVariables } from "./env-file.js";
 
 export interface SavedApp {
@@ -21,8 +21,8 @@ export async function redeemCode(code: string, env: NodeJS.ProcessEnv): Promise<
   const octokit = new PlainOctokit({ baseUrl, log: logForProbot("silent") });
   const { data } = await octokit.rest.apps.createFromManifest({ code }).catch((error: unknown) => {
     if (dig(error, "status") !== 404)
-      throw refusal("GitHub did not hand over the App's credentials", "reload this page");
-    throw refusal(
+      throw configError("GitHub did not hand over the App's credentials", "reload this page");
+    throw configError(
       "the registration code has expired or was used already; it works once, within an hour",
       "if the App is listed in your developer settings on GitHub, give it a new private key and webhook secret there and enter them below; otherwise register again",
     );
@@ -44,7 +44,7 @@ export async function importApp(field: (name: string) => string): Promise<SavedA
     PRIVATE_KEY: field("pem").replaceAll("\r\n", "\n").trim(),
     WEBHOOK_SECRET: field("webhook_secret"),
   };
-  if (!values.PRIVATE_KEY) throw refusal("the private key is missing", "paste the whole .pem file");
+  if (!values.PRIVATE_KEY) throw configError("the private key is missing", "paste the whole .pem file");
   checkCredentials(values);
   readOptions(values);
   await saveVariables(values);

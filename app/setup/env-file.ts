@@ -2,7 +2,7 @@ import { appendFile, chmod } from "node:fs/promises";
 import { resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { messageOf } from "../../core/base/failure.js";
-import { refusal } from "../options.js";
+import { configError } from "../options.js";
 
 export const ENV_FILE = ".env";
 
@@ -14,7 +14,7 @@ export async function saveVariables(values: Record<string, string>): Promise<voi
     await chmod(ENV_FILE, 0o600);
     if (lines.length > 0) await appendFile(ENV_FILE, `\n${lines.join("")}`);
   } catch (error) {
-    throw refusal(
+    throw configError(
       `${resolve(ENV_FILE)} cannot be written: ${messageOf(error)}`,
       "start Teamgate in a folder of your own",
     );
@@ -27,7 +27,7 @@ function lineFor(name: string, value: string): string {
   const line = forms
     .map((form) => `${name}=${form}`)
     .find((one) => new Map(Object.entries(parseEnv(one))).get(name) === value);
-  if (!line) throw refusal(`${name} has quotes that a .env file cannot hold`, "choose a value without quotes");
+  if (!line) throw configError(`${name} has quotes that a .env file cannot hold`, "choose a value without quotes");
   return line;
 }
 
@@ -35,5 +35,8 @@ function lineFor(name: string, value: string): string {
 export function checkSecretIsWhole(file: string): void {
   const value = [...file.matchAll(/^[ \t]*(?:export )?WEBHOOK_SECRET[ \t]*=[ \t]*(.*)/gm)].at(-1)?.[1] ?? "";
   if (/^[^"'`\s#]+#/.test(value))
-    throw refusal(`WEBHOOK_SECRET in ${ENV_FILE} would be cut off at its #`, "put the whole secret in single quotes");
+    throw configError(
+      `WEBHOOK_SECRET in ${ENV_FILE} would be cut off at its #`,
+      "put the whole secret in single quotes",
+    );
 }

@@ -1,5 +1,5 @@
 import { BlockList, isIP } from "node:net";
-import { refusal } from "../options.js";
+import { configError } from "../options.js";
 
 /** The first page's form, as it was filled in. */
 export interface Answers {
@@ -34,10 +34,10 @@ export function planRegistration(
   env: NodeJS.ProcessEnv,
 ): Registration {
   if (!/^\w[\w-]{0,38}$/.test(account))
-    throw refusal("the account is not a GitHub login", "type it as it is in the address of the account's page");
+    throw configError("the account is not a GitHub login", "type it as it is in the address of the account's page");
   const name = typedName || `${account.slice(0, LONGEST_NAME - NAME_ENDING.length)}${NAME_ENDING}`;
   if (name.length > LONGEST_NAME || name.toLowerCase() === "teamgate")
-    throw refusal(
+    throw configError(
       `GitHub refuses a name that is another account's, as teamgate is, or is longer than ${LONGEST_NAME} characters`,
       "choose another name, or leave it empty",
     );
@@ -73,7 +73,7 @@ export function canGitHubReach(address: string, env: NodeJS.ProcessEnv): boolean
 function webhookAt(typed: string, env: NodeJS.ProcessEnv): string {
   const address = typed.includes("://") ? typed : `https://${typed}`;
   if (!/^https?:/i.test(address) || !canGitHubReach(address, env))
-    throw refusal(`GitHub cannot send webhooks to ${typed}`, "give a public address, or leave it empty for now");
+    throw configError(`GitHub cannot send webhooks to ${typed}`, "give a public address, or leave it empty for now");
   const url = new URL(address);
   // A tunnel's address, or one behind a proxy, has a path of its own.
   return url.pathname === "/" ? new URL(webhookPathOf(env), url).href : url.href;

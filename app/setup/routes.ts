@@ -5,7 +5,7 @@ import { dig } from "../../core/base/documents/conform.js";
 import { Failure } from "../../core/base/failure.js";
 import type { Handler } from "../handlers.js";
 import type { Log } from "../log.js";
-import { refusal } from "../options.js";
+import { configError } from "../options.js";
 import { answer } from "../views/routes.js";
 import { importApp, redeemCode, type SavedApp } from "./credentials.js";
 import { type Answers, canGitHubReach, planRegistration, webhookPathOf } from "./manifest.js";
@@ -22,7 +22,10 @@ export function setupRoutes(shipped: object, env: NodeJS.ProcessEnv, log: Log): 
   async function save(isOurs: boolean, obtain: () => Promise<SavedApp>, done: Reply): Promise<Reply> {
     const result = isOurs
       ? await attempt(obtain)
-      : refusal("this was not started here, or Teamgate has restarted since", "enter the App below, or register again");
+      : configError(
+          "this was not started here, or Teamgate has restarted since",
+          "enter the App below, or register again",
+        );
     if (result instanceof Failure) return { status: 400, page: importPage(state, result) };
     saved = result;
     log.info("The App's credentials are saved in .env. Restart Teamgate to run it");
@@ -88,7 +91,7 @@ function fieldsOf(body: string, isJson: boolean): (name: string) => string {
     const fields: unknown = isJson ? JSON.parse(body) : Object.fromEntries(new URLSearchParams(body));
     return (name) => `${dig(fields, name) ?? ""}`;
   } catch {
-    throw refusal("the request is not valid JSON");
+    throw configError("the request is not valid JSON");
   }
 }
 

@@ -1,22 +1,22 @@
 import { LRUCache } from "lru-cache";
-import { NOTES_LAST_MS, type Store, type Window } from "./store.js";
+import { ENTRY_TTL_MS, type Store, type Window } from "./store.js";
 
-const MAX_NOTES = 50_000;
+const MAX_ENTRIES = 50_000;
 
 export class MemoryStore implements Store {
-  private readonly notes = new LRUCache<string, Map<string, string>>({ max: MAX_NOTES, ttl: NOTES_LAST_MS });
+  private readonly entries = new LRUCache<string, Map<string, string>>({ max: MAX_ENTRIES, ttl: ENTRY_TTL_MS });
   private readonly spent = new Map<string, number[]>();
 
   async read(key: string): Promise<Record<string, string>> {
-    return Object.fromEntries(this.notes.get(key) ?? []);
+    return Object.fromEntries(this.entries.get(key) ?? []);
   }
 
   async write(key: string, field: string, value: string): Promise<void> {
-    this.notes.set(key, (this.notes.get(key) ?? new Map<string, string>()).set(field, value));
+    this.entries.set(key, (this.entries.get(key) ?? new Map<string, string>()).set(field, value));
   }
 
   async erase(key: string, field: string): Promise<void> {
-    this.notes.get(key)?.delete(field);
+    this.entries.get(key)?.delete(field);
   }
 
   async spend({ name, ms, limit }: Window, cost: number): Promise<number> {

@@ -1,5 +1,5 @@
 import type { Redis } from "ioredis";
-import { NOTES_LAST_MS, type Store, type Window } from "./store.js";
+import { ENTRY_TTL_MS, type Store, type Window } from "./store.js";
 
 const WRITE = `redis.call("hset", KEYS[1], ARGV[1], ARGV[2]) redis.call("pexpire", KEYS[1], ARGV[3])`;
 
@@ -26,7 +26,7 @@ export class RedisStore implements Store {
   }
 
   async write(key: string, field: string, value: string): Promise<void> {
-    await this.redis.eval(WRITE, 1, `${this.prefix}:notes:${key}`, field, value, NOTES_LAST_MS);
+    await this.redis.eval(WRITE, 1, `${this.prefix}:notes:${key}`, field, value, ENTRY_TTL_MS);
   }
 
   async erase(key: string, field: string): Promise<void> {

@@ -1,5 +1,5 @@
 /** Notes that are not written to again are gone after this long. */
-export const NOTES_LAST_MS = 7 * 86_400_000;
+export const ENTRY_TTL_MS = 7 * 86_400_000;
 
 export interface Window {
   name: string;

@@ -13,7 +13,7 @@ export interface Listed {
 }
 
 /** Remembers a promise, a rejected one too, so that neither a crowd nor an outage multiplies calls. */
-export function remembered<T>(cache: LRUCache<string, Promise<T>>, key: string, load: () => Promise<T>): Promise<T> {
+export function cachedPromise<T>(cache: LRUCache<string, Promise<T>>, key: string, load: () => Promise<T>): Promise<T> {
   const value = cache.get(key) ?? load();
   if (!cache.has(key)) cache.set(key, value);
   return value;
@@ -28,13 +28,13 @@ export class Directory {
 
   async find(fullName: string): Promise<Listed | undefined> {
     const wanted = fullName.toLowerCase();
-    const owners = await remembered(this.owners, "", async () => {
+    const owners = await cachedPromise(this.owners, "", async () => {
       const all = await installationsOf(await this.installations.app());
       return new Map(all.map(({ owner, id }) => [owner.toLowerCase(), id]));
     });
     const installation = owners.get(wanted.split("/")[0] ?? "");
     if (!installation) return undefined;
-    const repositories = await remembered(this.repositories, `${installation}`, async () => {
+    const repositories = await cachedPromise(this.repositories, `${installation}`, async () => {
       const all = await repositoriesOf(await this.installations.apiOf(installation, `${installation}`, "view"));
       return new Map(all.map(({ name, isPrivate }) => [name.toLowerCase(), { installation, name, isPrivate }]));
     });

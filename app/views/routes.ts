@@ -12,14 +12,14 @@ const PAGE = /^\/status\/([\w-]+\/[\w.-]+)\/?$/;
 
 /** Badges and the status page. They need no login, so they show only what a repository lets everyone see. */
 export function viewRoutes(viewer: Viewer, log: Log): Handler {
-  async function look<T>(
+  async function readView<T>(
     repository: string,
     read: (views: Views) => Promise<T | null>,
   ): Promise<[status: number, T | null]> {
     try {
       const views = await viewer.open(repository);
-      const seen = views && (await read(views));
-      return [seen ? 200 : 404, seen];
+      const view = views && (await read(views));
+      return [view ? 200 : 404, view];
     } catch (error) {
       log.debug({ repository, cause: causeOf(error) }, "view unavailable");
       return [503, null];
@@ -32,7 +32,7 @@ export function viewRoutes(viewer: Viewer, log: Log): Handler {
     const [, page] = PAGE.exec(path) ?? [];
     const [, repository, branch, pull, format] = BADGE.exec(path) ?? [];
     if (page) {
-      const [status, body] = await look(page, (views) => views.page());
+      const [status, body] = await readView(page, (views) => views.page());
       if (body) answer(response, status, "text/html", body);
       else
         answer(
@@ -42,10 +42,10 @@ export function viewRoutes(viewer: Viewer, log: Log): Handler {
           status === 404 ? "Not found.\n" : "GitHub cannot be asked just now. Try again in a minute.\n",
         );
     } else if (repository) {
-      const [status, seen] = await look(repository, (views) =>
+      const [status, view] = await readView(repository, (views) =>
         branch ? views.branch(unescapePath(branch)) : views.pull(Number(pull)),
       );
-      const badge: Badge = seen ?? (status === 404 ? NOT_FOUND : UNAVAILABLE);
+      const badge: Badge = view ?? (status === 404 ? NOT_FOUND : UNAVAILABLE);
       if (format === "svg") answer(response, status, "image/svg+xml", makeBadge(badge));
       else answer(response, status, "application/json", JSON.stringify({ schemaVersion: 1, ...badge }));
     }

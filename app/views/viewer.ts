@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { readOnly } from "../../core/context/host.js";
 import { openViews, type Views } from "../../core/queries/views.js";
 import type { Installations } from "../installations.js";
-import { Directory, FRESH_MS, remembered } from "./directory.js";
+import { cachedPromise, Directory, FRESH_MS } from "./directory.js";
 
 /** Each repository's views, kept until a webhook says that something changed, or for a minute. */
 export class Viewer {
@@ -17,7 +17,7 @@ export class Viewer {
   async open(fullName: string): Promise<Views | null> {
     const listed = await this.directory.find(fullName);
     if (!listed) return null;
-    const views = remembered(this.views, listed.name, async () => {
+    const views = cachedPromise(this.views, listed.name, async () => {
       const host = await this.installations.hostOf(listed.installation, listed.name, "view");
       return openViews(readOnly(host));
     });

@@ -1,7 +1,7 @@
 import type { Failure } from "../base/failure.js";
-import type { Backlog } from "../ports/backlog.js";
-import type { Memory } from "../ports/memory.js";
 import type { Repository } from "../ports/repository.js";
+import type { ResyncState } from "../ports/resync-state.js";
+import type { UnrecordedFailures } from "../ports/unrecorded-failures.js";
 import type { Verdict } from "../verdict/verdict.js";
 import type { Job } from "./job.js";
 import { NO_WRITES, type Writes, withWrites } from "./writes.js";
@@ -15,9 +15,9 @@ export interface Host {
   /** Asks for another job, at once or not before `at`. */
   enqueue(job: Job, at?: Date): void;
   /** Only a host that outlives its jobs has one. */
-  memory?: Memory;
+  memory?: ResyncState;
   /** Only a host that raises markers has one. */
-  backlog?: Backlog;
+  backlog?: UnrecordedFailures;
   /** A comment that this very process posted, which needs no other proof of access. */
   vouchedComment?: number;
 }

@@ -8,15 +8,15 @@ import { forbiddenPatterns } from "../policy/patterns.js";
 import { type Policy, policyOf } from "../policy/policy.js";
 import { type Redact, redactor } from "../policy/redact.js";
 import { type Settings, settingsOf } from "../policy/settings.js";
-import type { UnrecordedRed } from "../ports/backlog.js";
-import type { About } from "../ports/repository.js";
+import type { RepoInfo } from "../ports/repository.js";
+import type { UnrecordedFailure } from "../ports/unrecorded-failures.js";
 import { isGateName } from "../verdict/verdict.js";
 import type { Host } from "./host.js";
 import { readObserving } from "./observing.js";
 
 /** A repository under the policy on its default branch, for the length of one job. */
 export interface RepoContext extends Host {
-  about: About;
+  about: RepoInfo;
   /** The defaults while `policyError`, so that the default owners can waive for the repair. */
   policy: Policy;
   /** Why the policy cannot be used. Every gate is then undecided. */
@@ -26,13 +26,13 @@ export interface RepoContext extends Host {
   isIntegration(branch: string): boolean;
   /** The names whose failure raises a marker on an integration branch. */
   suitesOf(branch: string): Promise<string[]>;
-  unrecordedReds(): Promise<UnrecordedRed[]>;
+  unrecordedReds(): Promise<UnrecordedFailure[]>;
 }
 
 /** Null for a repository with neither a team file nor settings, where nothing is posted. */
 export async function openRepoContext(
   host: Host,
-  known?: About,
+  known?: RepoInfo,
   suitesAge?: "fresh" | "recalled",
 ): Promise<RepoContext | null> {
   const { repo } = host;

@@ -17,7 +17,7 @@ export async function squashedPulls(host: Host, unsigned: readonly HostedCommit[
     .slice(0, MOST_LOOKUPS);
   const found = await inParallel(candidates, async ({ hash }): Promise<[string, number][]> => {
     // GitHub also signs web edits and reverts, whose message anyone can type. Only its link to a merge proves a squash.
-    const landing = (await host.repo.pushes.landingsOf(hash)).find(({ mergeCommit }) => mergeCommit === hash);
+    const landing = (await host.repo.pushes.mergedPullsOf(hash)).find(({ mergeCommit }) => mergeCommit === hash);
     return landing && (await hadPassed(host, landing.head, landing.mergedAt)) ? [[hash, landing.number]] : [];
   });
   return new Map(found.flat());

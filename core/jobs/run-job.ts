@@ -12,11 +12,11 @@ import { judgePull } from "./pull/judge-pull.js";
 import { checkObserving, checkPolicy, resync } from "./resync/resync.js";
 
 /** These give no verdict, so a host that posts none has no use for them. */
-const ONLY_WRITE: readonly Job["kind"][] = ["audit", "branch", "tracking"];
+const WRITE_ONLY_JOBS: readonly Job["kind"][] = ["audit", "branch", "tracking"];
 
 /** Reads the current state, decides, and writes what changed. Running a job twice does no harm. */
 export async function runJob(host: Host, job: Job): Promise<Judgement | null> {
-  if (!host.writes.results && ONLY_WRITE.includes(job.kind)) return null;
+  if (!host.writes.results && WRITE_ONLY_JOBS.includes(job.kind)) return null;
   if (job.kind === "pull") return judgePull(host, job);
   if (job.kind === "audit") return auditPush(host, job).then(() => null);
   // Taken for an issue's, a pull request's finding would be refused for good.
@@ -28,11 +28,11 @@ export async function runJob(host: Host, job: Job): Promise<Judgement | null> {
     await checkObserving(context, job);
     return judgePush(context, job);
   }
-  await runChore(context, job);
+  await runJobWithoutVerdict(context, job);
   return null;
 }
 
-function runChore(
+function runJobWithoutVerdict(
   context: RepoContext,
   job: Exclude<Job, { kind: "pull" | "audit" | "group" | "push" }>,
 ): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Account } from "../policy/commenter.js";
-import type { About } from "./repository.js";
+import type { RepoInfo } from "./repository.js";
 
 /** One of GitHub's own reviews, in any state. */
 export interface Approval {
@@ -31,7 +31,7 @@ export interface Pull extends PullSummary {
   opener: Account;
   commentCount: number;
   /** Comes free with a pull request. */
-  repository: About;
+  repository: RepoInfo;
 }
 
 export interface Pulls {
@@ -41,7 +41,7 @@ export interface Pulls {
   /** The same in one call, by reading only what changed. It may still hold some that have closed. */
   probablyOpen(): Promise<PullSummary[]>;
   /** Closed and merged pull requests from a head label, newest first. */
-  endedFrom(label: string): Promise<PullSummary[]>;
+  closedFrom(label: string): Promise<PullSummary[]>;
   /** The pull requests that brought a commit in. */
   mergedWith(commit: string): Promise<number[]>;
   /** GitHub's own reviews, oldest first. */

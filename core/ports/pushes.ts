@@ -1,5 +1,5 @@
 /** A merged pull request. */
-export interface Landing {
+export interface MergedPull {
   number: number;
   head: string;
   /** The branch it landed on. */
@@ -13,7 +13,7 @@ export interface Landing {
 export interface Pushes {
   /** Whether any ruleset or classic protection covers the branch. One call. */
   isProtected(branch: string): Promise<boolean>;
-  landingsOf(commit: string): Promise<Landing[]>;
+  mergedPullsOf(commit: string): Promise<MergedPull[]>;
   comments(commit: string): Promise<{ login: string; body: string }[]>;
   comment(commit: string, body: string): Promise<void>;
 }

@@ -1,5 +1,5 @@
 import type { Role } from "../policy/commenter.js";
-import type { Feeds } from "./feeds.js";
+import type { Activity } from "./activity.js";
 import type { History } from "./history.js";
 import type { LedgerStore } from "./ledger-store.js";
 import type { Pulls } from "./pulls.js";
@@ -7,7 +7,7 @@ import type { Pushes } from "./pushes.js";
 import type { Results } from "./results.js";
 import type { Threads } from "./threads.js";
 
-export interface About {
+export interface RepoInfo {
   defaultBranch: string;
   isPrivate: boolean;
   url: string;
@@ -26,11 +26,11 @@ export interface Repository {
   name: string;
   /** The login that writes are made as. */
   self(): Promise<string>;
-  about(): Promise<About>;
+  about(): Promise<RepoInfo>;
   roleOf(login: string): Promise<Role>;
   /** The checks a branch requires, from rulesets and classic protection. `recalled` gives the last answer, if any. */
   requiredChecks(branch: string, age?: "fresh" | "recalled"): Promise<string[]>;
-  feeds: Feeds;
+  activity: Activity;
   files: Files;
   history: History;
   pulls: Pulls;

@@ -6,7 +6,7 @@ import type { FindingAct } from "../ledger/thread-record.js";
 /** A finding as programs read it. */
 export function findingRecord(pull: number, finding: Finding): FindingRecord {
   const { id, commit, finder, severity, title, body, path, line, direction, baseline, closure, origin } = finding;
-  const [from, was] = origin?.split(":") ?? [];
+  const [from, formerId] = origin?.split(":") ?? [];
   return {
     id,
     work_id: pull,
@@ -22,7 +22,7 @@ export function findingRecord(pull: number, finding: Finding): FindingRecord {
     deferred: finding.deferred,
     accepted: actOf(finding.acceptance),
     declined: actOf(finding.decline),
-    inherited_from: from && was ? { work_id: Number(from), id: was } : null,
+    inherited_from: from && formerId ? { work_id: Number(from), id: formerId } : null,
   };
 }
 

@@ -42,8 +42,8 @@ export function statusBlocks({ problem, branches, markers, pulls }: Status, poli
   const blocked = pulls.filter(({ verdicts }) => verdicts.some(({ state }) => state !== "passed"));
   const against = pulls.filter(({ verdicts }) => verdicts.some(isAgainst));
   const observing = observingText(policy);
-  const spared = against.length - blocked.length;
-  const more = observing || spared > 0 ? `, ${spared} more would be if every gate were enforced` : "";
+  const onlyObserved = against.length - blocked.length;
+  const more = observing || onlyObserved > 0 ? `, ${onlyObserved} more would be if every gate were enforced` : "";
   const gap = paragraph(t``);
   const repair = problem?.repair ? t`. Repair: ${problem.repair}` : t``;
   return [

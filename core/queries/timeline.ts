@@ -1,6 +1,6 @@
 import type { LedgerEvent } from "../ledger/events.js";
 
-export interface RedSpell {
+export interface RedPeriod {
   marker: string;
   branch: string;
   reason: string;
@@ -11,26 +11,26 @@ export interface RedSpell {
 
 export interface Timeline {
   /** Oldest first. */
-  spells: RedSpell[];
+  periods: RedPeriod[];
   /** Before this, the events given do not tell. Null when they are the whole record. */
   knownFrom: string | null;
 }
 
 export function timelineOf(events: readonly LedgerEvent[]): Timeline {
-  const spells = new Map<string, RedSpell>();
+  const periods = new Map<string, RedPeriod>();
   let knownFrom: string | null = null;
   for (const event of events) {
     if (event.type === "marker.checkpoint") {
       knownFrom = event.at;
       for (const { id, branch, reason, since } of event.open)
-        spells.set(id, { marker: id, branch, reason, from: since, until: null });
+        periods.set(id, { marker: id, branch, reason, from: since, until: null });
     } else if (event.type === "marker.raised") {
       const { marker, branch, reason, at } = event;
-      spells.set(marker, { marker, branch, reason, from: at, until: null });
+      periods.set(marker, { marker, branch, reason, from: at, until: null });
     } else if (event.type === "marker.cleared") {
-      const spell = spells.get(event.marker);
-      if (spell) spell.until = event.at;
+      const period = periods.get(event.marker);
+      if (period) period.until = event.at;
     }
   }
-  return { spells: [...spells.values()], knownFrom };
+  return { periods: [...periods.values()], knownFrom };
 }

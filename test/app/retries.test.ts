@@ -147,7 +147,7 @@ describe("the App", () => {
     await until(() => pushed.result(SIGNATURES));
     expect(missed.result(SIGNATURES)).toBeUndefined();
     github.clock.advance(3_601_000);
-    await runner.service.sweeper.everywhere();
+    await runner.service.scheduler.resyncAll();
     await until(() => missed.result(SIGNATURES));
   });
 
@@ -155,7 +155,7 @@ describe("the App", () => {
     const { github, runner } = await openWorld("App", { team: null, repo: { empty: true } });
     for (let round = 0; round < 2; round += 1) {
       github.calls.reset();
-      await runner.service.sweeper.everywhere();
+      await runner.service.scheduler.resyncAll();
       await runner.handle([]);
     }
     expect([github.calls.total, github.calls.quota]).toEqual([2, 0]);

@@ -23,7 +23,7 @@ async function settle() {
   while (outbox.events.length > 0);
 }
 async function resync() {
-  await app.service.sweeper.everywhere();
+  await app.service.scheduler.resyncAll();
   await settle();
 }
 

@@ -46,7 +46,7 @@ export async function startApp(github, env = {}) {
     /** Delivers events, and waits for the work they cause. */
     async handle(events) {
       await github.deliver(`${url}/api/github/webhooks`, events);
-      await service.sweeper.idle();
+      await service.scheduler.idle();
       await service.queue.idle();
     },
     async stop() {

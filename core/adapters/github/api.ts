@@ -16,7 +16,7 @@ interface Answer<D> {
 }
 
 /** What every call's parameters start with. */
-export type Where = {
+export type RepoParams = {
   owner: string;
   repo: string;
   headers?: { "if-none-match"?: string };
@@ -24,7 +24,7 @@ export type Where = {
 
 /** Reads one repository within the API budget: by hash from the cache, and all else conditionally. */
 export class Api {
-  readonly where: Where;
+  readonly where: RepoParams;
   readonly rest: Client["rest"];
 
   constructor(
@@ -44,7 +44,7 @@ export class Api {
   }
 
   /** Asks every time. An unchanged answer costs no quota. */
-  async fresh<D, T>(key: string, ask: (where: Where) => Promise<Answer<D>>, keep: (data: D) => T): Promise<T> {
+  async fresh<D, T>(key: string, ask: (where: RepoParams) => Promise<Answer<D>>, keep: (data: D) => T): Promise<T> {
     const known = this.recall<{ etag: string; value: T }>(key);
     const answer = known
       ? await orElse([304], known, ask({ ...this.where, headers: { "if-none-match": known.etag } }))
@@ -58,7 +58,7 @@ export class Api {
   /** `keep` must give one item for each received. `enough` may stop after any page. */
   async pages<D, T>(
     key: string,
-    ask: (where: Where & { per_page: number; page: number }) => Promise<Answer<D>>,
+    ask: (where: RepoParams & { per_page: number; page: number }) => Promise<Answer<D>>,
     keep: (data: D) => T[],
     enough: (page: T[]) => boolean = () => false,
   ): Promise<T[]> {

@@ -10,7 +10,7 @@ type Whole = Awaited<ReturnType<Client["rest"]["pulls"]["get"]>>["data"];
 const INDEX = "open pulls index";
 const INDEX_TIME = "open pulls index time";
 /** A full page is megabytes, and every job asks. Few change between one job and the next. */
-const GLANCE = 10;
+const SHORT_PAGE = 10;
 
 export function pullsOf(api: Api): Pulls {
   const { issues, pulls, repos } = api.rest;
@@ -54,21 +54,21 @@ export function pullsOf(api: Api): Pulls {
 
     probablyOpen: async () => {
       const [known, time] = [api.recall<PullSummary[]>(INDEX) ?? [], api.recall<string>(INDEX_TIME) ?? ""];
-      if (known.length > GLANCE) {
+      if (known.length > SHORT_PAGE) {
         const latest = await api.fresh(
           "latest open pulls",
-          (where) => pulls.list({ ...where, state: "open", sort: "updated", direction: "desc", per_page: GLANCE }),
+          (where) => pulls.list({ ...where, state: "open", sort: "updated", direction: "desc", per_page: SHORT_PAGE }),
           (page) => page.map(summaryOf),
         );
         if (latest.some(({ updatedAt }) => updatedAt < time)) return index([...known, ...latest], latest);
       }
-      const fingerprints = new Set(known.map(headerOf));
-      const changed = await listOpen((page) => page.slice(-1).every((last) => fingerprints.has(headerOf(last))));
+      const fingerprints = new Set(known.map(fingerprintOf));
+      const changed = await listOpen((page) => page.slice(-1).every((last) => fingerprints.has(fingerprintOf(last))));
       const isWhole = changed.length === 0 || changed.length % PAGE !== 0;
       return index(isWhole ? changed : [...known, ...changed], changed);
     },
 
-    endedFrom: (label) =>
+    closedFrom: (label) =>
       api.pages(
         `ended from ${label}`,
         (where) => pulls.list({ ...where, state: "closed", head: label, sort: "created", direction: "desc" }),
@@ -86,7 +86,7 @@ export function pullsOf(api: Api): Pulls {
     lastMerged: async (count) => {
       const isMerged = ({ state }: PullSummary): boolean => state === "merged";
       let found = 0;
-      const ended = await api.pages(
+      const closed = await api.pages(
         "ended pulls",
         (where) => pulls.list({ ...where, state: "closed", sort: "updated", direction: "desc" }),
         (page) => page.map(summaryOf),
@@ -95,7 +95,7 @@ export function pullsOf(api: Api): Pulls {
           return found >= count;
         },
       );
-      return ended.filter(isMerged);
+      return closed.filter(isMerged);
     },
 
     retargetedAt: async (number) => {
@@ -158,7 +158,7 @@ function pullOf(pull: Whole): Pull {
   };
 }
 
-function headerOf({ number, updatedAt, head, trunk }: PullSummary): string {
+function fingerprintOf({ number, updatedAt, head, trunk }: PullSummary): string {
   return `${number} ${updatedAt} ${head.sha} ${trunk}`;
 }
 

@@ -18,7 +18,7 @@ export function pushesOf(api: Api): Pushes {
         ),
       ),
 
-    landingsOf: (commit) =>
+    mergedPullsOf: (commit) =>
       api.fresh(
         `landings of ${commit}`,
         (where) => repos.listPullRequestsAssociatedWithCommit({ ...where, commit_sha: commit, per_page: PAGE }),

@@ -1,8 +1,8 @@
 import type { Role } from "../../policy/commenter.js";
 import type { Repository } from "../../ports/repository.js";
+import { activityOf } from "./activity.js";
 import type { Api } from "./api.js";
 import { orElse } from "./client.js";
-import { feedsOf } from "./feeds.js";
 import { filesOf } from "./files.js";
 import { historyOf } from "./history.js";
 import { ledgerStoreOf } from "./ledger-store.js";
@@ -26,7 +26,7 @@ export function repositoryOf(api: Api, self: () => Promise<string>): Repository 
     requiredChecks: async (branch, age) =>
       (age === "recalled" && api.recall<string[]>(`required ${branch}`)) ||
       api.remember(`required ${branch}`, await requiredChecks(api, branch)),
-    feeds: feedsOf(api),
+    activity: activityOf(api),
     files,
     history,
     pulls: pullsOf(api),

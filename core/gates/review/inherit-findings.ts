@@ -9,7 +9,7 @@ import { nextFindingNumber } from "./rules/raising.js";
  */
 export async function predecessorsOf({ context, pull }: PullContext): Promise<number[]> {
   // GitHub ignores a label that it cannot read, as a deleted fork's, and lists everything.
-  const ended = (await context.repo.pulls.endedFrom(pull.head.label)).filter(
+  const ended = (await context.repo.pulls.closedFrom(pull.head.label)).filter(
     ({ head }) => head.label === pull.head.label,
   );
   const landed = ended.findIndex(({ state, trunk }) => state === "merged" && trunk === pull.trunk);

@@ -10,7 +10,7 @@ import { redactor } from "../../policy/redact.js";
 import { isObserved } from "../../verdict/observed.js";
 import { checkName, GATES, type Gate } from "../../verdict/verdict.js";
 import { breachesOf } from "./breaches.js";
-import { bypassComment, bypassMark } from "./report.js";
+import { bypassComment, bypassTag } from "./report.js";
 
 type AuditJob = Extract<Job, { kind: "audit" }>;
 
@@ -26,18 +26,18 @@ export async function auditPush(host: Host, job: AuditJob): Promise<void> {
   const { branch, before, after } = job;
   // Most pushes are to working branches, and end here after one call.
   if (!(await repo.pushes.isProtected(branch))) return;
-  const policy = await policyOver(host, job);
+  const policy = await policyBeforePush(host, job);
   if (!policy) return;
   const required = (await repo.requiredChecks(branch)).map((name) => name.toLowerCase());
   const gates = GATES.filter((gate) => required.includes(checkName(gate)));
   const breaches = gates.length > 0 ? await breachesOf({ host, policy, gates, branch, before, after }) : [];
   if (breaches.length === 0) return;
 
-  const shown = redactor(policy.patterns)(branch);
+  const redactedBranch = redactor(policy.patterns)(branch);
   const event: PushBypassed = {
-    ...ownHeader(host, after, `push:${before}:${after}:${shown}`),
+    ...ownHeader(host, after, `push:${before}:${after}:${redactedBranch}`),
     type: "push.bypassed",
-    branch: shown,
+    branch: redactedBranch,
     before,
     pusher: job.pusher ?? null,
     breaches: breaches.slice(0, MAX_BREACHES),
@@ -46,8 +46,8 @@ export async function auditPush(host: Host, job: AuditJob): Promise<void> {
   try {
     await record(host, commitPath(after), event);
   } finally {
-    const told = breaches.filter((breach) => gatesOf(breach, gates).some((gate) => !isObserved(policy, gate)));
-    if (told.length > 0) await report(host, after, { ...event, breaches: told.slice(0, MAX_BREACHES) });
+    const enforced = breaches.filter((breach) => gatesOf(breach, gates).some((gate) => !isObserved(policy, gate)));
+    if (enforced.length > 0) await report(host, after, { ...event, breaches: enforced.slice(0, MAX_BREACHES) });
   }
 }
 
@@ -58,7 +58,7 @@ function gatesOf(breach: Breach, required: readonly Gate[]): readonly Gate[] {
 }
 
 /** The policy that the push had to meet, or null if it had none. A push cannot change its own rules. */
-async function policyOver(host: Host, { branch, before }: AuditJob): Promise<Policy | null> {
+async function policyBeforePush(host: Host, { branch, before }: AuditJob): Promise<Policy | null> {
   const { history } = host.repo;
   const { defaultBranch } = await host.repo.about();
   // After a force-push the commit before it may be gone.
@@ -77,6 +77,6 @@ async function record(host: Host, path: string, event: PushBypassed): Promise<vo
 
 async function report({ repo }: Host, commit: string, event: PushBypassed): Promise<void> {
   const [self, comments] = await Promise.all([repo.self(), repo.pushes.comments(commit)]);
-  if (comments.some(({ login, body }) => login === self && body.startsWith(bypassMark(event.source)))) return;
+  if (comments.some(({ login, body }) => login === self && body.startsWith(bypassTag(event.source)))) return;
   await repo.pushes.comment(commit, bypassComment(event));
 }

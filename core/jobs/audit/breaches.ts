@@ -8,7 +8,7 @@ import { threadPath } from "../../ledger/paths.js";
 import { type Hit, RunawayPattern, scan } from "../../policy/patterns.js";
 import type { Policy } from "../../policy/policy.js";
 import { GITHUB_ITSELF, type HostedCommit } from "../../ports/commit.js";
-import type { Landing } from "../../ports/pushes.js";
+import type { MergedPull } from "../../ports/pushes.js";
 import type { Gate } from "../../verdict/verdict.js";
 
 /** A push to an integration branch, and the gates that branch requires. */
@@ -21,7 +21,7 @@ export interface AuditedPush {
   after: string;
 }
 
-type LandingOf = (commit: HostedCommit) => Promise<Landing | null>;
+type MergedPullOf = (commit: HostedCommit) => Promise<MergedPull | null>;
 
 /** A push's webhook can outrun GitHub's link from the new commit to its pull request. */
 const LINK_DELAYS_MS = [1000, 3000];
@@ -35,8 +35,8 @@ export async function breachesOf(push: AuditedPush): Promise<Breach[]> {
   const { commits } = await history.compare(before, after);
   const byHash = new Map(commits.map((commit) => [commit.hash, commit]));
   const mainline = (await history.mainline(after)).flatMap((hash) => byHash.get(hash) ?? []);
-  const landingOf: LandingOf = onceEach((commit: HostedCommit) => findLanding(push, commit));
-  const breaches = await routeBreaches(push, mainline, landingOf);
+  const mergedPullOf: MergedPullOf = onceEach((commit: HostedCommit) => findMergedPull(push, commit));
+  const breaches = await mergeBreaches(push, mainline, mergedPullOf);
   if (!push.gates.includes("signatures")) return breaches;
 
   const isDirect = breaches.some(({ kind }) => kind === "direct-push");
@@ -45,42 +45,46 @@ export async function breachesOf(push: AuditedPush): Promise<Breach[]> {
   for (const [index, commit] of scanned.entries()) {
     const hits = found[index];
     if (!hits?.length) continue;
-    const landing = isDirect ? null : await landingOf(commit);
-    const unjudged = isDirect ? hits : landing ? typedLater(hits, await judgedTexts(push, landing)) : [];
+    const merged = isDirect ? null : await mergedPullOf(commit);
+    const unjudged = isDirect ? hits : merged ? hitsAddedAtMerge(hits, await judgedTexts(push, merged)) : [];
     for (const { line, pattern } of unjudged) breaches.push({ kind: "forbidden", commit: commit.hash, line, pattern });
   }
   return breaches;
 }
 
 /** `mainline` is what the push added to the branch's own line, newest first. */
-async function routeBreaches(push: AuditedPush, mainline: HostedCommit[], landingOf: LandingOf): Promise<Breach[]> {
+async function mergeBreaches(
+  push: AuditedPush,
+  mainline: HostedCommit[],
+  mergedPullOf: MergedPullOf,
+): Promise<Breach[]> {
   const [tip, oldest] = [mainline[0], mainline.at(-1)];
   if (!tip || !oldest) return [];
-  const last = await landingOf(tip);
+  const last = await mergedPullOf(tip);
   // A merge queue lands the very commit that the gates passed, for every pull request in it. So does a fast-forward.
   if ((await unmetGates(push, tip.hash, last?.mergedAt ?? null)).length === 0) return [];
 
   // A rebase merge is one pull request from end to end, however long.
-  const isOneMerge = last !== null && last.number === (await landingOf(oldest))?.number;
+  const isOneMerge = last !== null && last.number === (await mergedPullOf(oldest))?.number;
   const breaches: Breach[] = [];
   const seen = new Set<number>();
   for (const commit of isOneMerge ? [tip] : mainline) {
-    const landing = await landingOf(commit);
-    if (!landing) return [...breaches, { kind: "direct-push", commit: commit.hash }];
-    if (seen.has(landing.number)) continue;
-    seen.add(landing.number);
-    for (const unmet of await unmetGates(push, landing.head, landing.mergedAt))
-      breaches.push({ kind: "gate", pull: landing.number, ...unmet });
+    const merged = await mergedPullOf(commit);
+    if (!merged) return [...breaches, { kind: "direct-push", commit: commit.hash }];
+    if (seen.has(merged.number)) continue;
+    seen.add(merged.number);
+    for (const unmet of await unmetGates(push, merged.head, merged.mergedAt))
+      breaches.push({ kind: "gate", pull: merged.number, ...unmet });
   }
   return breaches;
 }
 
-async function findLanding({ host, branch }: AuditedPush, commit: HostedCommit): Promise<Landing | null> {
+async function findMergedPull({ host, branch }: AuditedPush, commit: HostedCommit): Promise<MergedPull | null> {
   const delays = commit.verifiedBy === GITHUB_ITSELF ? [...LINK_DELAYS_MS] : [];
   for (;;) {
-    const landings = await host.repo.pushes.landingsOf(commit.hash);
-    const delay = landings.length === 0 && delays.shift();
-    if (!delay) return landings.find(({ trunk }) => trunk === branch) ?? null;
+    const mergedPulls = await host.repo.pushes.mergedPullsOf(commit.hash);
+    const delay = mergedPulls.length === 0 && delays.shift();
+    if (!delay) return mergedPulls.find(({ trunk }) => trunk === branch) ?? null;
     await sleep(delay);
   }
 }
@@ -115,7 +119,7 @@ function hitsIn(commits: readonly HostedCommit[], { patterns }: Policy): Hit[][]
 }
 
 /** The gate judged the head's messages. The title and body can change after a pass, so only a waiver vouches for them. */
-async function judgedTexts({ host: { repo }, before }: AuditedPush, { number, head }: Landing): Promise<string[]> {
+async function judgedTexts({ host: { repo }, before }: AuditedPush, { number, head }: MergedPull): Promise<string[]> {
   const messages = (await repo.history.compare(before, head)).commits.map(({ message }) => message);
   const events = await new Ledger(repo.ledger).events(threadPath(number));
   const isWaived = events.some((event) => event.type === "waiver.granted" && event.gate === "signatures");
@@ -124,7 +128,7 @@ async function judgedTexts({ host: { repo }, before }: AuditedPush, { number, he
 }
 
 /** The hits in a merge's message that are in none of the texts the gate judged. GitHub bullets, numbers and wraps those. */
-export function typedLater(hits: readonly Hit[], judged: readonly string[]): Hit[] {
+export function hitsAddedAtMerge(hits: readonly Hit[], judged: readonly string[]): Hit[] {
   const flat = (text: string): string => text.replace(/\s+/g, " ").trim();
   const seen = judged.map(flat).join("\n");
   return hits.filter(({ text }) => !seen.includes(flat(text).replace(/^\* | \(#\d+\)$/g, "")));

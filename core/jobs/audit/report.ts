@@ -5,7 +5,7 @@ import { shortSha } from "../../base/strings.js";
 import { heading, list, own, paragraph, type Text, t } from "../../base/text.js";
 import { checkName } from "../../verdict/verdict.js";
 
-const STANDINGS = {
+const STATE_TEXT = {
   refused: "had not passed it",
   waiting: "was still waiting",
   undecided: "was undecided",
@@ -13,7 +13,7 @@ const STANDINGS = {
 };
 
 /** Starts the comment on one push, so that a second look finds it. */
-export function bypassMark(source: string): string {
+export function bypassTag(source: string): string {
   return `<!-- teamgate:audit ${digestOf(source).slice(0, 24)} -->`;
 }
 
@@ -27,7 +27,7 @@ export function bypassComment({ source, branch, pusher, breaches }: PushBypassed
       t`It is recorded in the ledger, and blocks nothing. To pass a gate that is wrong or stuck, an owner comments ${"/teamgate waive <gate> <sha> <reason>"} on the pull request. ${"teamgate doctor"} lists who can bypass the gates.`,
     ),
   ];
-  return `${bypassMark(source)}\n${markdownOf(blocks)}`;
+  return `${bypassTag(source)}\n${markdownOf(blocks)}`;
 }
 
 function breachText(breach: Breach): Text {
@@ -37,7 +37,7 @@ function breachText(breach: Breach): Text {
     case "direct-push":
       return t`${shortSha(breach.commit)} came from no pull request into this branch.`;
     case "gate":
-      return t`#${breach.pull} was merged while ${checkName(breach.gate)} ${own(STANDINGS[breach.state])}.`;
+      return t`#${breach.pull} was merged while ${checkName(breach.gate)} ${own(STATE_TEXT[breach.state])}.`;
     case "forbidden":
       return t`Line ${breach.line} of the message of ${shortSha(breach.commit)} matches the forbidden pattern ${`/${breach.pattern}/`}.`;
   }

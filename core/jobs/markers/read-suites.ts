@@ -10,7 +10,7 @@ import type { LedgerEvent } from "../../ledger/events.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import { ownHeader, transact } from "../../ledger/transact.js";
 import { type BranchEvidence, branchEvidence } from "./branch-evidence.js";
-import { holdBack, release } from "./unrecorded.js";
+import { clearUnrecorded, saveUnrecorded } from "./unrecorded.js";
 
 /** How many later commits are searched for a pass that makes a late failure moot. */
 const LATER_COMMITS = 30;
@@ -31,7 +31,7 @@ export async function readSuites(context: RepoContext, job: Extract<Job, { kind:
   const saved = await attempt(() =>
     transact(context.repo.ledger, async (ledger) => {
       for (const evidence of found) {
-        const event = await (evidence.passed ? lifting : raising)(context, ledger, evidence);
+        const event = await (evidence.passed ? clearingEvent : failureEvent)(context, ledger, evidence);
         if (!event) continue;
         await ledger.addMarkerEvent(event);
         if (event.type === "marker.raised") raised.add(evidence);
@@ -42,14 +42,18 @@ export async function readSuites(context: RepoContext, job: Extract<Job, { kind:
       }
     }),
   );
-  if (saved instanceof Failure) await holdBack(context, [...raised], saved);
-  else await release(context, (red) => red.sha === sha && wantsSuite(red.suite));
+  if (saved instanceof Failure) await saveUnrecorded(context, [...raised], saved);
+  else await clearUnrecorded(context, (red) => red.sha === sha && wantsSuite(red.suite));
   // A write whose answer was lost may have gone through.
   for (const next of jobs) context.enqueue(next);
   if (saved instanceof Failure) throw saved;
 }
 
-async function raising(context: RepoContext, ledger: Ledger, evidence: BranchEvidence): Promise<LedgerEvent | null> {
+async function failureEvent(
+  context: RepoContext,
+  ledger: Ledger,
+  evidence: BranchEvidence,
+): Promise<LedgerEvent | null> {
   const { sha, branch, suite, url } = evidence;
   const log = await ledger.markers();
   const source = `${evidence.source}:${branch}`;
@@ -71,7 +75,11 @@ async function passedLater(context: RepoContext, evidence: BranchEvidence): Prom
   return false;
 }
 
-async function lifting(context: RepoContext, ledger: Ledger, evidence: BranchEvidence): Promise<LedgerEvent | null> {
+async function clearingEvent(
+  context: RepoContext,
+  ledger: Ledger,
+  evidence: BranchEvidence,
+): Promise<LedgerEvent | null> {
   const { sha, branch, suite, source } = evidence;
   const marker = markerFor({ branch, suite, reason: "", url: null }, await ledger.markers());
   if (!marker?.commit || !(await context.repo.history.contains(sha, marker.commit))) return null;

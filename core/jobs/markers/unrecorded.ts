@@ -1,25 +1,30 @@
 import type { Failure } from "../../base/failure.js";
 import type { RepoContext } from "../../context/repo-context.js";
-import type { UnrecordedRed } from "../../ports/backlog.js";
+import type { UnrecordedFailure } from "../../ports/unrecorded-failures.js";
 
 /** Keeps the gate from passing on the branches whose markers could not be written. */
-export async function holdBack(
+export async function saveUnrecorded(
   context: RepoContext,
-  reds: readonly Omit<UnrecordedRed, "repair">[],
+  failures: readonly Omit<UnrecordedFailure, "repair">[],
   cause: Failure,
 ): Promise<void> {
   const repair = cause.repair ?? "teamgate doctor looks for the cause";
   const all = [
     ...(await context.unrecordedReds()),
-    ...reds.map(({ sha, suite, branch }) => ({ sha, suite, branch, repair })),
+    ...failures.map(({ sha, suite, branch }) => ({ sha, suite, branch, repair })),
   ];
-  await context.backlog?.keep([...new Map(all.map((red) => [`${red.sha} ${red.branch} ${red.suite}`, red])).values()]);
+  await context.backlog?.keep([
+    ...new Map(all.map((failure) => [`${failure.sha} ${failure.branch} ${failure.suite}`, failure])).values(),
+  ]);
 }
 
 /** For failures that are now on the record, or moot. */
-export async function release(context: RepoContext, isSettled: (red: UnrecordedRed) => boolean): Promise<void> {
+export async function clearUnrecorded(
+  context: RepoContext,
+  isResolved: (failure: UnrecordedFailure) => boolean,
+): Promise<void> {
   const known = await context.unrecordedReds();
-  if (!known.some(isSettled)) return;
-  await context.backlog?.keep(known.filter((red) => !isSettled(red)));
-  for (const { branch } of known.filter(isSettled)) context.enqueue({ kind: "branch", branch });
+  if (!known.some(isResolved)) return;
+  await context.backlog?.keep(known.filter((failure) => !isResolved(failure)));
+  for (const { branch } of known.filter(isResolved)) context.enqueue({ kind: "branch", branch });
 }

@@ -12,7 +12,7 @@ import { markerVerdictOn, pullsByHead } from "./head-verdict.js";
 import { openTrackingIssues } from "./tracking.js";
 
 /** The ledger is looked at again after so many heads, or so long, as a write may have waited for its budget. */
-const LOOK_AFTER = { heads: 64, ms: 5000 };
+const RECHECK_LEDGER_AFTER = { heads: 64, ms: 5000 };
 
 /** The open pull requests on one commit, which share a status. */
 type Head = { sha: string; pulls: PullSummary[] };
@@ -50,10 +50,10 @@ async function writeWaves(context: RepoContext, branch: string, waves: Head[][])
   };
 
   while (waves.length > 0) {
-    const until = context.now().getTime() + LOOK_AFTER.ms;
+    const until = context.now().getTime() + RECHECK_LEDGER_AFTER.ms;
     shown.clear();
     do await Promise.all(waves.shift()?.map(write) ?? []);
-    while (waves.length > 0 && shown.size < LOOK_AFTER.heads && context.now().getTime() < until);
+    while (waves.length > 0 && shown.size < RECHECK_LEDGER_AFTER.heads && context.now().getTime() < until);
     if (!(await ledger.hasMoved())) continue;
 
     const later = new Ledger(context.repo.ledger);

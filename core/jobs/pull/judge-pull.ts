@@ -50,7 +50,7 @@ async function judgeOpen(pr: PullContext, job: PullJob, gates: readonly Gate[]):
     const isShared = gates.some((gate) => gate !== "signatures");
     if (
       published.wrote &&
-      (others.length > 0 || (isShared && (await applied.ledger.hasMoved())) || (await mayBeOvertaken(pr)))
+      (others.length > 0 || (isShared && (await applied.ledger.hasMoved())) || (await mayBeOutdated(pr)))
     )
       context.enqueue({ kind: "pull", number });
     if (published.revoked || applied.commands.ranAny)
@@ -64,7 +64,7 @@ async function judgeOpen(pr: PullContext, job: PullJob, gates: readonly Gate[]):
 }
 
 /** The App has one job at a time for a pull request. Workflow runs that different events started can overlap. */
-async function mayBeOvertaken({ context, pull }: PullContext): Promise<boolean> {
+async function mayBeOutdated({ context, pull }: PullContext): Promise<boolean> {
   if (context.writes.results?.as !== "statuses") return false;
   if (awaitedChecks(context.policy.settings.policies).length > 0) return true;
   return !isDeepStrictEqual(await context.repo.pulls.get(pull.number), pull);

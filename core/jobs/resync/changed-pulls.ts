@@ -9,17 +9,21 @@ import type { ResyncContext } from "./resync-context.js";
 /** Stamps each pull request with all that its verdicts rest on, markers apart, and prompts those whose stamp is new. */
 export async function enqueueChangedPulls(resyncContext: ResyncContext): Promise<void> {
   const { context, fingerprints, ledger } = resyncContext;
-  const [open, ended, tip] = await Promise.all([resyncContext.open(), context.repo.feeds.lastEnded(), ledger.tip()]);
+  const [open, closed, tip] = await Promise.all([
+    resyncContext.open(),
+    context.repo.activity.recentlyClosed(),
+    ledger.tip(),
+  ]);
   const paths = [REPAIRS_PATH, ...open.map(({ number }) => threadPath(number))];
-  const files = tip.kind === "at" ? await context.repo.feeds.hashes(tip.commit, paths) : null;
+  const files = tip.kind === "at" ? await context.repo.activity.hashes(tip.commit, paths) : null;
   const common = [fingerprints.now.policy, (await markerEventsIn(ledger)) === null, files?.get(REPAIRS_PATH) ?? null];
-  const neighboursOf = neighbours([...open, ...ended]);
+  const relatedPullsOf = relatedPulls([...open, ...closed]);
 
   for (const pull of open) {
     const { number, trunk, head, updatedAt } = pull;
     const state = [
       common,
-      neighboursOf(pull),
+      relatedPullsOf(pull),
       files?.get(threadPath(number)) ?? null,
       context.isIntegration(trunk) && (await context.suitesOf(trunk)).length > 0,
       await awaitedResults(context, head.sha),
@@ -31,7 +35,7 @@ export async function enqueueChangedPulls(resyncContext: ResyncContext): Promise
 }
 
 /** The pull request itself, those that share its verdict, and those whose findings it inherits. */
-function neighbours(pulls: readonly PullSummary[]): (pull: PullSummary) => string[] {
+function relatedPulls(pulls: readonly PullSummary[]): (pull: PullSummary) => string[] {
   const byKey = new Map<string, string[]>();
   for (const { number, head, trunk, updatedAt, state } of pulls) {
     for (const key of [head.sha, head.label]) {

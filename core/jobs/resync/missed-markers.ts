@@ -4,7 +4,7 @@ import type { LedgerEvent } from "../../ledger/events.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import { isObserved } from "../../verdict/observed.js";
 import { effectOf } from "../markers/tracking.js";
-import { LATELY_MS, type ResyncContext } from "./resync-context.js";
+import { RECENT_MS, type ResyncContext } from "./resync-context.js";
 
 /** Null for a ledger that is deleted or damaged. */
 export async function markerEventsIn(ledger: Ledger): Promise<LedgerEvent[] | null> {
@@ -32,9 +32,9 @@ export async function enqueueMarkers({
     // The last event counts too: a marker that came and went since the last look leaves the same ones open.
     const last = history.findLast(({ type }) => type === "marker.cleared");
     // A marker that was raised while the gate was observed gets its issue once the gate is enforced.
-    const owesIssues = markers.length > 0 && isObserved(context.policy, "red-marker");
-    const state = [markers.map(({ id, issue, fixes }) => [id, issue, fixes.length]), last ?? null, owesIssues];
-    const isOver = markers.length === 0 && Date.parse(last?.at ?? "") < startedAt - LATELY_MS;
+    const issuesDeferred = markers.length > 0 && isObserved(context.policy, "red-marker");
+    const state = [markers.map(({ id, issue, fixes }) => [id, issue, fixes.length]), last ?? null, issuesDeferred];
+    const isOver = markers.length === 0 && Date.parse(last?.at ?? "") < startedAt - RECENT_MS;
     if (fingerprints.changed(`branch ${branch}`, state) && !(isFirst && isOver))
       context.enqueue({ kind: "branch", branch });
   }

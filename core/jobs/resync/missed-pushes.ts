@@ -11,15 +11,15 @@ export async function enqueueAudits(
   const [tip] = line;
   if (!memory || !tip) return;
   // A commit that is passed twice was pushed back to.
-  const passed = new Set([tip]);
-  for (let at = fingerprints.before[`tip ${branch}`] ?? tip; !passed.has(at); ) {
-    passed.add(at);
-    const heard = await memory.pushFrom(branch, at);
-    let next = heard;
+  const visited = new Set([tip]);
+  for (let at = fingerprints.before[`tip ${branch}`] ?? tip; !visited.has(at); ) {
+    visited.add(at);
+    const fromWebhook = await memory.pushFrom(branch, at);
+    let next = fromWebhook;
     for (const later of line.slice(1, Math.max(line.indexOf(at), 0)).reverse())
       next ??= (await memory.pushFrom(branch, later)) && later;
     next ??= tip;
-    if (!heard) enqueueInBackground({ kind: "audit", branch, before: at, after: next });
+    if (!fromWebhook) enqueueInBackground({ kind: "audit", branch, before: at, after: next });
     at = next;
   }
 }

@@ -20,14 +20,17 @@ export async function enqueueSuites(resyncContext: ResyncContext): Promise<void>
     enqueueInBackground({ kind: "suites", sha, branches: [branch] });
 
   /** Gives the suites that passed. */
-  const look = async (branch: string, sha: string, suites: string[]): Promise<string[]> => {
+  const checkCommit = async (branch: string, sha: string, suites: string[]): Promise<string[]> => {
     const reports = await readReports(context, sha, suites);
     const evidence = suites.flatMap((suite) => evidenceOf(reports, suite, branch) ?? []);
     const markers = open.filter((marker) => marker.branch === branch).map(({ id }) => id);
-    const news = evidence.filter(({ passed, source }) =>
+    const unhandled = evidence.filter(({ passed, source }) =>
       passed ? markers.length > 0 : !seen.includes(`${source}:${branch}`),
     );
-    if (news.length > 0 && fingerprints.changed(`suites ${branch} ${sha}`, [news, markers, fingerprints.now.policy]))
+    if (
+      unhandled.length > 0 &&
+      fingerprints.changed(`suites ${branch} ${sha}`, [unhandled, markers, fingerprints.now.policy])
+    )
       enqueueInBackground({ kind: "suites", sha, branches: [branch] });
     return evidence.filter(({ passed }) => passed).map(({ suite }) => suite);
   };
@@ -40,14 +43,14 @@ export async function enqueueSuites(resyncContext: ResyncContext): Promise<void>
     let suites = [SUITE_STATUS, ...(context.isIntegration(branch) ? await context.suitesOf(branch) : [])];
     for (const sha of line.slice(0, WATCHED_COMMITS + Math.max(unseen, 0))) {
       // A pass makes every failure before it moot.
-      const passed = suites.length > 0 ? await look(branch, sha, suites) : [];
+      const passed = suites.length > 0 ? await checkCommit(branch, sha, suites) : [];
       suites = suites.filter((suite) => !passed.includes(suite));
     }
     if (context.isIntegration(branch)) await enqueueAudits(resyncContext, branch, line);
     fingerprints.swap(`tip ${branch}`, tip);
   }
   for (const { head } of (await resyncContext.open()).filter(({ head }) => !head.isFork).slice(0, WATCHED_HEADS))
-    if (!context.isIntegration(head.branch)) await look(head.branch, head.sha, [SUITE_STATUS]);
+    if (!context.isIntegration(head.branch)) await checkCommit(head.branch, head.sha, [SUITE_STATUS]);
 }
 
 /** Asking for a branch by name is a 404 once it is gone, and a 404 is never free. */

@@ -18,4 +18,4 @@ export interface ResyncContext {
 }
 
 /** What counts as lately where nothing is remembered: the hourly schedule may be late, or miss a turn. */
-export const LATELY_MS = 3 * 3_600_000;
+export const RECENT_MS = 3 * 3_600_000;

@@ -14,7 +14,7 @@ import { enqueueComments } from "./missed-comments.js";
 import { enqueueMarkers } from "./missed-markers.js";
 import { enqueueSuites } from "./missed-suites.js";
 import { policyFingerprint } from "./policy-fingerprint.js";
-import { enqueuePullsInTurn } from "./pulls-in-turn.js";
+import { enqueuePullsInRotation } from "./pulls-in-rotation.js";
 import type { ResyncContext } from "./resync-context.js";
 
 /** Prompts the jobs that lost events would have, the most urgent first. It judges nothing itself. */
@@ -31,7 +31,7 @@ export async function resync(context: RepoContext): Promise<void> {
     enqueueInBackground: (job) => context.enqueue({ ...job, background: true }),
   };
 
-  const enqueuePulls = memory ? enqueueChangedPulls : enqueuePullsInTurn;
+  const enqueuePulls = memory ? enqueueChangedPulls : enqueuePullsInRotation;
   let fault: Failure | null = null;
   for (const part of [enqueueSuites, enqueueMarkers, enqueueGroups, enqueueComments, enqueuePulls]) {
     const outcome = await attempt(() => part(resyncContext));

@@ -94,7 +94,8 @@ async function findPull(
   if (known) return known;
   const open = (await repo.pulls.open()).find(({ head }) => head.branch === branch && !head.isFork);
   return (
-    open ?? (await repo.pulls.endedFrom(`${repo.name.split("/")[0]}:${branch}`)).find(({ head }) => head.sha === commit)
+    open ??
+    (await repo.pulls.closedFrom(`${repo.name.split("/")[0]}:${branch}`)).find(({ head }) => head.sha === commit)
   );
 }
 

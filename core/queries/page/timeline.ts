@@ -1,24 +1,24 @@
 import { type Html, html } from "../../base/html.js";
 import { counted, minuteOf } from "../../base/strings.js";
 import type { Redact } from "../../policy/redact.js";
-import type { RedSpell, Timeline } from "../timeline.js";
+import type { RedPeriod, Timeline } from "../timeline.js";
 
 const DAYS = 14;
 const SPAN_MS = DAYS * 86_400_000;
 /** In percent. A spell of minutes would otherwise be too thin to see. */
-const THINNEST = 0.4;
+const MIN_WIDTH = 0.4;
 
-export function timelineHtml(branch: string, { spells, knownFrom }: Timeline, now: Date, redact: Redact): Html {
+export function timelineHtml(branch: string, { periods, knownFrom }: Timeline, now: Date, redact: Redact): Html {
   const start = now.getTime() - SPAN_MS;
   const percentAt = (time: string | null): number =>
     time ? Math.min(Math.max(((Date.parse(time) - start) / SPAN_MS) * 100, 0), 100) : 100;
-  const shown = spells.filter((spell) => spell.branch === branch && percentAt(spell.until) > 0);
-  const told = ({ marker, reason, from, until }: RedSpell): string =>
+  const shown = periods.filter((period) => period.branch === branch && percentAt(period.until) > 0);
+  const describe = ({ marker, reason, from, until }: RedPeriod): string =>
     `${marker}: ${redact(reason)}, from ${minuteOf(from)} ${until ? `to ${minuteOf(until)}` : "until now"}`;
-  const bars = shown.map((spell) => {
-    const width = Math.max(percentAt(spell.until) - percentAt(spell.from), THINNEST);
-    const x = Math.min(percentAt(spell.from), 100 - width);
-    return html`<rect class="red" x="${x.toFixed(2)}%" width="${width.toFixed(2)}%" height="18"><title>${told(spell)}</title></rect>`;
+  const bars = shown.map((period) => {
+    const width = Math.max(percentAt(period.until) - percentAt(period.from), MIN_WIDTH);
+    const x = Math.min(percentAt(period.from), 100 - width);
+    return html`<rect class="red" x="${x.toFixed(2)}%" width="${width.toFixed(2)}%" height="18"><title>${describe(period)}</title></rect>`;
   });
   const summary = `${counted(shown.length, "marker")} in ${DAYS} days`;
   return html`
@@ -28,5 +28,5 @@ export function timelineHtml(branch: string, { spells, knownFrom }: Timeline, no
       ${bars}
     </svg>
     <div class="axis faint"><span>${DAYS} days ago</span><span>now</span></div>
-    ${shown.length === 0 ? null : html`<details class="faint"><summary>${summary}</summary><ul>${shown.toReversed().map((spell) => html`<li>${told(spell)}</li>`)}</ul></details>`}`;
+    ${shown.length === 0 ? null : html`<details class="faint"><summary>${summary}</summary><ul>${shown.toReversed().map((period) => html`<li>${describe(period)}</li>`)}</ul></details>`}`;
 }

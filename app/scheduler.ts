@@ -9,19 +9,19 @@ import type { AppServices } from "./run-task.js";
 export const RESYNC: Job = { kind: "resync", background: true };
 
 /** Finds the repositories that the App is installed on, and prompts a job in each. */
-export class Sweeper {
-  private readonly sweeps = new Map<string, Promise<void>>();
+export class Scheduler {
+  private readonly listings = new Map<string, Promise<void>>();
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly shop: AppServices) {}
+  constructor(private readonly services: AppServices) {}
 
   /** Resyncs now, and then on the timer. Of several replicas, the first whose timer fires takes that turn. */
   start(everyMs: number): void {
-    const turn = { name: "resync", ms: Math.floor(everyMs * 0.9), limit: 1 };
+    const window = { name: "resync", ms: Math.floor(everyMs * 0.9), limit: 1 };
     const tick = async (): Promise<void> => {
-      if ((await this.shop.store.spend(turn, 1).catch(() => 1)) === 0) await this.everywhere();
+      if ((await this.services.store.spend(window, 1).catch(() => 1)) === 0) await this.resyncAll();
     };
-    void this.everywhere();
+    void this.resyncAll();
     this.timer = setInterval(() => void tick(), everyMs);
   }
 
@@ -31,41 +31,42 @@ export class Sweeper {
 
   /** Resolves when every listing under way has ended. */
   async idle(): Promise<void> {
-    while (this.sweeps.size > 0) await Promise.all(this.sweeps.values());
+    while (this.listings.size > 0) await Promise.all(this.listings.values());
   }
 
   /** Each installation is listed by itself, so one that is slow or broken holds up no other. */
-  everywhere(): Promise<void> {
+  resyncAll(): Promise<void> {
     return this.once("installations", {}, async () => {
-      for (const { id } of await installationsOf(await this.shop.installations.app())) void this.within(id, RESYNC);
+      for (const { id } of await installationsOf(await this.services.installations.app()))
+        void this.enqueueInEachRepo(id, RESYNC);
     });
   }
 
-  within(installation: number, job: Job): Promise<void> {
+  enqueueInEachRepo(installation: number, job: Job): Promise<void> {
     return this.once(`${installation} ${job.kind}`, { installation }, async () => {
-      const { installations, queue } = this.shop;
+      const { installations, queue } = this.services;
       for (const { name, mayBeEmpty } of await repositoriesOf(
-        await installations.apiOf(installation, `${installation}`, "survey"),
+        await installations.apiOf(installation, `${installation}`, "resync"),
       )) {
-        if (!mayBeEmpty || (await hasBranches(await installations.apiOf(installation, name, "survey"))))
+        if (!mayBeEmpty || (await hasBranches(await installations.apiOf(installation, name, "resync"))))
           await queue.add({ installation, repository: name, job });
       }
     });
   }
 
   /** A sweep that is still waiting out a rate limit is not started again. */
-  private once(key: string, subject: object, sweep: () => Promise<void>): Promise<void> {
-    const running = this.sweeps.get(key) ?? this.retrying(subject, sweep).finally(() => this.sweeps.delete(key));
-    this.sweeps.set(key, running);
+  private once(key: string, subject: object, list: () => Promise<void>): Promise<void> {
+    const running = this.listings.get(key) ?? this.retrying(subject, list).finally(() => this.listings.delete(key));
+    this.listings.set(key, running);
     return running;
   }
 
-  private async retrying(subject: object, sweep: () => Promise<void>): Promise<void> {
+  private async retrying(subject: object, list: () => Promise<void>): Promise<void> {
     for (const delay of [...RETRY_DELAYS_MS.slice(0, 3), 0]) {
       try {
-        return await sweep();
+        return await list();
       } catch (error) {
-        this.shop.log.warn({ ...subject, cause: causeOf(error) }, "listing failed");
+        this.services.log.warn({ ...subject, cause: causeOf(error) }, "listing failed");
         await sleep(delay, null, { ref: false });
       }
     }

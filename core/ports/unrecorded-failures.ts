@@ -1,5 +1,5 @@
 /** A suite's failure whose marker the ledger would not take. */
-export interface UnrecordedRed {
+export interface UnrecordedFailure {
   sha: string;
   suite: string;
   branch: string;
@@ -7,8 +7,8 @@ export interface UnrecordedRed {
 }
 
 /** Holds those failures while they are tried again, so that the gate does not pass meanwhile. */
-export interface Backlog {
-  list(): Promise<UnrecordedRed[]>;
+export interface UnrecordedFailures {
+  list(): Promise<UnrecordedFailure[]>;
   /** Only a `suites` job calls this, and those never overlap. */
-  keep(reds: UnrecordedRed[]): Promise<void>;
+  keep(reds: UnrecordedFailure[]): Promise<void>;
 }

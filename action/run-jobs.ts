@@ -12,7 +12,7 @@ const MAX_RUNS_OF_ONE_JOB = 10;
 const BACKGROUND_CALLS = 400;
 const RESERVED_CALLS = 200;
 
-export interface Drained {
+export interface RunResult {
   /** The last judgement of what the first jobs named. */
   judgement: Judgement | null;
   faults: Failure[];
@@ -21,36 +21,36 @@ export interface Drained {
 }
 
 /** Runs jobs and all that they ask for, one at a time, the long ones last. One that fails does not stop the rest. */
-export async function drain(base: Omit<Host, "enqueue">, first: readonly Job[], meter: Meter): Promise<Drained> {
+export async function runJobs(base: Omit<Host, "enqueue">, first: readonly Job[], meter: Meter): Promise<RunResult> {
   const waiting = new Map<string, Job>();
   const runs = new Map<string, number>();
   // A job for later is left to the schedule.
   const enqueue = (job: Job, at?: Date): void => void (at ?? waiting.set(JSON.stringify(job), job));
   for (const job of first) enqueue(job);
 
-  const drained: Drained = { judgement: null, faults: [], left: 0 };
+  const outcome: RunResult = { judgement: null, faults: [], left: 0 };
   let spent = 0;
-  for (let next = soonest(waiting); next; next = soonest(waiting)) {
+  for (let next = nextJob(waiting); next; next = nextJob(waiting)) {
     const [key, job] = next;
     waiting.delete(key);
     runs.set(key, (runs.get(key) ?? 0) + 1);
     if ((runs.get(key) ?? 0) > MAX_RUNS_OF_ONE_JOB) continue;
     if (job.background && (spent >= BACKGROUND_CALLS || (meter.quota?.remaining ?? Infinity) < RESERVED_CALLS)) {
-      drained.left += 1;
+      outcome.left += 1;
       continue;
     }
     const before = meter.spent;
     const result = await attempt(() => runJob({ ...base, enqueue }, job));
     if (job.background) spent += meter.spent - before;
     const fault = result instanceof Failure ? result : result?.fault;
-    if (fault) drained.faults.push(fault);
+    if (fault) outcome.faults.push(fault);
     if (result && !(result instanceof Failure) && first.some((named) => isAbout(named, result)))
-      drained.judgement = result;
+      outcome.judgement = result;
   }
-  return drained;
+  return outcome;
 }
 
-function soonest(waiting: ReadonlyMap<string, Job>): [string, Job] | undefined {
+function nextJob(waiting: ReadonlyMap<string, Job>): [string, Job] | undefined {
   const entries = [...waiting];
   const foreground = entries.filter(([, job]) => !job.background);
   return foreground.find(([, job]) => !isBulk(job)) ?? foreground[0] ?? entries[0];

@@ -1,15 +1,15 @@
 import { posix } from "node:path";
 import { onceEach } from "../../base/once.js";
 import { mayHoldCommand } from "../../jobs/jobs-for-event.js";
-import type { Feeds } from "../../ports/feeds.js";
+import type { Activity } from "../../ports/activity.js";
 import { type Api, PAGE } from "./api.js";
 import { summaryOf } from "./pulls.js";
 
 /** No address here holds a time, as one that changed with every reading could never be answered "unchanged". */
-export function feedsOf(api: Api): Feeds {
+export function activityOf(api: Api): Activity {
   const { issues, pulls } = api.rest;
   return {
-    remarks: (isOld) =>
+    comments: (isOld) =>
       api.pages(
         "remarks",
         (where) => issues.listCommentsForRepo({ ...where, sort: "created", direction: "desc" }),
@@ -19,13 +19,13 @@ export function feedsOf(api: Api): Feeds {
             thread: Number(posix.basename(issue_url)),
             onPull: /\/pull\/\d+#/.test(html_url),
             createdAt: created_at,
-            commands: mayHoldCommand(body ?? ""),
+            mayHoldCommand: mayHoldCommand(body ?? ""),
             acknowledged: (reactions?.["+1"] ?? 0) > 0,
           })),
         (page) => page.some(isOld),
       ),
 
-    lastEnded: () =>
+    recentlyClosed: () =>
       api.fresh(
         "last ended",
         (where) => pulls.list({ ...where, state: "closed", sort: "updated", direction: "desc", per_page: PAGE }),

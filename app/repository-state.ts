@@ -1,9 +1,9 @@
-import type { Backlog } from "../core/ports/backlog.js";
-import type { Memory } from "../core/ports/memory.js";
+import type { ResyncState } from "../core/ports/resync-state.js";
+import type { UnrecordedFailures } from "../core/ports/unrecorded-failures.js";
 import type { Store } from "./store/store.js";
 
 /** `queued` resolves once the jobs asked for so far are safe. A stamp kept before that could hide a job that was lost. */
-export function memoryOf(store: Store, repository: string, queued: () => Promise<unknown>): Memory {
+export function resyncStateOf(store: Store, repository: string, queued: () => Promise<unknown>): ResyncState {
   return {
     recall: async () => JSON.parse((await store.read(`resync ${repository}`)).fingerprints ?? "{}"),
     keep: async (fingerprints) => {
@@ -14,7 +14,7 @@ export function memoryOf(store: Store, repository: string, queued: () => Promise
   };
 }
 
-export function backlogOf(store: Store, repository: string): Backlog {
+export function unrecordedFailuresOf(store: Store, repository: string): UnrecordedFailures {
   return {
     list: async () => JSON.parse((await store.read(`backlog ${repository}`)).reds ?? "[]"),
     keep: (reds) => store.write(`backlog ${repository}`, "reds", JSON.stringify(reds)),
