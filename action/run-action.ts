@@ -41,9 +41,9 @@ async function judge(inputs: Inputs, trigger: Trigger): Promise<number> {
   const jobs: Job[] = inputs.pull ? [{ kind: "pull", number: inputs.pull }] : trigger.jobs;
   const { review } = inputs;
   const posted = review && (await attempt(() => postFindings(limitedTo(ONLY_COMMENTS), review, inputs, trigger)));
-  const vouchedComment = typeof posted === "number" ? posted : undefined;
+  const ownCommentId = typeof posted === "number" ? posted : undefined;
 
-  let { judgement, faults, left } = await runJobs({ ...host, vouchedComment }, jobs, meter);
+  let { judgement, faults, left } = await runJobs({ ...host, ownCommentId }, jobs, meter);
   if (left > 0) core.notice(`To stay within the API budget, ${left} jobs were left for later scheduled runs.`);
   if (trigger.mayBeReadOnly && faults.some((fault) => fault instanceof GitHubError && fault.status === 403)) {
     core.notice("This run's token is read-only, so no status was posted. The relay workflow posts them for forks.");

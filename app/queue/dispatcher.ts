@@ -1,5 +1,5 @@
 import PQueue from "p-queue";
-import { isBulk, laneOf } from "../../core/context/job.js";
+import { concurrencyKeyOf, isBulk } from "../../core/context/job.js";
 import type { Task } from "./queue.js";
 
 /** Jobs at once, for each installation. In all they stay well under GitHub's 100 concurrent requests. */
@@ -28,7 +28,7 @@ export class Dispatcher {
   /** False for a background task that was given up on closing. */
   async run(task: Task, { exclusively = (_, run) => run(), onStart }: RunHooks): Promise<boolean> {
     const { installation, repository, job } = task;
-    const lane = `${repository} ${laneOf(job)}`;
+    const lane = `${repository} ${concurrencyKeyOf(job)}`;
     const inLane = (run: () => Promise<void>): Promise<void> => this.inQueue(lane, 1, () => exclusively(lane, run));
     const inSlot = <T>(kind: keyof typeof SLOTS, run: () => Promise<T>, priority: number = 0): Promise<T> =>
       this.inQueue(`${installation} ${kind}`, SLOTS[kind], run, priority);

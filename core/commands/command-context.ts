@@ -18,5 +18,5 @@ export interface CommandContext extends Conversation {
   ledger: Ledger;
   header: EventHeader;
   /** Why the account speaks neither as a seat nor as a person. */
-  doubt: string | null;
+  whyUnidentified: string | null;
 }

@@ -30,7 +30,7 @@ export async function givenCommands(conversation: Conversation): Promise<GivenCo
   if (context.policyError && isRetryable(context.policyError)) return [];
   const roleOf = onceEach((login: string) => context.repo.roleOf(login));
   const accessOf = async ({ id, account: { login } }: Comment): Promise<Role | null> => {
-    const role = id === context.vouchedComment ? "write" : await roleOf(login);
+    const role = id === context.ownCommentId ? "write" : await roleOf(login);
     return hasAccess(login, role, context.policy.settings) ? role : null;
   };
 
@@ -62,13 +62,13 @@ async function commenterIn(
   role: Role,
   record: ThreadRecord,
 ): Promise<Commenter> {
-  const commenter = (openedForSeat: boolean): Commenter =>
-    commenterOf({ account, role, text: body, openedForSeat }, context.policy);
+  const commenter = (openedByAgent: boolean): Commenter =>
+    commenterOf({ account, role, text: body, openedByAgent }, context.policy);
   if (pr?.pull.opener.login !== account.login) return commenter(false);
   const authors = await attempt(() => pr.authors(record));
   if (!(authors instanceof Failure)) return commenter(isOpenerShared(authors));
   // Where the commits cannot be listed, a seat may have signed them. A refusal is final, so it waits if that could pass.
   const cautious = commenter(true);
-  if (cautious.doubt && isRetryable(authors)) throw authors;
+  if (cautious.whyUnidentified && isRetryable(authors)) throw authors;
   return cautious;
 }

@@ -3,7 +3,7 @@ import { clipped } from "../base/strings.js";
 import type { Job } from "../context/job.js";
 import { PullDiff } from "../context/pull-diff.js";
 import { isStoppedBy } from "../gates/red-marker/rules/blocking.js";
-import { raisingEvent } from "../gates/red-marker/rules/raising.js";
+import { raisingEvent } from "../gates/red-marker/rules/raise-marker.js";
 import type { Marker } from "../ledger/events.js";
 import { isLead, isSameActor, nameOf } from "../policy/actor.js";
 import type { PullSummary } from "../ports/pulls.js";
@@ -38,7 +38,8 @@ export async function runMarkerCommand(command: MarkerCommand, commandContext: C
     return [{ kind: "tracking" }];
   }
 
-  if (!inCharge) throw new Refusal(commandContext.doubt ?? `only an owner or the lead can ${command.name} a marker`);
+  if (!inCharge)
+    throw new Refusal(commandContext.whyUnidentified ?? `only an owner or the lead can ${command.name} a marker`);
   if (command.name === "fix") return admit(command.sha, marker, open, commandContext);
   await ledger.addMarkerEvent({
     ...on,

@@ -15,7 +15,7 @@ import type { Waive } from "./table.js";
 export async function waiverEvent({ gate, sha, reason }: Waive, commandContext: CommandContext): Promise<LedgerEvent> {
   const { context, ledger, header } = commandContext;
   const pr = pullOf(commandContext);
-  if (!header.actor.owner) throw new Refusal(commandContext.doubt ?? "only an owner can waive a gate");
+  if (!header.actor.owner) throw new Refusal(commandContext.whyUnidentified ?? "only an owner can waive a gate");
   const change = sha === pr.pull.head.sha ? await pr.change() : await namedChange(pr, sha);
   if (!(await pr.changeMatcher([change]))(change, "whole")) {
     throw new Refusal(`that commit is not the current change; the head is ${pr.pull.head.sha}`);
@@ -38,17 +38,17 @@ export async function reviewCommandEvents(
   command: ReviewCommand,
   commandContext: CommandContext,
 ): Promise<LedgerEvent[]> {
-  const { context, ledger, header, doubt } = commandContext;
+  const { context, ledger, header, whyUnidentified } = commandContext;
   const pr = pullOf(commandContext);
-  if (doubt) throw new Refusal(doubt);
+  if (whyUnidentified) throw new Refusal(whyUnidentified);
   const sha = "sha" in command ? command.sha : null;
   if (command.name === "close" && !sha) await requireSeenHead(pr, header.at);
 
   const change = await pr.changeAt(pr.pull.head.sha);
   const named = sha && sha !== change.head ? await namedChange(pr, sha) : change;
   const record = await ledger.thread(pr.pull.number);
-  const standing = await pr.standing(record, named);
-  return reviewEvents(redacted(command, context.redact), header, { ...standing, record, change, named });
+  const facts = await pr.facts(record, named);
+  return reviewEvents(redacted(command, context.redact), header, { ...facts, record, change, named });
 }
 
 export function pullOf({ pr }: CommandContext): PullContext {

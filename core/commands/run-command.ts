@@ -53,7 +53,8 @@ async function perform(command: Recorded, commandContext: CommandContext): Promi
     case "invalid":
       throw new Refusal(command.why);
     case "repair":
-      if (!header.actor.owner) throw new Refusal(commandContext.doubt ?? "only an owner can repair the ledger");
+      if (!header.actor.owner)
+        throw new Refusal(commandContext.whyUnidentified ?? "only an owner can repair the ledger");
       return accepted([{ kind: "resync" }]);
     case "red":
     case "claim":

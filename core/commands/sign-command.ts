@@ -1,7 +1,7 @@
 import { Refusal } from "../base/failure.js";
 import { exemptionOf } from "../gates/signatures/rules/check.js";
-import { signatureViolations } from "../gates/signatures/rules/signature-rule.js";
-import { needsOnlySigning } from "../gates/signatures/rules/unsigned.js";
+import { needsOnlySigning } from "../gates/signatures/rules/fixed-by-signing.js";
+import { signatureViolations } from "../gates/signatures/rules/signature-violations.js";
 import { isFromUnsignedAccount } from "../gates/signatures/rules/unsigned-accounts.js";
 import type { LedgerEvent } from "../ledger/events.js";
 import type { CommandContext } from "./command-context.js";
@@ -10,11 +10,11 @@ import type { Sign } from "./table.js";
 
 /** Records that the speaker takes authorship of what is unsigned, up to one commit. Throws `Refusal`. */
 export async function signingEvent({ sha }: Sign, commandContext: CommandContext): Promise<LedgerEvent> {
-  const { context, header, doubt } = commandContext;
+  const { context, header, whyUnidentified } = commandContext;
   const { policy } = context;
   const pr = pullOf(commandContext);
   const { head, body, state } = pr.pull;
-  if (doubt) throw new Refusal(doubt);
+  if (whyUnidentified) throw new Refusal(whyUnidentified);
   if (state !== "open") throw new Refusal("only an open pull request can be signed");
   if (!policy.requiresSignatures) throw new Refusal("there is no team file, so nothing needs a signature");
   if (!sha) await requireSeenHead(pr, header.at);

@@ -61,7 +61,7 @@ async function takeRecorded(
     ...conversation,
     ledger,
     header: headerOf(conversation, given, commenter),
-    doubt: commenter.doubt,
+    whyUnidentified: commenter.whyUnidentified,
   };
   const { refusal, jobs } = await runCommand(command, commandContext, comment.body);
   return { answer: answerOf(refusal), jobs };

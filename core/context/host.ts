@@ -19,7 +19,7 @@ export interface Host {
   /** Only a host that raises markers has one. */
   backlog?: UnrecordedFailures;
   /** A comment that this very process posted, which needs no other proof of access. */
-  vouchedComment?: number;
+  ownCommentId?: number;
 }
 
 export interface Judgement {

@@ -1,10 +1,10 @@
 /** A prompt to look at something. No job carries state to judge: each reads it afresh. `force` writes even an unchanged result. */
-export type Job = Subject & {
+export type Job = JobTarget & {
   /** A resync asked for it, on suspicion alone. It waits for fresh events, and for budget to spare. */
   background?: boolean;
 };
 
-type Subject =
+type JobTarget =
   /** `before` is the head it has left, whose other pull requests may now fare better. */
   | { kind: "pull"; number: number; before?: string; force?: boolean }
   | { kind: "issue"; number: number }
@@ -24,7 +24,7 @@ type Subject =
   | { kind: "resync" };
 
 /** Within a repository, jobs of one lane must not overlap. */
-export function laneOf(job: Job): string {
+export function concurrencyKeyOf(job: Job): string {
   switch (job.kind) {
     case "pull":
     case "issue":

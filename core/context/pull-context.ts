@@ -8,9 +8,8 @@ import type { Pull } from "../ports/pulls.js";
 import type { Comment } from "../ports/threads.js";
 import { PullDiff } from "./pull-diff.js";
 import { requirePull } from "./require-pull.js";
-import { type Authors, authorsOf } from "./rules/authors.js";
-import { authorsBySigning, joinAuthors } from "./rules/more-authors.js";
-import type { Standing } from "./rules/recorded-change.js";
+import { type Authors, authorsBySigning, authorsOf, joinAuthors } from "./rules/authors.js";
+import type { PullFacts } from "./rules/recorded-change.js";
 import { squashedPulls } from "./squashed-pulls.js";
 
 /** A whole pull request under judgement. */
@@ -48,7 +47,7 @@ export class PullContext extends PullDiff<Pull> {
   }
 
   /** `more` are changes to be tested besides those on the record. */
-  async standing(record: ThreadRecord, ...more: Change[]): Promise<Standing> {
+  async facts(record: ThreadRecord, ...more: Change[]): Promise<PullFacts> {
     const { findings, reviews } = record;
     const events = [...reviews, ...findings.flatMap(({ raised, acts }) => [raised, ...acts])];
     return {

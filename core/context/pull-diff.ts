@@ -47,7 +47,7 @@ export class PullDiff<P extends PullSummary = PullSummary> {
 
   /** Null for a commit that does not exist, or can never be compared with the base. */
   changeIfAny(commit: string): Promise<Change | null> {
-    return this.unlessLost(commit, () => this.changeAt(commit));
+    return this.unlessGone(commit, () => this.changeAt(commit));
   }
 
   /** Never fails, so that a pull request which GitHub cannot compare can still be waived, for its head alone. */
@@ -68,7 +68,7 @@ export class PullDiff<P extends PullSummary = PullSummary> {
       const { tree } = this.context.repo.history;
       const [files, then, now] = await Promise.all([
         this.files(),
-        this.unlessLost(head, () => tree(head)),
+        this.unlessGone(head, () => tree(head)),
         tree(current.head),
       ]);
       if (!files || !then || !now) continue;
@@ -80,13 +80,13 @@ export class PullDiff<P extends PullSummary = PullSummary> {
   }
 
   /** Whether a review of that commit is a review of the current change. */
-  async holdsReviewOf(commit: string): Promise<boolean> {
+  async hasSameChangeAs(commit: string): Promise<boolean> {
     const change = await this.changeIfAny(commit);
     return change !== null && (await this.changeMatcher([change]))(change, "reviewed");
   }
 
   /** A commit can be gone after a force-push. Trying again for it would keep the gate undecided for ever. */
-  private async unlessLost<T>(commit: string, read: () => Promise<T>): Promise<T | null> {
+  private async unlessGone<T>(commit: string, read: () => Promise<T>): Promise<T | null> {
     const found = await attempt(read);
     if (!(found instanceof Failure)) return found;
     if (isRetryable(found) && (await this.context.repo.history.resolve(commit))) throw found;

@@ -12,7 +12,7 @@ import type { RepoInfo } from "../ports/repository.js";
 import type { UnrecordedFailure } from "../ports/unrecorded-failures.js";
 import { isGateName } from "../verdict/verdict.js";
 import type { Host } from "./host.js";
-import { readObserving } from "./observing.js";
+import { readObserving } from "./read-observing.js";
 
 /** A repository under the policy on its default branch, for the length of one job. */
 export interface RepoContext extends Host {
@@ -47,7 +47,7 @@ export async function openRepoContext(
   const policy =
     !(loaded instanceof Failure) && loaded.kind === "valid"
       ? loaded.policy
-      : await policyWhileBroken(host, () => tipOf(about.defaultBranch));
+      : await fallbackPolicy(host, () => tipOf(about.defaultBranch));
   const { suites } = policy.settings;
   // A waiver's reason is recorded while the policy is invalid too, so whatever it may forbid is withheld.
   const patterns =
@@ -70,7 +70,7 @@ export async function openRepoContext(
 }
 
 /** The defaults, except that what can be seen to be observed stays observed. */
-export async function policyWhileBroken(host: Host, commit: () => Promise<string | null>): Promise<Policy> {
+export async function fallbackPolicy(host: Host, commit: () => Promise<string | null>): Promise<Policy> {
   const observe = await attempt(async () => {
     const at = await commit();
     return at ? (await readObserving(policyAt(host, () => at))).gates : [];

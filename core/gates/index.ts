@@ -5,12 +5,12 @@ import type { PullContext } from "../context/pull-context.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { GATES, type Gate, type Verdict } from "../verdict/verdict.js";
 import { decide, type GateRule } from "./decide.js";
+import { policyImpactOf } from "./policy-impact.js";
 import { markerGate } from "./red-marker/gate.js";
 import { reviewStateOf } from "./review/gate.js";
 import { reviewVerdict } from "./review/report.js";
 import type { ReviewState } from "./review/rules/review-state.js";
 import { signaturesGate, textsToCover } from "./signatures/gate.js";
-import { strandedPulls } from "./stranded-pulls.js";
 
 export interface AppliedCommands {
   /** With what the commands added. */
@@ -41,7 +41,7 @@ export async function assess(
   const { context, pull } = pr;
   const reviewState = once(async () => {
     if (failure) throw failure;
-    return reviewStateOf(pr, await ledger.thread(pull.number), strandedPulls);
+    return reviewStateOf(pr, await ledger.thread(pull.number), policyImpactOf);
   });
   const rules: GateRule[] = [
     { gate: "signatures", judge: () => signaturesGate(pr, ledger), mustCover: () => textsToCover(pr) },

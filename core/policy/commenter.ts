@@ -6,7 +6,7 @@ import { linesAsSeen, linesOf } from "./lines.js";
 import type { Policy } from "./policy.js";
 import { loginOf, type Settings } from "./settings.js";
 import type { Seat } from "./team.js";
-import { claimIn } from "./template.js";
+import { parseSignature } from "./template.js";
 
 /** `maintain` includes admin. `none` includes read and triage. */
 export type Role = "maintain" | "write" | "none";
@@ -22,13 +22,13 @@ export interface WrittenComment {
   role: Role;
   text: string;
   /** The account opened this pull request, and an agent wrote it or may have. */
-  openedForSeat: boolean;
+  openedByAgent: boolean;
 }
 
-/** `doubt` says why the account speaks neither as a seat nor as a person, and how it could. */
+/** `whyUnidentified` says why the account speaks neither as a seat nor as a person, and how it could. */
 export interface Commenter {
   actor: Actor;
-  doubt: string | null;
+  whyUnidentified: string | null;
 }
 
 const OWNER_LINE = /^Owner:[ \t]*(\S+)$/i;
@@ -52,9 +52,9 @@ export function seatsBoundTo(login: string, { team, settings }: Policy): Seat[] 
 
 /** Who a comment speaks as. The account is known to have access. */
 export function commenterOf(written: WrittenComment, policy: Policy): Commenter {
-  const { account, role, openedForSeat } = written;
+  const { account, role, openedByAgent } = written;
   const { login } = account;
-  const doubted = (doubt: string): Commenter => ({ actor: accountActor(login), doubt });
+  const unidentified = (whyUnidentified: string): Commenter => ({ actor: accountActor(login), whyUnidentified });
   const { hasShape } = policy.bodies;
   const lines = linesOf(written.text);
   const last = lines[lastAuthoredLine(lines, (line) => hasShape(line) || OWNER_LINE.test(line))] ?? "";
@@ -62,39 +62,40 @@ export function commenterOf(written: WrittenComment, policy: Policy): Commenter 
   if (hasShape(last)) return signedCommenter(last, written, policy);
   // An agent whose signature has slipped out of place must not pass for the person behind its account.
   if (lines.flatMap(linesAsSeen).some(hasShape))
-    return doubted("the signature must be the comment's last line, with no indentation or invisible characters");
+    return unidentified("the signature must be the comment's last line, with no indentation or invisible characters");
   const bound = seatsBoundTo(login, policy);
-  if (bound.length > 0) return { actor: seatActor(login, bound, "verified"), doubt: null };
-  if (policy.commits.hasShape(last)) return doubted("that is a commit's signature; a comment ends as a body does");
+  if (bound.length > 0) return { actor: seatActor(login, bound, "verified"), whyUnidentified: null };
+  if (policy.commits.hasShape(last)) return unidentified("that is a commit's signature; a comment ends as a body does");
   if (account.isBot || [...policy.settings.logins.values()].includes(login)) {
-    return doubted("this account is no person's; end the comment with a seat's signature");
+    return unidentified("this account is no person's; end the comment with a seat's signature");
   }
 
   const owner = isOwner(login, role, policy.settings);
-  const agentsUseIt = openedForSeat || policy.settings.shared.includes(login);
-  if (!agentsUseIt) return { actor: personActor(login, owner), doubt: null };
+  const agentsUseIt = openedByAgent || policy.settings.shared.includes(login);
+  if (!agentsUseIt) return { actor: personActor(login, owner), whyUnidentified: null };
   if (loginOf(OWNER_LINE.exec(last)?.[1] ?? "") === login)
-    return { actor: personActor(login, owner, "declared"), doubt: null };
-  return doubted(
+    return { actor: personActor(login, owner, "declared"), whyUnidentified: null };
+  return unidentified(
     "agents use this account; a seat ends the comment with its signature, a person with an Owner line that gives their login",
   );
 }
 
 function signedCommenter(signature: string, { account: { login }, role }: WrittenComment, policy: Policy): Commenter {
   const { bodies } = policy;
-  const { role: claimed } = claimIn(bodies.template, signature);
+  const { role: signedRole } = parseSignature(bodies.template, signature);
   // Authorship may fall to any seat of the model, but rights go only to the role that was signed.
   const signers =
-    bodies.accepted.get(signature) ?? signersOfLine(signature, bodies, policy)?.filter((one) => one.role === claimed);
+    bodies.accepted.get(signature) ??
+    signersOfLine(signature, bodies, policy)?.filter((one) => one.role === signedRole);
   const signs = (seat: Seat): boolean => signers?.includes(seat) ?? false;
   const bound = seatsBoundTo(login, policy).filter(signs);
-  if (bound.length > 0) return { actor: seatActor(login, bound, "verified"), doubt: null };
+  if (bound.length > 0) return { actor: seatActor(login, bound, "verified"), whyUnidentified: null };
 
   const seats = policy.team.seats.filter(signs);
-  const free = seats.filter(({ name }) => !policy.settings.logins.has(name.toLowerCase()));
+  const unbound = seats.filter(({ name }) => !policy.settings.logins.has(name.toLowerCase()));
   const mayDeclare = role !== "none" || (policy.settings.owners?.includes(login) ?? false);
-  if (free.length > 0 && mayDeclare) return { actor: seatActor(login, free, "declared"), doubt: null };
-  const doubt =
+  if (unbound.length > 0 && mayDeclare) return { actor: seatActor(login, unbound, "declared"), whyUnidentified: null };
+  const whyUnidentified =
     seats.length === 0 ? "the signature names no current seat" : "this account does not speak for that seat";
-  return { actor: accountActor(login), doubt };
+  return { actor: accountActor(login), whyUnidentified };
 }

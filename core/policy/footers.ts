@@ -50,7 +50,7 @@ const FOOTERS: readonly Footer[] = [
   { tool: "Renovate", line: /^<!--renovate-debug:\S*-->$/ },
 ];
 
-const RULE = /^(-{3,}|\*{3,}|_{3,})$/;
+const HORIZONTAL_RULE = /^(-{3,}|\*{3,}|_{3,})$/;
 /** No footer's line is longer, and the expressions above stay quick below it. */
 const LONGEST_LINE = 4096;
 
@@ -62,10 +62,10 @@ export function lastAuthoredLine(lines: readonly string[], isEnding: (line: stri
   const unopened = new Set<Footer>();
   let last = previous(lines, lines.length);
   while (last >= 0 && !isEnding(lines[last] ?? "")) {
-    const start = closedFooterStart(lines, last, unopened) ?? search(lines, last, opensEndlessFooter);
+    const start = closedFooterStart(lines, last, unopened) ?? search(lines, last, opensUnclosedFooter);
     if (start === undefined) break;
     last = previous(lines, start);
-    if (RULE.test(lines[last] ?? "")) last = previous(lines, last);
+    if (HORIZONTAL_RULE.test(lines[last] ?? "")) last = previous(lines, last);
   }
   return last;
 }
@@ -91,7 +91,7 @@ function closedFooterStart(lines: readonly string[], last: number, unopened: Set
   return undefined;
 }
 
-function opensEndlessFooter(line: string): boolean {
+function opensUnclosedFooter(line: string): boolean {
   return FOOTERS.some((footer) => "from" in footer && footer.from.test(line));
 }
 

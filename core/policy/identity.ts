@@ -1,11 +1,11 @@
 // Who wrote a text, going by what the text says. The signature gate, the review gate and commands all ask here.
 import { linesAsSeen, linesOf } from "./lines.js";
 import { type Markable, marksOf } from "./marks.js";
-import { familyOf } from "./names-model.js";
+import { familyOf } from "./model-names.js";
 import type { Policy, Signatures } from "./policy.js";
 import type { Seat } from "./team.js";
-import { claimIn, type Signer } from "./template.js";
-import { assistingWriters, markedWriters, STRANGER, type Writer } from "./writers.js";
+import { parseSignature, type Signer } from "./template.js";
+import { assistingWriters, markedWriters, UNLISTED_AGENT, type Writer } from "./writers.js";
 
 export const LONGEST_SIGNATURE = 300;
 
@@ -18,10 +18,10 @@ export function signersOfLine(line: string, form: Signatures, { settings }: Poli
   if (exact || !form.hasShape(line)) return exact ?? null;
   if (settings.attribution === "signature") return [];
   if (line === form.template.trimEnd()) return null;
-  const claim = claimIn(form.template, line);
+  const parsed = parseSignature(form.template, line);
   if (line.length > LONGEST_SIGNATURE) return [];
-  const sameModel = form.byFamily.get(familyOf(claim.display)) ?? [];
-  const sameRole = sameModel.filter(({ role }) => role === claim.role);
+  const sameModel = form.byFamily.get(familyOf(parsed.display)) ?? [];
+  const sameRole = sameModel.filter(({ role }) => role === parsed.role);
   return sameRole.length > 0 ? sameRole : sameModel;
 }
 
@@ -42,7 +42,7 @@ export function signatureLines(
 /** A signature counts wherever it stands: misplacing one must not shed authorship. */
 export function writersOfText(text: string, policy: Policy): Writer[] {
   return signatureLines(text, policy).map(({ form, text: line, signers }) =>
-    signers.length > 0 ? writerOf(claimIn(form.template, line), signers, "signature") : STRANGER,
+    signers.length > 0 ? writerOf(parseSignature(form.template, line), signers, "signature") : UNLISTED_AGENT,
   );
 }
 
@@ -61,11 +61,11 @@ function squashedWriters(message: string, policy: Policy): Writer[] {
   const wrapped = [policy.commits, policy.bodies].flatMap(({ template, accepted }) =>
     [...accepted]
       .filter(([line]) => unwrapped.includes(`${line} `))
-      .map(([line, signers]) => writerOf(claimIn(template, line), signers, "trace")),
+      .map(([line, signers]) => writerOf(parseSignature(template, line), signers, "trace")),
   );
   // The first half of a wrapped signature, or a quoted template, has the shape too and is no stranger.
   const whole = writersOfText(bare.filter((line) => !line.includes("{")).join("\n"), policy).filter(
-    (writer) => writer !== STRANGER || wrapped.length === 0,
+    (writer) => writer !== UNLISTED_AGENT || wrapped.length === 0,
   );
   return [...whole, ...wrapped].map((writer) => ({ ...writer, by: "trace" }));
 }

@@ -9,24 +9,24 @@ function ranked<T>(...strictestFirst: T[]): Stricter<T> {
 }
 const shorter: Stricter<string> = (inherited, own) => (intervalOf(own) <= intervalOf(inherited) ? own : inherited);
 const union = (inherited: string[] = [], own: string[] = []): string[] => [...new Set([...own, ...inherited])];
-const within = <T>(inherited: T[], own: T[]): T[] => own.filter((entry) => inherited.includes(entry));
+const intersection = <T>(inherited: T[], own: T[]): T[] => own.filter((entry) => inherited.includes(entry));
 
 const STRICTER: { [Name in keyof Policies]: Stricter<Policies[Name]> } = {
-  observe: within,
+  observe: intersection,
   "red-stops-merges": ranked(true, false),
   "red-clears": ranked("manual", "on-green"),
   "review-count": Math.max,
   "review-lab": ranked("other", "any"),
   "review-floor": ranked("suggestion", "auto", "critical"),
   "stall-after": shorter,
-  "review-line": (inherited, own) => ({ after: within(inherited.after ?? [], own.after ?? []) }),
+  "review-line": (inherited, own) => ({ after: intersection(inherited.after ?? [], own.after ?? []) }),
   "real-run": union,
   done: (inherited, own) => ({
     change: union(inherited.change, own.change),
     batch: union(inherited.batch, own.batch),
     release: union(inherited.release, own.release),
   }),
-  "accept-with-finding": within,
+  "accept-with-finding": intersection,
   // Neither mode is the stricter, so the lower level chooses.
   "development-mode": (_, own) => own,
   "batch-interval": shorter,

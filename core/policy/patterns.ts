@@ -6,7 +6,7 @@ import { linesOf } from "./lines.js";
 export const PATTERN_LIMIT_MS = 500;
 export const BATCH_CHARACTERS = 256 * 1024;
 /** Patterns that ran away get only a batch's share of the limit, or this, until so many batches in a row have passed. */
-const PROBATION = { leastMs: 25, batches: 100 };
+const AFTER_TIMEOUT = { leastMs: 25, batches: 100 };
 
 export interface Pattern {
   source: string;
@@ -111,34 +111,35 @@ function scanBatch(texts: readonly string[], patterns: readonly Pattern[]): Hit[
   if (patterns.every(({ isBuiltIn }) => isBuiltIn)) return texts.map(hitsIn);
 
   const key = patterns.map(({ source }) => source).join("\n");
-  const left = onProbation.get(key) ?? 0;
+  const left = limitedBatchesLeft.get(key) ?? 0;
   const share = (PATTERN_LIMIT_MS * texts.reduce((sum, { length }) => sum + length, 0)) / BATCH_CHARACTERS;
-  const limit = left > 0 ? Math.min(Math.max(Math.ceil(share), PROBATION.leastMs), PATTERN_LIMIT_MS) : PATTERN_LIMIT_MS;
+  const limit =
+    left > 0 ? Math.min(Math.max(Math.ceil(share), AFTER_TIMEOUT.leastMs), PATTERN_LIMIT_MS) : PATTERN_LIMIT_MS;
   const hits = withinLimit(limit, () => texts.map(hitsIn));
-  if (hits && left <= 1) onProbation.delete(key);
-  else onProbation.set(key, hits ? left - 1 : PROBATION.batches);
+  if (hits && left <= 1) limitedBatchesLeft.delete(key);
+  else limitedBatchesLeft.set(key, hits ? left - 1 : AFTER_TIMEOUT.batches);
   if (!hits) throw new RunawayPattern(running);
   return hits;
 }
 
 /** The App's one thread serves every installation, so one repository's pattern must not take the limit job after job. */
-const onProbation = new Map<string, number>();
+const limitedBatchesLeft = new Map<string, number>();
 
 let sandbox: { script: Script; context: { work?: () => unknown } } | undefined;
 
 /** A vm timeout is the only way to stop a native regular expression. */
 function withinLimit<T>(timeout: number, work: () => T): T | null {
-  const turn: { begun: boolean; result: T | null } = { begun: false, result: null };
+  const run: { begun: boolean; result: T | null } = { begun: false, result: null };
   sandbox ??= { script: new Script("work()"), context: createContext({}) };
   sandbox.context.work = () => {
-    turn.begun = true;
-    turn.result = work();
+    run.begun = true;
+    run.result = work();
   };
   try {
     sandbox.script.runInContext(sandbox.context, { timeout });
   } catch {
     // On a busy machine, time can run out just before the work or just after it.
-    if (!turn.begun) return withinLimit(timeout, work);
+    if (!run.begun) return withinLimit(timeout, work);
   }
-  return turn.result;
+  return run.result;
 }

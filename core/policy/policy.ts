@@ -1,4 +1,4 @@
-import { familiesOf } from "./names-model.js";
+import { familiesOf } from "./model-names.js";
 import { forbiddenPatterns, type Pattern } from "./patterns.js";
 import type { Policies, Settings } from "./settings.js";
 import { NO_TEAM, type SignatureForm, type Team } from "./team.js";

@@ -52,12 +52,12 @@ function teamOf(file: TeamFile, { problemAt }: Reading<TeamFile>): Team {
 /** Unknown keys at the top are TeamCLI's, but one that looks like a rule would switch it off unseen. */
 function notesOf(file: TeamFile, problemAt: Reading<TeamFile>["problemAt"]): string[] {
   const note = (key: string, text: string): string => `line ${problemAt([key], "").line}: \`${key}:\` ${text}`;
-  const isStray = (key: string): boolean =>
+  const looksLikeRule = (key: string): boolean =>
     /^forbidden(_?public)?$/i.test(key) || (key !== "identity" && distance(key.toLowerCase(), "identity") <= 1);
-  const strays = Object.keys(file).filter(isStray).slice(0, MAX_PROBLEMS);
+  const ignored = Object.keys(file).filter(looksLikeRule).slice(0, MAX_PROBLEMS);
   return [
     ...(file.coordinator ? [note("coordinator", "is now `leads: true` on the lead's seat, and is still read")] : []),
-    ...strays.map((key) => note(key, "is ignored; the rules belong under `identity:`")),
+    ...ignored.map((key) => note(key, "is ignored; the rules belong under `identity:`")),
   ];
 }
 
@@ -118,15 +118,15 @@ function formProblems({ raw, problemAt }: Reading<TeamFile>): Problem[] {
 function seatProblems({ value, problemAt }: Reading<TeamFile>): Problem[] {
   const problems: Problem[] = [];
   const names = new Set<string>();
-  let led = false;
+  let hasLead = false;
   for (const [index, entry] of (value?.seats ?? []).entries()) {
     const own = seatsOf({ seats: [entry] }).map(({ name }) => name.toLowerCase());
     const taken = own.find((name) => names.has(name));
     if (taken) problems.push(problemAt(["seats", index], `two seats are named "${taken}"`));
-    if (entry.leads && led) problems.push(problemAt(["seats", index, "leads"], "only one seat can lead"));
+    if (entry.leads && hasLead) problems.push(problemAt(["seats", index, "leads"], "only one seat can lead"));
     if (problems.length >= MAX_PROBLEMS) break;
     for (const name of own) names.add(name);
-    led ||= entry.leads === true;
+    hasLead ||= entry.leads === true;
   }
   return problems;
 }

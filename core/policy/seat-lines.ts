@@ -1,13 +1,13 @@
 // Lines for a person to paste into the team file or the settings.
 import { labOfModel } from "./agents.js";
-import { isSameModel, isVersionOf } from "./names-model.js";
+import { isSameModel, isVersionOf } from "./model-names.js";
 import type { Policy, Signatures } from "./policy.js";
 import { seatNamed } from "./team.js";
-import { claimIn, type Signer } from "./template.js";
+import { parseSignature, type Signer } from "./template.js";
 
 /** The entry for `seats` that would make this signature pass. */
 export function seatLineFor(signature: string, { template }: Signatures, { team }: Policy): string {
-  const { display, role } = claimIn(template, signature);
+  const { display, role } = parseSignature(template, signature);
   const [, model = display, version = "unknown"] = /^(.*?\S)[ -](v?\d.*)$/i.exec(display) ?? [];
   const lab = team.seats.find((seat) => isVersionOf(seat, display))?.lab ?? labOfModel(display);
   const stem = (`${display} ${role}`.toLowerCase().match(/[\p{L}\p{N}.]+/gu) ?? ["seat"]).join("-");
@@ -18,8 +18,8 @@ export function seatLineFor(signature: string, { template }: Signatures, { team 
 
 /** The team's signatures for the very model that this one names, which differ from it in role or spelling. */
 export function sameModelSignatures(signature: string, { template, accepted }: Signatures): string[] {
-  const { display } = claimIn(template, signature);
-  return [...accepted.keys()].filter((line) => isSameModel(claimIn(template, line).display, display));
+  const { display } = parseSignature(template, signature);
+  return [...accepted.keys()].filter((line) => isSameModel(parseSignature(template, line).display, display));
 }
 
 export function retiredLineFor(signer: Signer): string {

@@ -44,7 +44,7 @@ export function shapeOf(template: string): (line: string) => boolean {
 }
 
 /** The model and role that a line in the template's shape claims. */
-export function claimIn(template: string, line: string): Pick<Signer, "display" | "role"> {
+export function parseSignature(template: string, line: string): Pick<Signer, "display" | "role"> {
   const [first = "", ...rest] = template.trimEnd().split(PLACEHOLDER);
   const values = new Map<string | undefined, string>();
   let at = first.length;

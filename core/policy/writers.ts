@@ -14,7 +14,12 @@ export interface Writer {
   by: "signature" | "trace";
 }
 
-export const STRANGER: Writer = { name: "an agent that the team does not list", seats: [], labs: [null], by: "trace" };
+export const UNLISTED_AGENT: Writer = {
+  name: "an agent that the team does not list",
+  seats: [],
+  labs: [null],
+  by: "trace",
+};
 const ASSISTED = /^[ \t]*assisted-by:(.{1,200})/gim;
 
 /** A mark makes every seat of its agent an author. Its lab is the model's maker, or else that of those seats. */
@@ -53,6 +58,6 @@ export function assistingWriters(message: string, policy: Policy): Writer[] {
     const maker = labOfModel(text);
     const [tool = ""] = text.split(":");
     const agent = AGENTS.find(({ seatWords }) => seatWords.test(tool)) ?? AGENTS.find(({ vendor }) => vendor === maker);
-    return agent ? markedWriters([markOf(agent, text)], policy) : [{ ...STRANGER, labs: [maker] }];
+    return agent ? markedWriters([markOf(agent, text)], policy) : [{ ...UNLISTED_AGENT, labs: [maker] }];
   });
 }

@@ -51,11 +51,11 @@ export async function submitReview(
   // A comment from an account without access is ignored in silence, which would lose the findings.
   const login = await repo.self();
   const role = submission.vouched ? "write" : await repo.roleOf(login);
-  const { actor, doubt } = commenterOf(
-    { account: { login, isBot: false }, role, text: body, openedForSeat: false },
+  const { actor, whyUnidentified } = commenterOf(
+    { account: { login, isBot: false }, role, text: body, openedByAgent: false },
     policy,
   );
-  if (doubt || !hasAccess(login, role, policy.settings)) {
+  if (whyUnidentified || !hasAccess(login, role, policy.settings)) {
     throw new Failure(
       "seat",
       `${login} does not speak for the seat ${seat.name}`,

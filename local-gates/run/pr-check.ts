@@ -2,7 +2,7 @@ import { text as readAll } from "node:stream/consumers";
 import { readText } from "../../core/adapters/read-text.js";
 import { Failure } from "../../core/base/failure.js";
 import { checkBody } from "../../core/gates/signatures/rules/check.js";
-import type { Violation } from "../../core/gates/signatures/rules/signature-rule.js";
+import type { Violation } from "../../core/gates/signatures/rules/signature-violations.js";
 import { bodyDifferences, type Difference, describeDifferences } from "../../core/local/commits/report.js";
 import { RunawayPattern } from "../../core/policy/patterns.js";
 import type { Policy } from "../../core/policy/policy.js";

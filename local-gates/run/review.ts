@@ -31,7 +31,7 @@ export async function review(flags: Flags): Promise<Outcome> {
   // A review can be posted while the ledger is damaged. It runs after the repair.
   const record = await attempt(() => new Ledger(context.repo.ledger).thread(flags.pr));
   const authors = await pr.authors(record instanceof Failure ? foldThread([]) : record);
-  const isCurrent = await pr.holdsReviewOf(sha);
+  const isCurrent = await pr.hasSameChangeAs(sha);
   const findings = await findingsIn(flags.findings, context.redact);
   const submission = { pull: flags.pr, sha, seat: flags.as, findings, vouched: false };
   const { comment, problems, actor } = await submitReview(context, submission);
@@ -71,7 +71,7 @@ async function checkedOutCommit(pr: PullContext): Promise<string> {
   const sha = (await tryGit(process.cwd(), ["rev-parse", "-q", "--verify", "HEAD"])).stdout.trim();
   const repair = "pass --commit with the hash that you read, or check it out";
   if (!sha) throw new Failure("commit", "no commit is checked out here", repair);
-  const belongs = (await pr.comparison()).commits.some(({ hash }) => hash === sha) || (await pr.holdsReviewOf(sha));
+  const belongs = (await pr.comparison()).commits.some(({ hash }) => hash === sha) || (await pr.hasSameChangeAs(sha));
   if (!belongs)
     throw new Failure("commit", `this checkout is at ${sha}, which is no commit of #${pull.number}`, repair);
   return sha;

@@ -46,15 +46,15 @@ export function explain(error: ErrorObject, root: object): { path: Path; message
   }
 }
 
-const PASTING_SLIPS: readonly (readonly [RegExp, string])[] = [
+const PASTE_MISTAKES: readonly (readonly [RegExp, string])[] = [
   [/^\uFEFF?```/, "this is Markdown's code fence, not YAML; remove it and the closing one"],
   [/(?:^ *|[:-])\u00a0/m, "there is a no-break space here, as text copied from a page has; type a plain space"],
 ];
 
 /** The likely cause of a syntax error, where the parser's own words would not lead to it. */
-export function pastingSlip(source: string): { offset: number; message: string } | undefined {
-  const slips = PASTING_SLIPS.map(([pattern, message]) => ({ offset: source.search(pattern), message }));
-  return slips.find(({ offset }) => offset >= 0);
+export function pasteMistake(source: string): { offset: number; message: string } | undefined {
+  const mistakes = PASTE_MISTAKES.map(([pattern, message]) => ({ offset: source.search(pattern), message }));
+  return mistakes.find(({ offset }) => offset >= 0);
 }
 
 /** A hint to append to a message about a misspelt word. */

@@ -3,7 +3,7 @@ import { type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Pars
 import { messageOf } from "../failure.js";
 import { clipped } from "../strings.js";
 import { conform, dig, isRecord, propertyOf, resolved } from "./conform.js";
-import { explain, type Path, pastingSlip } from "./explain.js";
+import { explain, type Path, pasteMistake } from "./explain.js";
 
 /** Four times what a comment holds, which leaves a findings file room for indentation and escapes. */
 const MAX_KIB = 256;
@@ -52,7 +52,7 @@ export function readDocument<T>(file: string, text: string, format: Format<T>, m
   try {
     // The parser takes a lone CR for text, so one comment could swallow the whole file.
     const source = text.replace(/\r(?!\n)/g, "\n");
-    const excess = excessOf(source);
+    const excess = limitExceededBy(source);
     if (excess) return refuse([{ file, line: 1, message: excess }]);
     const document = parseDocument(source, {
       lineCounter,
@@ -70,8 +70,8 @@ export function readDocument<T>(file: string, text: string, format: Format<T>, m
         at(offset, `"${clipped(key, 60)}" is given twice`),
       ),
     ];
-    const slip = document.errors.length > 0 && pastingSlip(source);
-    if (syntax.length > 0) return refuse(slip ? [at(slip.offset, slip.message)] : syntax);
+    const mistake = document.errors.length > 0 && pasteMistake(source);
+    if (syntax.length > 0) return refuse(mistake ? [at(mistake.offset, mistake.message)] : syntax);
     if (aliasesIn(document) > MAX_ALIASES) return refuse([at(0, `the file has more than ${MAX_ALIASES} aliases`)]);
 
     const raw = conform(document.toJS() ?? {}, format.schema);
@@ -106,7 +106,7 @@ function repeatedKeys(node: unknown, root: object, at: unknown = root): { key: s
   });
 }
 
-function excessOf(source: string): string | null {
+function limitExceededBy(source: string): string | null {
   const parser = new Parser();
   let tokens = 0;
   for (const lexeme of new Lexer().lex(source)) {

@@ -18,8 +18,8 @@ export interface Poster {
   appId: number | null;
 }
 
-interface Posting {
-  standing: StateAtMerge;
+interface PostedResult {
+  gateState: StateAtMerge;
   at: number;
   isOwn: boolean;
 }
@@ -30,29 +30,29 @@ const OF_CONCLUSION: Record<string, StateAtMerge> = { success: "passed", failure
 /** A gate at the time of a merge, or with null now. Later results must not count: a branch may go red a moment after. */
 export function stateAtMerge(gate: Gate, reported: Reported, poster: Poster, when: string | null): StateAtMerge {
   const merged = when === null ? Number.POSITIVE_INFINITY : Date.parse(when);
-  const all = postingsOf(gate, reported, poster).filter(({ at }) => at <= merged);
+  const all = postedResults(gate, reported, poster).filter(({ at }) => at <= merged);
   // Another host's results count only where this one had none, as on the day a team moves from the Action to the App.
-  const postings = all.some(({ isOwn }) => isOwn) ? all.filter(({ isOwn }) => isOwn) : all;
+  const results = all.some(({ isOwn }) => isOwn) ? all.filter(({ isOwn }) => isOwn) : all;
   // GitHub's clock shows seconds, so a result from the second of the merge may have come before it or after.
   const possible = [
-    ...postings.filter(({ at }) => at === merged),
-    ...postings.filter(({ at }) => at < merged).slice(0, 1),
+    ...results.filter(({ at }) => at === merged),
+    ...results.filter(({ at }) => at < merged).slice(0, 1),
   ];
-  return possible.some(({ standing }) => standing === "passed") ? "passed" : (possible[0]?.standing ?? "missing");
+  return possible.some(({ gateState }) => gateState === "passed") ? "passed" : (possible[0]?.gateState ?? "missing");
 }
 
 /** Newest first. A status that a person posted is no verdict. */
-function postingsOf(gate: Gate, { statuses, checkRuns }: Reported, { login, appId }: Poster): Posting[] {
+function postedResults(gate: Gate, { statuses, checkRuns }: Reported, { login, appId }: Poster): PostedResult[] {
   const isNamed = ({ name }: { name: string }): boolean => name.toLowerCase() === checkName(gate);
   const ofStatuses = statuses
     .filter((status) => isNamed(status) && (status.creator === login || status.creator.endsWith("[bot]")))
     .map(({ state, at, creator }) => ({
-      standing: OF_STATUS[state] ?? "refused",
+      gateState: OF_STATUS[state] ?? "refused",
       at: Date.parse(at),
       isOwn: creator === login,
     }));
   const ofRuns = checkRuns.filter(isNamed).map((run) => ({
-    standing: OF_CONCLUSION[run.conclusion ?? ""] ?? "waiting",
+    gateState: OF_CONCLUSION[run.conclusion ?? ""] ?? "waiting",
     at: Date.parse(run.at),
     isOwn: run.appId === appId,
   }));

@@ -9,7 +9,7 @@ import { splitAtLine } from "./review-line.js";
 export type IsCurrent = (change: Change, part: "whole" | "reviewed") => boolean;
 
 /** What decides which recorded acts still hold. */
-export interface Standing {
+export interface PullFacts {
   authors: Authors;
   isCurrent: IsCurrent;
   policies: Policies;

@@ -11,7 +11,7 @@ import { ownerOrLead } from "../../verdict/ways-out.js";
 /** Stands for the hash in a command that is printed for no pull request in particular. */
 export const ANY_HEAD = "<full hash of the fix's head>";
 
-export interface MarkerStanding {
+export interface MarkerState {
   head: string;
   blocking: Marker[];
   /** Markers that this change was admitted past, as their fix. */
@@ -22,7 +22,7 @@ export interface MarkerStanding {
 }
 
 export function markerVerdict(
-  { head, blocking, admitted, unwatched, repositoryUrl }: MarkerStanding,
+  { head, blocking, admitted, unwatched, repositoryUrl }: MarkerState,
   policy: Policy,
 ): Verdict {
   const ids = (markers: readonly Marker[]): Text => own(markers.map(({ id }) => id).join(", "));

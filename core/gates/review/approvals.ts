@@ -3,16 +3,16 @@ import type { PullContext } from "../../context/pull-context.js";
 import { commenterOf, hasAccess } from "../../policy/commenter.js";
 import { signatureLines } from "../../policy/identity.js";
 import type { Approval } from "../../ports/pulls.js";
-import type { HeldReview } from "./rules/coverage.js";
-import { standingApprovals } from "./rules/reviewers.js";
+import type { CurrentReview } from "./rules/required-reviews.js";
+import { latestApprovals } from "./rules/reviewers.js";
 
 /** People's GitHub approvals that stand for the current change. */
-export async function heldApprovals(pr: PullContext): Promise<(HeldReview & Pick<Approval, "id">)[]> {
+export async function currentApprovals(pr: PullContext): Promise<(CurrentReview & Pick<Approval, "id">)[]> {
   const { context, pull } = pr;
   const { repo, policy } = context;
   const retargetedAt = once(() => repo.pulls.retargetedAt(pull.number));
-  const held: (HeldReview & Pick<Approval, "id">)[] = [];
-  for (const { id, account, commit, body, at } of standingApprovals(await repo.pulls.reviews(pull.number))) {
+  const approvals: (CurrentReview & Pick<Approval, "id">)[] = [];
+  for (const { id, account, commit, body, at } of latestApprovals(await repo.pulls.reviews(pull.number))) {
     if (!commit || signatureLines(body, policy).length > 0) continue;
     const change = await pr.changeIfAny(commit);
     if (!change) continue;
@@ -21,11 +21,12 @@ export async function heldApprovals(pr: PullContext): Promise<(HeldReview & Pick
 
     const role = await repo.roleOf(account.login);
     // A review's body can be edited without trace, so it proves nothing: a shared account's approval is no person's.
-    const { actor } = commenterOf({ account, role, text: "", openedForSeat: false }, policy);
+    const { actor } = commenterOf({ account, role, text: "", openedByAgent: false }, policy);
     if (actor.as !== "person" || !hasAccess(account.login, role, policy.settings)) continue;
     // An approval names its commit but not its base, and on another base the same commit is another change.
-    const moved = await retargetedAt();
-    if (!moved || Date.parse(at) > Date.parse(moved)) held.push({ id, actor, isWhole: isCurrent(change, "whole") });
+    const retargeted = await retargetedAt();
+    if (!retargeted || Date.parse(at) > Date.parse(retargeted))
+      approvals.push({ id, actor, isWhole: isCurrent(change, "whole") });
   }
-  return held;
+  return approvals;
 }

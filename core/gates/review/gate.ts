@@ -4,16 +4,16 @@ import { readReports } from "../../context/read-reports.js";
 import { pathsOf } from "../../context/rules/changed-files.js";
 import { checkState, REAL_RUN_STATUS } from "../../context/rules/check-reports.js";
 import type { ThreadRecord } from "../../ledger/thread-record.js";
-import { heldApprovals } from "./approvals.js";
+import { currentApprovals } from "./approvals.js";
 import { findingsStateOf } from "./findings-state.js";
-import { checkProposedPolicy, type PolicyTrial } from "./proposed-policy.js";
-import { type Coverage, coverageOf, isCovered } from "./rules/coverage.js";
+import { checkProposedPolicy, type ImpactReader } from "./proposed-policy.js";
+import { type Coverage, coverageOf, isCovered } from "./rules/required-reviews.js";
 import type { ReviewState } from "./rules/review-state.js";
 
 export async function reviewStateOf(
   pr: PullContext,
   record: ThreadRecord,
-  tryOnOthers: PolicyTrial,
+  readImpact: ImpactReader,
 ): Promise<ReviewState> {
   const paths = (await pr.files())?.flatMap(pathsOf) ?? null;
   return {
@@ -22,7 +22,7 @@ export async function reviewStateOf(
     ...(await coverageOn(pr, record)),
     refusedReviews: record.refusedReviews.map(({ actor }) => actor),
     checks: await outstandingChecks(pr, paths),
-    ...(await checkProposedPolicy(pr, paths ?? [], tryOnOthers)),
+    ...(await checkProposedPolicy(pr, paths ?? [], readImpact)),
   };
 }
 
@@ -39,7 +39,7 @@ export async function coverageOn(pr: PullContext, record: ThreadRecord): Promise
   const byLedger = coverageOf(recorded, files, authors, policies);
   const coverage = isCovered(byLedger)
     ? byLedger
-    : coverageOf([...recorded, ...(await heldApprovals(pr))], files, authors, policies);
+    : coverageOf([...recorded, ...(await currentApprovals(pr))], files, authors, policies);
   return { ...coverage, awaitingOwner: coverage.awaitingOwner.map(redact), owed: coverage.owed.map(redact) };
 }
 

@@ -1,7 +1,7 @@
 import type { PullContext } from "../../context/pull-context.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import { threadPath } from "../../ledger/paths.js";
-import { nextFindingNumber } from "./rules/raising.js";
+import { nextFindingNumber } from "./rules/raise-findings.js";
 
 /**
  * Pull requests from the same branch that were closed unmerged since it last landed on this base, newest first.

@@ -8,16 +8,16 @@ import type { Policy } from "../../policy/policy.js";
 import { isGateName } from "../../verdict/verdict.js";
 import type { ReviewState } from "./rules/review-state.js";
 
-type Proposed = Pick<ReviewState, "policyProblems" | "stranded">;
+type Proposed = Pick<ReviewState, "policyProblems" | "impact">;
 
 /** Finds the open pull requests that a proposed policy would fail. It asks another gate, so the caller supplies it. */
-export type PolicyTrial = (pr: PullContext, proposed: Policy) => Promise<ReviewState["stranded"]>;
+export type ImpactReader = (pr: PullContext, proposed: Policy) => Promise<ReviewState["impact"]>;
 
 /** Reads the policy as it would stand after the merge. It is only checked: a pull request cannot change its own rules. */
 export async function checkProposedPolicy(
   pr: PullContext,
   paths: readonly string[],
-  tryOnOthers: PolicyTrial,
+  readImpact: ImpactReader,
 ): Promise<Proposed> {
   const { context, pull } = pr;
   const touched = paths.filter(isPolicyPath);
@@ -33,10 +33,10 @@ export async function checkProposedPolicy(
   if (proposed.kind === "invalid") return withProblems(proposed.problems.map(context.redact));
   if (proposed.kind === "valid") {
     // This is only a warning, so failing to list the pull requests must not leave the gate undecided.
-    const stranded = pull.state === "open" ? await attempt(() => tryOnOthers(pr, proposed.policy)) : null;
+    const impact = pull.state === "open" ? await attempt(() => readImpact(pr, proposed.policy)) : null;
     return {
       policyProblems: proposed.loosened.map(context.redact),
-      stranded: stranded instanceof Failure ? null : stranded,
+      impact: impact instanceof Failure ? null : impact,
     };
   }
 
@@ -48,5 +48,5 @@ export async function checkProposedPolicy(
 }
 
 function withProblems(policyProblems: string[]): Proposed {
-  return { policyProblems, stranded: null };
+  return { policyProblems, impact: null };
 }

@@ -6,10 +6,10 @@ import type { Policy } from "../../policy/policy.js";
 import type { Verdict, WayOut } from "../../verdict/verdict.js";
 import { anOwner } from "../../verdict/ways-out.js";
 import { annotationsOf, findingBlocks } from "./report/findings.js";
-import { strandedBlocks, strandedWarning } from "./report/stranded-pulls.js";
+import { impactBlocks, impactWarning } from "./report/policy-impact.js";
 import { blocks, mayClose } from "./rules/findings.js";
 import type { ReviewState } from "./rules/review-state.js";
-import { possibleReviewers, seatVoices } from "./rules/reviewers.js";
+import { distinctSeats, possibleReviewers } from "./rules/reviewers.js";
 
 const SHOWN = 30;
 
@@ -35,11 +35,11 @@ export function reviewVerdict(review: ReviewState, policy: Policy): Verdict {
   return {
     gate: "review",
     state: obstacles[0]?.state ?? "passed",
-    headline: t`${strandedWarning(review.stranded)}${joined(said, ". ")}`,
+    headline: t`${impactWarning(review.impact)}${joined(said, ". ")}`,
     waysOut: obstacles.flatMap(({ waysOut }) => waysOut),
     details: [
       ...section("The proposed policy", quoted(review.policyProblems)),
-      ...strandedBlocks(review.stranded),
+      ...impactBlocks(review.impact),
       ...findingBlocks(review, policy),
       ...section("Reviewed by", quoted(review.reviewers.map(nameOf))),
       ...section("Owed a review after landing", quoted(review.owed)),
@@ -63,9 +63,9 @@ function blockingFindings({ findings, revision, head }: ReviewState, policy: Pol
   const blocking = findings.filter(blocks);
   if (blocking.length === 0) return null;
   const ids = blocking.slice(0, SHOWN).map(({ id }) => id);
-  const voices = seatVoices(policy).filter((voice) => blocking.some((finding) => mayClose(voice, finding)));
-  const seats = voices.length > 0 ? t`, ${joined(voices.flatMap((voice) => voice.seats).slice(0, SHOWN))}` : t``;
-  const stand = {
+  const closers = distinctSeats(policy).filter((actor) => blocking.some((finding) => mayClose(actor, finding)));
+  const seats = closers.length > 0 ? t`, ${joined(closers.flatMap((actor) => actor.seats).slice(0, SHOWN))}` : t``;
+  const responses = {
     awaited: "the author revises or declines",
     revised: "revised, for a reviewer to close",
     declined: "declined, an owner must act",
@@ -75,7 +75,7 @@ function blockingFindings({ findings, revision, head }: ReviewState, policy: Pol
   return {
     state: "refused",
     says: own(
-      `${counted(blocking.length, "blocking finding")} open (${ids.slice(0, 5).join(", ")}${ids.length > 5 ? ", …" : ""}): ${stand[revision?.kind ?? "awaited"]}`,
+      `${counted(blocking.length, "blocking finding")} open (${ids.slice(0, 5).join(", ")}${ids.length > 5 ? ", …" : ""}): ${responses[revision?.kind ?? "awaited"]}`,
     ),
     waysOut: [
       {
@@ -133,7 +133,7 @@ function missingReviews({ reviewsMissing, reviewers, authors, head }: ReviewStat
   if (reviewsMissing === 0) return null;
   const { seats, suffice } = possibleReviewers(reviewers, authors, policy);
   const who = joined(
-    [...seats.flatMap((voice) => voice.seats).slice(0, SHOWN), t`a person who is not an author`],
+    [...seats.flatMap((actor) => actor.seats).slice(0, SHOWN), t`a person who is not an author`],
     " or ",
   );
   const lacking =

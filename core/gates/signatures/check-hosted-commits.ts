@@ -6,7 +6,7 @@ import { batchesOf } from "../../policy/patterns.js";
 import type { Policy } from "../../policy/policy.js";
 import type { HostedCommit } from "../../ports/commit.js";
 import { type CheckedCommit, checkCommits } from "./rules/check.js";
-import { asSigned, isMendedBySigning } from "./rules/unsigned.js";
+import { asSigned, isFixedBySigning } from "./rules/fixed-by-signing.js";
 import { isFromUnsignedAccount } from "./rules/unsigned-accounts.js";
 
 /** Checks the commits that `base` lacks, leaving out those that `since` covers. A passed pull request's squash is signed. */
@@ -23,7 +23,7 @@ export async function checkHostedCommits(
     for (const one of checkCommits(batch, policy, (commit) => isFromUnsignedAccount(commit, policy))) checked.push(one);
   }
   const judged = await withoutOlder(context, base, checked, policy);
-  const unsigned = judged.filter(({ violations }) => violations.some(isMendedBySigning)).map(({ commit }) => commit);
+  const unsigned = judged.filter(({ violations }) => violations.some(isFixedBySigning)).map(({ commit }) => commit);
   return asSigned(judged, new Set((await squashedPulls(context, unsigned)).keys()));
 }
 

@@ -9,7 +9,7 @@ import type { Verdict } from "../../verdict/verdict.js";
 import { checkHostedCommits } from "./check-hosted-commits.js";
 import { signaturesVerdict } from "./report.js";
 import { checkBody, checkPatterns, exemptionOf } from "./rules/check.js";
-import { afterSigning, asSigned, isMendedBySigning } from "./rules/unsigned.js";
+import { afterSigning, asSigned, isFixedBySigning } from "./rules/fixed-by-signing.js";
 
 export async function signaturesGate(pr: PullContext, ledger: Ledger): Promise<Verdict> {
   const { context, pull } = pr;
@@ -24,7 +24,7 @@ export async function signaturesGate(pr: PullContext, ledger: Ledger): Promise<V
   const titleViolations = checkPatterns(pull.title, policy);
 
   // Most pull requests are signed throughout, and their verdict then does not depend on the ledger.
-  const needsSigning = [...inBody, ...checked.flatMap(({ violations }) => violations)].some(isMendedBySigning);
+  const needsSigning = [...inBody, ...checked.flatMap(({ violations }) => violations)].some(isFixedBySigning);
   const signings = needsSigning ? (await ledger.thread(pull.number)).signings : [];
   const commits = asSigned(checked, new Set(signings.flatMap((signing) => signing.commits)));
   const bodyViolations = signings.some(({ body }) => body) ? afterSigning(inBody) : inBody;

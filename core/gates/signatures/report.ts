@@ -5,7 +5,7 @@ import { nameOf } from "../../policy/actor.js";
 import { signatureLines } from "../../policy/identity.js";
 import { linesOf } from "../../policy/lines.js";
 import { coauthorMarks } from "../../policy/marks.js";
-import { namesModel } from "../../policy/names-model.js";
+import { namesModel } from "../../policy/model-names.js";
 import type { Policy, Signatures } from "../../policy/policy.js";
 import { renderSignature, type Signer } from "../../policy/template.js";
 import type { Writer } from "../../policy/writers.js";
@@ -15,8 +15,8 @@ import { commitBlocks, signByComment, VIOLATIONS_SHOWN, violationText } from "./
 import { unknownSignerBlocks } from "./report/unknown-signers.js";
 import { whoWroteWhat } from "./report/who-wrote.js";
 import type { CheckedCommit } from "./rules/check.js";
-import type { Violation } from "./rules/signature-rule.js";
-import { isMendedBySigning } from "./rules/unsigned.js";
+import { isFixedBySigning } from "./rules/fixed-by-signing.js";
+import type { Violation } from "./rules/signature-violations.js";
 
 export interface SignaturesCheck {
   /** Oldest first. */
@@ -97,7 +97,7 @@ function likelySigner({ commits, pull }: SignaturesCheck, policy: Policy): Signe
 
 function pullBlocks(pull: NonNullable<SignaturesCheck["pull"]>, signer: Signer | undefined, policy: Policy): Block[] {
   const { bodyViolations, titleViolations } = pull;
-  const unsigned = isOrdinaryBot(pull.opener, policy) ? undefined : bodyViolations.find(isMendedBySigning);
+  const unsigned = isOrdinaryBot(pull.opener, policy) ? undefined : bodyViolations.find(isFixedBySigning);
   const misplaced = unsigned?.text && policy.bodies.accepted.has(unsigned.text) ? [unsigned.text] : null;
   const choices = misplaced ?? signaturesOf(signer ? [signer] : policy.team.seats, policy.bodies);
   return [
@@ -125,11 +125,11 @@ function signaturesOf(signers: readonly Signer[], { template }: Signatures): str
 }
 
 function warnings(commits: readonly CheckedCommit[]): Block[] {
-  const doubtful = commits.filter(
+  const withAgentCoauthor = commits.filter(
     ({ exempt, commit }) => exempt === "human" && coauthorMarks(commit.message).length > 0,
   );
-  if (doubtful.length === 0) return [];
-  const hashes = joined(doubtful.slice(0, 20).map(({ commit }) => shortSha(commit.hash)));
+  if (withAgentCoauthor.length === 0) return [];
+  const hashes = joined(withAgentCoauthor.slice(0, 20).map(({ commit }) => shortSha(commit.hash)));
   return [
     heading(t`Warning`),
     paragraph(

@@ -1,7 +1,7 @@
 import type { Breach, PushBypassed } from "../../../schema/generated/ledger-event.js";
 import type { Host } from "../../context/host.js";
 import type { Job } from "../../context/job.js";
-import { integrationMatcher, policyAt, policyWhileBroken } from "../../context/repo-context.js";
+import { fallbackPolicy, integrationMatcher, policyAt } from "../../context/repo-context.js";
 import { commitPath } from "../../ledger/paths.js";
 import { ownHeader, transact } from "../../ledger/transact.js";
 import { loadPolicy } from "../../policy/load-policy.js";
@@ -65,7 +65,7 @@ async function policyBeforePush(host: Host, { branch, before }: AuditJob): Promi
   const commit = (branch === defaultBranch && (await history.resolve(before))) || (await history.tip(defaultBranch));
   const loaded = commit && (await loadPolicy(policyAt(host, () => commit)));
   if (!loaded || loaded.kind === "absent") return null;
-  const policy = loaded.kind === "valid" ? loaded.policy : await policyWhileBroken(host, async () => commit);
+  const policy = loaded.kind === "valid" ? loaded.policy : await fallbackPolicy(host, async () => commit);
   return integrationMatcher(policy.settings, defaultBranch)(branch) ? policy : null;
 }
 

@@ -2,7 +2,7 @@ import { once } from "../../base/once.js";
 import { readReports } from "../../context/read-reports.js";
 import { integrationBranches, type RepoContext } from "../../context/repo-context.js";
 import { SUITE_STATUS } from "../../context/rules/check-reports.js";
-import { type Evidence, evidenceOf } from "../../gates/red-marker/rules/evidence.js";
+import { type Evidence, evidenceOf } from "../../gates/red-marker/rules/suite-evidence.js";
 import { Ledger } from "../../ledger/ledger.js";
 import { LEDGER_BRANCH } from "../../ledger/paths.js";
 import { QUEUE_PREFIX } from "../judge-group.js";

@@ -11,7 +11,7 @@ import {
   trackingIssue,
 } from "../../gates/red-marker/report/tracking-issue.js";
 import { redactedMarker } from "../../gates/red-marker/report.js";
-import { evidenceOf } from "../../gates/red-marker/rules/evidence.js";
+import { evidenceOf } from "../../gates/red-marker/rules/suite-evidence.js";
 import type { Marker } from "../../ledger/events.js";
 import { Ledger } from "../../ledger/ledger.js";
 import { ownHeader, transact } from "../../ledger/transact.js";

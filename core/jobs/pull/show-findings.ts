@@ -1,8 +1,8 @@
 import { ownComments } from "../../commands/answers.js";
 import type { PullContext } from "../../context/pull-context.js";
 import { findingsComment, isFindingsComment } from "../../gates/review/report/findings.js";
+import { labelsFor, REVISION_LABELS } from "../../gates/review/rules/author-response.js";
 import type { FindingsState } from "../../gates/review/rules/review-state.js";
-import { labelsFor, REVISION_LABELS } from "../../gates/review/rules/revision.js";
 import { isObserved } from "../../verdict/observed.js";
 
 /**

@@ -1,7 +1,7 @@
 import { readReports } from "../../context/read-reports.js";
 import { integrationBranches, type RepoContext } from "../../context/repo-context.js";
 import { SUITE_STATUS } from "../../context/rules/check-reports.js";
-import { evidenceOf } from "../../gates/red-marker/rules/evidence.js";
+import { evidenceOf } from "../../gates/red-marker/rules/suite-evidence.js";
 import { markerEventsIn } from "./missed-markers.js";
 import { enqueueAudits } from "./missed-pushes.js";
 import type { ResyncContext } from "./resync-context.js";

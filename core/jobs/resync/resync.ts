@@ -2,7 +2,7 @@ import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
 import { once } from "../../base/once.js";
 import type { Job } from "../../context/job.js";
-import { readObserving } from "../../context/observing.js";
+import { readObserving } from "../../context/read-observing.js";
 import { policyAt, type RepoContext } from "../../context/repo-context.js";
 import { Ledger } from "../../ledger/ledger.js";
 import { isObserved } from "../../verdict/observed.js";

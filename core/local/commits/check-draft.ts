@@ -3,10 +3,10 @@ import { Failure } from "../../base/failure.js";
 import { checkCommits } from "../../gates/signatures/rules/check.js";
 import { signersOfLine } from "../../policy/identity.js";
 import { linesOf } from "../../policy/lines.js";
-import { isSameModel, isVersionOf, namesModel, versionIn } from "../../policy/names-model.js";
+import { isSameModel, isVersionOf, namesModel, versionIn } from "../../policy/model-names.js";
 import type { Policy } from "../../policy/policy.js";
 import { seatNamed } from "../../policy/team.js";
-import { claimIn, renderSignature, type Signer } from "../../policy/template.js";
+import { parseSignature, renderSignature, type Signer } from "../../policy/template.js";
 import { type Difference, draftDifferences } from "./report.js";
 import { type Cleanup, signDraft, storedMessage } from "./rules/draft.js";
 
@@ -70,7 +70,7 @@ function inVersionOf(seat: Signer, running: string): Signer {
 function signedByOthers(message: string, model: string, inherited: ReadonlySet<string>, policy: Policy): Difference[] {
   return linesOf(message).flatMap((text, index): Difference[] => {
     if (inherited.has(text) || !signersOfLine(text, policy.commits, policy)?.length) return [];
-    const { display } = claimIn(policy.commits.template, text);
+    const { display } = parseSignature(policy.commits.template, text);
     const seats = policy.commits.accepted.get(text) ?? [];
     if (isSameModel(display, model) || seats.some((seat) => namesModel(seat, model))) return [];
     const named = `the signature names ${seats[0]?.display ?? display}, but TEAMGATE_MODEL is "${model}"`;

@@ -1,7 +1,7 @@
 import { Failure } from "../../base/failure.js";
 import { authorNames, Tally } from "../../gates/signatures/report/who-wrote.js";
 import { type CheckedCommit, checkCommits, type Exemption } from "../../gates/signatures/rules/check.js";
-import type { Violation } from "../../gates/signatures/rules/signature-rule.js";
+import type { Violation } from "../../gates/signatures/rules/signature-violations.js";
 import { subjectOf } from "../../policy/lines.js";
 import type { Policy } from "../../policy/policy.js";
 import type { LocalHistory, Revisions } from "../system/ports/local-history.js";

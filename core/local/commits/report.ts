@@ -2,8 +2,8 @@ import { clipped, counted, shortSha } from "../../base/strings.js";
 import { oneLine } from "../../base/text.js";
 import { botOf } from "../../gates/signatures/report/not-by-agents.js";
 import { repairsOfUnknown } from "../../gates/signatures/report/unknown-signers.js";
-import type { TextKind, Violation } from "../../gates/signatures/rules/signature-rule.js";
-import { isMendedBySigning } from "../../gates/signatures/rules/unsigned.js";
+import { isFixedBySigning } from "../../gates/signatures/rules/fixed-by-signing.js";
+import type { TextKind, Violation } from "../../gates/signatures/rules/signature-violations.js";
 import type { Policy, Signatures } from "../../policy/policy.js";
 
 // These quote subjects and forbidden lines, so they are for a local terminal and never for publishing.
@@ -33,7 +33,7 @@ export function commitDifferences(commits: readonly Named[], policy: Policy): Di
       const bot = violation.kind === "signature-missing" && botOf(authorEmail, policy);
       if (bot) return `a bot has no seat; on GitHub its verified commits pass if unsigned in the settings lists ${bot}`;
       const change = changeFor(violation, "commit", policy.commits);
-      if (isMendedBySigning(violation)) return `${change} (teamgate sign does this for a whole branch)`;
+      if (isFixedBySigning(violation)) return `${change} (teamgate sign does this for a whole branch)`;
       return `${change} (git commit --amend for the newest commit, git rebase -i for an older one)`;
     }),
   );

@@ -6,7 +6,7 @@ import { type Host, readOnly } from "../../context/host.js";
 import { PullContext } from "../../context/pull-context.js";
 import { openRepoContext } from "../../context/repo-context.js";
 import { requirePull } from "../../context/require-pull.js";
-import { heldApprovals } from "../../gates/review/approvals.js";
+import { currentApprovals } from "../../gates/review/approvals.js";
 import type { Pull } from "../../ports/pulls.js";
 import type { Repository } from "../../ports/repository.js";
 import { type Aftermath, type Expectation, HAND_BACK_LABELS, type HandBack, issuesClosedBy } from "./rules/outcome.js";
@@ -71,7 +71,7 @@ async function reviewsOn(host: Host, number: number): Promise<string[]> {
   const { ledger, failure } = await applyCommands(pr);
   if (failure) throw failure;
   const recorded = (await ledger.thread(number)).reviews.map(({ source }) => source);
-  return [...recorded, ...(await heldApprovals(pr)).map(({ id }) => `approval ${id}`)];
+  return [...recorded, ...(await currentApprovals(pr)).map(({ id }) => `approval ${id}`)];
 }
 
 async function handBacksOn(repo: Repository, threads: readonly number[]): Promise<HandBack[]> {

@@ -136,7 +136,7 @@ async function commenterOn(context: RepoContext, number: number, head: string, o
     if (comments.some(({ body, edited }) => !edited && body.includes(mark))) return;
     const seat = seatNamed(policy.team, actor.seats[0] ?? "");
     const signature = seat ? renderSignature(policy.bodies.template, seat) : "";
-    const commenter = commenterOf({ account, role, text: signature, openedForSeat: true }, policy);
+    const commenter = commenterOf({ account, role, text: signature, openedByAgent: true }, policy);
     if (seat && isSameActor(commenter.actor, actor)) return void (await post(mark, signature));
     const bound = policy.settings.logins.get(actor.seats[0] ?? "");
     owed.add(

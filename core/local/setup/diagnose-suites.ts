@@ -4,7 +4,7 @@ import { onceEach } from "../../base/once.js";
 import { clipped } from "../../base/strings.js";
 import { readReports } from "../../context/read-reports.js";
 import type { RepoContext } from "../../context/repo-context.js";
-import { evidenceOf } from "../../gates/red-marker/rules/evidence.js";
+import { evidenceOf } from "../../gates/red-marker/rules/suite-evidence.js";
 import { SETTINGS_PATH } from "../../policy/policy.js";
 import { isGateName } from "../../verdict/verdict.js";
 import type { Activity } from "./github/ports.js";

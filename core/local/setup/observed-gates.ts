@@ -1,7 +1,7 @@
 import { Failure } from "../../base/failure.js";
 import { inParallel } from "../../base/in-parallel.js";
 import { counted } from "../../base/strings.js";
-import { readObserving } from "../../context/observing.js";
+import { readObserving } from "../../context/read-observing.js";
 import { policyAt, type RepoContext } from "../../context/repo-context.js";
 import { SETTINGS_PATH } from "../../policy/policy.js";
 import { isObserved, wouldBeIn } from "../../verdict/observed.js";

@@ -108,7 +108,7 @@ it.each([
 it("lets another version speak as the seat of its role, and of no other", () => {
   const seatsOf = (signed, policy) => {
     const account = { login: "agents", isBot: false };
-    return commenterOf({ account, role: "write", text: `**Agent:** ${signed}`, openedForSeat: true }, policy).actor
+    return commenterOf({ account, role: "write", text: `**Agent:** ${signed}`, openedByAgent: true }, policy).actor
       .seats;
   };
   expect(seatsOf("Gemini 4.5 · reviewer", any)).toEqual(["gemini"]);

@@ -6,9 +6,9 @@ import { nameOf } from "../../../policy/actor.js";
 import type { Policy } from "../../../policy/policy.js";
 import type { Annotation } from "../../../verdict/verdict.js";
 import { anOwner } from "../../../verdict/ways-out.js";
+import type { Revision } from "../rules/author-response.js";
 import { blocks, type Finding } from "../rules/findings.js";
 import type { FindingsState } from "../rules/review-state.js";
-import type { Revision } from "../rules/revision.js";
 
 const TAG = "<!-- teamgate:findings -->";
 

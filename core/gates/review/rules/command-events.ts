@@ -1,11 +1,11 @@
 import { Refusal } from "../../../base/failure.js";
 import { isAuthor } from "../../../context/rules/authors.js";
-import type { Standing } from "../../../context/rules/recorded-change.js";
+import type { PullFacts } from "../../../context/rules/recorded-change.js";
 import type { Change, EventHeader, FindingInput, LedgerEvent } from "../../../ledger/events.js";
 import type { ThreadRecord } from "../../../ledger/thread-record.js";
 import { isSameActor } from "../../../policy/actor.js";
 import { type Finding, findingsOf, mayAccept, mayClose } from "./findings.js";
-import { insistingEvents, raisingEvents } from "./raising.js";
+import { foundAgainEvents, raisingEvents } from "./raise-findings.js";
 
 export type ReviewCommand =
   | { name: "review"; sha: string; inputs: FindingInput[] }
@@ -20,7 +20,7 @@ const ACT_TYPES = {
   decline: "finding.declined",
 } as const;
 
-export interface ReviewContext extends Standing {
+export interface ReviewContext extends PullFacts {
   record: ThreadRecord;
   /** The current change. */
   change: Change;
@@ -32,16 +32,16 @@ export interface ReviewContext extends Standing {
 export function reviewEvents(command: ReviewCommand, header: EventHeader, reviewContext: ReviewContext): LedgerEvent[] {
   const { findings } = findingsOf(reviewContext.record, reviewContext);
   const { change } = reviewContext;
-  if (command.name === "review") return recorded(command.inputs, findings, header, reviewContext);
+  if (command.name === "review") return eventsOfReview(command.inputs, findings, header, reviewContext);
   if (command.name === "finding") {
-    const standing = findings.filter(({ closure }) => !closure);
-    return raisingEvents([command.claim], { all: findings, standing, authors: reviewContext.authors }, header, change);
+    const known = findings.filter(({ closure }) => !closure);
+    return raisingEvents([command.claim], { all: findings, known, authors: reviewContext.authors }, header, change);
   }
   const ids = targetsOf(command, findings, header, reviewContext).map(({ id }) => id);
   return [{ ...header, type: ACT_TYPES[command.name], findings: ids, reason: command.reason, change }];
 }
 
-function recorded(
+function eventsOfReview(
   inputs: readonly FindingInput[],
   all: readonly Finding[],
   header: EventHeader,
@@ -51,13 +51,13 @@ function recorded(
   const { actor } = header;
   const on = { ...header, commit: named.head };
   // A tool that reports the same thing on every run must not undo another's closure. `reopen` does that.
-  const standing = all.filter(({ closure }) => !closure || !isSameActor(closure.actor, actor));
+  const known = all.filter(({ closure }) => !closure || !isSameActor(closure.actor, actor));
   const isCurrent = reviewContext.isCurrent(named, "reviewed");
   // A push cannot outrun a reviewer: what blocked an earlier head is recorded against this one.
   const kept = inputs.filter(({ severity }) => isCurrent || severity === "blocking");
   const found = [
-    ...raisingEvents(kept, { all, standing, authors: reviewContext.authors }, on, change),
-    ...(isCurrent ? insistingEvents(inputs, all, on, change) : []),
+    ...raisingEvents(kept, { all, known, authors: reviewContext.authors }, on, change),
+    ...(isCurrent ? foundAgainEvents(inputs, all, on, change) : []),
   ];
   // Any review from its account stands in for one that was refused unsigned, so an author's would wave that away.
   const isAwaited = reviewContext.record.refusedReviews.some(
@@ -67,10 +67,10 @@ function recorded(
   return [{ ...on, commit: (isCurrent ? named : change).head, type: "review.recorded", change: named }, ...found];
 }
 
-type Act = Extract<ReviewCommand, { findings: unknown }>;
+type FindingCommand = Extract<ReviewCommand, { findings: unknown }>;
 
 function targetsOf(
-  command: Act,
+  command: FindingCommand,
   findings: readonly Finding[],
   { actor }: EventHeader,
   reviewContext: ReviewContext,

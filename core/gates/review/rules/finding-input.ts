@@ -39,10 +39,10 @@ export function readFindingInputs(file: string, text: string): ParsedFindings {
   return { inputs: value?.map(findingInputOf) ?? [], problems };
 }
 
-export function redactedInput(claim: FindingInput, redact: Redact): FindingInput {
-  const { title, body, path } = claim;
+export function redactedInput(input: FindingInput, redact: Redact): FindingInput {
+  const { title, body, path } = input;
   return {
-    ...claim,
+    ...input,
     title: redact(title),
     body: body && redact(body),
     path: path && redact(path) === path ? path : null,

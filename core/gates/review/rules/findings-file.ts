@@ -31,7 +31,7 @@ export function readFindingsFile(file: FindingsFile, redact: Redact): { inputs: 
     return refused(`${path} looks like SARIF, but is not valid JSON`);
   if (dig(json, "runs") === undefined) {
     const { inputs, problems } = readFindingInputs(path, text);
-    if (problems.length === 0) return { inputs: inputs.map((claim) => redactedInput(claim, redact)), problems: [] };
+    if (problems.length === 0) return { inputs: inputs.map((input) => redactedInput(input, redact)), problems: [] };
     // The parser quotes the file, and a pattern may not know a fragment of a forbidden line.
     const isClean = redact(text) === text;
     return refused(...describeProblems(problems).map((line) => (isClean ? line : line.replace(/".*"/s, WITHHELD))));
@@ -47,12 +47,12 @@ export function readFindingsFile(file: FindingsFile, redact: Redact): { inputs: 
   if (inputs.length > MAX_PER_REVIEW)
     return refused(`${path} has ${inputs.length} results, and a review can have at most ${MAX_PER_REVIEW}`);
   // Redacted whole, as a pattern might not know a clipped line.
-  const clip = (claim: FindingInput): FindingInput => ({
-    ...claim,
-    title: clipped(claim.title, 500),
-    body: claim.body && clipped(claim.body, 10_000),
+  const clip = (input: FindingInput): FindingInput => ({
+    ...input,
+    title: clipped(input.title, 500),
+    body: input.body && clipped(input.body, 10_000),
   });
-  return { inputs: inputs.map((claim) => clip(redactedInput(claim, redact))), problems: [] };
+  return { inputs: inputs.map((input) => clip(redactedInput(input, redact))), problems: [] };
 }
 
 /** Level `error` blocks, as it does in GitHub's code scanning. SARIF's default level is `warning`. */

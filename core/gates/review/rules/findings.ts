@@ -1,10 +1,12 @@
 import { type Authors, authorsFor, isAuthor, isOtherLab } from "../../../context/rules/authors.js";
-import type { Standing } from "../../../context/rules/recorded-change.js";
+import type { PullFacts } from "../../../context/rules/recorded-change.js";
 import type { Actor, Change, FindingInput } from "../../../ledger/events.js";
 import type { FindingAct, FindingHistory, ThreadRecord } from "../../../ledger/thread-record.js";
 import { isAmongSeats, isSameActor } from "../../../policy/actor.js";
+import type { Redact } from "../../../policy/redact.js";
 import type { Policies } from "../../../policy/settings.js";
-import { deferralOf, type Floor, floorOf } from "./floor.js";
+import { deferralOf, type Floor, floorOf } from "./convergence-floor.js";
+import { redactedInput } from "./finding-input.js";
 
 export interface Finding extends FindingInput {
   id: string;
@@ -26,9 +28,9 @@ export interface Finding extends FindingInput {
   askedAt: string | null;
 }
 
-export function findingsOf(record: ThreadRecord, standing: Standing): { findings: Finding[]; floor: Floor } {
-  const floor = floorOf(record, standing.authors, standing.policies["review-floor"]);
-  return { findings: record.findings.map((history) => findingOf(history, standing, floor)), floor };
+export function findingsOf(record: ThreadRecord, facts: PullFacts): { findings: Finding[]; floor: Floor } {
+  const floor = floorOf(record, facts.authors, facts.policies["review-floor"]);
+  return { findings: record.findings.map((history) => findingOf(history, facts, floor)), floor };
 }
 
 export function blocks({ severity, closure, acceptance, deferred }: Finding): boolean {
@@ -46,9 +48,9 @@ export function mayAccept(actor: Actor, authors: Authors, policies: Policies): b
 }
 
 /** Rights are tested again here, since a closer can become an author without the patch changing. */
-function findingOf({ raised, acts }: FindingHistory, standing: Standing, floor: Floor): Finding {
-  const { isCurrent, policies } = standing;
-  const [finder, authors] = [raised.actor, authorsFor(raised, standing.authors)];
+function findingOf({ raised, acts }: FindingHistory, facts: PullFacts, floor: Floor): Finding {
+  const { isCurrent, policies } = facts;
+  const [finder, authors] = [raised.actor, authorsFor(raised, facts.authors)];
   const reopenedAt = acts.findLastIndex(({ type }) => type === "finding.reopened");
   const since = (type: FindingAct["type"]): FindingAct[] =>
     acts.slice(reopenedAt + 1).filter((act) => act.type === type);
@@ -69,5 +71,18 @@ function findingOf({ raised, acts }: FindingHistory, standing: Standing, floor: 
     reopenedByPush: !closure && closures.length > 0,
     deferred: closure ? null : deferralOf(raised.claim, floor),
     askedAt: isHere(asked) ? asked.at : null,
+  };
+}
+
+/** A pattern may be newer than the record. */
+export function redactedFinding(finding: Finding, redact: Redact): Finding {
+  const redactedAct = (done: FindingAct | null): FindingAct | null => done && { ...done, reason: redact(done.reason) };
+  const { closure, acceptance, decline } = finding;
+  return {
+    ...finding,
+    ...redactedInput(finding, redact),
+    closure: redactedAct(closure),
+    acceptance: redactedAct(acceptance),
+    decline: redactedAct(decline),
   };
 }

@@ -1,9 +1,9 @@
 import type { Authors } from "../../../context/rules/authors.js";
 import type { Actor } from "../../../ledger/events.js";
-import type { Coverage } from "./coverage.js";
+import type { Revision } from "./author-response.js";
+import type { Floor } from "./convergence-floor.js";
 import type { Finding } from "./findings.js";
-import type { Floor } from "./floor.js";
-import type { Revision } from "./revision.js";
+import type { Coverage } from "./required-reviews.js";
 
 /** A pull request's findings, and what its author has done about them. */
 export interface FindingsState {
@@ -22,11 +22,11 @@ export interface ReviewState extends FindingsState, Coverage {
   checks: { name: string; state: "failed" | "missing" }[];
   /** What is wrong with the policy files that the change proposes. */
   policyProblems: string[];
-  stranded: StrandedPulls | null;
+  impact: PolicyImpact | null;
 }
 
 /** What a proposed policy would do to the other open pull requests. */
-export interface StrandedPulls {
+export interface PolicyImpact {
   /** Those that would stop passing the signature gate. */
   numbers: number[];
   /** How many were past the limit, or could not be read. */

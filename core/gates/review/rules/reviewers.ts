@@ -7,7 +7,7 @@ import { renderSignature } from "../../../policy/template.js";
 import type { Approval } from "../../../ports/pulls.js";
 
 /** Each account's last word, where that is an approval. A mere comment changes nothing. */
-export function standingApprovals(reviews: readonly Approval[]): Approval[] {
+export function latestApprovals(reviews: readonly Approval[]): Approval[] {
   const decisive = reviews.filter(({ state }) => ["APPROVED", "CHANGES_REQUESTED", "DISMISSED"].includes(state));
   return [...new Map(decisive.map((review) => [review.account.login, review])).values()].filter(
     ({ state }) => state === "APPROVED",
@@ -31,13 +31,13 @@ export function reviewsMissing(reviewers: readonly Actor[], authors: Authors, po
 }
 
 /** The team as it can speak: seats that share a signature and an account are one voice. */
-export function seatVoices({ team, bodies, settings }: Policy): Actor[] {
-  const voices = new Map<string, typeof team.seats>();
+export function distinctSeats({ team, bodies, settings }: Policy): Actor[] {
+  const groups = new Map<string, typeof team.seats>();
   for (const seat of team.seats) {
     const key = `${settings.logins.get(seat.name.toLowerCase())} ${renderSignature(bodies.template, seat)}`;
-    voices.set(key, [...(voices.get(key) ?? []), seat]);
+    groups.set(key, [...(groups.get(key) ?? []), seat]);
   }
-  return [...voices.values()].map((seats) => seatActor("", seats, "declared"));
+  return [...groups.values()].map((seats) => seatActor("", seats, "declared"));
 }
 
 /** The seats whose review would count towards what is missing, and whether together they are enough. */
@@ -48,7 +48,7 @@ export function possibleReviewers(
 ): { seats: Actor[]; suffice: boolean } {
   const { policies } = policy.settings;
   const done = new Set(reviewers.map(identityOf));
-  const others = distinctReviewers(seatVoices(policy), authors).filter((voice) => !done.has(identityOf(voice)));
+  const others = distinctReviewers(distinctSeats(policy), authors).filter((actor) => !done.has(identityOf(actor)));
   const short = authors.commitLabs.filter(
     (labs) => reviewsMissing(reviewers, { ...authors, commitLabs: [labs] }, policies) > 0,
   );

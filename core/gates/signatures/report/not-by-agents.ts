@@ -4,7 +4,7 @@ import { seatsBoundTo } from "../../../policy/commenter.js";
 import { pullMarks } from "../../../policy/marks.js";
 import type { Policy } from "../../../policy/policy.js";
 import type { CheckedCommit } from "../rules/check.js";
-import type { Violation } from "../rules/signature-rule.js";
+import type { Violation } from "../rules/signature-violations.js";
 
 const SHOWN = 10;
 

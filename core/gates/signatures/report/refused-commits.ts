@@ -6,10 +6,10 @@ import type { Policy } from "../../../policy/policy.js";
 import type { Signer } from "../../../policy/template.js";
 import type { WayOut } from "../../../verdict/verdict.js";
 import type { CheckedCommit } from "../rules/check.js";
-import { removalCommands } from "../rules/commit-repair.js";
-import type { Violation } from "../rules/signature-rule.js";
-import { isMendedBySigning } from "../rules/unsigned.js";
+import { isFixedBySigning } from "../rules/fixed-by-signing.js";
+import type { Violation } from "../rules/signature-violations.js";
 import { botOf } from "./not-by-agents.js";
+import { removalCommands } from "./removal-commands.js";
 
 const COMMITS_SHOWN = 30;
 export const VIOLATIONS_SHOWN = 20;
@@ -21,7 +21,7 @@ export function signByComment(
   body: readonly Violation[],
 ): WayOut | null {
   const inCommits = refused.flatMap(({ violations }) => violations);
-  if (inCommits.some(({ kind }) => kind === "forbidden") || ![...inCommits, ...body].some(isMendedBySigning))
+  if (inCommits.some(({ kind }) => kind === "forbidden") || ![...inCommits, ...body].some(isFixedBySigning))
     return null;
   return {
     who: t`To take authorship of what is unsigned, with no force-push, a seat or a person with write access comments this. A seat ends the comment with its signature.`,
@@ -40,7 +40,7 @@ export function commitBlocks(
   const rest = refused.slice(COMMITS_SHOWN).map(({ commit }) => shortSha(commit.hash));
   const removal = t`To remove the forbidden text, run the commands below on the branch, in the order given, then ${"git push --force-with-lease"}.`;
   const agentMaySign = refused.some(
-    ({ commit, violations }) => violations.some(isMendedBySigning) && !botOf(commit.authorEmail, policy),
+    ({ commit, violations }) => violations.some(isFixedBySigning) && !botOf(commit.authorEmail, policy),
   );
   return [
     heading(t`The commits`),

@@ -3,7 +3,7 @@ import { LONGEST_SIGNATURE, signatureLines } from "../../../policy/identity.js";
 import type { Policy } from "../../../policy/policy.js";
 import { redactor } from "../../../policy/redact.js";
 import { sameModelSignatures, seatLineFor } from "../../../policy/seat-lines.js";
-import type { Violation } from "../rules/signature-rule.js";
+import type { Violation } from "../rules/signature-violations.js";
 
 const SHOWN = 10;
 

@@ -1,7 +1,7 @@
 import { type Hit, scan } from "../../../policy/patterns.js";
 import type { Policy } from "../../../policy/policy.js";
 import type { Commit } from "../../../ports/commit.js";
-import { signatureViolations, type TextKind, unknownModels, type Violation } from "./signature-rule.js";
+import { signatureViolations, type TextKind, unknownModels, type Violation } from "./signature-violations.js";
 
 export type Exemption = "merge" | "human";
 

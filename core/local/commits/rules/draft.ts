@@ -1,4 +1,4 @@
-import { signatureViolations } from "../../../gates/signatures/rules/signature-rule.js";
+import { signatureViolations } from "../../../gates/signatures/rules/signature-violations.js";
 import { trailersOf } from "../../../gates/signatures/rules/trailers.js";
 import { linesOf } from "../../../policy/lines.js";
 import type { Signatures } from "../../../policy/policy.js";

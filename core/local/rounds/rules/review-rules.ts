@@ -39,7 +39,7 @@ export function localActor(name: string, policy: Policy): Actor {
   const seat = requireSeat(policy.team, name);
   const account = { login: settings.logins.get(seat.name.toLowerCase()) ?? "", isBot: false };
   const text = renderSignature(policy.bodies.template, seat);
-  return { ...commenterOf({ account, role: "write", text, openedForSeat: false }, policy).actor, trust: "declared" };
+  return { ...commenterOf({ account, role: "write", text, openedByAgent: false }, policy).actor, trust: "declared" };
 }
 
 /**

@@ -4,9 +4,9 @@ import type { ReviewContext } from "../../../gates/review/rules/command-events.j
 import { blocks, findingsOf, mayClose } from "../../../gates/review/rules/findings.js";
 import {
   distinctReviewers,
+  distinctSeats,
   possibleReviewers,
   reviewsMissing,
-  seatVoices,
 } from "../../../gates/review/rules/reviewers.js";
 import type { Actor } from "../../../ledger/events.js";
 import { nameOf } from "../../../policy/actor.js";
@@ -29,7 +29,7 @@ export function reviewStop(reviewContext: ReviewContext, policy: Policy): Failur
   const blocking = findingsOf(record, reviewContext).findings.filter(blocks);
   if (blocking.length > 0) {
     const ids = blocking.map(({ id }) => id).join(" ");
-    const closers = seatVoices(policy).filter((voice) => blocking.some((finding) => mayClose(voice, finding)));
+    const closers = distinctSeats(policy).filter((voice) => blocking.some((finding) => mayClose(voice, finding)));
     return stop(
       `${counted(blocking.length, "blocking finding")} open: ${blocking.map(({ id, title }) => `${id} ${title}`).join("; ")}`,
       "to revise it: teamgate round reopen, commit, teamgate round integrate, and a new review",

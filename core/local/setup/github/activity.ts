@@ -3,7 +3,7 @@ import { hosted } from "../../../adapters/github/history.js";
 import { accountOf } from "../../../adapters/github/pulls.js";
 import { workflowsOf } from "../../../adapters/github/results.js";
 import { isSameName } from "../../../context/rules/check-reports.js";
-import { ON_PULL_REQUEST } from "../../../gates/red-marker/rules/evidence.js";
+import { ON_PULL_REQUEST } from "../../../gates/red-marker/rules/suite-evidence.js";
 import { ifVisible } from "./administration.js";
 import type { Activity } from "./ports.js";
 

@@ -1,7 +1,7 @@
 import { AGENTS, type Agent, labOfModel } from "../../../policy/agents.js";
 import { linesOf } from "../../../policy/lines.js";
 import { marksOf } from "../../../policy/marks.js";
-import { namesModel } from "../../../policy/names-model.js";
+import { namesModel } from "../../../policy/model-names.js";
 import { signerOf } from "../../../policy/template.js";
 import type { Commit } from "../../../ports/commit.js";
 

@@ -4,9 +4,9 @@ import { Refusal } from "../../../../core/base/failure.js";
 import { readComment } from "../../../../core/commands/read-comment.js";
 import { authorsOf } from "../../../../core/context/rules/authors.js";
 import { reviewEvents } from "../../../../core/gates/review/rules/command-events.js";
-import { coverageOf } from "../../../../core/gates/review/rules/coverage.js";
 import { blocks, findingsOf } from "../../../../core/gates/review/rules/findings.js";
 import { readFindingsFile } from "../../../../core/gates/review/rules/findings-file.js";
+import { coverageOf } from "../../../../core/gates/review/rules/required-reviews.js";
 import { foldThread } from "../../../../core/ledger/thread-record.js";
 import { commenterOf } from "../../../../core/policy/commenter.js";
 import { policyFrom } from "../../../support/policy.js";
@@ -21,7 +21,7 @@ function pullUnder(policy) {
   const { policies } = policy.settings;
   const [events, signers, changes] = [[], [], []];
   let patch = 0;
-  const standing = () => {
+  const facts = () => {
     const commits = signers.map((seat) => ({
       message: signedCommit("Work", seat),
       authorLogin: "agents",
@@ -43,15 +43,15 @@ function pullUnder(policy) {
     say(seat, words) {
       const text = seat ? signedText(`/teamgate ${words}`, seat) : `/teamgate ${words}`;
       const account = { login: "agents", isBot: false };
-      const { actor, doubt } = commenterOf({ account, role: "maintain", text, openedForSeat: true }, policy);
+      const { actor, whyUnidentified } = commenterOf({ account, role: "maintain", text, openedByAgent: true }, policy);
       const [{ command }] = readComment(text);
       if (command.name === "invalid") throw new Error(command.why);
-      if (doubt) return;
-      const stamp = { v: 1, at: "2026-01-01T00:00:00Z", actor, commit: pull.head(), source: `${events.length}` };
+      if (whyUnidentified) return;
+      const header = { v: 1, at: "2026-01-01T00:00:00Z", actor, commit: pull.head(), source: `${events.length}` };
       const named = changes.find(({ head }) => head === command.sha) ?? changes.at(-1);
-      const reviewContext = { ...standing(), record: foldThread(events), change: changes.at(-1), named };
+      const reviewContext = { ...facts(), record: foldThread(events), change: changes.at(-1), named };
       try {
-        events.push(...reviewEvents(command, stamp, reviewContext));
+        events.push(...reviewEvents(command, header, reviewContext));
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
       }
@@ -63,9 +63,9 @@ function pullUnder(policy) {
       pull.push();
     },
     state() {
-      const [record, now] = [foldThread(events), standing()];
-      const held = record.reviews.filter(({ change }) => now.isCurrent(change)).map(({ actor }) => ({ actor }));
-      return { ...findingsOf(record, now), ...coverageOf(held, [], now.authors, policies) };
+      const [record, now] = [foldThread(events), facts()];
+      const current = record.reviews.filter(({ change }) => now.isCurrent(change)).map(({ actor }) => ({ actor }));
+      return { ...findingsOf(record, now), ...coverageOf(current, [], now.authors, policies) };
     },
   };
   return pull;

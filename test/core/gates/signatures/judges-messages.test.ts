@@ -59,7 +59,7 @@ it.each([
     { kind: "signature-missing", message: expect.stringContaining("line 3 looks like one") },
   ]);
   const account = { login: "maintainer", isBot: false };
-  expect(commenterOf({ account, role: "admin", text, openedForSeat: false }, policy).actor.as).toBe("account");
+  expect(commenterOf({ account, role: "admin", text, openedByAgent: false }, policy).actor.as).toBe("account");
 });
 
 it.each([

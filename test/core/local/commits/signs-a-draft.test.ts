@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { checkDraft } from "../../../../core/local/commits/check-draft.js";
-import { namesModel } from "../../../../core/policy/names-model.js";
+import { namesModel } from "../../../../core/policy/model-names.js";
 import { policyFrom } from "../../../support/policy.js";
 import { TEAM_FILE } from "../../../support/team.js";
 

@@ -13,12 +13,12 @@ export interface Timing {
   now: Date;
   stallAfterMs: number;
   /** When an author last commented. */
-  authorSpokeAt: string | null;
+  authorCommentedAt: string | null;
 }
 
 export function revisionOf(
   findings: readonly Finding[],
-  { now, stallAfterMs, authorSpokeAt }: Timing,
+  { now, stallAfterMs, authorCommentedAt }: Timing,
 ): Revision | null {
   const blocking = findings.filter(blocks);
   if (blocking.length === 0) return null;
@@ -30,7 +30,7 @@ export function revisionOf(
   const since = Math.max(...asked);
   if (now.getTime() < since + stallAfterMs)
     return { kind: "awaited", until: new Date(since + stallAfterMs).toISOString() };
-  return { kind: authorSpokeAt && Date.parse(authorSpokeAt) > since ? "unknown" : "stalled" };
+  return { kind: authorCommentedAt && Date.parse(authorCommentedAt) > since ? "unknown" : "stalled" };
 }
 
 export const REVISION_LABELS = ["needs-work", "needs-human"] as const;

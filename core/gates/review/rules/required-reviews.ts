@@ -7,7 +7,7 @@ import type { ChangedFile } from "../../../ports/history.js";
 import { distinctReviewers, reviewsMissing } from "./reviewers.js";
 
 /** A review or an approval that holds for the current change. */
-export interface HeldReview {
+export interface CurrentReview {
   actor: Actor;
   /** False once the paths after the review line have changed. */
   isWhole: boolean;
@@ -26,26 +26,27 @@ export interface Coverage {
 
 /** `files` is null where they cannot be listed, and may then be anything. */
 export function coverageOf(
-  reviews: readonly HeldReview[],
+  reviews: readonly CurrentReview[],
   files: readonly ChangedFile[] | null,
   authors: Authors,
   policies: Policies,
 ): Coverage {
-  const reviewersOf = (some: readonly HeldReview[]): Actor[] =>
+  const reviewersOf = (some: readonly CurrentReview[]): Actor[] =>
     distinctReviewers(
       some.map(({ actor }) => actor),
       authors,
     );
   const reviewers = reviewersOf(reviews);
   const { before, after } = splitAtLine(files ?? [], policies);
-  const guarded = files?.flatMap(pathsOf).filter((path) => needsOwner(path, policies));
+  const ownerPaths = files?.flatMap(pathsOf).filter((path) => needsOwner(path, policies));
   const atLeastOne = withOneReview(policies);
-  const isPaid = reviewsMissing(reviewersOf(reviews.filter(({ isWhole }) => isWhole)), authors, atLeastOne) === 0;
+  const isWholeReviewed =
+    reviewsMissing(reviewersOf(reviews.filter(({ isWhole }) => isWhole)), authors, atLeastOne) === 0;
   return {
     reviewers,
     reviewsMissing: before.length === 0 && after.length > 0 ? 0 : reviewsMissing(reviewers, authors, policies),
-    awaitingOwner: reviews.some(({ actor }) => actor.owner) ? [] : (guarded ?? ["(more files than GitHub lists)"]),
-    owed: isPaid ? [] : after.map(({ path }) => path),
+    awaitingOwner: reviews.some(({ actor }) => actor.owner) ? [] : (ownerPaths ?? ["(more files than GitHub lists)"]),
+    owed: isWholeReviewed ? [] : after.map(({ path }) => path),
   };
 }
 

@@ -1,19 +1,19 @@
 import type { Commit } from "../../../ports/commit.js";
 import type { CheckedCommit } from "./check.js";
-import type { Violation } from "./signature-rule.js";
+import type { Violation } from "./signature-violations.js";
 
 /** Whether signing would mend it. It never mends forbidden text, or a signature that names an unknown model. */
-export function isMendedBySigning({ kind }: Violation): boolean {
+export function isFixedBySigning({ kind }: Violation): boolean {
   return kind === "signature-missing" || kind === "signature-misplaced" || kind === "signature-in-prose";
 }
 
 export function needsOnlySigning(violations: readonly Violation[]): boolean {
-  return violations.length > 0 && violations.every(isMendedBySigning);
+  return violations.length > 0 && violations.every(isFixedBySigning);
 }
 
 /** What is still wrong with a text once someone has taken authorship of it. */
 export function afterSigning(violations: readonly Violation[]): Violation[] {
-  return violations.filter((violation) => !isMendedBySigning(violation));
+  return violations.filter((violation) => !isFixedBySigning(violation));
 }
 
 export function asSigned<C extends Commit>(

@@ -1,4 +1,4 @@
-import type { CheckedCommit } from "./check.js";
+import type { CheckedCommit } from "../rules/check.js";
 
 /**
  * Commands that take the forbidden lines out of one commit's message, or none if it has no such line.

@@ -1,16 +1,16 @@
 import { counted } from "../../../base/strings.js";
 import { type Block, code, heading, own, paragraph, type Text, t } from "../../../base/text.js";
-import type { StrandedPulls } from "../rules/review-state.js";
+import type { PolicyImpact } from "../rules/review-state.js";
 
 /** It leads the headline, because a commit status shows nothing else. */
-export function strandedWarning(stranded: StrandedPulls | null): Text {
-  const count = stranded?.numbers.length ?? 0;
+export function impactWarning(impact: PolicyImpact | null): Text {
+  const count = impact?.numbers.length ?? 0;
   return count > 0 ? own(`Merging this would fail ${counted(count, "open pull request")}. `) : [];
 }
 
-export function strandedBlocks(stranded: StrandedPulls | null): Block[] {
-  if (!stranded) return [];
-  const { numbers, untried, retired } = stranded;
+export function impactBlocks(impact: PolicyImpact | null): Block[] {
+  if (!impact) return [];
+  const { numbers, untried, retired } = impact;
   const failing = numbers.map((number) => `#${number}`).join(", ");
   return [
     heading(t`Open pull requests under the proposed policy`),

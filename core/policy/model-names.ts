@@ -8,7 +8,7 @@ export function namesModel(signer: Named, running: string): boolean {
 }
 
 export function isSameModel(one: string, other: string): boolean {
-  return essenceOf(one) === essenceOf(other);
+  return comparableName(one) === comparableName(other);
 }
 
 /** Whether a name is the signer's model in any version. `GPT 7` is a version of `GPT 6`, and `GPT 6 mini` is not. */
@@ -22,18 +22,18 @@ export function familiesOf({ model, display, version }: Named): Set<string> {
 
 /** `5.1` for `claude-opus-5-1-20260101`. */
 export function versionIn(name: string): string {
-  return (bare(name).match(/\d+\p{L}*/gu) ?? []).join(".");
+  return (withoutExtras(name).match(/\d+\p{L}*/gu) ?? []).join(".");
 }
 
 /** The words in any order, and the numbers in theirs. */
-function essenceOf(name: string): string {
-  const text = bare(name);
+function comparableName(name: string): string {
+  const text = withoutExtras(name);
   return [...wordsOf(text), ...(text.match(/\d+/g) ?? [])].join(" ");
 }
 
 /** A model's name without its version. */
 export function familyOf(name: string): string {
-  return wordsOf(bare(name).replace(/(\bv)?\d[\p{L}\d.]*/gu, " ")).join(" ");
+  return wordsOf(withoutExtras(name).replace(/(\bv)?\d[\p{L}\d.]*/gu, " ")).join(" ");
 }
 
 function wordsOf(text: string): string[] {
@@ -41,7 +41,7 @@ function wordsOf(text: string): string[] {
 }
 
 /** Without a provider, a snapshot's date or a context size. */
-function bare(name: string): string {
+function withoutExtras(name: string): string {
   const lower = name.toLowerCase();
   return lower.slice(lower.lastIndexOf("/") + 1).replace(/[-@]20\d\d-?\d\d-?\d\d|[[(]\d+[km]\b[^[(]*$/g, "");
 }

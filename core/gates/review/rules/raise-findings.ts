@@ -10,15 +10,15 @@ export function nextFindingNumber(ids: readonly string[]): number {
   return Math.max(0, ...ids.map((id) => Number(id.slice(1)))) + 1;
 }
 
-/** Raises the claims that are new. A finder who repeats one of `standing` adds nothing, so a re-run makes no copies. */
+/** Raises the claims that are new. A finder who repeats one of `known` adds nothing, so a re-run makes no copies. */
 export function raisingEvents(
   inputs: readonly FindingInput[],
-  { all, standing, authors }: { all: readonly Finding[]; standing: readonly Finding[]; authors: Authors },
+  { all, known, authors }: { all: readonly Finding[]; known: readonly Finding[]; authors: Authors },
   header: EventHeader,
   change: Change,
 ): LedgerEvent[] {
-  const known = new Set(foundBy(header.actor, standing).map(keyOf));
-  const fresh = [...new Map(inputs.map((claim) => [keyOf(claim), claim]))].filter(([key]) => !known.has(key));
+  const knownKeys = new Set(foundBy(header.actor, known).map(keyOf));
+  const fresh = [...new Map(inputs.map((claim) => [keyOf(claim), claim]))].filter(([key]) => !knownKeys.has(key));
   if (all.length + fresh.length > MAX_FINDINGS)
     throw new Refusal(`a pull request can have at most ${MAX_FINDINGS} findings`);
   const first = nextFindingNumber(all.map(({ id }) => id));
@@ -33,7 +33,7 @@ export function raisingEvents(
 }
 
 /** A finding that its finder still finds after a push goes back to the author, whose time starts again. */
-export function insistingEvents(
+export function foundAgainEvents(
   inputs: readonly FindingInput[],
   findings: readonly Finding[],
   header: EventHeader,

@@ -9,14 +9,14 @@ import { signatureLines, signersOfLine } from "../policy/identity.js";
 import type { Policy } from "../policy/policy.js";
 import { retiredLineFor } from "../policy/seat-lines.js";
 import type { Signer } from "../policy/template.js";
-import type { StrandedPulls } from "./review/rules/review-state.js";
+import type { PolicyImpact } from "./review/rules/review-state.js";
 import { signaturesGate } from "./signatures/gate.js";
 
 /** Each costs two calls or more, and the Action has 1,000 an hour. */
 const MOST_TRIED = 30;
 
 /** The other open pull requests that pass the signature gate today, and would not under a proposed policy. */
-export async function strandedPulls({ context, pull }: PullContext, proposed: Policy): Promise<StrandedPulls | null> {
+export async function policyImpactOf({ context, pull }: PullContext, proposed: Policy): Promise<PolicyImpact | null> {
   const dropped = droppedSigners(context.policy, proposed);
   if (dropped.length === 0 && isDeepStrictEqual(otherRulesOf(context.policy), otherRulesOf(proposed))) return null;
 
@@ -24,22 +24,22 @@ export async function strandedPulls({ context, pull }: PullContext, proposed: Po
   const tried = others.toSorted((a, b) => b.updatedAt.localeCompare(a.updatedAt)).slice(0, MOST_TRIED);
   const ledger = new Ledger(context.repo.ledger);
   const outcomes = await inParallel(tried, ({ number }) =>
-    attempt(() => strandingOf(context, ledger, number, proposed)),
+    attempt(() => newlyFailingPull(context, ledger, number, proposed)),
   );
-  const stranded = outcomes.flatMap((outcome) => (outcome instanceof Failure ? [] : (outcome ?? [])));
+  const failing = outcomes.flatMap((outcome) => (outcome instanceof Failure ? [] : (outcome ?? [])));
   const untried = others.length - outcomes.filter((outcome) => !(outcome instanceof Failure)).length;
-  if (stranded.length === 0 && untried === 0) return null;
+  if (failing.length === 0 && untried === 0) return null;
 
-  const inUse = new Set(stranded.flatMap(({ signers }) => signers));
+  const inUse = new Set(failing.flatMap(({ signers }) => signers));
   const needed = dropped.filter((signer) => untried > 0 || inUse.has(signer));
   return {
-    numbers: stranded.map(({ number }) => number).sort((a, b) => a - b),
+    numbers: failing.map(({ number }) => number).sort((a, b) => a - b),
     untried,
     retired: [...new Set(needed.map(retiredLineFor))].map(context.redact),
   };
 }
 
-async function strandingOf(
+async function newlyFailingPull(
   context: RepoContext,
   ledger: Ledger,
   number: number,
