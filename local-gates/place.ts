@@ -2,8 +2,7 @@ import { join, resolve } from "node:path";
 import type { Place } from "../core/local/checks/branches.js";
 import { envOptionsOf } from "../core/local/checks/rules/env-options.js";
 import { worktreeAt } from "../core/local/system/git/worktree.js";
-import { notesAt } from "../core/local/system/notes.js";
-import type { Notes } from "../core/local/system/ports/machine.js";
+import { type Notes, notesAt } from "../core/local/system/notes.js";
 import type { Project } from "./project.js";
 
 export function placeOf(

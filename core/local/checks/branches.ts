@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
 import { Failure } from "../../base/failure.js";
 import type { Settings } from "../../policy/settings.js";
-import type { Worktree } from "../system/ports/worktree.js";
+import type { Worktree } from "../system/git/worktree.js";
 import type { EnvOptions } from "./rules/env-options.js";
 
 /** A worktree with the rules that hold in it. */

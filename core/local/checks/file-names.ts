@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Notes } from "../system/ports/machine.js";
+import type { Notes } from "../system/notes.js";
 
 /** In bytes. With a prefix, a hash and a suffix it stays under the 255 that file systems allow. */
 const LONGEST = 120;

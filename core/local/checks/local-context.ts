@@ -1,9 +1,11 @@
 import { Failure } from "../../base/failure.js";
 import { type Policy, SETTINGS_PATH } from "../../policy/policy.js";
 import type { Results } from "../../ports/results.js";
-import type { Clone } from "../system/ports/clone.js";
-import type { LocalHistory } from "../system/ports/local-history.js";
-import type { Locks, Machine, Notes } from "../system/ports/machine.js";
+import type { Clone } from "../system/git/clone.js";
+import type { LocalHistory } from "../system/git/local-history.js";
+import type { Locks } from "../system/locks.js";
+import type { Notes } from "../system/notes.js";
+import type { Machine } from "../system/this-machine.js";
 import type { Place } from "./branches.js";
 
 /** All that a pace works with, for one worktree. */

@@ -11,7 +11,7 @@ import { packageImports } from "../selection/package-imports.js";
 import { MANIFEST, readPackages } from "../selection/packages.js";
 import { runnerFilesIn } from "../selection/runner-files.js";
 import { select } from "../selection/select.js";
-import type { Listing, Worktree } from "../system/ports/worktree.js";
+import type { Listing, Worktree } from "../system/git/worktree.js";
 import { baseOf, type Place } from "./branches.js";
 
 /** The tests for the working tree's change since it left `ref`, which defaults as `baseOf` says. */

@@ -1,5 +1,5 @@
 import { Failure } from "../../base/failure.js";
-import type { Lock } from "../system/ports/machine.js";
+import type { Lock } from "../system/locks.js";
 import { type LocalContext, stopIfAborted } from "./local-context.js";
 
 export const LIGHT_SLOTS = [1, 2, 3, 4].map((number) => `light-slot-${number}`);

@@ -1,7 +1,7 @@
 import { Failure } from "../../base/failure.js";
 import type { Selected } from "../selection/describe.js";
-import type { CommandResult } from "../system/ports/machine.js";
-import type { ChangedLine } from "../system/ports/worktree.js";
+import type { ChangedLine } from "../system/git/patch.js";
+import type { CommandResult } from "../system/this-machine.js";
 import { openMarkers } from "./killed-pass.js";
 import type { LocalContext } from "./local-context.js";
 import { blocks, describeMarker } from "./rules/marker.js";

@@ -1,7 +1,7 @@
 import { Failure } from "../../base/failure.js";
 import { counted } from "../../base/strings.js";
 import type { Selection } from "../selection/select.js";
-import type { Notes } from "../system/ports/machine.js";
+import type { Notes } from "../system/notes.js";
 import { digestOf, fileNameOf } from "./file-names.js";
 import type { LocalContext } from "./local-context.js";
 

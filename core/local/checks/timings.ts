@@ -1,6 +1,6 @@
 import { isRecord } from "../../base/documents/conform.js";
 import { shareTime, type Timings } from "../selection/budget.js";
-import type { Notes } from "../system/ports/machine.js";
+import type { Notes } from "../system/notes.js";
 import type { TestRun } from "./rules/test-run.js";
 
 const TIMINGS = "timings.json";

@@ -4,7 +4,7 @@ import { type CheckedCommit, checkCommits, type Exemption } from "../../gates/si
 import type { Violation } from "../../gates/signatures/rules/signature-violations.js";
 import { subjectOf } from "../../policy/lines.js";
 import type { Policy } from "../../policy/policy.js";
-import type { LocalHistory, Revisions } from "../system/ports/local-history.js";
+import type { LocalHistory, Revisions } from "../system/git/local-history.js";
 
 export interface RangeRequest {
   /** A range when it holds `..`, else one commit. */

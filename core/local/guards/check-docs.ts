@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { DocsPage, ExampleResult } from "../../../schema/generated/reports/guard-docs.js";
 import { Failure } from "../../base/failure.js";
-import type { ExampleRun, ExampleRunner } from "../system/ports/example-runner.js";
-import type { Files } from "../system/ports/files.js";
+import type { Files } from "../system/disk-files.js";
+import type { ExampleRun, ExampleRunner } from "../system/example-runner.js";
 import { type Example, examplesIn, obstacleTo, withExamples } from "./rules/examples.js";
 import { differenceFrom, transcript } from "./rules/transcript.js";
 

@@ -2,7 +2,7 @@ import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { ProvenanceReport } from "../../../schema/generated/reports/guard-provenance.js";
 import { Failure } from "../../base/failure.js";
-import type { Files } from "../system/ports/files.js";
+import type { Files } from "../system/disk-files.js";
 import { coverageMatrix } from "./rules/provenance.js";
 
 const README = /(^|\/)readme(\.md)?$/i;

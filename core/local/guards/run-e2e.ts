@@ -1,6 +1,6 @@
 import type { EndToEndReport } from "../../../schema/generated/reports/guard-e2e.js";
 import { Failure } from "../../base/failure.js";
-import type { E2eMachine, RunLock } from "../system/ports/e2e-machine.js";
+import type { E2eMachine, RunLock } from "../system/e2e-machine.js";
 import { ciVariable, type Load, strainsOf } from "./rules/load.js";
 
 const POLL_MS = 1000;

@@ -1,5 +1,18 @@
 import type { Api } from "../../adapters/github/api.js";
-import type { PullWriter } from "../system/ports/pull-writer.js";
+
+export interface NewPull {
+  branch: string;
+  base: string;
+  title: string;
+  body: string;
+}
+
+/** The two writes that only a round makes. After a failure, either may have happened all the same. */
+export interface PullWriter {
+  open(pull: NewPull): Promise<number>;
+  /** As a merge commit, and only while this is the head. */
+  merge(number: number, head: string): Promise<void>;
+}
 
 export function pullWriterOf({ rest: { pulls }, where }: Api): PullWriter {
   return {

@@ -2,8 +2,8 @@ import { Failure } from "../../base/failure.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import type { Policy } from "../../policy/policy.js";
 import type { LocalContext } from "../checks/local-context.js";
-import type { PullWriter } from "../system/ports/pull-writer.js";
-import type { RoundGit } from "../system/ports/round-git.js";
+import type { RoundGit } from "../system/git/round-git.js";
+import type { PullWriter } from "./github-pull-writer.js";
 import type { Limits } from "./rules/limits.js";
 import type { Round } from "./rules/round.js";
 

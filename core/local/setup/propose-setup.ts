@@ -2,7 +2,7 @@ import { type CheckedCommit, checkCommits } from "../../gates/signatures/rules/c
 import { loadOwnPolicy, type PolicyFile, type PolicySource, usablePolicy } from "../../policy/load-policy.js";
 import { type Policy, SETTINGS_PATH } from "../../policy/policy.js";
 import type { Commit } from "../../ports/commit.js";
-import type { LocalHistory } from "../system/ports/local-history.js";
+import type { LocalHistory } from "../system/git/local-history.js";
 import { loginOfAddress } from "./rules/agent-traces.js";
 import { type Address, HistorySummary } from "./rules/history-summary.js";
 import { linkAdvice } from "./rules/link-advice.js";

@@ -2,7 +2,15 @@ import { chmod, mkdir, readdir, readFile, realpath, rename, rm, stat, writeFile 
 import { dirname, join } from "node:path";
 import { dig } from "../../base/documents/conform.js";
 import { Failure, messageOf } from "../../base/failure.js";
-import type { Files } from "./ports/files.js";
+
+export interface Files {
+  /** UTF-8 text exactly as stored, with any BOM, or null when there is no such file. */
+  read(path: string): Promise<string | null>;
+  /** Replaces the whole file or none of it. */
+  write(path: string, text: string): Promise<void>;
+  /** Everything but folders, at any depth, as paths from `folder` with `/`. Empty when there is no such folder. */
+  list(folder: string): Promise<string[]>;
+}
 
 const MAX_BYTES = 16 * 1024 * 1024;
 

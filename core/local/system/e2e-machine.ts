@@ -4,10 +4,30 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { dig } from "../../base/documents/conform.js";
+import type { Load } from "../guards/rules/load.js";
 import { hasProgram } from "./has-program.js";
-import type { E2eMachine, RunLock } from "./ports/e2e-machine.js";
 import { type RunOptions, runInGroup } from "./processes.js";
 import { readLoad } from "./read-load.js";
+
+/** A run's name, held against other runs, and its temporary directory. */
+export interface RunLock {
+  /** Gives the exit code. Nothing the command started outlives the call. */
+  run(command: readonly string[], signal: AbortSignal): Promise<number>;
+  /** Runs a shell command of the user's under a time limit, and gives its exit code. */
+  shell(script: string): Promise<number>;
+  /** From now on, this runs even if our own process is killed outright. */
+  ifKilled(teardown: string): void;
+  release(): Promise<void>;
+}
+
+export interface E2eMachine {
+  environment: Readonly<Record<string, string | undefined>>;
+  has(program: string): Promise<boolean>;
+  claim(name: string): Promise<RunLock | { heldAt: string }>;
+  load(): Promise<Load>;
+  /** Returns early on the signal. */
+  sleep(ms: number, signal: AbortSignal): Promise<void>;
+}
 
 const SHELL_LIMIT_MS = 120_000;
 /** Its input closes when this process dies, even by SIGKILL. It then runs what it was sent. */

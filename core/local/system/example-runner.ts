@@ -5,8 +5,12 @@ import { basename, join } from "node:path";
 import { Failure } from "../../base/failure.js";
 import { clipped } from "../../base/strings.js";
 import type { CommandResult } from "../guards/rules/transcript.js";
-import type { ExampleRun, ExampleRunner } from "./ports/example-runner.js";
 import { runInGroup } from "./processes.js";
+
+export type ExampleRun = { kind: "ran"; results: CommandResult[] } | { kind: "stopped"; why: string };
+
+/** Runs commands in one shell, in a fresh copy of a fixture, or in an empty folder for null. */
+export type ExampleRunner = (fixture: string | null, scripts: readonly string[]) => Promise<ExampleRun>;
 
 const MAX_OUTPUT = 1024 * 1024;
 /** A git hook exports these, and they would aim an example's git at the real repository. */

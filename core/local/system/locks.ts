@@ -1,8 +1,18 @@
 import { mkdir, rename, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { hasCode } from "./notes.js";
-import type { Lock, Locks, Notes } from "./ports/machine.js";
+import { hasCode, type Notes } from "./notes.js";
 import { startOf } from "./processes.js";
+
+export interface Lock {
+  /** May be called again. */
+  release(): Promise<void>;
+}
+
+/** Locks among processes. One whose owner has died is free. */
+export interface Locks {
+  tryLock(name: string): Promise<Lock | null>;
+  isHeld(name: string): Promise<boolean>;
+}
 
 const RECLAIMED = "reclaimed-locks";
 const KEEP_RECLAIMED_MS = 7 * 24 * 3600_000;

@@ -4,7 +4,20 @@ import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { readText } from "../../adapters/read-text.js";
 import { dig } from "../../base/documents/conform.js";
-import type { Notes } from "./ports/machine.js";
+
+/** The gates' own files. Paths are from `dir`. A kill at any point leaves each file whole or absent. */
+export interface Notes {
+  dir: string;
+  read(path: string): Promise<string | null>;
+  write(path: string, text: string): Promise<void>;
+  /** For logs. */
+  append(path: string, text: string): void;
+  /** Makes a folder with these files, all at once. False when it already exists. */
+  create(path: string, files: Readonly<Record<string, string>>): Promise<boolean>;
+  /** Sorted names. Empty when there is no such folder. */
+  list(folder: string): Promise<string[]>;
+  remove(path: string): Promise<void>;
+}
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return codes.includes(String(dig(error, "code")));

@@ -5,8 +5,38 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readText } from "../../adapters/read-text.js";
 import { withArguments } from "../checks/rules/placeholder.js";
-import type { CommandOptions, CommandResult, Machine } from "./ports/machine.js";
 import { runInGroup } from "./processes.js";
+
+export interface CommandOptions {
+  cwd: string;
+  /** `{name}` in the command becomes these values, one argument each, whatever they hold. */
+  fill?: { name: "files" | "message"; values: readonly string[] };
+  /** Undefined removes a variable. */
+  env?: Readonly<Record<string, string | undefined>>;
+  /** Aborting it ends the command's own process tree. */
+  signal?: AbortSignal;
+  onOutput?(text: string): void;
+}
+
+export interface CommandResult {
+  /** 128 plus the signal's number when it was killed. */
+  code: number;
+  /** The end of what it printed. */
+  tail: string;
+}
+
+export interface Machine {
+  pid: number;
+  now(): Date;
+  /** Returns early on an abort. */
+  sleep(ms: number, signal?: AbortSignal): Promise<void>;
+  /** Runs a command from the settings in `sh`. */
+  run(command: string, options: CommandOptions): Promise<CommandResult>;
+  readFile(path: string): Promise<string | null>;
+  removeFile(path: string): Promise<void>;
+  /** Starts a hub sweep that outlives this process. */
+  startSweep(queueDir: string): Promise<void>;
+}
 
 const TAIL_CHARACTERS = 16 * 1024;
 

@@ -1,4 +1,10 @@
-import type { ChangedLine } from "../ports/worktree.js";
+export interface ChangedLine {
+  file: string;
+  /** In the new version; for a removed line, where it was. */
+  line: number;
+  text: string;
+  added: boolean;
+}
 
 /** Makes git print every changed line in one form, whatever the user's configuration and attributes say. */
 export const PLAIN_PATCH = [
