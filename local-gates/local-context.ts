@@ -2,11 +2,11 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { printable } from "../core/base/strings.js";
 import { type LocalContext, stopIfAborted } from "../core/local/checks/local-context.js";
-import { cloneOf } from "../core/local/system/git/clone.js";
-import { localHistory } from "../core/local/system/git/local-history.js";
+import { Clone } from "../core/local/system/git/clone.js";
+import { LocalHistory } from "../core/local/system/git/local-history.js";
 import { locksIn } from "../core/local/system/locks.js";
 import { interruptible } from "../core/local/system/processes.js";
-import { thisMachine } from "../core/local/system/this-machine.js";
+import { Machine } from "../core/local/system/this-machine.js";
 import { placeOf } from "./place.js";
 import { openProject, type Project } from "./project.js";
 import { withFormerSeats } from "./signature-policy.js";
@@ -47,9 +47,9 @@ export function localContextFor(project: Project, signal: AbortSignal, notesDir?
     ...place,
     home: mainRoot,
     locks: locksIn(notes),
-    machine: thisMachine({ args: [CLI, "hub-sweep"], cwd: mainRoot }),
-    clone: cloneOf(project, notes),
-    history: localHistory(root),
+    machine: new Machine({ args: [CLI, "hub-sweep"], cwd: mainRoot }),
+    clone: new Clone(project, notes),
+    history: new LocalHistory(root),
     policy: () => withFormerSeats(policy, project),
     github: hasToken ? async () => (await (await import("./github.js")).connect()).results : null,
     signal,

@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
 import type { Place } from "../core/local/checks/branches.js";
 import { envOptionsOf } from "../core/local/checks/rules/env-options.js";
-import { worktreeAt } from "../core/local/system/git/worktree.js";
-import { type Notes, notesAt } from "../core/local/system/notes.js";
+import { Worktree } from "../core/local/system/git/worktree.js";
+import { Notes } from "../core/local/system/notes.js";
 import type { Project } from "./project.js";
 
 export function placeOf(
@@ -10,9 +10,9 @@ export function placeOf(
   notesDir?: string,
 ): Place & { notes: Notes } {
   const envOptions = envOptionsOf(process.env);
-  const notes = notesAt(resolve(notesDir ?? envOptions.notes ?? join(commonDir, "teamgate")));
+  const notes = new Notes(resolve(notesDir ?? envOptions.notes ?? join(commonDir, "teamgate")));
   return {
-    worktree: worktreeAt(root, settings.gates.junit),
+    worktree: new Worktree(root, settings.gates.junit),
     settings,
     envOptions,
     notes,

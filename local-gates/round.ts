@@ -2,7 +2,7 @@ import { once, onceEach } from "../core/base/once.js";
 import { ONLY_COMMENTS } from "../core/context/writes.js";
 import type { Hosted, RoundHost } from "../core/local/rounds/round-host.js";
 import { limitsOf } from "../core/local/rounds/rules/limits.js";
-import { roundGit } from "../core/local/system/git/round-git.js";
+import { RoundGit } from "../core/local/system/git/round-git.js";
 import { withLocalContext } from "./local-context.js";
 import { openMainProject } from "./project.js";
 
@@ -20,7 +20,7 @@ export function withRound<T>(work: (host: RoundHost) => Promise<T>, repo?: strin
         ...local,
         rules: policy,
         limits: limitsOf(policy.settings),
-        git: roundGit(local.home),
+        git: new RoundGit(local.home),
         hosted,
       }),
     undefined,
@@ -30,12 +30,12 @@ export function withRound<T>(work: (host: RoundHost) => Promise<T>, repo?: strin
 
 /** Loaded late, as most of a round needs no GitHub. */
 async function connect(repo: string | undefined): Promise<Hosted> {
-  const [{ connectApi, repositoryOn, requireToken }, { hostedContext }, { pullWriterOf }] = await Promise.all([
+  const [{ connectApi, repositoryOn, requireToken }, { hostedContext }, { PullWriter }] = await Promise.all([
     import("./github.js"),
     import("./hosted-context.js"),
     import("../core/local/rounds/github-pull-writer.js"),
   ]);
   requireToken();
   const api = await connectApi(repo);
-  return { context: await hostedContext(repositoryOn(api), ONLY_COMMENTS), writer: pullWriterOf(api) };
+  return { context: await hostedContext(repositoryOn(api), ONLY_COMMENTS), writer: new PullWriter(api) };
 }

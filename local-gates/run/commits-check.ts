@@ -8,7 +8,7 @@ import {
   describeDifferences,
   describeSummary,
 } from "../../core/local/commits/report.js";
-import { localHistory } from "../../core/local/system/git/local-history.js";
+import { LocalHistory } from "../../core/local/system/git/local-history.js";
 import type { CommitsReport } from "../../schema/generated/reports/commits.js";
 import type { Outcome } from "../cli/command.js";
 import { openSignatureRules } from "../signature-policy.js";
@@ -30,7 +30,7 @@ export async function commitsCheck(ref: string, options: CheckOptions, notice: s
   if (!checkout) throw new Failure("outside", "not inside a git repository", "run this in the checkout to be checked");
 
   const request = { ref, since: options.since, listAll: options.json === true };
-  const range = await checkRange(localHistory(process.cwd()), policy, request);
+  const range = await checkRange(new LocalHistory(process.cwd()), policy, request);
   const violations = body === null ? null : checkBody(body, policy);
   const inCommits = commitDifferences(range.commits, policy);
   const inBody = bodyDifferences(violations ?? [], policy);

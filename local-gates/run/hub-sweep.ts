@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { Failure } from "../../core/base/failure.js";
 import { hubSweep, type Pass } from "../../core/local/checks/hub-sweep.js";
 import { QUEUE, readQueued } from "../../core/local/checks/sweep-queue.js";
-import { notesAt } from "../../core/local/system/notes.js";
+import { Notes } from "../../core/local/system/notes.js";
 import type { SuitePassReport } from "../../schema/generated/reports/suite-pass.js";
 import type { Outcome } from "../cli/command.js";
 import { withLocalContext } from "../local-context.js";
@@ -15,7 +15,7 @@ export async function runHubSweep(queueDir: string): Promise<Outcome> {
   if (!dir || !key)
     throw new Failure("no-queue", `${queueDir} is not a folder in ${QUEUE}`, "see teamgate light-check");
   // The settings are those of the worktree that queued it, for as long as that exists.
-  const { top } = await readQueued(notesAt(dir), key);
+  const { top } = await readQueued(new Notes(dir), key);
   if (top && existsSync(top)) process.chdir(top);
   return withLocalContext(async (local) => {
     process.chdir(local.home);

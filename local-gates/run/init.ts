@@ -3,7 +3,7 @@ import { warningsFor, workflowsIn, writeIfAbsent } from "../../core/local/setup/
 import { proposeSetup } from "../../core/local/setup/propose-setup.js";
 import { describeSetup, setupNotes } from "../../core/local/setup/report.js";
 import { type Source, UNKNOWN_REPOSITORY, withSource } from "../../core/local/setup/rules/source.js";
-import { localHistory } from "../../core/local/system/git/local-history.js";
+import { LocalHistory } from "../../core/local/system/git/local-history.js";
 import { findTrunk } from "../../core/local/system/git/trunk.js";
 import { subjectOf } from "../../core/policy/lines.js";
 import type { InitReport } from "../../schema/generated/reports/init.js";
@@ -34,7 +34,7 @@ export async function init(options: InitOptions): Promise<Outcome> {
     : null;
   const questions = process.stdin.isTTY && process.stderr.isTTY && !options.json ? terminalQuestions() : null;
   const setup = await proposeSetup({
-    history: localHistory(root),
+    history: new LocalHistory(root),
     read: policyOnDisk(checkout).read,
     observe: options.observe === true,
     wantsTeam: options.team !== false,

@@ -5,7 +5,7 @@ import { describeDifferences } from "../../core/local/commits/report.js";
 import { signedMessage } from "../../core/local/commits/rules/sign-commit.js";
 import { obstaclesIn, ownSignature, pushCommand, requireKnownBase } from "../../core/local/commits/sign-branch.js";
 import { git } from "../../core/local/system/git/git.js";
-import { localHistory } from "../../core/local/system/git/local-history.js";
+import { LocalHistory } from "../../core/local/system/git/local-history.js";
 import { ownCommits } from "../../core/local/system/git/own-commits.js";
 import { reword } from "../../core/local/system/git/reword.js";
 import { subjectOf } from "../../core/policy/lines.js";
@@ -36,7 +36,7 @@ export async function sign(flags: Flags): Promise<Outcome> {
   const isListedBots = ({ authorEmail }: Commit): boolean =>
     policy.settings.unsigned.includes(botOf(authorEmail, policy) ?? "");
   const refused: CheckedCommit[] = [];
-  for await (const batch of localHistory(root).commits(own.revisions))
+  for await (const batch of new LocalHistory(root).commits(own.revisions))
     refused.push(...checkCommits(batch, policy, isListedBots).filter(({ violations }) => violations.length > 0));
   if (refused.length === 0)
     return { exit: "signed", text: `No commit of ${own.branch}'s own needs a signature.`, json: UNCHANGED };

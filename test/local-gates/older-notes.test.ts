@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { expect, it } from "vitest";
 import { fileNameOf } from "../../core/local/checks/file-names.js";
 import { readQueued } from "../../core/local/checks/sweep-queue.js";
-import { notesAt } from "../../core/local/system/notes.js";
+import { Notes } from "../../core/local/system/notes.js";
 import { expectExit } from "../support/cli.js";
 import { gatedRepo } from "../support/local-checks.js";
 
@@ -41,7 +41,7 @@ it("clears such a marker, and withdraws the status that waited to be posted for 
 });
 
 it("reads the first release's queued sweep, and which branch holds a file name", async () => {
-  const notes = notesAt(repoWithStoredNotes().notes);
+  const notes = new Notes(repoWithStoredNotes().notes);
   expect(await readQueued(notes, "feat_y-3141112d92d6-d0e0b780e7e1")).toMatchObject({
     branch: "feat/y",
     commit: UNFINISHED,

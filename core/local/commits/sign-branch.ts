@@ -8,7 +8,7 @@ import { namesModel } from "../../policy/model-names.js";
 import type { Policy } from "../../policy/policy.js";
 import { seatNamed } from "../../policy/team.js";
 import { renderSignature } from "../../policy/template.js";
-import { localHistory } from "../system/git/local-history.js";
+import { LocalHistory } from "../system/git/local-history.js";
 import type { OwnCommits } from "../system/git/own-commits.js";
 import { commitDifferences, type Difference } from "./report.js";
 
@@ -47,7 +47,7 @@ export function obstaclesIn({ commit, violations }: CheckedCommit, policy: Polic
 }
 
 export async function pushCommand(root: string, { branch, pushed }: OwnCommits, head: string): Promise<string> {
-  const rewritesPushed = pushed && !(await localHistory(root).isAncestor(pushed.commit, head));
+  const rewritesPushed = pushed && !(await new LocalHistory(root).isAncestor(pushed.commit, head));
   // The second flag keeps commits that were fetched from the remote branch, but never merged, from being lost.
   const force = rewritesPushed ? " --force-with-lease --force-if-includes" : "";
   return `git push${force} ${shellWord(pushed?.remote ?? "origin")} ${shellWord(branch)}`;

@@ -8,18 +8,15 @@ export interface NewPull {
 }
 
 /** The two writes that only a round makes. After a failure, either may have happened all the same. */
-export interface PullWriter {
-  open(pull: NewPull): Promise<number>;
+export class PullWriter {
+  constructor(private readonly api: Api) {}
+
+  async open({ branch, ...pull }: NewPull): Promise<number> {
+    return (await this.api.rest.pulls.create({ ...this.api.where, ...pull, head: branch })).data.number;
+  }
+
   /** As a merge commit, and only while this is the head. */
-  merge(number: number, head: string): Promise<void>;
-}
-
-export function pullWriterOf({ rest: { pulls }, where }: Api): PullWriter {
-  return {
-    open: async ({ branch, ...pull }) => (await pulls.create({ ...where, ...pull, head: branch })).data.number,
-
-    merge: async (number, head) => {
-      await pulls.merge({ ...where, pull_number: number, sha: head, merge_method: "merge" });
-    },
-  };
+  async merge(number: number, head: string): Promise<void> {
+    await this.api.rest.pulls.merge({ ...this.api.where, pull_number: number, sha: head, merge_method: "merge" });
+  }
 }

@@ -10,7 +10,7 @@ import type { Seat } from "../../policy/team.js";
 import { renderSignature } from "../../policy/template.js";
 import type { HostedCommit } from "../../ports/commit.js";
 import { isAncestor, trunkOf } from "../checks/branches.js";
-import { worktreeAt } from "../system/git/worktree.js";
+import { Worktree } from "../system/git/worktree.js";
 import { latestJournal, openRound, transact } from "./record.js";
 import { integrationTipOf, type RoundHost } from "./round-host.js";
 import { closePolicies, commitToReview, signerFor } from "./rules/review-rules.js";
@@ -126,7 +126,7 @@ export async function roundFindings(host: RoundHost, round: Round): Promise<Find
 
 /** A checkout at a commit of the round says what was read, however the branch has moved since. */
 export async function reviewedCommit(host: RoundHost, round: Round, typed: string | undefined): Promise<string> {
-  const here = worktreeAt(process.cwd());
+  const here = new Worktree(process.cwd());
   if (typed !== undefined) {
     const named = /^[0-9a-f]{7,40}$/i.test(typed) && (await here.resolve(typed));
     if (named) return named;

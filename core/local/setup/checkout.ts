@@ -6,7 +6,7 @@ import { Failure, messageOf } from "../../base/failure.js";
 import { counted } from "../../base/strings.js";
 import { diskFiles } from "../system/disk-files.js";
 import { tryGit } from "../system/git/git.js";
-import { localHistory } from "../system/git/local-history.js";
+import { LocalHistory } from "../system/git/local-history.js";
 import type { Setup } from "./propose-setup.js";
 import { isWorkflowPath, readWorkflow, WORKFLOWS_FOLDER, type Workflow } from "./rules/workflows.js";
 
@@ -28,7 +28,7 @@ export async function workflowsIn(root: string, notes: Set<string>): Promise<Wor
 export async function warningsFor(root: string, { team, policy }: Setup, since: string | null): Promise<string[]> {
   if (!team) return [];
   const own = (await tryGit(root, ["config", "user.email"])).stdout.trim().toLowerCase();
-  const later = since ? await localHistory(root).count([`${since}..HEAD`]) : 0;
+  const later = since ? await new LocalHistory(root).count([`${since}..HEAD`]) : 0;
   return [
     ...(own && policy.settings.attribution === "signature" && !policy.team.humans.has(own)
       ? [`your own address, ${own}, is not under humans; add it if no agent commits under it, or sign as a seat`]

@@ -5,75 +5,71 @@ import { dirname, join } from "node:path";
 import { readText } from "../../adapters/read-text.js";
 import { dig } from "../../base/documents/conform.js";
 
-/** The gates' own files. Paths are from `dir`. A kill at any point leaves each file whole or absent. */
-export interface Notes {
-  dir: string;
-  read(path: string): Promise<string | null>;
-  write(path: string, text: string): Promise<void>;
-  /** For logs. */
-  append(path: string, text: string): void;
-  /** Makes a folder with these files, all at once. False when it already exists. */
-  create(path: string, files: Readonly<Record<string, string>>): Promise<boolean>;
-  /** Sorted names. Empty when there is no such folder. */
-  list(folder: string): Promise<string[]>;
-  remove(path: string): Promise<void>;
-}
-
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return codes.includes(String(dig(error, "code")));
 }
 
-/** Everything is made under a hidden name and renamed into place, and leaves the same way. */
-export function notesAt(dir: string): Notes {
-  const hidden = (path: string): string => join(dir, dirname(path), `.${randomUUID()}`);
-  return {
-    dir,
-    read: (path) => readText(join(dir, path)),
+/**
+ * The gates' own files. Paths are from `dir`. A kill at any point leaves each file whole or absent.
+ * Everything is made under a hidden name and renamed into place, and leaves the same way.
+ */
+export class Notes {
+  constructor(readonly dir: string) {}
 
-    async write(path, text): Promise<void> {
-      const draft = hidden(path);
-      await mkdir(dirname(draft), { recursive: true });
-      await writeFile(draft, text);
-      await rename(draft, join(dir, path));
-    },
+  read(path: string): Promise<string | null> {
+    return readText(join(this.dir, path));
+  }
 
-    append(path, text): void {
-      mkdirSync(join(dir, dirname(path)), { recursive: true });
-      appendFileSync(join(dir, path), text);
-    },
+  async write(path: string, text: string): Promise<void> {
+    const draft = this.hidden(path);
+    await mkdir(dirname(draft), { recursive: true });
+    await writeFile(draft, text);
+    await rename(draft, join(this.dir, path));
+  }
 
-    async create(path, files): Promise<boolean> {
-      const draft = hidden(path);
-      await mkdir(draft, { recursive: true });
-      await Promise.all(Object.entries(files).map(([name, text]) => writeFile(join(draft, name), text)));
-      try {
-        // A rename replaces an empty folder, and no other.
-        await rename(draft, join(dir, path));
-        return true;
-      } catch (error) {
-        await rm(draft, { recursive: true });
-        if (hasCode(error, "ENOTEMPTY", "EEXIST")) return false;
-        throw error;
-      }
-    },
+  /** For logs. */
+  append(path: string, text: string): void {
+    mkdirSync(join(this.dir, dirname(path)), { recursive: true });
+    appendFileSync(join(this.dir, path), text);
+  }
 
-    async list(folder): Promise<string[]> {
-      try {
-        return (await readdir(join(dir, folder))).filter((name) => !name.startsWith(".")).sort();
-      } catch (error) {
-        if (hasCode(error, "ENOENT")) return [];
-        throw error;
-      }
-    },
+  /** Makes a folder with these files, all at once. False when it already exists. */
+  async create(path: string, files: Readonly<Record<string, string>>): Promise<boolean> {
+    const draft = this.hidden(path);
+    await mkdir(draft, { recursive: true });
+    await Promise.all(Object.entries(files).map(([name, text]) => writeFile(join(draft, name), text)));
+    try {
+      // A rename replaces an empty folder, and no other.
+      await rename(draft, join(this.dir, path));
+      return true;
+    } catch (error) {
+      await rm(draft, { recursive: true });
+      if (hasCode(error, "ENOTEMPTY", "EEXIST")) return false;
+      throw error;
+    }
+  }
 
-    async remove(path): Promise<void> {
-      const gone = hidden(path);
-      try {
-        await rename(join(dir, path), gone);
-      } catch (error) {
-        if (!hasCode(error, "ENOENT")) throw error;
-      }
-      await rm(gone, { recursive: true, force: true });
-    },
-  };
+  /** Sorted names. Empty when there is no such folder. */
+  async list(folder: string): Promise<string[]> {
+    try {
+      return (await readdir(join(this.dir, folder))).filter((name) => !name.startsWith(".")).sort();
+    } catch (error) {
+      if (hasCode(error, "ENOENT")) return [];
+      throw error;
+    }
+  }
+
+  async remove(path: string): Promise<void> {
+    const gone = this.hidden(path);
+    try {
+      await rename(join(this.dir, path), gone);
+    } catch (error) {
+      if (!hasCode(error, "ENOENT")) throw error;
+    }
+    await rm(gone, { recursive: true, force: true });
+  }
+
+  private hidden(path: string): string {
+    return join(this.dir, dirname(path), `.${randomUUID()}`);
+  }
 }

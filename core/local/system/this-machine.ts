@@ -25,54 +25,56 @@ export interface CommandResult {
   tail: string;
 }
 
-export interface Machine {
-  pid: number;
-  now(): Date;
-  /** Returns early on an abort. */
-  sleep(ms: number, signal?: AbortSignal): Promise<void>;
-  /** Runs a command from the settings in `sh`. */
-  run(command: string, options: CommandOptions): Promise<CommandResult>;
-  readFile(path: string): Promise<string | null>;
-  removeFile(path: string): Promise<void>;
-  /** Starts a hub sweep that outlives this process. */
-  startSweep(queueDir: string): Promise<void>;
-}
-
 const TAIL_CHARACTERS = 16 * 1024;
 
 /** `sweep` is how to start the hub sweep: Node's arguments, less the queue folder, and where. */
-export function thisMachine(sweep: { args: readonly string[]; cwd: string }): Machine {
-  return {
-    pid: process.pid,
-    now: () => new Date(),
-    sleep: (ms, signal) => sleep(ms, undefined, { signal }).catch(() => {}),
-    run: runCommand,
-    readFile: (path) => readText(path),
-    removeFile: (path) => rm(path, { force: true }),
+export class Machine {
+  readonly pid: number = process.pid;
 
-    async startSweep(queueDir): Promise<void> {
-      const child = spawn(process.execPath, [...sweep.args, queueDir], {
-        cwd: sweep.cwd,
-        detached: true,
-        stdio: "ignore",
-      });
-      await once(child, "spawn");
-      child.unref();
-      // The folder is gone if another sweep has just finished it.
-      await writeFile(join(queueDir, "pid"), `${child.pid}\n`).catch(() => {});
-    },
-  };
-}
+  constructor(private readonly sweep: { args: readonly string[]; cwd: string }) {}
 
-async function runCommand(command: string, { fill, onOutput, ...options }: CommandOptions): Promise<CommandResult> {
-  const script = fill ? withArguments(command, fill.name) : command;
-  let tail = "";
-  const { code } = await runInGroup(["/bin/sh", "-c", script, "sh", ...(fill?.values ?? [])], {
-    ...options,
-    onOutput(text): void {
-      tail = (tail + text).slice(-TAIL_CHARACTERS);
-      onOutput?.(text);
-    },
-  });
-  return { code, tail };
+  now(): Date {
+    return new Date();
+  }
+
+  /** Returns early on an abort. */
+  sleep(ms: number, signal?: AbortSignal): Promise<void> {
+    return sleep(ms, undefined, { signal }).catch(() => {});
+  }
+
+  /** Runs a command from the settings in `sh`. */
+  async run(command: string, options: CommandOptions): Promise<CommandResult> {
+    const { fill, onOutput, ...rest } = options;
+    const script = fill ? withArguments(command, fill.name) : command;
+    let tail = "";
+    const { code } = await runInGroup(["/bin/sh", "-c", script, "sh", ...(fill?.values ?? [])], {
+      ...rest,
+      onOutput(text): void {
+        tail = (tail + text).slice(-TAIL_CHARACTERS);
+        onOutput?.(text);
+      },
+    });
+    return { code, tail };
+  }
+
+  readFile(path: string): Promise<string | null> {
+    return readText(path);
+  }
+
+  removeFile(path: string): Promise<void> {
+    return rm(path, { force: true });
+  }
+
+  /** Starts a hub sweep that outlives this process. */
+  async startSweep(queueDir: string): Promise<void> {
+    const child = spawn(process.execPath, [...this.sweep.args, queueDir], {
+      cwd: this.sweep.cwd,
+      detached: true,
+      stdio: "ignore",
+    });
+    await once(child, "spawn");
+    child.unref();
+    // The folder is gone if another sweep has just finished it.
+    await writeFile(join(queueDir, "pid"), `${child.pid}\n`).catch(() => {});
+  }
 }

@@ -8,7 +8,7 @@ import type { Notes } from "../notes.js";
 import type { Checkout } from "./checkout.js";
 import { git, tryGit } from "./git.js";
 import { type ChangedLine, changedLinesOf, newPathsOf, PLAIN_PATCH } from "./patch.js";
-import { type Worktree, worktreeAt } from "./worktree.js";
+import { Worktree } from "./worktree.js";
 
 export interface CommitText {
   commit: string;
@@ -17,97 +17,102 @@ export interface CommitText {
   added: ChangedLine[];
 }
 
-/** What the paces ask of a repository, beyond reading one working tree. */
-export interface Clone {
-  subjectOf(commit: string): Promise<string>;
-  /** Each commit of `tip` that none of `known` has, oldest first. */
-  textsOf(known: readonly string[], tip: string): AsyncIterable<CommitText>;
-  /** A new detached worktree. `name` must be held under a lock: what a killed holder left is removed first. */
-  checkOut(name: string, commit: string, borrowModules: boolean): Promise<Worktree>;
-  discard(name: string): Promise<void>;
-  /** The remote that a plain `git push` would use for this branch. */
-  remoteOf(branch: string): Promise<string>;
-  /** Gives git's exit code. `checked` tells a pre-push hook that this commit has just passed. */
-  push(args: readonly string[], checked: string): Promise<number>;
-  setUpstream(branch: string, remote: string, ref: string): Promise<void>;
-}
-
 const COMMITS_PER_CALL = 50;
 const AS_STORED = ["--no-show-signature", "--no-notes", "--encoding=UTF-8"];
 
-/** Git runs in the common directory where it can, because a sweep may outlive the worktree that queued it. */
-export function cloneOf({ root, mainRoot, commonDir }: Checkout, notes: Notes): Clone {
-  const shared = (...args: string[]): Promise<string> => git(commonDir, args);
-  // A push sends commits as they are stored, whatever replaces them here.
-  const stored = (...args: string[]): Promise<string> => shared("--no-replace-objects", ...args);
+/**
+ * What the paces ask of a repository, beyond reading one working tree.
+ * Git runs in the common directory where it can, because a sweep may outlive the worktree that queued it.
+ */
+export class Clone {
+  constructor(
+    private readonly checkout: Checkout,
+    private readonly notes: Notes,
+  ) {}
 
-  async function discard(name: string): Promise<void> {
-    const path = (await notes.read(`worktrees/${name}`))?.trimEnd();
-    if (!path) return;
-    // Git removes only a worktree of its own; the folder is empty if it never became one.
-    await shared("worktree", "remove", "--force", "--force", path).catch(() => rmdir(path).catch(() => {}));
-    await notes.remove(`worktrees/${name}`);
+  subjectOf(commit: string): Promise<string> {
+    return this.shared("log", "-1", "--format=%s", ...AS_STORED, commit, "--");
   }
 
-  return {
-    discard,
-    subjectOf: (commit) => shared("log", "-1", "--format=%s", ...AS_STORED, commit, "--"),
-
-    async *textsOf(known, tip): AsyncGenerator<CommitText> {
-      const commits = (await stored("rev-list", "--reverse", tip, "--not", ...known, "--")).split("\n").filter(Boolean);
-      // No line of a patch can start with a NUL, and no message can hold one.
-      const form = [
-        "--no-walk=unsorted",
-        "--root",
-        "-c",
-        "--raw",
-        "--format=%n%x00%H%n%B%x00",
-        ...AS_STORED,
-        ...PLAIN_PATCH,
-      ];
-      for (let at = 0; at < commits.length; at += COMMITS_PER_CALL) {
-        const log = await stored("log", ...form, ...commits.slice(at, at + COMMITS_PER_CALL), "--");
-        for (const entry of log.split(/\n\0(?=[0-9a-f]{40,}\n)/).slice(1)) {
-          const [hashEnd, messageEnd] = [entry.indexOf("\n"), entry.indexOf("\0")];
-          const patch = entry.slice(messageEnd + 1);
-          const names = newPathsOf(patch).map((file) => ({ file, line: 0, text: file, added: true }));
-          const added = [...names, ...changedLinesOf(patch).filter((line) => line.added)];
-          yield { commit: entry.slice(0, hashEnd), message: entry.slice(hashEnd + 1, messageEnd), added };
-        }
+  /** Each commit of `tip` that none of `known` has, oldest first. */
+  async *textsOf(known: readonly string[], tip: string): AsyncIterable<CommitText> {
+    const commits = (await this.stored("rev-list", "--reverse", tip, "--not", ...known, "--"))
+      .split("\n")
+      .filter(Boolean);
+    // No line of a patch can start with a NUL, and no message can hold one.
+    const form = [
+      "--no-walk=unsorted",
+      "--root",
+      "-c",
+      "--raw",
+      "--format=%n%x00%H%n%B%x00",
+      ...AS_STORED,
+      ...PLAIN_PATCH,
+    ];
+    for (let at = 0; at < commits.length; at += COMMITS_PER_CALL) {
+      const log = await this.stored("log", ...form, ...commits.slice(at, at + COMMITS_PER_CALL), "--");
+      for (const entry of log.split(/\n\0(?=[0-9a-f]{40,}\n)/).slice(1)) {
+        const [hashEnd, messageEnd] = [entry.indexOf("\n"), entry.indexOf("\0")];
+        const patch = entry.slice(messageEnd + 1);
+        const names = newPathsOf(patch).map((file) => ({ file, line: 0, text: file, added: true }));
+        const added = [...names, ...changedLinesOf(patch).filter((line) => line.added)];
+        yield { commit: entry.slice(0, hashEnd), message: entry.slice(hashEnd + 1, messageEnd), added };
       }
-    },
+    }
+  }
 
-    async checkOut(name, commit, borrowModules): Promise<Worktree> {
-      await discard(name);
-      // Not among the notes: test runners skip every path with `.git` in it.
-      const path = await realpath(await mkdtemp(join(tmpdir(), "teamgate-")));
-      await notes.write(`worktrees/${name}`, `${path}\n`);
-      await shared("worktree", "add", "--quiet", "--detach", path, commit);
-      const modules = [root, mainRoot].map((top) => join(top, "node_modules")).find((folder) => existsSync(folder));
-      const link = join(path, "node_modules");
-      if (borrowModules && modules && !existsSync(link)) await symlink(modules, link);
-      return worktreeAt(path);
-    },
+  /** A new detached worktree. `name` must be held under a lock: what a killed holder left is removed first. */
+  async checkOut(name: string, commit: string, borrowModules: boolean): Promise<Worktree> {
+    await this.discard(name);
+    // Not among the notes: test runners skip every path with `.git` in it.
+    const path = await realpath(await mkdtemp(join(tmpdir(), "teamgate-")));
+    await this.notes.write(`worktrees/${name}`, `${path}\n`);
+    await this.shared("worktree", "add", "--quiet", "--detach", path, commit);
+    const modules = [this.checkout.root, this.checkout.mainRoot]
+      .map((top) => join(top, "node_modules"))
+      .find((folder) => existsSync(folder));
+    const link = join(path, "node_modules");
+    if (borrowModules && modules && !existsSync(link)) await symlink(modules, link);
+    return new Worktree(path);
+  }
 
-    async remoteOf(branch): Promise<string> {
-      for (const key of [`branch.${branch}.pushRemote`, "remote.pushDefault", `branch.${branch}.remote`]) {
-        const remote = (await tryGit(root, ["config", "--get", key])).stdout.trim();
-        if (remote && remote !== ".") return remote;
-      }
-      return "origin";
-    },
+  async discard(name: string): Promise<void> {
+    const path = (await this.notes.read(`worktrees/${name}`))?.trimEnd();
+    if (!path) return;
+    // Git removes only a worktree of its own; the folder is empty if it never became one.
+    await this.shared("worktree", "remove", "--force", "--force", path).catch(() => rmdir(path).catch(() => {}));
+    await this.notes.remove(`worktrees/${name}`);
+  }
 
-    async push(args, checked): Promise<number> {
-      // It keeps the terminal, where git may ask for a password. Its output stays off stdout, which may be JSON.
-      const env = { ...process.env, TEAMGATE_CHECKED: checked };
-      const child = spawn("git", ["push", ...args], { cwd: root, env, stdio: ["inherit", 2, 2] });
-      await once(child, "exit");
-      return child.exitCode ?? 1;
-    },
+  /** The remote that a plain `git push` would use for this branch. */
+  async remoteOf(branch: string): Promise<string> {
+    for (const key of [`branch.${branch}.pushRemote`, "remote.pushDefault", `branch.${branch}.remote`]) {
+      const remote = (await tryGit(this.checkout.root, ["config", "--get", key])).stdout.trim();
+      if (remote && remote !== ".") return remote;
+    }
+    return "origin";
+  }
 
-    async setUpstream(branch, remote, ref): Promise<void> {
-      await git(root, ["config", `branch.${branch}.remote`, remote]);
-      await git(root, ["config", `branch.${branch}.merge`, ref]);
-    },
-  };
+  /** Gives git's exit code. `checked` tells a pre-push hook that this commit has just passed. */
+  async push(args: readonly string[], checked: string): Promise<number> {
+    // It keeps the terminal, where git may ask for a password. Its output stays off stdout, which may be JSON.
+    const env = { ...process.env, TEAMGATE_CHECKED: checked };
+    const child = spawn("git", ["push", ...args], { cwd: this.checkout.root, env, stdio: ["inherit", 2, 2] });
+    await once(child, "exit");
+    return child.exitCode ?? 1;
+  }
+
+  async setUpstream(branch: string, remote: string, ref: string): Promise<void> {
+    await git(this.checkout.root, ["config", `branch.${branch}.remote`, remote]);
+    await git(this.checkout.root, ["config", `branch.${branch}.merge`, ref]);
+  }
+
+  private shared(...args: string[]): Promise<string> {
+    return git(this.checkout.commonDir, args);
+  }
+
+  // A push sends commits as they are stored, whatever replaces them here.
+  private stored(...args: string[]): Promise<string> {
+    return this.shared("--no-replace-objects", ...args);
+  }
 }

@@ -7,17 +7,6 @@ import type { Commit } from "../../../ports/commit.js";
 /** Revisions as git takes them, made of full hashes only: `a`, `^a`, `a..b`, `a...b`, or `a^!` for one commit. */
 export type Revisions = readonly string[];
 
-/** The commits of a repository on this machine, as they are stored. */
-export interface LocalHistory {
-  /** The full hash of the commit that a name stands for, or null. */
-  resolve(name: string): Promise<string | null>;
-  /** True also when both are the same commit. */
-  isAncestor(ancestor: string, descendant: string): Promise<boolean>;
-  count(revisions: Revisions): Promise<number>;
-  /** Newest first, in batches that `checkCommits` can take. Fails when a shallow clone hides some. */
-  commits(revisions: Revisions): AsyncIterable<Commit[]>;
-}
-
 // Replace refs and grafts change what git shows here, but not what a push sends.
 const AS_STORED = ["--no-replace-objects", "-c", "core.useReplaceRefs=false"];
 // Into a pipe, git would otherwise flush after every commit.
@@ -26,44 +15,54 @@ const ENVIRONMENT = { GIT_GRAFT_FILE: "", GIT_FLUSH: "0" };
 const LOG = ["rev-list", "--encoding=UTF-8", "--format=%P%n%ae%n%ce%n%B%x00"];
 const RECORD_END = "\0\n";
 
-export function localHistory(cwd: string): LocalHistory {
-  const ask = async (...args: string[]): Promise<string> => {
+/** The commits of a repository on this machine, as they are stored. */
+export class LocalHistory {
+  constructor(private readonly cwd: string) {}
+
+  /** The full hash of the commit that a name stands for, or null. */
+  async resolve(name: string): Promise<string | null> {
+    const verify = (what: string): Promise<string> =>
+      this.ask("rev-parse", "--verify", "--quiet", what).catch(() => "");
+    if (name.startsWith("-")) return null;
+    // A search such as ":/fix" would take the suffix for part of its text.
+    const hash = await verify(`${name.startsWith(":/") ? await verify(name) : name}^{commit}`);
+    return /^[0-9a-f]+$/.test(hash) ? hash : null;
+  }
+
+  /** True also when both are the same commit. */
+  async isAncestor(ancestor: string, descendant: string): Promise<boolean> {
+    return (await this.count(["--max-count=1", ancestor, `^${descendant}`])) === 0;
+  }
+
+  async count(revisions: Revisions): Promise<number> {
+    return Number(await this.ask("rev-list", "--count", ...revisions, "--"));
+  }
+
+  /** Newest first, in batches that `checkCommits` can take. Fails when a shallow clone hides some. */
+  async *commits(revisions: Revisions): AsyncIterable<Commit[]> {
+    for await (const batch of batchesIn(output(this.cwd, [...LOG, ...revisions, "--"]))) {
+      for (const commit of batch) if (commit.parentCount === 0) await this.restoreParents(commit, revisions);
+      yield batch;
+    }
+  }
+
+  private async ask(...args: string[]): Promise<string> {
     let answer = "";
-    for await (const chunk of output(cwd, args)) answer += chunk;
+    for await (const chunk of output(this.cwd, args)) answer += chunk;
     return answer.trim();
-  };
-  const count = async (revisions: Revisions): Promise<number> =>
-    Number(await ask("rev-list", "--count", ...revisions, "--"));
+  }
 
   /** A shallow clone shows its oldest commits without parents, which hides merges and whatever lies below. */
-  const restoreParents = async (commit: Commit, revisions: Revisions): Promise<void> => {
-    const [header = ""] = (await ask("cat-file", "commit", commit.hash)).split("\n\n", 1);
+  private async restoreParents(commit: Commit, revisions: Revisions): Promise<void> {
+    const [header = ""] = (await this.ask("cat-file", "commit", commit.hash)).split("\n\n", 1);
     const parents = header.match(/(?<=^parent )\w+$/gm) ?? [];
     commit.parentCount = parents.length;
     if (parents.length === 0 || revisions.includes(`${commit.hash}^!`)) return;
-    const below = await count([...revisions, ...parents]).catch(() => null);
-    if (below === (await count(revisions))) return;
+    const below = await this.count([...revisions, ...parents]).catch(() => null);
+    if (below === (await this.count(revisions))) return;
     const cut = `the range goes on below ${shortSha(commit.hash)}, where this shallow clone ends`;
     throw new Failure("range", cut, "run git fetch --unshallow, or check out with fetch-depth: 0");
-  };
-
-  return {
-    count,
-    async resolve(name: string): Promise<string | null> {
-      const verify = (what: string): Promise<string> => ask("rev-parse", "--verify", "--quiet", what).catch(() => "");
-      if (name.startsWith("-")) return null;
-      // A search such as ":/fix" would take the suffix for part of its text.
-      const hash = await verify(`${name.startsWith(":/") ? await verify(name) : name}^{commit}`);
-      return /^[0-9a-f]+$/.test(hash) ? hash : null;
-    },
-    isAncestor: async (ancestor, descendant) => (await count(["--max-count=1", ancestor, `^${descendant}`])) === 0,
-    async *commits(revisions: Revisions): AsyncGenerator<Commit[]> {
-      for await (const batch of batchesIn(output(cwd, [...LOG, ...revisions, "--"]))) {
-        for (const commit of batch) if (commit.parentCount === 0) await restoreParents(commit, revisions);
-        yield batch;
-      }
-    },
-  };
+  }
 }
 
 async function* batchesIn(chunks: AsyncIterable<Buffer>): AsyncGenerator<Commit[]> {

@@ -2,7 +2,7 @@ import { Failure } from "../../../base/failure.js";
 import { integrationMatcher } from "../../../context/repo-context.js";
 import type { Policy } from "../../../policy/policy.js";
 import { git, tryGit } from "./git.js";
-import { localHistory } from "./local-history.js";
+import { LocalHistory } from "./local-history.js";
 import { findTrunk } from "./trunk.js";
 
 export interface BranchRef {
@@ -27,10 +27,10 @@ export interface OwnCommits {
 
 /** Leaves out the commits of `base`, of the default and integration branches, and those that `since` covers. */
 export async function ownCommits(cwd: string, policy: Policy, base: string | undefined): Promise<OwnCommits> {
-  const { resolve } = localHistory(cwd);
+  const history = new LocalHistory(cwd);
   const ask = async (...args: string[]): Promise<string> => (await tryGit(cwd, args)).stdout.trim();
   const ref = await ask("symbolic-ref", "--quiet", "HEAD");
-  const head = await resolve("HEAD");
+  const head = await history.resolve("HEAD");
   if (!ref || !head)
     throw new Failure("no-branch", "no branch with commits is checked out", "switch to the branch to be signed");
   const branch = ref.slice("refs/heads/".length);
@@ -44,14 +44,14 @@ export async function ownCommits(cwd: string, policy: Policy, base: string | und
     .filter((other) => other.remote || base === undefined);
   const bases = shared.map(({ commit }) => commit);
   if (base !== undefined) {
-    const named = await resolve(base);
+    const named = await history.resolve(base);
     if (!named) throw new Failure("base", `the base "${base}" names no commit`, "correct it, or fetch that branch");
-    bases.push(named, (await resolve(`${base}@{upstream}`)) ?? named);
+    bases.push(named, (await history.resolve(`${base}@{upstream}`)) ?? named);
   }
   if (bases.length === 0)
     throw new Failure("base", `the base of ${branch} is not known`, "name it, as in --base origin/main");
   const { since } = policy.team;
-  const boundary = since && (await resolve(since));
+  const boundary = since && (await history.resolve(since));
   if (since && !boundary)
     throw new Failure("since-missing", `since "${since}" names no commit`, "correct it, or fetch that commit");
 

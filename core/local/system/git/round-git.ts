@@ -6,112 +6,104 @@ import { changedFile } from "../../../context/rules/changed-files.js";
 import type { ChangedFile } from "../../../ports/history.js";
 import { git, tryGit } from "./git.js";
 
-/** What a round asks of git. A `root` is the top of a scratch worktree. */
-export interface RoundGit {
-  isBranchName(name: string): Promise<boolean>;
-  createBranch(branch: string, commit: string): Promise<void>;
-  /** Keeps a worktree or a branch that is already there. Gives the real path. */
-  addWorktree(path: string, branch: string, from: string): Promise<string>;
-  /** Lets a worktree use the main checkout's `node_modules`, unless it has its own. */
-  linkModules(worktree: string): Promise<void>;
-  /** Fails unless the branch is still at `from`. A checkout that is on it follows. */
-  advance(branch: string, from: string, to: string): Promise<void>;
-  /** A merge commit on `onto`, or the paths that conflict. No branch moves. */
-  merge(root: string, onto: string, commit: string, message: string): Promise<string | { conflicts: string[] }>;
-  /** Null when nothing changed. */
-  commitAll(root: string, message: string): Promise<string | null>;
-  /** Whether a commit has this file or folder. */
-  has(commit: string, path: string): Promise<boolean>;
-  files(base: string, head: string): Promise<ChangedFile[]>;
-  /** The merges along the first parents of `base..head`, oldest first. */
-  merges(base: string, head: string): Promise<string[]>;
-  /** Asks the remote itself. */
-  remoteTip(remote: string, branch: string): Promise<string | null>;
-  fetch(remote: string): Promise<void>;
-}
-
 /** The round writes its own messages, already signed, and the push gate checks them. */
 const AS_WRITTEN = ["--no-verify", "--cleanup=whitespace"];
 /** Plumbing, so that no configuration changes a fingerprint. */
 const DIFF = ["diff-tree", "-r", "--no-renames", "--no-abbrev"];
 
-export function roundGit(home: string): RoundGit {
-  const hasBranch = async (branch: string): Promise<boolean> =>
-    (await tryGit(home, ["show-ref", "--quiet", "--verify", `refs/heads/${branch}`])).status === 0;
+/** What a round asks of git. A `root` is the top of a scratch worktree. */
+export class RoundGit {
+  constructor(private readonly home: string) {}
 
-  return {
-    isBranchName: async (name) => (await tryGit(home, ["check-ref-format", "--branch", name])).stdout === `${name}\n`,
+  async isBranchName(name: string): Promise<boolean> {
+    return (await tryGit(this.home, ["check-ref-format", "--branch", name])).stdout === `${name}\n`;
+  }
 
-    async createBranch(branch, commit): Promise<void> {
-      await git(home, ["branch", "--no-track", branch, commit]);
-    },
+  async createBranch(branch: string, commit: string): Promise<void> {
+    await git(this.home, ["branch", "--no-track", branch, commit]);
+  }
 
-    async addWorktree(path, branch, from): Promise<string> {
-      const known = await checkoutOf(home, branch);
-      // Git holds this lock until the files are all there, so nobody has worked in such a tree.
-      const isBroken = known && (known.isInitializing || !existsSync(known.path));
-      if (known && !isBroken) return known.path;
-      if (known) await git(home, ["worktree", "remove", "--force", "--force", known.path]);
-      const target = (await hasBranch(branch)) ? [path, branch] : ["--no-track", "-b", branch, path, from];
-      await git(home, ["worktree", "add", "--quiet", ...target]);
-      return realpath(path);
-    },
+  /** Keeps a worktree or a branch that is already there. Gives the real path. */
+  async addWorktree(path: string, branch: string, from: string): Promise<string> {
+    const known = await checkoutOf(this.home, branch);
+    // Git holds this lock until the files are all there, so nobody has worked in such a tree.
+    const isBroken = known && (known.isInitializing || !existsSync(known.path));
+    if (known && !isBroken) return known.path;
+    if (known) await git(this.home, ["worktree", "remove", "--force", "--force", known.path]);
+    const target = (await this.hasBranch(branch)) ? [path, branch] : ["--no-track", "-b", branch, path, from];
+    await git(this.home, ["worktree", "add", "--quiet", ...target]);
+    return realpath(path);
+  }
 
-    async linkModules(worktree): Promise<void> {
-      const [from, to] = [join(home, "node_modules"), join(worktree, "node_modules")];
-      if (!existsSync(from) || existsSync(to)) return;
-      // A folder of links, as `node_modules/` in .gitignore would not match one link, and a builder would commit it.
-      await mkdir(to);
-      await writeFile(join(to, ".gitignore"), "*\n");
-      const names = (await readdir(from)).filter((name) => name === ".bin" || !name.startsWith("."));
-      await Promise.all(names.map((name) => symlink(join(from, name), join(to, name))));
-    },
+  /** Lets a worktree use the main checkout's `node_modules`, unless it has its own. */
+  async linkModules(worktree: string): Promise<void> {
+    const [from, to] = [join(this.home, "node_modules"), join(worktree, "node_modules")];
+    if (!existsSync(from) || existsSync(to)) return;
+    // A folder of links, as `node_modules/` in .gitignore would not match one link, and a builder would commit it.
+    await mkdir(to);
+    await writeFile(join(to, ".gitignore"), "*\n");
+    const names = (await readdir(from)).filter((name) => name === ".bin" || !name.startsWith("."));
+    await Promise.all(names.map((name) => symlink(join(from, name), join(to, name))));
+  }
 
-    async advance(branch, from, to): Promise<void> {
-      const path = (await checkoutOf(home, branch))?.path;
-      if (path === undefined || !existsSync(path)) await git(home, ["update-ref", `refs/heads/${branch}`, to, from]);
-      else if ((await git(path, ["rev-parse", "HEAD"])) === from)
-        await git(path, ["merge", "--quiet", "--ff-only", to]);
-      else throw new Failure("git", `${branch} was moved by hand meanwhile`, "run this again");
-    },
+  /** Fails unless the branch is still at `from`. A checkout that is on it follows. */
+  async advance(branch: string, from: string, to: string): Promise<void> {
+    const path = (await checkoutOf(this.home, branch))?.path;
+    if (path === undefined || !existsSync(path)) await git(this.home, ["update-ref", `refs/heads/${branch}`, to, from]);
+    else if ((await git(path, ["rev-parse", "HEAD"])) === from) await git(path, ["merge", "--quiet", "--ff-only", to]);
+    else throw new Failure("git", `${branch} was moved by hand meanwhile`, "run this again");
+  }
 
-    async merge(root, onto, commit, message): Promise<string | { conflicts: string[] }> {
-      await git(root, ["reset", "--quiet", "--hard", onto]);
-      const flags = ["--no-ff", "--commit", "--no-edit", "--no-log", "--no-rerere-autoupdate", ...AS_WRITTEN];
-      const { status, stderr } = await tryGit(root, ["merge", ...flags, "-m", message, commit]);
-      if (status === 0) return git(root, ["rev-parse", "HEAD"]);
-      const conflicts = (await git(root, ["diff", "-z", "--name-only", "--diff-filter=U"])).split("\0").filter(Boolean);
-      if (conflicts.length === 0) throw new Failure("git", `git merge failed: ${stderr.trim()}`);
-      return { conflicts };
-    },
+  /** A merge commit on `onto`, or the paths that conflict. No branch moves. */
+  async merge(root: string, onto: string, commit: string, message: string): Promise<string | { conflicts: string[] }> {
+    await git(root, ["reset", "--quiet", "--hard", onto]);
+    const flags = ["--no-ff", "--commit", "--no-edit", "--no-log", "--no-rerere-autoupdate", ...AS_WRITTEN];
+    const { status, stderr } = await tryGit(root, ["merge", ...flags, "-m", message, commit]);
+    if (status === 0) return git(root, ["rev-parse", "HEAD"]);
+    const conflicts = (await git(root, ["diff", "-z", "--name-only", "--diff-filter=U"])).split("\0").filter(Boolean);
+    if (conflicts.length === 0) throw new Failure("git", `git merge failed: ${stderr.trim()}`);
+    return { conflicts };
+  }
 
-    async commitAll(root, message): Promise<string | null> {
-      await git(root, ["add", "--all"]);
-      // It may be a link to the checkout's own, which `node_modules/` in .gitignore does not match.
-      await git(root, ["reset", "--quiet", "--", "node_modules"]);
-      if ((await tryGit(root, ["diff", "--cached", "--quiet"])).status === 0) return null;
-      await git(root, ["commit", "--quiet", ...AS_WRITTEN, "-m", message]);
-      return git(root, ["rev-parse", "HEAD"]);
-    },
+  /** Null when nothing changed. */
+  async commitAll(root: string, message: string): Promise<string | null> {
+    await git(root, ["add", "--all"]);
+    // It may be a link to the checkout's own, which `node_modules/` in .gitignore does not match.
+    await git(root, ["reset", "--quiet", "--", "node_modules"]);
+    if ((await tryGit(root, ["diff", "--cached", "--quiet"])).status === 0) return null;
+    await git(root, ["commit", "--quiet", ...AS_WRITTEN, "-m", message]);
+    return git(root, ["rev-parse", "HEAD"]);
+  }
 
-    has: async (commit, path) => (await tryGit(home, ["cat-file", "-e", `${commit}:${path}`])).status === 0,
+  /** Whether a commit has this file or folder. */
+  async has(commit: string, path: string): Promise<boolean> {
+    return (await tryGit(this.home, ["cat-file", "-e", `${commit}:${path}`])).status === 0;
+  }
 
-    files: (base, head) => filesOf(home, base, head),
+  files(base: string, head: string): Promise<ChangedFile[]> {
+    return filesOf(this.home, base, head);
+  }
 
-    merges: async (base, head) =>
-      (await git(home, ["rev-list", "--first-parent", "--merges", "--reverse", `${base}..${head}`, "--"]))
-        .split("\n")
-        .filter(Boolean),
+  /** The merges along the first parents of `base..head`, oldest first. */
+  async merges(base: string, head: string): Promise<string[]> {
+    return (await git(this.home, ["rev-list", "--first-parent", "--merges", "--reverse", `${base}..${head}`, "--"]))
+      .split("\n")
+      .filter(Boolean);
+  }
 
-    async remoteTip(remote, branch): Promise<string | null> {
-      const rows = (await git(home, ["ls-remote", "--", remote, `refs/heads/${branch}`])).split("\n");
-      return rows.find((row) => row.endsWith(`\trefs/heads/${branch}`))?.split("\t")[0] ?? null;
-    },
+  /** Asks the remote itself. */
+  async remoteTip(remote: string, branch: string): Promise<string | null> {
+    const rows = (await git(this.home, ["ls-remote", "--", remote, `refs/heads/${branch}`])).split("\n");
+    return rows.find((row) => row.endsWith(`\trefs/heads/${branch}`))?.split("\t")[0] ?? null;
+  }
 
-    async fetch(remote): Promise<void> {
-      await git(home, ["fetch", "--quiet", "--", remote]);
-    },
-  };
+  async fetch(remote: string): Promise<void> {
+    await git(this.home, ["fetch", "--quiet", "--", remote]);
+  }
+
+  private async hasBranch(branch: string): Promise<boolean> {
+    return (await tryGit(this.home, ["show-ref", "--quiet", "--verify", `refs/heads/${branch}`])).status === 0;
+  }
 }
 
 async function checkoutOf(home: string, branch: string): Promise<{ path: string; isInitializing: boolean } | null> {

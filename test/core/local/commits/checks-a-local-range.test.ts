@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { checkRange } from "../../../../core/local/commits/check-range.js";
-import { localHistory } from "../../../../core/local/system/git/local-history.js";
+import { LocalHistory } from "../../../../core/local/system/git/local-history.js";
 import { importMessages } from "../../../support/fast-import.js";
 import { gitRepo, repoAt, tempDir } from "../../../support/git-repo.js";
 import { policyFrom } from "../../../support/policy.js";
@@ -10,7 +10,7 @@ import { signedCommit, TEAM_FILE } from "../../../support/team.js";
 
 const policy = await policyFrom(TEAM_FILE);
 const check = (repo, ref, since, rules = policy) =>
-  checkRange(localHistory(repo.dir), rules, { ref, since, listAll: true });
+  checkRange(new LocalHistory(repo.dir), rules, { ref, since, listAll: true });
 const subjects = async (...args) => (await check(...args)).commits.map(({ subject }) => subject).sort();
 
 /** Start, then Main and Topic side by side, then their Merge. */
