@@ -5,8 +5,8 @@ import { type LocalContext, stopIfAborted } from "../core/local/checks/local-con
 import { Clone } from "../core/local/system/git/clone.js";
 import { LocalHistory } from "../core/local/system/git/local-history.js";
 import { locksIn } from "../core/local/system/locks.js";
+import { Machine } from "../core/local/system/machine.js";
 import { interruptible } from "../core/local/system/processes.js";
-import { Machine } from "../core/local/system/this-machine.js";
 import { placeOf } from "./place.js";
 import { openProject, type Project } from "./project.js";
 import { withFormerSeats } from "./signature-policy.js";

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import type { Place } from "../core/local/checks/branches.js";
+import type { WorktreeContext } from "../core/local/checks/branches.js";
 import { envOptionsOf } from "../core/local/checks/rules/env-options.js";
 import { Worktree } from "../core/local/system/git/worktree.js";
 import { Notes } from "../core/local/system/notes.js";
@@ -8,7 +8,7 @@ import type { Project } from "./project.js";
 export function placeOf(
   { root, commonDir, policy: { settings } }: Project,
   notesDir?: string,
-): Place & { notes: Notes } {
+): WorktreeContext & { notes: Notes } {
   const envOptions = envOptionsOf(process.env);
   const notes = new Notes(resolve(notesDir ?? envOptions.notes ?? join(commonDir, "teamgate")));
   return {

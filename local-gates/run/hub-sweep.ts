@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { Failure } from "../../core/base/failure.js";
-import { hubSweep, type Pass } from "../../core/local/checks/hub-sweep.js";
+import { hubSweep, type PassResult } from "../../core/local/checks/hub-sweep.js";
 import { QUEUE, readQueued } from "../../core/local/checks/sweep-queue.js";
 import { Notes } from "../../core/local/system/notes.js";
 import type { SuitePassReport } from "../../schema/generated/reports/suite-pass.js";
@@ -23,7 +23,10 @@ export async function runHubSweep(queueDir: string): Promise<Outcome> {
   }, dir);
 }
 
-export function outcomeOf({ verdict, message, commit, failures, marker, report: path }: Pass, dir: string): Outcome {
+export function outcomeOf(
+  { verdict, message, commit, failures, marker, report: path }: PassResult,
+  dir: string,
+): Outcome {
   const report = path && `${dir}/${path}`;
   const schema = { name: "teamgate.suite-pass", version: 1 } as const;
   const json: SuitePassReport = { schema, verdict, message, commit, failures, report, marker };

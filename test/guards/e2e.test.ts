@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { runE2e } from "../../core/local/guards/run-e2e.js";
-import { startOf } from "../../core/local/system/processes.js";
+import { startTimeOf } from "../../core/local/system/processes.js";
 import { expectExit, teamgate } from "../support/cli.js";
 import { repoAt, tempDir } from "../support/git-repo.js";
 import { startFakeGitHub } from "../support/github/index.js";
@@ -63,7 +63,7 @@ describe("before the run", () => {
     const machine = {
       environment: {},
       has: async () => true,
-      claim: async () => ({ run: async () => 0, release: async () => {} }),
+      lock: async () => ({ run: async () => 0, release: async () => {} }),
       load: async () => ({ ...limits, ...(now < lasts && strain) }),
       sleep: async (ms) => {
         now += ms;
@@ -91,14 +91,14 @@ describe("clean-up", () => {
     const result = await guard(["--json"], `echo hello; ${LITTER} ${ending}`, { CI: "false" });
     expectExit(result, id);
     expect([result.json.outcome, result.stderr]).toEqual([id.slice(4), "hello\n"]);
-    expect([read("down"), left(), await startOf(Number(read("child")))]).toEqual(["litter", [], null]);
+    expect([read("down"), left(), await startTimeOf(Number(read("child")))]).toEqual(["litter", [], null]);
   });
 
   it("is whole even when the guard itself is killed outright", async () => {
     const { guard, read, has, left } = project();
     await guard(["--teardown", "touch down"], `${LITTER} kill -KILL $PPID; wait`);
     await eventually(async () =>
-      expect([has("down"), left(), await startOf(Number(read("child")))]).toEqual([true, [], null]),
+      expect([has("down"), left(), await startTimeOf(Number(read("child")))]).toEqual([true, [], null]),
     );
   });
 

@@ -5,7 +5,7 @@ import type { Worktree } from "../system/git/worktree.js";
 import type { EnvOptions } from "./rules/env-options.js";
 
 /** A worktree with the rules that hold in it. */
-export interface Place {
+export interface WorktreeContext {
   worktree: Worktree;
   settings: Settings;
   envOptions: EnvOptions;
@@ -25,48 +25,50 @@ export interface Branch {
 /** The default branch, as its remote has it if there is one. */
 export async function trunkOf(worktree: Worktree): Promise<Branch | null> {
   const all = await worktree.branches();
-  const forms = [
+  const patterns = [
     /^refs\/remotes\/origin\/(HEAD)$/,
     ...["remotes/origin", "remotes/[^/]+", "heads"].flatMap((home) =>
       ["main", "master"].map((name) => new RegExp(`^refs/${home}/${name}$`)),
     ),
   ];
-  const [found] = forms.flatMap((form) => all.filter(({ ref }) => form.test(ref)));
+  const [found] = patterns.flatMap((pattern) => all.filter(({ ref }) => pattern.test(ref)));
   return found ? branchOf(found.target || found.ref, found.commit) : null;
 }
 
 /** The integration branches that exist, each local one before its remote twin. */
-async function integrationOf(place: Place): Promise<Branch[]> {
-  const { worktree, settings, envOptions } = place;
+async function integrationBranches(context: WorktreeContext): Promise<Branch[]> {
+  const { worktree, settings, envOptions } = context;
   if (envOptions.integration) {
     return (await Promise.all(envOptions.integration.map((ref) => findBranch(worktree, ref)))).flatMap(
       (one) => one ?? [],
     );
   }
   const [round, named] = [
-    await roundOf(place),
-    settings.integration ? await matching(worktree, settings.integration) : [],
+    await openRoundBranch(context),
+    settings.integration ? await branchesMatching(worktree, settings.integration) : [],
   ];
   return round ? [round, ...named] : named;
 }
 
-async function roundOf({ worktree, roundBranch }: Place): Promise<Branch | null> {
+async function openRoundBranch({ worktree, roundBranch }: WorktreeContext): Promise<Branch | null> {
   const name = await roundBranch();
   return name === null ? null : findBranch(worktree, `refs/heads/${name}`);
 }
 
 /** The first integration branch, or else the default branch. Of a local and a remote one, whichever is ahead. */
-export async function tipOf(place: Place): Promise<Branch | null> {
-  const { worktree, settings, envOptions } = place;
+export async function tipOf(context: WorktreeContext): Promise<Branch | null> {
+  const { worktree, settings, envOptions } = context;
   if (envOptions.integration) return findBranch(worktree, envOptions.integration[0] ?? "");
-  const round = await roundOf(place);
+  const round = await openRoundBranch(context);
   if (round) return round;
-  const [first, ...rest] = await matching(
+  const [first, ...rest] = await branchesMatching(
     worktree,
     settings.integration ?? [(await trunkOf(worktree))?.name ?? "main"],
   );
-  const twin = rest.find(({ name }) => name === first?.name);
-  return first && twin && (await isAncestor(worktree, first.commit, twin.commit)) ? twin : (first ?? null);
+  const remoteCopy = rest.find(({ name }) => name === first?.name);
+  return first && remoteCopy && (await isAncestor(worktree, first.commit, remoteCopy.commit))
+    ? remoteCopy
+    : (first ?? null);
 }
 
 export async function findBranch(worktree: Worktree, ref: string): Promise<Branch | null> {
@@ -75,8 +77,8 @@ export async function findBranch(worktree: Worktree, ref: string): Promise<Branc
 }
 
 /** Where HEAD left `ref`. With none, where it last left an integration branch, or else the default branch. */
-export async function baseOf(place: Place, ref: string | null): Promise<string> {
-  const { worktree } = place;
+export async function baseOf(context: WorktreeContext, ref: string | null): Promise<string> {
+  const { worktree } = context;
   const forkFrom = async (commit: string | undefined, name: string): Promise<string> => {
     const fork = commit && (await worktree.mergeBase(commit, "HEAD"));
     if (fork) return fork;
@@ -85,7 +87,7 @@ export async function baseOf(place: Place, ref: string | null): Promise<string> 
   };
   if (ref !== null) return forkFrom(ref, ref);
 
-  const [trunk, integration] = await Promise.all([trunkOf(worktree), integrationOf(place)]);
+  const [trunk, integration] = await Promise.all([trunkOf(worktree), integrationBranches(context)]);
   const current = integration.length > 0 ? await worktree.branch() : null;
   let newest = trunk && (await worktree.mergeBase(trunk.commit, "HEAD"));
   // Compared with itself, an integration branch would never have changed.
@@ -100,7 +102,7 @@ export async function isAncestor(worktree: Worktree, older: string, newer: strin
   return (await worktree.mergeBase(older, newer)) === older;
 }
 
-async function matching(worktree: Worktree, globs: readonly string[]): Promise<Branch[]> {
+async function branchesMatching(worktree: Worktree, globs: readonly string[]): Promise<Branch[]> {
   const all = (await worktree.branches())
     .filter(({ ref, target }) => !target && /^refs\/(heads|remotes\/origin)\//.test(ref))
     .map(({ ref, commit }) => branchOf(ref, commit));

@@ -1,54 +1,54 @@
 import { shortSha } from "../../base/strings.js";
 import { branchOf } from "./branches.js";
-import type { Pass } from "./hub-sweep.js";
+import type { PassResult } from "./hub-sweep.js";
 import type { LocalContext } from "./local-context.js";
-import { type MarkerPlace, markerPlace, raiseMarker, readMarkers } from "./markers.js";
+import { type MarkerId, markerIdFor, raiseMarker, readMarkers } from "./markers.js";
 import { notify } from "./notify.js";
-import { queueStatus } from "./outbox.js";
 import { type LocalMarker, SHARED_MARKER } from "./rules/marker.js";
 import { lastStepOf, renderReport } from "./rules/report.js";
-import { holding } from "./slots.js";
+import { releaseAfter } from "./slots.js";
+import { queueStatus } from "./status-queue.js";
 
 export const HOURLY = "hourly-suite";
 /** The pass under way: its commit, its marker and when it began. Whoever finds it killed may have other settings. */
-const CURRENT = `${HOURLY}.current`;
+const CURRENT_PASS_FILE = `${HOURLY}.current`;
 
 export interface Attempt {
   ref: string;
   commit: string;
   subject: string;
-  place: MarkerPlace;
+  markerId: MarkerId;
   started: Date | null;
 }
 
 /** From here until `endAttempt`, a death of any kind leaves the evidence for a red. */
 export async function beginAttempt(
   { notes }: LocalContext,
-  { ref, commit, subject, place, started }: Attempt,
+  { ref, commit, subject, markerId, started }: Attempt,
 ): Promise<void> {
-  await notes.write(CURRENT, `${commit}\n${place.name}\n${started?.toISOString()}\n`);
+  await notes.write(CURRENT_PASS_FILE, `${commit}\n${markerId.name}\n${started?.toISOString()}\n`);
   await notes.write(`${HOURLY}/${commit}.pending`, `${ref}\n${subject}\n`);
 }
 
 export async function endAttempt({ notes }: LocalContext, commit: string): Promise<void> {
   await notes.remove(`${HOURLY}/${commit}.pending`);
-  await notes.remove(CURRENT);
+  await notes.remove(CURRENT_PASS_FILE);
 }
 
 /** Replaces any earlier report of the commit, which would hide that this run never finished. */
-export async function recordNoReport(local: LocalContext, attempt: Attempt, why: string): Promise<Pass> {
+export async function recordNoReport(local: LocalContext, attempt: Attempt, why: string): Promise<PassResult> {
   const { notes, machine } = local;
-  const { ref, commit, subject, place, started } = attempt;
+  const { ref, commit, subject, markerId, started } = attempt;
   const step = lastStepOf((await notes.read(`${HOURLY}/${commit}.log`).catch(() => null)) ?? "") ?? "the start";
-  await raiseMarker(local, { ...place, commit, details: [`no report: ${why}`, `stopped at: ${step}`] });
+  await raiseMarker(local, { ...markerId, commit, details: [`no report: ${why}`, `stopped at: ${step}`] });
   await queueStatus(local, commit, "failure", "Hourly suite ended without a report");
   const report = `${HOURLY}/${commit}.md`;
   const times = { started: started?.toISOString() ?? null, recorded: machine.now().toISOString() };
-  const facts = { ref, sha: commit, subject, ...times, cause: why, "last step": step, marker: place.name };
+  const facts = { ref, sha: commit, subject, ...times, cause: why, "last step": step, marker: markerId.name };
   await notes.write(report, renderReport({ title: "Hourly suite", verdict: "NO REPORT", facts, run: null }));
   await endAttempt(local, commit);
   const message = `hourly suite NO REPORT on ${ref} at ${shortSha(commit)}: ${why}`;
-  return { verdict: "NO REPORT", message, commit, failures: [], report, marker: place.name };
+  return { verdict: "NO REPORT", message, commit, failures: [], report, marker: markerId.name };
 }
 
 /** Only for the holder of the hourly lock: without it, a pending file may belong to a run that is alive. */
@@ -56,12 +56,12 @@ export async function recordKilledPasses(local: LocalContext): Promise<void> {
   const { notes } = local;
   for (const commit of await pendingCommits(local)) {
     const [ref = "", subject = ""] = ((await notes.read(`${HOURLY}/${commit}.pending`)) ?? "").split(/\r?\n/);
-    const [current, name, began] = ((await notes.read(CURRENT)) ?? "").split("\n");
+    const [current, name, began] = ((await notes.read(CURRENT_PASS_FILE)) ?? "").split("\n");
     const known = current === commit && name && began;
-    const place = known
+    const markerId = known
       ? { name, branch: name === SHARED_MARKER ? null : ref }
-      : await markerPlace(local, HOURLY, branchOf(ref, commit));
-    const attempt = { ref, commit, subject, place, started: known ? new Date(began) : null };
+      : await markerIdFor(local, HOURLY, branchOf(ref, commit));
+    const attempt = { ref, commit, subject, markerId, started: known ? new Date(began) : null };
     const pass = await recordNoReport(local, attempt, "the pass was killed");
     local.say(pass.message);
     await notify(local, `${pass.message}; see ${notes.dir}/${pass.report}`);
@@ -72,7 +72,7 @@ export async function recordKilledPasses(local: LocalContext): Promise<void> {
 /** Every open marker, that of a pass killed since the last look included. */
 export async function openMarkers(local: LocalContext): Promise<LocalMarker[]> {
   const lock = (await pendingCommits(local)).length > 0 && (await local.locks.tryLock(HOURLY));
-  if (lock) await holding(lock, () => recordKilledPasses(local));
+  if (lock) await releaseAfter(lock, () => recordKilledPasses(local));
   return readMarkers(local);
 }
 

@@ -2,7 +2,7 @@ import { Failure } from "../../base/failure.js";
 import { redactor } from "../../policy/redact.js";
 import { intervalOf, LIGHT_CHECK_BUDGET } from "../../policy/settings.js";
 import { fitToBudget } from "../selection/budget.js";
-import { describeSelection, type Selected, withheld } from "../selection/describe.js";
+import { describeSelection, redactSelection, type Selected } from "../selection/describe.js";
 import { layoutOf } from "../selection/layout.js";
 import { trunkOf } from "./branches.js";
 import { type LocalContext, stopIfAborted } from "./local-context.js";
@@ -10,8 +10,8 @@ import { type PrivatePattern, privateHits } from "./rules/private-patterns.js";
 import { failedFiles } from "./rules/test-run.js";
 import { commandsFor } from "./run-tests.js";
 import { selectTests } from "./select-tests.js";
-import { inTurn, LIGHT_SLOTS } from "./slots.js";
-import { placed, privatePatternsOf, runSelected, scanCommits, typecheck, warnOfMarkers } from "./steps.js";
+import { LIGHT_SLOTS, withAnyLock } from "./slots.js";
+import { privatePatternsOf, runSelected, scanCommits, toLocatedText, typecheck, warnOfMarkers } from "./steps.js";
 import { queueSweep, restartSweeps } from "./sweep-queue.js";
 import { readTimings } from "./timings.js";
 
@@ -36,7 +36,7 @@ export interface LightCheck {
 
 /** Checks the working tree against `base`. A signal or the time limit is a `Failure`, thrown once the slot is free. */
 export function lightCheck(local: LocalContext, base?: string): Promise<LightCheck> {
-  return inTurn(local, LIGHT_SLOTS, async () => {
+  return withAnyLock(local, LIGHT_SLOTS, async () => {
     const { lightLimitMs } = local.envOptions;
     const watchdog = AbortSignal.timeout(lightLimitMs);
     const result = await check({ ...local, signal: AbortSignal.any([local.signal, watchdog]) }, base);
@@ -56,7 +56,7 @@ async function check(local: LocalContext, base: string | undefined): Promise<Lig
   ]);
   const patterns = await privatePatternsOf(local);
   const withhold = redactor(patterns);
-  const shown = withheld(selection, withhold);
+  const shown = redactSelection(selection, withhold);
   for (const line of describeSelection(shown)) say(line);
   await warnOfMarkers(local, branch);
   const hits = await scanWork(local, patterns, selection.base, head);
@@ -97,6 +97,6 @@ async function scanWork(local: LocalContext, patterns: PrivatePattern[], base: s
   const trunk = await trunkOf(local.worktree);
   const known = trunk?.isRemote ? [base, trunk.commit] : [base];
   const committed = (await scanCommits(local, patterns, { known, tip })).map(({ hit }) => hit);
-  const pending = (await local.worktree.changedLines(tip)).filter(({ added }) => added).map(placed);
+  const pending = (await local.worktree.changedLines(tip)).filter(({ added }) => added).map(toLocatedText);
   return [...new Set([...committed, ...privateHits(pending, patterns)])];
 }

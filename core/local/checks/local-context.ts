@@ -4,12 +4,12 @@ import type { Results } from "../../ports/results.js";
 import type { Clone } from "../system/git/clone.js";
 import type { LocalHistory } from "../system/git/local-history.js";
 import type { Locks } from "../system/locks.js";
+import type { Machine } from "../system/machine.js";
 import type { Notes } from "../system/notes.js";
-import type { Machine } from "../system/this-machine.js";
-import type { Place } from "./branches.js";
+import type { WorktreeContext } from "./branches.js";
 
 /** All that a pace works with, for one worktree. */
-export interface LocalContext extends Place {
+export interface LocalContext extends WorktreeContext {
   /** The main checkout, which outlasts linked worktrees. */
   home: string;
   notes: Notes;
@@ -34,14 +34,14 @@ export function stopIfAborted(signal: AbortSignal): void {
   throw new Failure(signal.reason === "SIGINT" ? "interrupted" : "terminated", `stopped by ${signal.reason}`);
 }
 
-export function commandFor({ settings }: Place, name: "test" | "suite"): string {
+export function commandFor({ settings }: WorktreeContext, name: "test" | "suite"): string {
   const command = settings.gates[name];
   if (command) return command;
   throw new Failure("no-command", `there is no ${name} command`, `set gates.${name} in ${SETTINGS_PATH}`);
 }
 
 /** The same, with everything said and shown also kept in a log among the notes. */
-export async function logging(local: LocalContext, log: string): Promise<LocalContext> {
+export async function withLogFile(local: LocalContext, log: string): Promise<LocalContext> {
   await local.notes.write(log, "");
   return {
     ...local,

@@ -2,7 +2,6 @@ import { Failure } from "../../base/failure.js";
 import { type Branch, tipOf } from "./branches.js";
 import { fileNameOf } from "./file-names.js";
 import type { LocalContext } from "./local-context.js";
-import { withdrawFailures } from "./outbox.js";
 import {
   isMarkerFile,
   type LocalMarker,
@@ -12,23 +11,24 @@ import {
   SHARED_MARKER,
 } from "./rules/marker.js";
 import { oneLine } from "./rules/report.js";
-import { exclusively } from "./slots.js";
+import { withBriefLock } from "./slots.js";
+import { withdrawFailures } from "./status-queue.js";
 
-export type MarkerPlace = Pick<LocalMarker, "name" | "branch">;
+export type MarkerId = Pick<LocalMarker, "name" | "branch">;
 
 /** Where a red on this commit goes: the shared marker when it is the integration branch's, else the branch's own. */
-export async function markerPlace(
+export async function markerIdFor(
   local: LocalContext,
   folder: (typeof MARKER_FOLDERS)[number],
   tested: Pick<Branch, "ref" | "name" | "commit">,
-): Promise<MarkerPlace> {
+): Promise<MarkerId> {
   const tip = await tipOf(local);
   if (tip?.name === tested.name || tip?.commit === tested.commit) return { name: SHARED_MARKER, branch: null };
   return { name: `${folder}/RED-${await fileNameOf(local.notes, tested.ref)}`, branch: tested.ref };
 }
 
 export function raiseMarker(local: LocalContext, marker: LocalMarker): Promise<void> {
-  return exclusively(local, "markers", () => local.notes.write(marker.name, renderMarker(marker)));
+  return withBriefLock(local, "markers", () => local.notes.write(marker.name, renderMarker(marker)));
 }
 
 /** The markers on disk. To decide a merge use `openMarkers`, which also accounts for a killed hourly pass. */
@@ -43,7 +43,7 @@ export async function readMarkers({ notes }: LocalContext): Promise<LocalMarker[
   return markers;
 }
 
-export interface Clearing {
+export interface ClearRequest {
   by: string;
   seat?: string;
   reason: string;
@@ -53,10 +53,10 @@ export interface Clearing {
 export function clearMarker(
   local: LocalContext,
   wanted: string,
-  { by, seat, reason }: Clearing,
+  { by, seat, reason }: ClearRequest,
 ): Promise<{ marker: LocalMarker; record: string }> {
   const { notes, machine } = local;
-  return exclusively(local, "markers", async () => {
+  return withBriefLock(local, "markers", async () => {
     const marker = oneNamed(await readMarkers(local), wanted);
     const now = machine.now().toISOString();
     const record = `${marker.name}.understood-${now.replace(/[-:]/g, "")}`;

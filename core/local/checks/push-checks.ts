@@ -3,11 +3,11 @@ import { shortSha } from "../../base/strings.js";
 import { redactor } from "../../policy/redact.js";
 import { checkRange } from "../commits/check-range.js";
 import { commitDifferences, describeDifferences, describeSummary } from "../commits/report.js";
-import { describeSelection, type Selected, uncheckedIn, withheld } from "../selection/describe.js";
+import { describeSelection, redactSelection, type Selected, uncheckedIn } from "../selection/describe.js";
 import { type Branch, trunkOf } from "./branches.js";
 import { fileNameOf } from "./file-names.js";
 import type { StepFailure } from "./light-check.js";
-import { type LocalContext, logging, stopIfAborted } from "./local-context.js";
+import { type LocalContext, stopIfAborted, withLogFile } from "./local-context.js";
 import type { PrivatePattern } from "./rules/private-patterns.js";
 import { oneLine } from "./rules/report.js";
 import { failedFiles } from "./rules/test-run.js";
@@ -34,7 +34,7 @@ export interface PushChecks {
 }
 
 /** The push gate's refusals, each a `Failure`. */
-export async function pushable({ worktree }: LocalContext): Promise<Pushable> {
+export async function requirePushable({ worktree }: LocalContext): Promise<Pushable> {
   const [branch, commit, trunk] = await Promise.all([worktree.branch(), worktree.resolve("HEAD"), trunkOf(worktree)]);
   if (!branch || !commit)
     throw new Failure("detached", "HEAD is not on a branch with a commit", "git switch -c <name>");
@@ -66,11 +66,11 @@ export async function checkForPush(outer: LocalContext, target: Pushable): Promi
   const stem = `gate/${await fileNameOf(outer.notes, branch)}-${commit}`;
   const [stamp, log] = [`${stem}.ok`, `${stem}.log`];
   await outer.notes.remove(stamp);
-  const local = await logging(outer, log);
+  const local = await withLogFile(outer, log);
   const selection = await selectTests(local, local.envOptions.base ?? trunk.commit);
   const patterns = await privatePatternsOf(local);
   const leak = await scanStep(local, patterns, target);
-  const shown = withheld(selection, redactor(patterns));
+  const shown = redactSelection(selection, redactor(patterns));
   for (const line of describeSelection(shown)) local.say(line);
   await warnOfMarkers(local, branch);
 
@@ -88,10 +88,10 @@ export async function checkForPush(outer: LocalContext, target: Pushable): Promi
   const types = local.settings.gates.typecheck ? "typecheck" : "no-typecheck";
   const none = runsSuite(local, selection) ? "suite" : "no-test-files";
   const files = selection.selected.map(({ file }) => oneLine(file)).join(" ") || none;
-  const blind = uncheckedIn(selection).map(oneLine);
+  const unchecked = uncheckedIn(selection).map(oneLine);
   await local.notes.write(
     stamp,
-    `${commit} ${branch} ${types} ${files}${blind.length > 0 ? ` unaccounted: ${blind.join(" ")}` : ""}\n`,
+    `${commit} ${branch} ${types} ${files}${unchecked.length > 0 ? ` unaccounted: ${unchecked.join(" ")}` : ""}\n`,
   );
   const deferred = local.envOptions.queuesSweeps ? [...selection.deferred, ...selection.hourly] : [];
   const sweep = deferred.length > 0 ? await queueSweep(local, target, { ...selection, deferred }) : null;
@@ -125,13 +125,13 @@ async function typecheckStep(local: LocalContext): Promise<StepFailure | null> {
 async function signatureStep(
   local: LocalContext,
   target: Pushable,
-  tell: LocalContext["say"],
+  sayUnlogged: LocalContext["say"],
 ): Promise<StepFailure | null> {
   const ref = `${target.trunk.commit}..${target.commit}`;
   if ((await local.history.count([ref])) === 0) return null;
   const policy = await local.policy();
   const { commits, summary } = await checkRange(local.history, policy, { ref });
-  for (const line of describeDifferences(commitDifferences(commits, policy), policy.commits)) tell(line);
+  for (const line of describeDifferences(commitDifferences(commits, policy), policy.commits)) sayUnlogged(line);
   const output = `${policy.requiresSignatures ? "signatures" : "forbidden patterns"}: ${describeSummary(summary)}`;
   local.say(output);
   return summary.ok ? null : { step: "signatures", files: [], output };

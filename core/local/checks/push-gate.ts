@@ -1,9 +1,9 @@
 import { Failure } from "../../base/failure.js";
 import { isAncestor, trunkOf } from "./branches.js";
 import type { LocalContext } from "./local-context.js";
-import { postStatuses } from "./outbox.js";
-import { checkForPush, type Pushable, type PushChecks, pushable, refuseTrunk } from "./push-checks.js";
+import { checkForPush, type Pushable, type PushChecks, refuseTrunk, requirePushable } from "./push-checks.js";
 import type { PushRequest, RefUpdate } from "./rules/push-request.js";
+import { postStatuses } from "./status-queue.js";
 
 export interface PushGate extends PushChecks, Pushable {
   /** The exit code of `git push`. Null when it was not run. */
@@ -13,7 +13,7 @@ export interface PushGate extends PushChecks, Pushable {
 /** Checks HEAD, then pushes that commit by its hash, so that one made meanwhile stays behind. */
 export async function pushGate(local: LocalContext, request: PushRequest): Promise<PushGate> {
   const { worktree, clone } = local;
-  const target = await pushable(local);
+  const target = await requirePushable(local);
   const { branch, commit, trunk } = target;
   const refs = request.refspecs.map((spec) => ({ ...spec, target: spec.target ?? `refs/heads/${branch}` }));
   for (const ref of refs) {
@@ -56,7 +56,7 @@ export async function prePush(
     sendsHead = true;
   }
   if (!sendsHead) return null;
-  const target = await pushable(local);
+  const target = await requirePushable(local);
   return { ...target, ...(await checkForPush(local, target)), pushCode: null };
 }
 

@@ -12,13 +12,16 @@ import { MANIFEST, readPackages } from "../selection/packages.js";
 import { runnerFilesIn } from "../selection/runner-files.js";
 import { select } from "../selection/select.js";
 import type { Listing, Worktree } from "../system/git/worktree.js";
-import { baseOf, type Place } from "./branches.js";
+import { baseOf, type WorktreeContext } from "./branches.js";
 
 /** The tests for the working tree's change since it left `ref`, which defaults as `baseOf` says. */
-export async function selectTests(place: Place, ref: string | null = place.envOptions.base): Promise<Selected> {
-  const { worktree, settings, envOptions } = place;
+export async function selectTests(
+  context: WorktreeContext,
+  ref: string | null = context.envOptions.base,
+): Promise<Selected> {
+  const { worktree, settings, envOptions } = context;
   const layout = layoutOf(settings.gates);
-  const base = await baseOf(place, ref);
+  const base = await baseOf(context, ref);
   const [listing] = await Promise.all([worktree.list(base), init()]);
   const { files, changed } = listing;
   const tests = layout.testsIn(files, worktree.read);

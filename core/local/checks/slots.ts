@@ -12,7 +12,7 @@ const BRIEF_LOCK_MS = 60_000;
 type Waiter = Pick<LocalContext, "locks" | "machine"> & Partial<Pick<LocalContext, "signal" | "say">>;
 
 /** Takes the first of these locks to come free. Null when none does in time. */
-export async function takeOne(waiter: Waiter, names: readonly string[], waitMs: number): Promise<Lock | null> {
+export async function acquireAny(waiter: Waiter, names: readonly string[], waitMs: number): Promise<Lock | null> {
   const { locks, machine, signal, say } = waiter;
   const deadline = machine.now().getTime() + waitMs;
   for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
@@ -27,7 +27,7 @@ export async function takeOne(waiter: Waiter, names: readonly string[], waitMs: 
   }
 }
 
-export async function holding<T>(lock: Lock, work: () => Promise<T>): Promise<T> {
+export async function releaseAfter<T>(lock: Lock, work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } finally {
@@ -36,15 +36,15 @@ export async function holding<T>(lock: Lock, work: () => Promise<T>): Promise<T>
 }
 
 /** For long work. It waits for one of these locks for as long as that takes, and a signal ends the wait. */
-export async function inTurn<T>(waiter: Waiter, names: readonly string[], work: () => Promise<T>): Promise<T> {
-  const lock = await takeOne(waiter, names, Number.POSITIVE_INFINITY);
+export async function withAnyLock<T>(waiter: Waiter, names: readonly string[], work: () => Promise<T>): Promise<T> {
+  const lock = await acquireAny(waiter, names, Number.POSITIVE_INFINITY);
   if (!lock) throw new Failure("threw", `none of ${names.join(", ")} came free`);
-  return holding(lock, work);
+  return releaseAfter(lock, work);
 }
 
 /** For a short read-then-write. A signal does not stop it, since it is how a stopped run records itself. */
-export async function exclusively<T>({ locks, machine }: Waiter, name: string, work: () => Promise<T>): Promise<T> {
-  const lock = await takeOne({ locks, machine }, [name], BRIEF_LOCK_MS);
+export async function withBriefLock<T>({ locks, machine }: Waiter, name: string, work: () => Promise<T>): Promise<T> {
+  const lock = await acquireAny({ locks, machine }, [name], BRIEF_LOCK_MS);
   if (!lock) throw new Failure("threw", `${name}.lock has been held for a minute`, "end the process in its owner file");
-  return holding(lock, work);
+  return releaseAfter(lock, work);
 }

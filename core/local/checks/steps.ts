@@ -1,11 +1,11 @@
 import { Failure } from "../../base/failure.js";
 import type { Selected } from "../selection/describe.js";
 import type { ChangedLine } from "../system/git/patch.js";
-import type { CommandResult } from "../system/this-machine.js";
+import type { CommandResult } from "../system/machine.js";
 import { openMarkers } from "./killed-pass.js";
 import type { LocalContext } from "./local-context.js";
 import { blocks, describeMarker } from "./rules/marker.js";
-import { type PlacedText, type PrivatePattern, privateHits, readPrivatePatterns } from "./rules/private-patterns.js";
+import { type LocatedText, type PrivatePattern, privateHits, readPrivatePatterns } from "./rules/private-patterns.js";
 import { describeFlakes, describeTimings, type TestRun } from "./rules/test-run.js";
 import { runSuite, runTests } from "./run-tests.js";
 
@@ -59,14 +59,14 @@ export async function scanCommits(
   const hits: { commit: string; hit: string }[] = [];
   if (patterns.length === 0) return hits;
   for await (const { commit, message, added } of clone.textsOf(range.known, range.tip)) {
-    const texts = [{ place: `commit:${commit}`, line: 1, text: message }, ...added.map(placed)];
+    const texts = [{ location: `commit:${commit}`, line: 1, text: message }, ...added.map(toLocatedText)];
     for (const hit of privateHits(texts, patterns)) hits.push({ commit, hit });
   }
   return hits;
 }
 
-export function placed({ file, line, text }: ChangedLine): PlacedText {
-  return { place: file, line, text };
+export function toLocatedText({ file, line, text }: ChangedLine): LocatedText {
+  return { location: file, line, text };
 }
 
 /** A marker stops merges and not work, since its fix has to be checked and pushed too. */

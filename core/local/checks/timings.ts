@@ -20,6 +20,6 @@ export async function recordTimings(notes: Notes, files: readonly string[], run:
   const earlier = await readTimings(notes);
   const latest = shareTime(took, files, new Map(run.files.map(({ file, seconds }) => [file, seconds])), earlier);
   // A run that failed or was stopped may have ended early, so it can only show that a file takes longer.
-  const news = [...latest].filter(([file, seconds]) => run.code === 0 || seconds > (earlier.get(file) ?? 0));
-  await notes.write(TIMINGS, `${JSON.stringify(Object.fromEntries([...earlier, ...news]))}\n`);
+  const updates = [...latest].filter(([file, seconds]) => run.code === 0 || seconds > (earlier.get(file) ?? 0));
+  await notes.write(TIMINGS, `${JSON.stringify(Object.fromEntries([...earlier, ...updates]))}\n`);
 }

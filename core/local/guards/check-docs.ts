@@ -3,7 +3,7 @@ import type { DocsPage, ExampleResult } from "../../../schema/generated/reports/
 import { Failure } from "../../base/failure.js";
 import type { Files } from "../system/disk-files.js";
 import type { ExampleRun, ExampleRunner } from "../system/example-runner.js";
-import { type Example, examplesIn, obstacleTo, withExamples } from "./rules/examples.js";
+import { type Example, examplesIn, whyNotRunnable, withExamples } from "./rules/examples.js";
 import { differenceFrom, transcript } from "./rules/transcript.js";
 
 export interface DocsPorts {
@@ -51,7 +51,7 @@ async function checkPage({ files, run }: DocsPorts, file: string, text: string, 
 }
 
 async function attempt(run: ExampleRunner, example: Example): Promise<ExampleRun> {
-  const why = obstacleTo(example);
+  const why = whyNotRunnable(example);
   if (why) return { kind: "stopped", why };
   return run(
     example.fixture === "none" ? null : example.fixture,

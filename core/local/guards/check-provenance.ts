@@ -6,7 +6,7 @@ import type { Files } from "../system/disk-files.js";
 import { coverageMatrix } from "./rules/provenance.js";
 
 const README = /(^|\/)readme(\.md)?$/i;
-const LITTER = /(^|\/)(\.DS_Store|\.gitkeep|\.gitignore|\.gitattributes)$/;
+const HOUSEKEEPING_FILE = /(^|\/)(\.DS_Store|\.gitkeep|\.gitignore|\.gitattributes)$/;
 
 export interface ProvenanceRequest {
   /** Both absolute. */
@@ -19,7 +19,9 @@ export async function checkProvenance(
   files: Files,
   { folder, matrixFile, write }: ProvenanceRequest,
 ): Promise<Omit<ProvenanceReport, "schema">> {
-  const paths = (await files.list(folder)).filter((path) => !LITTER.test(path) && join(folder, path) !== matrixFile);
+  const paths = (await files.list(folder)).filter(
+    (path) => !HOUSEKEEPING_FILE.test(path) && join(folder, path) !== matrixFile,
+  );
   const fixtures = paths.filter((path) => !README.test(path));
   if (fixtures.length === 0)
     throw new Failure("no-fixtures", `there are no fixtures in ${folder}`, "name their folder with --fixtures");
@@ -29,14 +31,14 @@ export async function checkProvenance(
   for (const path of paths) if (README.test(path)) readmes.set(path, await text(join(folder, path)));
   const matrix = coverageMatrix({ name: basename(folder), fixtures, readmes });
 
-  const current = holds(await text(matrixFile), matrix);
+  const current = parsesTo(await text(matrixFile), matrix);
   if (write && !current) await files.write(matrixFile, `${JSON.stringify(matrix, null, 2)}\n`);
   const state = current ? "current" : write ? "written" : "stale";
   return { ok: state !== "stale" && matrix.problems.length === 0, state, matrix };
 }
 
 /** By value, so that a formatter may lay the file out as it likes. */
-function holds(json: string, value: unknown): boolean {
+function parsesTo(json: string, value: unknown): boolean {
   try {
     return isDeepStrictEqual(JSON.parse(json), value);
   } catch {

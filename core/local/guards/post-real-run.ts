@@ -2,20 +2,24 @@ import { messageOf } from "../../base/failure.js";
 import { shortSha } from "../../base/strings.js";
 import { REAL_RUN_STATUS } from "../../context/rules/check-reports.js";
 import type { Results } from "../../ports/results.js";
-import type { E2eEnd } from "./run-e2e.js";
+import type { E2eResult } from "./run-e2e.js";
 
 /** The commit that a run is about to test and where to say so, or why a result would belong to none. */
 export type RealRunTarget =
   | { kind: "none"; why: string }
   | { kind: "head"; commit: string; results: Pick<Results, "postStatus">; unchanged(): Promise<boolean> };
 
-export interface Posting {
+export interface PostResult {
   kind: "posted" | "skipped" | "failed";
   message: string;
 }
 
-export async function postRealRun(target: RealRunTarget, name: string, { outcome, code }: E2eEnd): Promise<Posting> {
-  const skipped = (why: string): Posting => ({ kind: "skipped", message: `${REAL_RUN_STATUS} not posted: ${why}` });
+export async function postRealRun(
+  target: RealRunTarget,
+  name: string,
+  { outcome, code }: E2eResult,
+): Promise<PostResult> {
+  const skipped = (why: string): PostResult => ({ kind: "skipped", message: `${REAL_RUN_STATUS} not posted: ${why}` });
   if (code === null || outcome === "interrupted") return skipped("the run has no result");
   if (target.kind === "none") return skipped(target.why);
   if (!(await target.unchanged())) return skipped("the checkout changed during the run");

@@ -1,7 +1,7 @@
 import type { EndToEndReport } from "../../../schema/generated/reports/guard-e2e.js";
 import { Failure } from "../../base/failure.js";
 import type { E2eMachine, RunLock } from "../system/e2e-machine.js";
-import { ciVariable, type Load, strainsOf } from "./rules/load.js";
+import { ciVariable, exceededLimits, type Load } from "./rules/load.js";
 
 const POLL_MS = 1000;
 
@@ -15,9 +15,9 @@ export interface E2ePlan {
   waitMs: number;
 }
 
-export type E2eEnd = Pick<EndToEndReport, "outcome" | "message" | "code">;
+export type E2eResult = Pick<EndToEndReport, "outcome" | "message" | "code">;
 
-export async function runE2e(machine: E2eMachine, plan: E2ePlan, signal: AbortSignal): Promise<E2eEnd> {
+export async function runE2e(machine: E2eMachine, plan: E2ePlan, signal: AbortSignal): Promise<E2eResult> {
   const ci = ciVariable(machine.environment);
   if (ci) return refusal("in-ci", `${ci} is set, and a real run belongs on a developer's machine`);
 
@@ -27,42 +27,42 @@ export async function runE2e(machine: E2eMachine, plan: E2ePlan, signal: AbortSi
   }
   if (missing.length > 0) return refusal("missing-program", `cannot find ${missing.join(", ")}`);
 
-  const claim = await machine.claim(plan.name);
-  if ("heldAt" in claim)
-    return refusal("already-running", `the run ${plan.name} already exists; if it has ended, remove ${claim.heldAt}`);
+  const lock = await machine.lock(plan.name);
+  if ("heldAt" in lock)
+    return refusal("already-running", `the run ${plan.name} already exists; if it has ended, remove ${lock.heldAt}`);
   try {
     // A refusal runs no teardown: whatever exists by that name is not ours.
-    return (await obstacle(machine, claim, plan, signal)) ?? (await runAndTearDown(claim, plan, signal));
+    return (await reasonNotToStart(machine, lock, plan, signal)) ?? (await runAndTearDown(lock, plan, signal));
   } finally {
-    await claim.release();
+    await lock.release();
   }
 }
 
-async function obstacle(
+async function reasonNotToStart(
   machine: E2eMachine,
-  claim: RunLock,
+  lock: RunLock,
   plan: E2ePlan,
   signal: AbortSignal,
-): Promise<E2eEnd | null> {
-  const probe = plan.exists ? await claim.shell(plan.exists) : 1;
+): Promise<E2eResult | null> {
+  const probe = plan.exists ? await lock.shell(plan.exists) : 1;
   if (probe === 0) return refusal("already-running", `the run ${plan.name} already exists, by its exists command`);
   // A probe that is missing or was killed has not said no.
   if (probe >= 126) throw new Failure("threw", `the exists command could not answer: it exited ${probe}`);
 
   for (let left = plan.waitMs; !signal.aborted; left -= POLL_MS) {
-    const strains = strainsOf(await machine.load(), plan.limits);
-    if (strains.length === 0) return null;
-    if (left <= 0) return refusal("machine-busy", `after ${plan.waitMs / 1000} s, ${strains.join("; ")}`);
+    const exceeded = exceededLimits(await machine.load(), plan.limits);
+    if (exceeded.length === 0) return null;
+    if (left <= 0) return refusal("machine-busy", `after ${plan.waitMs / 1000} s, ${exceeded.join("; ")}`);
     await machine.sleep(Math.min(left, POLL_MS), signal);
   }
   return { outcome: "interrupted", message: `stopped by ${signal.reason}`, code: null };
 }
 
-async function runAndTearDown(claim: RunLock, { command, teardown }: E2ePlan, signal: AbortSignal): Promise<E2eEnd> {
-  if (teardown) claim.ifKilled(teardown);
+async function runAndTearDown(lock: RunLock, { command, teardown }: E2ePlan, signal: AbortSignal): Promise<E2eResult> {
+  if (teardown) lock.ifKilled(teardown);
   let tornDown = 0;
-  const code = await claim.run(command, signal).finally(async () => {
-    if (teardown) tornDown = await claim.shell(teardown);
+  const code = await lock.run(command, signal).finally(async () => {
+    if (teardown) tornDown = await lock.shell(teardown);
   });
   const also = tornDown === 0 ? "" : `, and the teardown exited ${tornDown}`;
   if (signal.aborted) return { outcome: "interrupted", message: `stopped by ${signal.reason}${also}`, code };
@@ -70,6 +70,6 @@ async function runAndTearDown(claim: RunLock, { command, teardown }: E2ePlan, si
   return { outcome, message: `the command exited ${code}${also}`, code };
 }
 
-function refusal(outcome: E2eEnd["outcome"], cause: string): E2eEnd {
+function refusal(outcome: E2eResult["outcome"], cause: string): E2eResult {
   return { outcome, message: `not started: ${cause}`, code: null };
 }

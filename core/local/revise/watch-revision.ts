@@ -9,12 +9,12 @@ import { requirePull } from "../../context/require-pull.js";
 import { currentApprovals } from "../../gates/review/approvals.js";
 import type { Pull } from "../../ports/pulls.js";
 import type { Repository } from "../../ports/repository.js";
-import { type Aftermath, type Expectation, HAND_BACK_LABELS, type HandBack, issuesClosedBy } from "./rules/outcome.js";
+import { type AgentRun, type Expectation, HAND_BACK_LABELS, type HandBack, issuesClosedBy } from "./rules/outcome.js";
 
 export interface Watch {
   tip: string;
   /** Reads everything again. What cannot be read is null, and `faults` says why. */
-  compare(): Promise<Omit<Aftermath, "exitCode"> & { tip: string | null; faults: string[] }>;
+  compare(): Promise<Omit<AgentRun, "exitCode"> & { tip: string | null; faults: string[] }>;
 }
 
 /** Notes where a pull request stands before an agent runs. Throws when that cannot be read. */

@@ -1,7 +1,7 @@
 import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
 import { isAncestor } from "../checks/branches.js";
-import { inTurn } from "../checks/slots.js";
+import { withAnyLock } from "../checks/slots.js";
 import { CloseRun, type PullPlan, StepFailure } from "./close-run.js";
 import { BRANCH_LOCK } from "./integrate.js";
 import { docs, freeze, installStep, review, suite } from "./local-steps.js";
@@ -29,7 +29,7 @@ export interface CloseResult {
 
 /** Goes on from wherever an earlier close stopped. On a closed round it does nothing. */
 export function closeRound(host: RoundHost, request: CloseRequest): Promise<CloseResult> {
-  return inTurn(host, [BRANCH_LOCK], async () => {
+  return withAnyLock(host, [BRANCH_LOCK], async () => {
     const close = new CloseRun(host, lastRound(await latestJournal(host)));
     const { closed } = close.round;
     if (closed) return { round: close.round, failure: null, unfinished: closed.unfinished };
@@ -43,7 +43,7 @@ export function closeRound(host: RoundHost, request: CloseRequest): Promise<Clos
 
 /** Waits for a close that is under way. */
 export function reopenRound(host: RoundHost): Promise<void> {
-  return inTurn(host, [BRANCH_LOCK], () =>
+  return withAnyLock(host, [BRANCH_LOCK], () =>
     transact(host, (journal) => {
       const round = openRound(journal);
       if (landedHead(new CloseRun(host, round))) {

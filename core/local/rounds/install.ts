@@ -3,7 +3,7 @@ import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
 import { SETTINGS_PATH } from "../../policy/policy.js";
 import { type LocalContext, stopIfAborted } from "../checks/local-context.js";
-import { inTurn } from "../checks/slots.js";
+import { withAnyLock } from "../checks/slots.js";
 import { doneFailure } from "./done.js";
 import { record, transact } from "./record.js";
 import type { RoundHost } from "./round-host.js";
@@ -27,7 +27,7 @@ export function install(
 ): Promise<Installation> {
   requireVersion(to);
   const [command, printVersion] = [commandOf(host, "install"), commandOf(host, "version")];
-  return inTurn(host, ["install"], async () => {
+  return withAnyLock(host, ["install"], async () => {
     const running = await attempt(() => runningVersion(host, printVersion));
     // The version that is to be rolled back may be too broken to say what it is.
     if (running instanceof Failure && (running.id !== "version" || rollback === undefined)) throw running;

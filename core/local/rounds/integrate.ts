@@ -5,7 +5,7 @@ import { redactor } from "../../policy/redact.js";
 import type { Seat } from "../../policy/team.js";
 import { renderSignature } from "../../policy/template.js";
 import { isAncestor, trunkOf } from "../checks/branches.js";
-import { inTurn } from "../checks/slots.js";
+import { withAnyLock } from "../checks/slots.js";
 import { queueSweep } from "../checks/sweep-queue.js";
 import { checkMerged, SCRATCH, type Stop, signatureStop } from "./batch-check.js";
 import { returnItems } from "./items.js";
@@ -31,7 +31,7 @@ interface Candidate {
 export async function integrate(host: RoundHost, retries: boolean): Promise<Batch> {
   // Before the wait too, as a close holds the lock for as long as CI takes.
   await unfrozenRound(host);
-  return inTurn(host, [BRANCH_LOCK], async () => {
+  return withAnyLock(host, [BRANCH_LOCK], async () => {
     const [round, began] = [await unfrozenRound(host), nowOf(host)];
     const from = await integrationTipOf(host, round);
     const batch: Batch = { from, to: from, results: [] };

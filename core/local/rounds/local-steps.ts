@@ -8,7 +8,7 @@ import { commandFor, type LocalContext, stopIfAborted } from "../checks/local-co
 import { lastStepOf } from "../checks/rules/report.js";
 import { failedFiles } from "../checks/rules/test-run.js";
 import { runSuite } from "../checks/run-tests.js";
-import { HEAVY_SLOTS, holding, takeOne } from "../checks/slots.js";
+import { acquireAny, HEAVY_SLOTS, releaseAfter } from "../checks/slots.js";
 import { SCRATCH } from "./batch-check.js";
 import { type CloseRun, HOW_TO_REVISE } from "./close-run.js";
 import { install } from "./install.js";
@@ -59,9 +59,9 @@ export async function suite(close: CloseRun, commit: string): Promise<string> {
   const { host } = close;
   commandFor(host, "suite");
   await requireNoRed(close);
-  const slot = await takeOne(host, HEAVY_SLOTS, host.envOptions.slotWaitMs);
+  const slot = await acquireAny(host, HEAVY_SLOTS, host.envOptions.slotWaitMs);
   if (!slot) throw new Failure("slot", "no heavy slot came free", "close again when the machine is quieter");
-  const run = await holding(slot, () =>
+  const run = await releaseAfter(slot, () =>
     inScratch(host, commit, async (there) => runSuite(there, await testFilesIn(there))),
   );
   if (run.code === 0) return `passed on ${shortSha(commit)}`;

@@ -1,6 +1,6 @@
 import { Failure } from "../../base/failure.js";
 import { notify } from "../checks/notify.js";
-import { exclusively, holding } from "../checks/slots.js";
+import { releaseAfter, withBriefLock } from "../checks/slots.js";
 import { nowOf, type RoundHost } from "./round-host.js";
 import { applyTimers } from "./rules/dispatch.js";
 import { Journal, noticeText } from "./rules/journal.js";
@@ -102,7 +102,7 @@ function journalOf(host: RoundHost, { events }: ParsedRecord): Journal {
 
 function write<T>(host: RoundHost, decide: (journal: Journal) => T | Promise<T>): Promise<[T, Journal]> {
   const { notes } = host;
-  return exclusively(host, "round-record", async () => {
+  return withBriefLock(host, "round-record", async () => {
     const reading = await readLatest(host);
     const journal = journalOf(host, reading);
     const result = await decide(journal);
@@ -122,7 +122,7 @@ async function deliver(host: RoundHost): Promise<void> {
   for (let isDue = true; isDue && !host.signal.aborted; isDue = (await nextUnsent()).size > 0) {
     const lock = await host.locks.tryLock("round-notify");
     if (!lock) return;
-    await holding(lock, async () => {
+    await releaseAfter(lock, async () => {
       for (const notice of (await nextUnsent()).values()) {
         const ok = await notify(host, noticeText(notice));
         await write(host, (journal) => journal.add({ type: "notified", key: notice.key, ok }));

@@ -1,6 +1,6 @@
 import { Failure, messageOf } from "../../base/failure.js";
 import { hourlyPass } from "../checks/hourly-suite.js";
-import { holding } from "../checks/slots.js";
+import { releaseAfter } from "../checks/slots.js";
 import { integrate } from "./integrate.js";
 import { lastRound, latestJournal, openRound, record, tick } from "./record.js";
 import { dayReport, publishReport } from "./reports.js";
@@ -37,7 +37,7 @@ export async function runRound(host: RoundHost): Promise<void> {
 
   const hasSuite = host.settings.gates.suite !== undefined;
   if (!hasSuite) say("there is no hourly suite, as gates.suite is not set");
-  await holding(lock, () =>
+  await releaseAfter(lock, () =>
     Promise.all([
       every(limits.poll, () => runTimers(host)),
       every(limits.batch, (round) => runBatch(host, round)),

@@ -2,7 +2,7 @@ import type { NextReport } from "../../../schema/generated/reports/next.js";
 import { Failure } from "../../base/failure.js";
 import { shellWord } from "../../base/strings.js";
 import { stopIfAborted } from "../checks/local-context.js";
-import { inTurn } from "../checks/slots.js";
+import { withAnyLock } from "../checks/slots.js";
 import { detailsOf } from "./items.js";
 import { lastRound, latestJournal, openRound, record, tick, transact } from "./record.js";
 import { type RoundHost, tipOfBranch } from "./round-host.js";
@@ -94,7 +94,7 @@ async function seatIn(host: RoundHost, typed: string, mayJoin: boolean): Promise
   if (known) return known;
   const seat = requireSeat(host.rules.team, typed);
   if (!mayJoin || !host.settings.policies["borrow-seat"]) throw notIn(round, seat.name);
-  await inTurn(host, ["round-start"], async () => {
+  await withAnyLock(host, ["round-start"], async () => {
     const { start, seats } = openRound(await latestJournal(host));
     if (seats.has(seat.name)) return;
     const commit = (await tipOfBranch(host, start.branch)) ?? start.commit;

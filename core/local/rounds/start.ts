@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { Failure } from "../../base/failure.js";
 import { branchOf, isAncestor, trunkOf } from "../checks/branches.js";
 import { stopIfAborted } from "../checks/local-context.js";
-import { inTurn } from "../checks/slots.js";
+import { withAnyLock } from "../checks/slots.js";
 import { record, recordNumbers, tick } from "./record.js";
 import { nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
 import { chooseSeats, type SeatOptions, slugOf } from "./rules/choose-seats.js";
@@ -18,7 +18,7 @@ export interface StartOptions extends SeatOptions {
 /** The record is written last, and a start that was killed before that can simply be run again. */
 export function startRound(host: RoundHost, options: StartOptions): Promise<void> {
   const { seats, builders, integrator, lead } = chooseSeats(host.rules.team, options);
-  return inTurn(host, ["round-start"], async () => {
+  return withAnyLock(host, ["round-start"], async () => {
     const began = nowOf(host);
     const { round: last } = await tick(host);
     if (last && !last.closed) {

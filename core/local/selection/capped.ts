@@ -1,6 +1,6 @@
+import type { DirectDependents } from "./direct-dependents.js";
 import type { Layout } from "./layout.js";
 import type { Plan, Reasons } from "./plan.js";
-import type { Reach } from "./reach.js";
 
 // The rules of `gates.selection: capped`.
 
@@ -19,19 +19,22 @@ export function isOrdinary(test: string, layout: Layout): boolean {
 
 interface Levels {
   /** The changed modules, then the modules that import them. */
-  near: Reach[];
-  far: Reach[];
+  near: DirectDependents[];
+  far: DirectDependents[];
 }
 
-export function levelsFrom(seeds: Reach[], reachOf: (module: string) => Reach): Levels {
-  const seen = new Set(seeds.map(({ module }) => module));
-  const beyond = (level: Reach[]): Reach[] => {
+export function levelsFrom(
+  changed: DirectDependents[],
+  directDependentsOf: (module: string) => DirectDependents,
+): Levels {
+  const seen = new Set(changed.map(({ module }) => module));
+  const nextLevel = (level: DirectDependents[]): DirectDependents[] => {
     const fresh = [...new Set(level.flatMap(({ sources }) => sources))].filter((module) => !seen.has(module));
     for (const module of fresh) seen.add(module);
-    return fresh.sort().map(reachOf);
+    return fresh.sort().map(directDependentsOf);
   };
-  const first = beyond(seeds);
-  return { near: [...seeds, ...first], far: beyond(first) };
+  const first = nextLevel(changed);
+  return { near: [...changed, ...first], far: nextLevel(first) };
 }
 
 interface Rules {
@@ -51,24 +54,26 @@ export function followImports(plan: Plan, { near, far }: Levels, rules: Rules): 
       else deferred.add([file], `depth-1 tail over ${depth1Max}`);
     }
   };
-  for (const reach of near) {
-    const { importers, namesakes, isHub } = testsOf(reach, hourly, rules);
+  for (const direct of near) {
+    const { importers, sameNameTests, isHub } = testsOf(direct, hourly, rules);
     if (isHub) {
-      plan.hubs.push({ module: reach.module, importers: importers.length });
-      selected.add(namesakes, `matches ${reach.module}`);
-      deferred.add(importers, `imports ${reach.module}`);
+      plan.hubs.push({ module: direct.module, importers: importers.length });
+      selected.add(sameNameTests, `matches ${direct.module}`);
+      deferred.add(importers, `imports ${direct.module}`);
     } else {
-      addToTail(importers, `imports ${reach.module}`);
-      addToTail(namesakes, `matches ${reach.module}`);
+      addToTail(importers, `imports ${direct.module}`);
+      addToTail(sameNameTests, `matches ${direct.module}`);
     }
   }
   followDepth2(plan, far, rules);
 }
 
 /** All or nothing: part of a level would be an arbitrary sample. */
-function followDepth2({ selected, deferred, hourly, hubs }: Plan, far: Reach[], rules: Rules): void {
-  const level = far.map((reach) => ({ module: reach.module, ...testsOf(reach, hourly, rules) }));
-  const added = level.flatMap(({ importers, namesakes, isHub }) => (isHub ? namesakes : [...importers, ...namesakes]));
+function followDepth2({ selected, deferred, hourly, hubs }: Plan, far: DirectDependents[], rules: Rules): void {
+  const level = far.map((direct) => ({ module: direct.module, ...testsOf(direct, hourly, rules) }));
+  const added = level.flatMap(({ importers, sameNameTests, isHub }) =>
+    isHub ? sameNameTests : [...importers, ...sameNameTests],
+  );
   const counted = new Set([...selected.keys(), ...added]);
   for (const file of rules.uncounted) counted.delete(file);
   const fits = counted.size <= DEPTH2_MAX;
@@ -80,12 +85,12 @@ function followDepth2({ selected, deferred, hourly, hubs }: Plan, far: Reach[], 
 }
 
 function testsOf(
-  reach: Reach,
+  direct: DirectDependents,
   hourly: Reasons,
   { layout, limits }: Rules,
-): Pick<Reach, "importers" | "namesakes"> & { isHub: boolean } {
-  hourly.add([...reach.importers, ...reach.namesakes].filter(layout.isHeavy), "heavy");
-  const importers = reach.importers.filter((test) => isOrdinary(test, layout));
-  const namesakes = reach.namesakes.filter((test) => isOrdinary(test, layout));
-  return { importers, namesakes, isHub: importers.length > limits.hubImporters };
+): Pick<DirectDependents, "importers" | "sameNameTests"> & { isHub: boolean } {
+  hourly.add([...direct.importers, ...direct.sameNameTests].filter(layout.isHeavy), "heavy");
+  const importers = direct.importers.filter((test) => isOrdinary(test, layout));
+  const sameNameTests = direct.sameNameTests.filter((test) => isOrdinary(test, layout));
+  return { importers, sameNameTests, isHub: importers.length > limits.hubImporters };
 }

@@ -22,7 +22,7 @@ export function describeSelection(selection: Selected): string[] {
     ...(hourly.length > 0 ? [`${counted(hourly.length, "more file")} left to the hourly suite`] : []),
     ...(exitIds.length > 0 ? [`TEAM_EXIT_IDS=${exitIds.join(",")}`] : []),
     ...selection.suite.map((path) => `${path} calls for the whole suite`),
-    ...blindSpots(selection),
+    ...coverageWarnings(selection),
     ...selection.changedCommands.map(
       (name) => `warning: this branch changes ${name}, and is checked with its own version`,
     ),
@@ -30,7 +30,7 @@ export function describeSelection(selection: Selected): string[] {
 }
 
 /** For showing: every path in it has been through `withhold`. */
-export function withheld(selection: Selected, withhold: (path: string) => string): Selected {
+export function redactSelection(selection: Selected, withhold: (path: string) => string): Selected {
   const shown = ({ file, reason }: Choice): Choice => ({
     file: withhold(file),
     reason: reason.replace(/(?<=^(?:imports|matches|loads|mapped from|suite for) ).*/s, (path) => withhold(path)),
@@ -73,7 +73,7 @@ export function describeLeftOut(selection: Selected, swept: number): string {
   ].join("; ");
 }
 
-function blindSpots({ unaccounted, unparsed, suite }: Selected): string[] {
+function coverageWarnings({ unaccounted, unparsed, suite }: Selected): string[] {
   if (suite.length > 0) return [];
   return [
     ...unaccounted.map((path) => `warning: no rule accounts for ${path}; give it tests under gates.map`),

@@ -76,7 +76,7 @@ export class ImportGraph {
     const spellings = [path, stem, compiled, ...(path.endsWith("x") ? [`${stem}.js`] : [])];
     const folder = posix.dirname(path);
     // A file beside the folder, with the same name, is found before the folder's index.
-    const hidden = ["ts", "tsx", "js", "jsx"].some((extension) => this.files.has(`${folder}.${extension}`));
-    return [...new Set(posix.basename(stem) === "index" && !hidden ? [...spellings, folder] : spellings)];
+    const isShadowed = ["ts", "tsx", "js", "jsx"].some((extension) => this.files.has(`${folder}.${extension}`));
+    return [...new Set(posix.basename(stem) === "index" && !isShadowed ? [...spellings, folder] : spellings)];
   }
 }

@@ -1,9 +1,9 @@
 import { followImports, isOrdinary, type Limits, levelsFrom } from "./capped.js";
 import { type Dependents, dependentsOf } from "./dependents.js";
+import { directDependentsIn, sameNameTestsIn } from "./direct-dependents.js";
 import type { ImportGraph } from "./import-graph.js";
 import type { Layout } from "./layout.js";
 import { type Choice, type Plan, Reasons } from "./plan.js";
-import { namesakesIn, reachIn } from "./reach.js";
 import type { RunnerFiles } from "./runner-files.js";
 
 export interface Selection {
@@ -39,9 +39,9 @@ export function select(change: Change, layout: Layout, limits: Limits): Selectio
   const { selected, deferred, hourly } = plan;
   const eligible = [...tests].filter((test) => layout.isComplete || isOrdinary(test, layout)).sort();
   const docsTests = changed.some(layout.isDocs) ? eligible.filter(layout.isDocsTest) : [];
-  const namesakesOf = namesakesIn(tests, layout);
+  const sameNameTestsOf = sameNameTestsIn(tests, layout);
   const dependents = dependentsOf(changed, graph);
-  const reached = testsAmong(dependents, change, namesakesOf);
+  const reached = testsAmong(dependents, change, sameNameTestsOf);
 
   selected.add(eligible.filter(layout.isAlways), "always");
   selected.add(
@@ -49,8 +49,8 @@ export function select(change: Change, layout: Layout, limits: Limits): Selectio
     "touched",
   );
   if (!layout.isComplete) {
-    const reachOf = reachIn(graph, tests, layout, namesakesOf);
-    const levels = levelsFrom(changed.map(reachOf), reachOf);
+    const directDependentsOf = directDependentsIn(graph, tests, layout, sameNameTestsOf);
+    const levels = levelsFrom(changed.map(directDependentsOf), directDependentsOf);
     followImports(plan, levels, { layout, limits, uncounted: [...selected.keys(), ...docsTests] });
   }
   for (const [file, reason] of reached) (layout.isComplete ? selected : hourly).add([file], reason);
@@ -59,7 +59,7 @@ export function select(change: Change, layout: Layout, limits: Limits): Selectio
   if (runsExitTest) selected.add([layout.exitTest], "exit ids");
 
   const mapped = applyMap(selected, changed, eligible, layout);
-  const isTested = testedAmong(dependents, change, layout, namesakesOf);
+  const isTested = testedAmong(dependents, change, layout, sameNameTestsOf);
   const hasRule = (path: string): boolean =>
     mapped.covered.has(path) ||
     (docsTests.length > 0 && layout.isDocs(path)) ||
@@ -79,17 +79,17 @@ export function select(change: Change, layout: Layout, limits: Limits): Selectio
   };
 }
 
-type Namesakes = (module: string) => string[];
+type SameNameTests = (module: string) => string[];
 
 /** Every test that can reach a changed file, nearest first. */
-function testsAmong(dependents: Dependents, { tests, runnerFiles }: Change, namesakesOf: Namesakes): Reasons {
+function testsAmong(dependents: Dependents, { tests, runnerFiles }: Change, sameNameTestsOf: SameNameTests): Reasons {
   const reached = new Reasons();
   for (const path of dependents.nearestFirst) {
     const [imported] = dependents.importsOf(path);
     if (tests.has(path) && imported) reached.add([path], `imports ${imported}`);
     // A test that also imports the module gets that reason, at most one level later.
     reached.add(
-      namesakesOf(path).filter((test) => !dependents.importsOf(test).includes(path)),
+      sameNameTestsOf(path).filter((test) => !dependents.importsOf(test).includes(path)),
       `matches ${path}`,
     );
   }
@@ -106,15 +106,15 @@ function testedAmong(
   dependents: Dependents,
   { tests, runnerFiles }: Change,
   layout: Layout,
-  namesakesOf: Namesakes,
+  sameNameTestsOf: SameNameTests,
 ): (path: string) => boolean {
   const { nearestFirst, reachedFrom } = dependents;
   const isFollowed = (path: string): boolean => layout.isComplete && runnerFiles.foldersOf(path).length > 0;
   const tested = reachedFrom(
-    nearestFirst.filter((path) => tests.has(path) || namesakesOf(path).length > 0 || isFollowed(path)),
+    nearestFirst.filter((path) => tests.has(path) || sameNameTestsOf(path).length > 0 || isFollowed(path)),
   );
-  const hidden = reachedFrom(nearestFirst.filter((path) => runnerFiles.isLoaded(path) && !isFollowed(path)));
-  return (path) => tests.has(path) || (tested.has(path) && !hidden.has(path) && !runnerFiles.isLoaded(path));
+  const loadedByRunner = reachedFrom(nearestFirst.filter((path) => runnerFiles.isLoaded(path) && !isFollowed(path)));
+  return (path) => tests.has(path) || (tested.has(path) && !loadedByRunner.has(path) && !runnerFiles.isLoaded(path));
 }
 
 function applyMap(

@@ -1,7 +1,7 @@
 import { mkdir, rename, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { hasCode, type Notes } from "./notes.js";
-import { startOf } from "./processes.js";
+import { startTimeOf } from "./processes.js";
 
 export interface Lock {
   /** May be called again. */
@@ -17,7 +17,7 @@ export interface Locks {
 const RECLAIMED = "reclaimed-locks";
 const KEEP_RECLAIMED_MS = 7 * 24 * 3600_000;
 /** How long an owner seen alive is taken to be so. Waiters ask often, and asking starts a process. */
-const TRUST_MS = 1500;
+const ALIVE_CACHE_MS = 1500;
 
 /** A lock is a folder whose `owner` file gives a process id and when that process began. */
 export function locksIn(notes: Notes): Locks {
@@ -26,8 +26,8 @@ export function locksIn(notes: Notes): Locks {
 
   async function isAlive(owner: string | null): Promise<boolean> {
     if (owner === null) return false;
-    if (Date.now() - (seenAlive.get(owner) ?? 0) < TRUST_MS) return true;
-    const start = await startOf(Number(/\d+/.exec(owner)?.[0] ?? 0));
+    if (Date.now() - (seenAlive.get(owner) ?? 0) < ALIVE_CACHE_MS) return true;
+    const start = await startTimeOf(Number(/\d+/.exec(owner)?.[0] ?? 0));
     const recorded = /^started (.+)$/m.exec(owner)?.[1];
     const alive = start !== null && (!start || !recorded || start === recorded);
     if (alive) seenAlive.set(owner, Date.now());
@@ -55,11 +55,11 @@ export function locksIn(notes: Notes): Locks {
 
     async tryLock(name): Promise<Lock | null> {
       const folder = `${name}.lock`;
-      self ??= startOf(process.pid).then((start) => `${process.pid}\nstarted ${start ?? ""}\n`);
+      self ??= startTimeOf(process.pid).then((start) => `${process.pid}\nstarted ${start ?? ""}\n`);
       const owner = await self;
       if (!(await notes.create(folder, { owner }))) {
         if (!(await reclaim(folder)) || !(await notes.create(folder, { owner }))) return null;
-        await forgetOld(notes);
+        await removeOldReclaimed(notes);
       }
       let released: Promise<void> | undefined;
       return { release: () => (released ??= notes.remove(folder)) };
@@ -72,7 +72,7 @@ async function identityOf(path: string): Promise<string | null> {
   return found && `${found.ino}-${found.ctimeNs}`;
 }
 
-async function forgetOld(notes: Notes): Promise<void> {
+async function removeOldReclaimed(notes: Notes): Promise<void> {
   for (const name of await notes.list(RECLAIMED)) {
     const moved = await stat(join(notes.dir, RECLAIMED, name)).catch(() => null);
     if (moved && Date.now() - moved.ctimeMs > KEEP_RECLAIMED_MS) await notes.remove(`${RECLAIMED}/${name}`);

@@ -29,11 +29,11 @@ export async function pathAliases(
   };
 
   type Lookup = (specifier: string) => string[];
-  const lookupIn: (folder: string) => Lookup = remembering((folder): Lookup => {
+  const lookupIn: (folder: string) => Lookup = memoize((folder): Lookup => {
     const above: Lookup = folder === "." ? () => [] : lookupIn(dirname(folder));
     const own = configs.filter((config) => dirname(config) === folder).flatMap(matcherOf);
     if (own.length === 0) return above;
-    return remembering((specifier) => {
+    return memoize((specifier) => {
       const targets = new Set(own.flatMap((matcher) => matcher(specifier)));
       return targets.size > 0 ? [...targets].map((target) => relative(root, target)) : above(specifier);
     });
@@ -41,7 +41,7 @@ export async function pathAliases(
   return { aliases: (file, specifier) => lookupIn(dirname(file))(specifier), unparsed };
 }
 
-function remembering<T>(compute: (key: string) => T): (key: string) => T {
+function memoize<T>(compute: (key: string) => T): (key: string) => T {
   const known = new Map<string, T>();
   return (key) => {
     const value = known.get(key) ?? compute(key);

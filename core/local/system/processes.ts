@@ -9,9 +9,9 @@ import { Failure, messageOf } from "../../base/failure.js";
 const GRACE_MS = 2000;
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** Its input closes when this process dies, even by SIGKILL, which no handler sees. A line sends it home. */
-const LIFELINE = 'read -r _ || kill -s KILL -- "-$1"';
+const WATCHDOG_SCRIPT = 'read -r _ || kill -s KILL -- "-$1"';
 /** Holds the program back until its lifeline exists. A kill between the two would leave it running for good. */
-const GATE = 'read -r _ <&3 && exec "$@" 3<&-';
+const WAIT_THEN_EXEC = 'read -r _ <&3 && exec "$@" 3<&-';
 
 export interface RunOptions {
   cwd: string;
@@ -26,18 +26,18 @@ export interface RunOptions {
   watch?(leader: number, exited: Promise<unknown>): Promise<void>;
 }
 
-export interface Ended {
+export interface ExitStatus {
   /** As a shell gives it: 128 plus the signal's number when one ended the program. */
   code: number;
   signal: NodeJS.Signals | null;
 }
 
 /** Runs a program in a process group of its own. Nothing in that group outlives the call. */
-export async function runInGroup(command: readonly string[], options: RunOptions): Promise<Ended> {
+export async function runInGroup(command: readonly string[], options: RunOptions): Promise<ExitStatus> {
   const { cwd, signal, onOutput } = options;
   if (signal?.aborted) return endedBy("SIGTERM");
   const env = { ...process.env, ...options.env };
-  const child = spawn("/bin/sh", ["-c", GATE, "sh", ...command], {
+  const child = spawn("/bin/sh", ["-c", WAIT_THEN_EXEC, "sh", ...command], {
     cwd,
     env,
     detached: true,
@@ -47,14 +47,14 @@ export async function runInGroup(command: readonly string[], options: RunOptions
   if (pid === undefined) {
     throw new Failure("threw", `${command[0]} could not run: ${messageOf((await once(child, "error"))[0])}`);
   }
-  const lifeline = spawn("/bin/sh", ["-c", LIFELINE, "sh", String(pid)], {
+  const watchdog = spawn("/bin/sh", ["-c", WATCHDOG_SCRIPT, "sh", String(pid)], {
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
   // The program runs as well without it.
-  lifeline.on("error", () => {}).stdin.on("error", () => {});
-  const gate = child.stdio[3];
-  if (gate instanceof Writable) gate.on("error", () => {}).end("\n");
+  watchdog.on("error", () => {}).stdin.on("error", () => {});
+  const startPipe = child.stdio[3];
+  if (startPipe instanceof Writable) startPipe.on("error", () => {}).end("\n");
   for (const stream of ["stdout", "stderr"] as const) {
     child[stream]?.setEncoding("utf8").on("data", (text: string) => onOutput?.(text, stream));
   }
@@ -70,7 +70,7 @@ export async function runInGroup(command: readonly string[], options: RunOptions
   signal?.removeEventListener("abort", stop);
   if (send(-pid, 0)) stop();
   await killing;
-  lifeline.stdin.end("\n");
+  watchdog.stdin.end("\n");
   // A daemon that left the tree may hold the pipes open for ever.
   await Promise.race([closed, sleep(GRACE_MS, null, { ref: false })]);
   for (const stream of child.stdio) stream?.destroy();
@@ -105,20 +105,20 @@ export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>
 }
 
 /** When a live process began, which tells it from a later one with the same id. Null when it is dead. */
-export async function startOf(pid: number): Promise<string | null> {
+export async function startTimeOf(pid: number): Promise<string | null> {
   if (pid <= 0 || !send(pid, 0)) return null;
   const [state = "", ...start] = (await ps(["-o", "stat=", "-o", "lstart=", "-p", String(pid)])).trim().split(/\s+/);
   return state.startsWith("Z") ? null : start.join(" ");
 }
 
-interface Listed {
+interface ProcessInfo {
   pid: number;
   parent: number;
   group: number;
 }
 
 /** Zombies are left out: in a container without an init, nothing ever reaps them. */
-export async function listProcesses(): Promise<Listed[]> {
+export async function listProcesses(): Promise<ProcessInfo[]> {
   const table = await ps(["-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "stat="]);
   return [...table.matchAll(/^\s*(\d+)\s+(\d+)\s+(\d+)\s+[^Z\s]/gm)].map(([, pid, parent, group]) => ({
     pid: Number(pid),
@@ -127,7 +127,7 @@ export async function listProcesses(): Promise<Listed[]> {
   }));
 }
 
-export function treeOf(leader: number, all: readonly Listed[]): Listed[] {
+export function treeOf(leader: number, all: readonly ProcessInfo[]): ProcessInfo[] {
   const tree = new Set(all.filter(({ group }) => group === leader));
   for (const { pid } of tree) for (const other of all) if (other.parent === pid) tree.add(other);
   return [...tree];
@@ -148,6 +148,6 @@ function send(target: number, signal: NodeJS.Signals | 0): boolean {
   }
 }
 
-function endedBy(signal: NodeJS.Signals): Ended {
+function endedBy(signal: NodeJS.Signals): ExitStatus {
   return { code: 128 + constants.signals[signal], signal };
 }

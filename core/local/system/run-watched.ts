@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../../base/failure.js";
 import { clipped } from "../../base/strings.js";
 import { hasProgram } from "./has-program.js";
-import { type Ended, listProcesses, ps, type RunOptions, runInGroup, treeOf } from "./processes.js";
+import { type ExitStatus, listProcesses, ps, type RunOptions, runInGroup, treeOf } from "./processes.js";
 
 const LOOK_EVERY_MS = 500;
 
@@ -17,7 +17,7 @@ export interface Leftover {
 export async function runWatched(
   command: readonly string[],
   options: RunOptions,
-): Promise<Ended & { left: Leftover[] }> {
+): Promise<ExitStatus & { left: Leftover[] }> {
   if (!(await hasProgram(command[0] ?? "")))
     throw new Failure("threw", `${command[0]} could not run: it was not found`);
   let left: Leftover[] = [];

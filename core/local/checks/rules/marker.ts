@@ -4,8 +4,8 @@ import { oneLine } from "./report.js";
 export const SHARED_MARKER = "hourly-suite/RED";
 export const MARKER_FOLDERS = ["hourly-suite", "hub-sweep"] as const;
 
-const STOPS_ALL = "no merges into the integration branch until understood";
-const STOPS_ONE = "no merge of this branch into the integration branch until understood";
+const STOPS_ALL_MERGES = "no merges into the integration branch until understood";
+const STOPS_ONE_BRANCH = "no merge of this branch into the integration branch until understood";
 
 export interface LocalMarker {
   /** Its path in the notes, such as `hub-sweep/RED-feat_x`. */
@@ -19,7 +19,7 @@ export interface LocalMarker {
 
 export function renderMarker({ branch, commit, details }: LocalMarker): string {
   const body = [commit, ...details.map(oneLine)];
-  return `${(branch === null ? [...body, STOPS_ALL] : [`branch ${branch}`, ...body, STOPS_ONE]).join("\n")}\n`;
+  return `${(branch === null ? [...body, STOPS_ALL_MERGES] : [`branch ${branch}`, ...body, STOPS_ONE_BRANCH]).join("\n")}\n`;
 }
 
 /** The file's presence is the marker, so even an empty one is read as one. */
@@ -27,7 +27,7 @@ export function readMarker(name: string, text: string): LocalMarker {
   const lines = text.split("\n").map((line) => line.trim());
   const named = lines.find((line) => /^branch /i.test(line));
   const branch = name === SHARED_MARKER ? null : (named?.slice(7).trim() ?? name.replace(/^.*?\/RED-?/, ""));
-  const rest = lines.filter((line) => line && line !== named && line !== STOPS_ALL && line !== STOPS_ONE);
+  const rest = lines.filter((line) => line && line !== named && line !== STOPS_ALL_MERGES && line !== STOPS_ONE_BRANCH);
   const commit = rest.find((line) => /^[0-9a-f]{40,64}$/i.test(line)) ?? "";
   return { name, branch, commit: commit.toLowerCase(), details: rest.filter((line) => line !== commit) };
 }

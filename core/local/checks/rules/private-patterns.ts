@@ -7,9 +7,9 @@ export interface PrivatePattern extends Pattern {
   number: number;
 }
 
-export interface PlacedText {
+export interface LocatedText {
   /** A file, or `commit:<sha>` for a message. */
-  place: string;
+  location: string;
   line: number;
   text: string;
 }
@@ -29,17 +29,19 @@ export function readPrivatePatterns(path: string, text: string): PrivatePattern[
 }
 
 /** Each as `<place>:<line> pattern <n>`. A file whose own name matches is not named. */
-export function privateHits(texts: readonly PlacedText[], patterns: readonly PrivatePattern[]): string[] {
+export function privateHits(texts: readonly LocatedText[], patterns: readonly PrivatePattern[]): string[] {
   const numberOf = (source: string): number | undefined => patterns.find((known) => known.source === source)?.number;
-  const shown = (place: string): string =>
-    !place.startsWith("commit:") && scan([place], patterns)[0]?.length ? "(a file with a private name)" : place;
+  const shown = (location: string): string =>
+    !location.startsWith("commit:") && scan([location], patterns)[0]?.length
+      ? "(a file with a private name)"
+      : location;
   try {
     const found = scan(
       texts.map(({ text }) => text),
       patterns,
     );
-    return texts.flatMap(({ place, line }, index) =>
-      (found[index] ?? []).map((hit) => `${shown(place)}:${line + hit.line - 1} pattern ${numberOf(hit.pattern)}`),
+    return texts.flatMap(({ location, line }, index) =>
+      (found[index] ?? []).map((hit) => `${shown(location)}:${line + hit.line - 1} pattern ${numberOf(hit.pattern)}`),
     );
   } catch (error) {
     if (!(error instanceof RunawayPattern)) throw error;

@@ -30,7 +30,7 @@ export function renderReport({ title, verdict, facts, run, hubs = [] }: SuiteRep
   return `${parts.join("\n\n")}\n`;
 }
 
-export function spanOf(started: Date, ended: Date): Record<string, string> {
+export function timeFacts(started: Date, ended: Date): Record<string, string> {
   const duration = `${((ended.getTime() - started.getTime()) / 1000).toFixed(1)} s`;
   return { started: started.toISOString(), ended: ended.toISOString(), duration };
 }

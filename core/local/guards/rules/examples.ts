@@ -38,7 +38,7 @@ export function examplesIn(markdown: string): Example[] {
 }
 
 /** Why an example cannot be run, if so. */
-export function obstacleTo({ fixture, lines }: Example): string | null {
+export function whyNotRunnable({ fixture, lines }: Example): string | null {
   if (!lines[0]?.startsWith("$ ")) return 'the example does not start with a "$ " command';
   if (fixture === null) return "the example declares no fixture: write fixture=<name>, or fixture=none, after console";
   return fixture.split(/[/\\]/).includes("..") ? "the fixture must be inside the fixtures folder" : null;

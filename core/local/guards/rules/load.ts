@@ -7,8 +7,8 @@ export interface Load {
 }
 
 /** Each limit that the machine is past, in words. */
-export function strainsOf(now: Load, limits: Load): string[] {
-  const strains: [boolean, string][] = [
+export function exceededLimits(now: Load, limits: Load): string[] {
+  const exceeded: [boolean, string][] = [
     [now.perCore > limits.perCore, `load is ${now.perCore.toFixed(2)} a core, over ${limits.perCore}`],
     [
       now.freeMemoryPercent < limits.freeMemoryPercent,
@@ -19,7 +19,7 @@ export function strainsOf(now: Load, limits: Load): string[] {
       `swap in use is ${now.swapPercent.toFixed(1)}%, over ${limits.swapPercent}%`,
     ],
   ];
-  return strains.flatMap(([past, words]) => (past ? [words] : []));
+  return exceeded.flatMap(([past, words]) => (past ? [words] : []));
 }
 
 const CI_VARIABLES = ["CI", "GITHUB_ACTIONS", "JENKINS_URL", "TEAMCITY_VERSION", "TF_BUILD"];

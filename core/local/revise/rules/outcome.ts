@@ -12,7 +12,7 @@ export interface HandBack {
 }
 
 /** What an agent's run changed. Null stands for what could not be read afterwards. */
-export interface Aftermath {
+export interface AgentRun {
   exitCode: number;
   /** Whether it pushed, or reviewed, as expected. */
   delivered: boolean | null;
@@ -21,7 +21,7 @@ export interface Aftermath {
 }
 
 /** A stall is claimed only when everything could be read and nothing happened. */
-export function reviseOutcome(expected: Expectation, run: Aftermath): ReviseOutcome {
+export function reviseOutcome(expected: Expectation, run: AgentRun): ReviseOutcome {
   if (run.delivered) return expected === "push" ? "revised" : "reviewed";
   if (run.delivered === null) return "unknown";
   if (run.handBacks?.length) return "handed-back";

@@ -31,12 +31,12 @@ export class Clone {
   ) {}
 
   subjectOf(commit: string): Promise<string> {
-    return this.shared("log", "-1", "--format=%s", ...AS_STORED, commit, "--");
+    return this.gitInCommonDir("log", "-1", "--format=%s", ...AS_STORED, commit, "--");
   }
 
   /** Each commit of `tip` that none of `known` has, oldest first. */
   async *textsOf(known: readonly string[], tip: string): AsyncIterable<CommitText> {
-    const commits = (await this.stored("rev-list", "--reverse", tip, "--not", ...known, "--"))
+    const commits = (await this.gitWithoutReplacements("rev-list", "--reverse", tip, "--not", ...known, "--"))
       .split("\n")
       .filter(Boolean);
     // No line of a patch can start with a NUL, and no message can hold one.
@@ -50,7 +50,7 @@ export class Clone {
       ...PLAIN_PATCH,
     ];
     for (let at = 0; at < commits.length; at += COMMITS_PER_CALL) {
-      const log = await this.stored("log", ...form, ...commits.slice(at, at + COMMITS_PER_CALL), "--");
+      const log = await this.gitWithoutReplacements("log", ...form, ...commits.slice(at, at + COMMITS_PER_CALL), "--");
       for (const entry of log.split(/\n\0(?=[0-9a-f]{40,}\n)/).slice(1)) {
         const [hashEnd, messageEnd] = [entry.indexOf("\n"), entry.indexOf("\0")];
         const patch = entry.slice(messageEnd + 1);
@@ -67,7 +67,7 @@ export class Clone {
     // Not among the notes: test runners skip every path with `.git` in it.
     const path = await realpath(await mkdtemp(join(tmpdir(), "teamgate-")));
     await this.notes.write(`worktrees/${name}`, `${path}\n`);
-    await this.shared("worktree", "add", "--quiet", "--detach", path, commit);
+    await this.gitInCommonDir("worktree", "add", "--quiet", "--detach", path, commit);
     const modules = [this.checkout.root, this.checkout.mainRoot]
       .map((top) => join(top, "node_modules"))
       .find((folder) => existsSync(folder));
@@ -80,7 +80,9 @@ export class Clone {
     const path = (await this.notes.read(`worktrees/${name}`))?.trimEnd();
     if (!path) return;
     // Git removes only a worktree of its own; the folder is empty if it never became one.
-    await this.shared("worktree", "remove", "--force", "--force", path).catch(() => rmdir(path).catch(() => {}));
+    await this.gitInCommonDir("worktree", "remove", "--force", "--force", path).catch(() =>
+      rmdir(path).catch(() => {}),
+    );
     await this.notes.remove(`worktrees/${name}`);
   }
 
@@ -107,12 +109,12 @@ export class Clone {
     await git(this.checkout.root, ["config", `branch.${branch}.merge`, ref]);
   }
 
-  private shared(...args: string[]): Promise<string> {
+  private gitInCommonDir(...args: string[]): Promise<string> {
     return git(this.checkout.commonDir, args);
   }
 
   // A push sends commits as they are stored, whatever replaces them here.
-  private stored(...args: string[]): Promise<string> {
-    return this.shared("--no-replace-objects", ...args);
+  private gitWithoutReplacements(...args: string[]): Promise<string> {
+    return this.gitInCommonDir("--no-replace-objects", ...args);
   }
 }

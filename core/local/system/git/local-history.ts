@@ -22,7 +22,7 @@ export class LocalHistory {
   /** The full hash of the commit that a name stands for, or null. */
   async resolve(name: string): Promise<string | null> {
     const verify = (what: string): Promise<string> =>
-      this.ask("rev-parse", "--verify", "--quiet", what).catch(() => "");
+      this.gitText("rev-parse", "--verify", "--quiet", what).catch(() => "");
     if (name.startsWith("-")) return null;
     // A search such as ":/fix" would take the suffix for part of its text.
     const hash = await verify(`${name.startsWith(":/") ? await verify(name) : name}^{commit}`);
@@ -35,7 +35,7 @@ export class LocalHistory {
   }
 
   async count(revisions: Revisions): Promise<number> {
-    return Number(await this.ask("rev-list", "--count", ...revisions, "--"));
+    return Number(await this.gitText("rev-list", "--count", ...revisions, "--"));
   }
 
   /** Newest first, in batches that `checkCommits` can take. Fails when a shallow clone hides some. */
@@ -46,7 +46,7 @@ export class LocalHistory {
     }
   }
 
-  private async ask(...args: string[]): Promise<string> {
+  private async gitText(...args: string[]): Promise<string> {
     let answer = "";
     for await (const chunk of output(this.cwd, args)) answer += chunk;
     return answer.trim();
@@ -54,7 +54,7 @@ export class LocalHistory {
 
   /** A shallow clone shows its oldest commits without parents, which hides merges and whatever lies below. */
   private async restoreParents(commit: Commit, revisions: Revisions): Promise<void> {
-    const [header = ""] = (await this.ask("cat-file", "commit", commit.hash)).split("\n\n", 1);
+    const [header = ""] = (await this.gitText("cat-file", "commit", commit.hash)).split("\n\n", 1);
     const parents = header.match(/(?<=^parent )\w+$/gm) ?? [];
     commit.parentCount = parents.length;
     if (parents.length === 0 || revisions.includes(`${commit.hash}^!`)) return;
@@ -105,13 +105,13 @@ function commitOf(record: string): Commit {
 async function* output(cwd: string, args: readonly string[]): AsyncGenerator<Buffer> {
   const env = { ...process.env, ...ENVIRONMENT };
   const child = spawn("git", [...AS_STORED, ...args], { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
-  let complaint = "";
+  let stderr = "";
   child.stderr.on("data", (text: Buffer) => {
-    complaint += text;
+    stderr += text;
   });
   const fault = new Promise<string | null>((resolve) => {
     child.on("error", (error) => resolve(error.message));
-    child.on("close", (status, signal) => resolve(status === 0 ? null : complaint.trim() || `${signal ?? status}`));
+    child.on("close", (status, signal) => resolve(status === 0 ? null : stderr.trim() || `${signal ?? status}`));
   });
   yield* child.stdout;
   if (await fault) throw new Failure("threw", `git ${args[0]} failed: ${await fault}`);

@@ -54,9 +54,9 @@ export class Worktree {
 
   async list(base: string): Promise<Listing> {
     const [tracked, fresh, statuses] = await Promise.all([
-      this.paths("ls-files"),
+      this.gitPaths("ls-files"),
       this.untracked(),
-      this.paths("diff", "--name-status", "--no-renames", "--no-relative", base, "--"),
+      this.gitPaths("diff", "--name-status", "--no-renames", "--no-relative", base, "--"),
     ]);
     const files = new Set(tracked);
     const changed = statuses.filter((_, index) => index % 2 === 1);
@@ -73,7 +73,7 @@ export class Worktree {
   }
 
   readAt(commit: string, path: string): Promise<string | null> {
-    return this.answer("cat-file", "blob", `${commit}:${path}`);
+    return this.gitOutput("cat-file", "blob", `${commit}:${path}`);
   }
 
   /** `unparsed` grows as configurations are first needed. */
@@ -81,21 +81,21 @@ export class Worktree {
     return pathAliases(this.root, files);
   }
 
-  private async answer(...args: string[]): Promise<string | null> {
+  private async gitOutput(...args: string[]): Promise<string | null> {
     const { status, stdout } = await tryGit(this.root, args);
     return status === 0 ? stdout : null;
   }
 
   private async line(...args: string[]): Promise<string | null> {
-    return (await this.answer(...args))?.trim() || null;
+    return (await this.gitOutput(...args))?.trim() || null;
   }
 
-  private async paths(command: string, ...args: string[]): Promise<string[]> {
+  private async gitPaths(command: string, ...args: string[]): Promise<string[]> {
     return (await git(this.root, [command, "-z", ...args])).split("\0").filter(Boolean);
   }
 
   private async untracked(): Promise<string[]> {
-    return (await this.paths("ls-files", "--others", "--exclude-standard")).filter(
+    return (await this.gitPaths("ls-files", "--others", "--exclude-standard")).filter(
       (path) => path !== this.output && !/(^|\/)node_modules(\/|$)/.test(path),
     );
   }

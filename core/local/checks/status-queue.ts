@@ -3,7 +3,7 @@ import { messageOf } from "../../base/failure.js";
 import { counted } from "../../base/strings.js";
 import { SUITE_STATUS } from "../../context/rules/check-reports.js";
 import type { LocalContext } from "./local-context.js";
-import { holding, takeOne } from "./slots.js";
+import { acquireAny, releaseAfter } from "./slots.js";
 
 const STATES = ["success", "failure", "error"] as const;
 /** A commit that has not reached GitHub by then has most likely been rebased away. */
@@ -33,27 +33,27 @@ export async function withdrawFailures({ notes }: LocalContext, commit: string):
 export async function postStatuses(local: LocalContext): Promise<void> {
   const { notes, locks, machine, say } = local;
   if (!local.github || local.signal.aborted || (await notes.list("outbox")).length === 0) return;
-  const lock = await takeOne({ locks, machine }, ["outbox"], WAIT_MS);
-  if (lock) await holding(lock, () => drain(local)).catch((error) => say(`warning: ${messageOf(error)}`));
+  const lock = await acquireAny({ locks, machine }, ["outbox"], WAIT_MS);
+  if (lock) await releaseAfter(lock, () => postQueued(local)).catch((error) => say(`warning: ${messageOf(error)}`));
   const left = (await notes.list("outbox")).length;
   if (left > 0) say(`${counted(left, "result")} will be posted to GitHub later`);
 }
 
-async function drain({ notes, machine, github }: LocalContext): Promise<void> {
+async function postQueued({ notes, machine, github }: LocalContext): Promise<void> {
   const results = await github?.();
-  const unknown = new Set<string>();
+  const notOnGitHub = new Set<string>();
   for (const name of await notes.list("outbox")) {
     const [time, commit = "", word] = name.split("-");
     const state = STATES.find((known) => known === word);
     const description = await notes.read(`outbox/${name}`);
-    if (!state || description === null || unknown.has(commit)) continue;
+    if (!state || description === null || notOnGitHub.has(commit)) continue;
     try {
       await results?.postStatus(commit, { name: SUITE_STATUS, state, description, url: null });
     } catch (error) {
       // GitHub answers 422 for a commit that it does not have yet.
       if (dig(error, "status") !== 422) throw error;
-      if (machine.now().getTime() - Number(time) < KEEP_MS) unknown.add(commit);
+      if (machine.now().getTime() - Number(time) < KEEP_MS) notOnGitHub.add(commit);
     }
-    if (!unknown.has(commit)) await notes.remove(`outbox/${name}`);
+    if (!notOnGitHub.has(commit)) await notes.remove(`outbox/${name}`);
   }
 }

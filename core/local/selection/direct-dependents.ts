@@ -3,18 +3,18 @@ import type { ImportGraph } from "./import-graph.js";
 import type { Layout } from "./layout.js";
 
 /** What lies one hop from a module. */
-export interface Reach {
+export interface DirectDependents {
   module: string;
   /** Source modules that import it. */
   sources: string[];
   /** Tests that import it, themselves or through helpers. */
   importers: string[];
   /** Tests named after it. */
-  namesakes: string[];
+  sameNameTests: string[];
 }
 
 /** Gives the tests that are named after a module. */
-export function namesakesIn(tests: ReadonlySet<string>, layout: Layout): (module: string) => string[] {
+export function sameNameTestsIn(tests: ReadonlySet<string>, layout: Layout): (module: string) => string[] {
   const byStem = new Map<string, string[]>();
   for (const test of tests) {
     const stem = test.replace(/(?:[._](?:test|spec))?\.\w+$/, "");
@@ -24,12 +24,12 @@ export function namesakesIn(tests: ReadonlySet<string>, layout: Layout): (module
     layout.isSource(module) && !tests.has(module) ? testStemsOf(module).flatMap((stem) => byStem.get(stem) ?? []) : [];
 }
 
-export function reachIn(
+export function directDependentsIn(
   graph: ImportGraph,
   tests: ReadonlySet<string>,
   layout: Layout,
-  namesakesOf: (module: string) => string[],
-): (module: string) => Reach {
+  sameNameTestsOf: (module: string) => string[],
+): (module: string) => DirectDependents {
   return (module) => {
     const sources = new Set<string>();
     // Only a source module ends a hop: a helper's imports are those of the tests that use it.
@@ -42,7 +42,7 @@ export function reachIn(
       module,
       sources: [...sources].sort(),
       importers: [...through].filter((path) => tests.has(path)).sort(),
-      namesakes: namesakesOf(module),
+      sameNameTests: sameNameTestsOf(module),
     };
   };
 }
