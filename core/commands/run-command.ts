@@ -1,13 +1,111 @@
+import { attempt, isRetryable } from "../base/attempt.js";
 import { Failure, Refusal } from "../base/failure.js";
 import { clipped } from "../base/strings.js";
 import type { Job } from "../context/job.js";
+import { isOpenerShared } from "../context/rules/authors.js";
+import { type EventHeader, FORMAT } from "../ledger/events.js";
+import type { Ledger } from "../ledger/ledger.js";
 import { threadPath } from "../ledger/paths.js";
+import type { ThreadRecord } from "../ledger/thread-record.js";
+import { type Commenter, commenterOf, type Role } from "../policy/commenter.js";
 import { WITHHELD } from "../policy/redact.js";
-import type { CommandContext } from "./command-context.js";
-import { runMarkerCommand } from "./marker-commands.js";
-import { reviewCommandEvents, waiverEvent } from "./pull-commands.js";
-import { signingEvent } from "./sign-command.js";
+import type { Comment } from "../ports/threads.js";
+import { signingEvent, waiverEvent } from "./admin.js";
+import type { CommandContext, Conversation } from "./definition.js";
+import { runMarkerCommand } from "./markers.js";
+import type { TypedCommand } from "./read-comment.js";
+import type { Answer } from "./replies.js";
+import { reviewCommandEvents } from "./review.js";
 import type { Command } from "./table.js";
+
+export interface GivenCommand extends TypedCommand {
+  comment: Comment;
+  /** Names it in the ledger, so that it runs once. */
+  source: string;
+  /**
+   * Null for an account without access. It costs a call, so it is asked only for a command not yet run.
+   * `record` is left out where the ledger cannot be read.
+   */
+  commenter(record?: ThreadRecord): Promise<Commenter | null>;
+}
+
+/** What the source of each command in a comment starts with. */
+export function sourcesOf({ id }: Comment): string {
+  return `comment:${id}:`;
+}
+
+export function headerOf({ pr }: Conversation, { comment, source }: GivenCommand, { actor }: Commenter): EventHeader {
+  return { v: FORMAT, at: comment.createdAt, actor, commit: pr?.pull.head.sha ?? null, source };
+}
+
+export interface Taken {
+  /** Null for silence. */
+  answer: Answer | null;
+  /** What should follow. Null unless the command ran just now. */
+  jobs: Job[] | null;
+}
+
+const IGNORED: Taken = { answer: null, jobs: null };
+
+/** Runs a command, unless it ran before or may not. Throws a `Failure` for one that has to wait. */
+export function takeCommand(given: GivenCommand, conversation: Conversation, ledger: Ledger): Promise<Taken> {
+  const { command } = given;
+  return command.name === "recheck" || command.name === "help"
+    ? takeQuery(given, conversation)
+    : takeRecorded(command, given, conversation, ledger);
+}
+
+/** These two leave no record. The reaction, or the reply, is what says that they ran. */
+async function takeQuery({ command, comment, commenter }: GivenCommand, { pr }: Conversation): Promise<Taken> {
+  if (comment.edited || (command.name === "recheck" && comment.acknowledged)) return IGNORED;
+  if (comment.account.login !== pr?.pull.opener.login && !(await commenter())) return IGNORED;
+  if (command.name === "help") return { answer: { kind: "help" }, jobs: null };
+  // The job that reads a pull request's commands judges it afresh anyway.
+  return { answer: { kind: "done" }, jobs: pr ? [] : [{ kind: "resync" }] };
+}
+
+async function takeRecorded(
+  command: Recorded,
+  given: GivenCommand,
+  conversation: Conversation,
+  ledger: Ledger,
+): Promise<Taken> {
+  const { context, thread } = conversation;
+  const { comment, line, source } = given;
+  const answerOf = (why: string | null): Answer => (why === null ? { kind: "done" } : { kind: "refused", line, why });
+  const record = await attempt(() => ledger.thread(thread));
+  if (record instanceof Failure) {
+    if (comment.acknowledged || comment.edited || !(await given.commenter())) return IGNORED;
+    throw record;
+  }
+  const earlier = record.outcomes.get(source);
+  if (earlier !== undefined) return { answer: answerOf(earlier), jobs: null };
+
+  // An edit can move a command that has run to another line.
+  if (comment.edited && [...record.outcomes.keys()].some((ran) => ran.startsWith(sourcesOf(comment)))) return IGNORED;
+  const commenter = await given.commenter(record);
+  if (!commenter) return IGNORED;
+  if (comment.edited) return { answer: answerOf("the comment was edited, so it holds no command"), jobs: null };
+  if (context.policyError && !isWayOut(given)) throw context.policyError;
+
+  const commandContext = {
+    ...conversation,
+    ledger,
+    header: headerOf(conversation, given, commenter),
+    whyUnidentified: commenter.whyUnidentified,
+  };
+  const { refusal, jobs } = await runCommand(command, commandContext, comment.body);
+  return { answer: answerOf(refusal), jobs };
+}
+
+/** These work while nothing else does. */
+export function isWayOut(given: GivenCommand): boolean {
+  return ["waive", "repair", "recheck", "help"].includes(meantBy(given));
+}
+
+export function meantBy({ command }: GivenCommand): string {
+  return command.name === "invalid" ? command.meant : command.name;
+}
 
 /** A parser's message can quote the whole comment. */
 const LONGEST_REFUSAL = 4000;
@@ -73,4 +171,21 @@ async function perform(command: Recorded, commandContext: CommandContext): Promi
       return events.length > 0 ? [] : accepted([]);
     }
   }
+}
+
+export async function commenterIn(
+  { context, pr }: Conversation,
+  { account, body }: Comment,
+  role: Role,
+  record: ThreadRecord,
+): Promise<Commenter> {
+  const commenter = (openedByAgent: boolean): Commenter =>
+    commenterOf({ account, role, text: body, openedByAgent }, context.policy);
+  if (pr?.pull.opener.login !== account.login) return commenter(false);
+  const authors = await attempt(() => pr.authors(record));
+  if (!(authors instanceof Failure)) return commenter(isOpenerShared(authors));
+  // Where the commits cannot be listed, a seat may have signed them. A refusal is final, so it waits if that could pass.
+  const cautious = commenter(true);
+  if (cautious.whyUnidentified && isRetryable(authors)) throw authors;
+  return cautious;
 }

@@ -1,4 +1,4 @@
-import { runIssueCommands } from "../commands/run-commands.js";
+import { runIssueCommands } from "../commands/apply-commands.js";
 import type { Host, Judgement } from "../context/host.js";
 import type { Job } from "../context/job.js";
 import { openRepoContext, type RepoContext } from "../context/repo-context.js";

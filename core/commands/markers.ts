@@ -7,7 +7,7 @@ import { raisingEvent } from "../gates/red-marker/rules/raise-marker.js";
 import type { Marker } from "../ledger/events.js";
 import { isLead, isSameActor, nameOf } from "../policy/actor.js";
 import type { PullSummary } from "../ports/pulls.js";
-import type { CommandContext } from "./command-context.js";
+import type { CommandContext } from "./definition.js";
 import type { MarkerCommand } from "./table.js";
 
 /** How far Teamgate's idea of GitHub's clock may be off. */

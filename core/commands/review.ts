@@ -1,37 +1,11 @@
-import { attempt } from "../base/attempt.js";
-import { Failure, Refusal } from "../base/failure.js";
+import { Refusal } from "../base/failure.js";
 import type { PullContext } from "../context/pull-context.js";
-import { markerGate } from "../gates/red-marker/gate.js";
 import { type ReviewCommand, reviewEvents } from "../gates/review/rules/command-events.js";
 import { redactedInput } from "../gates/review/rules/finding-input.js";
-import { textsToCover } from "../gates/signatures/gate.js";
 import type { Change, LedgerEvent } from "../ledger/events.js";
 import type { Redact } from "../policy/redact.js";
 import { isGateName } from "../verdict/verdict.js";
-import type { CommandContext } from "./command-context.js";
-import type { Waive } from "./table.js";
-
-/** Throws `Refusal`. */
-export async function waiverEvent({ gate, sha, reason }: Waive, commandContext: CommandContext): Promise<LedgerEvent> {
-  const { context, ledger, header } = commandContext;
-  const pr = pullOf(commandContext);
-  if (!header.actor.owner) throw new Refusal(commandContext.whyUnidentified ?? "only an owner can waive a gate");
-  const change = sha === pr.pull.head.sha ? await pr.change() : await namedChange(pr, sha);
-  if (!(await pr.changeMatcher([change]))(change, "whole")) {
-    throw new Refusal(`that commit is not the current change; the head is ${pr.pull.head.sha}`);
-  }
-  if (
-    gate === "red-marker" &&
-    !context.policyError &&
-    !((await attempt(() => markerGate(pr, ledger))) instanceof Failure)
-  ) {
-    throw new Refusal("red-marker can be waived only while it is undecided; admit a fix, or clear the marker");
-  }
-  // The texts are today's, so an earlier head's waiver would cover messages that its owner never saw.
-  if (gate === "signatures" && sha !== pr.pull.head.sha) throw new Refusal(`the head has moved to ${pr.pull.head.sha}`);
-  const covers = gate === "signatures" ? await textsToCover(pr) : [];
-  return { ...header, type: "waiver.granted", gate, reason: context.redact(reason), change, covers };
-}
+import type { CommandContext } from "./definition.js";
 
 /** Throws `Refusal`. */
 export async function reviewCommandEvents(
@@ -56,7 +30,7 @@ export function pullOf({ pr }: CommandContext): PullContext {
   return pr;
 }
 
-async function namedChange(pr: PullContext, sha: string): Promise<Change> {
+export async function namedChange(pr: PullContext, sha: string): Promise<Change> {
   const change = await pr.changeIfAny(sha);
   if (!change) throw new Refusal(`there is no commit ${sha} to compare with the base; the head is ${pr.pull.head.sha}`);
   return change;
