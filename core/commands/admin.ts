@@ -6,13 +6,77 @@ import { exemptionOf } from "../gates/signatures/rules/check.js";
 import { needsOnlySigning } from "../gates/signatures/rules/fixed-by-signing.js";
 import { signatureViolations } from "../gates/signatures/rules/signature-violations.js";
 import { isFromUnsignedAccount } from "../gates/signatures/rules/unsigned-accounts.js";
-import type { LedgerEvent } from "../ledger/events.js";
-import type { CommandContext } from "./definition.js";
+import { GATES, type Gate } from "../verdict/verdict.js";
+import {
+  ANYONE,
+  type CommandContext,
+  type CommandDefinition,
+  defineCommand,
+  defineReadOnlyCommand,
+  type Effects,
+} from "./definition.js";
+import type { Words } from "./parsing/words.js";
 import { namedChange, pullOf, requireSeenHead } from "./review.js";
-import type { Sign, Waive } from "./table.js";
 
-/** Records that the speaker takes authorship of what is unsigned, up to one commit. Throws `Refusal`. */
-export async function signingEvent({ sha }: Sign, commandContext: CommandContext): Promise<LedgerEvent> {
+export const ADMIN_COMMANDS: readonly CommandDefinition[] = [
+  defineReadOnlyCommand({
+    name: "recheck",
+    usage: "recheck",
+    does: "Judges the pull request again.",
+    who: `${ANYONE}, and the opener`,
+    mayBlock: false,
+    worksWhenBroken: true,
+    // On a pull request, the job that reads this command goes on to run the gates anyway.
+    respond: ({ pr }) => ({ answer: { kind: "done" }, jobs: pr ? [] : [{ kind: "resync" }] }),
+  }),
+  defineReadOnlyCommand({
+    name: "help",
+    usage: "help",
+    does: "Lists the commands.",
+    who: `${ANYONE}, and the opener`,
+    mayBlock: false,
+    worksWhenBroken: true,
+    respond: () => ({ answer: { kind: "help" }, jobs: null }),
+  }),
+  defineCommand({
+    name: "sign",
+    usage: "sign [<sha>]",
+    does: "Takes authorship of the body, if it is unsigned, and of the unsigned commits up to this one.",
+    who: "a seat or a person",
+    mayBlock: false,
+    worksWhenBroken: false,
+    // Only a hash can follow, so a mistyped one is refused and never taken to mean the head.
+    parse: (words) => (words.isEmpty() ? null : words.sha()),
+    run: sign,
+  }),
+  defineCommand({
+    name: "waive",
+    usage: "waive <gate> <sha> <reason>",
+    does: "Lets this change pass one gate; the red-marker gate only while it is undecided.",
+    who: "an owner",
+    mayBlock: false,
+    worksWhenBroken: true,
+    parse: (words) => ({ gate: readGate(words), sha: words.sha(), reason: words.reason() }),
+    run: waive,
+  }),
+];
+
+/** The repair itself is done earlier, by `repairIfAsked`, because a damaged ledger can record nothing. */
+export const REPAIR_COMMAND: CommandDefinition = defineCommand({
+  name: "repair",
+  usage: "repair",
+  does: "Quarantines damaged ledger lines, or restores the deleted ledger branch.",
+  who: "an owner",
+  mayBlock: false,
+  worksWhenBroken: true,
+  parse: () => null,
+  run: async (_, { header, whyUnidentified }) => {
+    if (!header.actor.owner) throw new Refusal(whyUnidentified ?? "only an owner can repair the ledger");
+    return { jobs: [{ kind: "resync" }] };
+  },
+});
+
+async function sign(sha: string | null, commandContext: CommandContext): Promise<Effects> {
   const { context, header, whyUnidentified } = commandContext;
   const { policy } = context;
   const pr = pullOf(commandContext);
@@ -36,11 +100,13 @@ export async function signingEvent({ sha }: Sign, commandContext: CommandContext
       "nothing here is unsigned; signing does not cover forbidden text, or a signature that names no seat",
     );
   }
-  return { ...header, commit, type: "pull.signed", commits, body: isBodyUnsigned };
+  return { events: [{ ...header, commit, type: "pull.signed", commits, body: isBodyUnsigned }] };
 }
 
-/** Throws `Refusal`. */
-export async function waiverEvent({ gate, sha, reason }: Waive, commandContext: CommandContext): Promise<LedgerEvent> {
+async function waive(
+  { gate, sha, reason }: { gate: Gate; sha: string; reason: string },
+  commandContext: CommandContext,
+): Promise<Effects> {
   const { context, ledger, header } = commandContext;
   const pr = pullOf(commandContext);
   if (!header.actor.owner) throw new Refusal(commandContext.whyUnidentified ?? "only an owner can waive a gate");
@@ -58,5 +124,15 @@ export async function waiverEvent({ gate, sha, reason }: Waive, commandContext: 
   // The texts are today's, so an earlier head's waiver would cover messages that its owner never saw.
   if (gate === "signatures" && sha !== pr.pull.head.sha) throw new Refusal(`the head has moved to ${pr.pull.head.sha}`);
   const covers = gate === "signatures" ? await textsToCover(pr) : [];
-  return { ...header, type: "waiver.granted", gate, reason: context.redact(reason), change, covers };
+  return { events: [{ ...header, type: "waiver.granted", gate, reason: context.redact(reason), change, covers }] };
+}
+
+function readGate(words: Words): Gate {
+  const typed = words
+    .maybe(/./)
+    ?.toLowerCase()
+    .replace(/^teamgate\//, "");
+  const gate = GATES.find((known) => known === typed);
+  if (!gate) throw new Refusal(`expected a gate: ${GATES.join(", ")}`);
+  return gate;
 }

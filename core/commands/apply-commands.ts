@@ -17,7 +17,7 @@ import { deliver } from "./answers.js";
 import type { Conversation } from "./definition.js";
 import { mentionsTeamgate, readComment } from "./read-comment.js";
 import type { Answer } from "./replies.js";
-import { commenterIn, type GivenCommand, headerOf, isWayOut, meantBy, sourcesOf, takeCommand } from "./run-command.js";
+import { commenterIn, type GivenCommand, headerOf, sourcesOf, takeCommand } from "./run-command.js";
 
 /** Brings the ledger up to date with the pull request: what it inherits, then the commands not yet run. */
 export function applyCommands(pr: PullContext, forReview: boolean = true): Promise<AppliedCommands> {
@@ -40,10 +40,8 @@ interface Pass {
 
 const newPass = (): Pass => ({ answers: new Map(), failure: null, blockAt: { ran: null, waiting: null } });
 
-const MAY_BLOCK = ["review", "finding", "reopen"];
-
 /** Runs the commands not yet run, in one write. `prepare` may add to that write first. */
-export async function runCommands(
+async function runCommands(
   conversation: Conversation,
   prepare?: (ledger: Ledger) => Promise<void>,
 ): Promise<AppliedCommands> {
@@ -95,9 +93,9 @@ async function takeAll(
   const unfinished = new Set<Comment>();
   for (const one of given) {
     // A command may rest on the one before it, and its refusal would be final. So it waits for the retry too.
-    const waits = pass.failure && isRetryable(pass.failure) && !isWayOut(one) ? pass.failure : null;
+    const waits = pass.failure && isRetryable(pass.failure) && !one.command.worksWhenBroken ? pass.failure : null;
     const taken = waits ?? (await attempt(() => takeCommand(one, conversation, ledger)));
-    const mayBlock = MAY_BLOCK.includes(meantBy(one));
+    const { mayBlock } = one.command;
     if (mayBlock && (taken instanceof Failure || taken.jobs))
       pass.blockAt[taken instanceof Failure ? "waiting" : "ran"] = one.comment.createdAt;
     if (!(taken instanceof Failure)) {
@@ -134,7 +132,7 @@ async function repairIfAsked(given: readonly GivenCommand[], conversation: Conve
 const LONG_COMMENT = 8192;
 
 /** Every command in a conversation, oldest first. They are read from it, so a lost webhook loses none. */
-export async function givenCommands(conversation: Conversation): Promise<GivenCommand[]> {
+async function givenCommands(conversation: Conversation): Promise<GivenCommand[]> {
   const { context } = conversation;
   // Who may do what is not known while GitHub withholds the policy.
   if (context.policyError && isRetryable(context.policyError)) return [];

@@ -1,8 +1,12 @@
+import type { Job } from "../context/job.js";
 import type { PullContext } from "../context/pull-context.js";
 import type { RepoContext } from "../context/repo-context.js";
-import type { EventHeader } from "../ledger/events.js";
+import type { EventHeader, LedgerEvent } from "../ledger/events.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { Comment } from "../ports/threads.js";
+import type { CommandLine } from "./parsing/command-lines.js";
+import type { Source } from "./parsing/findings.js";
+import type { Words } from "./parsing/words.js";
 
 /** The conversation of a pull request or an issue. */
 export interface Conversation {
@@ -19,4 +23,67 @@ export interface CommandContext extends Conversation {
   header: EventHeader;
   /** Why the account speaks neither as a seat nor as a person. */
   whyUnidentified: string | null;
+}
+
+export const ANYONE = "anyone with write access";
+
+/** What a command did. */
+export interface Effects {
+  /** Events for the thread's ledger file. With none, `command.accepted` is recorded, so that it runs only once. */
+  events?: LedgerEvent[];
+  /** Jobs to enqueue after the ledger write. */
+  jobs?: Job[];
+}
+
+interface Traits {
+  name: string;
+  /** Whether it can add or reopen a finding. If so, the review gate cannot pass until the command is recorded. */
+  mayBlock: boolean;
+  /** Whether it still runs when the policy is invalid, or an earlier command is waiting for a retry. */
+  worksWhenBroken: boolean;
+}
+
+/** `usage`, `does` and `who` are shown by `/teamgate help` and in the manual. `run` enforces `who`. */
+interface Description extends Traits {
+  usage: string;
+  does: string;
+  who: string;
+}
+
+/** A command that changes nothing. It has no arguments and is not recorded: the reaction or reply shows that it ran. */
+export interface ReadOnlyCommand extends Description {
+  respond(conversation: Conversation): { answer: { kind: "done" | "help" }; jobs: Job[] | null };
+}
+
+/** A parsed command whose result, or refusal, is recorded in the ledger. */
+export interface RecordedCommand extends Traits {
+  args: unknown;
+  run(commandContext: CommandContext): Promise<Effects>;
+}
+
+export type Command = ReadOnlyCommand | RecordedCommand;
+
+export interface CommandDefinition extends Description {
+  read(words: Words, line: CommandLine, comment: Source): Command;
+}
+
+/** Both `parse` and `run` throw `Refusal` to reject the command with a reply. */
+export function defineCommand<Args>(
+  definition: Description & {
+    parse(words: Words, line: CommandLine, comment: Source): Args;
+    run(args: Args, commandContext: CommandContext): Promise<Effects>;
+  },
+): CommandDefinition {
+  const { parse, run, ...description } = definition;
+  return {
+    ...description,
+    read: (words, line, comment) => {
+      const args = parse(words, line, comment);
+      return { ...description, args, run: (commandContext) => run(args, commandContext) };
+    },
+  };
+}
+
+export function defineReadOnlyCommand(command: ReadOnlyCommand): CommandDefinition {
+  return { ...command, read: () => command };
 }

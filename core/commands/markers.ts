@@ -1,75 +1,85 @@
 import { Refusal } from "../base/failure.js";
 import { clipped } from "../base/strings.js";
-import type { Job } from "../context/job.js";
 import { PullDiff } from "../context/pull-diff.js";
 import { isStoppedBy } from "../gates/red-marker/rules/blocking.js";
 import { raisingEvent } from "../gates/red-marker/rules/raise-marker.js";
 import type { Marker } from "../ledger/events.js";
 import { isLead, isSameActor, nameOf } from "../policy/actor.js";
 import type { PullSummary } from "../ports/pulls.js";
-import type { CommandContext } from "./definition.js";
-import type { MarkerCommand } from "./table.js";
+import { ANYONE, type CommandContext, type CommandDefinition, defineCommand, type Effects } from "./definition.js";
+import { CLOSE_COMMAND } from "./review.js";
 
 /** How far Teamgate's idea of GitHub's clock may be off. */
 const CLOCK_SLACK_MS = 10_000;
 
-/** Adds a command's marker event, and gives the jobs that should follow once it is saved. Throws `Refusal`. */
-export async function runMarkerCommand(command: MarkerCommand, commandContext: CommandContext): Promise<Job[]> {
-  const { context, ledger, header } = commandContext;
-  if (command.name === "red") return raise(command.branch, command.reason, commandContext);
+const CLEAR_MARKER = defineCommand({
+  name: "clear",
+  usage: "clear <R1> <reason>",
+  does: "Lifts a marker. Given findings, it means close.",
+  who: "an owner or the lead",
+  mayBlock: false,
+  worksWhenBroken: false,
+  parse: (words) => ({ id: words.marker(), reason: words.reason() }),
+  run: clear,
+});
 
-  // A comment whose webhook was lost runs late, and must not reach a marker that its writer never saw.
-  const open = (await ledger.markers()).open.filter(
-    ({ since }) => Date.parse(since) <= Date.parse(header.at) + CLOCK_SLACK_MS,
-  );
-  const marker = open.find(({ id }) => id === command.marker);
-  if (!marker) {
-    const others = clipped(open.map(({ id }) => id).join(", "), 200) || "none";
-    throw new Refusal(`${command.marker} is not open, or is newer than the comment; the open markers are: ${others}`);
-  }
-  const inCharge = header.actor.owner || isLead(header.actor, context.policy.team);
-  const on = { ...header, commit: marker.commit, marker: marker.id };
-  if (command.name === "claim") {
-    const holder = marker.claimed_by;
-    if (holder && !isSameActor(holder, header.actor) && !inCharge) {
-      throw new Refusal(`${nameOf(holder)} has claimed ${marker.id}; an owner or the lead can take it over`);
-    }
-    await ledger.addMarkerEvent({ ...on, type: "marker.claimed" });
-    return [{ kind: "tracking" }];
-  }
+export const MARKER_COMMANDS: readonly CommandDefinition[] = [
+  defineCommand({
+    name: "red",
+    usage: "red <branch> <reason>",
+    does: "Raises a marker on a branch.",
+    who: ANYONE,
+    mayBlock: false,
+    worksWhenBroken: false,
+    parse: (words) => ({ branch: words.next(/^[^~^:?*[\\]{1,255}$/, "a branch"), reason: words.reason() }),
+    run: raise,
+  }),
+  defineCommand({
+    name: "claim",
+    usage: "claim <R1>",
+    does: "Tells others that you are repairing it.",
+    who: ANYONE,
+    mayBlock: false,
+    worksWhenBroken: false,
+    parse: (words) => ({ id: words.marker() }),
+    run: claim,
+  }),
+  defineCommand({
+    name: "fix",
+    usage: "fix <R1> <sha>",
+    does: "Lets the pull request with this head pass every marker now open on that branch.",
+    who: "an owner or the lead",
+    mayBlock: false,
+    worksWhenBroken: false,
+    parse: (words) => ({ id: words.marker(), sha: words.sha() }),
+    run: admit,
+  }),
+  {
+    ...CLEAR_MARKER,
+    read: (words, ...rest) => (words.startsWithFinding() ? CLOSE_COMMAND : CLEAR_MARKER).read(words, ...rest),
+  },
+];
 
-  if (!inCharge)
-    throw new Refusal(commandContext.whyUnidentified ?? `only an owner or the lead can ${command.name} a marker`);
-  if (command.name === "fix") return admit(command.sha, marker, open, commandContext);
-  await ledger.addMarkerEvent({
-    ...on,
-    type: "marker.cleared",
-    how: "command",
-    reason: context.redact(command.reason),
-  });
-  return [{ kind: "branch", branch: marker.branch }, { kind: "tracking" }];
-}
-
-async function raise(branch: string, reason: string, { context, ledger, header }: CommandContext): Promise<Job[]> {
+async function raise(
+  { branch, reason }: { branch: string; reason: string },
+  { context, ledger, header }: CommandContext,
+): Promise<Effects> {
   const log = await ledger.markers();
   // It runs a second time only after a repair took out the thread's own note of it.
-  if (log.seen.includes(header.source)) return [];
+  if (log.seen.includes(header.source)) return {};
   const commit = await context.tipOf(branch);
   if (!commit) throw new Refusal(`there is no branch "${branch}"`);
   const cause = { branch, suite: null, reason: context.redact(reason), url: null };
   const event = raisingEvent(cause, log, { ...header, commit }, true);
   await ledger.addMarkerEvent(event);
-  return [event.type === "marker.raised" ? { kind: "branch", branch } : { kind: "tracking" }];
+  return { jobs: [event.type === "marker.raised" ? { kind: "branch", branch } : { kind: "tracking" }] };
 }
 
 /** The fix passes every marker now open on the branch, or two repairs would each wait for the other. */
-async function admit(
-  sha: string,
-  marker: Marker,
-  open: readonly Marker[],
-  commandContext: CommandContext,
-): Promise<Job[]> {
+async function admit({ id, sha }: { id: string; sha: string }, commandContext: CommandContext): Promise<Effects> {
   const { context, ledger, header, pr } = commandContext;
+  const { marker, open } = await findOpenMarker(id, commandContext);
+  requireOwnerOrLead("fix", commandContext);
   const isFix = (pull: PullSummary): boolean =>
     pull.head.sha === sha && pull.state === "open" && isStoppedBy(marker.branch, pull, context.isIntegration);
   const fix = pr && isFix(pr.pull) ? pr.pull : (await context.repo.pulls.open()).find(isFix);
@@ -78,5 +88,49 @@ async function admit(
   const markers = open.filter(({ branch }) => branch === marker.branch).map(({ id }) => id);
   const change = await new PullDiff(context, fix).change();
   await ledger.addMarkerEvent({ ...header, commit: sha, type: "marker.admitted", markers, pull: fix.number, change });
-  return [{ kind: "head", sha }, { kind: "tracking" }];
+  return { jobs: [{ kind: "head", sha }, { kind: "tracking" }] };
+}
+
+async function claim({ id }: { id: string }, commandContext: CommandContext): Promise<Effects> {
+  const { ledger, header } = commandContext;
+  const { marker } = await findOpenMarker(id, commandContext);
+  const holder = marker.claimed_by;
+  if (holder && !isSameActor(holder, header.actor) && !isOwnerOrLead(commandContext))
+    throw new Refusal(`${nameOf(holder)} has claimed ${id}; an owner or the lead can take it over`);
+  await ledger.addMarkerEvent({ ...header, commit: marker.commit, marker: id, type: "marker.claimed" });
+  return { jobs: [{ kind: "tracking" }] };
+}
+
+async function clear({ id, reason }: { id: string; reason: string }, commandContext: CommandContext): Promise<Effects> {
+  const { context, ledger, header } = commandContext;
+  const { marker } = await findOpenMarker(id, commandContext);
+  requireOwnerOrLead("clear", commandContext);
+  const common = { ...header, commit: marker.commit, marker: id };
+  await ledger.addMarkerEvent({ ...common, type: "marker.cleared", how: "command", reason: context.redact(reason) });
+  return { jobs: [{ kind: "branch", branch: marker.branch }, { kind: "tracking" }] };
+}
+
+async function findOpenMarker(
+  wanted: string,
+  { ledger, header }: CommandContext,
+): Promise<{ marker: Marker; open: Marker[] }> {
+  // A comment whose webhook was lost runs late, and must not reach a marker that its writer never saw.
+  const open = (await ledger.markers()).open.filter(
+    ({ since }) => Date.parse(since) <= Date.parse(header.at) + CLOCK_SLACK_MS,
+  );
+  const marker = open.find(({ id }) => id === wanted);
+  if (!marker) {
+    const others = clipped(open.map(({ id }) => id).join(", "), 200) || "none";
+    throw new Refusal(`${wanted} is not open, or is newer than the comment; the open markers are: ${others}`);
+  }
+  return { marker, open };
+}
+
+function isOwnerOrLead({ context, header }: CommandContext): boolean {
+  return header.actor.owner || isLead(header.actor, context.policy.team);
+}
+
+function requireOwnerOrLead(verb: string, commandContext: CommandContext): void {
+  if (!isOwnerOrLead(commandContext))
+    throw new Refusal(commandContext.whyUnidentified ?? `only an owner or the lead can ${verb} a marker`);
 }

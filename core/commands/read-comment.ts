@@ -1,5 +1,11 @@
-import { commandLines } from "./parsing/command-lines.js";
-import { type Command, readCommand } from "./table.js";
+import { nearest } from "../base/documents/explain.js";
+import { Refusal } from "../base/failure.js";
+import { clipped } from "../base/strings.js";
+import type { Command } from "./definition.js";
+import { type CommandLine, commandLines } from "./parsing/command-lines.js";
+import { type Source, titlesIn } from "./parsing/findings.js";
+import { Words } from "./parsing/words.js";
+import { COMMENT_COMMANDS } from "./table.js";
 
 const MAX_COMMANDS = 50;
 /** GitHub says that a comment holds 65,536, but takes four times that. Every job reads the thread again. */
@@ -22,5 +28,29 @@ export function readComment(comment: string): TypedCommand[] {
     return lines.map((line) => ({ line: line.line, command: readCommand(line, { text: comment, lines }) }));
   const meant = lines.some(({ text }) => /^(review|finding)\b/i.test(text)) ? "review" : "";
   const why = `a comment can hold at most ${MAX_COMMANDS} commands, in ${MAX_CHARACTERS} characters`;
-  return [{ line: 1, command: { name: "invalid", meant, why } }];
+  return [{ line: 1, command: invalidCommand(meant, why) }];
+}
+
+function readCommand(line: CommandLine, comment: Source): Command {
+  const words = new Words(line.text);
+  const typed = words.maybe(/./)?.toLowerCase() ?? "help";
+  const definition = COMMENT_COMMANDS.find(({ name }) => name === typed);
+  if (!definition) {
+    // Findings under a misspelt command count as a refused review, so that the review gate waits for them.
+    const meant = line.fences.some(({ content }) => titlesIn(content) > 0) ? "review" : "";
+    const names = COMMENT_COMMANDS.map(({ name }) => name);
+    return invalidCommand(meant, `there is no command "${clipped(typed, 40)}"${nearest(typed, names)}`);
+  }
+  try {
+    return definition.read(words, line, comment);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return invalidCommand(typed, `${error.message}\nUsage: /teamgate ${definition.usage}`);
+  }
+}
+
+/** A command that is refused when it runs. `name` is the command that was meant, or empty if that is unknown. */
+function invalidCommand(name: string, why: string): Command {
+  const { mayBlock = false, worksWhenBroken = false } = COMMENT_COMMANDS.find((known) => known.name === name) ?? {};
+  return { name, mayBlock, worksWhenBroken, args: { why }, run: () => Promise.reject(new Refusal(why)) };
 }

@@ -2,16 +2,89 @@ import { Refusal } from "../base/failure.js";
 import type { PullContext } from "../context/pull-context.js";
 import { type ReviewCommand, reviewEvents } from "../gates/review/rules/command-events.js";
 import { redactedInput } from "../gates/review/rules/finding-input.js";
-import type { Change, LedgerEvent } from "../ledger/events.js";
+import type { Change } from "../ledger/events.js";
 import type { Redact } from "../policy/redact.js";
 import { isGateName } from "../verdict/verdict.js";
-import type { CommandContext } from "./definition.js";
+import { type CommandContext, type CommandDefinition, defineCommand, type Effects } from "./definition.js";
+import { readFindingLine, readReviewFences } from "./parsing/findings.js";
 
-/** Throws `Refusal`. */
-export async function reviewCommandEvents(
-  command: ReviewCommand,
-  commandContext: CommandContext,
-): Promise<LedgerEvent[]> {
+const CLOSERS = "an owner, the finder, or a seat of a lab that wrote none of the change";
+
+export const CLOSE_COMMAND: CommandDefinition = defineCommand({
+  name: "close",
+  usage: "close <F1…|all> [<sha>] <reason>",
+  does: "Closes findings, for this change only.",
+  who: CLOSERS,
+  mayBlock: false,
+  worksWhenBroken: false,
+  parse: (words): ReviewCommand => ({
+    name: "close",
+    findings: words.maybe(/^all$/i) ? "all" : words.findings(),
+    sha: words.optionalSha(),
+    reason: words.reason(),
+  }),
+  run: runReviewCommand,
+});
+
+export const REVIEW_COMMANDS: readonly CommandDefinition[] = [
+  defineCommand({
+    name: "review",
+    usage: "review <sha>",
+    does: "Records a review, with the findings in a fenced YAML or JSON list below it, if any.",
+    who: "a seat or a person",
+    mayBlock: true,
+    worksWhenBroken: false,
+    parse: (words, line, comment): ReviewCommand => ({
+      name: "review",
+      sha: words.sha(),
+      inputs: readReviewFences(line.fences, comment),
+    }),
+    run: runReviewCommand,
+  }),
+  defineCommand({
+    name: "finding",
+    usage: "finding [blocking|advisory] [tags] <title>",
+    does: "Records one finding.",
+    who: "a seat or a person",
+    mayBlock: true,
+    worksWhenBroken: false,
+    parse: (words): ReviewCommand => ({ name: "finding", claim: readFindingLine(words) }),
+    run: runReviewCommand,
+  }),
+  CLOSE_COMMAND,
+  defineCommand({
+    name: "reopen",
+    usage: "reopen <F1…> <reason>",
+    does: "Takes a closure back.",
+    who: CLOSERS,
+    mayBlock: true,
+    worksWhenBroken: false,
+    parse: (words): ReviewCommand => ({ name: "reopen", findings: words.findings(), reason: words.reason() }),
+    run: runReviewCommand,
+  }),
+  defineCommand({
+    name: "accept",
+    usage: "accept <F1…> <reason>",
+    does: "Passes over open findings, for later pushes too.",
+    who: "an owner, or a seat under accept-with-finding that is not an author",
+    mayBlock: false,
+    worksWhenBroken: false,
+    parse: (words): ReviewCommand => ({ name: "accept", findings: words.findings(), reason: words.reason() }),
+    run: runReviewCommand,
+  }),
+  defineCommand({
+    name: "decline",
+    usage: "decline <F1…> <reason>",
+    does: "Leaves findings open, and hands them to an owner.",
+    who: "an author",
+    mayBlock: false,
+    worksWhenBroken: false,
+    parse: (words): ReviewCommand => ({ name: "decline", findings: words.findings(), reason: words.reason() }),
+    run: runReviewCommand,
+  }),
+];
+
+async function runReviewCommand(command: ReviewCommand, commandContext: CommandContext): Promise<Effects> {
   const { context, ledger, header, whyUnidentified } = commandContext;
   const pr = pullOf(commandContext);
   if (whyUnidentified) throw new Refusal(whyUnidentified);
@@ -22,7 +95,7 @@ export async function reviewCommandEvents(
   const named = sha && sha !== change.head ? await namedChange(pr, sha) : change;
   const record = await ledger.thread(pr.pull.number);
   const facts = await pr.facts(record, named);
-  return reviewEvents(redacted(command, context.redact), header, { ...facts, record, change, named });
+  return { events: reviewEvents(redacted(command, context.redact), header, { ...facts, record, change, named }) };
 }
 
 export function pullOf({ pr }: CommandContext): PullContext {

@@ -10,13 +10,9 @@ import type { ThreadRecord } from "../ledger/thread-record.js";
 import { type Commenter, commenterOf, type Role } from "../policy/commenter.js";
 import { WITHHELD } from "../policy/redact.js";
 import type { Comment } from "../ports/threads.js";
-import { signingEvent, waiverEvent } from "./admin.js";
-import type { CommandContext, Conversation } from "./definition.js";
-import { runMarkerCommand } from "./markers.js";
+import type { CommandContext, Conversation, ReadOnlyCommand, RecordedCommand } from "./definition.js";
 import type { TypedCommand } from "./read-comment.js";
 import type { Answer } from "./replies.js";
-import { reviewCommandEvents } from "./review.js";
-import type { Command } from "./table.js";
 
 export interface GivenCommand extends TypedCommand {
   comment: Comment;
@@ -50,22 +46,24 @@ const IGNORED: Taken = { answer: null, jobs: null };
 /** Runs a command, unless it ran before or may not. Throws a `Failure` for one that has to wait. */
 export function takeCommand(given: GivenCommand, conversation: Conversation, ledger: Ledger): Promise<Taken> {
   const { command } = given;
-  return command.name === "recheck" || command.name === "help"
-    ? takeQuery(given, conversation)
+  return "respond" in command
+    ? takeQuery(command, given, conversation)
     : takeRecorded(command, given, conversation, ledger);
 }
 
-/** These two leave no record. The reaction, or the reply, is what says that they ran. */
-async function takeQuery({ command, comment, commenter }: GivenCommand, { pr }: Conversation): Promise<Taken> {
-  if (comment.edited || (command.name === "recheck" && comment.acknowledged)) return IGNORED;
-  if (comment.account.login !== pr?.pull.opener.login && !(await commenter())) return IGNORED;
-  if (command.name === "help") return { answer: { kind: "help" }, jobs: null };
-  // The job that reads a pull request's commands judges it afresh anyway.
-  return { answer: { kind: "done" }, jobs: pr ? [] : [{ kind: "resync" }] };
+async function takeQuery(
+  command: ReadOnlyCommand,
+  { comment, commenter }: GivenCommand,
+  conversation: Conversation,
+): Promise<Taken> {
+  const response = command.respond(conversation);
+  if (comment.edited || (response.answer.kind === "done" && comment.acknowledged)) return IGNORED;
+  const isOpener = comment.account.login === conversation.pr?.pull.opener.login;
+  return isOpener || (await commenter()) ? response : IGNORED;
 }
 
 async function takeRecorded(
-  command: Recorded,
+  command: RecordedCommand,
   given: GivenCommand,
   conversation: Conversation,
   ledger: Ledger,
@@ -86,7 +84,7 @@ async function takeRecorded(
   const commenter = await given.commenter(record);
   if (!commenter) return IGNORED;
   if (comment.edited) return { answer: answerOf("the comment was edited, so it holds no command"), jobs: null };
-  if (context.policyError && !isWayOut(given)) throw context.policyError;
+  if (context.policyError && !command.worksWhenBroken) throw context.policyError;
 
   const commandContext = {
     ...conversation,
@@ -98,34 +96,26 @@ async function takeRecorded(
   return { answer: answerOf(refusal), jobs };
 }
 
-/** These work while nothing else does. */
-export function isWayOut(given: GivenCommand): boolean {
-  return ["waive", "repair", "recheck", "help"].includes(meantBy(given));
-}
-
-export function meantBy({ command }: GivenCommand): string {
-  return command.name === "invalid" ? command.meant : command.name;
-}
-
 /** A parser's message can quote the whole comment. */
 const LONGEST_REFUSAL = 4000;
 
-/** Every command but `recheck` and `help`, which change nothing. */
-export type Recorded = Exclude<Command, { name: "recheck" | "help" }>;
-
 /** Adds what the command does, or its refusal, to the thread's file. Either way it never runs again. */
-export async function runCommand(
-  command: Recorded,
+async function runCommand(
+  command: RecordedCommand,
   commandContext: CommandContext,
   comment: string,
 ): Promise<{ refusal: string | null; jobs: Job[] }> {
   const { context, ledger, header, thread, pr } = commandContext;
   try {
-    return { refusal: null, jobs: await perform(command, commandContext) };
+    const { events = [], jobs = [] } = await command.run(commandContext);
+    await ledger.add(threadPath(thread), ...events);
+    if (events.length === 0)
+      await ledger.add(threadPath(thread), { ...header, type: "command.accepted", command: command.name });
+    return { refusal: null, jobs };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     await requireSameHead(commandContext);
-    const name = command.name === "invalid" ? command.meant : command.name;
+    const { name } = command;
     // A quoted fragment of a forbidden line may be too short for its pattern to know it.
     const unquoted = context.redact(comment) === comment ? error.message : error.message.replace(/"[^\n]*"/g, WITHHELD);
     const [why, holds_review] = [clipped(context.redact(unquoted), LONGEST_REFUSAL), name === "review" && pr !== null];
@@ -138,39 +128,6 @@ export async function runCommand(
 async function requireSameHead({ context, thread, pr }: CommandContext): Promise<void> {
   if (pr && (await context.repo.pulls.get(thread))?.head.sha !== pr.pull.head.sha)
     throw new Failure("github", "the head moved while the comments were being read");
-}
-
-async function perform(command: Recorded, commandContext: CommandContext): Promise<Job[]> {
-  const { ledger, header, thread } = commandContext;
-  const path = threadPath(thread);
-  const accepted = async (jobs: Job[]): Promise<Job[]> => {
-    await ledger.add(path, { ...header, type: "command.accepted", command: command.name });
-    return jobs;
-  };
-  switch (command.name) {
-    case "invalid":
-      throw new Refusal(command.why);
-    case "repair":
-      if (!header.actor.owner)
-        throw new Refusal(commandContext.whyUnidentified ?? "only an owner can repair the ledger");
-      return accepted([{ kind: "resync" }]);
-    case "red":
-    case "claim":
-    case "fix":
-    case "clear":
-      return accepted(await runMarkerCommand(command, commandContext));
-    case "sign":
-      await ledger.add(path, await signingEvent(command, commandContext));
-      return [];
-    case "waive":
-      await ledger.add(path, await waiverEvent(command, commandContext));
-      return [];
-    default: {
-      const events = await reviewCommandEvents(command, commandContext);
-      await ledger.add(path, ...events);
-      return events.length > 0 ? [] : accepted([]);
-    }
-  }
 }
 
 export async function commenterIn(

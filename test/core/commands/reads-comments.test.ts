@@ -6,8 +6,8 @@ import { COMMENT_COMMANDS } from "../../../core/commands/table.js";
 const SEEDED = { seed: 3, numRuns: 300 };
 const SHA = "ab12".repeat(10);
 const CLAIM = "/teamgate claim R1";
-const LOST_FINDINGS = { meant: "review", why: expect.stringContaining("in a fenced block") };
-const commandsOf = (comment) => readComment(comment).map(({ command }) => command);
+const LOST_FINDINGS = { name: "review", why: expect.stringContaining("in a fenced block") };
+const commandsOf = (comment) => readComment(comment).map(({ command: { name, args } }) => ({ name, ...args }));
 
 const HIDDEN = [
   `> ${CLAIM}`,
@@ -41,7 +41,7 @@ describe("a comment", () => {
       const text = parts.map((one) => (typeof one === "number" ? `/teamgate claim R${one}` : one)).join("\n\n");
       const meant = parts.filter((one) => typeof one === "number").map((number) => `R${number}`);
       const read = readComment(start + text.replaceAll("\n", newline));
-      expect(read.map(({ command }) => command.marker)).toEqual(meant);
+      expect(read.map(({ command }) => command.args.id)).toEqual(meant);
       expect(read.map(({ line }) => text.split("\n")[line - 1].split(" ").at(-1))).toEqual(meant);
     };
     const newlines = fc.constantFrom("\n", "\r\n", "\r");
@@ -49,37 +49,38 @@ describe("a comment", () => {
   });
 
   it("gives a command or a reason, and never throws, whatever follows a command's name", () => {
-    const name = fc.constantFrom(...COMMENT_COMMANDS.map(({ usage }) => usage.split(" ")[0]));
+    const name = fc.constantFrom(...COMMENT_COMMANDS.map(({ name }) => name));
     const word = fc.oneof(
       fc.constantFrom("R1", "F1,F2", "all", SHA, "[", "`", "review"),
       fc.string({ unit: "grapheme" }),
     );
     const holds = (typed, words) => {
       const [command] = commandsOf(`/teamgate ${typed} ${words.join(" ")}`);
-      if (command.name === "invalid") expect(command.why).toContain(`Usage: /teamgate ${typed}`);
+      if (command.why) expect(command.why).toContain(`Usage: /teamgate ${typed}`);
       else expect([typed, "close"]).toContain(command.name);
     };
     fc.assert(fc.property(name, fc.array(word), holds), SEEDED);
   });
 
   it.each([
-    ["- ", "invalid"],
-    ["> Quoted\n", "invalid"],
-    ["The <code> tag\n", "invalid"],
-    ["> ", "review"],
-    ["```text\n", "review"],
-  ])("with a finding line after %j is %s, never a clean review by accident", (before, name) => {
-    expect(commandsOf(`/teamgate review ${SHA}\n${before}/teamgate finding Wrong`)).toMatchObject([{ name }]);
+    ["- ", "refused"],
+    ["> Quoted\n", "refused"],
+    ["The <code> tag\n", "refused"],
+    ["> ", "accepted"],
+    ["```text\n", "accepted"],
+  ])("with a finding line after %j is %s, never a clean review by accident", (before, outcome) => {
+    const commands = commandsOf(`/teamgate review ${SHA}\n${before}/teamgate finding Wrong`);
+    expect(commands.map(({ name, why }) => [name, why ? "refused" : "accepted"])).toEqual([["review", outcome]]);
   });
 
   it.each([
     ["/teamgate", { name: "help" }],
-    [`  /Teamgate FIX r1 \`${SHA.toUpperCase()}\``, { name: "fix", marker: "R1", sha: SHA }],
-    ["/teamgate clear R12: it was *flaky*", { name: "clear", marker: "R12", reason: "it was *flaky*" }],
+    [`  /Teamgate FIX r1 \`${SHA.toUpperCase()}\``, { name: "fix", id: "R1", sha: SHA }],
+    ["/teamgate clear R12: it was *flaky*", { name: "clear", id: "R12", reason: "it was *flaky*" }],
     ["/teamgate clear F1 done", { name: "close", findings: ["F1"] }],
     [`/teamgate waive teamgate/red-marker ${SHA} urgent`, { name: "waive", gate: "red-marker" }],
     ["/teamgate red release/1.2 broken", { name: "red", branch: "release/1.2" }],
-    [`<img src="screen.png" />\n${CLAIM}.`, { name: "claim", marker: "R1" }],
+    [`<img src="screen.png" />\n${CLAIM}.`, { name: "claim", id: "R1" }],
     [`<details>\n\nThe log\n</details>\n${CLAIM}`, { name: "claim" }],
     [`| a | b |\n| - | - |\n| 1 | 2 |\n${CLAIM}`, { name: "claim" }],
     ["/teamgate red `main`: broken", { name: "red", branch: "main", reason: "broken" }],
@@ -90,8 +91,11 @@ describe("a comment", () => {
     [`/teamgate review ${SHA} [{"title": "Wrong"}]`, LOST_FINDINGS],
     [`/teamgate review ${SHA}\n[{"line": 1, "title": "Wrong"}]`, LOST_FINDINGS],
     [`/teamgate review ${SHA}\n- { line: 1, title: Wrong }`, LOST_FINDINGS],
-    [`/teamgate reviewed ${SHA}\n\`\`\`yaml\n- title: Wrong\n\`\`\``, { name: "invalid", meant: "review" }],
-    [`/teamgate review ${SHA}\n${"a".repeat(100_000)}`, { meant: "review", why: expect.stringContaining("100000") }],
+    [
+      `/teamgate reviewed ${SHA}\n\`\`\`yaml\n- title: Wrong\n\`\`\``,
+      { name: "review", why: expect.stringContaining("no command") },
+    ],
+    [`/teamgate review ${SHA}\n${"a".repeat(100_000)}`, { name: "review", why: expect.stringContaining("100000") }],
     ["/teamgate fix R1 ab12ab1", { why: expect.stringContaining("full hash") }],
     ["/teamgate clear R1 <reason>", { why: expect.stringContaining("expected a reason") }],
     ["/teamgate cleer R1", { why: expect.stringContaining("clear") }],

@@ -44,8 +44,8 @@ function pullUnder(policy) {
       const text = seat ? signedText(`/teamgate ${words}`, seat) : `/teamgate ${words}`;
       const account = { login: "agents", isBot: false };
       const { actor, whyUnidentified } = commenterOf({ account, role: "maintain", text, openedByAgent: true }, policy);
-      const [{ command }] = readComment(text);
-      if (command.name === "invalid") throw new Error(command.why);
+      const command = readComment(text)[0].command.args;
+      if (command.why) throw new Error(command.why);
       if (whyUnidentified) return;
       const header = { v: 1, at: "2026-01-01T00:00:00Z", actor, commit: pull.head(), source: `${events.length}` };
       const named = changes.find(({ head }) => head === command.sha) ?? changes.at(-1);
