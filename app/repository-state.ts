@@ -5,7 +5,7 @@ import type { Store } from "./store/store.js";
 /** `queued` resolves once the jobs asked for so far are safe. A stamp kept before that could hide a job that was lost. */
 export function resyncStateOf(store: Store, repository: string, queued: () => Promise<unknown>): ResyncState {
   return {
-    recall: async () => JSON.parse((await store.read(`resync ${repository}`)).fingerprints ?? "{}"),
+    recall: async () => JSON.parse((await store.read(`resync ${repository}`)).stamps ?? "{}"),
     keep: async (fingerprints) => {
       await queued();
       await store.write(`resync ${repository}`, "stamps", JSON.stringify(fingerprints));
