@@ -11,7 +11,7 @@ export interface Inputs {
   login: string | null;
 }
 
-/** GitHub enforces nothing about a composite action's inputs. */
+/** GitHub does not validate a composite action's inputs. */
 export function readInputs(): Inputs {
   const read = (name: string, pattern: RegExp, wanted: string): string | null => {
     const value = getInput(name.replace("-", "_"));

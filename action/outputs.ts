@@ -11,7 +11,7 @@ import type { VerdictsReport } from "../schema/generated/reports/verdicts.js";
 const SUMMARY_BYTES_PER_GATE = 300_000;
 const ANNOTATORS = { failure: core.error, warning: core.warning, notice: core.notice };
 
-/** The runner obeys `::` at the start of a line, and the older `##[` anywhere in one. */
+/** The runner treats `::` at the start of a line, and `##[` anywhere in one, as a workflow command. */
 export function escapeForLog(text: string): string {
   return oneLine(text)
     .replaceAll("##[", "## [")

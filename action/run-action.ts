@@ -20,10 +20,10 @@ import { escapeForLog, writeOutputs } from "./outputs.js";
 import { runJobs } from "./run-jobs.js";
 import { readTrigger, type Trigger } from "./trigger.js";
 
-/** Long enough for a secondary rate limit. Waiting out the hourly one would only burn the runner's minutes. */
+/** Long enough for a secondary rate limit. Waiting for the hourly one would waste runner minutes. */
 const LONGEST_WAIT_MS = 5 * 60_000;
 
-/** Runs the step, and gives its exit code. */
+/** Runs the step and returns its exit code. */
 export async function runAction(): Promise<number> {
   try {
     return await judge(readInputs(), await readTrigger());
@@ -89,7 +89,7 @@ function hostOf({ token, login }: Inputs, meter: Meter): Host {
   };
 }
 
-/** Posts the findings as a comment, and gives its id. */
+/** Posts the findings as a comment and returns its id. */
 async function postFindings(
   host: Host,
   { file, seat }: NonNullable<Inputs["review"]>,

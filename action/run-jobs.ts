@@ -5,26 +5,26 @@ import type { Host, Judgement } from "../core/context/host.js";
 import { isBulk, type Job } from "../core/context/job.js";
 import { runJob } from "../core/jobs/run-job.js";
 
-/** A job that keeps asking for itself has met a ledger that keeps moving. The next event takes over. */
+/** A job enqueues itself again when the ledger changed under it. Past this limit, it is left to the next event. */
 const MAX_RUNS_OF_ONE_JOB = 10;
 
-/** Of the 1,000 calls an hour that all of a repository's workflows share: a resync's part, and what it never touches. */
+/** A repository's workflows share 1,000 calls an hour. These are the most a resync uses, and the least it leaves. */
 const BACKGROUND_CALLS = 400;
 const RESERVED_CALLS = 200;
 
 export interface RunResult {
-  /** The last judgement of what the first jobs named. */
+  /** The latest judgement of the pull request or commit that the initial jobs named. */
   judgement: Judgement | null;
   faults: Failure[];
-  /** Background jobs that the budget had no room for. */
+  /** How many background jobs were skipped to stay within the API budget. */
   left: number;
 }
 
-/** Runs jobs and all that they ask for, one at a time, the long ones last. One that fails does not stop the rest. */
+/** Runs jobs and those they enqueue, one at a time, the long ones last. A failure does not stop the rest. */
 export async function runJobs(base: Omit<Host, "enqueue">, first: readonly Job[], meter: Meter): Promise<RunResult> {
   const waiting = new Map<string, Job>();
   const runs = new Map<string, number>();
-  // A job for later is left to the schedule.
+  // Delayed jobs are dropped: the scheduled workflow covers them.
   const enqueue = (job: Job, at?: Date): void => void (at ?? waiting.set(JSON.stringify(job), job));
   for (const job of first) enqueue(job);
 

@@ -9,7 +9,7 @@ export interface Trigger {
   /** The pull request that the event names, and the head it had then. */
   pull: number | null;
   commit: string | null;
-  /** GitHub gives such a run a read-only token, unless the repository says otherwise. */
+  /** True for pull requests from forks and Dependabot, whose runs get a read-only token by default. */
   mayBeReadOnly: boolean;
 }
 
@@ -34,7 +34,7 @@ export async function readTrigger(): Promise<Trigger> {
         { kind: "head", sha },
       ]
     : [];
-  // This run may have cancelled another of its concurrency group, so it does all that any of them would.
+  // This run may have cancelled another in its concurrency group, so it does the work for every event in the group.
   const jobsOfGroup = [...thread, ...commit];
   return {
     jobs: jobsOfGroup.length > 0 ? jobsOfGroup : jobsForEvent(name, event),

@@ -3,18 +3,18 @@ import { Meter } from "../core/adapters/github/meter.js";
 import { Failure } from "../core/base/failure.js";
 import type { Store, Window } from "./store/store.js";
 
-/** How full the minute's writes may be for each kind of work to go on. The rest is kept for fresh events. */
+/** How much of the per-minute write limit each kind of job may fill. The rest is kept for webhook events. */
 const WRITE_SHARE = { event: 1, bulk: 0.75, background: 0.5 };
-/** For resyncs and their jobs, of GitHub's 900 points. It grows with a write budget above the default. */
+/** How many of GitHub's 900 points a minute background jobs may use. Grows if the write limit is raised. */
 const BACKGROUND_CALLS = { perMinute: 400, perWrite: 5 };
 const CALLS_PER_JOB = 10;
-/** The part of the hourly limit that background jobs leave alone. */
+/** The fraction of the hourly limit that background jobs leave unused. */
 const RESERVE = 0.2;
-/** What strangers' views may cost: a tenth of the smallest hourly limit, and a fifth of the points in a minute. */
+/** Limits for badges and status pages: a tenth of the smallest hourly limit, and a fifth of a minute's points. */
 const VIEW_CALLS = { paid: { ms: 3_600_000, limit: 500 }, any: { ms: 60_000, limit: 180 } };
 const POLL_MS = 1000;
 
-/** One installation's share of GitHub. A burst is allowed, as GitHub too counts by the minute. */
+/** Rate-limits one installation's API calls. Bursts are allowed, because GitHub also counts per minute. */
 export class Budget {
   readonly meter = new Meter();
 
@@ -33,7 +33,7 @@ export class Budget {
     return this.take(this.backgroundCalls());
   }
 
-  /** Throws once views have had their share. */
+  /** Throws when badges and status pages have used up their budget. */
   async mayView(): Promise<void> {
     const isOut = async (kind: keyof typeof VIEW_CALLS, cost: number): Promise<boolean> =>
       (await this.store.spend(this.viewWindow(kind), cost)) > 0;
@@ -46,10 +46,10 @@ export class Budget {
     if (status !== 304) this.store.spend(this.viewWindow("paid"), 1).catch(() => {});
   };
 
-  /** A background job waits before it starts, not while it holds a pull request's lane. */
+  /** A background job waits here before it starts, so that it does not block other jobs on its pull request. */
   async waitForBudget(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
-      // A store that is away for a moment has no room.
+      // If Redis is unreachable, treat the budget as spent.
       if (await this.tryReserveJob().catch(() => false)) return;
       await sleep(POLL_MS);
     }

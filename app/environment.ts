@@ -8,12 +8,12 @@ import { dig } from "../core/base/documents/conform.js";
 import { configError, wholeNumber } from "./options.js";
 import { checkSecretIsWhole, ENV_FILE } from "./setup/env-file.js";
 
-/** The process's variables, over those of a `.env` file in the working directory. */
+/** The variables of `.env` in the working directory, overridden by the process's own. */
 export async function readEnvironment(): Promise<NodeJS.ProcessEnv> {
   const file = (await readText(ENV_FILE))?.replaceAll("\r\n", "\n") ?? "";
   if (process.env.WEBHOOK_SECRET === undefined) checkSecretIsWhole(file);
   const env: NodeJS.ProcessEnv = { ...parseEnv(file), ...process.env };
-  // Probot takes port 0 for 3000.
+  // Probot treats port 0 as 3000.
   const port = wholeNumber(env, "PORT", 3000, [0, 65_535]) || (await freePort(env.HOST));
   return { ...env, HOST: env.HOST || "localhost", PORT: `${port}` };
 }
@@ -22,7 +22,7 @@ export function isRegistered({ APP_ID, PRIVATE_KEY, PRIVATE_KEY_PATH, NODE_ENV }
   return Boolean(APP_ID || PRIVATE_KEY || PRIVATE_KEY_PATH) || NODE_ENV === "production";
 }
 
-/** With half its credentials Probot would serve its registration page, and with a bad key it would fail on every event. */
+/** Fails early: Probot would serve its setup page if a credential is missing, and fail every event on a bad key. */
 export function checkCredentials(env: NodeJS.ProcessEnv): string {
   const appId = env.APP_ID?.trim() ?? "";
   if (!/^[1-9]\d*$/.test(appId))

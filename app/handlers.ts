@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Service } from "./service.js";
 import { viewRoutes } from "./views/routes.js";
 
-/** Gives true once it has answered, and false to leave the request to the next handler. */
+/** Returns true if it responded, and false to pass the request to the next handler. */
 export type Handler = (request: IncomingMessage, response: ServerResponse) => boolean | Promise<boolean>;
 
 /** Every route besides the webhook's, in the order they are tried. */
@@ -25,7 +25,7 @@ export function handlersOf(service: Service): Handler[] {
 /** GitHub sends no larger payload. */
 const MAX_BODY_BYTES = 25 * 1024 * 1024;
 
-/** Probot would hold a body of any size before it checks the signature. It takes one that has been read for it. */
+/** Probot buffers a body of any size before checking its signature, unless `request.body` is already set. */
 export const boundedBody: Handler = async (request, response) => {
   if (request.method !== "POST") return false;
   const chunks: Buffer[] = [];

@@ -11,7 +11,7 @@ import { Budget } from "./budget.js";
 import { unrecordedFailuresOf } from "./repository-state.js";
 import type { Store } from "./store/store.js";
 
-/** Probot's own pacing is one write a second, and its retries would post a comment twice. */
+/** Probot's throttle allows only one write a second, and its retries could post a comment twice. */
 export const PlainOctokit: typeof ProbotOctokit = ProbotOctokit.defaults((options: object) => ({
   ...options,
   throttle: { enabled: false },
@@ -21,10 +21,10 @@ export const PlainOctokit: typeof ProbotOctokit = ProbotOctokit.defaults((option
 /** The hourly limit, and a little more. */
 const LONGEST_WAIT_MS = 65 * 60_000;
 
-/** Whose share of the budget a call comes from. */
+/** Which part of the API budget a call is charged to. */
 export type Priority = "event" | "bulk" | "resync" | "view";
 
-/** The App's way into each installation. They share one cache of bounded size, and nothing else. */
+/** Creates the API clients of each installation. Installations share only one cache of limited size. */
 export class Installations {
   readonly clock = githubClock();
   readonly budgets = new Map<number, Budget>();
@@ -38,7 +38,7 @@ export class Installations {
     private readonly store: Store,
   ) {}
 
-  /** Speaks as the App itself, not as one of its installations. */
+  /** Authenticates as the App itself, not as an installation. */
   readonly app: () => Promise<Client> = once(async () =>
     withRetries(await this.probot.auth(), { longestWaitMs: LONGEST_WAIT_MS, onAnswer: this.clock.onAnswer }),
   );
@@ -76,7 +76,7 @@ export class Installations {
       onAnswer: this.clock.onAnswer,
       meter: budget.meter,
     };
-    // Nobody waits for a page or a badge through a rate limit.
+    // A page or badge fails at once on a rate limit, instead of waiting.
     const forViews = { longestWaitMs: 0, beforeRead: () => budget.mayView(), onAnswer: budget.noteView };
     return withRetries(await this.probot.auth(installation), { ...retryOptions, ...(priority === "view" && forViews) });
   }

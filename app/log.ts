@@ -10,7 +10,7 @@ export function newLog(level: string): Log {
   return pino({ name: "teamgate", level }, process.stdout);
 }
 
-/** Probot attaches payloads, headers and request bodies to what it logs. Only its own sentences get through this one. */
+/** Probot attaches payloads, headers and request bodies to its log lines. This logger keeps only the message. */
 export function logForProbot(level: string): Logger {
   return pino({
     name: "probot",
@@ -19,20 +19,20 @@ export function logForProbot(level: string): Logger {
     hooks: {
       logMethod(args, write) {
         const sentence = args.find((arg) => typeof arg === "string");
-        // A request's line holds an address, which is the caller's text.
+        // Skip request lines: their URL is text chosen by the caller.
         if (sentence && !/^[A-Z]+ \//.test(sentence)) write.call(this, sentence);
       },
     },
   });
 }
 
-/** A branch's or a check's name is its author's text, and may be forbidden. Numbers and hashes cannot be. */
+/** Logs only numbers and hashes, as the name of a branch or check may contain forbidden text. */
 export function subjectOf({ installation, repository, job }: Task): object {
   const { kind, background } = job;
   return { installation, repository, job: kind, background, number: dig(job, "number"), sha: dig(job, "sha") };
 }
 
-/** What went wrong and where, without the text that it went wrong on, which a message may quote. */
+/** The error's kind and location. Its message is left out, as it may quote private text. */
 export function causeOf(error: unknown): string {
   if (error instanceof GitHubError) return error.message.split(": ", 2).join(": ");
   if (!(error instanceof Error)) return "unknown";

@@ -4,7 +4,7 @@ import type { Judgement } from "../core/context/host.js";
 import type { Budget } from "./budget.js";
 import type { Queue, Task } from "./queue/queue.js";
 
-/** No label names a repository or a person, so the page tells an outsider nothing private. */
+/** No label names a repository or a person, so `/metrics` reveals neither. */
 export class Metrics {
   readonly registry = new Registry();
   private readonly webhooks = this.counter("webhooks", "Webhooks received", ["event"]);

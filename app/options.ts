@@ -11,7 +11,7 @@ export interface Options {
 const DAY = 86_400;
 
 export function readOptions(env: NodeJS.ProcessEnv): Options {
-  // Probot would fall back on a secret that everyone knows.
+  // Probot would fall back on "development", a secret that everyone knows.
   if (!env.WEBHOOK_SECRET?.trim() || env.WEBHOOK_SECRET === "development")
     throw configError("WEBHOOK_SECRET is not set", "set it to the secret in the App's settings on GitHub");
   const redisUrl = env.REDIS_URL?.trim() || null;

@@ -8,7 +8,7 @@ import { RESYNC, type Scheduler } from "./scheduler.js";
 
 const ACCESS_GRANTED_ACTIONS = ["created", "added", "unsuspend", "new_permissions_accepted"];
 
-/** Turns a webhook into tasks, and no more: Probot would call a job that outlasts nine seconds a success. */
+/** Only enqueues tasks: Probot answers a webhook after nine seconds, even if its handler later fails. */
 export async function receive(
   services: AppServices,
   scheduler: Scheduler,
@@ -26,11 +26,11 @@ export async function receive(
   const { full_name: repository, default_branch: defaultBranch } = event.repository;
   const add = (job: Job): Promise<void> => services.queue.add({ installation, repository, job, receivedAt });
   for (const job of jobsForEvent(name, event)) {
-    // A pushed range is the Action's to report. Here a push matters as it may change the policy.
+    // Only the Action judges pushed commits. The App just checks whether the push changed the policy.
     if (job.kind !== "push") await add(job);
     else if (job.branch === defaultBranch) {
       await add({ kind: "policy" });
-      // Any other repository may extend this one, or take its team file.
+      // Other repositories may extend this one's settings, or use its team file.
       if (touchesPolicy(payload)) void scheduler.enqueueInEachRepo(installation, { kind: "policy", background: true });
     }
     if (job.kind === "audit")

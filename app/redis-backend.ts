@@ -24,7 +24,7 @@ export async function inRedis(url: string, appId: string, log: Log): Promise<Bac
     throw new Failure("redis", `Redis cannot be reached: ${problem ?? messageOf(error)}`, "check REDIS_URL");
   });
 
-  // A release that stores tasks or notes in another form takes another version here.
+  // Raise this version when the format of stored tasks or values changes.
   const prefix = `teamgate:v1:${appId}`;
   return {
     store: new RedisStore(redis, prefix),

@@ -1,10 +1,10 @@
 import { keyOf, type Task } from "./queue/queue.js";
 import type { Store } from "./store/store.js";
 
-/** A task that fails is tried again after each of these, and from then on at each resync. */
+/** A failed task is retried after each of these delays, and then at each periodic resync. */
 export const RETRY_DELAYS_MS = [1_000, 5_000, 30_000, 120_000];
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-/** GitHub's clock is known to the second, so a timer that fired early must not spin. */
+/** GitHub's time is known only to the second, so a timer can fire early. This keeps it from looping. */
 const SHORTEST_TIMER_MS = 1000;
 
 interface Reminder {
@@ -13,7 +13,7 @@ interface Reminder {
   due: number;
 }
 
-/** Tasks for later: stall timers and retries. Each is also noted, so that a resync finds one whose timer died. */
+/** Delayed tasks: revision deadlines and retries. Each is also stored, so a resync can restore a lost timer. */
 export class Reminders {
   private readonly timers = new Map<string, NodeJS.Timeout>();
 
@@ -34,13 +34,13 @@ export class Reminders {
     await this.save({ task, due: 0 });
   }
 
-  /** For a task that is starting. It asks again for any later look that it still needs. */
+  /** Called when a task starts. The task sets a new reminder if it still needs one. */
   async cancel(task: Task): Promise<void> {
     this.stopTimer(nameOf(task));
     await this.store.erase(`reminders ${task.repository}`, nameOf(task));
   }
 
-  /** A task that keeps failing waits for the timer's resync: it may be what asked for any other. */
+  /** A task that is out of retries waits for the periodic resync. It may have enqueued any other resync, and would loop. */
   async restore({ repository, job }: Task): Promise<void> {
     for (const json of Object.values(await this.store.read(`reminders ${repository}`))) {
       const { task, due }: Reminder = JSON.parse(json);
@@ -78,7 +78,7 @@ function delayAfter({ failures = 1 }: Task): number | undefined {
   return RETRY_DELAYS_MS[failures - 1];
 }
 
-/** A job does the same work in the background as out of it. */
+/** Ignores `background`, which does not change what a job does. */
 function nameOf(task: Task): string {
   return keyOf({ ...task, job: { ...task.job, background: undefined } });
 }

@@ -2,7 +2,7 @@ import type { ResyncState } from "../core/ports/resync-state.js";
 import type { UnrecordedFailures } from "../core/ports/unrecorded-failures.js";
 import type { Store } from "./store/store.js";
 
-/** `queued` resolves once the jobs asked for so far are safe. A stamp kept before that could hide a job that was lost. */
+/** `queued` resolves once the enqueued jobs are stored. Saving fingerprints earlier could hide a lost job. */
 export function resyncStateOf(store: Store, repository: string, queued: () => Promise<unknown>): ResyncState {
   return {
     recall: async () => JSON.parse((await store.read(`resync ${repository}`)).stamps ?? "{}"),

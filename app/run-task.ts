@@ -56,7 +56,7 @@ async function perform({ installations, queue, store, reminders }: AppServices, 
     const host = await installations.hostOf(installation, repository, priorityOf(job));
     return await runJob({ ...host, enqueue, memory }, job);
   } finally {
-    // After the job, whose calls have set the clock.
+    // This comes after the job, because its responses set the clock to GitHub's time.
     if (job.kind === "resync") await reminders.restore(task);
     await Promise.all(asked);
   }

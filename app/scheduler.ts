@@ -8,14 +8,14 @@ import type { AppServices } from "./run-task.js";
 
 export const RESYNC: Job = { kind: "resync", background: true };
 
-/** Finds the repositories that the App is installed on, and prompts a job in each. */
+/** Lists the repositories that the App is installed on, and enqueues a job for each. */
 export class Scheduler {
   private readonly listings = new Map<string, Promise<void>>();
   private timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly services: AppServices) {}
 
-  /** Resyncs now, and then on the timer. Of several replicas, the first whose timer fires takes that turn. */
+  /** Resyncs now and then periodically. With several replicas, only the first whose timer fires does it. */
   start(everyMs: number): void {
     const window = { name: "resync", ms: Math.floor(everyMs * 0.9), limit: 1 };
     const tick = async (): Promise<void> => {
@@ -34,7 +34,7 @@ export class Scheduler {
     while (this.listings.size > 0) await Promise.all(this.listings.values());
   }
 
-  /** Each installation is listed by itself, so one that is slow or broken holds up no other. */
+  /** Installations are listed separately, so a slow or broken one delays no other. */
   resyncAll(): Promise<void> {
     return this.once("installations", {}, async () => {
       for (const { id } of await installationsOf(await this.services.installations.app()))
@@ -54,7 +54,7 @@ export class Scheduler {
     });
   }
 
-  /** A sweep that is still waiting out a rate limit is not started again. */
+  /** Does not start a listing that is already running, for example one waiting on a rate limit. */
   private once(key: string, subject: object, list: () => Promise<void>): Promise<void> {
     const running = this.listings.get(key) ?? this.retrying(subject, list).finally(() => this.listings.delete(key));
     this.listings.set(key, running);
@@ -73,13 +73,13 @@ export class Scheduler {
   }
 }
 
-/** An empty repository answers 409 for its refs, which is never free. Its list of branches can be "unchanged". */
+/** Reading an empty repository's refs returns 409, which costs quota. Listing its branches can return a free 304. */
 function hasBranches(api: Api): Promise<boolean> {
   const asked = api.fresh(
     "has branches",
     (where) => api.rest.repos.listBranches({ ...where, per_page: 1 }),
     (branches) => branches.length > 0,
   );
-  // The repository's own job reports what is wrong with it, and the others go on.
+  // On an error, enqueue the job anyway: it will report the problem.
   return asked.catch(() => true);
 }

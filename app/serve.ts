@@ -40,7 +40,7 @@ export async function serve(env: NodeJS.ProcessEnv): Promise<void> {
         ...env,
         // Given this, Probot downloads a Redis client for a throttle that is switched off.
         REDIS_URL: undefined,
-        // Probot puts its own route ahead of `boundedBody`. No path equals this one, and a proxy takes it for the root.
+        // Probot's route would run before `boundedBody`. No request matches this path, and a proxy treats it as `/`.
         WEBHOOK_PATH: "/?",
       },
       log: logForProbot(["error", "fatal", "silent"].includes(level) ? level : "warn"),
@@ -64,7 +64,7 @@ function stopOnSignal(server: Server, { stop, options, log }: Service): void {
     if (isStopping) return;
     isStopping = true;
     log.info({ signal }, "stopping");
-    // A webhook that was being read while the first stop ran has added work for the second.
+    // Stop twice: a webhook that was still being read during the first stop may have added tasks.
     const outcome = Promise.allSettled([server.stop(), stop()]).then(stop);
     const finished = await Promise.race([outcome.then(() => true), sleep(options.shutdownSeconds * 1000, false)]);
     log.info({ finished }, "stopped");
@@ -72,6 +72,6 @@ function stopOnSignal(server: Server, { stop, options, log }: Service): void {
   };
   // Probot's own handler would exit with jobs half done.
   process.removeAllListeners("SIGINT");
-  // The last comes when `teamgate serve` is killed outright, and can pass nothing on.
+  // `disconnect` fires when the parent `teamgate serve` is killed and cannot forward a signal.
   for (const signal of ["SIGTERM", "SIGINT", "disconnect"]) process.on(signal, () => void shutDown(signal));
 }

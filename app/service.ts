@@ -22,7 +22,7 @@ export interface Service extends AppServices {
   stop(): Promise<void>;
 }
 
-/** Puts the App together, and has it take Probot's webhooks. */
+/** Creates the App's services and subscribes to Probot's webhooks. */
 export function startService(
   probot: Probot,
   options: Options,

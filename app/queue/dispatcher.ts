@@ -2,30 +2,30 @@ import PQueue from "p-queue";
 import { concurrencyKeyOf, isBulk } from "../../core/context/job.js";
 import type { Task } from "./queue.js";
 
-/** Jobs at once, for each installation. In all they stay well under GitHub's 100 concurrent requests. */
+/** Concurrent jobs per installation. The total stays well under GitHub's limit of 100 concurrent requests. */
 const SLOTS = { events: 8, bulk: 4, resyncs: 2, background: 2 };
 
 export interface TaskRunner {
   /** Never throws. */
   run(task: Task): Promise<void>;
-  /** Resolves when an installation has budget to spare, or on the signal. */
+  /** Resolves when the installation has budget for a background job, or when the signal aborts. */
   waitForBudget(installation: number, signal: AbortSignal): Promise<void>;
 }
 
 export interface RunHooks {
-  /** Keeps other processes out of the lane while `run` lasts. */
+  /** Holds a lock across replicas while `run` lasts. */
   exclusively?(lane: string, run: () => Promise<void>): Promise<void>;
   onStart?(): void;
 }
 
-/** Decides when each task runs. No slot is shared between installations, so none can hold up another. */
+/** Decides when each task runs. Each installation has its own slots, so none can delay another. */
 export class Dispatcher {
   private readonly queues = new Map<string, PQueue>();
   private readonly closing = new AbortController();
 
   constructor(private readonly runner: TaskRunner) {}
 
-  /** False for a background task that was given up on closing. */
+  /** Returns false for a background task that was skipped because of shutdown. */
   async run(task: Task, { exclusively = (_, run) => run(), onStart }: RunHooks): Promise<boolean> {
     const { installation, repository, job } = task;
     const lane = `${repository} ${concurrencyKeyOf(job)}`;
@@ -37,9 +37,9 @@ export class Dispatcher {
       return this.runner.run(task);
     };
 
-    // The lane comes first, so that a crowd in one lane takes one slot.
+    // Take the lock before the slot, so that many tasks for one pull request use only one slot.
     if (!job.background) return inLane(() => inSlot(isBulk(job) ? "bulk" : "events", start)).then(() => true);
-    // Here it comes last, so that a fresh event never waits behind a task that is itself waiting.
+    // A background task takes the lock last, so that it blocks no webhook event while it waits for budget.
     const { signal } = this.closing;
     const runWhenBudgetAllows = async (): Promise<boolean> => {
       if (!signal.aborted) await this.runner.waitForBudget(installation, signal);

@@ -1,7 +1,7 @@
 import type { Dispatcher } from "./dispatcher.js";
 import { keyOf, type Queue, type Task } from "./queue.js";
 
-/** For one process. What it holds dies with it, and the resync at the next start makes up for that. */
+/** For a single process. Tasks are lost on exit, and the resync at the next start recovers them. */
 export class MemoryQueue implements Queue {
   private readonly waiting = new Set<string>();
   private readonly unfinished = new Set<Promise<unknown>>();

@@ -5,24 +5,24 @@ export interface Task {
   /** owner/name */
   repository: string;
   job: Job;
-  /** When the webhook behind it came, in milliseconds. */
+  /** When its webhook arrived, in milliseconds since the epoch. */
   receivedAt?: number;
   /** How often it has failed in a row. */
   failures?: number;
 }
 
-/** Holds tasks until they have run. An equal task that is still waiting is not added twice; one that is running is. */
+/** Holds tasks until they have run. A task is dropped as a duplicate only if an equal one has not started yet. */
 export interface Queue {
   add(task: Task): Promise<void>;
   /** Tasks that are waiting or running. */
   depth(): Promise<number>;
   /** Resolves once there are none. */
   idle(): Promise<void>;
-  /** Finishes the work for events already taken, and leaves the rest. */
+  /** Finishes the tasks of events already received, and skips background tasks. */
   close(): Promise<void>;
 }
 
-/** The same for equal tasks. */
+/** The key for deduplication. */
 export function keyOf({ installation, repository, job }: Task): string {
   return `${installation} ${repository} ${JSON.stringify(job, Object.keys(job).sort())}`;
 }

@@ -1,7 +1,7 @@
 import type { Redis } from "ioredis";
 import { Mutex } from "redis-semaphore";
 
-/** How long a killed replica keeps what it held. */
+/** How long a killed replica's locks and tasks stay held. */
 export const LEASE_MS = 10_000;
 
 class Lock extends Mutex {

@@ -8,8 +8,8 @@ import { keyOf, type Queue, type Task } from "./queue.js";
 import { LEASE_MS, withLock } from "./redis-lock.js";
 
 /**
- * BullMQ stores tasks and hands them out; the dispatcher paces them. A fixed pool of workers could fill up with one
- * installation's tasks, all waiting on its rate limit, so a replica takes as many as it is offered.
+ * BullMQ only stores and delivers tasks, and the dispatcher limits concurrency. A fixed pool of workers could fill up
+ * with one installation's tasks, all waiting on its rate limit.
  */
 const UNLIMITED = 1_000_000;
 

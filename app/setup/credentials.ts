@@ -9,11 +9,11 @@ import { saveVariables } from "./env-file.js";
 export interface SavedApp {
   /** The App's page on GitHub. Null for an App that was registered elsewhere. */
   page: string | null;
-  /** False when GitHub made no webhook secret, so that it has yet to be given ours. */
+  /** False when GitHub generated no webhook secret, so the operator must copy ours into the App's settings. */
   isSecretShared: boolean;
 }
 
-/** Exchanges the code that GitHub sent the browser back with for the new App's credentials, and saves them. */
+/** Exchanges the code in GitHub's redirect for the new App's credentials, and saves them. */
 export async function redeemCode(code: string, env: NodeJS.ProcessEnv): Promise<SavedApp> {
   // The code works only once, so find out first whether the answer can be saved.
   await saveVariables({});

@@ -61,7 +61,7 @@ export function webhookPathOf(env: NodeJS.ProcessEnv): string {
   return env.WEBHOOK_PATH || "/api/github/webhooks";
 }
 
-/** Judged by the name alone. An Enterprise Server may be on the same private network as the App. */
+/** Checks only the host name. An Enterprise Server may be on the same private network as the App. */
 export function canGitHubReach(address: string, env: NodeJS.ProcessEnv): boolean {
   if (!URL.canParse(address)) return false;
   const host = new URL(address).hostname.replace(/^\[|[\].]$/g, "");

@@ -15,7 +15,7 @@ type Reply = { status: number; page: string } | { redirect: string };
 
 /** The pages that are served until the App has credentials. `shipped` is the content of app.yml. */
 export function setupRoutes(shipped: object, env: NodeJS.ProcessEnv, log: Log): Handler {
-  // Shows that a request began on these pages, and not on another site that is open in the same browser.
+  // A CSRF token: proves that a request came from these pages, not from another site open in the browser.
   const state = randomUUID();
   let saved: SavedApp | undefined;
 
@@ -56,7 +56,7 @@ export function setupRoutes(shipped: object, env: NodeJS.ProcessEnv, log: Log): 
       case "GET /probot/import":
         return { status: 200, page: importPage(state) };
       case "POST /probot/import": {
-        // A script may post JSON, which a browser sends only to the page's own site.
+        // JSON needs no token, because a browser does not send it across sites without a CORS preflight.
         const isJson = /^application\/json\b/i.test(request.headers["content-type"] ?? "");
         const done = isJson ? { status: 200, page: "" } : { redirect: "/" };
         return save(hasState || isJson, () => importApp(fieldsOf(`${request.body}`, isJson)), done);

@@ -3,7 +3,7 @@ import { ENTRY_TTL_MS, type Store, type Window } from "./store.js";
 
 const WRITE = `redis.call("hset", KEYS[1], ARGV[1], ARGV[2]) redis.call("pexpire", KEYS[1], ARGV[3])`;
 
-/** A list of times, the oldest first. They are Redis's own, as the replicas' clocks may differ. */
+/** A sliding window, kept as a list of times, oldest first. Uses Redis's clock, as the replicas' may differ. */
 const SPEND = `
 local ms, limit, cost = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
 local time = redis.call("time")

@@ -1,4 +1,4 @@
-/** Notes that are not written to again are gone after this long. */
+/** An entry expires this long after its last write. */
 export const ENTRY_TTL_MS = 7 * 86_400_000;
 
 export interface Window {
@@ -7,11 +7,11 @@ export interface Window {
   limit: number;
 }
 
-/** What replicas share besides the queue. A resync makes up for losing all of it. */
+/** The state that replicas share besides the queue. If it is lost, a resync rebuilds it. */
 export interface Store {
   read(key: string): Promise<Record<string, string>>;
   write(key: string, field: string, value: string): Promise<void>;
   erase(key: string, field: string): Promise<void>;
-  /** Spends `cost` if the sliding window is not full, and gives 0. Otherwise gives the milliseconds until it has room. */
+  /** Spends `cost` and returns 0, unless the sliding window is full. Then returns the milliseconds to wait. */
   spend(window: Window, cost: number): Promise<number>;
 }

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { installationsOf, repositoriesOf } from "../../core/adapters/github/installed.js";
 import type { Installations } from "../installations.js";
 
-/** How long a view may be out of date, when no webhook says that it is. */
+/** How long a badge or page is cached, unless a webhook invalidates it. */
 export const FRESH_MS = 60_000;
 
 export interface Listed {
@@ -12,14 +12,14 @@ export interface Listed {
   isPrivate: boolean;
 }
 
-/** Remembers a promise, a rejected one too, so that neither a crowd nor an outage multiplies calls. */
+/** Caches a promise, even a rejected one, so that heavy traffic or an outage causes no extra calls. */
 export function cachedPromise<T>(cache: LRUCache<string, Promise<T>>, key: string, load: () => Promise<T>): Promise<T> {
   const value = cache.get(key) ?? load();
   if (!cache.has(key)) cache.set(key, value);
   return value;
 }
 
-/** Finds a repository in the App's own lists. Asking GitHub for the name would let strangers spend a call for each guess. */
+/** Finds a repository in cached lists. Asking GitHub by name would let visitors spend a call on each guess. */
 export class Directory {
   private readonly owners = new LRUCache<string, Promise<Map<string, number>>>({ max: 1, ttl: FRESH_MS });
   private readonly repositories = new LRUCache<string, Promise<Map<string, Listed>>>({ max: 1000, ttl: FRESH_MS });

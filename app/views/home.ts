@@ -5,7 +5,7 @@ import type { Handler } from "../handlers.js";
 import { page, webhookAdvice } from "./page.js";
 import { answer } from "./routes.js";
 
-/** What GitHub says of the App, or null when it did not answer. */
+/** The App's details, or null if GitHub did not answer. */
 type Listing = { app: { id: number; html_url: string } | null };
 
 /** The page at `/`: what to do once the App runs. */

@@ -4,7 +4,7 @@ import { openViews, type Views } from "../../core/queries/views.js";
 import type { Installations } from "../installations.js";
 import { cachedPromise, Directory, FRESH_MS } from "./directory.js";
 
-/** Each repository's views, kept until a webhook says that something changed, or for a minute. */
+/** Caches each repository's badges and page for a minute, or until its next webhook. */
 export class Viewer {
   private readonly directory: Directory;
   private readonly views = new LRUCache<string, Promise<Views | null>>({ max: 200, ttl: FRESH_MS, ttlAutopurge: true });
@@ -13,7 +13,7 @@ export class Viewer {
     this.directory = new Directory(installations);
   }
 
-  /** Null for a repository that is unknown or hidden. The two must never be told apart, not even by an error. */
+  /** Null for an unknown or hidden repository. A visitor must not be able to tell which, even from an error. */
   async open(fullName: string): Promise<Views | null> {
     const listed = await this.directory.find(fullName);
     if (!listed) return null;

@@ -4,7 +4,7 @@ import type { FindingInput } from "../ledger/events.js";
 import type { Redact } from "../policy/redact.js";
 import { readText } from "./read-text.js";
 
-/** A file that is absent or unreadable is a problem with the review, not with the command: a reviewer that died leaves none. */
+/** A missing or unreadable file is reported as a problem with the review, since a crashed reviewer leaves no file. */
 export function readFindings(
   path: string,
   root: string,

@@ -14,7 +14,7 @@ export function readWebhook(payload: unknown): Webhook {
   throw new Failure("event", `the event's payload cannot be read: ${instancePath} ${message}`);
 }
 
-/** What an event prompts. The App and the Action get the same payloads. */
+/** The jobs to run for an event. The App and the Action get the same payloads. */
 export function jobsForEvent(name: string, event: Webhook): Job[] {
   const {
     action = "",
@@ -69,7 +69,7 @@ export function jobsForEvent(name: string, event: Webhook): Job[] {
   }
 }
 
-/** Our own replies hold commands too, in code blocks. */
+/** Excludes our own replies, which quote commands in code blocks. */
 export function mayHoldCommand(body: string): boolean {
   return /^[ \uFEFF]*\/teamgate/im.test(body) && !isTagged(body);
 }
@@ -83,7 +83,7 @@ function pushJobs({ ref, before, after, deleted, sender }: Webhook): Job[] {
   const branch = branchOf(ref);
   if (branch === LEDGER_BRANCH || branch.startsWith(QUEUE_PREFIX)) return [];
   const push: Job = { kind: "push", branch, before, after };
-  // A new branch has gone round nothing.
+  // Creating a branch bypasses no gate, so it needs no audit.
   return /^0+$/.test(before) ? [push] : [push, { kind: "audit", branch, before, after, pusher: sender?.login }];
 }
 

@@ -70,7 +70,7 @@ function groupJudge(context: RepoContext, gates: readonly Gate[]): (job: GroupJo
   };
 }
 
-/** Groups chain, so this one holds its own pull request and those of every group beneath it. */
+/** Each merge group builds on those ahead of it in the queue, so it includes their pull requests too. */
 async function membersOf(context: RepoContext, { branch, sha }: GroupJob): Promise<Set<number>> {
   const own = groupPull(branch);
   const tip = own && (await context.tipOf(own.base));

@@ -10,7 +10,7 @@ import { undecided, type Verdict } from "../verdict/verdict.js";
 
 type PushJob = Extract<Job, { kind: "push" }>;
 
-/** Posts nothing: a pass for part of a branch, with no body read, would show on its pull request as the whole verdict. */
+/** Posts nothing. It checks only the pushed commits, and a pass would show on a pull request as its full verdict. */
 export async function judgePush(context: RepoContext, job: PushJob): Promise<Judgement> {
   const judged = context.policyError ?? (await attempt(() => pushedVerdict(context, job)));
   return {

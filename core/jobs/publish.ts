@@ -6,13 +6,13 @@ import type { CheckRun, Status } from "../ports/results.js";
 import { checkOf, type StatusOutput, statusOf } from "../verdict/result.js";
 import type { Verdict } from "../verdict/verdict.js";
 
-/** GitHub takes no more than this for one commit and name. */
+/** GitHub's limit of statuses for one commit and context. */
 const MAX_STATUSES = 1000;
 
 export interface Published {
   /** Whether anything was written. */
   wrote: boolean;
-  /** Whether a pass was taken back. */
+  /** Whether a passing result was replaced by one that does not pass. */
   revoked: boolean;
   fault: Failure | null;
 }
@@ -91,7 +91,7 @@ async function writeStatus(
     last?.state === wanted.state && last.description === wanted.description && (!wanted.url || last.url === wanted.url);
   if (same || named.length >= MAX_STATUSES) return "unchanged";
 
-  // The last status stays for good, so it must not be a pass.
+  // The last status that GitHub allows can never be replaced, so it must not be a pass.
   const frozen = {
     state: "error",
     description: "GitHub takes no more statuses on this commit. Push a new one",

@@ -11,7 +11,7 @@ import { updateBranch } from "./markers/update-branch.js";
 import { judgePull } from "./pull/judge-pull.js";
 import { checkObserving, checkPolicy, resync } from "./resync/resync.js";
 
-/** These give no verdict, so a host that posts none has no use for them. */
+/** These jobs only write, so they are skipped when posting results is off. */
 const WRITE_ONLY_JOBS: readonly Job["kind"][] = ["audit", "branch", "tracking"];
 
 /** Reads the current state, decides, and writes what changed. Running a job twice does no harm. */
@@ -19,7 +19,7 @@ export async function runJob(host: Host, job: Job): Promise<Judgement | null> {
   if (!host.writes.results && WRITE_ONLY_JOBS.includes(job.kind)) return null;
   if (job.kind === "pull") return judgePull(host, job);
   if (job.kind === "audit") return auditPush(host, job).then(() => null);
-  // Taken for an issue's, a pull request's finding would be refused for good.
+  // The number may be a pull request's. Run as on an issue, its commands would be refused permanently.
   if (job.kind === "issue" && (await host.repo.pulls.get(job.number))) return judgePull(host, { ...job, kind: "pull" });
   const context = await openRepoContext(host);
   if (!context) return null;

@@ -6,10 +6,10 @@ export interface Commit {
   parentCount: number;
 }
 
-/** The committer of what GitHub writes and signs itself. */
+/** The committer of commits that GitHub creates and signs itself. */
 export const GITHUB_ITSELF = "web-flow";
 
-/** A commit with what only GitHub knows of it. Logins are lower-cased. */
+/** A commit with the accounts that GitHub links to it. Logins are lower-cased. */
 export interface HostedCommit extends Commit {
   /** The account that the author's address belongs to. Anyone can type any address. */
   authorLogin: string | null;

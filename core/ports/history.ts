@@ -4,7 +4,7 @@ export interface ChangedFile {
   path: string;
   /** Where it was renamed or copied from. */
   from: string | null;
-  /** The same for the same edit on another base. */
+  /** Identifies the edit, and stays the same after a rebase. */
   digest: string;
 }
 
@@ -16,7 +16,7 @@ export interface TreeEntry {
 
 export interface Comparison {
   mergeBase: string;
-  /** Oldest first, and complete: a list that GitHub cut is a `Failure`. */
+  /** Oldest first. If GitHub truncates the list, `compare` throws a `Failure`. */
   commits: HostedCommit[];
   /** Null when there are more than GitHub lists. */
   files: ChangedFile[] | null;

@@ -1,12 +1,12 @@
 export type LedgerTip =
   | { kind: "unused" }
-  /** The branch is gone, and the anchor remembers its last commit. */
+  /** The branch was deleted. `anchor` is its last commit, kept in a backup ref. */
   | { kind: "deleted"; anchor: string }
   | { kind: "at"; commit: string };
 
 export interface LedgerStore {
   tip(): Promise<LedgerTip>;
-  /** The branch's commit alone, which is enough to see that it moved. */
+  /** Only the branch's commit, which is enough to see whether it moved. */
   head(): Promise<string | null>;
   read(commit: string, path: string): Promise<string | null>;
   /** The paths of the files directly in a folder. */
@@ -14,8 +14,8 @@ export interface LedgerStore {
   /** The paths of all files. */
   listAll(commit: string): Promise<string[]>;
   /**
-   * Commits whole files on top of the tip that was read. Gives the new commit, or null after a lost race.
-   * A host that does not write the ledger gets an empty string.
+   * Commits whole files on top of `onto`. Returns the new commit, or null if another writer moved the branch first.
+   * Returns an empty string if ledger writes are off.
    */
   swap(onto: LedgerTip, files: ReadonlyMap<string, string>, message: string): Promise<string | null>;
 }

@@ -19,7 +19,7 @@ export interface PullSummary {
   /** `label` is owner:branch. */
   head: { sha: string; branch: string; label: string; isFork: boolean };
   base: { sha: string; branch: string };
-  /** Where a merge lands: the base, or for a stacked pull request the stack's base. */
+  /** The branch it will end up in: its base, or for a stacked pull request the stack's base. */
   trunk: string;
   labels: string[];
   updatedAt: string;
@@ -30,7 +30,7 @@ export interface Pull extends PullSummary {
   body: string;
   opener: Account;
   commentCount: number;
-  /** Comes free with a pull request. */
+  /** Included in GitHub's response, which saves a call. */
   repository: RepoInfo;
 }
 
@@ -38,7 +38,7 @@ export interface Pulls {
   get(number: number): Promise<Pull | null>;
   /** Every open pull request. */
   open(): Promise<PullSummary[]>;
-  /** The same in one call, by reading only what changed. It may still hold some that have closed. */
+  /** Like `open`, but usually in one call, as it reads only what changed. May include some that have closed. */
   probablyOpen(): Promise<PullSummary[]>;
   /** Closed and merged pull requests from a head label, newest first. */
   closedFrom(label: string): Promise<PullSummary[]>;

@@ -1,8 +1,7 @@
-/** A merged pull request. */
 export interface MergedPull {
   number: number;
   head: string;
-  /** The branch it landed on. */
+  /** The branch it was merged into. */
   trunk: string;
   mergedAt: string;
   /** The merge commit, the squash, or the last commit of a rebase. */

@@ -28,7 +28,7 @@ export interface Repository {
   self(): Promise<string>;
   about(): Promise<RepoInfo>;
   roleOf(login: string): Promise<Role>;
-  /** The checks a branch requires, from rulesets and classic protection. `recalled` gives the last answer, if any. */
+  /** The checks a branch requires, from rulesets and classic protection. `recalled` allows a cached answer. */
   requiredChecks(branch: string, age?: "fresh" | "recalled"): Promise<string[]>;
   activity: Activity;
   files: Files;

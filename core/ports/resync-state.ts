@@ -1,7 +1,7 @@
-/** What one resync leaves for the next. It may be lost at any time, which costs calls and nothing else. */
+/** What one resync saves for the next. Losing it only costs extra API calls. */
 export interface ResyncState {
   recall(): Promise<Record<string, string>>;
   keep(fingerprints: Record<string, string>): Promise<void>;
-  /** Where a push that a webhook told of took a branch from this commit. */
+  /** The commit that the branch moved to from `before`, if a push webhook reported it. */
   pushFrom(branch: string, before: string): Promise<string | null>;
 }

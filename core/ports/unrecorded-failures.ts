@@ -1,4 +1,4 @@
-/** A suite's failure whose marker the ledger would not take. */
+/** A suite's failure whose marker could not be written to the ledger. */
 export interface UnrecordedFailure {
   sha: string;
   suite: string;
@@ -6,7 +6,7 @@ export interface UnrecordedFailure {
   repair: string;
 }
 
-/** Holds those failures while they are tried again, so that the gate does not pass meanwhile. */
+/** Holds those failures while the write is retried, so that the red-marker gate does not pass meanwhile. */
 export interface UnrecordedFailures {
   list(): Promise<UnrecordedFailure[]>;
   /** Only a `suites` job calls this, and those never overlap. */

@@ -3,7 +3,7 @@ import { blocks, type Finding } from "../gates/review/rules/findings.js";
 import type { Actor } from "../ledger/events.js";
 import type { FindingAct } from "../ledger/thread-record.js";
 
-/** A finding as programs read it. */
+/** A finding as it appears in JSON reports. */
 export function findingRecord(pull: number, finding: Finding): FindingRecord {
   const { id, commit, finder, severity, title, body, path, line, direction, baseline, closure, origin } = finding;
   const [from, formerId] = origin?.split(":") ?? [];

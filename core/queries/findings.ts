@@ -11,11 +11,11 @@ import type { Pull } from "../ports/pulls.js";
 
 export interface PullFindings extends FindingsState {
   pull: Pull;
-  /** Paths that are owed a review after landing. */
+  /** Paths that still need a review after the merge. */
   owed: string[];
 }
 
-/** Open, merged or closed, with the commands that have not run yet. `context` must be read-only. */
+/** The findings of a pull request in any state, counting commands not yet run. `context` must be read-only. */
 export async function findingsOnPull(context: RepoContext, pull: Pull): Promise<PullFindings> {
   const pr = new PullContext(context, pull);
   const { ledger, failure } = await applyCommands(pr);
@@ -25,7 +25,7 @@ export async function findingsOnPull(context: RepoContext, pull: Pull): Promise<
   return { pull, ...(await findingsStateOf(pr, record)), owed };
 }
 
-/** Looks at the newest `limit` pull requests that can have a finding or owe a review, and gives those that do. */
+/** Reads the newest `limit` candidates, and returns those that have findings or still need a review. */
 export async function findingsOnPulls(
   context: RepoContext,
   limit: number,
@@ -34,7 +34,7 @@ export async function findingsOnPulls(
   const ledger = new Ledger(repo.ledger);
   const commit = await ledger.commit();
   const recorded = (commit ? await repo.ledger.listAll(commit) : []).flatMap((path) => threadOf(path) ?? []);
-  // One that lands unreviewed leaves nothing in the ledger.
+  // A pull request merged without review has no ledger file.
   const merged = hasReviewLine(context) ? (await repo.pulls.lastMerged(limit + 1)).map(({ number }) => number) : [];
   const numbers = [...new Set([...recorded, ...merged])].sort((a, b) => b - a);
 

@@ -21,7 +21,7 @@ export async function readLog(store: LedgerStore, part: number | "markers" | "al
     part === "all" ? null : part === "markers" ? await store.list(commit, MARKERS_FOLDER) : [threadPath(part)];
   const timed: { time: number; entry: Log["events"][number] }[] = [];
   for (const { path: file, lines } of await readFiles(store, commit, paths)) {
-    // A file's own order is what happened. GitHub's clock is known only to the second, and a command can run late.
+    // Keep each file's order: times are only to the second, and a command can run after later events.
     let time = 0;
     for (const line of lines) {
       if (line.kind !== "event") {

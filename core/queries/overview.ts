@@ -35,8 +35,8 @@ export interface Overview {
 const POSTED_GATES: readonly Gate[] = ["signatures", "review"];
 
 /**
- * A whole repository at a glance, for about one read for each pull request, and no write.
- * The red-marker gate is judged here. The other two are given as they were last posted.
+ * A repository's state, at about one read per pull request and no writes. The red-marker gate is judged here. The other
+ * two are shown as last posted.
  */
 export async function readOverview(context: RepoContext, limit: number = Number.POSITIVE_INFINITY): Promise<Overview> {
   const ledger = new Ledger(context.repo.ledger);

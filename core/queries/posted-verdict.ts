@@ -4,7 +4,7 @@ import { wouldBeIn } from "../verdict/observed.js";
 import type { Gate, State, Verdict } from "../verdict/verdict.js";
 import { RECHECK } from "../verdict/ways-out.js";
 
-/** What a posted result says, for display. No gate rests on it, as anyone with write access can post a status. */
+/** A posted result, for display only. No gate relies on it, as anyone with write access can post a status. */
 export function postedVerdict(gate: Gate, result: Status | CheckRun): Verdict {
   const { description, url } = result;
   const state = stateOf("state" in result ? result.state : (result.conclusion ?? "pending"), description);

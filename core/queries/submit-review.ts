@@ -14,15 +14,15 @@ export interface Submission {
   seat: string;
   /** Already redacted. */
   findings: { inputs: readonly FindingInput[]; problems: readonly string[] };
-  /** This process will run the comment itself, so its account needs no access of its own. */
+  /** True if this process will run the comment itself, so its account needs no access of its own. */
   vouched: boolean;
   /** Markdown to go above the signature. */
   note?: string;
 }
 
 /**
- * Posts a review as the comment a seat would type, so that there is one way into the ledger.
- * Findings that cannot be read are posted too, as such: the gate then waits for them.
+ * Posts a review as the comment a seat would type, so that every review reaches the ledger the same way. If the
+ * findings cannot be read, the comment says so, and the gate waits for readable ones.
  */
 export async function submitReview(
   context: RepoContext,

@@ -12,7 +12,7 @@ export interface RedPeriod {
 export interface Timeline {
   /** Oldest first. */
   periods: RedPeriod[];
-  /** Before this, the events given do not tell. Null when they are the whole record. */
+  /** The given events do not cover the time before this. Null when they are the whole history. */
   knownFrom: string | null;
 }
 

@@ -22,7 +22,7 @@ export interface Views {
   page(): Promise<string>;
 }
 
-/** Null for a repository that is not gated, or that does not show itself. */
+/** Null if the repository has no policy, or its `badges` setting hides it. */
 export async function openViews(host: Host): Promise<Views | null> {
   const context = await openRepoContext(host);
   if (context?.policyError && isRetryable(context.policyError)) throw context.policyError;

@@ -5,7 +5,7 @@ import type { Activity } from "../../ports/activity.js";
 import { type Api, PAGE } from "./api.js";
 import { summaryOf } from "./pulls.js";
 
-/** No address here holds a time, as one that changed with every reading could never be answered "unchanged". */
+/** These calls use no `since` parameter: a URL that changed every time could never return a free 304. */
 export function activityOf(api: Api): Activity {
   const { issues, pulls } = api.rest;
   return {

@@ -3,7 +3,7 @@ import { type Client, orElse } from "./client.js";
 
 export const PAGE = 100;
 
-/** Values are JSON, so their size is known and no caller can alter another's. */
+/** Values are stored as JSON, so their size is known and callers cannot mutate them. */
 export type Cache = LRUCache<string, string>;
 
 export function newCache(characters: number = 32 * 1024 * 1024): Cache {
@@ -15,14 +15,14 @@ interface Answer<D> {
   headers: { etag?: string };
 }
 
-/** What every call's parameters start with. */
+/** The parameters common to every call. */
 export type RepoParams = {
   owner: string;
   repo: string;
   headers?: { "if-none-match"?: string };
 };
 
-/** Reads one repository within the API budget: by hash from the cache, and all else conditionally. */
+/** Reads one repository cheaply: immutable data from the cache, and the rest with conditional requests. */
 export class Api {
   readonly where: RepoParams;
   readonly rest: Client["rest"];
@@ -37,13 +37,13 @@ export class Api {
     this.rest = client.rest;
   }
 
-  /** For what a hash names, and so can never change. */
+  /** Caches without revalidating. For data addressed by a hash, which never changes. */
   async pinned<T>(key: string, load: () => Promise<T>): Promise<T> {
     const known = this.recall<T>(key);
     return known === undefined ? this.remember(key, await load()) : known;
   }
 
-  /** Asks every time. An unchanged answer costs no quota. */
+  /** Makes a conditional request every time. A 304 costs no quota. */
   async fresh<D, T>(key: string, ask: (where: RepoParams) => Promise<Answer<D>>, keep: (data: D) => T): Promise<T> {
     const known = this.recall<{ etag: string; value: T }>(key);
     const answer = known
@@ -55,7 +55,7 @@ export class Api {
     return value;
   }
 
-  /** `keep` must give one item for each received. `enough` may stop after any page. */
+  /** `keep` must return one item for each received. Paging stops early when `enough` returns true. */
   async pages<D, T>(
     key: string,
     ask: (where: RepoParams & { per_page: number; page: number }) => Promise<Answer<D>>,
@@ -66,7 +66,7 @@ export class Api {
     for (let page = 1; ; page += 1) {
       const got = await this.fresh(`${key} ${page}`, (where) => ask({ ...where, per_page: PAGE, page }), keep);
       items.push(...got);
-      // The Link header will not do: a full last page is "unchanged" after another has begun.
+      // The Link header is unreliable here: a full last page still returns 304 after a new page has begun.
       if (got.length < PAGE || enough(got)) return items;
     }
   }

@@ -26,7 +26,7 @@ export interface RetryOptions {
   /** Awaited before each write. */
   beforeWrite?(): Promise<void>;
   beforeRead?(): Promise<void>;
-  /** Told of every answer's headers, a 304's included. */
+  /** Called with the headers of every response, including a 304. */
   onAnswer?(headers: unknown, status: number): void;
   meter?: Meter;
 }
@@ -34,7 +34,7 @@ export interface RetryOptions {
 const RETRY_DELAYS_MS = [100, 500, 2500];
 const REQUEST_TIMEOUT_MS = 60_000;
 const MAX_LIMIT_WAITS = 10;
-/** Sending one of these twice makes two. Whoever posts them looks for the first before trying again. */
+/** Retrying these could create a duplicate. Their callers check for the first attempt before trying again. */
 const NOT_REPEATABLE = /^POST .*\/(comments|issues|pulls|rulesets)$/;
 
 /** Makes a client wait out rate limits, retry what is safe to repeat, and throw `GitHubError`. */
@@ -46,20 +46,20 @@ export function withRetries<C extends Client>(client: C, retryOptions: RetryOpti
   };
   client.hook.wrap("request", async (request, options) => {
     const route = `${options.method} ${options.url}`;
-    // A call fetches its token through this same hook. That is on the App's account, and is retried with the call.
+    // Token requests pass through this hook too. They count against the App, and are retried with the outer call.
     if (route.endsWith("/access_tokens")) return request(options);
     const delays = NOT_REPEATABLE.test(route) ? [] : [...RETRY_DELAYS_MS];
     for (let waits = 0; ; ) {
       await (options.method === "GET" ? retryOptions.beforeRead : retryOptions.beforeWrite)?.();
-      // Calls made during a limit can get an App banned, so one refusal pauses all that share the meter.
+      // Calling during a rate limit can get an App banned, so every client that shares the meter pauses.
       while (meter.pausedUntil > Date.now()) await sleep(meter.pausedUntil - Date.now());
       const timeout = new AbortController();
       const timer = setTimeout(() => timeout.abort(), REQUEST_TIMEOUT_MS);
       try {
-        // Inner hooks are bound to this very object, so a copy would not reach them.
+        // Mutate `options`: inner hooks are bound to this object and would not see a copy.
         options.request = { ...options.request, signal: timeout.signal, parseSuccessResponseBody: false };
         const answer = await request(options);
-        // Octokit's own parser is several times slower, and passes off a body that was cut short as a string.
+        // Octokit's own parser is several times slower, and returns a truncated body as a string without an error.
         if (answer.data instanceof ReadableStream) answer.data = await jsonOf(answer.data);
         note(answer.status, answer.headers);
         return answer;
@@ -82,12 +82,12 @@ export function withRetries<C extends Client>(client: C, retryOptions: RetryOpti
   return client;
 }
 
-/** A syntax error would quote the body. */
+/** Replaces the syntax error, whose message would quote the body. */
 function jsonOf(body: ReadableStream): Promise<unknown> {
   return json(body).catch(() => Promise.reject(new Error("the answer is not whole JSON")));
 }
 
-/** GitHub's order: `retry-after`, then the reset time, else a minute. */
+/** As GitHub's docs advise: use `retry-after`, else the reset time, else one minute. */
 function limitWait(status: number, error: unknown): number | null {
   if (status !== 403 && status !== 429) return null;
   const header = (name: string): unknown => dig(error, "response", "headers", name);
@@ -99,7 +99,7 @@ function limitWait(status: number, error: unknown): number | null {
   return status === 429 || /rate limit/i.test(messageOf(error)) ? 60_000 : null;
 }
 
-/** Gives `otherwise` where GitHub answers with one of these statuses. */
+/** Returns `otherwise` if GitHub responds with one of these statuses. */
 export async function orElse<T, U>(statuses: readonly number[], otherwise: U, call: Promise<T>): Promise<T | U> {
   try {
     return await call;

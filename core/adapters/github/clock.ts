@@ -5,7 +5,7 @@ export interface Clock {
   now(): Date;
 }
 
-/** Comments are dated by GitHub, so how long ago one was written is measured on GitHub's clock too. */
+/** GitHub's time, from its `date` header. GitHub dates comments, so their age must be measured on its clock. */
 export function githubClock(): Clock {
   let offset = 0;
   return {

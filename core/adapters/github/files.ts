@@ -12,7 +12,7 @@ export function filesOf(api: Api): Files {
         const content = await contentAt(api, commit, path);
         if (content === null) return null;
         const file = fileIn(content, path);
-        // Above 1 MB the contents endpoint gives the hash alone.
+        // Above 1 MB the contents endpoint returns only the hash.
         const blob = file.encoding === "none" ? await api.rest.git.getBlob({ ...api.where, file_sha: file.sha }) : null;
         return decoded(blob?.data.content ?? file.content);
       }),
@@ -37,7 +37,7 @@ export async function contentAt(api: Api, commit: string, path: string): Promise
   try {
     return (await api.rest.repos.getContent({ ...api.where, path, ref: commit })).data;
   } catch (error) {
-    // A commit that a replica has not seen yet is a 404 too, and must not pass for a missing file.
+    // GitHub also returns 404 for a commit it has not replicated yet. That must not count as a missing file.
     if (error instanceof GitHubError && error.status === 404 && !/No commit found/i.test(error.message)) return null;
     throw error;
   }

@@ -87,7 +87,7 @@ async function compare(api: Api, base: string, head: string): Promise<Comparison
     return (await api.rest.repos.compareCommitsWithBasehead({ ...api.where, basehead, per_page: PAGE, page })).data;
   };
   const first = await ask(1).catch((error: unknown) => {
-    // Unlike GitHub's other refusals, this one will not pass.
+    // Unlike other errors from GitHub, this one is not worth retrying.
     const isUnrelated = error instanceof GitHubError && /no common ancestor/i.test(error.message);
     throw isUnrelated ? new Failure("commits", `${head} shares no history with ${base}`) : error;
   });

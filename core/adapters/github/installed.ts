@@ -2,7 +2,7 @@ import { dig } from "../../base/documents/conform.js";
 import { type Api, PAGE } from "./api.js";
 import type { Client } from "./client.js";
 
-/** The App's installations that are not suspended. `app` speaks as the App itself. */
+/** The App's installations that are not suspended. `app` must authenticate as the App itself. */
 export async function installationsOf(app: Client): Promise<{ id: number; owner: string }[]> {
   const found: { id: number; owner: string }[] = [];
   for (let page = 1, more = true; more; page += 1) {

@@ -12,7 +12,7 @@ const BRANCH = `refs/heads/${LEDGER_BRANCH}`;
 
 export function ledgerStoreOf(api: Api, files: Files, history: History): LedgerStore {
   const head = (): Promise<string | null> => refAt(api, BRANCH);
-  // Every job reads the markers, and few writes change them. After one of ours that did not, the cache still serves.
+  // Every job reads the markers, and few writes change them. After our own write that did not, reuse the cache.
   const sameAt = (commit: string, path: string): string =>
     (isMarkers(path) && api.recall<string>(`same markers ${commit}`)) || commit;
   return {
@@ -59,7 +59,7 @@ function isMarkers(path: string): boolean {
   return path.split("/")[0] === MARKERS_FOLDER;
 }
 
-/** Asking for the ref itself gives a 404 while there is none, and a 404 is never free. */
+/** Lists matching refs, because `getRef` returns 404 for a missing one, and a 404 costs quota. */
 function refAt(api: Api, ref: string): Promise<string | null> {
   return api.fresh(
     ref,
@@ -92,7 +92,7 @@ async function commitOn(
   return commit.sha;
 }
 
-/** False after a lost race. */
+/** Returns false if another writer moved the branch first. */
 async function moveBranch(api: Api, from: string | null, to: string): Promise<boolean> {
   try {
     await moveRef(api, BRANCH, to, from !== null);
@@ -100,7 +100,7 @@ async function moveBranch(api: Api, from: string | null, to: string): Promise<bo
   } catch (error) {
     if (!(error instanceof GitHubError) || ![409, 422].includes(error.status)) throw error;
     if (/fast.forward/i.test(error.message)) return false;
-    // A lost race, a ruleset's refusal and the repeat of a call whose answer was lost are all 422.
+    // 422 can mean another writer won, a ruleset refused, or this is the retry of a call that succeeded.
     const head = await refAt(api, BRANCH);
     if (head !== from) return head === to;
     if (from === null && (await refAt(api, posix.dirname(BRANCH)))) {
@@ -117,8 +117,8 @@ async function moveRef(api: Api, ref: string, sha: string, exists: boolean): Pro
 }
 
 /**
- * The anchor follows the branch, so that a deleted ledger can be restored whole. It is refused when
- * a later writer has passed us, and is missing when the first writer died before making it.
+ * The anchor is a backup ref that follows the branch, so that a deleted ledger can be restored. Updating it fails if a
+ * later writer is ahead of us, or if the first writer crashed before creating it.
  */
 async function advanceAnchor(api: Api, commit: string, exists: boolean): Promise<void> {
   const refused = await orElse([404, 409, 422], true, moveRef(api, LEDGER_ANCHOR, commit, exists));

@@ -11,9 +11,9 @@ export interface Quota {
 export class Meter {
   /** Calls that GitHub charged for. */
   spent = 0;
-  /** Null until GitHub has said. Enterprise Server has no limit unless one is set. */
+  /** Null until a response has rate-limit headers. Enterprise Server has no limit by default. */
   quota: Quota | null = null;
-  /** GitHub has asked for no call before this, by our own clock. */
+  /** After a rate limit, no call may be made before this time on the local clock. */
   pausedUntil = 0;
 
   count(status: number, headers: unknown): void {

@@ -9,7 +9,7 @@ type Whole = Awaited<ReturnType<Client["rest"]["pulls"]["get"]>>["data"];
 
 const INDEX = "open pulls index";
 const INDEX_TIME = "open pulls index time";
-/** A full page is megabytes, and every job asks. Few change between one job and the next. */
+/** A full page is megabytes, and every job lists pull requests. Few change between jobs, so try a short page first. */
 const SHORT_PAGE = 10;
 
 export function pullsOf(api: Api): Pulls {
@@ -21,7 +21,7 @@ export function pullsOf(api: Api): Pulls {
       (page) => page.map(summaryOf),
       enough,
     );
-  /** No change made before the latest on the page that was read first can be missing. */
+  /** Caches the list, with the newest update time on its first page. The list has every change before that time. */
   const index = (all: readonly PullSummary[], read: readonly PullSummary[]): PullSummary[] => {
     const times = read.slice(0, PAGE).map(({ updatedAt }) => updatedAt);
     api.remember(INDEX_TIME, times.sort().at(-1) ?? "");
@@ -32,7 +32,8 @@ export function pullsOf(api: Api): Pulls {
     get: async (number) => {
       const asked = api.fresh(`pull ${number}`, (where) => pulls.get({ ...where, pull_number: number }), pullOf);
       const pull = await orElse([404], null, asked);
-      // No list of open ones tells of a closing, and two closed twins left in the index would prompt each other for ever.
+      // Listing open pull requests never shows a closing. Two closed ones with the same head, left in the index,
+      // would enqueue each other for ever.
       const known = pull && pull.state !== "open" && api.recall<PullSummary[]>(INDEX);
       if (known)
         api.remember(
@@ -43,7 +44,7 @@ export function pullsOf(api: Api): Pulls {
     },
 
     open: async () => {
-      // Ordered by age, which no update changes: by update time, one could slip between two pages.
+      // Sort by creation time: sorted by update time, one could move between pages and be missed.
       const all = await api.pages(
         "open pulls by age",
         (where) => pulls.list({ ...where, state: "open", sort: "created", direction: "asc" }),

@@ -39,7 +39,7 @@ export function repositoryOf(api: Api, self: () => Promise<string>): Repository 
 
 export const WORKFLOW_LOGIN = "github-actions[bot]";
 
-/** Only a person's token can ask who it is. Any other is taken for a workflow's. */
+/** Only a user's token can call `GET /user`. Any other is assumed to be a workflow's. */
 export function loginOfToken(api: Api): Promise<string> {
   return api.pinned("self", async () => {
     const user = await orElse([403, 404], null, api.rest.users.getAuthenticated());

@@ -25,7 +25,7 @@ export function resultsOf(api: Api): Results {
       ),
 
     checkRuns: async (commit, appId) => {
-      // `latest` goes by completion time, so it can hide a run that is still in progress.
+      // `filter: "latest"` goes by completion time, so it can hide a run that is still in progress.
       const runs = await api.pages(
         `check runs ${commit} ${appId}`,
         (where) => checks.listForRef({ ...where, ref: commit, filter: "all", ...(appId && { app_id: appId }) }),

@@ -18,8 +18,8 @@ type AuditJob = Extract<Job, { kind: "audit" }>;
 const MAX_BREACHES = 30;
 
 /**
- * Records a push that went round the gates its branch requires, and says so on the commit.
- * It says so in a comment: a failed status there would read as a failed suite.
+ * Records a push that bypassed the required gates, and comments on the commit. A failed status would be mistaken for a
+ * failed suite.
  */
 export async function auditPush(host: Host, job: AuditJob): Promise<void> {
   const { repo } = host;
@@ -42,7 +42,7 @@ export async function auditPush(host: Host, job: AuditJob): Promise<void> {
     pusher: job.pusher ?? null,
     breaches: breaches.slice(0, MAX_BREACHES),
   };
-  // Whoever can push round the gates may have broken the ledger too, so the comment does not wait on it.
+  // Whoever bypassed the gates may have broken the ledger too, so comment even if recording fails.
   try {
     await record(host, commitPath(after), event);
   } finally {
@@ -51,7 +51,7 @@ export async function auditPush(host: Host, job: AuditJob): Promise<void> {
   }
 }
 
-/** The required gates that a breach went round. One that went round only observed gates gets no comment. */
+/** The required gates that a breach bypassed. */
 function gatesOf(breach: Breach, required: readonly Gate[]): readonly Gate[] {
   if (breach.kind === "gate") return [breach.gate];
   return breach.kind === "forbidden" ? ["signatures"] : required;

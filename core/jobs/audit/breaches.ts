@@ -23,10 +23,10 @@ export interface AuditedPush {
 
 type MergedPullOf = (commit: HostedCommit) => Promise<MergedPull | null>;
 
-/** A push's webhook can outrun GitHub's link from the new commit to its pull request. */
+/** A push's webhook can arrive before GitHub has linked the new commit to its pull request. */
 const LINK_DELAYS_MS = [1000, 3000];
 
-/** Every way in which a push went round the gates. Empty for an ordinary merge. */
+/** Every way in which a push bypassed the gates. Empty for an ordinary merge. */
 export async function breachesOf(push: AuditedPush): Promise<Breach[]> {
   const { before, after } = push;
   const { history } = push.host.repo;
@@ -52,7 +52,7 @@ export async function breachesOf(push: AuditedPush): Promise<Breach[]> {
   return breaches;
 }
 
-/** `mainline` is what the push added to the branch's own line, newest first. */
+/** `mainline` is the pushed commits on the branch's first-parent history, newest first. */
 async function mergeBreaches(
   push: AuditedPush,
   mainline: HostedCommit[],
@@ -61,10 +61,10 @@ async function mergeBreaches(
   const [tip, oldest] = [mainline[0], mainline.at(-1)];
   if (!tip || !oldest) return [];
   const last = await mergedPullOf(tip);
-  // A merge queue lands the very commit that the gates passed, for every pull request in it. So does a fast-forward.
+  // A merge queue or a fast-forward pushes the same commit that the gates passed, so that commit is enough to check.
   if ((await unmetGates(push, tip.hash, last?.mergedAt ?? null)).length === 0) return [];
 
-  // A rebase merge is one pull request from end to end, however long.
+  // If the oldest and newest commits belong to one pull request (a rebase merge), so do all between.
   const isOneMerge = last !== null && last.number === (await mergedPullOf(oldest))?.number;
   const breaches: Breach[] = [];
   const seen = new Set<number>();
@@ -108,7 +108,7 @@ function hitsIn(commits: readonly HostedCommit[], { patterns }: Policy): Hit[][]
   try {
     return scan(messages, patterns);
   } catch (error) {
-    // A slow pattern must not keep the push itself off the record.
+    // If a custom pattern is too slow, use only the built-in ones, so that the push is still recorded.
     if (error instanceof RunawayPattern)
       return scan(
         messages,
@@ -118,7 +118,7 @@ function hitsIn(commits: readonly HostedCommit[], { patterns }: Policy): Hit[][]
   }
 }
 
-/** The gate judged the head's messages. The title and body can change after a pass, so only a waiver vouches for them. */
+/** The texts known to have been judged. The title and body can be edited after a pass, so they count only if waived. */
 async function judgedTexts({ host: { repo }, before }: AuditedPush, { number, head }: MergedPull): Promise<string[]> {
   const messages = (await repo.history.compare(before, head)).commits.map(({ message }) => message);
   const events = await new Ledger(repo.ledger).events(threadPath(number));
@@ -127,7 +127,7 @@ async function judgedTexts({ host: { repo }, before }: AuditedPush, { number, he
   return pull ? [...messages, pull.title, pull.body] : messages;
 }
 
-/** The hits in a merge's message that are in none of the texts the gate judged. GitHub bullets, numbers and wraps those. */
+/** Matches in a merge's message that are in no judged text. Ignores the bullets, `(#1)` and wrapping GitHub adds. */
 export function hitsAddedAtMerge(hits: readonly Hit[], judged: readonly string[]): Hit[] {
   const flat = (text: string): string => text.replace(/\s+/g, " ").trim();
   const seen = judged.map(flat).join("\n");

@@ -12,7 +12,7 @@ const STATE_TEXT = {
   missing: "had given no verdict",
 };
 
-/** Starts the comment on one push, so that a second look finds it. */
+/** A hidden tag at the start of the comment, so that a rerun does not post it twice. */
 export function bypassTag(source: string): string {
   return `<!-- teamgate:audit ${digestOf(source).slice(0, 24)} -->`;
 }

@@ -15,13 +15,13 @@ export interface BranchEvidence extends Evidence {
 
 export interface Search {
   sha: string;
-  /** Branches that an event said hold the commit. */
+  /** Branches that contain the commit, according to the webhook. */
   hints: readonly string[];
   wantsSuite(name: string): boolean;
   wantsPasses: boolean;
 }
 
-/** What the reports on one commit say of each branch that holds it. */
+/** The suite results on one commit, for each branch that contains it. */
 export async function branchEvidence(context: RepoContext, search: Search): Promise<BranchEvidence[]> {
   const { sha, wantsSuite, wantsPasses } = search;
   const { history } = context.repo;
@@ -44,7 +44,7 @@ export async function branchEvidence(context: RepoContext, search: Search): Prom
   return wantsSuite(SUITE_STATUS) && !isIntegrated ? evidenceElsewhere(context, search) : found;
 }
 
-/** A status names no branch. It counts for those at the commit or, once they have moved on, those that hold it. */
+/** A status names no branch. It counts for the branches whose tip is the commit, or else for those the webhook named. */
 async function evidenceElsewhere(context: RepoContext, { sha, hints, wantsPasses }: Search): Promise<BranchEvidence[]> {
   const { history, ledger } = context.repo;
   const evidence = evidenceOf(await readReports(context, sha, [SUITE_STATUS]), SUITE_STATUS, "");

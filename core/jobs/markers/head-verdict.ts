@@ -9,7 +9,7 @@ import type { Verdict } from "../../verdict/verdict.js";
 import { sharedVerdicts } from "../pull/inspect-pull.js";
 
 export interface HeadVerdict {
-  /** The red-marker gate's, alone. */
+  /** Only the red-marker gate's verdict. */
   verdicts: Verdict[];
   fault: Failure | null;
 }
@@ -20,7 +20,7 @@ export function pullsByHead(pulls: readonly PullSummary[]): Map<string, PullSumm
   return onHead;
 }
 
-/** The red-marker gate of the pull requests that share a head. Only an admitted fix costs a read of its own. */
+/** The red-marker verdict for pull requests that share a head. Only an admitted fix needs extra API calls. */
 export async function markerVerdictOn(
   context: RepoContext,
   ledger: Ledger,

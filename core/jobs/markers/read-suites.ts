@@ -12,10 +12,10 @@ import { ownHeader, transact } from "../../ledger/transact.js";
 import { type BranchEvidence, branchEvidence } from "./branch-evidence.js";
 import { clearUnrecorded, saveUnrecorded } from "./unrecorded.js";
 
-/** How many later commits are searched for a pass that makes a late failure moot. */
+/** How many later commits are searched for a pass that supersedes a failure reported late. */
 const LATER_COMMITS = 30;
 
-/** Raises and lifts markers from what is reported on one commit. */
+/** Raises and clears markers from the suite results on one commit. */
 export async function readSuites(context: RepoContext, job: Extract<Job, { kind: "suites" }>): Promise<void> {
   if (context.policyError && isRetryable(context.policyError)) throw context.policyError;
   if (context.policyError) return;
@@ -37,14 +37,14 @@ export async function readSuites(context: RepoContext, job: Extract<Job, { kind:
         if (event.type === "marker.raised") raised.add(evidence);
         if (event.type !== "marker.repeated") jobs.push({ kind: "branch", branch: evidence.branch });
         if (event.type !== "marker.raised") jobs.push({ kind: "tracking" });
-        // A pass that arrived while this was being written found no marker to lift.
+        // A pass that arrived during this write found no marker to clear, so check the tip again.
         else if (wantsPasses) jobs.push({ kind: "suites", sha: evidence.tip, name: evidence.suite });
       }
     }),
   );
   if (saved instanceof Failure) await saveUnrecorded(context, [...raised], saved);
   else await clearUnrecorded(context, (red) => red.sha === sha && wantsSuite(red.suite));
-  // A write whose answer was lost may have gone through.
+  // Enqueue even after a failure: the write may have succeeded and only its response been lost.
   for (const next of jobs) context.enqueue(next);
   if (saved instanceof Failure) throw saved;
 }

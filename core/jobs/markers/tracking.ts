@@ -18,7 +18,7 @@ import { ownHeader, transact } from "../../ledger/transact.js";
 import { isObserved } from "../../verdict/observed.js";
 import { checkName } from "../../verdict/verdict.js";
 
-/** How far back suspects are sought. Every pull request stays green meanwhile, so the search is short. */
+/** How many commits are searched for the cause. Kept small, as no pull request is blocked until the search ends. */
 const SUSPECT_COMMITS = 10;
 
 /** Opens the issue of each marker on an integration branch that lacks one. Only the branch's own job calls this. */
@@ -37,7 +37,7 @@ async function track(context: RepoContext, marker: Marker): Promise<void> {
   ]);
   const suspects = found instanceof Failure ? [] : found;
   const { title, body } = issueFor(context, { ...marker, suspects }, effect);
-  // One is left over when a job died, or lost GitHub's answer, between opening and recording it.
+  // An issue may exist already, if a job crashed or lost GitHub's response between opening and recording it.
   const leftOver = existing.find((known) => trackedMarkerOf(known.body) === marker.id);
   const issue = leftOver?.number ?? (await threads.openIssue(title, body));
   if (issue === null) return;
@@ -63,11 +63,11 @@ function issueFor(context: RepoContext, marker: Marker, effect: string): { title
   return trackingIssue(redactedMarker(marker, context.redact), effect, context.policy, context.about.url);
 }
 
-/** Makes the issues say what the ledger says: open and current while their marker is, closed after. */
+/** Updates the tracking issues from the ledger: open while their marker is open, and closed afterwards. */
 export async function updateTrackingIssues(context: RepoContext): Promise<void> {
   if (context.policyError) return;
   const { threads } = context.repo;
-  // The issues first, so that the ledger is no older than any of them.
+  // Read the issues first, so that the ledger is at least as new as they are.
   const issues = (await threads.ownIssues()).filter(({ body }) => trackedMarkerOf(body));
   const ledger = new Ledger(context.repo.ledger);
   const { open } = await ledger.markers();

@@ -18,7 +18,7 @@ export async function saveUnrecorded(
   ]);
 }
 
-/** For failures that are now on the record, or moot. */
+/** Forgets the failures that are now in the ledger, or no longer matter. */
 export async function clearUnrecorded(
   context: RepoContext,
   isResolved: (failure: UnrecordedFailure) => boolean,

@@ -12,13 +12,13 @@ import { publish } from "../publish.js";
 import { markerVerdictOn, pullsByHead } from "./head-verdict.js";
 import { openTrackingIssues } from "./tracking.js";
 
-/** The ledger is looked at again after so many heads, or so long, as a write may have waited for its budget. */
+/** The ledger is read again after this many heads or this long, as writes may have waited on the rate limit. */
 const RECHECK_LEDGER_AFTER = { heads: 64, ms: 5000 };
 
 /** The open pull requests on one commit, which share a status. */
 type Head = { sha: string; pulls: PullSummary[] };
 
-/** Rewrites the red-marker gate wherever a branch's markers reach. A red base changes no pull request by itself. */
+/** Updates the red-marker status of all that a branch's markers can block. No pull request event would do so. */
 export async function updateBranch(context: RepoContext, branch: string): Promise<void> {
   // The issue comes first so that each status is written once, with its link.
   const [tracked, open, groups] = await Promise.all([
@@ -38,7 +38,7 @@ export async function updateBranch(context: RepoContext, branch: string): Promis
     if (fault instanceof Failure) throw fault;
 }
 
-/** Gives the first fault. One head's fault stops no other. */
+/** Returns the first failure. A failure on one head does not stop the others. */
 async function writeWaves(context: RepoContext, branch: string, waves: Head[][]): Promise<Failure | null> {
   let ledger = new Ledger(context.repo.ledger);
   let fault: Failure | null = null;
@@ -59,11 +59,11 @@ async function writeWaves(context: RepoContext, branch: string, waves: Head[][])
 
     const later = new Ledger(context.repo.ledger);
     if (!isDeepStrictEqual(await markersOf(ledger, branch), await markersOf(later, branch))) {
-      // Starting over also mends whatever was just written on top of a newer result.
+      // Starting over also corrects any status that just overwrote a newer one.
       context.enqueue({ kind: "branch", branch });
       break;
     }
-    // A fix admitted, or another branch's marker, changes only a few.
+    // An admitted fix, or another branch's marker, affects only a few heads, so redo just those.
     ledger = later;
     for (const [head, verdicts] of shown)
       if (!isDeepStrictEqual(verdicts, (await markerVerdictOn(context, later, head.pulls)).verdicts))
@@ -79,7 +79,7 @@ async function markersOf(ledger: Ledger, branch: string): Promise<unknown> {
   return log.open.filter((marker) => marker.branch === branch).map(({ id, issue }) => [id, issue]);
 }
 
-/** A pull request that was opened or retargeted meanwhile may have had its own job's result written over. */
+/** A pull request opened or retargeted meanwhile may have had its newer status overwritten, so judge it again. */
 async function enqueueRetargeted(
   context: RepoContext,
   before: readonly PullSummary[],

@@ -10,7 +10,7 @@ import type { Pull } from "../../ports/pulls.js";
 import { asPosted } from "../../verdict/observed.js";
 import { GATES, type Gate, type Verdict, worstOf } from "../../verdict/verdict.js";
 
-/** Judges a pull request by itself, as if no gate were observed, and writes nothing. */
+/** Judges one pull request without writing, ignoring observe mode and other pull requests on its head. */
 export async function inspectPull(
   context: RepoContext,
   pull: Pull,

@@ -18,10 +18,10 @@ import { showFindings } from "./show-findings.js";
 
 type PullJob = Extract<Job, { kind: "pull" }>;
 
-/** The one step behind every event on a pull request: run its commands, judge it, write what changed. */
+/** Handles every event on a pull request: runs its commands, judges it, and writes what changed. */
 export async function judgePull(host: Host, job: PullJob, gates: readonly Gate[] = GATES): Promise<Judgement | null> {
   const pull = await host.repo.pulls.get(job.number);
-  // Here the suites only word a note on a pass, which is not worth two calls on every push.
+  // The required checks affect only a note on a passing result, so a push uses the cached list to save two calls.
   const context = pull && (await openRepoContext(host, pull.repository, job.before ? "recalled" : "fresh"));
   if (!pull || !context) return null;
   const pr = new PullContext(context, pull);
@@ -45,8 +45,8 @@ async function judgeOpen(pr: PullContext, job: PullJob, gates: readonly Gate[]):
 
   if (review?.revision?.kind === "awaited") context.enqueue({ kind: "pull", number }, new Date(review.revision.until));
   const followUp = await attempt(async () => {
-    // What was just written may already be stale, and may have covered a newer result.
-    // Only markers, and findings inherited, change by another job's hand.
+    // What was just written may be stale, and may have overwritten a newer result. If so, judge again.
+    // Other jobs can change only markers and inherited findings, so the signatures gate needs no ledger check.
     const isShared = gates.some((gate) => gate !== "signatures");
     if (
       published.wrote &&
@@ -63,14 +63,14 @@ async function judgeOpen(pr: PullContext, job: PullJob, gates: readonly Gate[]):
   return { pull: number, commit: pull.head.sha, verdicts, fault };
 }
 
-/** The App has one job at a time for a pull request. Workflow runs that different events started can overlap. */
+/** The App runs one job at a time per pull request, but workflow runs from different events can overlap. */
 async function mayBeOutdated({ context, pull }: PullContext): Promise<boolean> {
   if (context.writes.results?.as !== "statuses") return false;
   if (awaitedChecks(context.policy.settings.policies).length > 0) return true;
   return !isDeepStrictEqual(await context.repo.pulls.get(pull.number), pull);
 }
 
-/** Compared with a base that now holds it, the change is empty, and its reviews would be posted as void. */
+/** After a merge the diff against the base is empty, so its reviews would wrongly be posted as out of date. */
 async function wasMergedMeanwhile(pr: PullContext): Promise<boolean> {
   const { context, pull } = pr;
   return (
@@ -78,7 +78,7 @@ async function wasMergedMeanwhile(pr: PullContext): Promise<boolean> {
   );
 }
 
-/** No verdict is left to give, but a deferred finding can still be closed, and an owed review given. */
+/** A closed pull request gets no verdict, but commands can still close a deferred finding or record a late review. */
 async function updateClosedPull(pr: PullContext, job: PullJob, gates: readonly Gate[]): Promise<null> {
   const { ledger, commands, failure } = await applyCommands(pr, gates.includes("review"));
   await enqueueRelatedPulls(pr, job.before);

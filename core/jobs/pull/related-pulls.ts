@@ -3,8 +3,8 @@ import type { Gate } from "../../verdict/verdict.js";
 import { inspectPull, type PullVerdicts } from "./inspect-pull.js";
 
 /**
- * Prompts the open pull requests that this one bears on, and gives those on its head.
- * Any on a head that it has left no longer share its verdict; any from its branch inherit its findings once it closes.
+ * Enqueues the open pull requests that this one affects: those that no longer share its head, and those from its
+ * branch, which inherit its findings once it closes. Returns the others on its current head.
  */
 export async function enqueueRelatedPulls(
   { context, pull }: PullContext,
@@ -19,7 +19,7 @@ export async function enqueueRelatedPulls(
   return others.filter(({ head }) => head.sha === pull.head.sha).map(({ number }) => number);
 }
 
-/** The verdicts of those of these pull requests that are still open on the same head. */
+/** The verdicts of the given pull requests, if they are still open on the same head. */
 export async function siblingVerdicts(
   { context, pull }: PullContext,
   numbers: readonly number[],

@@ -6,8 +6,8 @@ import type { FindingsState } from "../../gates/review/rules/review-state.js";
 import { isObserved } from "../../verdict/observed.js";
 
 /**
- * Keeps one comment and two labels true. They are only a display: nothing is ever read back from them.
- * An observed gate adds neither, but corrects those from the time when it was enforced.
+ * Updates the findings comment and two labels. They are only for display, and no gate reads them. An observed gate adds
+ * neither, but updates those left from when it was enforced.
  */
 export async function showFindings(pr: PullContext, review: FindingsState): Promise<void> {
   const { context, pull } = pr;

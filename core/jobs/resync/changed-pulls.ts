@@ -6,7 +6,7 @@ import type { PullSummary } from "../../ports/pulls.js";
 import { markerEventsIn } from "./missed-markers.js";
 import type { ResyncContext } from "./resync-context.js";
 
-/** Stamps each pull request with all that its verdicts rest on, markers apart, and prompts those whose stamp is new. */
+/** Enqueues each pull request whose fingerprint changed. That covers all its verdicts depend on, except markers. */
 export async function enqueueChangedPulls(resyncContext: ResyncContext): Promise<void> {
   const { context, fingerprints, ledger } = resyncContext;
   const [open, closed, tip] = await Promise.all([
@@ -27,7 +27,7 @@ export async function enqueueChangedPulls(resyncContext: ResyncContext): Promise
       files?.get(threadPath(number)) ?? null,
       context.isIntegration(trunk) && (await context.suitesOf(trunk)).length > 0,
       await awaitedResults(context, head.sha),
-      // GitHub dates changes to the second, so within that second there may be another.
+      // `updatedAt` counts whole seconds, so a pull request changed this second must be checked again next time.
       Date.parse(updatedAt) + 1000 > resyncContext.startedAt && resyncContext.startedAt,
     ];
     if (fingerprints.changed(`pull ${number}`, state)) resyncContext.enqueueInBackground({ kind: "pull", number });
@@ -47,7 +47,7 @@ function relatedPulls(pulls: readonly PullSummary[]): (pull: PullSummary) => str
   return ({ head }) => [head.sha, head.label].flatMap((key) => byKey.get(key) ?? []).sort();
 }
 
-/** A result on its head does not change a pull request's date. */
+/** A new check result does not change a pull request's `updatedAt`, so results are read separately. */
 async function awaitedResults(context: RepoContext, head: string): Promise<unknown> {
   const names = awaitedChecks(context.policy.settings.policies);
   if (names.length === 0) return null;

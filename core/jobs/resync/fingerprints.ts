@@ -6,13 +6,13 @@ export class Fingerprints {
 
   constructor(readonly before: Readonly<Record<string, string>>) {}
 
-  /** Notes a value, and gives the one noted last time. */
+  /** Records a value and returns the one from the last resync. */
   swap(key: string, value: string): string | undefined {
     this.now[key] = value;
     return this.before[key];
   }
 
-  /** Notes a state. One never seen before has changed. */
+  /** Records a state and returns whether it changed. A new key counts as changed. */
   changed(key: string, state: unknown): boolean {
     const fingerprint = digestOf(state).slice(0, 16);
     return this.swap(key, fingerprint) !== fingerprint;

@@ -2,10 +2,10 @@ import type { RepoComment } from "../../ports/activity.js";
 import type { ResyncContext } from "./resync-context.js";
 
 const DAY_MS = 86_400_000;
-/** How far back a resync that remembers nothing looks. */
+/** How far back a resync reads comments when it has no saved state. */
 const FIRST_RESYNC_RANGE = { withMemory: { ms: 7 * DAY_MS, comments: 1000 }, without: { ms: DAY_MS, comments: 300 } };
 
-/** Commands on any thread, open or closed. */
+/** Enqueues the issues and pull requests, open or closed, that have new commands. */
 export async function enqueueComments({
   context,
   fingerprints,

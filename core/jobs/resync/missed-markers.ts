@@ -13,7 +13,7 @@ export async function markerEventsIn(ledger: Ledger): Promise<LedgerEvent[] | nu
   return events instanceof Failure ? null : events;
 }
 
-/** Whoever raised or cleared a marker may have died before every pull request and the tracking issue said so. */
+/** A job that raised or cleared a marker may have crashed before updating the statuses and the tracking issue. */
 export async function enqueueMarkers({
   context,
   fingerprints,
@@ -29,7 +29,7 @@ export async function enqueueMarkers({
   const histories = historiesOf(events);
   for (const [branch, history] of histories) {
     const markers = open.filter((marker) => marker.branch === branch);
-    // The last event counts too: a marker that came and went since the last look leaves the same ones open.
+    // Include the last clearing: a marker raised and cleared since the last resync leaves the same ones open.
     const last = history.findLast(({ type }) => type === "marker.cleared");
     // A marker that was raised while the gate was observed gets its issue once the gate is enforced.
     const issuesDeferred = markers.length > 0 && isObserved(context.policy, "red-marker");
@@ -43,7 +43,7 @@ export async function enqueueMarkers({
     if (!histories.has(branch)) context.enqueue({ kind: "branch", branch });
 
   if (isFirst) for (const { issue } of open) if (issue !== null) enqueueInBackground({ kind: "issue", number: issue });
-  // No event tells of a new or removed rule, and the issues say whether one stops merges.
+  // No webhook reports a changed ruleset, and the tracking issues say whether merges are blocked.
   const effects = await Promise.all(
     open.filter(({ issue }) => issue !== null).map((marker) => effectOf(context, marker)),
   );

@@ -1,6 +1,6 @@
 import type { ResyncContext } from "./resync-context.js";
 
-/** Prompts an audit of each stretch by which a branch moved with no webhook. `line` is its mainline, the tip first. */
+/** Enqueues an audit of each push that no webhook reported. `line` is the first-parent history, newest first. */
 export async function enqueueAudits(
   resyncContext: ResyncContext,
   branch: string,
@@ -10,7 +10,7 @@ export async function enqueueAudits(
   const { memory } = context;
   const [tip] = line;
   if (!memory || !tip) return;
-  // A commit that is passed twice was pushed back to.
+  // Stop at a commit already visited, as a force-push can move the branch back to one.
   const visited = new Set([tip]);
   for (let at = fingerprints.before[`tip ${branch}`] ?? tip; !visited.has(at); ) {
     visited.add(at);

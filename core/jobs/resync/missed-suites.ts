@@ -6,11 +6,11 @@ import { markerEventsIn } from "./missed-markers.js";
 import { enqueueAudits } from "./missed-pushes.js";
 import type { ResyncContext } from "./resync-context.js";
 
-/** GitHub has no feed of results, so these many commits of a branch are asked, and these many pull requests' heads. */
+/** GitHub cannot list a repository's results, so only this many branch commits and pull request heads are read. */
 const WATCHED_COMMITS = 10;
 const WATCHED_HEADS = 20;
 
-/** Failures that should have raised a marker, passes that should have lifted one, and pushes that nobody audited. */
+/** Finds missed failures that should raise a marker, passes that should clear one, and pushes to audit. */
 export async function enqueueSuites(resyncContext: ResyncContext): Promise<void> {
   const { context, fingerprints, enqueueInBackground } = resyncContext;
   const events = await markerEventsIn(resyncContext.ledger);
@@ -19,7 +19,7 @@ export async function enqueueSuites(resyncContext: ResyncContext): Promise<void>
   for (const { sha, branch } of await context.unrecordedReds())
     enqueueInBackground({ kind: "suites", sha, branches: [branch] });
 
-  /** Gives the suites that passed. */
+  /** Returns the suites that passed. */
   const checkCommit = async (branch: string, sha: string, suites: string[]): Promise<string[]> => {
     const reports = await readReports(context, sha, suites);
     const evidence = suites.flatMap((suite) => evidenceOf(reports, suite, branch) ?? []);
@@ -42,7 +42,7 @@ export async function enqueueSuites(resyncContext: ResyncContext): Promise<void>
     const unseen = line.indexOf(fingerprints.before[`tip ${branch}`] ?? tip);
     let suites = [SUITE_STATUS, ...(context.isIntegration(branch) ? await context.suitesOf(branch) : [])];
     for (const sha of line.slice(0, WATCHED_COMMITS + Math.max(unseen, 0))) {
-      // A pass makes every failure before it moot.
+      // Once a suite has passed, its earlier failures no longer matter.
       const passed = suites.length > 0 ? await checkCommit(branch, sha, suites) : [];
       suites = suites.filter((suite) => !passed.includes(suite));
     }
@@ -53,7 +53,7 @@ export async function enqueueSuites(resyncContext: ResyncContext): Promise<void>
     if (!context.isIntegration(head.branch)) await checkCommit(head.branch, head.sha, [SUITE_STATUS]);
 }
 
-/** Asking for a branch by name is a 404 once it is gone, and a 404 is never free. */
+/** Lists matching refs, because reading a deleted branch returns 404, and a 404 costs quota. */
 async function tipOf(context: RepoContext, branch: string): Promise<string | null> {
   if (branch === context.about.defaultBranch) return context.tipOf(branch);
   return (await context.repo.history.branchesStartingWith(branch)).find((ref) => ref.branch === branch)?.sha ?? null;

@@ -3,7 +3,7 @@ import { digestOf } from "../../base/digest.js";
 import { policyAt, type RepoContext } from "../../context/repo-context.js";
 import { loadPolicy } from "../../policy/load-policy.js";
 
-/** Names the text of every file that the policy is made of, inherited ones included. */
+/** A digest of every file that makes up the policy, including inherited ones. */
 export async function policyFingerprint(context: RepoContext): Promise<string> {
   if (context.policyError && isRetryable(context.policyError)) throw context.policyError;
   const tip = await context.tipOf(context.about.defaultBranch);

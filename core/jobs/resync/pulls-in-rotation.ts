@@ -4,8 +4,9 @@ import { RECENT_MS, type ResyncContext } from "./resync-context.js";
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
 /**
- * For a host that remembers nothing, and stops when its budget is spent. Likely pull requests alternate with all the
- * others, which start from a new place each hour. Steps of the golden ratio spread evenly whatever the schedule's period.
+ * For the Action, which saves no state and stops when its budget is spent. Pull requests likely to need an update
+ * alternate with the full list, which starts at a new place each hour. Stepping by the golden ratio spreads those
+ * places evenly, whatever the schedule.
  */
 export async function enqueuePullsInRotation(resyncContext: ResyncContext): Promise<void> {
   const open = await resyncContext.open();
@@ -17,7 +18,7 @@ export async function enqueuePullsInRotation(resyncContext: ResyncContext): Prom
     resyncContext.enqueueInBackground({ kind: "pull", number });
 }
 
-/** It changed lately, or its author's time to answer is running. */
+/** It changed recently, or its author's deadline to revise is still running. */
 function mayNeedUpdate({ updatedAt, labels }: PullSummary, now: number): boolean {
   return Date.parse(updatedAt) > now - RECENT_MS || (labels.includes("needs-work") && !labels.includes("needs-human"));
 }

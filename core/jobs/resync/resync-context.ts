@@ -9,13 +9,13 @@ export interface ResyncContext {
   context: RepoContext;
   fingerprints: Fingerprints;
   ledger: Ledger;
-  /** Taken before any feed was read. */
+  /** Taken before any activity was read. */
   startedAt: number;
   /** The open pull requests, the last changed first. */
   open(): Promise<PullSummary[]>;
-  /** Asks for a job that yields to fresh events. */
+  /** Enqueues a job with lower priority than webhook events. */
   enqueueInBackground(job: Job): void;
 }
 
-/** What counts as lately where nothing is remembered: the hourly schedule may be late, or miss a turn. */
+/** What counts as recent without saved state. The hourly schedule may run late or be skipped. */
 export const RECENT_MS = 3 * 3_600_000;

@@ -17,7 +17,7 @@ import { policyFingerprint } from "./policy-fingerprint.js";
 import { enqueuePullsInRotation } from "./pulls-in-rotation.js";
 import type { ResyncContext } from "./resync-context.js";
 
-/** Prompts the jobs that lost events would have, the most urgent first. It judges nothing itself. */
+/** Enqueues the jobs for webhooks that were missed, the most urgent first. It judges nothing itself. */
 export async function resync(context: RepoContext): Promise<void> {
   const { memory, repo } = context;
   const fingerprints = new Fingerprints((await memory?.recall()) ?? {});
@@ -37,7 +37,7 @@ export async function resync(context: RepoContext): Promise<void> {
     const outcome = await attempt(() => part(resyncContext));
     if (outcome instanceof Failure) fault ??= outcome;
   }
-  // What a failed part did not reach keeps its old stamp, and is compared with that next time.
+  // After a failure, keep the old fingerprints of whatever was not reached, to compare with next time.
   await memory?.keep({ ...(fault && fingerprints.before), ...fingerprints.now });
   if (fault) throw fault;
 }
@@ -49,8 +49,8 @@ export async function checkPolicy(context: RepoContext): Promise<void> {
 }
 
 /**
- * A host without memory learns of a new policy from its schedule. That is too late for a gate that is no longer
- * observed, whose old passes let anything merge. If the commit before the push cannot be read, the schedule still comes.
+ * The Action normally notices a new policy at its next scheduled run. When a gate stops being observed that is too
+ * late, as its old passes let anything merge. If the earlier policy cannot be read, the schedule is the fallback.
  */
 export async function checkObserving(
   context: RepoContext,
@@ -63,7 +63,7 @@ export async function checkObserving(
     context.enqueue({ kind: "resync" });
 }
 
-/** A queue is short, and its groups time out, so each is judged at once. */
+/** A merge queue is short and its groups time out, so they are not judged in the background. */
 async function enqueueGroups({ context }: ResyncContext): Promise<void> {
   for (const group of await queuedGroups(context)) context.enqueue(group);
 }

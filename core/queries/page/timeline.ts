@@ -5,7 +5,7 @@ import type { RedPeriod, Timeline } from "../timeline.js";
 
 const DAYS = 14;
 const SPAN_MS = DAYS * 86_400_000;
-/** In percent. A spell of minutes would otherwise be too thin to see. */
+/** In percent. A period of a few minutes would otherwise be too thin to see. */
 const MIN_WIDTH = 0.4;
 
 export function timelineHtml(branch: string, { periods, knownFrom }: Timeline, now: Date, redact: Redact): Html {
