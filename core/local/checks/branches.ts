@@ -4,12 +4,12 @@ import type { Settings } from "../../policy/settings.js";
 import type { Worktree } from "../system/git/worktree.js";
 import type { EnvOptions } from "./rules/env-options.js";
 
-/** A worktree with the rules that hold in it. */
+/** A worktree, with the settings and environment options that apply to it. */
 export interface WorktreeContext {
   worktree: Worktree;
   settings: Settings;
   envOptions: EnvOptions;
-  /** While a round is open, its branch comes before the integration branches of the settings. */
+  /** The open round's branch, if any. It takes priority over the integration branches in the settings. */
   roundBranch(): Promise<string | null>;
 }
 
@@ -22,7 +22,7 @@ export interface Branch {
   isRemote: boolean;
 }
 
-/** The default branch, as its remote has it if there is one. */
+/** The default branch: `origin/HEAD`, or else main or master. A remote's branch is preferred to a local one. */
 export async function trunkOf(worktree: Worktree): Promise<Branch | null> {
   const all = await worktree.branches();
   const patterns = [
@@ -35,7 +35,7 @@ export async function trunkOf(worktree: Worktree): Promise<Branch | null> {
   return found ? branchOf(found.target || found.ref, found.commit) : null;
 }
 
-/** The integration branches that exist, each local one before its remote twin. */
+/** The integration branches that exist. A local branch comes before its copy on origin. */
 async function integrationBranches(context: WorktreeContext): Promise<Branch[]> {
   const { worktree, settings, envOptions } = context;
   if (envOptions.integration) {
@@ -76,7 +76,7 @@ export async function findBranch(worktree: Worktree, ref: string): Promise<Branc
   return commit ? branchOf(ref, commit) : null;
 }
 
-/** Where HEAD left `ref`. With none, where it last left an integration branch, or else the default branch. */
+/** The merge base of HEAD and `ref`. Without a ref, the newest merge base with an integration or default branch. */
 export async function baseOf(context: WorktreeContext, ref: string | null): Promise<string> {
   const { worktree } = context;
   const forkFrom = async (commit: string | undefined, name: string): Promise<string> => {
@@ -90,7 +90,7 @@ export async function baseOf(context: WorktreeContext, ref: string | null): Prom
   const [trunk, integration] = await Promise.all([trunkOf(worktree), integrationBranches(context)]);
   const current = integration.length > 0 ? await worktree.branch() : null;
   let newest = trunk && (await worktree.mergeBase(trunk.commit, "HEAD"));
-  // Compared with itself, an integration branch would never have changed.
+  // Skip the checked-out branch: comparing it with itself would show no change.
   for (const { commit } of integration.filter(({ name, isRemote }) => isRemote || name !== current)) {
     const fork = await worktree.mergeBase(commit, "HEAD");
     if (fork && !(newest && (await isAncestor(worktree, fork, newest)))) newest = fork;

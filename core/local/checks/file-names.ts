@@ -9,8 +9,8 @@ export function digestOf(text: string): string {
 }
 
 /**
- * A branch as part of a file name, with `_` for `/`. The first branch to need a name keeps it. Another
- * with the same one, letter case aside, gets a suffix that starts with `~`, which no branch can hold.
+ * Turns a branch name into part of a file name, with `_` for `/`. If two branches give the same name (ignoring case),
+ * the first keeps it and the second gets a hash after a `~`, which git does not allow in branch names.
  */
 export async function fileNameOf(notes: Notes, branch: string): Promise<string> {
   const plain = branch.replace(/[/\p{Cc}]/gu, "_");

@@ -3,7 +3,7 @@ import { layoutOf } from "../selection/layout.js";
 import { type LocalContext, stopIfAborted } from "./local-context.js";
 import { lastStepOf } from "./rules/report.js";
 
-/** Checks a commit out on its own and installs it. The caller discards `name` afterwards, even when this fails. */
+/** Checks a commit out in a new worktree and runs `gates.install`. The caller must discard `name`, even on failure. */
 export async function freshWorktree(local: LocalContext, name: string, commit: string): Promise<LocalContext> {
   const { install } = local.settings.gates;
   const { machine, signal, show } = local;

@@ -84,7 +84,7 @@ async function runPass(inWorktree: LocalContext, attempt: StartedAttempt): Promi
     return recordNoReport(inWorktree, attempt, `the suite was killed (exit code ${run.code})`);
 
   if (run.code !== 0) {
-    // Merges stop now; finding the files may take as long as the suite did.
+    // Raise the marker at once, because finding the failing files may take as long as the suite did.
     await raiseMarker(inWorktree, { ...markerId, commit, details: detailsOf(run) });
     run = await rerunAlone(inWorktree, run, { files });
     await raiseMarker(inWorktree, { ...markerId, commit, details: detailsOf(run) });
@@ -115,7 +115,7 @@ async function recordResult(local: LocalContext, attempt: StartedAttempt, run: T
     marker,
     "last step": lastStepOf(run.tail),
   });
-  // A flake leaves it open whether the commit is broken, so the next pass runs it again.
+  // After a flake the commit may or may not be broken, so let the next pass run it again.
   await (run.passedAlone.length > 0
     ? local.notes.remove(LAST_COMMIT_FILE)
     : local.notes.write(LAST_COMMIT_FILE, `${commit}\n`));
@@ -123,7 +123,7 @@ async function recordResult(local: LocalContext, attempt: StartedAttempt, run: T
   return { ...pass, marker };
 }
 
-/** A worktree or an install that fails says nothing about the commit: no marker, and the next pass tries again. */
+/** A failed checkout or install is not the commit's fault, so no marker is raised and the next pass tries again. */
 async function recordError(local: LocalContext, attempt: StartedAttempt, error: string): Promise<PassResult> {
   await queueStatus(local, attempt.commit, "error", "Hourly suite could not run");
   const pass = await report(local, attempt, "ERROR", null, { error });

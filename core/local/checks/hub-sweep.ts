@@ -13,7 +13,7 @@ import { acquireAny, HEAVY_SLOTS, releaseAfter } from "./slots.js";
 import { postStatuses, queueStatus } from "./status-queue.js";
 import { QUEUE, type QueuedSweep, readQueued, sweepLock, sweptNote } from "./sweep-queue.js";
 
-/** How a hub sweep or an hourly pass ended. Paths are in the notes. */
+/** The result of a hub sweep or an hourly pass. Paths are relative to the notes folder. */
 export interface PassResult {
   verdict: SuiteVerdict | "SKIPPED";
   /** One line for people. */
@@ -28,13 +28,13 @@ export function skipped(why: string, commit: string | null = null): PassResult {
   return { verdict: "SKIPPED", message: `skipped: ${why}`, commit, failures: [], report: null, marker: null };
 }
 
-/** The end of a pass's message. The report lists every flake. */
+/** A suffix for a pass's message that names the first flake. The report lists them all. */
 export function flakeNote(run: TestRun | null): string {
   const [first, ...more] = run ? describeFlakes(run) : [];
   return first ? `; ${oneLine(first)}${more.length > 0 ? `, and ${counted(more.length, "more flake")}` : ""}` : "";
 }
 
-/** Runs the files queued under a key, at the commit that was queued. A signal leaves them queued. */
+/** Runs the test files queued under a key, at the queued commit. If it is interrupted, they stay queued. */
 export async function hubSweep(local: LocalContext, key: string): Promise<PassResult> {
   const { notes, locks, machine, clone } = local;
   const lock = await locks.tryLock(sweepLock(key));
@@ -70,7 +70,7 @@ async function sweep(local: LocalContext, key: string, { commit, files }: Queued
     const missing = files.find((file) => !present.has(file));
     if (missing) throw new Failure("no-file", `${missing} is not in that commit`);
     let run = await runTests(inWorktree, { files, timed: true });
-    // Only with a JUnit report have the files run together.
+    // Without a JUnit report each file has already run alone, so there is nothing to run again.
     if (run.code !== 0 && run.cases && files.length > 1 && run.passedAlone.length === 0)
       run = await rerunAlone(inWorktree, run, { files: [] });
     stopIfAborted(local.signal);
@@ -95,7 +95,7 @@ async function record(local: LocalContext, queued: QueuedSweep, sweepRun: SweepR
 
   const swept = `Hub sweep of ${counted(files.length, "file")}`;
   if (verdict === "RED") await queueStatus(local, commit, "failure", `${swept} failed`);
-  // Some files passing, or not running, must not cover a red that this commit already has.
+  // If the commit has a marker, do not replace its failure status with the result of a few files.
   else if (!(await readMarkers(local)).some((marker) => marker.commit === commit)) {
     await queueStatus(local, commit, run ? "success" : "error", `${swept} ${run ? "passed" : "could not run"}`);
   }

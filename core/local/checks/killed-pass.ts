@@ -10,7 +10,10 @@ import { releaseAfter } from "./slots.js";
 import { queueStatus } from "./status-queue.js";
 
 export const HOURLY = "hourly-suite";
-/** The pass under way: its commit, its marker and when it began. Whoever finds it killed may have other settings. */
+/**
+ * Holds the running pass's commit, marker name and start time. The name is stored because the process that finds a
+ * killed pass may have different settings, and would work out a different one.
+ */
 const CURRENT_PASS_FILE = `${HOURLY}.current`;
 
 export interface Attempt {
@@ -21,7 +24,7 @@ export interface Attempt {
   started: Date | null;
 }
 
-/** From here until `endAttempt`, a death of any kind leaves the evidence for a red. */
+/** Writes files that `endAttempt` removes. If the process dies first, a later run finds them and raises a marker. */
 export async function beginAttempt(
   { notes }: LocalContext,
   { ref, commit, subject, markerId, started }: Attempt,
@@ -35,7 +38,7 @@ export async function endAttempt({ notes }: LocalContext, commit: string): Promi
   await notes.remove(CURRENT_PASS_FILE);
 }
 
-/** Replaces any earlier report of the commit, which would hide that this run never finished. */
+/** Records a pass that never finished. It overwrites an earlier report for the commit, which could still say green. */
 export async function recordNoReport(local: LocalContext, attempt: Attempt, why: string): Promise<PassResult> {
   const { notes, machine } = local;
   const { ref, commit, subject, markerId, started } = attempt;
@@ -51,7 +54,9 @@ export async function recordNoReport(local: LocalContext, attempt: Attempt, why:
   return { verdict: "NO REPORT", message, commit, failures: [], report, marker: markerId.name };
 }
 
-/** Only for the holder of the hourly lock: without it, a pending file may belong to a run that is alive. */
+/**
+ * Call this only while holding the hourly lock. Otherwise a pending file may belong to a pass that is still running.
+ */
 export async function recordKilledPasses(local: LocalContext): Promise<void> {
   const { notes } = local;
   for (const commit of await pendingCommits(local)) {
@@ -69,7 +74,7 @@ export async function recordKilledPasses(local: LocalContext): Promise<void> {
   }
 }
 
-/** Every open marker, that of a pass killed since the last look included. */
+/** Every open marker, after raising one for any hourly pass that was killed. */
 export async function openMarkers(local: LocalContext): Promise<LocalMarker[]> {
   const lock = (await pendingCommits(local)).length > 0 && (await local.locks.tryLock(HOURLY));
   if (lock) await releaseAfter(lock, () => recordKilledPasses(local));

@@ -25,16 +25,16 @@ export interface StepFailure {
 
 export interface LightCheck {
   selection: Selected;
-  /** The same without private names. */
+  /** The selection with private names redacted, for display. */
   shown: Selected;
   /** Null when it passed. */
   failure: StepFailure | null;
   privateHits: string[];
-  /** The key of the hub sweep that has the deferred files. */
+  /** The key of the hub sweep that will run the deferred files. */
   sweep: string | null;
 }
 
-/** Checks the working tree against `base`. A signal or the time limit is a `Failure`, thrown once the slot is free. */
+/** Checks the working tree against `base`. On a signal or a timeout it releases its slot and throws a `Failure`. */
 export function lightCheck(local: LocalContext, base?: string): Promise<LightCheck> {
   return withAnyLock(local, LIGHT_SLOTS, async () => {
     const { lightLimitMs } = local.envOptions;
@@ -90,10 +90,10 @@ async function runSteps(local: LocalContext, selection: Selected): Promise<StepF
   return run.code === 0 ? null : { step: "tests", files: failedFiles(run), output: run.tail };
 }
 
-/** The commits, and what is not committed yet. */
+/** Looks for private text in the branch's commits and in uncommitted changes. */
 async function scanWork(local: LocalContext, patterns: PrivatePattern[], base: string, tip: string): Promise<string[]> {
   if (patterns.length === 0) return [];
-  // What the remote has is out already, and a round must be able to merge it in.
+  // Skip commits on the remote's default branch: they are already published, and a round must be able to merge them.
   const trunk = await trunkOf(local.worktree);
   const known = trunk?.isRemote ? [base, trunk.commit] : [base];
   const committed = (await scanCommits(local, patterns, { known, tip })).map(({ hit }) => hit);

@@ -8,7 +8,7 @@ import type { Machine } from "../system/machine.js";
 import type { Notes } from "../system/notes.js";
 import type { WorktreeContext } from "./branches.js";
 
-/** All that a pace works with, for one worktree. */
+/** Everything that the light check, push gate, hub sweep and hourly suite need for one worktree. */
 export interface LocalContext extends WorktreeContext {
   /** The main checkout, which outlasts linked worktrees. */
   home: string;
@@ -17,15 +17,15 @@ export interface LocalContext extends WorktreeContext {
   machine: Machine;
   clone: Clone;
   history: LocalHistory;
-  /** What signatures are judged by. */
+  /** The policy that signatures are checked against. */
   policy(): Promise<Policy>;
   /** Null without a token. */
   github: (() => Promise<Pick<Results, "postStatus">>) | null;
   /** Aborted with a signal's name when the process is told to stop. */
   signal: AbortSignal;
-  /** A line of progress. */
+  /** Prints a line of progress. */
   say(line: string): void;
-  /** A command's own output. */
+  /** Prints the output of a command that is being run. */
   show(output: string): void;
 }
 
@@ -40,7 +40,7 @@ export function commandFor({ settings }: WorktreeContext, name: "test" | "suite"
   throw new Failure("no-command", `there is no ${name} command`, `set gates.${name} in ${SETTINGS_PATH}`);
 }
 
-/** The same, with everything said and shown also kept in a log among the notes. */
+/** A copy of the context that also appends all its output to a log file in the notes folder. */
 export async function withLogFile(local: LocalContext, log: string): Promise<LocalContext> {
   await local.notes.write(log, "");
   return {

@@ -16,7 +16,7 @@ import { withdrawFailures } from "./status-queue.js";
 
 export type MarkerId = Pick<LocalMarker, "name" | "branch">;
 
-/** Where a red on this commit goes: the shared marker when it is the integration branch's, else the branch's own. */
+/** The marker that a failure raises: the shared one on the integration branch, otherwise one for the tested branch. */
 export async function markerIdFor(
   local: LocalContext,
   folder: (typeof MARKER_FOLDERS)[number],
@@ -49,7 +49,7 @@ export interface ClearRequest {
   reason: string;
 }
 
-/** Lifts the marker named by its path or its file name, and gives the path of the record that replaces it. */
+/** Clears a marker, given its path or file name. Returns it with the path of the record of who cleared it and why. */
 export function clearMarker(
   local: LocalContext,
   wanted: string,

@@ -3,7 +3,7 @@ import type { LocalContext } from "./local-context.js";
 
 const LIMIT_MS = 30_000;
 
-/** Tells people through `gates.notify`, if it is set. A failure is only reported: it changes no result. */
+/** Runs `gates.notify`, if it is set. If that command fails, it prints a warning and changes no result. */
 export async function notify({ settings, machine, home, say }: LocalContext, message: string): Promise<boolean> {
   const command = settings.gates.notify;
   if (!command) return false;

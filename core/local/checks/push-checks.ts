@@ -15,7 +15,7 @@ import { selectTests } from "./select-tests.js";
 import { privatePatternsOf, runSelected, runsSuite, scanCommits, typecheck, warnOfMarkers } from "./steps.js";
 import { queueSweep } from "./sweep-queue.js";
 
-/** A clean branch, and the default branch as its remote has it. */
+/** A branch with no uncommitted changes, and the remote's default branch to compare it with. */
 export interface Pushable {
   branch: string;
   commit: string;
@@ -26,14 +26,14 @@ export interface PushChecks {
   /** Without private names. */
   selection: Selected;
   failure: StepFailure | null;
-  /** Paths in the notes. There is a stamp only when every step passed. */
+  /** The `.ok` file, written only when every step passed. It and `log` are relative to the notes folder. */
   stamp: string | null;
   log: string;
-  /** The key of the hub sweep that has the tests left out. */
+  /** The key of the hub sweep that will run the tests left out. */
   sweep: string | null;
 }
 
-/** The push gate's refusals, each a `Failure`. */
+/** Throws a `Failure` unless HEAD is on a clean branch that the push gate may push. */
 export async function requirePushable({ worktree }: LocalContext): Promise<Pushable> {
   const [branch, commit, trunk] = await Promise.all([worktree.branch(), worktree.resolve("HEAD"), trunkOf(worktree)]);
   if (!branch || !commit)
@@ -121,7 +121,7 @@ async function typecheckStep(local: LocalContext): Promise<StepFailure | null> {
   return result?.code ? { step: "typecheck", files: [], output: result.tail } : null;
 }
 
-/** The details quote forbidden lines, so they go to the terminal alone. */
+/** The details quote forbidden text, so they are printed but kept out of the log file. */
 async function signatureStep(
   local: LocalContext,
   target: Pushable,

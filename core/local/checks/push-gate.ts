@@ -10,7 +10,7 @@ export interface PushGate extends PushChecks, Pushable {
   pushCode: number | null;
 }
 
-/** Checks HEAD, then pushes that commit by its hash, so that one made meanwhile stays behind. */
+/** Checks HEAD, then pushes it by its hash, so that a commit made during the checks is not pushed unchecked. */
 export async function pushGate(local: LocalContext, request: PushRequest): Promise<PushGate> {
   const { worktree, clone } = local;
   const target = await requirePushable(local);
@@ -35,8 +35,8 @@ export async function pushGate(local: LocalContext, request: PushRequest): Promi
 }
 
 /**
- * As a pre-push hook: the same checks, with git pushing afterwards. Null when the push sends nothing
- * new. `checked` is a commit that the push gate has just passed and is now pushing.
+ * Runs the push gate's checks from a pre-push hook, and leaves the push to git. Returns null when the push sends
+ * nothing new. `checked` is a commit that the push gate has just passed and is now pushing.
  */
 export async function prePush(
   local: LocalContext,

@@ -21,7 +21,7 @@ export async function runCommand(local: LocalContext, request: TestCommand): Pro
   const { command, folder, files, exitIds = [] } = request;
   const cwd = posix.join(worktree.root, folder);
   const report = settings.gates.junit && posix.resolve(cwd, settings.gates.junit);
-  // An earlier run's report must not speak for this one.
+  // Remove an earlier run's report, so that it is not read as this run's.
   if (report) await machine.removeFile(report);
   // A runner would take a leading dash for an option.
   const values = files.map((file) => (folder === "." ? file : file.slice(folder.length + 1)).replace(/^-/, "./-"));
@@ -31,7 +31,7 @@ export async function runCommand(local: LocalContext, request: TestCommand): Pro
   if (!report || signal.aborted) return run;
 
   const cases = await casesIn(local, (await machine.readFile(report)) ?? "", cwd, files);
-  // Only the report at the top is known to be no part of a change.
+  // Test selection ignores the report only at the top folder. In a package it would count as a changed file.
   if (folder !== ".") await machine.removeFile(report);
   if (!cases) say(`warning: the command left no readable JUnit report at ${posix.relative(worktree.root, report)}`);
   return cases ? withCases(run, cases) : run;

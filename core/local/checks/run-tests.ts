@@ -27,7 +27,7 @@ export async function runTests(local: LocalContext, request: TestRequest): Promi
   return joinRuns(runs);
 }
 
-/** The command of each package that has some of these files. A `Failure` when there is none for a file. */
+/** One test command for each package that holds some of these files. Throws a `Failure` if a file has no command. */
 export function commandsFor(local: LocalContext, { files, exitIds }: TestRequest): TestCommand[] {
   return groupByPackage(files, local.settings.gates, local.worktree.read).map((group) => {
     const command = group.command ?? commandFor(local, "test");

@@ -14,7 +14,7 @@ import { select } from "../selection/select.js";
 import type { Listing, Worktree } from "../system/git/worktree.js";
 import { baseOf, type WorktreeContext } from "./branches.js";
 
-/** The tests for the working tree's change since it left `ref`, which defaults as `baseOf` says. */
+/** Selects the tests for the changes since the merge base with `ref`. See `baseOf` for the default. */
 export async function selectTests(
   context: WorktreeContext,
   ref: string | null = context.envOptions.base,

@@ -11,7 +11,7 @@ const BRIEF_LOCK_MS = 60_000;
 
 type Waiter = Pick<LocalContext, "locks" | "machine"> & Partial<Pick<LocalContext, "signal" | "say">>;
 
-/** Takes the first of these locks to come free. Null when none does in time. */
+/** Acquires whichever of these locks is free first. Returns null if none is free within `waitMs`. */
 export async function acquireAny(waiter: Waiter, names: readonly string[], waitMs: number): Promise<Lock | null> {
   const { locks, machine, signal, say } = waiter;
   const deadline = machine.now().getTime() + waitMs;
@@ -35,14 +35,14 @@ export async function releaseAfter<T>(lock: Lock, work: () => Promise<T>): Promi
   }
 }
 
-/** For long work. It waits for one of these locks for as long as that takes, and a signal ends the wait. */
+/** Runs long work under any one of these locks. It waits without a time limit, until a signal stops it. */
 export async function withAnyLock<T>(waiter: Waiter, names: readonly string[], work: () => Promise<T>): Promise<T> {
   const lock = await acquireAny(waiter, names, Number.POSITIVE_INFINITY);
   if (!lock) throw new Failure("threw", `none of ${names.join(", ")} came free`);
   return releaseAfter(lock, work);
 }
 
-/** For a short read-then-write. A signal does not stop it, since it is how a stopped run records itself. */
+/** Runs a short update under a lock. It ignores signals, because an interrupted run uses it to record its result. */
 export async function withBriefLock<T>({ locks, machine }: Waiter, name: string, work: () => Promise<T>): Promise<T> {
   const lock = await acquireAny({ locks, machine }, [name], BRIEF_LOCK_MS);
   if (!lock) throw new Failure("threw", `${name}.lock has been held for a minute`, "end the process in its owner file");

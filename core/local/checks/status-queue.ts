@@ -12,7 +12,7 @@ const WAIT_MS = 30_000;
 
 type State = (typeof STATES)[number];
 
-/** Keeps a `teamgate/suite` status for posting. It is a file named `<time>-<commit>-<state>`, holding its text. */
+/** Queues a `teamgate/suite` status as the file `outbox/<time>-<commit>-<state>`, which holds its description. */
 export async function queueStatus(
   local: LocalContext,
   commit: string,
@@ -22,7 +22,7 @@ export async function queueStatus(
   if (local.github) await local.notes.write(`outbox/${local.machine.now().getTime()}-${commit}-${state}`, description);
 }
 
-/** A red that is understood before GitHub hears of it should not raise a marker there. */
+/** Drops a commit's queued failures, so that a marker cleared locally is not raised on GitHub afterwards. */
 export async function withdrawFailures({ notes }: LocalContext, commit: string): Promise<void> {
   for (const name of await notes.list("outbox")) {
     if (name.endsWith(`-${commit}-failure`)) await notes.remove(`outbox/${name}`);

@@ -11,7 +11,7 @@ import { runSuite, runTests } from "./run-tests.js";
 
 // The steps that the light check and the push gate share.
 
-/** Null when there is no such command. */
+/** Runs `gates.typecheck`. Returns null when it is not set. */
 export async function typecheck({
   settings,
   worktree,
@@ -36,7 +36,7 @@ export async function runSelected(local: LocalContext, selection: Selected, time
   return run;
 }
 
-/** Without a suite command, every selected test stands in for it. */
+/** Whether to run the suite command. If `gates.suite` is not set, the selected tests are run instead. */
 export function runsSuite({ settings }: LocalContext, { suite, selected }: Selected): boolean {
   return suite.length > 0 && (settings.gates.suite !== undefined || selected.length === 0);
 }
@@ -50,7 +50,7 @@ export async function privatePatternsOf({ envOptions, notes, machine }: LocalCon
   return readPrivatePatterns(path, text ?? "");
 }
 
-/** Commit by commit, because text that was added and later removed is pushed all the same. */
+/** Scans each commit for private text, because text that a later commit removes is still pushed. */
 export async function scanCommits(
   { clone }: LocalContext,
   patterns: readonly PrivatePattern[],
@@ -69,7 +69,7 @@ export function toLocatedText({ file, line, text }: ChangedLine): LocatedText {
   return { location: file, line, text };
 }
 
-/** A marker stops merges and not work, since its fix has to be checked and pushed too. */
+/** Markers only produce a warning here, because the fix for one has to be checked and pushed too. */
 export async function warnOfMarkers(local: LocalContext, branch: string): Promise<void> {
   for (const marker of await openMarkers(local)) {
     if (blocks(marker, branch)) local.say(`warning: ${describeMarker(marker)}`);

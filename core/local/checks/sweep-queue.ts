@@ -16,12 +16,12 @@ export interface QueuedSweep {
   hubs: string[];
 }
 
-/** Held by the sweep that is at work on a key. */
+/** The lock that a running sweep holds. */
 export const sweepLock = (key: string): string => `hub-sweep/running/${key}`;
-/** Exists once a key has had its verdict. */
+/** The file that records a finished sweep's verdict. */
 export const sweptNote = (key: string): string => `hub-sweep/swept/${key}`;
 
-/** Starts one sweep for each branch, commit and set of files, however often it is asked. Gives its key. */
+/** Queues and starts a sweep, unless one exists for the same branch, commit and files. Returns its key. */
 export async function queueSweep(
   { notes, machine, worktree, say }: LocalContext,
   { branch, commit }: Pick<QueuedSweep, "branch" | "commit">,
@@ -44,7 +44,7 @@ export async function queueSweep(
   return key;
 }
 
-/** Starts again the sweeps that were killed. One started twice is harmless: the second finds the lock taken. */
+/** Restarts sweeps that were killed. Starting one twice is harmless, because the second cannot get the lock. */
 export async function restartSweeps({ notes, locks, machine }: LocalContext): Promise<void> {
   for (const key of await notes.list(QUEUE)) {
     if (!(await locks.isHeld(sweepLock(key)))) await machine.startSweep(`${notes.dir}/${QUEUE}/${key}`);

@@ -5,7 +5,7 @@ import type { TestRun } from "./rules/test-run.js";
 
 const TIMINGS = "timings.json";
 
-/** They are only estimates, so a damaged file counts as empty. */
+/** Timings are only estimates, so a damaged file counts as empty. */
 export async function readTimings(notes: Notes): Promise<Timings> {
   try {
     const stored: unknown = JSON.parse((await notes.read(TIMINGS)) ?? "{}");
@@ -19,7 +19,7 @@ export async function readTimings(notes: Notes): Promise<Timings> {
 export async function recordTimings(notes: Notes, files: readonly string[], run: TestRun, took: number): Promise<void> {
   const earlier = await readTimings(notes);
   const latest = shareTime(took, files, new Map(run.files.map(({ file, seconds }) => [file, seconds])), earlier);
-  // A run that failed or was stopped may have ended early, so it can only show that a file takes longer.
+  // A failed or stopped run may have ended early, so use it only to raise an estimate.
   const updates = [...latest].filter(([file, seconds]) => run.code === 0 || seconds > (earlier.get(file) ?? 0));
   await notes.write(TIMINGS, `${JSON.stringify(Object.fromEntries([...earlier, ...updates]))}\n`);
 }

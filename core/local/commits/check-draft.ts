@@ -33,7 +33,7 @@ export interface CheckedDraft {
   differences: Difference[];
 }
 
-/** Signs a message file for the committer's seat, then judges it as the commit it will become. */
+/** Adds the committer's signature to a commit message file, then checks the message that git will store. */
 export function checkDraft(draft: string, pending: PendingCommit, committer: Committer, policy: Policy): CheckedDraft {
   const signature =
     committer.seat && policy.requiresSignatures ? signatureOf(committer.seat, committer.model, policy) : null;
@@ -41,7 +41,7 @@ export function checkDraft(draft: string, pending: PendingCommit, committer: Com
   const message = storedMessage(text, pending.cleanup);
   const commit = { hash: "", message, authorEmail: pending.authorEmail, parentCount: pending.isMerge ? 2 : 1 };
   const violations = checkCommits([commit], policy).flatMap((checked) => checked.violations);
-  // Whoever signed the earlier commit did that work, whatever is running now.
+  // Signatures from the amended commit are for earlier work, so they need not match the running model.
   const inherited = new Set(linesOf(pending.earlierMessage).filter((line) => line !== signature));
   const otherModels = committer.model ? signedByOthers(message, committer.model, inherited, policy) : [];
   return {
@@ -60,7 +60,7 @@ function signatureOf(name: string, model: string | null, { team, commits, settin
   throw new Failure("seat", message, "set it to a seat's name from the team file, or unset it");
 }
 
-/** Where any version of the seat's model passes, the signature gives the one that is running. */
+/** Under `attribution: any`, sign with the version of the seat's model that is running. */
 function inVersionOf(seat: Signer, running: string): Signer {
   const version = versionIn(running);
   if (!version || namesModel(seat, running) || !isVersionOf(seat, running)) return seat;

@@ -28,14 +28,14 @@ export interface ListedCommit {
 export interface CheckedRange {
   /** The full hash. */
   since: string | null;
-  /** The refused ones, or all with `listAll`. Newest first. */
+  /** The refused commits, or all of them with `listAll`. Newest first. */
   commits: ListedCommit[];
   /** Empty unless `attribution` is `any`. */
   authors: Tally;
   summary: { commits: number; refused: number; exempt: number; skipped: number; ok: boolean };
 }
 
-/** Checks commits of a local repository. What stops it is a `Failure` with one of the `commits.*` exit ids. */
+/** Checks commits of a local repository. If it cannot, it throws a `Failure` with one of the `commits.*` exit ids. */
 export async function checkRange(history: LocalHistory, policy: Policy, request: RangeRequest): Promise<CheckedRange> {
   const { revisions, since, skipped } = await choose(history, request.ref, request.since ?? policy.team.since);
   const commits: ListedCommit[] = [];

@@ -12,7 +12,7 @@ export interface DocsPorts {
 }
 
 export async function checkDocs(ports: DocsPorts, paths: readonly string[], write: boolean): Promise<DocsPage[]> {
-  // All are read first, so that a mistyped name costs no run and leaves no page rewritten.
+  // Read every page first, so that a mistyped name fails before any example runs or any page is rewritten.
   const texts = new Map<string, string>();
   for (const path of paths) {
     const text = await ports.files.read(path);

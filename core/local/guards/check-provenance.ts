@@ -37,7 +37,7 @@ export async function checkProvenance(
   return { ok: state !== "stale" && matrix.problems.length === 0, state, matrix };
 }
 
-/** By value, so that a formatter may lay the file out as it likes. */
+/** Compares parsed values, so that reformatting the file does not make it stale. */
 function parsesTo(json: string, value: unknown): boolean {
   try {
     return isDeepStrictEqual(JSON.parse(json), value);

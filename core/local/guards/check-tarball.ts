@@ -23,12 +23,12 @@ export async function checkTarball(
 }
 
 function compiled(source: string, index: number): Pattern {
-  // An unset shell variable gives an empty one.
+  // An empty pattern usually comes from an unset shell variable.
   if (source === "") throw new Failure("pattern", `pattern ${index + 1} is empty`);
   try {
     return userPattern(source);
   } catch (error) {
-    // The engine's message quotes the pattern before its last colon.
+    // The error quotes the pattern, which may be a secret, so keep only the text after its last colon.
     const why = messageOf(error).split(": ").at(-1);
     throw new Failure("pattern", `pattern ${index + 1} is not a regular expression: ${why}`);
   }

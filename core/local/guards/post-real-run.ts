@@ -4,7 +4,7 @@ import { REAL_RUN_STATUS } from "../../context/rules/check-reports.js";
 import type { Results } from "../../ports/results.js";
 import type { E2eResult } from "./run-e2e.js";
 
-/** The commit that a run is about to test and where to say so, or why a result would belong to none. */
+/** The commit to post an end-to-end run's status on, or the reason that there is none. */
 export type RealRunTarget =
   | { kind: "none"; why: string }
   | { kind: "head"; commit: string; results: Pick<Results, "postStatus">; unchanged(): Promise<boolean> };
@@ -27,7 +27,7 @@ export async function postRealRun(
   const state = outcome === "passed" ? "success" : "failure";
   const on = `on ${shortSha(target.commit)}`;
   try {
-    // The command line stays out of it: it may hold secrets or forbidden text.
+    // Leave the command line out of the status, because it may hold secrets or forbidden text.
     const description = `${name} ${outcome === "passed" ? "passed" : "failed"} in a local run`;
     await target.results.postStatus(target.commit, { name: REAL_RUN_STATUS, state, description, url: null });
     return { kind: "posted", message: `${REAL_RUN_STATUS} posted ${on}: ${state}` };

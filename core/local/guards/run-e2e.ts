@@ -31,7 +31,7 @@ export async function runE2e(machine: E2eMachine, plan: E2ePlan, signal: AbortSi
   if ("heldAt" in lock)
     return refusal("already-running", `the run ${plan.name} already exists; if it has ended, remove ${lock.heldAt}`);
   try {
-    // A refusal runs no teardown: whatever exists by that name is not ours.
+    // Skip the teardown if the run does not start: anything with that name was created by someone else.
     return (await reasonNotToStart(machine, lock, plan, signal)) ?? (await runAndTearDown(lock, plan, signal));
   } finally {
     await lock.release();
@@ -46,7 +46,7 @@ async function reasonNotToStart(
 ): Promise<E2eResult | null> {
   const probe = plan.exists ? await lock.shell(plan.exists) : 1;
   if (probe === 0) return refusal("already-running", `the run ${plan.name} already exists, by its exists command`);
-  // A probe that is missing or was killed has not said no.
+  // From 126 up, the command could not run or was killed, which does not mean that the run is absent.
   if (probe >= 126) throw new Failure("threw", `the exists command could not answer: it exited ${probe}`);
 
   for (let left = plan.waitMs; !signal.aborted; left -= POLL_MS) {

@@ -17,7 +17,7 @@ export interface Watch {
   compare(): Promise<Omit<AgentRun, "exitCode"> & { tip: string | null; faults: string[] }>;
 }
 
-/** Notes where a pull request stands before an agent runs. Throws when that cannot be read. */
+/** Records a pull request's state before an agent runs, for comparison afterwards. Throws if it cannot be read. */
 export async function watchRevision(host: Host, pull: Pull, expected: Expectation, issues: number[]): Promise<Watch> {
   const { repo } = host;
   const posts = (): Promise<string[]> => postsOn(repo, pull.number, expected);
@@ -44,13 +44,13 @@ export async function watchRevision(host: Host, pull: Pull, expected: Expectatio
   return { tip: before.tip, compare };
 }
 
-/** By identity, so that a deleted comment cannot hide a new one. */
+/** Compares ids and not totals, so that a deleted comment cannot hide a new one. */
 function countNew(now: readonly string[], before: readonly string[]): number {
   const known = new Set(before);
   return now.filter((key) => !known.has(key)).length;
 }
 
-/** A pull request learns of a push a moment after its branch does. */
+/** Reads the branch where possible, because GitHub updates a pull request's head a moment after a push. */
 async function tipOf(repo: Repository, { number, head }: Pull): Promise<string> {
   return (!head.isFork && (await repo.history.tip(head.branch))) || (await requirePull(repo, number)).head.sha;
 }
@@ -61,7 +61,7 @@ async function postsOn(repo: Repository, number: number, expected: Expectation):
   return [...comments.map(({ id }) => `comment ${id}`), ...reviews.map(({ id }) => `review ${id}`)];
 }
 
-/** Only what the gate takes for a review: a comment that it would refuse is none. */
+/** The reviews that the review gate accepts. A review comment that it would refuse is left out. */
 async function reviewsOn(host: Host, number: number): Promise<string[]> {
   const pull = await requirePull(host.repo, number);
   const context = await openRepoContext(readOnly(host), pull.repository);

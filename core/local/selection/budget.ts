@@ -3,7 +3,7 @@ import type { Choice } from "./plan.js";
 /** Seconds, by test file. */
 export type Timings = ReadonlyMap<string, number>;
 
-/** What a file that has never been timed is taken to need. */
+/** The estimate for a file that has never been timed. */
 const UNTIMED_SECONDS = 1;
 
 /** Keeps, in order, the tests that fit. The first test always runs, and so do those that are touched or `always`. */
@@ -27,8 +27,8 @@ export function fitToBudget(
 }
 
 /**
- * Shares the time that a run took among its files, by what the runner reported or else by their earlier timings.
- * Reported times alone would leave out the runner's start, and ignore that it runs files side by side.
+ * Divides a run's total time among its files, in proportion to the runner's reported times or else earlier timings.
+ * Reported times alone would leave out the runner's start-up, and ignore that it runs files in parallel.
  */
 export function shareTime(seconds: number, files: readonly string[], reported: Timings, earlier: Timings): Timings {
   const unreported = Math.max(seconds - [...reported.values()].reduce((sum, one) => sum + one, 0), 0) / files.length;

@@ -40,7 +40,7 @@ export function levelsFrom(
 interface Rules {
   layout: Layout;
   limits: Limits;
-  /** Selected by other rules, and so outside the cap on depth 2. */
+  /** Tests selected by other rules. They do not count towards `DEPTH2_MAX`. */
   uncounted: readonly string[];
 }
 
@@ -68,7 +68,7 @@ export function followImports(plan: Plan, { near, far }: Levels, rules: Rules): 
   followDepth2(plan, far, rules);
 }
 
-/** All or nothing: part of a level would be an arbitrary sample. */
+/** Selects all of the tests at depth 2 or none, because a subset would be arbitrary. */
 function followDepth2({ selected, deferred, hourly, hubs }: Plan, far: DirectDependents[], rules: Rules): void {
   const level = far.map((direct) => ({ module: direct.module, ...testsOf(direct, hourly, rules) }));
   const added = level.flatMap(({ importers, sameNameTests, isHub }) =>

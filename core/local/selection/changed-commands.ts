@@ -5,7 +5,7 @@ import { SETTINGS_PATH } from "../../policy/policy.js";
 import type { Versions } from "./exit-ids.js";
 import { manifestOf } from "./packages.js";
 
-/** What differs between two versions of the settings or of a package.json, of all that decides what a gate runs. */
+/** The gate settings or package scripts that differ between two versions of the settings file or a package.json. */
 export function changedCommands(path: string, [before, after]: Versions): string[] {
   if (path !== SETTINGS_PATH) {
     // A new package replaces no command, and a removed one has no tests left.

@@ -7,7 +7,7 @@ export interface Selected extends Selection {
   base: string;
   /** Files whose imports or path aliases could not be read. */
   unparsed: string[];
-  /** The gate settings and package scripts that the change edits, and so runs its own version of. */
+  /** The gate settings and package scripts that the change edits. The checks run with the edited versions. */
   changedCommands: string[];
   /** How many test files there are. */
   total: number;
@@ -29,7 +29,7 @@ export function describeSelection(selection: Selected): string[] {
   ];
 }
 
-/** For showing: every path in it has been through `withhold`. */
+/** A copy for display, with every path passed through `withhold`. */
 export function redactSelection(selection: Selected, withhold: (path: string) => string): Selected {
   const shown = ({ file, reason }: Choice): Choice => ({
     file: withhold(file),
@@ -49,12 +49,12 @@ export function redactSelection(selection: Selected, withhold: (path: string) =>
   };
 }
 
-/** The changed files that a pass says nothing about. */
+/** The changed files that no selected test covers. */
 export function uncheckedIn({ unaccounted, suite }: Selected): string[] {
   return suite.length > 0 ? [] : unaccounted;
 }
 
-/** A gate's last line. `swept` is how many of the tests left out are in a queued sweep. */
+/** The summary line of what was not run. `swept` is how many of those tests are queued for a sweep. */
 export function describeLeftOut(selection: Selected, swept: number): string {
   const { selected, deferred, hourly, suite, total, changedCommands } = selection;
   const left = deferred.length + hourly.length;

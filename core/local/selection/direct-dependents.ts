@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { ImportGraph } from "./import-graph.js";
 import type { Layout } from "./layout.js";
 
-/** What lies one hop from a module. */
+/** The source modules and tests that depend directly on a module. */
 export interface DirectDependents {
   module: string;
   /** Source modules that import it. */
@@ -32,7 +32,7 @@ export function directDependentsIn(
 ): (module: string) => DirectDependents {
   return (module) => {
     const sources = new Set<string>();
-    // Only a source module ends a hop: a helper's imports are those of the tests that use it.
+    // Follow imports through test helpers, and stop at source modules.
     const through = new Set([module]);
     for (const path of through) {
       for (const importer of graph.importersOf(path)) (layout.isSource(importer) ? sources : through).add(importer);

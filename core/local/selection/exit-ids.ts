@@ -18,7 +18,7 @@ export function changedRows([before, after]: Versions): string[] | "all" {
   }
 }
 
-/** The ids whose scene differs. Anything else in the file may bear on every scene. */
+/** The ids whose `scene(id)` call changed. A change anywhere else in the file could affect them all. */
 export function changedScenes(path: string, [before, after]: Versions): string[] | "all" {
   const [old, current] = [scenesOf(path, before ?? ""), scenesOf(path, after ?? "")];
   return old.rest === current.rest ? differing(old.scenes, current.scenes) : "all";

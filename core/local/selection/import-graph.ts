@@ -19,8 +19,8 @@ export interface PackageImports {
 const NO_PACKAGES: PackageImports = { resolve: () => [], entriesOf: () => [] };
 
 /**
- * Who imports what. Edges are kept by the path as it was written and resolved only when asked for,
- * so a deleted module still has its importers, and most edges are never resolved at all.
+ * Which files import which. Imports are stored as written and resolved on demand, so the importers of a deleted module
+ * can still be found, and most imports never need resolving.
  */
 export class ImportGraph {
   private readonly byTarget = new Map<string, string[]>();
@@ -61,7 +61,7 @@ export class ImportGraph {
     if (target.includes("*")) {
       if (this.templates.get(target)?.files.add(file)) return;
       const isMatch = picomatch(target.replace(/[^\w*/.-]/g, "\\$&"), { dot: true });
-      // A whole package stands for its code. Its manifest and other files must not count as tested by that.
+      // Importing a whole package counts as importing its code, but not its package.json or other files.
       const isPackage = posix.basename(target) === "**";
       const matches = (path: string): boolean =>
         isMatch(path) && (!isPackage || CODE_FILE.test(path) || COMPONENT_FILE.test(path));

@@ -41,7 +41,7 @@ const DECLARES_TEST = /^\uFEFF?(?:await )?(?:describe|suite|it|test)(?:\.(?!exte
 
 type Matcher = (path: string) => boolean;
 
-/** What each path of a project is, to test selection. */
+/** Classifies a project's paths as sources, tests, docs and so on. */
 export interface Layout {
   isComplete: boolean;
   isSource: Matcher;
@@ -88,7 +88,9 @@ export function layoutOf(gates: Settings["gates"]): Layout {
   };
 }
 
-/** A glob that starts with `!` takes paths out. Given in one list, picomatch would let it match all the others. */
+/**
+ * A glob that starts with `!` excludes paths. It is matched separately, since picomatch would match every other path.
+ */
 function matcherOf(globs: readonly string[]): Matcher {
   const anyOf = (some: string[]): Matcher => picomatch(some.map(plain), { dot: true, flags: "s" });
   const wanted = anyOf(globs.filter((glob) => !glob.startsWith("!")));

@@ -4,13 +4,13 @@ import { parse } from "es-module-lexer";
 export const LOADER =
   /require(?:\.resolve)?|(?:vi|jest)\.(?:mock|doMock|importActual|importMock|requireActual|requireMock)/;
 
-/** Everywhere an import could be. Comments and strings match too, so this alone never makes an edge. */
+/** Matches every possible import. It also matches in comments and strings, so it only checks the lexer's result. */
 const POSSIBLE = new RegExp(String.raw`\b(?:(?:from|import)\s*["'/]|import\s*\(|(${LOADER.source})\s*[(<])`, "g");
 const LOADER_CALL = new RegExp(String.raw`\b(?:${LOADER.source})(?=\s*\()`, "g");
 
 /**
- * A module's import specifiers, by a lexer that is many times quicker than a full parse. It knows no JSX,
- * so its answer stands only when it explains every possible import. Null when it does not.
+ * A module's import specifiers, found by a lexer that is much faster than a full parse. The lexer does not understand
+ * JSX, so this returns null unless it found as many imports as `POSSIBLE` did.
  */
 export function lexImports(text: string): string[] | null {
   let [possible, last, loads] = [0, 0, false];
@@ -22,9 +22,9 @@ export function lexImports(text: string): string[] | null {
   }
   if (possible === 0) return [];
 
-  // The lexer reports `import()` and no other call.
+  // The lexer reports only `import()` calls, so rewrite `require()` and the like to that.
   const code = loads ? text.replace(LOADER_CALL, (call) => "import".padEnd(call.length)) : text;
-  // What follows the last import cannot matter, and that is where JSX usually is.
+  // Try first without the text after the last import, which is where JSX usually is.
   const head = code.slice(0, code.indexOf("\n", last) + 1 || undefined);
   return lex(head, possible) ?? (head.length < code.length ? lex(code, possible) : null);
 }

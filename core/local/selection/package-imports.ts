@@ -19,7 +19,7 @@ export function packageImports(packages: Packages, files: ReadonlySet<string>): 
   for (const [folder, { name }] of packages) foldersByName.set(name, [...(foldersByName.get(name) ?? []), folder]);
   const exists = (path: string): boolean => files.has(path) || ENDINGS.some((ending) => files.has(path + ending));
 
-  /** A built file stands for the source of the same name. With no such source, it stands for all of its package. */
+  /** Maps a built file to the source file of the same name, or to its whole package if there is none. */
   function sourcesOf(folder: string, targets: readonly string[]): string[] {
     const paths = targets.flatMap((target) => {
       const stem = posix.normalize(target).replace(IMPLIED_EXTENSION, "");

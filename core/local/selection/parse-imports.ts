@@ -3,7 +3,9 @@ import { LOADER } from "./lex-imports.js";
 
 const IS_LOADER = new RegExp(`^(?:${LOADER.source})$`);
 
-/** A module's import specifiers, from its syntax tree. A template's holes become `*`. Null when it does not parse. */
+/**
+ * A module's import specifiers, from a full parse, with `*` for each `${}` in a template. Null if it does not parse.
+ */
 export function parseImports(path: string, text: string): string[] | null {
   const { program, errors } = parseSync(path, text, /\.[cm]?js$/.test(path) ? { lang: "jsx" } : {});
   if (errors.length > 0 && program.body.length === 0) return null;

@@ -9,7 +9,7 @@ const MOCK = /(?:^|\/)__mocks__\//;
 /** Files that a test runner loads although no test imports them. */
 export interface RunnerFiles {
   isLoaded(path: string): boolean;
-  /** For a configuration or a setup file, the folders whose every test runs with it. */
+  /** For a runner's configuration or setup file, the folders whose tests all load it. */
   foldersOf(path: string): string[];
 }
 

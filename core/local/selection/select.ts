@@ -101,7 +101,7 @@ function testsAmong(dependents: Dependents, { tests, runnerFiles }: Change, same
   return reached;
 }
 
-/** Whether a changed file leads to a test, and to nothing that the runner may load for tests that are not selected. */
+/** Whether the selected tests cover a changed file. They do not if the runner may also load it for other tests. */
 function testedAmong(
   dependents: Dependents,
   { tests, runnerFiles }: Change,
@@ -129,7 +129,7 @@ function applyMap(
     if (paths.length === 0) continue;
     if (typeof tests === "function") {
       const files = eligible.filter(tests);
-      // Globs that match no test are a mistake, and account for nothing.
+      // Globs that match no test are a mistake, so the paths still count as unaccounted for.
       if (files.length === 0) continue;
       selected.add(files, `mapped from ${paths[0]}`);
     }

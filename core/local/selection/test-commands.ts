@@ -3,7 +3,7 @@ import { dig } from "../../base/documents/conform.js";
 import type { Settings } from "../../policy/settings.js";
 import { foldersAbove, manifestOf } from "./packages.js";
 
-/** npm adds arguments at the end of a script. Any other script might ignore them, and pass without testing. */
+/** npm appends arguments to a script. One that does not end with a test runner might ignore them and test nothing. */
 const ENDS_WITH_RUNNER = /(?:^|[\s/])(?:vitest|jest(?:\.js)?|mocha|ava|tap|--test|bun test)(?:\s[^&|;#]*)?$/;
 
 export interface TestGroup {

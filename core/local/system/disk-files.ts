@@ -18,7 +18,7 @@ export const diskFiles: Files = {
   async read(path: string): Promise<string | null> {
     try {
       if ((await stat(path)).size > MAX_BYTES) throw new Error("it is larger than 16 MiB");
-      // Fatal, since a caller may write the text back, and a replaced byte would then be lost.
+      // Refuse invalid UTF-8, because a caller that writes the text back would lose those bytes.
       return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(await readFile(path));
     } catch (error) {
       if (dig(error, "code") === "ENOENT") return null;

@@ -10,13 +10,13 @@ import type { Load } from "../guards/rules/load.js";
 import { hasProgram } from "./has-program.js";
 import { type RunOptions, runInGroup } from "./processes.js";
 
-/** A run's name, held against other runs, and its temporary directory. */
+/** Stops two runs from using one name, and owns the run's temporary directory. */
 export interface RunLock {
   /** Gives the exit code. Nothing the command started outlives the call. */
   run(command: readonly string[], signal: AbortSignal): Promise<number>;
   /** Runs a shell command of the user's under a time limit, and gives its exit code. */
   shell(script: string): Promise<number>;
-  /** From now on, this runs even if our own process is killed outright. */
+  /** Registers a teardown command that runs if this process is killed. */
   ifKilled(teardown: string): void;
   release(): Promise<void>;
 }
@@ -31,7 +31,7 @@ export interface E2eMachine {
 }
 
 const SHELL_LIMIT_MS = 120_000;
-/** Its input closes when this process dies, even by SIGKILL. It then runs what it was sent. */
+/** Runs the teardown that it was sent once its input closes, which happens even if this process gets SIGKILL. */
 const CLEANUP_SCRIPT = 'teardown=$(cat); sleep 1; sh -c "$teardown"; rm -rf "$TEAMGATE_RUN_DIR"';
 
 /** The user's shell commands run in `root`. */

@@ -13,7 +13,7 @@ export type ExampleRun = { kind: "ran"; results: CommandResult[] } | { kind: "st
 export type ExampleRunner = (fixture: string | null, scripts: readonly string[]) => Promise<ExampleRun>;
 
 const MAX_OUTPUT = 1024 * 1024;
-/** A git hook exports these, and they would aim an example's git at the real repository. */
+/** Git sets these inside a hook, and they would point an example's git commands at the real repository. */
 const OUTSIDE_GIT = {
   GIT_DIR: undefined,
   GIT_WORK_TREE: undefined,

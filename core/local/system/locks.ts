@@ -16,7 +16,7 @@ export interface Locks {
 
 const RECLAIMED = "reclaimed-locks";
 const KEEP_RECLAIMED_MS = 7 * 24 * 3600_000;
-/** How long an owner seen alive is taken to be so. Waiters ask often, and asking starts a process. */
+/** How long to remember that a lock's owner is alive. Waiters check often, and each check starts `ps`. */
 const ALIVE_CACHE_MS = 1500;
 
 /** A lock is a folder whose `owner` file gives a process id and when that process began. */
@@ -35,8 +35,8 @@ export function locksIn(notes: Notes): Locks {
   }
 
   /**
-   * Several may find the same owner dead. All of them rename its folder to one name, which stays
-   * taken, so a slow one cannot carry off the lock that a quick one has made since.
+   * Frees a lock whose owner has died. Several processes may try at once. They all rename its folder to the same name,
+   * so only the first succeeds, and a slower one cannot remove a lock that was acquired in the meantime.
    */
   async function reclaim(folder: string): Promise<boolean> {
     const path = join(notes.dir, folder);

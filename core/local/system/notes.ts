@@ -10,8 +10,8 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
 }
 
 /**
- * The gates' own files. Paths are from `dir`. A kill at any point leaves each file whole or absent.
- * Everything is made under a hidden name and renamed into place, and leaves the same way.
+ * The folder where the local checks keep their state. Paths are relative to `dir`. Files are written and removed by
+ * renaming, so a process that is killed never leaves a partial one.
  */
 export class Notes {
   constructor(readonly dir: string) {}

@@ -5,8 +5,8 @@ import type { Aliases } from "../selection/import-graph.js";
 const CONFIG = /(?:^|\/)[tj]sconfig(?:\.[\w.-]+)?\.json$/;
 
 /**
- * Asks the nearest folder whose configurations know the specifier. All of a folder's are asked, since
- * `paths` often sits in a tsconfig.app.json or a tsconfig.test.json.
+ * Resolves a specifier with the nearest folder's tsconfig files that match it. Every one in that folder is tried, since
+ * `paths` is often in a tsconfig.app.json or a tsconfig.test.json.
  */
 export async function pathAliases(
   root: string,

@@ -8,9 +8,12 @@ import { Failure, messageOf } from "../../base/failure.js";
 
 const GRACE_MS = 2000;
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-/** Its input closes when this process dies, even by SIGKILL, which no handler sees. A line sends it home. */
+/**
+ * Kills the program's group when its input closes, which happens even if this process gets SIGKILL. Sending it a line
+ * makes it exit without killing anything.
+ */
 const WATCHDOG_SCRIPT = 'read -r _ || kill -s KILL -- "-$1"';
-/** Holds the program back until its lifeline exists. A kill between the two would leave it running for good. */
+/** Delays the program until its watchdog has started. Otherwise a kill in between would leave it running forever. */
 const WAIT_THEN_EXEC = 'read -r _ <&3 && exec "$@" 3<&-';
 
 export interface RunOptions {
@@ -20,9 +23,9 @@ export interface RunOptions {
   /** Aborting it ends the whole tree. */
   signal?: AbortSignal;
   onOutput?(text: string, stream: "stdout" | "stderr"): void;
-  /** By default the program has none. */
+  /** By default the program gets no standard input. */
   input?: "inherit";
-  /** Runs beside the program. What the program left in its group is ended only once this has returned. */
+  /** Runs while the program does. Processes left in the program's group are killed only after this returns. */
   watch?(leader: number, exited: Promise<unknown>): Promise<void>;
 }
 
@@ -51,7 +54,7 @@ export async function runInGroup(command: readonly string[], options: RunOptions
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
-  // The program runs as well without it.
+  // The program can still run if the watchdog fails.
   watchdog.on("error", () => {}).stdin.on("error", () => {});
   const startPipe = child.stdio[3];
   if (startPipe instanceof Writable) startPipe.on("error", () => {}).end("\n");
@@ -104,7 +107,7 @@ export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>
   }
 }
 
-/** When a live process began, which tells it from a later one with the same id. Null when it is dead. */
+/** A process's start time, which distinguishes it from a later process with the same id. Null if it is dead. */
 export async function startTimeOf(pid: number): Promise<string | null> {
   if (pid <= 0 || !send(pid, 0)) return null;
   const [state = "", ...start] = (await ps(["-o", "stat=", "-o", "lstart=", "-p", String(pid)])).trim().split(/\s+/);

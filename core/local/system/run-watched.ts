@@ -9,7 +9,7 @@ const LOOK_EVERY_MS = 500;
 export interface Leftover {
   pid: number;
   command: string;
-  /** Those in the program's own group are ended with it. The others are only named. */
+  /** True if it was killed with the program. Processes that left the program's tree are only reported. */
   ended: boolean;
 }
 
@@ -22,7 +22,7 @@ export async function runWatched(
     throw new Failure("threw", `${command[0]} could not run: it was not found`);
   let left: Leftover[] = [];
   const watch = async (leader: number, exited: Promise<unknown>): Promise<void> => {
-    // An orphan no longer shows whose it was, so the groups are noted while their parents live.
+    // An orphaned process cannot be traced to its parent, so record process groups while the parents are alive.
     const groups = new Set([leader]);
     const over = exited.then(() => true);
     while (!(await Promise.race([over, sleep(LOOK_EVERY_MS, false, { ref: false })]))) {

@@ -5,10 +5,10 @@ const SLOT_TRY_MS = 20_000;
 /** A longer delay overflows Node's timers, which then fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** What the environment may adjust. An empty variable counts as unset. */
+/** Options read from environment variables. An empty variable counts as unset. */
 export interface EnvOptions extends Limits {
   base: string | null;
-  /** The first is the tip. Null: the settings decide. */
+  /** The integration branches, the main one first. Null means use the settings. */
   integration: string[] | null;
   notes: string | null;
   privatePatterns: string | null;

@@ -2,7 +2,7 @@ import { XMLParser } from "fast-xml-parser";
 import { isRecord } from "../../../base/documents/conform.js";
 
 export interface TestCase {
-  /** Null when the report does not say, as that of Node 20's runner does not. */
+  /** Null when the report names no file, as with Node 20's test runner. */
   file: string | null;
   /** Its class and name, which every attempt at one test shares. */
   name: string;
@@ -13,7 +13,7 @@ export interface TestCase {
   assertions: number;
 }
 
-/** A path, or a script's name. `tests.test_cart` is neither. */
+/** Matches a path or a JavaScript file name, but not a module name such as `tests.test_cart`. */
 const FILE_LIKE = /^\S+\/\S+\.\w+$|^\S+\.[cm]?[jt]sx?$/;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
 
@@ -26,8 +26,8 @@ const parser = new XMLParser({
 });
 
 /**
- * The test cases of a JUnit report, or null when it is none. Runners disagree on which attribute
- * names the file, so `fileNamed` is asked about each in turn. `fileOfClass` is the last resort.
+ * The test cases of a JUnit report, or null if the text is not one. Runners put the file name in different attributes,
+ * so `fileNamed` is tried on each. `fileOfClass` is the fallback.
  */
 export function readJunit(
   xml: string,
@@ -63,7 +63,7 @@ export function readJunit(
 }
 
 function outcomeOf(testCase: Record<string, unknown>): TestCase["outcome"] {
-  // Node's runner gives a failing test marked as to do both elements, and passes.
+  // Node's runner reports a failing `todo` test as both skipped and failed, and still exits 0.
   if ("skipped" in testCase) return "skip";
   if ("failure" in testCase) return "fail";
   return "error" in testCase ? "error" : "pass";

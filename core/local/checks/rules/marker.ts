@@ -10,7 +10,7 @@ const STOPS_ONE_BRANCH = "no merge of this branch into the integration branch un
 export interface LocalMarker {
   /** Its path in the notes, such as `hub-sweep/RED-feat_x`. */
   name: string;
-  /** Null for the integration tip's, which stops every merge. */
+  /** Null for the integration branch's marker, which stops every merge. */
   branch: string | null;
   commit: string;
   /** The failing files, or how the run ended. */
@@ -22,7 +22,7 @@ export function renderMarker({ branch, commit, details }: LocalMarker): string {
   return `${(branch === null ? [...body, STOPS_ALL_MERGES] : [`branch ${branch}`, ...body, STOPS_ONE_BRANCH]).join("\n")}\n`;
 }
 
-/** The file's presence is the marker, so even an empty one is read as one. */
+/** Parses a marker file. Any file counts as a marker, even an empty one. */
 export function readMarker(name: string, text: string): LocalMarker {
   const lines = text.split("\n").map((line) => line.trim());
   const named = lines.find((line) => /^branch /i.test(line));

@@ -4,8 +4,9 @@ import { Failure } from "../../../base/failure.js";
 const NOT_A_WORD = String.raw`\\.|(?<!\S)#[^\n]*|'[^']*'|"(?:\\.|[^"\\])*"`;
 
 /**
- * Turns `{name}` into the shell's arguments, so that no value enters the command's text. Inside a longer quoted
- * string they would be lost or run together, and a test command could then pass without running anything.
+ * Replaces `{name}` with `"$@"`, so that values are passed as arguments and never parsed by the shell. Inside a longer
+ * quoted string they would be lost or joined, and a test command could pass without running anything, so that is
+ * refused.
  */
 export function withArguments(command: string, name: "files" | "message"): string {
   const placeholder = `{${name}}`;

@@ -7,7 +7,7 @@ export type SuiteVerdict = "GREEN" | "RED" | "ERROR" | "NO REPORT";
 export interface SuiteReport {
   title: string;
   verdict: SuiteVerdict;
-  /** Those that are null are left out. */
+  /** Null values are left out of the report. */
   facts: Record<string, string | number | null>;
   run: TestRun | null;
   hubs?: readonly string[];
@@ -35,7 +35,7 @@ export function timeFacts(started: Date, ended: Date): Record<string, string> {
   return { started: started.toISOString(), ended: ended.toISOString(), duration };
 }
 
-/** Package managers announce each script with `>` or `$`. Failing that, the last thing printed. */
+/** The last script that a package manager announced with `>` or `$`, or else the last line of output. */
 export function lastStepOf(output: string): string | null {
   const lines = stripVTControlCharacters(output).split(/[\r\n]+/);
   const step = lines.findLast((line) => /^[>$] \S/.test(line)) ?? lines.findLast((line) => line.trim());

@@ -27,7 +27,7 @@ export function dottedNames(files: Iterable<string>): (name: string) => string |
   };
 }
 
-/** The files that a runner's output names on a line that tells of a failure. */
+/** The files that a runner's output names on a line that reports a failure. */
 export function filesFailingIn(output: string, files: readonly string[]): string[] {
   const failures = output.split("\n").filter((line) => /FAIL|not ok|[✖×✗]/.test(line));
   return files.filter((file) => failures.some((line) => line.includes(file)));

@@ -7,9 +7,9 @@ export interface FileResult {
 }
 
 export interface TestRun {
-  /** The runner's exit code, or 1 when it exits 0 over a report with failures. */
+  /** The runner's exit code, or 1 if it exited 0 although its report lists failures. */
   code: number;
-  /** Empty when nothing told the files apart. */
+  /** The result of each file. Empty when it is not known which files passed. */
   files: FileResult[];
   /** Null without a JUnit report. */
   cases: TestCase[] | null;
@@ -27,9 +27,12 @@ export function failedFiles({ files }: TestRun): string[] {
   return files.filter(({ passed }) => !passed).map(({ file }) => file);
 }
 
-/** A report that leaves a failure without its file tells no files apart: the rest would seem to be all. */
+/**
+ * Adds a JUnit report's cases to a run. If any failure has no file name, `files` stays empty, because a partial list of
+ * failed files would look complete.
+ */
 export function withCases(run: TestRun, attempts: TestCase[]): TestRun {
-  // Two tests may share a name, so only the runner's exit code shows that the later one was a retry.
+  // Two tests may share a name, so a failure and then a pass count as a retry only if the runner exited 0.
   const retries = new Set(run.code === 0 ? failedThenPassed(attempts) : []);
   const cases = attempts.filter((attempt) => !retries.has(attempt));
   const retried = [...new Set([...retries, ...cases.filter(({ isFlaky }) => isFlaky)].map(labelOf))];
@@ -58,7 +61,7 @@ function failedThenPassed(attempts: readonly TestCase[]): TestCase[] {
   return attempts.filter((attempt) => attempt.name && isFailed(attempt) && last.get(labelOf(attempt)) === "pass");
 }
 
-/** Adds what running files alone showed. `suspects` are the files that the failed run's output blames. */
+/** Adds the results of running files one at a time. `suspects` are the files that the failed run's output names. */
 export function withRunsAlone(run: TestRun, alone: TestRun, suspects: readonly string[]): TestRun {
   const reported = failedFiles(run);
   const failed = new Set(reported.length > 0 ? reported : suspects);

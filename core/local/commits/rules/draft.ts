@@ -26,21 +26,22 @@ export function signDraft(draft: string, signature: string, signatures: Signatur
   const only = { ...signatures, accepted: new Map([[signature, []]]) };
   const isSigned = (text: string): boolean =>
     signatureViolations(storedMessage(text, cleanup), "commit", only).length === 0;
-  // An empty message is how a commit is called off.
+  // Git aborts a commit whose message is empty, so do not sign one.
   if (storedMessage(draft, cleanup) === "" || isSigned(draft)) return draft;
 
   const lines = draft.split("\n");
   const isKept = keptBy(linesOf(draft), cleanup);
   const isText = (line: string, index: number): boolean => line.trim() !== "" && isKept(line, index);
   const subject = lines.findIndex(isText);
-  // `git cherry-pick --continue` strips its list of conflicts without telling the hook. Kept, it hides no trailer.
+  // The hook cannot tell whether git will strip its list of conflicts, so sign above it. Git finds a trailer there
+  // either way.
   const conflicts = signatures.position === "trailer" ? closingConflicts(lines) : lines.length;
   const end = lines.slice(0, Math.max(conflicts, subject + 1)).findLastIndex(isText) + 1;
   const written = lines.slice(0, end).filter((line, index) => index === subject || line.trimEnd() !== signature);
   const above = written.join("\n").trimEnd();
   const signedAfter = (gap: string): string => `${above}${gap}${signature}\n${lines.slice(end).join("\n")}`;
 
-  // A paragraph of its own would turn the trailers above it into prose.
+  // Git reads trailers only from the last paragraph, so join existing ones and do not start a new paragraph.
   const joins = trailersOf(storedMessage(above, cleanup)).length > 0 && trailersOf(`-\n\n${signature}`).length > 0;
   return joins && isSigned(signedAfter("\n")) ? signedAfter("\n") : signedAfter("\n\n");
 }
@@ -52,12 +53,12 @@ function closingConflicts(lines: readonly string[]): number {
 
 function keptBy(lines: readonly string[], cleanup: Cleanup): (line: string, index: number) => boolean {
   const comment = cleanup.comment === "auto" ? chosenComment(lines) : cleanup.comment;
-  // Git explains its own scissors in a comment below them. Typed into `-m`, they cut nothing.
+  // Git follows its own `>8` cut line with a comment. The same line typed into `-m` cuts nothing.
   const cut = lines.findIndex((line, index) => line === comment + SCISSORS && lines[index + 1]?.startsWith(comment));
   return (line, index) => (cut < 0 || index < cut) && !(cleanup.stripsComments && line.startsWith(comment));
 }
 
-/** Git does not say which character it chose, but its own comments hold it alone on a line, or with the scissors. */
+/** Finds the comment character that `auto` chose. Git writes it alone on a line, or before its `>8` cut line. */
 function chosenComment(lines: readonly string[]): string {
   const own = lines.findLast((line) => line !== "" && AUTO_COMMENTS.includes(line.replace(SCISSORS, "")));
   return own?.charAt(0) || "#";

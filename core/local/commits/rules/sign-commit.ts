@@ -8,8 +8,8 @@ import { signDraft } from "./draft.js";
 const AS_STORED = { comment: "#", stripsComments: false };
 
 /**
- * A refused commit's message with a signature in position, or null where that would not make it pass.
- * A signature that the message already holds is moved, so `ownSignature` is asked only for a message with none.
+ * A refused commit's message with a signature in the right place, or null if that would not make it pass. An existing
+ * signature is moved, so `ownSignature` is called only for a message that has none.
  */
 export function signedMessage(
   { commit, violations }: CheckedCommit,

@@ -2,7 +2,7 @@ import MarkdownIt from "markdown-it";
 
 /** A fenced `console` block. */
 export interface Example {
-  /** Of its opening fence, from 1. So it is also the index of the first line inside. */
+  /** The line number of the opening fence, from 1. It is also the zero-based index of the first line inside. */
   line: number;
   fence: string;
   fixture: string | null;
@@ -60,7 +60,7 @@ function commandsIn(lines: readonly string[]): ShownCommand[] {
   return commands;
 }
 
-/** Replaces the insides of examples, given in page order, and keeps every other byte. */
+/** Replaces the contents of examples, given in page order, and keeps every other byte. */
 export function withExamples(markdown: string, changes: readonly { example: Example; lines: string[] }[]): string {
   const page = markdown.split(/(?<=\n|\r(?!\n))/);
   const parts: string[][] = [];

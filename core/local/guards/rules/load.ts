@@ -1,4 +1,4 @@
-/** Both a reading and a set of limits. */
+/** How busy a machine is. The limits on that have the same fields. */
 export interface Load {
   /** The one-minute load average over the number of cores. */
   perCore: number;
@@ -6,7 +6,7 @@ export interface Load {
   swapPercent: number;
 }
 
-/** Each limit that the machine is past, in words. */
+/** Describes each limit that the machine exceeds. */
 export function exceededLimits(now: Load, limits: Load): string[] {
   const exceeded: [boolean, string][] = [
     [now.perCore > limits.perCore, `load is ${now.perCore.toFixed(2)} a core, over ${limits.perCore}`],

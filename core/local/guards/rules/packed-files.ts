@@ -10,7 +10,7 @@ export interface PackedFile {
 
 export interface Leak {
   file: string;
-  /** From 1. A pattern is often the secret itself, so it is never quoted. */
+  /** The numbers of the matching patterns, from 1. A pattern is often the secret itself, so it is never quoted. */
   patterns: number[];
 }
 
@@ -37,7 +37,9 @@ export function leaksIn(files: readonly PackedFile[], patterns: readonly Pattern
   }));
 }
 
-/** Cuts at line ends, so that a large file gets as many turns under the time limit as it needs. */
+/**
+ * Splits files at line ends, so that the time limit on patterns applies to each piece and not to a whole large file.
+ */
 function* piecesOf(files: readonly PackedFile[]): Generator<Piece> {
   for (const file of files) {
     yield { file, text: file.path };

@@ -2,13 +2,13 @@ import MarkdownIt, { type Token } from "markdown-it";
 
 export type Section = "capture" | "constructed" | "not-produced";
 
-/** A list item, table row or subheading that stands under a heading which classes it. */
+/** A list item, table row or subheading under a Captured, Constructed or Not produced heading. */
 export interface Listing {
   section: Section;
   line: number;
-  /** What it starts with. */
+  /** The names that the entry starts with. */
   names: string[];
-  /** In code or a link, so surely meant as a name. */
+  /** True if the names are in code or a link, and so are certainly meant as file names. */
   marked: boolean;
   reason: string;
 }
@@ -36,7 +36,7 @@ export function readmeListings(readme: string): Listing[] {
     const next = tokens[index + 1];
     if (token.type === "heading_open" && next) {
       const level = Number(token.tag.slice(1));
-      // A title such as "Captures" must not vouch for every section of its page.
+      // A page title such as "Captures" must not mark every section below it as captured.
       headings = headings.filter((above) => above.level < level && (above.level > 1 || above.section !== "capture"));
       const section = SECTIONS.find(([, words]) => words.test(textOf(next.children ?? [])))?.[0];
       if (!section && next.children?.[0]?.type === "code_inline") list(token, [next]);
@@ -50,7 +50,7 @@ export function readmeListings(readme: string): Listing[] {
   return listings;
 }
 
-/** The most doubtful class wins, however the headings nest. */
+/** Under nested headings, Not produced wins over Constructed, which wins over Captured. */
 function sectionUnder(headings: readonly Heading[]): Section | undefined {
   return SECTIONS.find(([section]) => headings.some((heading) => heading.section === section))?.[0];
 }

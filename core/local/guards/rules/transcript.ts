@@ -7,10 +7,10 @@ export interface CommandResult {
   code: number;
 }
 
-/** Output that a page cannot hold, or that would read back as a command or one of our marks. */
+/** Output with control characters, or that would be read back as a command or as a mark such as `[exit 1]`. */
 const AMBIGUOUS = /^\$ |^\[(exit \d+|no newline|text|hex)\]|[^\P{Cc}\t]/u;
 
-/** An example as it should read. No two different runs give the same lines, so comparing these compares bytes. */
+/** The lines that the page should show. Different output always gives different lines, so comparing them is exact. */
 export function transcript({ commands, fence }: Example, results: readonly CommandResult[]): string[] {
   return commands.flatMap((command, index) => {
     const result = results[index];

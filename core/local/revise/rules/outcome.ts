@@ -11,7 +11,7 @@ export interface HandBack {
   label: string;
 }
 
-/** What an agent's run changed. Null stands for what could not be read afterwards. */
+/** What an agent's run changed. A field is null if it could not be read afterwards. */
 export interface AgentRun {
   exitCode: number;
   /** Whether it pushed, or reviewed, as expected. */
@@ -20,7 +20,7 @@ export interface AgentRun {
   newComments: number | null;
 }
 
-/** A stall is claimed only when everything could be read and nothing happened. */
+/** The outcome is `stalled` only when everything could be read and nothing changed. */
 export function reviseOutcome(expected: Expectation, run: AgentRun): ReviseOutcome {
   if (run.delivered) return expected === "push" ? "revised" : "reviewed";
   if (run.delivered === null) return "unknown";

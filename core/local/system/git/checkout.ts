@@ -11,10 +11,10 @@ export interface Checkout {
   mainRoot: string;
 }
 
-/** Null outside a repository. Any other refusal, such as of a folder that another user owns, is a `Failure`. */
+/** Null outside a repository. Any other git error, such as a folder owned by another user, throws a `Failure`. */
 export async function findCheckout(cwd: string): Promise<Checkout | null> {
   const asked = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"];
-  // Git exits 128 for every fault, so only its untranslated words tell them apart.
+  // Git exits 128 for every error, so ask for its messages in English to tell them apart.
   const { status, stdout, stderr } = await tryGit(cwd, asked, { ...process.env, LC_ALL: "C" });
   if (/not a git repository \(or any|must be run in a work tree/.test(stderr)) return null;
   const [root, commonDir] = stdout.split("\n");

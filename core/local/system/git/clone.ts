@@ -21,8 +21,8 @@ const COMMITS_PER_CALL = 50;
 const AS_STORED = ["--no-show-signature", "--no-notes", "--encoding=UTF-8"];
 
 /**
- * What the paces ask of a repository, beyond reading one working tree.
- * Git runs in the common directory where it can, because a sweep may outlive the worktree that queued it.
+ * The git operations that the local checks need beyond reading one worktree. They run in the common git directory where
+ * possible, because a sweep may outlive the worktree that queued it.
  */
 export class Clone {
   constructor(
@@ -34,7 +34,7 @@ export class Clone {
     return this.gitInCommonDir("log", "-1", "--format=%s", ...AS_STORED, commit, "--");
   }
 
-  /** Each commit of `tip` that none of `known` has, oldest first. */
+  /** The message and added lines of each commit that is reachable from `tip` but not from `known`, oldest first. */
   async *textsOf(known: readonly string[], tip: string): AsyncIterable<CommitText> {
     const commits = (await this.gitWithoutReplacements("rev-list", "--reverse", tip, "--not", ...known, "--"))
       .split("\n")
@@ -61,10 +61,10 @@ export class Clone {
     }
   }
 
-  /** A new detached worktree. `name` must be held under a lock: what a killed holder left is removed first. */
+  /** Creates a detached worktree. Hold a lock on `name`, since any earlier worktree of that name is removed first. */
   async checkOut(name: string, commit: string, borrowModules: boolean): Promise<Worktree> {
     await this.discard(name);
-    // Not among the notes: test runners skip every path with `.git` in it.
+    // Keep it out of the notes folder, because test runners skip every path with `.git` in it.
     const path = await realpath(await mkdtemp(join(tmpdir(), "teamgate-")));
     await this.notes.write(`worktrees/${name}`, `${path}\n`);
     await this.gitInCommonDir("worktree", "add", "--quiet", "--detach", path, commit);
@@ -79,7 +79,7 @@ export class Clone {
   async discard(name: string): Promise<void> {
     const path = (await this.notes.read(`worktrees/${name}`))?.trimEnd();
     if (!path) return;
-    // Git removes only a worktree of its own; the folder is empty if it never became one.
+    // If `git worktree add` never finished, git refuses to remove the folder, which is then empty.
     await this.gitInCommonDir("worktree", "remove", "--force", "--force", path).catch(() =>
       rmdir(path).catch(() => {}),
     );
@@ -97,7 +97,7 @@ export class Clone {
 
   /** Gives git's exit code. `checked` tells a pre-push hook that this commit has just passed. */
   async push(args: readonly string[], checked: string): Promise<number> {
-    // It keeps the terminal, where git may ask for a password. Its output stays off stdout, which may be JSON.
+    // Git keeps the terminal, to ask for a password. Its output goes to stderr, since stdout may be JSON.
     const env = { ...process.env, TEAMGATE_CHECKED: checked };
     const child = spawn("git", ["push", ...args], { cwd: this.checkout.root, env, stdio: ["inherit", 2, 2] });
     await once(child, "exit");
@@ -113,7 +113,7 @@ export class Clone {
     return git(this.checkout.commonDir, args);
   }
 
-  // A push sends commits as they are stored, whatever replaces them here.
+  // Ignore `git replace` refs, because a push sends the original commits.
   private gitWithoutReplacements(...args: string[]): Promise<string> {
     return this.gitInCommonDir("--no-replace-objects", ...args);
   }

@@ -42,13 +42,13 @@ function exists(path: string): Promise<boolean> {
 function callOf(earlier: string | null, isHusky: boolean): string {
   const kept = `"$0${KEPT}"`;
   if (isHusky) return `[ ! -f ${kept} ] || sh -e ${kept} "$@"`;
-  // One script that serves many hooks picks its job by its own name, so that name must not change for it.
+  // A script shared by several hooks reads `$0` to tell which one it is, so it must still see its original name.
   const shell = /^#! ?(\/[\w/]+\/(?:env )?(?:ba|da|z)?sh(?: -[a-z]+)?)\n/.exec(earlier ?? "")?.[1];
   const readsItsName = shell && /basename|\$\{0##/.test(earlier ?? "");
   return `[ ! -x ${kept} ] || ${readsItsName ? `${shell} -c '. ${kept}' "$0"` : kept} "$@"`;
 }
 
-/** The folder may be shared with other machines, and a client with a window may have no Node on its PATH. */
+/** The hook has fallbacks because its folder may be shared between machines, and a git GUI may have no Node on PATH. */
 function script([node, cli]: readonly [string, string], earlier: string): string {
   return `#!/bin/sh
 ${MARK}

@@ -11,7 +11,7 @@ export type Revisions = readonly string[];
 const AS_STORED = ["--no-replace-objects", "-c", "core.useReplaceRefs=false"];
 // Into a pipe, git would otherwise flush after every commit.
 const ENVIRONMENT = { GIT_GRAFT_FILE: "", GIT_FLUSH: "0" };
-// Plumbing reads none of the log.*, notes.* and mailmap settings. It puts "commit <hash>" above each record.
+// `rev-list` ignores the log.*, notes.* and mailmap settings. It prints "commit <hash>" above each record.
 const LOG = ["rev-list", "--encoding=UTF-8", "--format=%P%n%ae%n%ce%n%B%x00"];
 const RECORD_END = "\0\n";
 
@@ -101,7 +101,7 @@ function commitOf(record: string): Commit {
   };
 }
 
-/** Streams git's output, and fails at its end unless git finished well: a cut list must not pass. */
+/** Streams git's output, then throws if git failed, so that a truncated list of commits cannot pass a check. */
 async function* output(cwd: string, args: readonly string[]): AsyncGenerator<Buffer> {
   const env = { ...process.env, ...ENVIRONMENT };
   const child = spawn("git", [...AS_STORED, ...args], { cwd, env, stdio: ["ignore", "pipe", "pipe"] });

@@ -13,7 +13,7 @@ export interface BranchRef {
   commit: string;
 }
 
-/** The checked-out branch, told apart from its base. */
+/** The commits of the checked-out branch that its base does not have. */
 export interface OwnCommits {
   branch: string;
   head: string;
@@ -38,7 +38,7 @@ export async function ownCommits(cwd: string, policy: Policy, base: string | und
   const others = (await branchRefs(cwd)).filter((other) => other.ref !== ref);
   const trunk = (await findTrunk(cwd)).branch;
   const isIntegration = integrationMatcher(policy.settings, trunk);
-  // A named base decides over a local branch, which may hold commits that were never pushed.
+  // When a base is given, ignore local branches, which may hold commits that were never pushed.
   const shared = others
     .filter((other) => other.branch === trunk || isIntegration(other.branch))
     .filter((other) => other.remote || base === undefined);

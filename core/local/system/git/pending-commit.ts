@@ -1,10 +1,10 @@
 import type { PendingCommit } from "../../commits/check-draft.js";
 import { git, tryGit } from "./git.js";
 
-/** A hook is not told of --amend. An author's date older than this was taken over from an earlier commit. */
+/** Git does not tell a hook about --amend. An author date older than this must come from an earlier commit. */
 const FRESH_SECONDS = 5;
 
-/** What git lets a commit-msg hook know. */
+/** Works out, from inside a commit-msg hook, what git is about to commit. */
 export async function pendingCommit(cwd: string, draft: string): Promise<PendingCommit> {
   const ask = async (...args: string[]): Promise<string> => (await tryGit(cwd, args)).stdout.trimEnd();
   const [author, merging, comments, mode, ...candidates] = await Promise.all([
@@ -18,7 +18,7 @@ export async function pendingCommit(cwd: string, draft: string): Promise<Pending
   ]);
   const [, authorEmail = "", seconds] = /<([^<>]*)> (\d+) \S+$/.exec(author) ?? [];
   const earlier = candidates.map(partsOf).find(({ header }) => header.includes(`author ${author}`));
-  // A new commit made in the same second as a merge has its author line too, and must not pass for that merge.
+  // A new commit made in the same second as a merge has the same author line, so check its age or subject too.
   const isOld = Date.now() / 1000 - Number(seconds) > FRESH_SECONDS;
   const amendsMerge =
     earlier !== undefined &&

@@ -10,7 +10,7 @@ export interface Reworded {
   unverified: number;
 }
 
-/** Header fields that vouch for the old commit or its old parents. A field goes on in indented lines. */
+/** Signature headers, which are invalid once a commit or its parents change. Indented lines continue a header. */
 const CRYPTOGRAPHIC = /\n(gpgsig|gpgsig-sha256|mergetag) [^\n]*(\n [^\n]*)*/g;
 
 /**

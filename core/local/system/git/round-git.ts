@@ -6,12 +6,12 @@ import { changedFile } from "../../../context/rules/changed-files.js";
 import type { ChangedFile } from "../../../ports/history.js";
 import { git, tryGit } from "./git.js";
 
-/** The round writes its own messages, already signed, and the push gate checks them. */
+/** Skip commit hooks: a round signs its own messages, and the push gate checks them. */
 const AS_WRITTEN = ["--no-verify", "--cleanup=whitespace"];
-/** Plumbing, so that no configuration changes a fingerprint. */
+/** `diff-tree` ignores the user's diff settings, which could otherwise change a fingerprint. */
 const DIFF = ["diff-tree", "-r", "--no-renames", "--no-abbrev"];
 
-/** What a round asks of git. A `root` is the top of a scratch worktree. */
+/** The git operations that a round needs. A `root` parameter is the top folder of a temporary worktree. */
 export class RoundGit {
   constructor(private readonly home: string) {}
 
@@ -26,7 +26,7 @@ export class RoundGit {
   /** Keeps a worktree or a branch that is already there. Gives the real path. */
   async addWorktree(path: string, branch: string, from: string): Promise<string> {
     const known = await checkoutOf(this.home, branch);
-    // Git holds this lock until the files are all there, so nobody has worked in such a tree.
+    // Git locks a worktree until its checkout is complete, so one still locked holds no work and is safe to remove.
     const isBroken = known && (known.isInitializing || !existsSync(known.path));
     if (known && !isBroken) return known.path;
     if (known) await git(this.home, ["worktree", "remove", "--force", "--force", known.path]);
@@ -39,14 +39,14 @@ export class RoundGit {
   async linkModules(worktree: string): Promise<void> {
     const [from, to] = [join(this.home, "node_modules"), join(worktree, "node_modules")];
     if (!existsSync(from) || existsSync(to)) return;
-    // A folder of links, as `node_modules/` in .gitignore would not match one link, and a builder would commit it.
+    // Link each entry: `node_modules/` in .gitignore does not match a symlink, so a builder would commit one.
     await mkdir(to);
     await writeFile(join(to, ".gitignore"), "*\n");
     const names = (await readdir(from)).filter((name) => name === ".bin" || !name.startsWith("."));
     await Promise.all(names.map((name) => symlink(join(from, name), join(to, name))));
   }
 
-  /** Fails unless the branch is still at `from`. A checkout that is on it follows. */
+  /** Moves a branch, and any worktree that has it checked out. Fails unless the branch is still at `from`. */
   async advance(branch: string, from: string, to: string): Promise<void> {
     const path = (await checkoutOf(this.home, branch))?.path;
     if (path === undefined || !existsSync(path)) await git(this.home, ["update-ref", `refs/heads/${branch}`, to, from]);
@@ -116,7 +116,7 @@ async function checkoutOf(home: string, branch: string): Promise<{ path: string;
     : null;
 }
 
-/** Modes go into each digest, so equal fingerprints need no second look. */
+/** Each digest includes the file's mode, so a change of mode changes the fingerprint. */
 async function filesOf(home: string, base: string, head: string): Promise<ChangedFile[]> {
   const [raw, patch] = await Promise.all([
     git(home, [...DIFF, "-z", base, head]),

@@ -7,7 +7,7 @@ import { type ChangedLine, changedLinesOf, PLAIN_PATCH } from "./patch.js";
 export interface Listing {
   /** Every file that exists and is not ignored. */
   files: Set<string>;
-  /** The base against the working tree, with untracked and deleted files. */
+  /** The files that differ from the base, including untracked and deleted ones. */
   changed: string[];
 }
 
@@ -18,7 +18,7 @@ const LARGEST_SOURCE = 4 * 1024 * 1024;
  * `output` is a file that the gates' own commands write, and so no part of a change.
  */
 export class Worktree {
-  /** Null for what is missing, not a file, or too large to be written by hand. */
+  /** Null for a path that is missing, not a file, or larger than 4 MiB. */
   readonly read: (path: string) => string | null;
 
   constructor(
@@ -42,7 +42,7 @@ export class Worktree {
     return this.line("merge-base", "--end-of-options", one, other);
   }
 
-  /** By full name, with the full name that a symbolic one points at. */
+  /** Every local and remote branch, by full ref name. `target` is the ref that a symbolic one points to. */
   async branches(): Promise<{ ref: string; commit: string; target: string }[]> {
     const format = "--format=%(refname) %(objectname) %(symref)";
     const rows = (await git(this.root, ["for-each-ref", format, "refs/heads", "refs/remotes"])).split("\n");
@@ -76,7 +76,7 @@ export class Worktree {
     return this.gitOutput("cat-file", "blob", `${commit}:${path}`);
   }
 
-  /** `unparsed` grows as configurations are first needed. */
+  /** The tsconfig path aliases. Configurations are parsed on first use, so read `unparsed` last. */
   aliases(files: Iterable<string>): Promise<{ aliases: Aliases; unparsed: string[] }> {
     return pathAliases(this.root, files);
   }
