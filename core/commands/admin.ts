@@ -16,7 +16,7 @@ import {
   type Effects,
 } from "./definition.js";
 import type { Words } from "./parsing/words.js";
-import { namedChange, pullOf, requireSeenHead } from "./review.js";
+import { requireChangeAt, requireCommentAfterHead, requirePull } from "./review.js";
 
 export const ADMIN_COMMANDS: readonly CommandDefinition[] = [
   defineReadOnlyCommand({
@@ -79,12 +79,12 @@ export const REPAIR_COMMAND: CommandDefinition = defineCommand({
 async function sign(sha: string | null, commandContext: CommandContext): Promise<Effects> {
   const { context, header, whyUnidentified } = commandContext;
   const { policy } = context;
-  const pr = pullOf(commandContext);
+  const pr = requirePull(commandContext);
   const { head, body, state } = pr.pull;
   if (whyUnidentified) throw new Refusal(whyUnidentified);
   if (state !== "open") throw new Refusal("only an open pull request can be signed");
   if (!policy.requiresSignatures) throw new Refusal("there is no team file, so nothing needs a signature");
-  if (!sha) await requireSeenHead(pr, header.at);
+  if (!sha) await requireCommentAfterHead(pr, header.at);
 
   const commit = sha ?? head.sha;
   if (!(await pr.comparison()).commits.some(({ hash }) => hash === commit))
@@ -108,9 +108,9 @@ async function waive(
   commandContext: CommandContext,
 ): Promise<Effects> {
   const { context, ledger, header } = commandContext;
-  const pr = pullOf(commandContext);
+  const pr = requirePull(commandContext);
   if (!header.actor.owner) throw new Refusal(commandContext.whyUnidentified ?? "only an owner can waive a gate");
-  const change = sha === pr.pull.head.sha ? await pr.change() : await namedChange(pr, sha);
+  const change = sha === pr.pull.head.sha ? await pr.change() : await requireChangeAt(pr, sha);
   if (!(await pr.changeMatcher([change]))(change, "whole")) {
     throw new Refusal(`that commit is not the current change; the head is ${pr.pull.head.sha}`);
   }

@@ -11,7 +11,7 @@ export async function ownComments({ repo }: RepoContext, comments: readonly Comm
 }
 
 /** Posts the reactions and replies that the thread still lacks, so a crash before this loses none. */
-export async function deliver(
+export async function postAnswers(
   context: RepoContext,
   thread: number,
   comments: readonly Comment[],
@@ -19,12 +19,12 @@ export async function deliver(
 ): Promise<void> {
   if (answers.size === 0) return;
   const posted = new Set((await ownComments(context, comments)).map(({ body }) => body.split(/\r?\n/, 1)[0]));
-  for (const [comment, own] of answers) {
-    if (!comment.acknowledged && own.some(({ kind }) => kind === "done"))
+  for (const [comment, commentAnswers] of answers) {
+    if (!comment.acknowledged && commentAnswers.some(({ kind }) => kind === "done"))
       await context.repo.threads.acknowledge(comment.id);
-    const tag = replyTag(comment.id, own);
+    const tag = replyTag(comment.id, commentAnswers);
     if (!tag || posted.has(tag)) continue;
     const url = `${context.about.url}/issues/${thread}#issuecomment-${comment.id}`;
-    await context.repo.threads.comment(thread, `${tag}\n${replyTo(url, own)}`);
+    await context.repo.threads.comment(thread, `${tag}\n${replyTo(url, commentAnswers)}`);
   }
 }

@@ -13,11 +13,11 @@ import { foldThread, type ThreadRecord } from "../ledger/thread-record.js";
 import { transact } from "../ledger/transact.js";
 import { type Commenter, hasAccess, type Role } from "../policy/commenter.js";
 import type { Comment } from "../ports/threads.js";
-import { deliver } from "./answers.js";
+import { postAnswers } from "./answers.js";
 import type { Conversation } from "./definition.js";
 import { mentionsTeamgate, readComment } from "./read-comment.js";
 import type { Answer } from "./replies.js";
-import { commenterIn, type GivenCommand, headerOf, sourcesOf, takeCommand } from "./run-command.js";
+import { headerOf, identifyCommenter, type PostedCommand, runCommand, sourcePrefixOf } from "./run-command.js";
 
 /** Brings the ledger up to date with the pull request: what it inherits, then the commands not yet run. */
 export function applyCommands(pr: PullContext, forReview: boolean = true): Promise<AppliedCommands> {
@@ -25,106 +25,117 @@ export function applyCommands(pr: PullContext, forReview: boolean = true): Promi
   // The count can lag. That only delays a waiver, but would let a finding slip past the review gate.
   const comments = forReview || pull.commentCount > 0 ? pr.comments : async (): Promise<[]> => [];
   const inherit = (draft: Ledger): Promise<void> => inheritFindings(pr, draft);
-  return runCommands(
+  return runThreadCommands(
     { context, thread: pull.number, pr, comments },
     forReview && !context.policyError ? inherit : undefined,
   );
 }
 
-interface Pass {
+interface Batch {
   answers: Map<Comment, Answer[]>;
   failure: Failure | null;
   /** When the last command that may hold a finding was given: of those that ran in this pass, and those that wait. */
-  blockAt: { ran: string | null; waiting: string | null };
+  lastBlockingAt: { ran: string | null; waiting: string | null };
 }
 
-const newPass = (): Pass => ({ answers: new Map(), failure: null, blockAt: { ran: null, waiting: null } });
+const emptyBatch = (): Batch => ({ answers: new Map(), failure: null, lastBlockingAt: { ran: null, waiting: null } });
 
 /** Runs the commands not yet run, in one write. `prepare` may add to that write first. */
-async function runCommands(
+async function runThreadCommands(
   conversation: Conversation,
   prepare?: (ledger: Ledger) => Promise<void>,
 ): Promise<AppliedCommands> {
   const { context, thread } = conversation;
   // Those of every attempt count: a write whose answer was lost can look like a lost race.
-  const followUps: Job[][] = [];
-  let last = newPass();
+  const followUpJobs: Job[][] = [];
+  let lastBatch = emptyBatch();
   const ledger = await attempt(async () => {
-    const given = await givenCommands(conversation);
-    await repairIfAsked(given, conversation);
+    const commands = await readPostedCommands(conversation);
+    await repairIfAsked(commands, conversation);
     return transact(context.repo.ledger, async (draft) => {
       // Whatever fails here, the commands go on: one of them may be the waiver.
       const prepared = await attempt(async () => prepare?.(draft));
-      last = await takeAll(given, conversation, draft, followUps);
-      if (prepared instanceof Failure) last.failure = prepared;
+      lastBatch = await runInOrder(commands, conversation, draft, followUpJobs);
+      if (prepared instanceof Failure) lastBatch.failure = prepared;
     });
   });
-  for (const job of followUps.flat()) context.enqueue(job);
+  for (const job of followUpJobs.flat()) context.enqueue(job);
 
-  const ranAny = followUps.length > 0;
+  const ranAny = followUpJobs.length > 0;
   // After a write that failed, nothing may be acknowledged.
   if (ledger instanceof Failure) {
     const commands = { ranAny, answer: async (): Promise<void> => {} };
-    const unrecordedAt = last.blockAt.waiting ?? last.blockAt.ran;
+    const unrecordedAt = lastBatch.lastBlockingAt.waiting ?? lastBatch.lastBlockingAt.ran;
     return { ledger: new Ledger(context.repo.ledger), failure: ledger, unrecordedAt, commands };
   }
   const answer = async (): Promise<void> => {
-    if (last.answers.size > 0) await deliver(context, thread, await conversation.comments(), last.answers);
+    if (lastBatch.answers.size > 0)
+      await postAnswers(context, thread, await conversation.comments(), lastBatch.answers);
   };
-  return { ledger, failure: last.failure, unrecordedAt: last.blockAt.waiting, commands: { ranAny, answer } };
+  return {
+    ledger,
+    failure: lastBatch.failure,
+    unrecordedAt: lastBatch.lastBlockingAt.waiting,
+    commands: { ranAny, answer },
+  };
 }
 
 export async function runIssueCommands(context: RepoContext, thread: number): Promise<void> {
   const comments = once(() => context.repo.threads.comments(thread));
-  const { commands, failure } = await runCommands({ context, thread, pr: null, comments });
+  const { commands, failure } = await runThreadCommands({ context, thread, pr: null, comments });
   await commands.answer();
   for (const found of [context.policyError, failure]) if (found && isRetryable(found)) throw found;
 }
 
-async function takeAll(
-  given: readonly GivenCommand[],
+async function runInOrder(
+  commands: readonly PostedCommand[],
   conversation: Conversation,
   ledger: Ledger,
-  followUps: Job[][],
-): Promise<Pass> {
-  const pass = newPass();
-  const note = ({ comment }: GivenCommand, answer: Answer): void =>
-    void pass.answers.set(comment, [...(pass.answers.get(comment) ?? []), answer]);
-  const unfinished = new Set<Comment>();
-  for (const one of given) {
+  followUpJobs: Job[][],
+): Promise<Batch> {
+  const batch = emptyBatch();
+  const addAnswer = ({ comment }: PostedCommand, answer: Answer): void =>
+    void batch.answers.set(comment, [...(batch.answers.get(comment) ?? []), answer]);
+  const awaitingRetry = new Set<Comment>();
+  for (const posted of commands) {
     // A command may rest on the one before it, and its refusal would be final. So it waits for the retry too.
-    const waits = pass.failure && isRetryable(pass.failure) && !one.command.worksWhenBroken ? pass.failure : null;
-    const taken = waits ?? (await attempt(() => takeCommand(one, conversation, ledger)));
-    const { mayBlock } = one.command;
-    if (mayBlock && (taken instanceof Failure || taken.jobs))
-      pass.blockAt[taken instanceof Failure ? "waiting" : "ran"] = one.comment.createdAt;
-    if (!(taken instanceof Failure)) {
-      if (taken.answer) note(one, taken.answer);
-      if (taken.jobs) followUps.push(taken.jobs);
-    } else if (isRetryable(taken)) {
-      pass.failure = taken;
-      unfinished.add(one.comment);
+    const earlierFailure =
+      batch.failure && isRetryable(batch.failure) && !posted.command.worksWhenBroken ? batch.failure : null;
+    const result = earlierFailure ?? (await attempt(() => runCommand(posted, conversation, ledger)));
+    const { mayBlock } = posted.command;
+    if (mayBlock && (result instanceof Failure || result.jobs))
+      batch.lastBlockingAt[result instanceof Failure ? "waiting" : "ran"] = posted.comment.createdAt;
+    if (!(result instanceof Failure)) {
+      if (result.answer) addAnswer(posted, result.answer);
+      if (result.jobs) followUpJobs.push(result.jobs);
+    } else if (isRetryable(result)) {
+      batch.failure = result;
+      awaitingRetry.add(posted.comment);
     } else {
-      if (mayBlock) pass.failure ??= taken;
-      note(one, { kind: "postponed", line: one.line, why: [taken.message, taken.repair ?? []].flat().join("\n") });
+      if (mayBlock) batch.failure ??= result;
+      addAnswer(posted, {
+        kind: "postponed",
+        line: posted.line,
+        why: [result.message, result.repair ?? []].flat().join("\n"),
+      });
     }
   }
   // A comment gets one reply, which has to be whole.
-  for (const comment of unfinished) pass.answers.delete(comment);
-  return pass;
+  for (const comment of awaitingRetry) batch.answers.delete(comment);
+  return batch;
 }
 
 /** Comes first and apart, as nothing can be recorded, not even that it ran, until the ledger is whole. */
-async function repairIfAsked(given: readonly GivenCommand[], conversation: Conversation): Promise<void> {
+async function repairIfAsked(commands: readonly PostedCommand[], conversation: Conversation): Promise<void> {
   const { context, thread, pr } = conversation;
-  for (const one of given) {
-    const { command, comment } = one;
+  for (const posted of commands) {
+    const { command, comment } = posted;
     if (command.name !== "repair" || comment.edited || comment.acknowledged || !context.writes.ledger) continue;
-    const commenter = await one.commenter();
+    const commenter = await posted.commenter();
     if (!commenter?.actor.owner) continue;
     const paths = [thread, ...(pr ? await predecessorsOf(pr) : [])].map(threadPath);
-    const order = { paths, includeNewer: false, dryRun: false };
-    await repairLedger(context.repo.ledger, order, headerOf(conversation, one, commenter));
+    const options = { paths, includeNewer: false, dryRun: false };
+    await repairLedger(context.repo.ledger, options, headerOf(conversation, posted, commenter));
   }
 }
 
@@ -132,7 +143,7 @@ async function repairIfAsked(given: readonly GivenCommand[], conversation: Conve
 const LONG_COMMENT = 8192;
 
 /** Every command in a conversation, oldest first. They are read from it, so a lost webhook loses none. */
-async function givenCommands(conversation: Conversation): Promise<GivenCommand[]> {
+async function readPostedCommands(conversation: Conversation): Promise<PostedCommand[]> {
   const { context } = conversation;
   // Who may do what is not known while GitHub withholds the policy.
   if (context.policyError && isRetryable(context.policyError)) return [];
@@ -142,15 +153,15 @@ async function givenCommands(conversation: Conversation): Promise<GivenCommand[]
     return hasAccess(login, role, context.policy.settings) ? role : null;
   };
 
-  const given: GivenCommand[] = [];
+  const commands: PostedCommand[] = [];
   for (const comment of (await conversation.comments()).filter(({ body }) => mentionsTeamgate(body))) {
     if (comment.body.length > LONG_COMMENT && !(await accessOf(comment))) continue;
     const commenter = async (record: ThreadRecord = foldThread([])): Promise<Commenter | null> => {
       const role = await accessOf(comment);
-      return role && commenterIn(conversation, comment, role, record);
+      return role && identifyCommenter(conversation, comment, role, record);
     };
-    for (const typed of readComment(comment.body))
-      given.push({ ...typed, comment, commenter, source: `${sourcesOf(comment)}${typed.line}` });
+    for (const parsed of readComment(comment.body))
+      commands.push({ ...parsed, comment, commenter, source: `${sourcePrefixOf(comment)}${parsed.line}` });
   }
-  return given;
+  return commands;
 }

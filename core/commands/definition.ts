@@ -5,7 +5,7 @@ import type { EventHeader, LedgerEvent } from "../ledger/events.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { Comment } from "../ports/threads.js";
 import type { CommandLine } from "./parsing/command-lines.js";
-import type { Source } from "./parsing/findings.js";
+import type { ParsedComment } from "./parsing/findings.js";
 import type { Words } from "./parsing/words.js";
 
 /** The conversation of a pull request or an issue. */
@@ -35,7 +35,7 @@ export interface Effects {
   jobs?: Job[];
 }
 
-interface Traits {
+interface CommandFlags {
   name: string;
   /** Whether it can add or reopen a finding. If so, the review gate cannot pass until the command is recorded. */
   mayBlock: boolean;
@@ -44,33 +44,33 @@ interface Traits {
 }
 
 /** `usage`, `does` and `who` are shown by `/teamgate help` and in the manual. `run` enforces `who`. */
-interface Description extends Traits {
+interface CommandInfo extends CommandFlags {
   usage: string;
   does: string;
   who: string;
 }
 
 /** A command that changes nothing. It has no arguments and is not recorded: the reaction or reply shows that it ran. */
-export interface ReadOnlyCommand extends Description {
+export interface ReadOnlyCommand extends CommandInfo {
   respond(conversation: Conversation): { answer: { kind: "done" | "help" }; jobs: Job[] | null };
 }
 
 /** A parsed command whose result, or refusal, is recorded in the ledger. */
-export interface RecordedCommand extends Traits {
+export interface RecordedCommand extends CommandFlags {
   args: unknown;
   run(commandContext: CommandContext): Promise<Effects>;
 }
 
 export type Command = ReadOnlyCommand | RecordedCommand;
 
-export interface CommandDefinition extends Description {
-  read(words: Words, line: CommandLine, comment: Source): Command;
+export interface CommandDefinition extends CommandInfo {
+  read(words: Words, line: CommandLine, comment: ParsedComment): Command;
 }
 
 /** Both `parse` and `run` throw `Refusal` to reject the command with a reply. */
 export function defineCommand<Args>(
-  definition: Description & {
-    parse(words: Words, line: CommandLine, comment: Source): Args;
+  definition: CommandInfo & {
+    parse(words: Words, line: CommandLine, comment: ParsedComment): Args;
     run(args: Args, commandContext: CommandContext): Promise<Effects>;
   },
 ): CommandDefinition {

@@ -52,7 +52,7 @@ export const MARKER_COMMANDS: readonly CommandDefinition[] = [
     mayBlock: false,
     worksWhenBroken: false,
     parse: (words) => ({ id: words.marker(), sha: words.sha() }),
-    run: admit,
+    run: admitFix,
   }),
   {
     ...CLEAR_MARKER,
@@ -76,7 +76,7 @@ async function raise(
 }
 
 /** The fix passes every marker now open on the branch, or two repairs would each wait for the other. */
-async function admit({ id, sha }: { id: string; sha: string }, commandContext: CommandContext): Promise<Effects> {
+async function admitFix({ id, sha }: { id: string; sha: string }, commandContext: CommandContext): Promise<Effects> {
   const { context, ledger, header, pr } = commandContext;
   const { marker, open } = await findOpenMarker(id, commandContext);
   requireOwnerOrLead("fix", commandContext);

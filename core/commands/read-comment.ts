@@ -3,7 +3,7 @@ import { Refusal } from "../base/failure.js";
 import { clipped } from "../base/strings.js";
 import type { Command } from "./definition.js";
 import { type CommandLine, commandLines } from "./parsing/command-lines.js";
-import { type Source, titlesIn } from "./parsing/findings.js";
+import { countTitleKeys, type ParsedComment } from "./parsing/findings.js";
 import { Words } from "./parsing/words.js";
 import { COMMENT_COMMANDS } from "./table.js";
 
@@ -11,7 +11,7 @@ const MAX_COMMANDS = 50;
 /** GitHub says that a comment holds 65,536, but takes four times that. Every job reads the thread again. */
 const MAX_CHARACTERS = 100_000;
 
-export interface TypedCommand {
+export interface ParsedCommand {
   /** Counted from 1. */
   line: number;
   command: Command;
@@ -22,7 +22,7 @@ export function mentionsTeamgate(comment: string): boolean {
   return /\/teamgate/i.test(comment);
 }
 
-export function readComment(comment: string): TypedCommand[] {
+export function readComment(comment: string): ParsedCommand[] {
   const lines = commandLines(comment);
   if (lines.length === 0 || (lines.length <= MAX_COMMANDS && comment.length <= MAX_CHARACTERS))
     return lines.map((line) => ({ line: line.line, command: readCommand(line, { text: comment, lines }) }));
@@ -31,13 +31,13 @@ export function readComment(comment: string): TypedCommand[] {
   return [{ line: 1, command: invalidCommand(meant, why) }];
 }
 
-function readCommand(line: CommandLine, comment: Source): Command {
+function readCommand(line: CommandLine, comment: ParsedComment): Command {
   const words = new Words(line.text);
   const typed = words.maybe(/./)?.toLowerCase() ?? "help";
   const definition = COMMENT_COMMANDS.find(({ name }) => name === typed);
   if (!definition) {
     // Findings under a misspelt command count as a refused review, so that the review gate waits for them.
-    const meant = line.fences.some(({ content }) => titlesIn(content) > 0) ? "review" : "";
+    const meant = line.fences.some(({ content }) => countTitleKeys(content) > 0) ? "review" : "";
     const names = COMMENT_COMMANDS.map(({ name }) => name);
     return invalidCommand(meant, `there is no command "${clipped(typed, 40)}"${nearest(typed, names)}`);
   }

@@ -15,11 +15,14 @@ export function replyTo(url: string, answers: readonly Answer[]): string {
   const comment = [{ label: "this comment", url }];
   const refusals = answers.flatMap((answer): Block[] => {
     if (!("why" in answer)) return [];
-    const fate =
+    const outcome =
       answer.kind === "refused"
         ? "was not run. Correct it in a new comment"
         : "cannot run yet, and will once this is mended";
-    return [paragraph(t`The command on line ${answer.line} of ${comment} ${own(fate)}:`), code("text", [answer.why])];
+    return [
+      paragraph(t`The command on line ${answer.line} of ${comment} ${own(outcome)}:`),
+      code("text", [answer.why]),
+    ];
   });
   return markdownOf([...refusals, ...(answers.some(({ kind }) => kind === "help") ? helpBlocks() : [])]);
 }

@@ -13,7 +13,7 @@ export function reviewComment(
   note?: string,
 ): { body: string; problems: readonly string[] } {
   // One line for each finding, so that no text of theirs can start a line and close the fence.
-  const entries = read.inputs.map((claim) => JSON.stringify(claim, (_, value) => value ?? undefined)).join(",\n");
+  const entries = read.inputs.map((input) => JSON.stringify(input, (_, value) => value ?? undefined)).join(",\n");
   const tooLong =
     entries.length > MAX_CHARACTERS
       ? [`the findings take more than the ${MAX_CHARACTERS} characters that a comment holds`]

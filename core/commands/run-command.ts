@@ -11,10 +11,10 @@ import { type Commenter, commenterOf, type Role } from "../policy/commenter.js";
 import { WITHHELD } from "../policy/redact.js";
 import type { Comment } from "../ports/threads.js";
 import type { CommandContext, Conversation, ReadOnlyCommand, RecordedCommand } from "./definition.js";
-import type { TypedCommand } from "./read-comment.js";
+import type { ParsedCommand } from "./read-comment.js";
 import type { Answer } from "./replies.js";
 
-export interface GivenCommand extends TypedCommand {
+export interface PostedCommand extends ParsedCommand {
   comment: Comment;
   /** Names it in the ledger, so that it runs once. */
   source: string;
@@ -26,62 +26,63 @@ export interface GivenCommand extends TypedCommand {
 }
 
 /** What the source of each command in a comment starts with. */
-export function sourcesOf({ id }: Comment): string {
+export function sourcePrefixOf({ id }: Comment): string {
   return `comment:${id}:`;
 }
 
-export function headerOf({ pr }: Conversation, { comment, source }: GivenCommand, { actor }: Commenter): EventHeader {
+export function headerOf({ pr }: Conversation, { comment, source }: PostedCommand, { actor }: Commenter): EventHeader {
   return { v: FORMAT, at: comment.createdAt, actor, commit: pr?.pull.head.sha ?? null, source };
 }
 
-export interface Taken {
+export interface CommandResult {
   /** Null for silence. */
   answer: Answer | null;
   /** What should follow. Null unless the command ran just now. */
   jobs: Job[] | null;
 }
 
-const IGNORED: Taken = { answer: null, jobs: null };
+const IGNORED: CommandResult = { answer: null, jobs: null };
 
 /** Runs a command, unless it ran before or may not. Throws a `Failure` for one that has to wait. */
-export function takeCommand(given: GivenCommand, conversation: Conversation, ledger: Ledger): Promise<Taken> {
-  const { command } = given;
+export function runCommand(posted: PostedCommand, conversation: Conversation, ledger: Ledger): Promise<CommandResult> {
+  const { command } = posted;
   return "respond" in command
-    ? takeQuery(command, given, conversation)
-    : takeRecorded(command, given, conversation, ledger);
+    ? runReadOnly(command, posted, conversation)
+    : runOnce(command, posted, conversation, ledger);
 }
 
-async function takeQuery(
+async function runReadOnly(
   command: ReadOnlyCommand,
-  { comment, commenter }: GivenCommand,
+  { comment, commenter }: PostedCommand,
   conversation: Conversation,
-): Promise<Taken> {
+): Promise<CommandResult> {
   const response = command.respond(conversation);
   if (comment.edited || (response.answer.kind === "done" && comment.acknowledged)) return IGNORED;
   const isOpener = comment.account.login === conversation.pr?.pull.opener.login;
   return isOpener || (await commenter()) ? response : IGNORED;
 }
 
-async function takeRecorded(
+async function runOnce(
   command: RecordedCommand,
-  given: GivenCommand,
+  posted: PostedCommand,
   conversation: Conversation,
   ledger: Ledger,
-): Promise<Taken> {
+): Promise<CommandResult> {
   const { context, thread } = conversation;
-  const { comment, line, source } = given;
+  const { comment, line, source } = posted;
   const answerOf = (why: string | null): Answer => (why === null ? { kind: "done" } : { kind: "refused", line, why });
   const record = await attempt(() => ledger.thread(thread));
   if (record instanceof Failure) {
-    if (comment.acknowledged || comment.edited || !(await given.commenter())) return IGNORED;
+    if (comment.acknowledged || comment.edited || !(await posted.commenter())) return IGNORED;
     throw record;
   }
   const earlier = record.outcomes.get(source);
   if (earlier !== undefined) return { answer: answerOf(earlier), jobs: null };
 
   // An edit can move a command that has run to another line.
-  if (comment.edited && [...record.outcomes.keys()].some((ran) => ran.startsWith(sourcesOf(comment)))) return IGNORED;
-  const commenter = await given.commenter(record);
+  if (comment.edited && [...record.outcomes.keys()].some((ran) => ran.startsWith(sourcePrefixOf(comment))))
+    return IGNORED;
+  const commenter = await posted.commenter(record);
   if (!commenter) return IGNORED;
   if (comment.edited) return { answer: answerOf("the comment was edited, so it holds no command"), jobs: null };
   if (context.policyError && !command.worksWhenBroken) throw context.policyError;
@@ -89,18 +90,18 @@ async function takeRecorded(
   const commandContext = {
     ...conversation,
     ledger,
-    header: headerOf(conversation, given, commenter),
+    header: headerOf(conversation, posted, commenter),
     whyUnidentified: commenter.whyUnidentified,
   };
-  const { refusal, jobs } = await runCommand(command, commandContext, comment.body);
+  const { refusal, jobs } = await runAndRecord(command, commandContext, comment.body);
   return { answer: answerOf(refusal), jobs };
 }
 
 /** A parser's message can quote the whole comment. */
-const LONGEST_REFUSAL = 4000;
+const MAX_REFUSAL_LENGTH = 4000;
 
 /** Adds what the command does, or its refusal, to the thread's file. Either way it never runs again. */
-async function runCommand(
+async function runAndRecord(
   command: RecordedCommand,
   commandContext: CommandContext,
   comment: string,
@@ -118,7 +119,10 @@ async function runCommand(
     const { name } = command;
     // A quoted fragment of a forbidden line may be too short for its pattern to know it.
     const unquoted = context.redact(comment) === comment ? error.message : error.message.replace(/"[^\n]*"/g, WITHHELD);
-    const [why, holds_review] = [clipped(context.redact(unquoted), LONGEST_REFUSAL), name === "review" && pr !== null];
+    const [why, holds_review] = [
+      clipped(context.redact(unquoted), MAX_REFUSAL_LENGTH),
+      name === "review" && pr !== null,
+    ];
     await ledger.add(threadPath(thread), { ...header, type: "command.refused", command: name, why, holds_review });
     return { refusal: why, jobs: [] };
   }
@@ -130,7 +134,7 @@ async function requireSameHead({ context, thread, pr }: CommandContext): Promise
     throw new Failure("github", "the head moved while the comments were being read");
 }
 
-export async function commenterIn(
+export async function identifyCommenter(
   { context, pr }: Conversation,
   { account, body }: Comment,
   role: Role,

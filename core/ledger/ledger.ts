@@ -7,14 +7,14 @@ import { foldThread, type ThreadRecord } from "./thread-record.js";
 
 /** The ledger at one commit, read file by file as needed, plus the events added since. */
 export class Ledger {
-  private seen: LedgerTip | null = null;
+  private lastSeenTip: LedgerTip | null = null;
   private readonly added = new Map<string, LedgerEvent[]>();
-  private folded: Promise<MarkerLog> | null = null;
+  private markerLog: Promise<MarkerLog> | null = null;
   private newSegment: number | null = null;
 
   constructor(private readonly store: LedgerStore) {}
 
-  readonly tip: () => Promise<LedgerTip> = once(async () => (this.seen = await this.store.tip()));
+  readonly tip: () => Promise<LedgerTip> = once(async () => (this.lastSeenTip = await this.store.tip()));
 
   private readonly stored = onceEach(async (path: string): Promise<{ text: string; events: LedgerEvent[] }> => {
     const commit = await this.commit();
@@ -41,8 +41,8 @@ export class Ledger {
 
   /** Folded once for all the pull requests of a branch. Callers must not change it. */
   markers(): Promise<MarkerLog> {
-    this.folded ??= this.markerEvents().then(foldMarkers);
-    return this.folded;
+    this.markerLog ??= this.markerEvents().then(foldMarkers);
+    return this.markerLog;
   }
 
   /** Throws for a file that cannot be read: nothing is ever written over or after a damaged line. */
@@ -58,7 +58,7 @@ export class Ledger {
       await this.add(segmentPath(this.newSegment), checkpointOf(foldMarkers(events), event));
     }
     await this.add(segmentPath(await this.segment()), event);
-    this.folded = null;
+    this.markerLog = null;
   }
 
   /** Commits what was added. False after a lost race, when it must all be decided again on a new `Ledger`. */
@@ -69,14 +69,14 @@ export class Ledger {
       files.set(path, appended((await this.stored(path)).text, events.map(lineOf)));
     const types = new Set([...this.added.values()].flat().map(({ type }) => type));
     const commit = await this.store.swap(await this.tip(), files, `Record ${[...types].join(", ")}`);
-    if (commit) this.seen = { kind: "at", commit };
+    if (commit) this.lastSeenTip = { kind: "at", commit };
     return commit !== null;
   }
 
   /** Whether someone else has written since. False if nothing was read, as nothing then rests on it. */
   async hasMoved(): Promise<boolean> {
-    if (!this.seen) return false;
-    return (await this.store.head()) !== (this.seen.kind === "at" ? this.seen.commit : null);
+    if (!this.lastSeenTip) return false;
+    return (await this.store.head()) !== (this.lastSeenTip.kind === "at" ? this.lastSeenTip.commit : null);
   }
 
   private async segment(): Promise<number> {

@@ -30,8 +30,8 @@ export function foldMarkers(events: readonly LedgerEvent[]): MarkerLog {
         break;
       case "marker.raised": {
         const { marker: id, branch, suite, reason, at: since, actor: by, commit, url } = event;
-        const untouched = { failures: 1, issue: null, suspects: [], claimed_by: null, fixes: [] };
-        open.set(id, { id, branch, suite, reason, since, by, commit, url, ...untouched });
+        const initial = { failures: 1, issue: null, suspects: [], claimed_by: null, fixes: [] };
+        open.set(id, { id, branch, suite, reason, since, by, commit, url, ...initial });
         seen.push(event.source);
         break;
       }

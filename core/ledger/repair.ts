@@ -4,9 +4,9 @@ import { lastSegment } from "./ledger.js";
 import { checkpointOf, foldMarkers } from "./marker-log.js";
 import { MARKERS_FOLDER, quarantinePath, REPAIRS_PATH, segmentIndexOf, segmentPath } from "./paths.js";
 import { type LedgerFile, readFiles } from "./read-files.js";
-import { untilWon } from "./transact.js";
+import { retryOnConflict } from "./transact.js";
 
-export interface RepairOrder {
+export interface RepairOptions {
   /** The files to look at besides the open marker segment. Null is all of them. */
   paths: string[] | null;
   /** Lines from a newer release are whole, and are kept unless this says otherwise. */
@@ -22,9 +22,9 @@ export interface Repair {
 }
 
 /** Moves unreadable lines under `quarantine/`, and brings a deleted branch back from its anchor, in one recorded commit. */
-export function repairLedger(store: LedgerStore, order: RepairOrder, header: EventHeader): Promise<Repair> {
-  const isRemoved = ({ kind }: Line): boolean => kind === "damaged" || (kind === "newer" && order.includeNewer);
-  return untilWon(async () => {
+export function repairLedger(store: LedgerStore, options: RepairOptions, header: EventHeader): Promise<Repair> {
+  const isRemoved = ({ kind }: Line): boolean => kind === "damaged" || (kind === "newer" && options.includeNewer);
+  return retryOnConflict(async () => {
     const tip = await store.tip();
     const repair: Repair = { restored: tip.kind === "deleted", quarantined: [], newer: [] };
     if (tip.kind === "unused") return repair;
@@ -33,18 +33,18 @@ export function repairLedger(store: LedgerStore, order: RepairOrder, header: Eve
     const append = async (path: string, lines: string[]): Promise<void> =>
       void files.set(path, appended(files.get(path) ?? (await store.read(commit, path)) ?? "", lines));
 
-    for (const { path, lines } of await readFiles(store, commit, await pathsToCheck(store, commit, order))) {
+    for (const { path, lines } of await readFiles(store, commit, await pathsToCheck(store, commit, options))) {
       const [removed, kept] = [lines.filter(isRemoved), lines.filter((line) => !isRemoved(line))];
-      const placeOf = ({ number }: Line): Repair["newer"][number] => ({ file: path, line: number });
-      repair.newer = repair.newer.concat(kept.filter(({ kind }) => kind === "newer").map(placeOf));
-      repair.quarantined = repair.quarantined.concat(removed.map(placeOf));
+      const locationOf = ({ number }: Line): Repair["newer"][number] => ({ file: path, line: number });
+      repair.newer = repair.newer.concat(kept.filter(({ kind }) => kind === "newer").map(locationOf));
+      repair.quarantined = repair.quarantined.concat(removed.map(locationOf));
       if (removed.length === 0) continue;
-      const opening = await lostCheckpoint(store, commit, { path, lines: kept }, header);
+      const checkpoint = await rebuildCheckpoint(store, commit, { path, lines: kept }, header);
       // GitHub makes no file from empty content.
-      files.set(path, appended("", [...opening.map(lineOf), ...textsOf(kept)]) || "\n");
+      files.set(path, appended("", [...checkpoint.map(lineOf), ...textsOf(kept)]) || "\n");
       await append(quarantinePath(path), textsOf(removed));
     }
-    if (order.dryRun || (files.size === 0 && !repair.restored)) return repair;
+    if (options.dryRun || (files.size === 0 && !repair.restored)) return repair;
 
     const { restored, quarantined } = repair;
     await append(REPAIRS_PATH, [lineOf({ ...header, type: "ledger.repaired", restored, quarantined })]);
@@ -52,13 +52,13 @@ export function repairLedger(store: LedgerStore, order: RepairOrder, header: Eve
   });
 }
 
-async function pathsToCheck(store: LedgerStore, commit: string, { paths }: RepairOrder): Promise<string[] | null> {
+async function pathsToCheck(store: LedgerStore, commit: string, { paths }: RepairOptions): Promise<string[] | null> {
   if (!paths) return null;
   return [...new Set([segmentPath(lastSegment(await store.list(commit, MARKERS_FOLDER))), REPAIRS_PATH, ...paths])];
 }
 
 /** Without its checkpoint a segment would forget every older open marker, so it is folded again from those before. */
-async function lostCheckpoint(
+async function rebuildCheckpoint(
   store: LedgerStore,
   commit: string,
   { path, lines }: LedgerFile,
@@ -68,7 +68,7 @@ async function lostCheckpoint(
   if (!index || lines[0]?.kind === "newer" || eventsOf(lines)[0]?.type === "marker.checkpoint") return [];
   const [earlier] = await readFiles(store, commit, [segmentPath(index - 1)]);
   if (!earlier) return [];
-  const events = [...(await lostCheckpoint(store, commit, earlier, header)), ...eventsOf(earlier.lines)];
+  const events = [...(await rebuildCheckpoint(store, commit, earlier, header)), ...eventsOf(earlier.lines)];
   return [checkpointOf(foldMarkers(events), header)];
 }
 

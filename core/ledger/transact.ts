@@ -5,24 +5,24 @@ import type { LedgerStore } from "../ports/ledger-store.js";
 import { type EventHeader, FORMAT } from "./events.js";
 import { Ledger } from "./ledger.js";
 
-const ATTEMPTS = 50;
+const MAX_ATTEMPTS = 50;
 
 /** Reads, decides and swaps. `decide` runs again after each lost race, so it must do nothing but read and add. */
 export function transact(store: LedgerStore, decide: (ledger: Ledger) => Promise<void>): Promise<Ledger> {
-  return untilWon(async () => {
+  return retryOnConflict(async () => {
     const ledger = new Ledger(store);
     await decide(ledger);
     return (await ledger.save()) ? ledger : null;
   });
 }
 
-export async function untilWon<T>(race: () => Promise<T | null>): Promise<T> {
-  for (let lost = 0; lost < ATTEMPTS; lost += 1) {
-    const won = await race();
-    if (won !== null) return won;
-    await sleep(Math.random() * Math.min(25 * 2 ** lost, 1500));
+export async function retryOnConflict<T>(write: () => Promise<T | null>): Promise<T> {
+  for (let conflicts = 0; conflicts < MAX_ATTEMPTS; conflicts += 1) {
+    const result = await write();
+    if (result !== null) return result;
+    await sleep(Math.random() * Math.min(25 * 2 ** conflicts, 1500));
   }
-  throw new Failure("github", `other writers moved the ledger ${ATTEMPTS} times running`);
+  throw new Failure("github", `other writers moved the ledger ${MAX_ATTEMPTS} times running`);
 }
 
 /** For what Teamgate records on evidence, with nobody's command. */

@@ -17,13 +17,13 @@ export interface CommandLine {
   fences: Fence[];
 }
 
-const START = /^ {0,3}\/teamgate(?=\s|$)/i;
+const COMMAND_START = /^ {0,3}\/teamgate(?=\s|$)/i;
 /** The two ends of an HTML comment, and the elements in which GitHub shows text as quoted or as code. */
-const HIDING = /<!(?=--)|-->|<(\/?)(?:blockquote|code|pre|q|samp|tt|kbd)(?=[\s>])/gi;
+const HIDING_MARKUP = /<!(?=--)|-->|<(\/?)(?:blockquote|code|pre|q|samp|tt|kbd)(?=[\s>])/gi;
 /** Inside raw HTML these mean nothing to GitHub, but their writer did not mean what follows to run. */
-const MEANT_AS_CODE = /^\s*(`|~~~|>|<(\?|!\[|script|style|textarea))/i;
-const MARK = "\uE000";
-const MARKED = /\uE000\d+\uE000/g;
+const LOOKS_LIKE_CODE_OR_QUOTE = /^\s*(`|~~~|>|<(\?|!\[|script|style|textarea))/i;
+const PLACEHOLDER_EDGE = "\uE000";
+const PLACEHOLDER = /\uE000\d+\uE000/g;
 
 const blocks = new MarkdownIt({ html: true }).disable("inline");
 /** Each level of brackets costs another pass over the text, and anyone can comment. */
@@ -35,45 +35,48 @@ export function commandLines(comment: string): CommandLine[] {
     comment
       .replace(/^\uFEFF/, "")
       .replace(/\r\n?/g, "\n")
-      .replaceAll(MARK, " "),
+      .replaceAll(PLACEHOLDER_EDGE, " "),
   );
   // The parser gives no line numbers inside a paragraph, so each candidate carries its own through it.
   const marked = lines.map((line, index) =>
-    line.replace(START, (start) => `${start.replace(/\S+$/, "")}${MARK}${index}${MARK}`),
+    line.replace(
+      COMMAND_START,
+      (start) => `${start.replace(/\S+$/, "")}${PLACEHOLDER_EDGE}${index}${PLACEHOLDER_EDGE}`,
+    ),
   );
   const found: CommandLine[] = [];
   const nesting = new Nesting();
   const references = {};
   let [from, to] = [0, 0];
-  const take = (text: string): void => {
+  const addIfCommand = (text: string): void => {
     const index = Number(/^\uE000(\d+)\uE000/.exec(text)?.[1]);
     // A character reference can spell the mark too, so the line itself must be a candidate, here and new.
     const line = index >= Math.max(from, found.at(-1)?.line ?? 0) && index < to ? (lines[index] ?? "") : "";
-    if (nesting.isPlain && START.test(line))
-      found.push({ line: index + 1, text: line.replace(START, "").trim(), fences: [] });
+    if (nesting.isOutsideQuotesAndCode && COMMAND_START.test(line))
+      found.push({ line: index + 1, text: line.replace(COMMAND_START, "").trim(), fences: [] });
   };
 
   for (const { type, nesting: step, content, info, map } of blocks.parse(marked.join("\n"), references)) {
     // A table's cells have no lines of their own, and go by their row's.
     if (map) [from, to] = map;
     if (type.startsWith("blockquote_")) nesting.step(step);
-    if (type === "fence" && nesting.isPlain) {
-      const fence = { language: info.trim().toLowerCase(), content: content.replace(MARKED, "/teamgate") };
+    if (type === "fence" && nesting.isOutsideQuotesAndCode) {
+      const fence = { language: info.trim().toLowerCase(), content: content.replace(PLACEHOLDER, "/teamgate") };
       found.at(-1)?.fences.push({ ...fence, line: from + 1 });
     }
     if (type === "html_block") {
       // It runs to the next empty line, so it takes in a command typed under a pasted image or `</details>`.
       let isProse = true;
       for (const line of content.split("\n")) {
-        isProse &&= !MEANT_AS_CODE.test(line);
-        if (isProse) take(line.trimStart());
+        isProse &&= !LOOKS_LIKE_CODE_OR_QUOTE.test(line);
+        if (isProse) addIfCommand(line.trimStart());
         nesting.readHtml(`${line}\n`);
       }
     }
     if (type !== "inline" || !/[<\uE000]/.test(content)) continue;
     for (const span of spans.parseInline(content, references)[0]?.children ?? []) {
       if (span.type === "html_inline") nesting.readHtml(span.content);
-      if (span.type === "text") take(span.content);
+      if (span.type === "text") addIfCommand(span.content);
     }
   }
   return found;
@@ -84,7 +87,7 @@ class Nesting {
   private depth = 0;
   private inComment = false;
 
-  get isPlain(): boolean {
+  get isOutsideQuotesAndCode(): boolean {
     return this.depth === 0 && !this.inComment;
   }
 
@@ -93,7 +96,7 @@ class Nesting {
   }
 
   readHtml(html: string): void {
-    for (const [found, closes] of html.matchAll(HIDING)) {
+    for (const [found, closes] of html.matchAll(HIDING_MARKUP)) {
       if (closes === undefined) this.inComment = found !== "-->";
       else if (!this.inComment) this.step(closes ? -1 : 1);
     }

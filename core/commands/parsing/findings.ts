@@ -21,12 +21,12 @@ const TITLE_KEY = /(^[ \t[{*+-]*["']?title["']?|^[ \t]*- \{.*, *title|"title")[ 
 const FINDING_LINE = /^[ \t]*(?:(?:[*+-]|\d+[.)])[ \t]+)?\/teamgate[ \t]+finding\b/gim;
 
 /** A comment, and the command lines in it. */
-export interface Source {
+export interface ParsedComment {
   text: string;
   lines: readonly CommandLine[];
 }
 
-export function titlesIn(text: string): number {
+export function countTitleKeys(text: string): number {
   return text.match(TITLE_KEY)?.length ?? 0;
 }
 
@@ -45,19 +45,19 @@ export function readFindingLine(words: Words): FindingInput {
     }
   }
   // An axis that carries both of its tags says nothing, and so defers nothing.
-  const sole = <T extends string>(axis: readonly T[]): T | undefined => {
+  const onlyTagOf = <T extends string>(axis: readonly T[]): T | undefined => {
     const given = axis.filter((tag) => tags.has(tag));
     return given.length === 1 ? given[0] : undefined;
   };
   return findingInputOf({
     title: words.remainder("a title", 500),
-    severity: sole(SEVERITIES),
-    direction: sole(DIRECTIONS),
-    baseline: sole(BASELINES),
+    severity: onlyTagOf(SEVERITIES),
+    direction: onlyTagOf(DIRECTIONS),
+    baseline: onlyTagOf(BASELINES),
   });
 }
 
-export function readReviewFences(fences: readonly Fence[], comment: Source): FindingInput[] {
+export function readReviewFences(fences: readonly Fence[], comment: ParsedComment): FindingInput[] {
   const unreadable = fences.find(({ language }) => language === UNREADABLE_FENCE);
   if (unreadable) throw new Refusal(clipped(unreadable.content.trim(), 2000) || "the findings could not be read");
   const lists = fences.filter(({ language }) => LIST_LANGUAGES.includes(language));
@@ -72,7 +72,7 @@ export function readReviewFences(fences: readonly Fence[], comment: Source): Fin
     );
   });
   // Findings that missed their fence would otherwise be recorded as a clean review.
-  if (titlesIn(comment.text) > titlesIn(lists.map(({ content }) => content).join("\n"))) {
+  if (countTitleKeys(comment.text) > countTitleKeys(lists.map(({ content }) => content).join("\n"))) {
     throw new Refusal("findings must stand below the command, in a fenced block marked yaml or json");
   }
   requireReadableFindingLines(comment);
@@ -81,7 +81,7 @@ export function readReviewFences(fences: readonly Fence[], comment: Source): Fin
 }
 
 /** A review may give its findings as `finding` lines. With one of them refused or unread, it must not pass for complete. */
-function requireReadableFindingLines({ text: whole, lines }: Source): void {
+function requireReadableFindingLines({ text: whole, lines }: ParsedComment): void {
   const count = (text: string): number => text.match(FINDING_LINE)?.length ?? 0;
   const known = lines.flatMap(({ text, fences }) => [`/teamgate ${text}`, ...fences.map(({ content }) => content)]);
   if (count(whole) > count(known.join("\n")))

@@ -11,7 +11,7 @@ import { TEAMGATE } from "../../../core/policy/actor.js";
 import { eventText } from "../../../core/queries/event-text.js";
 
 const SEEDED = { seed: 3, numRuns: 200 };
-const STAMP = { v: 1, at: "2020-01-01T00:00:00Z", actor: TEAMGATE, commit: null, source: "test" };
+const HEADER = { v: 1, at: "2020-01-01T00:00:00Z", actor: TEAMGATE, commit: null, source: "test" };
 
 // Users' repositories hold ledgers like this one for good. Never edit it: add another for a new format.
 const FOLDER = new URL("../../fixtures/ledger-v1/", import.meta.url);
@@ -49,7 +49,7 @@ describe("a ledger in the first format", () => {
 describe("a line", () => {
   it("holds any text, and stays one line", () => {
     const holds = (reason) => {
-      const event = { ...STAMP, type: "marker.cleared", marker: "R1", how: "command", reason: `${reason}\n\u2028` };
+      const event = { ...HEADER, type: "marker.cleared", marker: "R1", how: "command", reason: `${reason}\n\u2028` };
       expect(eventsIn("file", appended("", [lineOf(event)]))).toEqual([event]);
     };
     fc.assert(fc.property(fc.string({ unit: "binary" }), holds), SEEDED);
@@ -83,12 +83,12 @@ describe("the fold of markers", () => {
   const historyOf = (steps) => {
     const events = [];
     for (const [index, { act, branch, suite, number }] of steps.entries()) {
-      const [stamp, log] = [{ ...STAMP, source: `step ${index}` }, foldMarkers(events)];
+      const [header, log] = [{ ...HEADER, source: `step ${index}` }, foldMarkers(events)];
       const ending =
         act === "claim" ? { type: "marker.claimed" } : { type: "marker.cleared", how: "command", reason: "" };
-      if (act === "fail") events.push(raisingEvent({ branch, suite, reason: "", url: null }, log, stamp, true));
+      if (act === "fail") events.push(raisingEvent({ branch, suite, reason: "", url: null }, log, header, true));
       else if (log.open.some(({ id }) => id === `R${number}`))
-        events.push({ ...stamp, marker: `R${number}`, ...ending });
+        events.push({ ...header, marker: `R${number}`, ...ending });
     }
     return events;
   };
@@ -109,7 +109,7 @@ describe("the fold of markers", () => {
 
   it("is the same wherever a segment ends", () => {
     const holds = (events, cut) => {
-      const [checkpoint] = eventsIn("file", lineOf(checkpointOf(foldMarkers(events.slice(0, cut)), STAMP)));
+      const [checkpoint] = eventsIn("file", lineOf(checkpointOf(foldMarkers(events.slice(0, cut)), HEADER)));
       expect(foldMarkers([checkpoint, ...events.slice(cut)])).toEqual(foldMarkers(events));
     };
     fc.assert(fc.property(histories, fc.nat(40), holds), SEEDED);
