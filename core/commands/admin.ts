@@ -121,7 +121,7 @@ async function waive(
   ) {
     throw new Refusal("red-marker can be waived only while it is undecided; admit a fix, or clear the marker");
   }
-  // The texts are today's, so an earlier head's waiver would cover messages that its owner never saw.
+  // The waiver covers the current messages and body, so naming an earlier head would waive text the owner never saw.
   if (gate === "signatures" && sha !== pr.pull.head.sha) throw new Refusal(`the head has moved to ${pr.pull.head.sha}`);
   const covers = gate === "signatures" ? await textsToCover(pr) : [];
   return { events: [{ ...header, type: "waiver.granted", gate, reason: context.redact(reason), change, covers }] };

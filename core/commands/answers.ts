@@ -3,14 +3,16 @@ import type { RepoContext } from "../context/repo-context.js";
 import type { Comment } from "../ports/threads.js";
 import { type Answer, replyTag, replyTo } from "./replies.js";
 
-/** A bot's comments count too, so that a change of token, or from Action to App, posts nothing twice. */
+/**
+ * Teamgate's own comments. Any bot's count, so that changing the token, or moving from Action to App, reposts nothing.
+ */
 export async function ownComments({ repo }: RepoContext, comments: readonly Comment[]): Promise<Comment[]> {
   const tagged = comments.filter(({ body }) => isTagged(body));
   const self = tagged.some(({ account }) => !account.isBot) ? await repo.self() : null;
   return tagged.filter(({ account }) => account.isBot || account.login === self);
 }
 
-/** Posts the reactions and replies that the thread still lacks, so a crash before this loses none. */
+/** Posts only the reactions and replies that are missing, so the next job makes up for one that crashed. */
 export async function postAnswers(
   context: RepoContext,
   thread: number,

@@ -19,10 +19,10 @@ import { mentionsTeamgate, readComment } from "./read-comment.js";
 import type { Answer } from "./replies.js";
 import { headerOf, identifyCommenter, type PostedCommand, runCommand, sourcePrefixOf } from "./run-command.js";
 
-/** Brings the ledger up to date with the pull request: what it inherits, then the commands not yet run. */
+/** Records the findings that a pull request inherits, then runs its new commands. */
 export function applyCommands(pr: PullContext, forReview: boolean = true): Promise<AppliedCommands> {
   const { context, pull } = pr;
-  // The count can lag. That only delays a waiver, but would let a finding slip past the review gate.
+  // GitHub's comment count can be stale. A late waiver is harmless, but the review gate must not miss a finding.
   const comments = forReview || pull.commentCount > 0 ? pr.comments : async (): Promise<[]> => [];
   const inherit = (draft: Ledger): Promise<void> => inheritFindings(pr, draft);
   return runThreadCommands(
@@ -31,29 +31,30 @@ export function applyCommands(pr: PullContext, forReview: boolean = true): Promi
   );
 }
 
+/** The outcome of one attempt to run a thread's commands. */
 interface Batch {
   answers: Map<Comment, Answer[]>;
   failure: Failure | null;
-  /** When the last command that may hold a finding was given: of those that ran in this pass, and those that wait. */
+  /** The time of the latest `mayBlock` command that ran in this batch, and of the latest that could not run yet. */
   lastBlockingAt: { ran: string | null; waiting: string | null };
 }
 
 const emptyBatch = (): Batch => ({ answers: new Map(), failure: null, lastBlockingAt: { ran: null, waiting: null } });
 
-/** Runs the commands not yet run, in one write. `prepare` may add to that write first. */
+/** Runs a thread's new commands in one ledger write. `prepare` can add events to that write first. */
 async function runThreadCommands(
   conversation: Conversation,
   prepare?: (ledger: Ledger) => Promise<void>,
 ): Promise<AppliedCommands> {
   const { context, thread } = conversation;
-  // Those of every attempt count: a write whose answer was lost can look like a lost race.
+  // Keep the jobs from every attempt: a write that succeeded looks like a conflict if its response was lost.
   const followUpJobs: Job[][] = [];
   let lastBatch = emptyBatch();
   const ledger = await attempt(async () => {
     const commands = await readPostedCommands(conversation);
     await repairIfAsked(commands, conversation);
     return transact(context.repo.ledger, async (draft) => {
-      // Whatever fails here, the commands go on: one of them may be the waiver.
+      // Run the commands even if this fails, because one of them may waive the gate that is failing.
       const prepared = await attempt(async () => prepare?.(draft));
       lastBatch = await runInOrder(commands, conversation, draft, followUpJobs);
       if (prepared instanceof Failure) lastBatch.failure = prepared;
@@ -62,7 +63,7 @@ async function runThreadCommands(
   for (const job of followUpJobs.flat()) context.enqueue(job);
 
   const ranAny = followUpJobs.length > 0;
-  // After a write that failed, nothing may be acknowledged.
+  // Nothing was recorded, so do not react or reply as if it had been.
   if (ledger instanceof Failure) {
     const commands = { ranAny, answer: async (): Promise<void> => {} };
     const unrecordedAt = lastBatch.lastBlockingAt.waiting ?? lastBatch.lastBlockingAt.ran;
@@ -98,7 +99,7 @@ async function runInOrder(
     void batch.answers.set(comment, [...(batch.answers.get(comment) ?? []), answer]);
   const awaitingRetry = new Set<Comment>();
   for (const posted of commands) {
-    // A command may rest on the one before it, and its refusal would be final. So it waits for the retry too.
+    // A command may depend on an earlier one, and a refusal is permanent. So it waits while that one awaits a retry.
     const earlierFailure =
       batch.failure && isRetryable(batch.failure) && !posted.command.worksWhenBroken ? batch.failure : null;
     const result = earlierFailure ?? (await attempt(() => runCommand(posted, conversation, ledger)));
@@ -120,12 +121,12 @@ async function runInOrder(
       });
     }
   }
-  // A comment gets one reply, which has to be whole.
+  // A comment gets only one reply, so hold it back until all of its commands have an answer.
   for (const comment of awaitingRetry) batch.answers.delete(comment);
   return batch;
 }
 
-/** Comes first and apart, as nothing can be recorded, not even that it ran, until the ledger is whole. */
+/** Runs `/teamgate repair` first, in its own write, because a damaged ledger cannot record any command. */
 async function repairIfAsked(commands: readonly PostedCommand[], conversation: Conversation): Promise<void> {
   const { context, thread, pr } = conversation;
   for (const posted of commands) {
@@ -139,13 +140,13 @@ async function repairIfAsked(commands: readonly PostedCommand[], conversation: C
   }
 }
 
-/** Past this, asking who wrote a comment is cheaper than parsing what an outsider may have crafted. */
+/** For a longer comment, check the writer's access first: parsing an outsider's crafted text could be slow. */
 const LONG_COMMENT = 8192;
 
-/** Every command in a conversation, oldest first. They are read from it, so a lost webhook loses none. */
+/** Every command in the thread, oldest first. Reading the whole thread means that a lost webhook loses no command. */
 async function readPostedCommands(conversation: Conversation): Promise<PostedCommand[]> {
   const { context } = conversation;
-  // Who may do what is not known while GitHub withholds the policy.
+  // Permissions come from the policy, so run nothing until it can be fetched.
   if (context.policyError && isRetryable(context.policyError)) return [];
   const roleOf = onceEach((login: string) => context.repo.roleOf(login));
   const accessOf = async ({ id, account: { login } }: Comment): Promise<Role | null> => {

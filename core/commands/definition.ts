@@ -17,11 +17,11 @@ export interface Conversation {
   comments(): Promise<Comment[]>;
 }
 
-/** Where a command was given, and by whom. */
+/** What a command's `run` receives. `header` says who gave the command, and when. */
 export interface CommandContext extends Conversation {
   ledger: Ledger;
   header: EventHeader;
-  /** Why the account speaks neither as a seat nor as a person. */
+  /** Why the commenter could not be identified as a seat or a person, or null if they were. */
   whyUnidentified: string | null;
 }
 

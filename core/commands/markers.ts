@@ -9,7 +9,7 @@ import type { PullSummary } from "../ports/pulls.js";
 import { ANYONE, type CommandContext, type CommandDefinition, defineCommand, type Effects } from "./definition.js";
 import { CLOSE_COMMAND } from "./review.js";
 
-/** How far Teamgate's idea of GitHub's clock may be off. */
+/** The allowed difference between Teamgate's clock and GitHub's. */
 const CLOCK_SLACK_MS = 10_000;
 
 const CLEAR_MARKER = defineCommand({
@@ -65,7 +65,7 @@ async function raise(
   { context, ledger, header }: CommandContext,
 ): Promise<Effects> {
   const log = await ledger.markers();
-  // It runs a second time only after a repair took out the thread's own note of it.
+  // Already raised. This happens if a ledger repair removed the thread's record that the command ran.
   if (log.seen.includes(header.source)) return {};
   const commit = await context.tipOf(branch);
   if (!commit) throw new Refusal(`there is no branch "${branch}"`);
@@ -75,7 +75,9 @@ async function raise(
   return { jobs: [event.type === "marker.raised" ? { kind: "branch", branch } : { kind: "tracking" }] };
 }
 
-/** The fix passes every marker now open on the branch, or two repairs would each wait for the other. */
+/**
+ * Lets the fix pass every marker now open on the branch. Otherwise the fixes for two markers would block each other.
+ */
 async function admitFix({ id, sha }: { id: string; sha: string }, commandContext: CommandContext): Promise<Effects> {
   const { context, ledger, header, pr } = commandContext;
   const { marker, open } = await findOpenMarker(id, commandContext);
@@ -114,7 +116,7 @@ async function findOpenMarker(
   wanted: string,
   { ledger, header }: CommandContext,
 ): Promise<{ marker: Marker; open: Marker[] }> {
-  // A comment whose webhook was lost runs late, and must not reach a marker that its writer never saw.
+  // If its webhook was lost, a command runs late. It must not affect a marker raised after it was written.
   const open = (await ledger.markers()).open.filter(
     ({ since }) => Date.parse(since) <= Date.parse(header.at) + CLOCK_SLACK_MS,
   );

@@ -8,7 +8,9 @@ import { Words } from "./parsing/words.js";
 import { COMMENT_COMMANDS } from "./table.js";
 
 const MAX_COMMANDS = 50;
-/** GitHub says that a comment holds 65,536, but takes four times that. Every job reads the thread again. */
+/**
+ * GitHub documents a limit of 65,536 but accepts four times that. Every job parses the thread again, so cap the work.
+ */
 const MAX_CHARACTERS = 100_000;
 
 export interface ParsedCommand {
@@ -17,7 +19,7 @@ export interface ParsedCommand {
   command: Command;
 }
 
-/** False for nearly every comment, which then needs no parsing. */
+/** A cheap test that spares most comments from being parsed. */
 export function mentionsTeamgate(comment: string): boolean {
   return /\/teamgate/i.test(comment);
 }

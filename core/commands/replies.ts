@@ -2,10 +2,10 @@ import { markdownOf } from "../base/markdown.js";
 import { type Block, code, list, own, paragraph, t } from "../base/text.js";
 import { COMMENT_COMMANDS } from "./table.js";
 
-/** What became of the command on one line of a comment. A postponed one is tried again by every later job. */
+/** The outcome of one command. Every later job tries a postponed command again. */
 export type Answer = { kind: "done" | "help" } | { kind: "refused" | "postponed"; line: number; why: string };
 
-/** The first line of the reply that these answers need, by which a later job knows it was posted. */
+/** The hidden first line of the reply, which tells later jobs that it was posted. Null if no reply is needed. */
 export function replyTag(commentId: number, answers: readonly Answer[]): string | null {
   if (answers.every(({ kind }) => kind === "done")) return null;
   return `<!-- teamgate:${answers.some(({ kind }) => kind === "postponed") ? "postponed" : "reply"} ${commentId} -->`;

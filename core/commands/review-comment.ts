@@ -5,14 +5,14 @@ import { UNREADABLE_FENCE } from "./parsing/findings.js";
 /** GitHub's stated limit for a comment, less room for the rest of it. */
 export const MAX_CHARACTERS = 64_000;
 
-/** The comment that says what a findings file says. `problems` are those that will get it refused. */
+/** Builds the `/teamgate review` comment for a findings file. If there are `problems`, the comment will be refused. */
 export function reviewComment(
   sha: string,
   read: { inputs: readonly FindingInput[]; problems: readonly string[] },
   signature: string,
   note?: string,
 ): { body: string; problems: readonly string[] } {
-  // One line for each finding, so that no text of theirs can start a line and close the fence.
+  // Each finding is one line of JSON, so its text cannot start a new line and close the code fence.
   const entries = read.inputs.map((input) => JSON.stringify(input, (_, value) => value ?? undefined)).join(",\n");
   const tooLong =
     entries.length > MAX_CHARACTERS

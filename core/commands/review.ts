@@ -109,7 +109,7 @@ export async function requireChangeAt(pr: PullContext, sha: string): Promise<Cha
   return change;
 }
 
-/** A comment names no head, so one written before the head was first judged may be about the one before. */
+/** For a command with no hash. If it is older than the head's first gate result, it may be about the previous head. */
 export async function requireCommentAfterHead({ context, pull }: PullContext, commentedAt: string): Promise<void> {
   const results = (await context.repo.results.statuses(pull.head.sha)).filter(({ name }) => isGateName(name));
   if (results.some(({ at }) => Date.parse(at) < Date.parse(commentedAt))) return;

@@ -16,16 +16,16 @@ import type { Answer } from "./replies.js";
 
 export interface PostedCommand extends ParsedCommand {
   comment: Comment;
-  /** Names it in the ledger, so that it runs once. */
+  /** The command's id in the ledger, which keeps it from running twice. */
   source: string;
   /**
-   * Null for an account without access. It costs a call, so it is asked only for a command not yet run.
-   * `record` is left out where the ledger cannot be read.
+   * Who wrote it, or null for an account without access. This costs an API call, so ask only for a new command.
+   * Omit `record` if the ledger cannot be read.
    */
   commenter(record?: ThreadRecord): Promise<Commenter | null>;
 }
 
-/** What the source of each command in a comment starts with. */
+/** The prefix shared by the `source` of every command in a comment. */
 export function sourcePrefixOf({ id }: Comment): string {
   return `comment:${id}:`;
 }
@@ -35,15 +35,15 @@ export function headerOf({ pr }: Conversation, { comment, source }: PostedComman
 }
 
 export interface CommandResult {
-  /** Null for silence. */
+  /** Null if the command gets no reaction and no reply. */
   answer: Answer | null;
-  /** What should follow. Null unless the command ran just now. */
+  /** Jobs to enqueue. Null if the command did not run in this call. */
   jobs: Job[] | null;
 }
 
 const IGNORED: CommandResult = { answer: null, jobs: null };
 
-/** Runs a command, unless it ran before or may not. Throws a `Failure` for one that has to wait. */
+/** Runs a command, unless it already ran or its writer lacks access. Throws a `Failure` if it must be tried later. */
 export function runCommand(posted: PostedCommand, conversation: Conversation, ledger: Ledger): Promise<CommandResult> {
   const { command } = posted;
   return "respond" in command
@@ -79,7 +79,7 @@ async function runOnce(
   const earlier = record.outcomes.get(source);
   if (earlier !== undefined) return { answer: answerOf(earlier), jobs: null };
 
-  // An edit can move a command that has run to another line.
+  // Editing can move a command that already ran to another line, where it would look new.
   if (comment.edited && [...record.outcomes.keys()].some((ran) => ran.startsWith(sourcePrefixOf(comment))))
     return IGNORED;
   const commenter = await posted.commenter(record);
@@ -97,10 +97,10 @@ async function runOnce(
   return { answer: answerOf(refusal), jobs };
 }
 
-/** A parser's message can quote the whole comment. */
+/** Refusals are cut to this length, because a parser's error can quote the whole comment. */
 const MAX_REFUSAL_LENGTH = 4000;
 
-/** Adds what the command does, or its refusal, to the thread's file. Either way it never runs again. */
+/** Records the command's events, or its refusal, in the thread's ledger file. Either way it never runs again. */
 async function runAndRecord(
   command: RecordedCommand,
   commandContext: CommandContext,
@@ -117,7 +117,8 @@ async function runAndRecord(
     if (!(error instanceof Refusal)) throw error;
     await requireSameHead(commandContext);
     const { name } = command;
-    // A quoted fragment of a forbidden line may be too short for its pattern to know it.
+    // If the comment has forbidden text, drop quotations from the error: a fragment may not match the
+    // redaction pattern.
     const unquoted = context.redact(comment) === comment ? error.message : error.message.replace(/"[^\n]*"/g, WITHHELD);
     const [why, holds_review] = [
       clipped(context.redact(unquoted), MAX_REFUSAL_LENGTH),
@@ -128,7 +129,7 @@ async function runAndRecord(
   }
 }
 
-/** The comments are read after the pull request, so one may be about a head that this job never saw. */
+/** Comments are fetched after the pull request, so one may name a newer head. Retry then, instead of refusing it. */
 async function requireSameHead({ context, thread, pr }: CommandContext): Promise<void> {
   if (pr && (await context.repo.pulls.get(thread))?.head.sha !== pr.pull.head.sha)
     throw new Failure("github", "the head moved while the comments were being read");
@@ -145,7 +146,8 @@ export async function identifyCommenter(
   if (pr?.pull.opener.login !== account.login) return commenter(false);
   const authors = await attempt(() => pr.authors(record));
   if (!(authors instanceof Failure)) return commenter(isOpenerShared(authors));
-  // Where the commits cannot be listed, a seat may have signed them. A refusal is final, so it waits if that could pass.
+  // The commits could not be listed, so assume that an agent shares this account.
+  // If that would refuse the command and the error is retryable, retry instead: a refusal is permanent.
   const cautious = commenter(true);
   if (cautious.whyUnidentified && isRetryable(authors)) throw authors;
   return cautious;

@@ -19,7 +19,7 @@ export const REPAIR = "/teamgate repair";
 export class UnreadableLedger extends Failure {
   constructor(
     message: string,
-    /** False for an event from a newer release, which is whole. */
+    /** False for an event from a newer release, which is not damaged. */
     readonly isRepairable: boolean = true,
   ) {
     super("ledger", message, isRepairable ? `run teamgate ledger repair, or comment ${REPAIR}` : "upgrade Teamgate");
@@ -36,7 +36,7 @@ export function readLines(text: string): Line[] {
   });
 }
 
-/** Every event of a file. Skipping a line could hide a marker or a finding, so a bad one throws. */
+/** Parses a ledger file. Throws on a bad line, because skipping it could hide a marker or a finding. */
 export function eventsIn(path: string, text: string): LedgerEvent[] {
   return readLines(text).map((line) => {
     if (line.kind === "event") return line.event;
@@ -44,7 +44,7 @@ export function eventsIn(path: string, text: string): LedgerEvent[] {
   });
 }
 
-/** Names the place and never the text, which may hold anything. */
+/** The error gives the file and line number but not the text, which could be private. */
 export function unreadableAt(path: string, line: number, why: "damaged" | "newer"): UnreadableLedger {
   const fault = why === "damaged" ? "is damaged" : "is from a newer Teamgate";
   return new UnreadableLedger(`the ledger's ${path}, line ${line}, ${fault}`, why === "damaged");
@@ -56,7 +56,7 @@ export function appended(text: string, lines: readonly string[]): string {
 
 export function lineOf(event: LedgerEvent): string {
   const { v, type, ...rest } = event;
-  // A line that could not be read back would stop every verdict that needs its file.
+  // Never write an invalid line: it would break every gate that reads this file.
   if (!validate(event)) throw new RangeError(`a ${type} event does not fit the ledger's schema`);
   return JSON.stringify({ v, type, ...rest });
 }

@@ -5,7 +5,7 @@ import { checkpointOf, foldMarkers, type MarkerLog, SEGMENT_EVENTS } from "./mar
 import { LAST_SEGMENT, LEDGER_BRANCH, MARKERS_FOLDER, segmentIndexOf, segmentPath, threadPath } from "./paths.js";
 import { foldThread, type ThreadRecord } from "./thread-record.js";
 
-/** The ledger at one commit, read file by file as needed, plus the events added since. */
+/** The ledger at one commit, plus unsaved events. Each file is fetched when it is first needed. */
 export class Ledger {
   private lastSeenTip: LedgerTip | null = null;
   private readonly added = new Map<string, LedgerEvent[]>();
@@ -39,13 +39,13 @@ export class Ledger {
     return this.events(segmentPath(await this.segment()));
   }
 
-  /** Folded once for all the pull requests of a branch. Callers must not change it. */
+  /** The current markers. The result is cached and shared between pull requests, so callers must not change it. */
   markers(): Promise<MarkerLog> {
     this.markerLog ??= this.markerEvents().then(foldMarkers);
     return this.markerLog;
   }
 
-  /** Throws for a file that cannot be read: nothing is ever written over or after a damaged line. */
+  /** Adds events for `save` to write. Throws if the file is unreadable, so nothing is appended to a damaged file. */
   async add(path: string, ...events: LedgerEvent[]): Promise<void> {
     await this.stored(path);
     if (events.length > 0) this.added.set(path, [...(this.added.get(path) ?? []), ...events]);
@@ -61,7 +61,7 @@ export class Ledger {
     this.markerLog = null;
   }
 
-  /** Commits what was added. False after a lost race, when it must all be decided again on a new `Ledger`. */
+  /** Commits the added events. Returns false if another writer got there first: start again with a new `Ledger`. */
   async save(): Promise<boolean> {
     if (this.added.size === 0) return true;
     const files = new Map<string, string>();
@@ -73,7 +73,7 @@ export class Ledger {
     return commit !== null;
   }
 
-  /** Whether someone else has written since. False if nothing was read, as nothing then rests on it. */
+  /** Whether another writer has changed the ledger since it was read. False if it was never read. */
   async hasMoved(): Promise<boolean> {
     if (!this.lastSeenTip) return false;
     return (await this.store.head()) !== (this.lastSeenTip.kind === "at" ? this.lastSeenTip.commit : null);

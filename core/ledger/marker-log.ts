@@ -1,6 +1,6 @@
 import type { EventHeader, LedgerEvent, Marker } from "./events.js";
 
-/** A segment is closed at this many events, which bounds what any verdict must read. */
+/** A new segment file starts after this many events, which limits how much a gate has to read. */
 export const SEGMENT_EVENTS = 500;
 
 export interface MarkerLog {
@@ -8,7 +8,9 @@ export interface MarkerLog {
   open: Marker[];
   /** The highest marker number so far. */
   last: number;
-  /** The sources of recent failures, oldest first. A cleared marker's failure must not raise another. */
+  /**
+   * The `source` of each recent failure, oldest first, so that the same failure cannot raise a cleared marker again.
+   */
   seen: string[];
 }
 
@@ -61,6 +63,7 @@ export function foldMarkers(events: readonly LedgerEvent[]): MarkerLog {
   return { open: [...open.values()], last, seen };
 }
 
+/** The first event of a new segment. It carries the state so far, so that earlier segments need not be read. */
 export function checkpointOf({ open, last, seen }: MarkerLog, { v, at, actor, source }: EventHeader): LedgerEvent {
   return {
     v,

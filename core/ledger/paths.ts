@@ -1,12 +1,13 @@
 export const LEDGER_BRANCH = "teamgate/ledger";
+/** A backup ref, from which a deleted ledger branch is restored. */
 export const LEDGER_ANCHOR = "refs/teamgate/anchor";
 export const MARKERS_FOLDER = "markers";
 export const REPAIRS_PATH = "repairs.jsonl";
 
-/** GitHub lists 1,000 entries of a folder and no more, so this segment is never closed. */
+/** GitHub lists at most 1,000 files in a folder, so this segment is the last and grows without limit. */
 export const LAST_SEGMENT = 998;
 
-/** Markers share one log, cut into numbered segments. Only the last is ever read. */
+/** All marker events go in one log, split into numbered files called segments. Gates read only the last. */
 export function segmentPath(index: number): string {
   return `${MARKERS_FOLDER}/${String(index).padStart(4, "0")}.jsonl`;
 }
@@ -31,7 +32,7 @@ export function commitPath(sha: string): string {
   return `commits/${sha.slice(0, 2)}/${sha.slice(2, 4)}.jsonl`;
 }
 
-/** Where a file's unreadable lines are kept. Nothing reads them. */
+/** Where a repair keeps a file's unreadable lines, for people to inspect. Teamgate does not use them. */
 export function quarantinePath(path: string): string {
   return `quarantine/${path}.txt`;
 }

@@ -4,7 +4,7 @@ import type { LedgerStore } from "../ports/ledger-store.js";
 import { type Line, readLines } from "./events.js";
 import { LEDGER_BRANCH } from "./paths.js";
 
-/** Each file costs a call, and this is a fifth of a person's hourly budget. */
+/** Each file costs an API call, and this is a fifth of a personal token's hourly rate limit. */
 const MAX_FILES = 1000;
 
 export interface LedgerFile {
@@ -12,7 +12,7 @@ export interface LedgerFile {
   lines: Line[];
 }
 
-/** Reads these files, or with null every file of events, bad lines and all. */
+/** Reads these files, or every event file if `paths` is null. Bad lines are returned too. */
 export async function readFiles(store: LedgerStore, commit: string, paths: string[] | null): Promise<LedgerFile[]> {
   const wanted = paths ?? (await store.listAll(commit)).filter((path) => path.endsWith(".jsonl"));
   if (wanted.length > MAX_FILES) {

@@ -7,9 +7,9 @@ import { type LedgerFile, readFiles } from "./read-files.js";
 import { retryOnConflict } from "./transact.js";
 
 export interface RepairOptions {
-  /** The files to look at besides the open marker segment. Null is all of them. */
+  /** The files to check besides the latest marker segment and the repair log. Null checks every file. */
   paths: string[] | null;
-  /** Lines from a newer release are whole, and are kept unless this says otherwise. */
+  /** Also quarantine lines from a newer release. They are not damaged, so they are normally kept. */
   includeNewer: boolean;
   dryRun: boolean;
 }
@@ -21,7 +21,7 @@ export interface Repair {
   newer: { file: string; line: number }[];
 }
 
-/** Moves unreadable lines under `quarantine/`, and brings a deleted branch back from its anchor, in one recorded commit. */
+/** Moves unreadable lines to `quarantine/`, and restores a deleted branch from its backup ref, in one commit. */
 export function repairLedger(store: LedgerStore, options: RepairOptions, header: EventHeader): Promise<Repair> {
   const isRemoved = ({ kind }: Line): boolean => kind === "damaged" || (kind === "newer" && options.includeNewer);
   return retryOnConflict(async () => {
@@ -40,7 +40,7 @@ export function repairLedger(store: LedgerStore, options: RepairOptions, header:
       repair.quarantined = repair.quarantined.concat(removed.map(locationOf));
       if (removed.length === 0) continue;
       const checkpoint = await rebuildCheckpoint(store, commit, { path, lines: kept }, header);
-      // GitHub makes no file from empty content.
+      // GitHub's API does not create a file with empty content.
       files.set(path, appended("", [...checkpoint.map(lineOf), ...textsOf(kept)]) || "\n");
       await append(quarantinePath(path), textsOf(removed));
     }
@@ -57,7 +57,9 @@ async function pathsToCheck(store: LedgerStore, commit: string, { paths }: Repai
   return [...new Set([segmentPath(lastSegment(await store.list(commit, MARKERS_FOLDER))), REPAIRS_PATH, ...paths])];
 }
 
-/** Without its checkpoint a segment would forget every older open marker, so it is folded again from those before. */
+/**
+ * A segment starts with a checkpoint of the markers still open. If that line is lost, rebuild it from earlier segments.
+ */
 async function rebuildCheckpoint(
   store: LedgerStore,
   commit: string,

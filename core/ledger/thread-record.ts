@@ -15,11 +15,14 @@ export type FindingAct = FindingClosed | FindingReopened | FindingAccepted | Fin
 
 export interface FindingHistory {
   raised: FindingRaised;
-  /** Oldest first. Whether each still holds depends on the current change and its authors. */
+  /**
+   * What was done to the finding, oldest first. Whether each still applies depends on the current change
+   * and its authors.
+   */
   acts: FindingAct[];
 }
 
-/** All that was recorded on one pull request or issue. */
+/** Everything recorded on one pull request or issue. */
 export interface ThreadRecord {
   findings: FindingHistory[];
   reviews: ReviewRecorded[];
@@ -27,7 +30,7 @@ export interface ThreadRecord {
   signings: PullSigned[];
   /** Refused reviews that were neither resent nor waived since. */
   refusedReviews: CommandRefused[];
-  /** For each source already acted on, why it was refused, or null. */
+  /** For each `source` already handled: why it was refused, or null if it was accepted. */
   outcomes: Map<string, string | null>;
 }
 
@@ -46,7 +49,7 @@ export function foldThread(events: readonly LedgerEvent[]): ThreadRecord {
         break;
       case "review.recorded":
         record.reviews.push(event);
-        // A reviewer that forgot to sign resends under its name, from the same account.
+        // This review replaces its reviewer's refused ones. An unsigned one names no seat, so match that by account.
         record.refusedReviews = record.refusedReviews.filter(({ actor }) =>
           actor.as === "account" ? actor.login !== event.actor.login : !isSameActor(actor, event.actor),
         );

@@ -7,7 +7,9 @@ import { Ledger } from "./ledger.js";
 
 const MAX_ATTEMPTS = 50;
 
-/** Reads, decides and swaps. `decide` runs again after each lost race, so it must do nothing but read and add. */
+/**
+ * Reads the ledger, calls `decide` and saves. After a write conflict `decide` runs again, so it must only read and add.
+ */
 export function transact(store: LedgerStore, decide: (ledger: Ledger) => Promise<void>): Promise<Ledger> {
   return retryOnConflict(async () => {
     const ledger = new Ledger(store);
@@ -25,7 +27,7 @@ export async function retryOnConflict<T>(write: () => Promise<T | null>): Promis
   throw new Failure("github", `other writers moved the ledger ${MAX_ATTEMPTS} times running`);
 }
 
-/** For what Teamgate records on evidence, with nobody's command. */
+/** The header for an event that Teamgate records by itself, without a command. */
 export function ownHeader(clock: { now(): Date }, commit: string | null, source: string): EventHeader {
   return { v: FORMAT, at: clock.now().toISOString(), actor: TEAMGATE, commit, source };
 }

@@ -18,15 +18,15 @@ export interface CommandLine {
 }
 
 const COMMAND_START = /^ {0,3}\/teamgate(?=\s|$)/i;
-/** The two ends of an HTML comment, and the elements in which GitHub shows text as quoted or as code. */
+/** Matches the start or end of an HTML comment, and the tags whose text GitHub shows as a quote or as code. */
 const HIDING_MARKUP = /<!(?=--)|-->|<(\/?)(?:blockquote|code|pre|q|samp|tt|kbd)(?=[\s>])/gi;
-/** Inside raw HTML these mean nothing to GitHub, but their writer did not mean what follows to run. */
+/** GitHub ignores these inside raw HTML, but the writer meant a quote or code, so what follows must not run. */
 const LOOKS_LIKE_CODE_OR_QUOTE = /^\s*(`|~~~|>|<(\?|!\[|script|style|textarea))/i;
 const PLACEHOLDER_EDGE = "\uE000";
 const PLACEHOLDER = /\uE000\d+\uE000/g;
 
 const blocks = new MarkdownIt({ html: true }).disable("inline");
-/** Each level of brackets costs another pass over the text, and anyone can comment. */
+/** Nesting is limited because each level of brackets costs another pass over the text, and anyone can comment. */
 const spans = new MarkdownIt({ html: true, maxNesting: 8 });
 
 /** The lines that start `/teamgate` outside quotes, code and HTML comments, as GitHub would render them. */
@@ -37,7 +37,8 @@ export function commandLines(comment: string): CommandLine[] {
       .replace(/\r\n?/g, "\n")
       .replaceAll(PLACEHOLDER_EDGE, " "),
   );
-  // The parser gives no line numbers inside a paragraph, so each candidate carries its own through it.
+  // markdown-it gives no line numbers inside a paragraph, so swap each `/teamgate` for a placeholder
+  // with its line index.
   const marked = lines.map((line, index) =>
     line.replace(
       COMMAND_START,
@@ -50,14 +51,14 @@ export function commandLines(comment: string): CommandLine[] {
   let [from, to] = [0, 0];
   const addIfCommand = (text: string): void => {
     const index = Number(/^\uE000(\d+)\uE000/.exec(text)?.[1]);
-    // A character reference can spell the mark too, so the line itself must be a candidate, here and new.
+    // An HTML entity can fake a placeholder. So check that the line is in this block, is unused and starts a command.
     const line = index >= Math.max(from, found.at(-1)?.line ?? 0) && index < to ? (lines[index] ?? "") : "";
     if (nesting.isOutsideQuotesAndCode && COMMAND_START.test(line))
       found.push({ line: index + 1, text: line.replace(COMMAND_START, "").trim(), fences: [] });
   };
 
   for (const { type, nesting: step, content, info, map } of blocks.parse(marked.join("\n"), references)) {
-    // A table's cells have no lines of their own, and go by their row's.
+    // Table cells have no line range, so they keep their row's.
     if (map) [from, to] = map;
     if (type.startsWith("blockquote_")) nesting.step(step);
     if (type === "fence" && nesting.isOutsideQuotesAndCode) {
@@ -65,7 +66,7 @@ export function commandLines(comment: string): CommandLine[] {
       found.at(-1)?.fences.push({ ...fence, line: from + 1 });
     }
     if (type === "html_block") {
-      // It runs to the next empty line, so it takes in a command typed under a pasted image or `</details>`.
+      // An HTML block lasts until an empty line, so it includes a command typed under a pasted image or `</details>`.
       let isProse = true;
       for (const line of content.split("\n")) {
         isProse &&= !LOOKS_LIKE_CODE_OR_QUOTE.test(line);
@@ -82,7 +83,9 @@ export function commandLines(comment: string): CommandLine[] {
   return found;
 }
 
-/** Markdown hands raw HTML on as it is, so an element or a comment can open in one block and close in another. */
+/**
+ * Tracks open quotes, code tags and HTML comments. Raw HTML can open one in one Markdown block and close it in another.
+ */
 class Nesting {
   private depth = 0;
   private inComment = false;

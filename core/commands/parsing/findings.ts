@@ -14,9 +14,9 @@ import { Words } from "./words.js";
 
 const TAGS: readonly string[] = [...SEVERITIES, ...DIRECTIONS, ...BASELINES];
 const LIST_LANGUAGES = ["", "yaml", "yml", "json", "sarif"];
-/** How a findings file that could not be read is handed over, so that the gate waits for it. */
+/** The fence language for a findings file that could not be read. The review is refused, and the gate waits for it. */
 export const UNREADABLE_FENCE = "unreadable-findings";
-/** At the start of a line, in a YAML list's `- { … }`, or anywhere as JSON. */
+/** Matches a finding's `title:` key at the start of a line, in a YAML list's `- { … }`, or anywhere in JSON. */
 const TITLE_KEY = /(^[ \t[{*+-]*["']?title["']?|^[ \t]*- \{.*, *title|"title")[ \t]*:/gim;
 const FINDING_LINE = /^[ \t]*(?:(?:[*+-]|\d+[.)])[ \t]+)?\/teamgate[ \t]+finding\b/gim;
 
@@ -30,12 +30,12 @@ export function countTitleKeys(text: string): number {
   return text.match(TITLE_KEY)?.length ?? 0;
 }
 
-/** Tags count only before the title, so a title that quotes one stays prose. */
+/** Parses the arguments of `/teamgate finding`. Tags are read only before the title, so a title can mention one. */
 export function readFindingLine(words: Words): FindingInput {
   const severity = words.maybe(new RegExp(`^(${SEVERITIES.join("|")})$`, "i"));
   const tags = new Set(severity ? [severity.toLowerCase()] : []);
   const bare = new RegExp(`^(${[...DIRECTIONS, ...BASELINES].join("|")})$`, "i");
-  // Of the tags without brackets, only this one is a word that a title could start with.
+  // A title could start with the word "regression", so as the first tag it needs brackets.
   const first = words.bracketed() ?? words.maybe(new RegExp(`(?!^regression$)${bare.source}`, "i"));
   for (let tag = first; tag !== null; tag = words.bracketed() ?? words.maybe(bare)) {
     for (const name of tag.toLowerCase().split(/[\s,]+/)) {
@@ -44,7 +44,7 @@ export function readFindingLine(words: Words): FindingInput {
       tags.add(name);
     }
   }
-  // An axis that carries both of its tags says nothing, and so defers nothing.
+  // Two opposite tags cancel out, so they cannot make the finding non-blocking.
   const onlyTagOf = <T extends string>(axis: readonly T[]): T | undefined => {
     const given = axis.filter((tag) => tags.has(tag));
     return given.length === 1 ? given[0] : undefined;
@@ -71,7 +71,7 @@ export function readReviewFences(fences: readonly Fence[], comment: ParsedCommen
         .join("\n"),
     );
   });
-  // Findings that missed their fence would otherwise be recorded as a clean review.
+  // Findings outside a fenced block would otherwise be lost, and the review recorded as clean.
   if (countTitleKeys(comment.text) > countTitleKeys(lists.map(({ content }) => content).join("\n"))) {
     throw new Refusal("findings must stand below the command, in a fenced block marked yaml or json");
   }
@@ -80,7 +80,9 @@ export function readReviewFences(fences: readonly Fence[], comment: ParsedCommen
   return inputs;
 }
 
-/** A review may give its findings as `finding` lines. With one of them refused or unread, it must not pass for complete. */
+/**
+ * A review can list its findings as `/teamgate finding` lines. Refuse it if any of them is invalid or would be skipped.
+ */
 function requireReadableFindingLines({ text: whole, lines }: ParsedComment): void {
   const count = (text: string): number => text.match(FINDING_LINE)?.length ?? 0;
   const known = lines.flatMap(({ text, fences }) => [`/teamgate ${text}`, ...fences.map(({ content }) => content)]);

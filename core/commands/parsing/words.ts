@@ -2,7 +2,7 @@ import { Refusal } from "../../base/failure.js";
 
 export const LONGEST_REASON = 1000;
 
-/** Takes a command's arguments from the left, refusing what does not fit. */
+/** Reads a command's arguments from left to right. Throws `Refusal` if a required one is missing or invalid. */
 export class Words {
   constructor(private rest: string) {}
 
@@ -32,7 +32,7 @@ export class Words {
     return this.next(/^[0-9a-f]{40}$/i, "the commit's full hash, all 40 digits").toLowerCase();
   }
 
-  /** A short or mistyped hash is refused: taken for the start of the reason, it would bind the act to nothing. */
+  /** Refuses a short or mistyped hash. Read as part of the reason, it would leave the command tied to no commit. */
   optionalSha(): string | null {
     const sha = this.maybe(/^[0-9a-f]{40}$/i);
     if (!sha && this.maybe(/^(?=.*\d)[0-9a-f]{7,}$|^<sha>$/i))
@@ -44,7 +44,7 @@ export class Words {
     return this.next(/^R[1-9]\d{0,8}$/i, "a marker, such as R1").toUpperCase();
   }
 
-  /** One or more, apart by spaces or commas. */
+  /** One or more finding ids, separated by spaces or commas. */
   findings(): string[] {
     const ids = new Set<string>();
     for (let word = this.maybe(FINDINGS); word !== null; word = this.maybe(FINDINGS)) {
