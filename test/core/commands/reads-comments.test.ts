@@ -85,9 +85,12 @@ describe("a comment", () => {
     [`| a | b |\n| - | - |\n| 1 | 2 |\n${CLAIM}`, { name: "claim" }],
     ["/teamgate red `main`: broken", { name: "red", branch: "main", reason: "broken" }],
     [`/teamgate close f1, f2 ${SHA}: mended`, { findings: ["F1", "F2"], sha: SHA, reason: "mended" }],
-    [`/teamgate close all ${SHA}0 mended`, { why: expect.stringContaining("full hash") }],
-    ["/teamgate close F1 <sha> mended", { why: expect.stringContaining("full hash") }],
     [`/teamgate review ${SHA}.`, { name: "review", inputs: [] }],
+  ])("%j is parsed", (comment, command) => {
+    expect(commandsOf(comment)).toMatchObject([command]);
+  });
+
+  it.each([
     [`/teamgate review ${SHA} [{"title": "Wrong"}]`, LOST_FINDINGS],
     [`/teamgate review ${SHA}\n[{"line": 1, "title": "Wrong"}]`, LOST_FINDINGS],
     [`/teamgate review ${SHA}\n- { line: 1, title: Wrong }`, LOST_FINDINGS],
@@ -96,6 +99,8 @@ describe("a comment", () => {
       { name: "review", why: expect.stringContaining("no command") },
     ],
     [`/teamgate review ${SHA}\n${"a".repeat(100_000)}`, { name: "review", why: expect.stringContaining("100000") }],
+    [`/teamgate close all ${SHA}0 mended`, { why: expect.stringContaining("full hash") }],
+    ["/teamgate close F1 <sha> mended", { why: expect.stringContaining("full hash") }],
     ["/teamgate fix R1 ab12ab1", { why: expect.stringContaining("full hash") }],
     ["/teamgate clear R1 <reason>", { why: expect.stringContaining("expected a reason") }],
     ["/teamgate cleer R1", { why: expect.stringContaining("clear") }],
@@ -104,7 +109,7 @@ describe("a comment", () => {
       `/teamgate review ${SHA}\n\`\`\`yaml\n${"[".repeat(50_000)}`,
       { why: expect.stringContaining("nested more than") },
     ],
-  ])("is read as meant, case %#", (comment, command) => {
+  ])("is refused with the reason, case %#", (comment, command) => {
     expect(commandsOf(comment)).toMatchObject([command]);
   });
 });

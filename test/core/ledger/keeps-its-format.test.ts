@@ -22,17 +22,30 @@ const all = readdirSync(FOLDER, { recursive: true })
   .flatMap(eventsAt);
 
 describe("a ledger in the first format", () => {
-  it("opens whole", () => {
+  it("opens with all 18 types of event", () => {
     expect(new Set(all.map(({ type }) => type)).size).toBe(18);
+  });
+
+  it("has a description for every event", () => {
     for (const event of all) expect(plain(eventText(event))).not.toMatch(/undefined|^$/);
+  });
+
+  it("keeps its open markers", () => {
     expect(foldMarkers(eventsAt("markers/0001.jsonl"))).toMatchObject({
       last: 2,
       open: [
         { id: "R1", branch: "main", failures: 2, issue: 3, claimed_by: { seats: ["claude"] }, fixes: [{ pull: 2 }] },
       ],
     });
-    const { findings, reviews } = foldThread(eventsAt(threadPath(1)));
+  });
+
+  it("keeps its reviews", () => {
+    const { reviews } = foldThread(eventsAt(threadPath(1)));
     expect(reviews).toMatchObject([{ actor: { seats: ["codex-reviewer"], lab: "openai" } }]);
+  });
+
+  it("keeps each finding's history", () => {
+    const { findings } = foldThread(eventsAt(threadPath(1)));
     expect(findings.map(({ raised, acts }) => [raised.finding, ...acts.map(({ type }) => type)])).toEqual([
       ["F1", "finding.closed", "finding.reopened"],
       ["F2", "finding.declined", "finding.accepted"],
@@ -66,9 +79,12 @@ describe("a line", () => {
     fc.assert(fc.property(fc.constantFrom(...all), fc.nat(), isNamed), SEEDED);
   });
 
-  it("is damaged or newer, and no crash, whatever JSON it holds", () => {
+  it("is reported as unreadable if it holds JSON that is not an event", () => {
     const isRefused = (json) => void expect(() => eventsIn("file", json)).toThrow(UnreadableLedger);
     fc.assert(fc.property(fc.json(), isRefused), SEEDED);
+  });
+
+  it("is classed as damaged or from a newer release", () => {
     expect(readLines(`${"[".repeat(100_000)}\n{"v":3}`).map(({ kind }) => kind)).toEqual(["damaged", "newer"]);
   });
 });
@@ -94,15 +110,29 @@ describe("the fold of markers", () => {
   };
   const histories = fc.array(step, { maxLength: 40, size: "max" }).map(historyOf);
 
-  it("keeps one open marker for each branch and suite, and never gives a number twice", () => {
+  const idsOf = (events, type) => events.filter((event) => event.type === type).map(({ marker }) => marker);
+
+  it("keeps one open marker for each branch and suite", () => {
     const holds = (events) => {
-      const idsOf = (type) => events.filter((event) => event.type === type).map(({ marker }) => marker);
       const { open } = foldMarkers(events);
       expect(new Set(open.map(({ branch, suite }) => `${branch} ${suite.toLowerCase()}`)).size).toBe(open.length);
-      expect(idsOf("marker.raised")).toEqual(idsOf("marker.raised").map((_, index) => `R${index + 1}`));
-      expect(open.map(({ id }) => id)).toEqual(
-        idsOf("marker.raised").filter((id) => !idsOf("marker.cleared").includes(id)),
-      );
+    };
+    fc.assert(fc.property(histories, holds), SEEDED);
+  });
+
+  it("never gives a number twice", () => {
+    const holds = (events) => {
+      const raised = idsOf(events, "marker.raised");
+      expect(raised).toEqual(raised.map((_, index) => `R${index + 1}`));
+    };
+    fc.assert(fc.property(histories, holds), SEEDED);
+  });
+
+  it("keeps a marker open until it is cleared", () => {
+    const holds = (events) => {
+      const cleared = idsOf(events, "marker.cleared");
+      const uncleared = idsOf(events, "marker.raised").filter((id) => !cleared.includes(id));
+      expect(foldMarkers(events).open.map(({ id }) => id)).toEqual(uncleared);
     };
     fc.assert(fc.property(histories, holds), SEEDED);
   });
