@@ -7,19 +7,10 @@ import type { Redact } from "../../policy/redact.js";
 import { isObserved } from "../../verdict/observed.js";
 import type { Verdict, WayOut } from "../../verdict/verdict.js";
 import { ownerOrLead } from "../../verdict/ways-out.js";
+import type { MarkerState } from "./rules/outcome.js";
 
 /** Stands for the hash in a command that is printed for no pull request in particular. */
 export const ANY_HEAD = "<full hash of the fix's head>";
-
-export interface MarkerState {
-  head: string;
-  blocking: Marker[];
-  /** Markers that this change was admitted past, as their fix. */
-  admitted: Marker[];
-  /** The merge lands on an integration branch for which no suite is watched. */
-  unwatched: boolean;
-  repositoryUrl: string;
-}
 
 export function markerVerdict(
   { head, blocking, admitted, unwatched, repositoryUrl }: MarkerState,

@@ -1,14 +1,9 @@
 import { counted, shortSha } from "../../base/strings.js";
 import { type Block, code, heading, joined, own, paragraph, section, t } from "../../base/text.js";
-import type { Actor } from "../../ledger/events.js";
 import { nameOf } from "../../policy/actor.js";
-import { signatureLines } from "../../policy/identity.js";
-import { linesOf } from "../../policy/lines.js";
 import { coauthorMarks } from "../../policy/marks.js";
-import { namesModel } from "../../policy/model-names.js";
 import type { Policy, Signatures } from "../../policy/policy.js";
 import { renderSignature, type Signer } from "../../policy/template.js";
-import type { Writer } from "../../policy/writers.js";
 import type { Verdict } from "../../verdict/verdict.js";
 import { isOrdinaryBot, lacksSignature, notByAgentBlocks } from "./report/not-by-agents.js";
 import { commitBlocks, signByComment, VIOLATIONS_SHOWN, violationText } from "./report/refused-commits.js";
@@ -16,27 +11,8 @@ import { unknownSignerBlocks } from "./report/unknown-signers.js";
 import { whoWroteWhat } from "./report/who-wrote.js";
 import type { CheckedCommit } from "./rules/check.js";
 import { isFixedBySigning } from "./rules/fixed-by-signing.js";
-import type { Violation } from "./rules/signature-violations.js";
-
-export interface SignaturesCheck {
-  /** Oldest first. */
-  commits: CheckedCommit[];
-  /** Null for a push, which has neither. */
-  pull: {
-    head: string;
-    mergeBase: string;
-    body: string;
-    opener: string;
-    /** The agents that its opener and its branch name. */
-    writers: Writer[];
-    bodyViolations: Violation[];
-    titleViolations: Violation[];
-  } | null;
-  /** Why no signature was asked for, if so. */
-  patternsOnly: string | null;
-  /** Who took authorship with `/teamgate sign`. */
-  signedBy?: Actor[];
-}
+import { likelySigner } from "./rules/likely-signer.js";
+import type { SignaturesCheck } from "./rules/outcome.js";
 
 export function signaturesVerdict(check: SignaturesCheck, policy: Policy): Verdict {
   const { commits, pull, patternsOnly, signedBy = [] } = check;
@@ -76,23 +52,6 @@ export function signaturesVerdict(check: SignaturesCheck, policy: Policy): Verdi
       ...(policy.settings.attribution === "signature" ? warnings(commits) : []),
     ],
   };
-}
-
-/** The one signer of everything else here, or the team's only seat. Guessing further would put a false name on work. */
-function likelySigner({ commits, pull }: SignaturesCheck, policy: Policy): Signer | undefined {
-  const signersIn = (text: string, { accepted }: Signatures): Signer[] =>
-    linesOf(text).flatMap((line) => accepted.get(line)?.slice(0, 1) ?? []);
-  const inBody = new Set(signersIn(pull?.body ?? "", policy.bodies));
-  const all = new Set([...inBody, ...commits.flatMap(({ commit }) => signersIn(commit.message, policy.commits))]);
-  const candidates = all.size > 0 ? [...all] : policy.team.seats;
-  const [only] = candidates;
-  if (!only || candidates.length > 1) return undefined;
-  const namesAnother = (text: string): boolean =>
-    signatureLines(text, policy).some(({ signers }) => signers.length === 0) ||
-    coauthorMarks(text).some(({ name, maker }) =>
-      /\d/.test(name) ? !namesModel(only, name) : maker && maker !== only.lab,
-    );
-  return [pull?.body ?? "", ...commits.map(({ commit }) => commit.message)].some(namesAnother) ? undefined : only;
 }
 
 function pullBlocks(pull: NonNullable<SignaturesCheck["pull"]>, signer: Signer | undefined, policy: Policy): Block[] {
