@@ -7,44 +7,30 @@ import type { Redact } from "../../policy/redact.js";
 import { isObserved } from "../../verdict/observed.js";
 import type { Verdict, WayOut } from "../../verdict/verdict.js";
 import { ownerOrLead } from "../../verdict/ways-out.js";
-import type { MarkerState } from "./rules/outcome.js";
+import { type MarkerState, outcomeOf } from "./rules/outcome.js";
 
 /** Stands for the hash in a command that is printed for no pull request in particular. */
 export const ANY_HEAD = "<full hash of the fix's head>";
 
-export function markerVerdict(
-  { head, blocking, admitted, unwatched, repositoryUrl }: MarkerState,
-  policy: Policy,
-): Verdict {
-  const ids = (markers: readonly Marker[]): Text => own(markers.map(({ id }) => id).join(", "));
-  const named = blocking.length > 0 ? blocking : admitted;
-  const first = named.find(({ issue }) => issue) ?? named[0];
-  const url = first?.issue ? `${repositoryUrl}/issues/${first.issue}` : undefined;
-  const passed = (headline: Text): Verdict => ({
-    gate: "red-marker",
-    state: "passed",
-    headline,
-    waysOut: [],
-    details: [],
-    url,
-  });
+export function markerVerdict(markers: MarkerState, policy: Policy): Verdict {
+  const { head, blocking, admitted, unwatched, repositoryUrl } = markers;
+  const { state, kind, marker } = outcomeOf(markers, policy.settings.policies);
+  const ids = (some: readonly Marker[]): Text => own(some.map(({ id }) => id).join(", "));
+  const url = marker?.issue ? `${repositoryUrl}/issues/${marker.issue}` : undefined;
+  const says = (headline: Text): Verdict => ({ gate: "red-marker", state, headline, waysOut: [], details: [], url });
 
-  if (!first)
-    return passed(own(unwatched ? "No red marker, but no suite is watched: name one under suites" : "No red marker"));
-  if (blocking.length === 0) return passed(t`Admitted as the fix for ${ids(admitted)}`);
-  if (!policy.settings.policies["red-stops-merges"])
-    return passed(t`${ids(blocking)} open on ${first.branch}, but red-stops-merges is off`);
+  if (kind === "no-marker")
+    return says(own(unwatched ? "No red marker, but no suite is watched: name one under suites" : "No red marker"));
+  if (kind === "admitted") return says(t`Admitted as the fix for ${ids(admitted)}`);
+  if (kind === "not-enforced") return says(t`${ids(blocking)} open on ${marker.branch}, but red-stops-merges is off`);
 
-  // With no issue to link to, the status itself has to carry the way out.
-  const cause = url || isObserved(policy, "red-marker") ? t`: ${clipped(first.reason, 50)}` : t``;
-  const wayOut = url ? "An owner or the lead can admit a fix" : `Owner or lead: /teamgate clear ${first.id} <reason>`;
+  // With no issue to link to, the status itself has to say how to clear the marker.
+  const cause = url || isObserved(policy, "red-marker") ? t`: ${clipped(marker.reason, 50)}` : t``;
+  const wayOut = url ? "An owner or the lead can admit a fix" : `Owner or lead: /teamgate clear ${marker.id} <reason>`;
   return {
-    gate: "red-marker",
-    state: "refused",
-    headline: t`${ids(blocking)}: ${clipped(first.branch, 50)} is red${cause}. ${own(wayOut)}`,
-    waysOut: markerWaysOut(first, head, policy),
+    ...says(t`${ids(blocking)}: ${clipped(marker.branch, 50)} is red${cause}. ${own(wayOut)}`),
+    waysOut: markerWaysOut(marker, head, policy),
     details: [list(blocking.map(markerText))],
-    url,
   };
 }
 

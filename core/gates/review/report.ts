@@ -1,42 +1,35 @@
 import { counted } from "../../base/strings.js";
 import { joined, own, section, type Text, t } from "../../base/text.js";
 import { REAL_RUN_STATUS } from "../../context/rules/check-reports.js";
+import type { Actor } from "../../ledger/events.js";
 import { nameOf } from "../../policy/actor.js";
 import type { Policy } from "../../policy/policy.js";
 import type { Verdict, WayOut } from "../../verdict/verdict.js";
 import { anOwner } from "../../verdict/ways-out.js";
 import { annotationsOf, findingBlocks } from "./report/findings.js";
 import { impactBlocks, impactWarning } from "./report/policy-impact.js";
-import { blocks, mayClose } from "./rules/findings.js";
+import { type Finding, mayClose } from "./rules/findings.js";
+import { type Obstacle, obstaclesOf } from "./rules/obstacles.js";
 import type { ReviewState } from "./rules/review-state.js";
 import { distinctSeats, possibleReviewers } from "./rules/reviewers.js";
 
 const SHOWN = 30;
 
-interface Obstacle {
-  state: "waiting" | "refused";
+interface Wording {
   says: Text;
   waysOut: WayOut[];
 }
 
 export function reviewVerdict(review: ReviewState, policy: Policy): Verdict {
-  const found = [
-    blockingFindings,
-    proposedPolicy,
-    failedChecks,
-    reviewsToResend,
-    ownerReview,
-    missingReviews,
-    missingChecks,
-  ];
-  const obstacles = found.flatMap((find) => find(review, policy) ?? []);
-  const said = obstacles.length > 0 ? obstacles.map(({ says }) => says) : [passedText(review)];
+  const obstacles = obstaclesOf(review);
+  const worded = obstacles.map((obstacle) => wordingOf(obstacle, review, policy));
+  const said = worded.length > 0 ? worded.map(({ says }) => says) : [passedText(review)];
   const quoted = (texts: readonly string[]): Text[] => texts.slice(0, SHOWN).map((text) => t`${text}`);
   return {
     gate: "review",
     state: obstacles[0]?.state ?? "passed",
     headline: t`${impactWarning(review.impact)}${joined(said, ". ")}`,
-    waysOut: obstacles.flatMap(({ waysOut }) => waysOut),
+    waysOut: worded.flatMap(({ waysOut }) => waysOut),
     details: [
       ...section("The proposed policy", quoted(review.policyProblems)),
       ...impactBlocks(review.impact),
@@ -59,9 +52,26 @@ function passedText({ reviewers, findings, owed }: ReviewState): Text {
   return t`${reviewed}; ${own(["no finding blocks", ...notes].join(", "))}`;
 }
 
-function blockingFindings({ findings, revision, head }: ReviewState, policy: Policy): Obstacle | null {
-  const blocking = findings.filter(blocks);
-  if (blocking.length === 0) return null;
+function wordingOf(obstacle: Obstacle, review: ReviewState, policy: Policy): Wording {
+  switch (obstacle.kind) {
+    case "blocking-findings":
+      return blockingFindings(obstacle.findings, review, policy);
+    case "policy-problems":
+      return policyProblems(obstacle.problems);
+    case "failed-checks":
+      return failedChecks(obstacle.names);
+    case "refused-reviews":
+      return reviewsToResend(obstacle.reviewers, review);
+    case "owner-review":
+      return ownerReview(obstacle.paths, review, policy);
+    case "missing-reviews":
+      return missingReviews(obstacle.count, review, policy);
+    case "missing-checks":
+      return missingChecks(obstacle.names);
+  }
+}
+
+function blockingFindings(blocking: readonly Finding[], { revision, head }: ReviewState, policy: Policy): Wording {
   const ids = blocking.slice(0, SHOWN).map(({ id }) => id);
   const closers = distinctSeats(policy).filter((actor) => blocking.some((finding) => mayClose(actor, finding)));
   const seats = closers.length > 0 ? t`, ${joined(closers.flatMap((actor) => actor.seats).slice(0, SHOWN))}` : t``;
@@ -73,7 +83,6 @@ function blockingFindings({ findings, revision, head }: ReviewState, policy: Pol
     unknown: "unknown whether declined or stalled",
   };
   return {
-    state: "refused",
     says: own(
       `${counted(blocking.length, "blocking finding")} open (${ids.slice(0, 5).join(", ")}${ids.length > 5 ? ", …" : ""}): ${responses[revision?.kind ?? "awaited"]}`,
     ),
@@ -91,20 +100,16 @@ function blockingFindings({ findings, revision, head }: ReviewState, policy: Pol
   };
 }
 
-function proposedPolicy({ policyProblems: [first] }: ReviewState): Obstacle | null {
-  if (first === undefined) return null;
+function policyProblems([first = ""]: readonly string[]): Wording {
   return {
-    state: "refused",
     says: t`The proposed policy cannot land: ${first}`,
     waysOut: [{ who: t`The author corrects the policy, as listed below.`, commands: [] }],
   };
 }
 
-function reviewsToResend({ refusedReviews, head }: ReviewState): Obstacle | null {
-  if (refusedReviews.length === 0) return null;
-  const names = joined([...new Set(refusedReviews.map(nameOf))]);
+function reviewsToResend(reviewers: readonly Actor[], { head }: ReviewState): Wording {
+  const names = joined([...new Set(reviewers.map(nameOf))]);
   return {
-    state: "waiting",
     says: t`Waiting for ${names} to resend a refused review`,
     waysOut: [
       {
@@ -115,11 +120,9 @@ function reviewsToResend({ refusedReviews, head }: ReviewState): Obstacle | null
   };
 }
 
-function ownerReview({ awaitingOwner, head }: ReviewState, policy: Policy): Obstacle | null {
-  if (awaitingOwner.length === 0) return null;
+function ownerReview(paths: readonly string[], { head }: ReviewState, policy: Policy): Wording {
   return {
-    state: "waiting",
-    says: t`Waiting for an owner to review ${joined(awaitingOwner.slice(0, 5))}`,
+    says: t`Waiting for an owner to review ${joined(paths.slice(0, 5))}`,
     waysOut: [
       {
         who: t`These files set the rules, so ${anOwner(policy)} approves on GitHub or, even as the author, comments:`,
@@ -129,8 +132,7 @@ function ownerReview({ awaitingOwner, head }: ReviewState, policy: Policy): Obst
   };
 }
 
-function missingReviews({ reviewsMissing, reviewers, authors, head }: ReviewState, policy: Policy): Obstacle | null {
-  if (reviewsMissing === 0) return null;
+function missingReviews(count: number, { reviewers, authors, head }: ReviewState, policy: Policy): Wording {
   const { seats, suffice } = possibleReviewers(reviewers, authors, policy);
   const who = joined(
     [...seats.flatMap((actor) => actor.seats).slice(0, SHOWN), t`a person who is not an author`],
@@ -142,31 +144,24 @@ function missingReviews({ reviewsMissing, reviewers, authors, head }: ReviewStat
       : "There are too few seats";
   const shortage = suffice || policy.team.seats.length === 0 ? "" : `. ${lacking}; an owner can waive`;
   return {
-    state: "waiting",
-    says: t`Waiting for ${own(counted(reviewsMissing, "review"))} from ${who}${own(shortage)}`,
+    says: t`Waiting for ${own(counted(count, "review"))} from ${who}${own(shortage)}`,
     waysOut: [{ who: t`A person approves on GitHub, or ${who} comments:`, commands: [`/teamgate review ${head}`] }],
   };
 }
 
-function failedChecks({ checks }: ReviewState): Obstacle | null {
-  const names = checks.filter(({ state }) => state === "failed").map(({ name }) => name);
-  if (names.length === 0) return null;
+function failedChecks(names: readonly string[]): Wording {
   return {
-    state: "refused",
     says: t`Failed on this head: ${joined(names)}`,
     waysOut: [{ who: t`The author makes ${joined(names)} pass.`, commands: [] }],
   };
 }
 
-function missingChecks({ checks }: ReviewState): Obstacle | null {
-  const names = checks.filter(({ state }) => state === "missing").map(({ name }) => name);
-  if (names.length === 0) return null;
+function missingChecks(names: readonly string[]): Wording {
   const realRun = {
     who: t`Anyone with a token posts ${REAL_RUN_STATUS} by running, at this head:`,
     commands: ["teamgate guard e2e -- <command>"],
   };
   return {
-    state: "waiting",
     says: t`Waiting for ${joined(names)} to pass on this head`,
     waysOut: names.map((name) =>
       name === REAL_RUN_STATUS

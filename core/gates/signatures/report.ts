@@ -12,36 +12,25 @@ import { whoWroteWhat } from "./report/who-wrote.js";
 import type { CheckedCommit } from "./rules/check.js";
 import { isFixedBySigning } from "./rules/fixed-by-signing.js";
 import { likelySigner } from "./rules/likely-signer.js";
-import type { SignaturesCheck } from "./rules/outcome.js";
+import { outcomeOf, type SignaturesCheck } from "./rules/outcome.js";
 
 export function signaturesVerdict(check: SignaturesCheck, policy: Policy): Verdict {
-  const { commits, pull, patternsOnly, signedBy = [] } = check;
-  const refused = commits.filter(({ violations }) => violations.length > 0).reverse();
+  const { commits, pull } = check;
+  const outcome = outcomeOf(check);
+  if (outcome.state === "passed")
+    return { gate: "signatures", state: outcome.state, waysOut: [], ...passedWording(check, policy) };
+
+  const refused = outcome.commits;
   const faulty = [
     ...(refused.length > 0 ? [`${refused.length} of ${counted(commits.length, "commit")}`] : []),
-    ...(pull?.bodyViolations.length ? ["the body"] : []),
-    ...(pull?.titleViolations.length ? ["the title"] : []),
+    ...(outcome.body ? ["the body"] : []),
+    ...(outcome.title ? ["the title"] : []),
   ];
-  if (faulty.length === 0) {
-    const scope = `${counted(commits.length, "commit")}${pull ? ", the body and the title" : ""}`;
-    const outcome = own(patternsOnly ? `Nothing forbidden in ${scope}; ${patternsOnly}` : `Passed: ${scope}`);
-    const signers = joined([...new Set(signedBy.map(nameOf))]);
-    const headline = signedBy.length > 0 ? t`${outcome}; signed in a comment by ${signers}` : outcome;
-    const passed: Verdict = { gate: "signatures", state: "passed", headline, waysOut: [], details: warnings(commits) };
-    if (policy.settings.attribution === "signature") return passed;
-    const { summary, details } = whoWroteWhat(
-      commits.map(({ commit }) => commit),
-      pull,
-      policy,
-    );
-    return { ...passed, headline: t`${headline}${summary}`, details };
-  }
-
   const signer = likelySigner(check, policy);
   const byComment = pull && signByComment(pull.head, refused, pull.bodyViolations);
   return {
     gate: "signatures",
-    state: "refused",
+    state: outcome.state,
     headline: own(`Refused: ${faulty.join(", ")}`),
     waysOut: [{ who: t`The author repairs it as shown below.`, commands: [] }, ...(byComment ? [byComment] : [])],
     details: [
@@ -52,6 +41,18 @@ export function signaturesVerdict(check: SignaturesCheck, policy: Policy): Verdi
       ...(policy.settings.attribution === "signature" ? warnings(commits) : []),
     ],
   };
+}
+
+function passedWording(check: SignaturesCheck, policy: Policy): Pick<Verdict, "headline" | "details"> {
+  const { commits, pull, patternsOnly, signedBy = [] } = check;
+  const scope = `${counted(commits.length, "commit")}${pull ? ", the body and the title" : ""}`;
+  const passed = own(patternsOnly ? `Nothing forbidden in ${scope}; ${patternsOnly}` : `Passed: ${scope}`);
+  const signers = joined([...new Set(signedBy.map(nameOf))]);
+  const headline = signedBy.length > 0 ? t`${passed}; signed in a comment by ${signers}` : passed;
+  if (policy.settings.attribution === "signature") return { headline, details: warnings(commits) };
+  const written = commits.map(({ commit }) => commit);
+  const { summary, details } = whoWroteWhat(written, pull, policy);
+  return { headline: t`${headline}${summary}`, details };
 }
 
 function pullBlocks(pull: NonNullable<SignaturesCheck["pull"]>, signer: Signer | undefined, policy: Policy): Block[] {
