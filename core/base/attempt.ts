@@ -1,6 +1,6 @@
 import { Failure } from "./failure.js";
 
-/** Gives a `Failure` back as a value. Any other error is a fault in Teamgate, and is thrown on. */
+/** Returns a `Failure` instead of throwing it. Any other error is a bug in Teamgate, and is rethrown. */
 export async function attempt<T>(work: () => Promise<T>): Promise<T | Failure> {
   try {
     return await work();
@@ -10,7 +10,7 @@ export async function attempt<T>(work: () => Promise<T>): Promise<T | Failure> {
   }
 }
 
-/** Whether trying again later could help, with nothing changed by anyone. */
+/** Whether a retry could succeed without anyone fixing anything. */
 export function isRetryable(failure: Failure): boolean {
   return failure.id === "github";
 }

@@ -1,4 +1,4 @@
-/** Whether Teamgate wrote it, whatever account posted it: with a person's token, that may be an author's. */
+/** Whether Teamgate wrote this comment. The account cannot tell: Teamgate may post with an author's own token. */
 export function isTagged(comment: string): boolean {
   return comment.startsWith("<!-- teamgate:");
 }

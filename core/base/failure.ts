@@ -1,4 +1,4 @@
-/** A known reason why work cannot go on. The CLI exits on it; a gate is undecided by it. */
+/** An expected error. The CLI exits with its id, and a gate reports it as undecided. */
 export class Failure extends Error {
   constructor(
     /** The last part of an exit id, such as `file-invalid`. */

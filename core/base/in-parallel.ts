@@ -1,9 +1,9 @@
 import PQueue from "p-queue";
 
-/** Far below the 100 requests at once that GitHub allows, which other jobs share. */
+/** Well below GitHub's limit of 100 concurrent requests, which other jobs share. */
 const AT_ONCE = 8;
 
-/** Maps in order, a few at a time. After a failure nothing more is started. */
+/** An async `map` with limited concurrency. After one item fails, no more are started. */
 export async function inParallel<T, U>(items: readonly T[], work: (item: T) => Promise<U>): Promise<U[]> {
   const queue = new PQueue({ concurrency: AT_ONCE });
   try {

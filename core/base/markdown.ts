@@ -1,12 +1,12 @@
 import { clipped } from "./strings.js";
 import { type Block, oneLine, type Span, type Text } from "./text.js";
 
-/** GitHub takes 65,535 in a check run's summary, and does not say whether it counts bytes. */
+/** A check run's summary is limited to 65,535, and GitHub does not say whether that is characters or bytes. */
 const LIMIT_BYTES = 60_000;
 const LONGEST_QUOTE = 500;
 const CUT = "\n\n_The rest does not fit here. `teamgate status` and `teamgate findings` print all of it._";
 
-/** Stops between two blocks or list items when the limit is near, so that no fence is left open. */
+/** Renders Markdown. Past the size limit it cuts between blocks or list items, never inside a code fence. */
 export function markdownOf(blocks: readonly Block[], limitBytes: number = LIMIT_BYTES): string {
   let markdown = "";
   let size = 0;
@@ -35,7 +35,7 @@ function inline(text: Text): string {
   return text.map(spanOf).join("");
 }
 
-/** Only code stops GitHub from making mentions, references and links. Backslashes do not. */
+/** Quoted text goes in a code span. Backslashes would not stop GitHub from making mentions and links of it. */
 function spanOf(span: Span): string {
   if (typeof span === "string") return span;
   if ("url" in span) return `[${span.label}](<${span.url.replace(/[<>\\\s]/g, encodeURIComponent)}>)`;

@@ -1,4 +1,4 @@
-/** Reads on first use and never again, so that a job pays only for what its verdict needs. */
+/** Calls `load` on first use and caches the promise, so that a job makes only the API calls it needs. */
 export function once<T>(load: () => Promise<T>): () => Promise<T> {
   let loaded: Promise<T> | undefined;
   return () => (loaded ??= load());

@@ -17,7 +17,7 @@ export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]|[\p{Cs}\u202A-\u202E\u2066-\u2069]/gu, "\uFFFD");
 }
 
-/** A word for a command that is printed for pasting. It is quoted only where the shell needs that. */
+/** One argument of a shell command that is printed for pasting, quoted only if the shell needs it. */
 export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }

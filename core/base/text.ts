@@ -7,7 +7,7 @@ export type Block =
   | { kind: "list"; items: readonly Text[] }
   | { kind: "code"; language: "sh" | "text"; code: string };
 
-/** Builds a text in which every interpolated string is quoted, so that forgetting is the safe mistake. */
+/** A template tag that quotes every interpolated string, so that users' text is escaped by default. */
 export function t(literals: TemplateStringsArray, ...values: readonly (string | number | Text)[]): Text {
   return literals.flatMap((literal, index): Text => {
     const value = values[index] ?? [];
@@ -49,7 +49,7 @@ export function section(title: string, items: readonly Text[]): Block[] {
   return items.length === 0 ? [] : [heading(own(title)), list(items)];
 }
 
-/** Blocks for a terminal. */
+/** Renders blocks as plain lines for a terminal. */
 export function terminalLines(blocks: readonly Block[]): string[] {
   return blocks.flatMap((block) => {
     if (block.kind === "list") return block.items.map((item) => `- ${plain(item)}`);

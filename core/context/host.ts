@@ -6,19 +6,19 @@ import type { Verdict } from "../verdict/verdict.js";
 import type { Job } from "./job.js";
 import { NO_WRITES, type Writes, withWrites } from "./writes.js";
 
-/** What the App, the Action and the CLI each give the flows. */
+/** What the App, the Action and the CLI each provide to the jobs in core. */
 export interface Host {
   repo: Repository;
-  /** `withWrites` has applied these to `repo`. A flow looks here only to spare reads whose write would be dropped. */
+  /** Already enforced on `repo` by `withWrites`. Check it only to skip the reads for a write that would be dropped. */
   writes: Writes;
   now(): Date;
-  /** Asks for another job, at once or not before `at`. */
+  /** Enqueues another job, to run now or no earlier than `at`. */
   enqueue(job: Job, at?: Date): void;
-  /** Only a host that outlives its jobs has one. */
+  /** A cache between jobs. Only a long-running host has one. */
   memory?: ResyncState;
-  /** Only a host that raises markers has one. */
+  /** Failing suites whose marker could not be written yet. Only a host that raises markers has one. */
   backlog?: UnrecordedFailures;
-  /** A comment that this very process posted, which needs no other proof of access. */
+  /** The id of a comment that this process posted itself, so its author's access needs no check. */
   ownCommentId?: number;
 }
 
@@ -27,7 +27,7 @@ export interface Judgement {
   pull: number | null;
   commit: string;
   verdicts: Verdict[];
-  /** Something failed that could work on another try. The verdicts already allow for it. */
+  /** A failure worth retrying. The verdicts already reflect it. */
   fault: Failure | null;
 }
 

@@ -1,11 +1,14 @@
-/** A prompt to look at something. No job carries state to judge: each reads it afresh. `force` writes even an unchanged result. */
+/**
+ * A request to check something. A job only names its target, and reads the current state when it runs. `force` posts
+ * the result even if it has not changed.
+ */
 export type Job = JobTarget & {
-  /** A resync asked for it, on suspicion alone. It waits for fresh events, and for budget to spare. */
+  /** Enqueued by a resync, not by an event. It runs after events' jobs, and only with API budget to spare. */
   background?: boolean;
 };
 
 type JobTarget =
-  /** `before` is the head it has left, whose other pull requests may now fare better. */
+  /** `before` is the previous head. Other pull requests with that head are checked again, as they may now pass. */
   | { kind: "pull"; number: number; before?: string; force?: boolean }
   | { kind: "issue"; number: number }
   /** Whichever pull requests or merge-queue groups have this head. */
@@ -16,14 +19,14 @@ type JobTarget =
   /** The red-marker gate of every pull request that this branch's markers can stop. */
   | { kind: "branch"; branch: string }
   | { kind: "tracking" }
-  /** Whether a push went round the gates. */
+  /** Checks whether a push bypassed the gates. */
   | { kind: "audit"; branch: string; before: string; after: string; pusher?: string }
   | { kind: "push"; branch: string; before: string; after: string }
-  /** Whether the policy is still the one that the last resync saw. */
+  /** Checks whether the policy has changed since the last resync. */
   | { kind: "policy" }
   | { kind: "resync" };
 
-/** Within a repository, jobs of one lane must not overlap. */
+/** Within a repository, jobs with the same key must not run at the same time. */
 export function concurrencyKeyOf(job: Job): string {
   switch (job.kind) {
     case "pull":
@@ -41,7 +44,7 @@ export function concurrencyKeyOf(job: Job): string {
   }
 }
 
-/** Work that nobody is waiting on in particular, and that may be long. It yields to everything else. */
+/** Jobs that may take long and that nobody is waiting for. They have the lowest priority. */
 export function isBulk({ kind }: Job): boolean {
   return kind === "branch" || kind === "resync";
 }

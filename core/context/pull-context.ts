@@ -12,7 +12,7 @@ import { type Authors, authorsBySigning, authorsOf, joinAuthors } from "./rules/
 import type { PullFacts } from "./rules/recorded-change.js";
 import { squashedPulls } from "./squashed-pulls.js";
 
-/** A whole pull request under judgement. */
+/** A pull request that is being checked: its diff, comments and authors, each read at most once. */
 export class PullContext extends PullDiff<Pull> {
   readonly comments: () => Promise<Comment[]> = once(() => this.context.repo.threads.comments(this.pull.number));
 
@@ -30,7 +30,7 @@ export class PullContext extends PullDiff<Pull> {
     const { context } = this;
     const { requiresSignatures, settings, commits: signatures } = context.policy;
     if (!requiresSignatures || settings.attribution === "any") return [];
-    // A squash that ends with a seat's signature was signed by whoever merged it, and costs no lookup.
+    // Whoever merged a squash that ends with a seat's signature has signed it, so it needs no lookup.
     const endsSigned = (message: string): boolean => signatures.accepted.has(linesOf(message.trimEnd()).at(-1) ?? "");
     const unsigned = (await this.comparison()).commits.filter(({ message }) => !endsSigned(message));
     const ledger = new Ledger(context.repo.ledger);
@@ -46,7 +46,7 @@ export class PullContext extends PullDiff<Pull> {
     ]);
   }
 
-  /** `more` are changes to be tested besides those on the record. */
+  /** `isCurrent` in the result knows only the changes in `record` and in `more`. */
   async facts(record: ThreadRecord, ...more: Change[]): Promise<PullFacts> {
     const { findings, reviews } = record;
     const events = [...reviews, ...findings.flatMap(({ raised, acts }) => [raised, ...acts])];

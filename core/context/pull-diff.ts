@@ -15,7 +15,7 @@ export class PullDiff<P extends PullSummary = PullSummary> {
     readonly pull: P,
   ) {}
 
-  /** The base hash on a pull request lags behind its branch. Once it has ended, that is the one wanted. */
+  /** The base branch's tip, since `base.sha` lags behind it. For a closed or merged pull request, `base.sha`. */
   readonly base: () => Promise<string> = once(async () => {
     const { state, base } = this.pull;
     return (state === "open" && (await this.context.tipOf(base.branch))) || base.sha;
@@ -50,13 +50,13 @@ export class PullDiff<P extends PullSummary = PullSummary> {
     return this.unlessGone(commit, () => this.changeAt(commit));
   }
 
-  /** Never fails, so that a pull request which GitHub cannot compare can still be waived, for its head alone. */
+  /** Works even if GitHub cannot compare the pull request, so that it can still be waived for this exact head. */
   async change(): Promise<Change> {
     const files = await attempt(() => this.files());
     return this.changeOf(this.pull.head.sha, files instanceof Failure ? null : files);
   }
 
-  /** Settles which of these recorded changes are the current one. What cannot be proved the same is different. */
+  /** Works out which recorded changes equal the current one. One that cannot be proved equal counts as different. */
   async changeMatcher(recorded: readonly Change[]): Promise<IsCurrent> {
     if (recorded.length === 0) return () => false;
     const current = await this.change();
@@ -85,7 +85,7 @@ export class PullDiff<P extends PullSummary = PullSummary> {
     return change !== null && (await this.changeMatcher([change]))(change, "reviewed");
   }
 
-  /** A commit can be gone after a force-push. Trying again for it would keep the gate undecided for ever. */
+  /** Null if a force-push has removed the commit. Retrying the read would leave the gate undecided for ever. */
   private async unlessGone<T>(commit: string, read: () => Promise<T>): Promise<T | null> {
     const found = await attempt(read);
     if (!(found instanceof Failure)) return found;

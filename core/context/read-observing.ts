@@ -15,8 +15,8 @@ export interface Observing {
 }
 
 /**
- * Reads `policies.observe` alone, so that a mistake elsewhere in the policy does not turn observed gates red.
- * Settings that are not YAML, or that extend a file which cannot be read, observe nothing.
+ * Reads only `policies.observe`, so that a mistake elsewhere in the policy does not make observed gates fail. No
+ * gate is observed if the settings are not valid YAML, or extend a file that cannot be read.
  */
 export async function readObserving(source: PolicySource): Promise<Observing> {
   return observingIn(source, await source.read(SETTINGS_PATH), 0);

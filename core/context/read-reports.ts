@@ -2,12 +2,12 @@ import type { Policies } from "../policy/settings.js";
 import type { Host } from "./host.js";
 import { REAL_RUN_STATUS, type Reports, SUITE_STATUS } from "./rules/check-reports.js";
 
-/** The names that the review gate may wait for on a head. */
+/** The names of the checks that the review gate may wait for. */
 export function awaitedChecks({ done, "real-run": realRun }: Policies): string[] {
   return [...(done.change ?? []), ...(realRun.length > 0 ? [REAL_RUN_STATUS] : [])];
 }
 
-/** What was reported on a commit under these names. Teamgate's own two are only ever statuses. */
+/** Reads a commit's statuses and checks. Teamgate's own two names are always statuses, which saves two calls. */
 export async function readReports(
   { repo: { results } }: Host,
   commit: string,
@@ -18,6 +18,6 @@ export async function readReports(
     results.statuses(commit),
     onlyStatuses ? [] : results.checkRuns(commit),
   ]);
-  // After the check runs, so that each job's workflow is in the list, and tells whether it ran for a pull request.
+  // Workflow runs are read last, so that every check run's workflow is listed, with the event that triggered it.
   return { statuses, checkRuns, workflowRuns: onlyStatuses ? [] : await results.workflowRuns(commit) };
 }

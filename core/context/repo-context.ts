@@ -14,17 +14,17 @@ import { isGateName } from "../verdict/verdict.js";
 import type { Host } from "./host.js";
 import { readObserving } from "./read-observing.js";
 
-/** A repository under the policy on its default branch, for the length of one job. */
+/** A repository and the policy on its default branch. It lasts for one job. */
 export interface RepoContext extends Host {
   about: RepoInfo;
-  /** The defaults while `policyError`, so that the default owners can waive for the repair. */
+  /** The default policy if `policyError` is set, so that admins can waive the gates for the fix. */
   policy: Policy;
   /** Why the policy cannot be used. Every gate is then undecided. */
   policyError: Failure | null;
   redact: Redact;
   tipOf(branch: string): Promise<string | null>;
   isIntegration(branch: string): boolean;
-  /** The names whose failure raises a marker on an integration branch. */
+  /** The names of the checks whose failure raises a marker on an integration branch. */
   suitesOf(branch: string): Promise<string[]>;
   unrecordedReds(): Promise<UnrecordedFailure[]>;
 }
@@ -49,7 +49,7 @@ export async function openRepoContext(
       ? loaded.policy
       : await fallbackPolicy(host, () => tipOf(about.defaultBranch));
   const { suites } = policy.settings;
-  // A waiver's reason is recorded while the policy is invalid too, so whatever it may forbid is withheld.
+  // A waiver's reason is stored even while the policy is invalid, so redact everything that the policy might forbid.
   const patterns =
     !(loaded instanceof Failure) && loaded.kind === "invalid"
       ? forbiddenPatterns(loaded.forbidden, ["agent-links"])
@@ -69,7 +69,7 @@ export async function openRepoContext(
   };
 }
 
-/** The defaults, except that what can be seen to be observed stays observed. */
+/** The policy to use while the real one is invalid: the defaults, plus `policies.observe` if it can be read. */
 export async function fallbackPolicy(host: Host, commit: () => Promise<string | null>): Promise<Policy> {
   const observe = await attempt(async () => {
     const at = await commit();

@@ -8,15 +8,16 @@ import { stateAtMerge } from "./rules/gate-at-merge.js";
 const MOST_LOOKUPS = 100;
 
 /**
- * Finds the unsigned commits that are GitHub's own squash of a pull request that passed the signature gate.
- * Gives that pull request's number for each hash.
+ * Finds the unsigned commits that GitHub made by squashing a pull request that had passed the signature gate. Maps
+ * each one's hash to that pull request's number.
  */
 export async function squashedPulls(host: Host, unsigned: readonly HostedCommit[]): Promise<Map<string, number>> {
   const candidates = unsigned
     .filter((commit) => commit.verifiedBy === GITHUB_ITSELF && commit.parentCount === 1)
     .slice(0, MOST_LOOKUPS);
   const found = await inParallel(candidates, async ({ hash }): Promise<[string, number][]> => {
-    // GitHub also signs web edits and reverts, whose message anyone can type. Only its link to a merge proves a squash.
+    // GitHub also signs web edits and reverts, with any message. Only being a pull request's merge commit proves a
+    // squash.
     const landing = (await host.repo.pushes.mergedPullsOf(hash)).find(({ mergeCommit }) => mergeCommit === hash);
     return landing && (await hadPassed(host, landing.head, landing.mergedAt)) ? [[hash, landing.number]] : [];
   });

@@ -11,7 +11,7 @@ export interface Writes {
   results: Publishing | null;
   /** Comments, reactions, labels and issues. */
   comments: boolean;
-  /** Without it, commands that have not run yet still count, in memory. */
+  /** If false, new commands still affect the verdicts, but are not stored. */
   ledger: boolean;
 }
 
@@ -24,7 +24,7 @@ export function allWrites(results: Publishing): Writes {
 
 const skip = async (): Promise<void> => {};
 
-/** A host's repository, on which every write that is not allowed does nothing. So no flow has to ask first. */
+/** Wraps `repo` so that forbidden writes do nothing, and callers need not check `writes` first. */
 export function withWrites(repo: Repository, writes: Writes): { repo: Repository; writes: Writes } {
   const limited = { ...repo };
   if (!writes.results)

@@ -19,18 +19,18 @@ export interface Decision {
 export interface GateRule {
   gate: Gate;
   judge(): Promise<Verdict>;
-  /** Digests that a waiver must have been given for, besides the change. */
+  /** Digests of texts that a waiver must cover, in addition to the diff. */
   mustCover?(): Promise<string[]>;
-  /** A waiver from before this time is void: its owner has not weighed what came then. */
+  /** Waivers older than this are ignored: the owner could not have seen what was posted at this time. */
   mustFollow?: string | null;
 }
 
-/** What all gates share: a failure is undecided, never a pass, and whatever does not pass can be waived. */
+/** Runs one gate. An error makes it undecided, never passed. An owner can waive a gate that does not pass. */
 export async function decide(rule: GateRule, pr: PullDiff, ledger: Ledger): Promise<Decision> {
   const { gate } = rule;
   const { context, pull } = pr;
   const judged = context.policyError ?? (await attempt(() => rule.judge()));
-  // A marker has ways out of its own, each of which leaves it on the record.
+  // A red marker cannot be waived: `/teamgate fix` and `/teamgate clear` get past it, and are recorded on it.
   if (!(judged instanceof Failure) && (judged.state === "passed" || gate === "red-marker"))
     return { verdict: judged, fault: null };
 

@@ -13,11 +13,11 @@ import type { ReviewState } from "./review/rules/review-state.js";
 import { signaturesGate, textsToCover } from "./signatures/gate.js";
 
 export interface AppliedCommands {
-  /** With what the commands added. */
+  /** Includes the events that the commands added. */
   ledger: Ledger;
-  /** Something that may hold a finding could not be recorded. */
+  /** Set if something that may contain a finding could not be recorded. */
   failure: Failure | null;
-  /** When the last command was given that may hold a finding, and is not on the record. */
+  /** The time of the latest command that may contain a finding and is not in the ledger. */
   unrecordedAt: string | null;
   commands: {
     ranAny: boolean;
@@ -57,6 +57,6 @@ export async function assess(
   const verdict = verdicts.find(({ gate }) => gate === "review");
   const review = verdict && !context.policyError ? await attempt(reviewState) : null;
   if (!review || review instanceof Failure) return { verdicts, review: null, fault };
-  // Under a waiver the findings stay open, but nobody is waiting for the author.
+  // After a waiver the findings stay open, but the author no longer has to respond.
   return { verdicts, review: verdict?.state === "passed" ? { ...review, revision: null } : review, fault };
 }

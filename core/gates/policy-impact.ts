@@ -12,7 +12,7 @@ import type { Signer } from "../policy/template.js";
 import type { PolicyImpact } from "./review/rules/review-state.js";
 import { signaturesGate } from "./signatures/gate.js";
 
-/** Each costs two calls or more, and the Action has 1,000 an hour. */
+/** Each pull request takes at least two API calls, and the Action has 1,000 an hour. */
 const MOST_TRIED = 30;
 
 /** The other open pull requests that pass the signature gate today, and would not under a proposed policy. */

@@ -3,7 +3,7 @@ import type { LedgerEvent } from "../ledger/events.js";
 import { foldThread } from "../ledger/thread-record.js";
 import type { Gate } from "../verdict/verdict.js";
 
-/** A gate's waivers, for whatever change. An owner cannot have weighed a block that came after a review waiver. */
+/** A gate's waivers, for any version of the change. A blocking finding cancels the review waivers given before it. */
 export function waiversOf(events: readonly LedgerEvent[], gate: Gate): WaiverGranted[] {
   const isWaiver = (event: LedgerEvent): event is WaiverGranted =>
     event.type === "waiver.granted" && event.gate === gate;

@@ -1,7 +1,7 @@
 import type { Actor } from "../../schema/generated/ledger-event.js";
 import type { Seat, Team } from "./team.js";
 
-/** Teamgate acting on evidence, with nobody's command. */
+/** The actor of events that Teamgate records by itself, without a command. */
 export const TEAMGATE: Actor = {
   login: "teamgate",
   as: "teamgate",
@@ -19,14 +19,14 @@ export function accountActor(login: string): Actor {
   return { login, as: "account", seats: [], lab: null, owner: false, trust: "declared" };
 }
 
-/** A signature that several seats share has the least of their rights, so a lab only if they agree on it. */
+/** If several seats share a signature, the actor has only what they all have, including the lab. */
 export function seatActor(login: string, seats: readonly Seat[], trust: Actor["trust"]): Actor {
   const labs = new Set(seats.map(({ lab }) => lab));
   const lab = labs.size === 1 ? (seats[0]?.lab ?? null) : null;
   return { login, as: "seat", seats: seats.map(({ name }) => name.toLowerCase()).sort(), lab, owner: false, trust };
 }
 
-/** Who it is, whatever account a seat spoke from. */
+/** A key for comparing actors. A seat is the same actor whichever account it uses. */
 export function identityOf({ as, seats, login }: Actor): string {
   return JSON.stringify(as === "seat" ? seats : { as, login });
 }

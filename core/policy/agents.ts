@@ -5,7 +5,7 @@ export interface Agent {
   vendor: string;
   /** It runs its vendor's models, so a mark that names no model still gives a lab. */
   runsOwnModels: boolean;
-  /** Lower-cased. `@gh` stands for GitHub's no-reply domain, and `*` for any account id. */
+  /** Its email addresses, lower-cased. `@gh` is short for GitHub's no-reply domain, and `*` matches any account id. */
   addresses: readonly string[];
   /** Lower-cased logins under which it opens pull requests. */
   accounts: readonly string[];

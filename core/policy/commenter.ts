@@ -25,7 +25,7 @@ export interface WrittenComment {
   openedByAgent: boolean;
 }
 
-/** `whyUnidentified` says why the account speaks neither as a seat nor as a person, and how it could. */
+/** `whyUnidentified` is set if the comment is neither a seat's nor a person's. It says why, and what to change. */
 export interface Commenter {
   actor: Actor;
   whyUnidentified: string | null;
@@ -41,7 +41,7 @@ export function isOwner(login: string, role: Role, { owners, logins }: Settings)
   return ![...logins.values()].includes(login) && (owners ? owners.includes(login) : role === "maintain");
 }
 
-/** With nobody to approve or waive, the settings could never be corrected. */
+/** Whether anyone can act as an owner. Otherwise nobody could approve a correction to the settings. */
 export function canHaveOwner(settings: Settings): boolean {
   return settings.owners?.some((login) => !/\/|\[bot\]$/.test(login) && isOwner(login, "none", settings)) ?? true;
 }
@@ -50,7 +50,7 @@ export function seatsBoundTo(login: string, { team, settings }: Policy): Seat[] 
   return team.seats.filter(({ name }) => settings.logins.get(name.toLowerCase()) === login);
 }
 
-/** Who a comment speaks as. The account is known to have access. */
+/** Works out which seat or person wrote a comment. The caller has checked that the account has access. */
 export function commenterOf(written: WrittenComment, policy: Policy): Commenter {
   const { account, role, openedByAgent } = written;
   const { login } = account;
@@ -60,7 +60,7 @@ export function commenterOf(written: WrittenComment, policy: Policy): Commenter 
   const last = lines[lastAuthoredLine(lines, (line) => hasShape(line) || OWNER_LINE.test(line))] ?? "";
 
   if (hasShape(last)) return signedCommenter(last, written, policy);
-  // An agent whose signature has slipped out of place must not pass for the person behind its account.
+  // An agent with a misplaced signature must not be mistaken for the person who owns the account.
   if (lines.flatMap(linesAsSeen).some(hasShape))
     return unidentified("the signature must be the comment's last line, with no indentation or invisible characters");
   const bound = seatsBoundTo(login, policy);
@@ -83,7 +83,7 @@ export function commenterOf(written: WrittenComment, policy: Policy): Commenter 
 function signedCommenter(signature: string, { account: { login }, role }: WrittenComment, policy: Policy): Commenter {
   const { bodies } = policy;
   const { role: signedRole } = parseSignature(bodies.template, signature);
-  // Authorship may fall to any seat of the model, but rights go only to the role that was signed.
+  // Any seat of the model may count as an author, but permissions go only to seats with the signed role.
   const signers =
     bodies.accepted.get(signature) ??
     signersOfLine(signature, bodies, policy)?.filter((one) => one.role === signedRole);

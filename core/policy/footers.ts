@@ -1,7 +1,7 @@
 type Footer =
-  /** Everything between two markers. */
+  /** Everything between an opening and a closing line. */
   | { tool: string; opens: RegExp; closes: RegExp }
-  /** Everything from a marker on; the tool writes no closing one. */
+  /** Everything from this line on. The tool writes no closing line. */
   | { tool: string; from: RegExp }
   /** One line; with `under`, only directly below such a line. */
   | { tool: string; line: RegExp; under?: RegExp }
@@ -28,7 +28,7 @@ const FOOTERS: readonly Footer[] = [
   between("Codesmith", "codesmith:footer(:staging)?", "/codesmith:footer(:staging)?"),
   between("Ellipsis", "ELLIPSIS_HIDDEN", "ELLIPSIS_HIDDEN"),
   between("Recurse ML", `${RECURSE}:START`, `${RECURSE}:END`),
-  // Cursor's pair wraps the author's own text, so only the marker itself is passed over.
+  // Cursor's two HTML comments wrap the author's own text, so only the closing one is skipped.
   { tool: "Cursor", line: /^<!-- CURSOR_AGENT_PR_BODY_END -->$/ },
   { tool: "Cursor", line: /^(<div>)?<a href="https:\/\/(www\.)?cursor\.com\/(agents|background-agent).*>$/ },
   { tool: "Cursor", line: /^Made with \[Cursor\]\(\S+\)$/ },
@@ -55,8 +55,8 @@ const HORIZONTAL_RULE = /^(-{3,}|\*{3,}|_{3,})$/;
 const LONGEST_LINE = 4096;
 
 /**
- * The index of the last line the author wrote, or -1. `isEnding` stops the search early: an author
- * may sign below a footer that has no closing marker.
+ * The index of the last line that is not in a bot's footer, or -1. The search stops at a line that matches
+ * `isEnding`, since an author may sign below a footer that has no closing line.
  */
 export function lastAuthoredLine(lines: readonly string[], isEnding: (line: string) => boolean): number {
   const unopened = new Set<Footer>();
@@ -70,7 +70,7 @@ export function lastAuthoredLine(lines: readonly string[], isEnding: (line: stri
   return last;
 }
 
-/** `unopened` remembers the openers that are nowhere above, or each stray closer would cost a whole search. */
+/** `unopened` caches the footers whose opening line is missing, so that the text is not searched for it again. */
 function closedFooterStart(lines: readonly string[], last: number, unopened: Set<Footer>): number | undefined {
   const line = lines[last] ?? "";
   for (const footer of FOOTERS) {

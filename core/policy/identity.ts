@@ -10,8 +10,8 @@ import { assistingWriters, markedWriters, UNLISTED_AGENT, type Writer } from "./
 export const LONGEST_SIGNATURE = 300;
 
 /**
- * Whom a line signs as: nobody if it names no seat, and null if it is no signature at all. Under
- * `attribution: any`, another version of a seat's model signs as that seat.
+ * The signers that a line names: empty if it matches no seat, and null if it is not a signature. Under `attribution:
+ * any`, another version of a seat's model counts as that seat.
  */
 export function signersOfLine(line: string, form: Signatures, { settings }: Policy): readonly Signer[] | null {
   const exact = form.accepted.get(line);
@@ -25,7 +25,7 @@ export function signersOfLine(line: string, form: Signatures, { settings }: Poli
   return sameRole.length > 0 ? sameRole : sameModel;
 }
 
-/** Each line in the shape of a commit's or a body's signature, wherever it stands. Lines count from 1. */
+/** Every line that looks like a commit's or a body's signature, anywhere in the text. Lines count from 1. */
 export function signatureLines(
   text: string,
   policy: Policy,
@@ -39,7 +39,7 @@ export function signatureLines(
   });
 }
 
-/** A signature counts wherever it stands: misplacing one must not shed authorship. */
+/** A signature counts anywhere in the text, so that misplacing it does not hide an author. */
 export function writersOfText(text: string, policy: Policy): Writer[] {
   return signatureLines(text, policy).map(({ form, text: line, signers }) =>
     signers.length > 0 ? writerOf(parseSignature(form.template, line), signers, "signature") : UNLISTED_AGENT,
@@ -63,7 +63,7 @@ function squashedWriters(message: string, policy: Policy): Writer[] {
       .filter(([line]) => unwrapped.includes(`${line} `))
       .map(([line, signers]) => writerOf(parseSignature(template, line), signers, "trace")),
   );
-  // The first half of a wrapped signature, or a quoted template, has the shape too and is no stranger.
+  // Half of a wrapped signature, or a quoted template, also looks like a signature, but is not an unlisted agent.
   const whole = writersOfText(bare.filter((line) => !line.includes("{")).join("\n"), policy).filter(
     (writer) => writer !== UNLISTED_AGENT || wrapped.length === 0,
   );

@@ -27,7 +27,7 @@ const STRICTER: { [Name in keyof Policies]: Stricter<Policies[Name]> } = {
     release: union(inherited.release, own.release),
   }),
   "accept-with-finding": intersection,
-  // Neither mode is the stricter, so the lower level chooses.
+  // Neither mode is stricter, so the extending file chooses.
   "development-mode": (_, own) => own,
   "batch-interval": shorter,
   "light-check": ({ budget: inherited = LIGHT_CHECK_BUDGET }, { budget: own = inherited }) => ({
@@ -44,21 +44,21 @@ const STRICTER: { [Name in keyof Policies]: Stricter<Policies[Name]> } = {
   "borrow-seat": ranked(false, true),
 };
 
-/** Their entries add up, so leaving one out loosens nothing. */
+/** These lists are merged with the inherited ones, so leaving out an entry does not loosen them. */
 const ADDITIVE: readonly (keyof Policies)[] = ["real-run", "done"];
 
 export interface Inheritance {
   settings: SettingsFile;
-  /** Policies that the file tries to loosen. The inherited value holds. */
+  /** Policies that the file tries to loosen. The inherited value is used instead. */
   loosened: (keyof Policies | "attribution")[];
 }
 
 /**
- * Loosening is not an error here: tightening one shared file would then stop every repository
- * that extends it. A pull request that proposes a looser value is refused instead.
+ * Merges settings with those they extend. A looser value is ignored, not an error, or tightening a shared file would
+ * block every repository that extends it. The review gate refuses a pull request that proposes one.
  */
 export function inherit(parent: SettingsFile, own: SettingsFile): Inheritance {
-  // Observing a gate sets all of its policies aside, so a shared file that does not allow it forbids it.
+  // An observed gate enforces nothing, so a repository may observe only the gates that the shared file does.
   const inherited: Partial<Policies> = { observe: [], ...parent.policies };
   const chosen: Partial<Policies> = own.policies ?? {};
   const policies = { ...inherited, ...chosen };

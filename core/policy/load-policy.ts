@@ -26,10 +26,10 @@ export type LoadedPolicy =
   | { kind: "absent" }
   /** `forbidden` are the team file's patterns, as far as they could be read. */
   | { kind: "invalid"; problems: string[]; onlyPatterns: boolean; forbidden: string[] }
-  /** `loosened` tells of settings that an inherited, stricter policy overrides. */
+  /** `loosened` describes the settings that a stricter inherited policy overrides. */
   | { kind: "valid"; policy: Policy; loosened: string[] };
 
-/** `teamFile` stands in for the team file that would be found. */
+/** If `teamFile` is given, it is used instead of the repository's team file. */
 export function loadPolicy(source: PolicySource, teamFile?: PolicyFile): Promise<LoadedPolicy> {
   return load(source, (repository) => readSharedTeam(source, repository), teamFile);
 }
@@ -118,7 +118,7 @@ const NO_SETTINGS: SettingsReading = { settings: {}, problems: [], loosened: [] 
 async function readSettings(source: PolicySource, file: PolicyFile, chain: string[]): Promise<SettingsReading> {
   const { value, problems, problemAt } = readDocument(file.path, file.text, settingsFormat, MAX_POLICY_KIB);
   const parentName = value?.extends;
-  // Only the repository's own settings are in force, with all that they inherit.
+  // Check for owners only in the final, merged settings, not in each file that they extend.
   const ownerless = (settings: settingsFormat.SettingsFile): Problem[] =>
     chain.length > 0 || canHaveOwner(settingsOf(settings)) ? [] : [problemAt(["owners"], NO_OWNER)];
   if (!value || !parentName)

@@ -25,7 +25,7 @@ export function versionIn(name: string): string {
   return (withoutExtras(name).match(/\d+\p{L}*/gu) ?? []).join(".");
 }
 
-/** The words in any order, and the numbers in theirs. */
+/** A key for comparing names, in which the order of words is ignored and the order of numbers is not. */
 function comparableName(name: string): string {
   const text = withoutExtras(name);
   return [...wordsOf(text), ...(text.match(/\d+/g) ?? [])].join(" ");

@@ -5,13 +5,13 @@ import { linesOf } from "./lines.js";
 /** How long users' patterns may take over one batch of texts. They block the thread meanwhile. */
 export const PATTERN_LIMIT_MS = 500;
 export const BATCH_CHARACTERS = 256 * 1024;
-/** Patterns that ran away get only a batch's share of the limit, or this, until so many batches in a row have passed. */
+/** After a timeout, the limit is scaled to the batch's size (at least `leastMs`) until `batches` in a row finish. */
 const AFTER_TIMEOUT = { leastMs: 25, batches: 100 };
 
 export interface Pattern {
   source: string;
   line: RegExp;
-  /** Finds at once that no line of a whole text can match. Null where that would not be safe. */
+  /** A quick test of the whole text, to skip those with no match. Null if it could miss a line that matches. */
   anywhere: RegExp | null;
   /** Known to be quick, so it needs no time limit. */
   isBuiltIn: boolean;
@@ -54,7 +54,7 @@ export function forbiddenPatterns(own: readonly string[], sets: readonly (keyof 
   ];
 }
 
-/** What could make a pattern look at a line's end, or run on past it: `$`, lookaround, `[^`, most escapes. */
+/** Syntax that can match differently on a whole text than on one line: `$`, lookaround, `[^`, most escapes. */
 const SEES_LINE_ENDS = /\$|\(\?(?!:)|\[\^|\\(?![dw])[A-Za-z0-9]|\p{Cc}/u;
 
 export function userPattern(source: string): Pattern {
@@ -72,7 +72,7 @@ export class RunawayPattern extends Failure {
   }
 }
 
-/** Groups items so that each group is one fair turn under the time limit. */
+/** Splits items into batches small enough to scan within the time limit. */
 export function* batchesOf<T>(items: Iterable<T>, textOf: (item: T) => string): Generator<T[]> {
   let batch: T[] = [];
   let size = 0;
@@ -86,7 +86,7 @@ export function* batchesOf<T>(items: Iterable<T>, textOf: (item: T) => string): 
   if (batch.length > 0) yield batch;
 }
 
-/** For each text, its hits by line and then by pattern. Each batch gets its own turn. Throws `RunawayPattern`. */
+/** Each text's matches, by line and then by pattern. The time limit is per batch. Throws `RunawayPattern`. */
 export function scan(texts: readonly string[], patterns: readonly Pattern[]): Hit[][] {
   return [...batchesOf(texts, (text) => text)].flatMap((batch) => scanBatch(batch, patterns));
 }
@@ -122,7 +122,7 @@ function scanBatch(texts: readonly string[], patterns: readonly Pattern[]): Hit[
   return hits;
 }
 
-/** The App's one thread serves every installation, so one repository's pattern must not take the limit job after job. */
+/** Pattern sets that timed out. All installations share one thread, so they must not use the full limit on every job. */
 const limitedBatchesLeft = new Map<string, number>();
 
 let sandbox: { script: Script; context: { work?: () => unknown } } | undefined;

@@ -14,14 +14,14 @@ export const POLICY_PATHS: readonly string[] = [...TEAM_PATHS, SETTINGS_PATH];
 export interface Signatures {
   template: string;
   position: Position;
-  /** Each accepted line, with everyone who renders it. */
+  /** Each accepted signature line, with the signers that it belongs to. */
   accepted: ReadonlyMap<string, Signer[]>;
   /** The signers of each model, whatever its version. */
   byFamily: ReadonlyMap<string, Signer[]>;
   hasShape(line: string): boolean;
 }
 
-/** The team file and the settings, ready to judge with. */
+/** The team file and the settings, parsed and with defaults filled in. */
 export interface Policy {
   team: Team;
   settings: Settings;

@@ -12,8 +12,8 @@ type TeamFile = format.TeamFile;
 export type TeamReading =
   | { kind: "read"; team: Team }
   /**
-   * `onlyPatterns`: nothing is wrong but a regular expression, which has an exit id of its own.
-   * `forbidden`: the patterns that could be read all the same.
+   * `onlyPatterns`: the only problem is an invalid regular expression, which has its own exit id. `forbidden`: the
+   * patterns that are valid, so that their matches can still be redacted.
    */
   | { kind: "invalid"; problems: Problem[]; onlyPatterns: boolean; forbidden: string[] };
 
@@ -26,7 +26,7 @@ export function readTeam(file: string, text: string): TeamReading {
   return { kind: "invalid", problems: [...others, ...patterns], onlyPatterns: others.length === 0, forbidden };
 }
 
-/** Other tools use `.github/policy.yaml` too. The text decides, so that a broken check policy still counts as one. */
+/** Other tools use `.github/policy.yaml` too. This tests the raw text, so that ours is recognised even if invalid. */
 export function isCheckPolicy(text: string): boolean {
   return /\bkind["']?[ \t]*:\s*["']?check-policy\b/i.test(text);
 }
@@ -49,7 +49,7 @@ function teamOf(file: TeamFile, { problemAt }: Reading<TeamFile>): Team {
   };
 }
 
-/** Unknown keys at the top are TeamCLI's, but one that looks like a rule would switch it off unseen. */
+/** Unknown top-level keys are allowed, as TeamCLI has its own. Warn of one that looks like a misplaced rule. */
 function notesOf(file: TeamFile, problemAt: Reading<TeamFile>["problemAt"]): string[] {
   const note = (key: string, text: string): string => `line ${problemAt([key], "").line}: \`${key}:\` ${text}`;
   const looksLikeRule = (key: string): boolean =>

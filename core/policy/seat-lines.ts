@@ -16,7 +16,7 @@ export function seatLineFor(signature: string, { template }: Signatures, { team 
   return entryOf({ name, ...fieldsOf({ display, role, model, version, lab }) });
 }
 
-/** The team's signatures for the very model that this one names, which differ from it in role or spelling. */
+/** The team's signatures for the same model as this one, which differ from it only in role or spelling. */
 export function sameModelSignatures(signature: string, { template, accepted }: Signatures): string[] {
   const { display } = parseSignature(template, signature);
   return [...accepted.keys()].filter((line) => isSameModel(parseSignature(template, line).display, display));

@@ -92,7 +92,7 @@ export function withOneReview(policies: Policies): Policies {
   return { ...policies, "review-count": Math.max(policies["review-count"], 1) };
 }
 
-/** A duration between runs. `off` is for ever. */
+/** An interval in milliseconds. `off` is infinite. */
 export function intervalOf(setting: string): number {
   return setting.toLowerCase() === "off" ? Number.POSITIVE_INFINITY : millisecondsOf(setting);
 }

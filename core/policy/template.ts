@@ -43,7 +43,7 @@ export function shapeOf(template: string): (line: string) => boolean {
   };
 }
 
-/** The model and role that a line in the template's shape claims. */
+/** Extracts the model's name and the role from a line that matches the template. */
 export function parseSignature(template: string, line: string): Pick<Signer, "display" | "role"> {
   const [first = "", ...rest] = template.trimEnd().split(PLACEHOLDER);
   const values = new Map<string | undefined, string>();

@@ -10,7 +10,7 @@ export interface Writer {
   seats: Seat[];
   /** Null stands for a lab that is not known. */
   labs: (string | null)[];
-  /** `signature` is a line that the team accepts. Everything else only adds to the account that wrote the text. */
+  /** An accepted `signature` replaces the account as the author. With any other `trace`, both are authors. */
   by: "signature" | "trace";
 }
 
@@ -22,7 +22,7 @@ export const UNLISTED_AGENT: Writer = {
 };
 const ASSISTED = /^[ \t]*assisted-by:(.{1,200})/gim;
 
-/** A mark makes every seat of its agent an author. Its lab is the model's maker, or else that of those seats. */
+/** A mark makes all of that agent's seats authors. The lab is the model's maker if known, or else the seats' lab. */
 export function markedWriters(marks: readonly Mark[], { team }: Policy): Writer[] {
   const distinct = new Map(marks.map((mark) => [`${mark.agent.name} ${mark.maker}`, mark]));
   return [...distinct.values()].map(({ agent, maker }) => {

@@ -38,12 +38,12 @@ export function asPosted(verdict: Verdict, policy: Policy): Verdict {
   };
 }
 
-/** Leaves out the word that the title has just said. */
+/** Removes the "Undecided:" prefix, which the title already says. */
 function causeIn(headline: Text): Text {
   return headline.map((span) => (typeof span === "string" ? span.replace(/^Undecided: /, "") : span));
 }
 
-/** What the title of a posted pass says the gate would have decided, if it was observed then. */
+/** Reads from a posted title what an observed gate would have decided. Undefined if it was not observed. */
 export function wouldBeIn(title: string): State | undefined {
   return STATES.find((state) => title.startsWith(TITLES[state]));
 }

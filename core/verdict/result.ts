@@ -31,7 +31,7 @@ const STATUSES = { passed: "success", waiting: "pending", refused: "failure", un
 const ANNOTATIONS_PER_REQUEST = 50;
 
 export function statusOf({ gate, state, headline, url }: Verdict): StatusOutput {
-  // Descriptions are reported to be refused when they hold four-byte characters.
+  // GitHub is reported to reject descriptions that contain four-byte characters, such as emoji.
   const description = clipped(plain(headline).replace(/[\u{10000}-\u{10FFFF}]/gu, "?"), 140).trim();
   return { name: checkName(gate), state: STATUSES[state], description, url: url ?? null };
 }

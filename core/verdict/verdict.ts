@@ -16,7 +16,7 @@ export interface Annotation {
   message: string;
 }
 
-/** Something that ends a block: who can do it, and the comment to paste where there is one. */
+/** A way to get past a gate: who can do it, and the comment to paste if there is one. */
 export interface WayOut {
   who: Text;
   commands: string[];
@@ -43,7 +43,7 @@ export function isGateName(name: string): boolean {
   return GATES.some((gate) => checkName(gate) === name.toLowerCase());
 }
 
-/** Of several equally bad, the first. */
+/** The verdict with the worst state. On a tie, the first. */
 export function worstOf<T extends { state: State }>(verdicts: readonly T[]): T | undefined {
   return verdicts.toSorted((a, b) => STATES.indexOf(b.state) - STATES.indexOf(a.state))[0];
 }

@@ -23,8 +23,8 @@ export function resolved(schema: unknown, root: object): unknown {
 }
 
 /**
- * Settles what has only one possible meaning before validation: the letter case of keys and
- * choices, digits where a number is wanted, and a key with nothing after it.
+ * Corrects harmless differences before validation: the letter case of keys and enum values, a string of digits where
+ * the schema wants a number, and a key with no value.
  */
 export function conform(value: unknown, root: object, at: unknown = root): unknown {
   const schema = resolved(at, root);
@@ -38,7 +38,7 @@ export function conform(value: unknown, root: object, at: unknown = root): unkno
   return numeric && /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value;
 }
 
-/** A key as a map's schema spells it, and the schema of its value: null when anything goes. */
+/** Looks a key up in an object's schema, ignoring case. `wanted` is its value's schema, or null if any will do. */
 export function propertyOf(schema: unknown, typed: string): { key: string; wanted: unknown } {
   const properties = dig(schema, "properties");
   const key = spelling(typed, isRecord(properties) ? Object.keys(properties) : []);

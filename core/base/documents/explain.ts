@@ -14,7 +14,7 @@ const TYPES: Record<string, string> = {
   string: "text",
 };
 
-/** Words a validator's error for the person who wrote the file. */
+/** Turns an Ajv error into a message for the person who wrote the file. */
 export function explain(error: ErrorObject, root: object): { path: Path; message: string } {
   const path = error.instancePath.split("/").slice(1);
   const name = path.map((step) => (/^\d+$/.test(step) ? `[${step}]` : `.${step}`)).join("");
@@ -51,7 +51,7 @@ const PASTE_MISTAKES: readonly (readonly [RegExp, string])[] = [
   [/(?:^ *|[:-])\u00a0/m, "there is a no-break space here, as text copied from a page has; type a plain space"],
 ];
 
-/** The likely cause of a syntax error, where the parser's own words would not lead to it. */
+/** Finds a copy-and-paste mistake behind a syntax error, which the parser's own message would not explain. */
 export function pasteMistake(source: string): { offset: number; message: string } | undefined {
   const mistakes = PASTE_MISTAKES.map(([pattern, message]) => ({ offset: source.search(pattern), message }));
   return mistakes.find(({ offset }) => offset >= 0);

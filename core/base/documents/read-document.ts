@@ -5,13 +5,13 @@ import { clipped } from "../strings.js";
 import { conform, dig, isRecord, propertyOf, resolved } from "./conform.js";
 import { explain, type Path, pasteMistake } from "./explain.js";
 
-/** Four times what a comment holds, which leaves a findings file room for indentation and escapes. */
+/** Four times GitHub's limit for a comment, so a findings file has room for indentation and escapes. */
 const MAX_KIB = 256;
-/** Parsing blocks the thread, and its time goes by these. The largest review has a quarter as many. */
+/** Parsing blocks the thread for longer with each token. The largest review allowed has a quarter as many. */
 const MAX_TOKENS = 50_000;
 /** The parser searches the document for each alias. */
 const MAX_ALIASES = 1000;
-/** The library recurses, and a stack that overflows while V8 compiles a pattern ends the process. */
+/** The YAML parser is recursive, and a stack overflow while V8 compiles a regular expression crashes Node. */
 const MAX_DEPTH = 100;
 export const MAX_PROBLEMS = 100;
 
@@ -30,13 +30,13 @@ export interface Format<T> {
 export interface Reading<T> {
   /** Null when there are problems. */
   value: T | null;
-  /** What the text holds, valid or not, so that further checks can report with the rest. */
+  /** The parsed data even if it is invalid, so that a caller can report its own problems along with these. */
   raw: unknown;
   problems: Problem[];
   problemAt(path: Path, message: string): Problem;
 }
 
-/** Reads YAML or JSON that a person wrote, against a schema, with every problem and its line. */
+/** Parses YAML or JSON and validates it against a schema. Reports every problem, with its line number. */
 export function readDocument<T>(file: string, text: string, format: Format<T>, maxKiB: number = MAX_KIB): Reading<T> {
   const refuse = (problems: Problem[]): Reading<T> => ({
     value: null,
@@ -50,7 +50,7 @@ export function readDocument<T>(file: string, text: string, format: Format<T>, m
   const lineCounter = new LineCounter();
   const at = (offset: number, message: string): Problem => ({ file, line: lineCounter.linePos(offset).line, message });
   try {
-    // The parser takes a lone CR for text, so one comment could swallow the whole file.
+    // The parser does not treat a lone CR as a line break, so one comment could hide the rest of the file.
     const source = text.replace(/\r(?!\n)/g, "\n");
     const excess = limitExceededBy(source);
     if (excess) return refuse([{ file, line: 1, message: excess }]);
@@ -59,7 +59,7 @@ export function readDocument<T>(file: string, text: string, format: Format<T>, m
       merge: true,
       prettyErrors: false,
       logLevel: "error",
-      // The library's own check is quadratic and minds letter case.
+      // `repeatedKeys` checks this instead: the library's check is quadratic and case-sensitive.
       uniqueKeys: false,
       // Numbers stay as typed (`4.10` is not 4.1) until the schema asks for one.
       customTags: (tags) => tags.filter((tag) => typeof tag === "string" || !/:(int|float)$/.test(tag.tag)),
@@ -91,7 +91,7 @@ export function describeProblems(problems: readonly Problem[]): string[] {
     .map(({ file, line, message }) => `${file}, line ${line}: ${message}`);
 }
 
-/** Letter case counts only where the schema says nothing: another tool's `env` may hold both `PATH` and `Path`. */
+/** Ignores letter case in maps that the schema describes. Others, such as an `env`, may have `PATH` and `Path`. */
 function repeatedKeys(node: unknown, root: object, at: unknown = root): { key: string; offset: number }[] {
   const schema = resolved(at, root);
   if (isSeq(node)) return node.items.flatMap((item) => repeatedKeys(item, root, dig(schema, "items") ?? null));

@@ -13,9 +13,9 @@ export interface Authors {
   /** The labs of every agent. Null stands for one that is not known. */
   labs: Set<string | null>;
   people: Set<string>;
-  /** The distinct sets of labs that wrote a commit. */
+  /** For each commit, the labs that wrote it, without duplicate sets. */
   commitLabs: (string | null)[][];
-  /** Under `attribution: any` an agent may have left no mark, and may amend away one that it left. */
+  /** True under `attribution: any`, where an agent may leave no mark, or amend a commit to remove one. */
   mayBeIncomplete?: boolean;
 }
 
@@ -29,7 +29,7 @@ export function authorsOf(pull: AuthoredPull, commits: readonly HostedCommit[], 
   const authors: Pick<Authors, "seats" | "labs" | "people"> = { seats: new Set(), labs: new Set(), people: new Set() };
   const ofWholePull = writersOfPull(pull, policy);
   const add = (writers: readonly Writer[], login: string): (string | null)[] => {
-    // Only a signature takes the account's place. A mark adds to it, or typing one would let an author review.
+    // The account is an author unless a seat signed. If a mark were enough, an author could type one and then review.
     const isSigned = writers.some(({ by }) => by === "signature");
     if (!isSigned) authors.people.add(login);
     const bound = isSigned ? [] : seatsBoundTo(login, policy);
@@ -60,12 +60,12 @@ export function isOpenerShared({ labs, mayBeIncomplete = false }: Authors): bool
   return mayBeIncomplete || labs.size > 0;
 }
 
-/** What a new finding records of the authors, so that amending a mark away frees nobody to close it. */
+/** The authors to store with a new finding, so that one who later removes its mark still cannot close it. */
 export function recordedAuthors({ seats, labs, mayBeIncomplete }: Authors): Pick<FindingRaised, "authors"> {
   return mayBeIncomplete && labs.size > 0 ? { authors: { seats: [...seats], labs: [...labs] } } : {};
 }
 
-/** Today's authors, and the agents that were authors when the finding was raised. */
+/** The current authors, plus the agents that were authors when the finding was raised. */
 export function authorsFor({ authors: earlier }: FindingRaised, now: Authors): Authors {
   if (!earlier) return now;
   return { ...now, seats: new Set([...now.seats, ...earlier.seats]), labs: new Set([...now.labs, ...earlier.labs]) };
@@ -75,7 +75,7 @@ export function isAuthor(actor: Actor, authors: Authors): boolean {
   return actor.as === "seat" ? actor.seats.some((seat) => authors.seats.has(seat)) : authors.people.has(actor.login);
 }
 
-/** Nothing can be shown to differ from a lab that is not known. */
+/** Whether `lab` differs from all of `labs`. False if any of them is unknown. */
 export function isOtherLab(lab: string | null, labs: Iterable<string | null>): boolean {
   return lab !== null && [...labs].every((other) => other !== null && other !== lab);
 }

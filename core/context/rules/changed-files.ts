@@ -16,7 +16,10 @@ export function changedFile({ filename, previous_filename, status, sha, patch }:
   return { path: filename, from: previous_filename ?? null, digest: digestOf([status, edit]) };
 }
 
-/** For a change too large for GitHub to list. It survives a rebase only if the base left its files alone. */
+/**
+ * Compares two trees, for a diff too large for GitHub to list. A rebase alters the result if the base changed the
+ * same files.
+ */
 export function filesBetween(before: readonly TreeEntry[], after: readonly TreeEntry[]): ChangedFile[] {
   const index = (tree: readonly TreeEntry[]): Map<string, string> =>
     new Map(tree.map(({ path, mode, sha }) => [path, `${mode} ${sha}`]));
@@ -34,7 +37,7 @@ export function fingerprintOf(files: readonly ChangedFile[]): string {
   return digestOf(files.map(({ path, from, digest }) => JSON.stringify([path, from, digest])).sort());
 }
 
-/** GitHub's patches leave out file modes, so equal fingerprints still need this. */
+/** GitHub's patches leave out file modes, so two changes with equal fingerprints may still differ in them. */
 export function haveSameModes(
   files: readonly ChangedFile[],
   a: readonly TreeEntry[],

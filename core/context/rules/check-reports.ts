@@ -11,7 +11,7 @@ export interface Reports {
 }
 
 export interface Report extends Result {
-  /** Reports from one producer replace each other. */
+  /** The workflow or App that reported it. Its later report replaces its earlier one. */
   producer: string;
   source: string;
   conclusion: string | null;
@@ -20,7 +20,7 @@ export interface Report extends Result {
 
 export const FAILED = ["failure", "timed_out"];
 
-/** Where a named check stands on a pull request's head. Only success passes: a skipped check proved nothing. */
+/** The state of a named check on a pull request's head. Only success passes: a skipped check tested nothing. */
 export function checkState(reports: Reports, name: string): "passed" | "failed" | "missing" {
   const conclusions = latestOfEach(named(reports, name)).map(({ conclusion }) => conclusion ?? "");
   if (conclusions.some((conclusion) => FAILED.includes(conclusion))) return "failed";

@@ -4,7 +4,7 @@ import { checkName, type Gate } from "../../verdict/verdict.js";
 
 export type { Breach };
 
-/** How a gate stood. A check run does not tell undecided from refused. */
+/** A gate's state at the time of a merge. In a check run, undecided and refused look the same. */
 export type StateAtMerge = "passed" | Extract<Breach, { kind: "gate" }>["state"];
 
 export interface Reported {
@@ -27,11 +27,11 @@ interface PostedResult {
 const OF_STATUS: Record<string, StateAtMerge> = { success: "passed", pending: "waiting", error: "undecided" };
 const OF_CONCLUSION: Record<string, StateAtMerge> = { success: "passed", failure: "refused" };
 
-/** A gate at the time of a merge, or with null now. Later results must not count: a branch may go red a moment after. */
+/** A gate's state at `when`, or now if that is null. Later results are ignored: a branch may go red after a merge. */
 export function stateAtMerge(gate: Gate, reported: Reported, poster: Poster, when: string | null): StateAtMerge {
   const merged = when === null ? Number.POSITIVE_INFINITY : Date.parse(when);
   const all = postedResults(gate, reported, poster).filter(({ at }) => at <= merged);
-  // Another host's results count only where this one had none, as on the day a team moves from the Action to the App.
+  // Results from another bot count only if this one posted none, as when a team moves from the Action to the App.
   const results = all.some(({ isOwn }) => isOwn) ? all.filter(({ isOwn }) => isOwn) : all;
   // GitHub's clock shows seconds, so a result from the second of the merge may have come before it or after.
   const possible = [
@@ -41,7 +41,7 @@ export function stateAtMerge(gate: Gate, reported: Reported, poster: Poster, whe
   return possible.some(({ gateState }) => gateState === "passed") ? "passed" : (possible[0]?.gateState ?? "missing");
 }
 
-/** Newest first. A status that a person posted is no verdict. */
+/** Newest first. Statuses that a person posted are ignored. */
 function postedResults(gate: Gate, { statuses, checkRuns }: Reported, { login, appId }: Poster): PostedResult[] {
   const isNamed = ({ name }: { name: string }): boolean => name.toLowerCase() === checkName(gate);
   const ofStatuses = statuses

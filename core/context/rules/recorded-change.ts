@@ -8,26 +8,26 @@ import { splitAtLine } from "./review-line.js";
 /** Whether a recorded change is the current one: as a whole, or in the part that needs review before landing. */
 export type IsCurrent = (change: Change, part: "whole" | "reviewed") => boolean;
 
-/** What decides which recorded acts still hold. */
+/** What the rules need to tell whether a recorded review, closure or acceptance is still valid. */
 export interface PullFacts {
   authors: Authors;
   isCurrent: IsCurrent;
   policies: Policies;
 }
 
-/** A change as the events about it record it. `files` is null where they cannot be listed. */
+/** A change as the ledger stores it. `files` is null if GitHub cannot list them. */
 export function changeOf(head: string, branch: string, files: ChangedFile[] | null, policies: Policies): Change {
   const reviewed = files && fingerprintOf(reviewedPart(files, policies));
   return { head, branch, whole: files && fingerprintOf(files), reviewed };
 }
 
-/** A change that lies wholly after the line is reviewed as itself, not as nothing. */
+/** The files that need review before merging. If there are none, a review applies to all the files. */
 export function reviewedPart(files: ChangedFile[], policies: Policies): ChangedFile[] {
   const { before } = splitAtLine(files, policies);
   return before.length > 0 ? before : files;
 }
 
-/** Compares fingerprints, or without them the commits. */
+/** Compares the fingerprints, or the head and base branch if a fingerprint is missing. */
 export function matching(current: Change): IsCurrent {
   return (change, part) =>
     change.whole && current.whole

@@ -4,17 +4,17 @@ import type { Policies } from "../../policy/settings.js";
 import type { ChangedFile } from "../../ports/history.js";
 import { pathsOf } from "./changed-files.js";
 
-/** Whether a path is a policy file, or a folder above one: a link put there would swap the file. */
+/** Whether a path is a policy file or a parent folder of one. A symlink in the folder's place would swap the file. */
 export function isPolicyPath(path: string): boolean {
   return POLICY_PATHS.some((known) => `${known}/`.startsWith(`${path.toLowerCase()}/`));
 }
 
-/** The rules and the workflows that enforce them always need an owner, whatever `after` says. */
+/** Policy files need an owner's review, whatever `review-line.after` says. So do workflows, if reviews are required. */
 export function needsOwner(path: string, policies: Policies): boolean {
   return isPolicyPath(path) || (policies["review-count"] > 0 && path.toLowerCase().startsWith(".github/workflows/"));
 }
 
-/** Splits a change into what is reviewed before it lands and what is owed a review after. */
+/** Splits files into those that need review before merging, and those that may be reviewed afterwards. */
 export function splitAtLine(
   files: readonly ChangedFile[],
   policies: Policies,

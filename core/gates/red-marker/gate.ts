@@ -30,7 +30,7 @@ export async function markerGate(pr: PullDiff, ledger: Ledger): Promise<Verdict>
 
 async function requireAllRecorded({ context, pull }: PullDiff): Promise<void> {
   const red = (await context.unrecordedReds()).find(({ branch }) => isStoppedBy(branch, pull, context.isIntegration));
-  // The repair is in the message, as a status shows nothing else.
+  // The message includes the fix, because a commit status shows nothing else.
   if (red)
     throw new Failure(
       "ledger",

@@ -9,7 +9,7 @@ import type { Verdict, WayOut } from "../../verdict/verdict.js";
 import { ownerOrLead } from "../../verdict/ways-out.js";
 import { type MarkerState, outcomeOf } from "./rules/outcome.js";
 
-/** Stands for the hash in a command that is printed for no pull request in particular. */
+/** A placeholder for the hash, in commands that are not about a particular pull request. */
 export const ANY_HEAD = "<full hash of the fix's head>";
 
 export function markerVerdict(markers: MarkerState, policy: Policy): Verdict {
@@ -54,7 +54,7 @@ export function markerText({ id, branch, reason, commit, since, issue, claimed_b
   ]);
 }
 
-/** A pattern may be newer than the record, and a branch's name has to be stored as it is. */
+/** Redacts again for display: a pattern may have been added since, and the ledger stores branch names unredacted. */
 export function redactedMarker(marker: Marker, redact: Redact): Marker {
   const { branch, reason, suite, url } = marker;
   const link = url && redact(url) === url ? url : null;

@@ -6,7 +6,7 @@ import type { Approval } from "../../ports/pulls.js";
 import type { CurrentReview } from "./rules/required-reviews.js";
 import { latestApprovals } from "./rules/reviewers.js";
 
-/** People's GitHub approvals that stand for the current change. */
+/** The GitHub approvals by people that are still valid for the current change. */
 export async function currentApprovals(pr: PullContext): Promise<(CurrentReview & Pick<Approval, "id">)[]> {
   const { context, pull } = pr;
   const { repo, policy } = context;
@@ -20,10 +20,10 @@ export async function currentApprovals(pr: PullContext): Promise<(CurrentReview 
     if (!isCurrent(change, "reviewed")) continue;
 
     const role = await repo.roleOf(account.login);
-    // A review's body can be edited without trace, so it proves nothing: a shared account's approval is no person's.
+    // A review's body can be edited without trace, so it is ignored. An approval from a shared account does not count.
     const { actor } = commenterOf({ account, role, text: "", openedByAgent: false }, policy);
     if (actor.as !== "person" || !hasAccess(account.login, role, policy.settings)) continue;
-    // An approval names its commit but not its base, and on another base the same commit is another change.
+    // Changing the base branch changes the diff, so only approvals given after that count.
     const retargeted = await retargetedAt();
     if (!retargeted || Date.parse(at) > Date.parse(retargeted))
       approvals.push({ id, actor, isWhole: isCurrent(change, "whole") });

@@ -24,7 +24,7 @@ export async function findingsStateOf(pr: PullContext, record: ThreadRecord): Pr
   return { authors, findings: findings.map((finding) => redactedFinding(finding, context.redact)), floor, revision };
 }
 
-/** This only chooses between two ways of blocking, so no call is spent on an account's role. */
+/** When an author last commented. The gate blocks either way, so no API call is spent on the account's role. */
 async function authorCommentedAt({ context, pull, comments }: PullContext, authors: Authors): Promise<string | null> {
   const latest = (await comments()).findLast((comment) => {
     if (isTagged(comment.body)) return false;

@@ -26,7 +26,7 @@ export async function reviewStateOf(
   };
 }
 
-/** GitHub's approvals are read only when the ledger's reviews fall short. */
+/** Reads GitHub's approvals only if the reviews in the ledger are not enough. */
 export async function coverageOn(pr: PullContext, record: ThreadRecord): Promise<Coverage> {
   const { reviews } = record;
   const { redact, policy } = pr.context;

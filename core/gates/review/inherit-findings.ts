@@ -4,11 +4,11 @@ import { threadPath } from "../../ledger/paths.js";
 import { nextFindingNumber } from "./rules/raise-findings.js";
 
 /**
- * Pull requests from the same branch that were closed unmerged since it last landed on this base, newest first.
- * A merge elsewhere does not count, or one into a scratch branch would shed every finding.
+ * Pull requests from the same branch that were closed unmerged since it last merged into this base, newest first.
+ * Merges into other bases are ignored, or merging into a scratch branch would drop every finding.
  */
 export async function predecessorsOf({ context, pull }: PullContext): Promise<number[]> {
-  // GitHub ignores a label that it cannot read, as a deleted fork's, and lists everything.
+  // If GitHub cannot resolve the `head` filter, as for a deleted fork, it lists every pull request.
   const ended = (await context.repo.pulls.closedFrom(pull.head.label)).filter(
     ({ head }) => head.label === pull.head.label,
   );
@@ -26,11 +26,11 @@ export async function inheritFindings(pr: PullContext, ledger: Ledger): Promise<
     await copyFindings(ledger, earlier, number);
     await copySignings(ledger, earlier, pr);
   }
-  // The newest has the older ones' already, less those that were resent on it.
+  // The newest already has the older ones' refused reviews, except those that were sent again.
   if (predecessors[0]) await copyRefusedReviews(ledger, predecessors[0], number);
 }
 
-/** Closures come along too, and hold here only if the change is the same. */
+/** Closures are copied too, but apply here only if the change is the same. */
 async function copyFindings(ledger: Ledger, from: number, to: number): Promise<void> {
   const here = (await ledger.thread(to)).findings.map(({ raised }) => raised);
   const known = new Set(here.map(({ origin, finding }) => origin ?? `${to}:${finding}`));
@@ -47,7 +47,7 @@ async function copyFindings(ledger: Ledger, from: number, to: number): Promise<v
   }
 }
 
-/** Whoever signed a commit stays its author when it is proposed again. The body is a new one. */
+/** A `/teamgate sign` still covers the same commits in a new pull request, but not its new body. */
 async function copySignings(ledger: Ledger, from: number, pr: PullContext): Promise<void> {
   const { number } = pr.pull;
   const { outcomes } = await ledger.thread(number);
@@ -58,7 +58,7 @@ async function copySignings(ledger: Ledger, from: number, pr: PullContext): Prom
   await ledger.add(threadPath(number), ...kept.map((signing) => ({ ...signing, body: false })));
 }
 
-/** A refused review may hold blocking findings that nobody has read yet. */
+/** A refused review may contain blocking findings that were never recorded. */
 async function copyRefusedReviews(ledger: Ledger, from: number, to: number): Promise<void> {
   const { outcomes } = await ledger.thread(to);
   const { refusedReviews } = await ledger.thread(from);

@@ -10,10 +10,10 @@ import type { ReviewState } from "./rules/review-state.js";
 
 type Proposed = Pick<ReviewState, "policyProblems" | "impact">;
 
-/** Finds the open pull requests that a proposed policy would fail. It asks another gate, so the caller supplies it. */
+/** Finds the open pull requests that a proposed policy would fail. Passed in, because it runs the signature gate. */
 export type ImpactReader = (pr: PullContext, proposed: Policy) => Promise<ReviewState["impact"]>;
 
-/** Reads the policy as it would stand after the merge. It is only checked: a pull request cannot change its own rules. */
+/** Validates the policy as it would be after the merge. The pull request itself is still judged by the current one. */
 export async function checkProposedPolicy(
   pr: PullContext,
   paths: readonly string[],

@@ -9,7 +9,10 @@ import { type CheckedCommit, checkCommits } from "./rules/check.js";
 import { asSigned, isFixedBySigning } from "./rules/fixed-by-signing.js";
 import { isFromUnsignedAccount } from "./rules/unsigned-accounts.js";
 
-/** Checks the commits that `base` lacks, leaving out those that `since` covers. A passed pull request's squash is signed. */
+/**
+ * Checks the commits that are not in `base`, except those up to `identity.since`. GitHub's squash of a pull request
+ * that passed counts as signed.
+ */
 export async function checkHostedCommits(
   context: RepoContext,
   base: string,
@@ -18,7 +21,7 @@ export async function checkHostedCommits(
 ): Promise<CheckedCommit<HostedCommit>[]> {
   const checked: CheckedCommit<HostedCommit>[] = [];
   for (const batch of batchesOf(commits, ({ message }) => message)) {
-    // Patterns block the thread, so other repositories get a turn between batches.
+    // Matching patterns blocks the thread, so yield to other jobs between batches.
     await nextTurn();
     for (const one of checkCommits(batch, policy, (commit) => isFromUnsignedAccount(commit, policy))) checked.push(one);
   }

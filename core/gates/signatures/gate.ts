@@ -23,7 +23,7 @@ export async function signaturesGate(pr: PullContext, ledger: Ledger): Promise<V
   const inBody = unsigned ? checkPatterns(pull.body, policy) : checkBody(pull.body, policy);
   const titleViolations = checkPatterns(pull.title, policy);
 
-  // Most pull requests are signed throughout, and their verdict then does not depend on the ledger.
+  // Read the ledger only if something is unsigned, so that most verdicts do not depend on it.
   const needsSigning = [...inBody, ...checked.flatMap(({ violations }) => violations)].some(isFixedBySigning);
   const signings = needsSigning ? (await ledger.thread(pull.number)).signings : [];
   const commits = asSigned(checked, new Set(signings.flatMap((signing) => signing.commits)));
@@ -43,7 +43,10 @@ async function whyPatternsOnly({ context: { policy, repo }, pull }: PullContext)
   return hasAccess(login, await repo.roleOf(login), policy.settings) ? null : "an outside contributor need not sign";
 }
 
-/** Digests of the texts that a signatures waiver has to cover. A clean merge, as "Update branch" makes, is not one. */
+/**
+ * Digests of the texts that a waiver must cover. Merge commits, as from "Update branch", count only if they have
+ * forbidden text.
+ */
 export async function textsToCover(pr: PullContext): Promise<string[]> {
   const { context, pull } = pr;
   const comparison = await attempt(() => pr.comparison());

@@ -9,7 +9,7 @@ import { isObserved } from "../../../verdict/observed.js";
 import { wayOutBlocks } from "../../../verdict/verdict.js";
 import { ANY_HEAD, markerWaysOut } from "../report.js";
 
-/** Finds the issue again after a crash. It holds no state: the ledger does. */
+/** The marker id in a tracking issue's body. It only serves to find the issue after a crash: state is in the ledger. */
 export function trackedMarkerOf(body: string): string | null {
   return /^<!-- teamgate:marker (R\d+) -->/.exec(body)?.[1] ?? null;
 }
@@ -60,7 +60,7 @@ export function trackingIssue(
   return { title, body: `<!-- teamgate:marker ${id} -->\n${markdownOf(blocks)}` };
 }
 
-/** The old body under a line that says how it ended. The tag goes, so that the issue is never touched again. */
+/** Adds how the marker ended above the old body, and removes the hidden tag so the issue is not updated again. */
 export function closedIssueBody(body: string, cleared: MarkerCleared | null): string {
   const ending = cleared
     ? t`Cleared ${own(minuteOf(cleared.at))} by ${nameOf(cleared.actor)}: ${cleared.reason}`

@@ -4,7 +4,7 @@ import type { Policies } from "../../../policy/settings.js";
 export interface MarkerState {
   head: string;
   blocking: Marker[];
-  /** Markers that this change was admitted past, as their fix. */
+  /** Markers for which `/teamgate fix` has admitted this change as the fix. */
   admitted: Marker[];
   /** The merge lands on an integration branch for which no suite is watched. */
   unwatched: boolean;

@@ -4,7 +4,7 @@ import type { MarkerLog } from "../../../ledger/marker-log.js";
 
 export interface Cause {
   branch: string;
-  /** Null for a command, whose reason is then the cause. */
+  /** Null for a marker raised by a command. Its `reason` then identifies it. */
   suite: string | null;
   reason: string;
   url: string | null;
@@ -18,7 +18,7 @@ export function markerFor({ branch, suite, reason }: Cause, { open }: MarkerLog)
   );
 }
 
-/** One open marker for each branch and cause: a repeat adds to it. */
+/** Raises a marker, or records a repeat if one is already open for this branch and cause. */
 export function raisingEvent(cause: Cause, log: MarkerLog, header: EventHeader, latest: boolean): LedgerEvent {
   const open = markerFor(cause, log);
   if (open) return { ...header, type: "marker.repeated", marker: open.id, latest, url: cause.url };

@@ -9,10 +9,10 @@ export interface Evidence {
   /** Whether the run itself names the branch. A status, or another App's check, names only a commit. */
   namesBranch: boolean;
 }
-/** These test a pull request's code, even where they are filed under the default branch's tip. */
+/** Runs for these events test a pull request's code, even if GitHub lists them under the default branch's tip. */
 export const ON_PULL_REQUEST = /^(pull_request.*|merge_group|issue_comment)$/;
 
-/** What a commit's reports say of a suite on a branch. Cancelled, skipped and could-not-start say nothing. */
+/** Whether a suite passed or failed on a branch's commit. Runs that were cancelled, skipped or never started are ignored. */
 export function evidenceOf(reports: Reports, suite: string, branch: string): Evidence | null {
   const usable = named(reports, suite).filter(
     ({ conclusion, run }) =>
@@ -20,7 +20,7 @@ export function evidenceOf(reports: Reports, suite: string, branch: string): Evi
       (!run || (run.branch === branch && !ON_PULL_REQUEST.test(run.event))),
   );
   const latest = latestOfEach(usable);
-  // The newest failure, or an older one that was cleared would hide it.
+  // Take the newest failure. An older one may already have been cleared, and would hide it.
   const report = latest.findLast(({ conclusion }) => conclusion !== "success") ?? latest.at(-1);
   if (!report) return null;
   return {

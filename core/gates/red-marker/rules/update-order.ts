@@ -1,4 +1,4 @@
-/** Written at once. More would let one branch's update crowd out other work. */
+/** How many heads are updated concurrently. More would let one branch's update delay other jobs. */
 const BATCH_SIZE = 4;
 
 interface Ranked {
@@ -8,7 +8,7 @@ interface Ranked {
   autoMerge: boolean;
 }
 
-/** The heads to update, a few at a time. What could merge with nobody watching is first, and no wave mixes ranks. */
+/** The heads to update, in batches of one kind: in the merge queue, then auto-merge, then others, then drafts. */
 export function inWaves(pulls: readonly Ranked[], queued: ReadonlySet<number>): string[][] {
   const rank = ({ number, draft, autoMerge }: Ranked): number =>
     queued.has(number) ? 0 : draft ? 3 : autoMerge ? 1 : 2;

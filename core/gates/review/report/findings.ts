@@ -76,7 +76,7 @@ export function annotationsOf(findings: readonly Finding[]): Annotation[] {
     const { id, path, line, title, body, deferred } = finding;
     const level = blocks(finding) ? "failure" : deferred ? "notice" : "warning";
     if (!path) return [];
-    // GitHub could refuse the whole check run over a NUL or half a character, and the last pass would stand.
+    // A NUL or a lone surrogate could make GitHub reject the check run, which would leave an earlier pass in place.
     const message = printable((body ?? title).replaceAll("\r\n", "\n"));
     return [{ path: oneLine(path), line: line ?? 1, level, title: clipped(oneLine(`${id}: ${title}`), 200), message }];
   });

@@ -2,7 +2,7 @@ import { counted } from "../../../base/strings.js";
 import { type Block, code, heading, own, paragraph, type Text, t } from "../../../base/text.js";
 import type { PolicyImpact } from "../rules/review-state.js";
 
-/** It leads the headline, because a commit status shows nothing else. */
+/** Goes at the start of the headline, because a commit status shows nothing else. */
 export function impactWarning(impact: PolicyImpact | null): Text {
   const count = impact?.numbers.length ?? 0;
   return count > 0 ? own(`Merging this would fail ${counted(count, "open pull request")}. `) : [];

@@ -1,6 +1,6 @@
 import { blocks, type Finding } from "./findings.js";
 
-/** Where the author stands after a blocking review. */
+/** How the author has responded to the blocking findings. */
 export type Revision =
   | { kind: "awaited"; until: string }
   | { kind: "revised" }

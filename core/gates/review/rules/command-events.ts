@@ -28,7 +28,7 @@ export interface ReviewContext extends PullFacts {
   named: Change;
 }
 
-/** The events that a seat's or a person's command amounts to. Throws `Refusal`. */
+/** The ledger events for a review command. Throws `Refusal` if the command is not allowed. */
 export function reviewEvents(command: ReviewCommand, header: EventHeader, reviewContext: ReviewContext): LedgerEvent[] {
   const { findings } = findingsOf(reviewContext.record, reviewContext);
   const { change } = reviewContext;
@@ -50,16 +50,16 @@ function eventsOfReview(
   const { change, named } = reviewContext;
   const { actor } = header;
   const on = { ...header, commit: named.head };
-  // A tool that reports the same thing on every run must not undo another's closure. `reopen` does that.
+  // If someone else closed a finding, reporting it again must not raise it anew. `/teamgate reopen` is for that.
   const known = all.filter(({ closure }) => !closure || !isSameActor(closure.actor, actor));
   const isCurrent = reviewContext.isCurrent(named, "reviewed");
-  // A push cannot outrun a reviewer: what blocked an earlier head is recorded against this one.
+  // Blocking findings on an earlier head are kept, so that a push during a review does not get rid of them.
   const kept = inputs.filter(({ severity }) => isCurrent || severity === "blocking");
   const found = [
     ...raisingEvents(kept, { all, known, authors: reviewContext.authors }, on, change),
     ...(isCurrent ? foundAgainEvents(inputs, all, on, change) : []),
   ];
-  // Any review from its account stands in for one that was refused unsigned, so an author's would wave that away.
+  // A refused unsigned review is replaced by the next from that account. An author's own must not replace it.
   const isAwaited = reviewContext.record.refusedReviews.some(
     (refused) => refused.actor.as === "account" && refused.actor.login === actor.login,
   );

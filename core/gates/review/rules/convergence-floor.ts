@@ -12,9 +12,9 @@ export interface Floor {
   critical: string | null;
 }
 
-/** How many findings were new in each round. An author's own are left out, or an author could bring the floor on. */
+/** How many findings were new in each round. Authors' own are ignored, or they could make the floor critical. */
 function countsByRound({ reviews, findings }: ThreadRecord, authors: Authors): number[] {
-  // A review that came after the next push is recorded on that later head, and is no round.
+  // A review that arrived after the next push is recorded on that later head, and does not count as a round.
   const late = new Set(reviews.filter(({ commit, change }) => commit !== change.head).map(({ source }) => source));
   const counts = ({ actor, source }: EventHeader): boolean => !late.has(source) && !isAuthor(actor, authors);
   const fresh = new Map(reviews.filter(counts).map(({ commit }) => [commit, 0]));
@@ -30,7 +30,7 @@ export function floorOf(record: ThreadRecord, authors: Authors, setting: Policie
   const rounds = counts.length;
   if (setting !== "auto") return { rounds, critical: setting === "critical" ? "the settings say so" : null };
 
-  // A round that found nothing has converged, however the one before it went.
+  // Whether new findings failed to decrease in this round. A round with none always counts as a decrease.
   const isFlat = (round: number): boolean =>
     round >= FIRST_COUNTED_ROUND && (counts[round - 1] ?? 0) >= Math.max(counts[round - 2] ?? 0, 1);
   for (let round = 1; round <= rounds; round += 1) {

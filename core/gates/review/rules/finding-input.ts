@@ -33,7 +33,7 @@ export function findingInputOf({
   };
 }
 
-/** A YAML or JSON list. An empty text is an error: a reviewer that died leaves one. */
+/** Reads a YAML or JSON list. Empty text is an error, since a reviewer that crashed leaves an empty file. */
 export function readFindingInputs(file: string, text: string): ParsedFindings {
   const { value, problems } = readDocument(file, text, format);
   return { inputs: value?.map(findingInputOf) ?? [], problems };

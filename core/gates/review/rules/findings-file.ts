@@ -16,7 +16,7 @@ export interface FindingsFile {
   root: string;
 }
 
-/** Problems name their place, and any one of them refuses the whole file. */
+/** Reads a list of findings or a SARIF file. If there is any problem, no findings are returned. */
 export function readFindingsFile(file: FindingsFile, redact: Redact): { inputs: FindingInput[]; problems: string[] } {
   const { path } = file;
   const refused = (...problems: string[]): { inputs: FindingInput[]; problems: string[] } => ({
@@ -32,7 +32,7 @@ export function readFindingsFile(file: FindingsFile, redact: Redact): { inputs: 
   if (dig(json, "runs") === undefined) {
     const { inputs, problems } = readFindingInputs(path, text);
     if (problems.length === 0) return { inputs: inputs.map((input) => redactedInput(input, redact)), problems: [] };
-    // The parser quotes the file, and a pattern may not know a fragment of a forbidden line.
+    // Problems quote parts of the file, and a pattern might not match just a part of a forbidden line.
     const isClean = redact(text) === text;
     return refused(...describeProblems(problems).map((line) => (isClean ? line : line.replace(/".*"/s, WITHHELD))));
   }
@@ -46,7 +46,7 @@ export function readFindingsFile(file: FindingsFile, redact: Redact): { inputs: 
   const inputs = json.runs.flatMap((run) => findingsOfRun(run, file.root));
   if (inputs.length > MAX_PER_REVIEW)
     return refused(`${path} has ${inputs.length} results, and a review can have at most ${MAX_PER_REVIEW}`);
-  // Redacted whole, as a pattern might not know a clipped line.
+  // Redact before shortening: a pattern might not match a shortened line.
   const clip = (input: FindingInput): FindingInput => ({
     ...input,
     title: clipped(input.title, 500),
@@ -103,7 +103,7 @@ function pathOf(uri: string, root: string): string {
   return clipped(path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path, 1000);
 }
 
-/** Models often wrap a whole file in a Markdown fence. The line breaks stay, and so do the line numbers. */
+/** Removes the Markdown code fence that models often put around a file. Line numbers do not change. */
 function unfenced(text: string): string {
   const whole = text.trimEnd();
   const opening = /^```[a-z]*(?=\r?\n)/i.exec(whole)?.[0];

@@ -20,11 +20,11 @@ export interface Finding extends FindingInput {
   closure: FindingAct | null;
   acceptance: FindingAct | null;
   decline: FindingAct | null;
-  /** A closure was given for an earlier change. */
+  /** It was closed, but the closure is no longer valid, usually because of a later push. */
   reopenedByPush: boolean;
   /** Why the convergence floor defers it. */
   deferred: string | null;
-  /** When it was last put to the author, if the change is still the one it was then. */
+  /** When it was raised or last reopened. Null if the change is different now. */
   askedAt: string | null;
 }
 
@@ -47,7 +47,7 @@ export function mayAccept(actor: Actor, authors: Authors, policies: Policies): b
   return actor.owner || (isAmongSeats(actor, policies["accept-with-finding"]) && !isAuthor(actor, authors));
 }
 
-/** Rights are tested again here, since a closer can become an author without the patch changing. */
+/** Permissions are checked again here: whoever closed a finding can become an author without the diff changing. */
 function findingOf({ raised, acts }: FindingHistory, facts: PullFacts, floor: Floor): Finding {
   const { isCurrent, policies } = facts;
   const [finder, authors] = [raised.actor, authorsFor(raised, facts.authors)];
@@ -74,7 +74,7 @@ function findingOf({ raised, acts }: FindingHistory, facts: PullFacts, floor: Fl
   };
 }
 
-/** A pattern may be newer than the record. */
+/** Redacts again for display, as a forbidden pattern may have been added since the finding was stored. */
 export function redactedFinding(finding: Finding, redact: Redact): Finding {
   const redactedAct = (done: FindingAct | null): FindingAct | null => done && { ...done, reason: redact(done.reason) };
   const { closure, acceptance, decline } = finding;

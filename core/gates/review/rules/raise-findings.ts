@@ -10,7 +10,7 @@ export function nextFindingNumber(ids: readonly string[]): number {
   return Math.max(0, ...ids.map((id) => Number(id.slice(1)))) + 1;
 }
 
-/** Raises the claims that are new. A finder who repeats one of `known` adds nothing, so a re-run makes no copies. */
+/** Raises the new findings. Those in `known` from the same finder are skipped, so a re-run adds no duplicates. */
 export function raisingEvents(
   inputs: readonly FindingInput[],
   { all, known, authors }: { all: readonly Finding[]; known: readonly Finding[]; authors: Authors },
@@ -32,7 +32,7 @@ export function raisingEvents(
   }));
 }
 
-/** A finding that its finder still finds after a push goes back to the author, whose time starts again. */
+/** If a finder reports a finding again after a push, it is reopened and the author's time to respond restarts. */
 export function foundAgainEvents(
   inputs: readonly FindingInput[],
   findings: readonly Finding[],

@@ -6,10 +6,10 @@ import { type Policies, withOneReview } from "../../../policy/settings.js";
 import type { ChangedFile } from "../../../ports/history.js";
 import { distinctReviewers, reviewsMissing } from "./reviewers.js";
 
-/** A review or an approval that holds for the current change. */
+/** A review or an approval that is valid for the current change. */
 export interface CurrentReview {
   actor: Actor;
-  /** False once the paths after the review line have changed. */
+  /** False if files under `review-line.after` have changed since it was given. */
   isWhole: boolean;
 }
 
@@ -20,11 +20,11 @@ export interface Coverage {
   reviewsMissing: number;
   /** Paths that still wait for an owner's review. */
   awaitingOwner: string[];
-  /** Paths that may land unreviewed, and are owed a review afterwards. */
+  /** Paths that may merge without review, but need one afterwards. */
   owed: string[];
 }
 
-/** `files` is null where they cannot be listed, and may then be anything. */
+/** `files` is null if GitHub cannot list them. An owner must then review, as they might include the policy. */
 export function coverageOf(
   reviews: readonly CurrentReview[],
   files: readonly ChangedFile[] | null,

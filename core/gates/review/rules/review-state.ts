@@ -13,7 +13,7 @@ export interface FindingsState {
   revision: Revision | null;
 }
 
-/** Where a pull request stands with review. Reports only draw this. */
+/** Everything that the review gate decides on. See `obstaclesOf` for the decision. */
 export interface ReviewState extends FindingsState, Coverage {
   head: string;
   /** Reviewers whose review was refused, and neither resent nor waived. */

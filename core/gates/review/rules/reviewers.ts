@@ -6,7 +6,7 @@ import type { Policies } from "../../../policy/settings.js";
 import { renderSignature } from "../../../policy/template.js";
 import type { Approval } from "../../../ports/pulls.js";
 
-/** Each account's last word, where that is an approval. A mere comment changes nothing. */
+/** The approvals that the same account has not since replaced or had dismissed. Comment-only reviews are ignored. */
 export function latestApprovals(reviews: readonly Approval[]): Approval[] {
   const decisive = reviews.filter(({ state }) => ["APPROVED", "CHANGES_REQUESTED", "DISMISSED"].includes(state));
   return [...new Map(decisive.map((review) => [review.account.login, review])).values()].filter(
@@ -21,7 +21,7 @@ export function distinctReviewers(actors: readonly Actor[], authors: Authors): A
   return [...new Map(independent.map((actor) => [identityOf(actor), actor])).values()];
 }
 
-/** How many more reviews are needed: overall, and under `other` for each commit apart from its signer's lab. */
+/** How many more reviews are needed. Under `review-lab: other`, a seat counts only for commits from other labs. */
 export function reviewsMissing(reviewers: readonly Actor[], authors: Authors, policies: Policies): number {
   const labSets = policies["review-lab"] === "other" ? authors.commitLabs : [];
   const counts = labSets.map(
@@ -30,7 +30,7 @@ export function reviewsMissing(reviewers: readonly Actor[], authors: Authors, po
   return Math.max(0, policies["review-count"] - Math.min(reviewers.length, ...counts));
 }
 
-/** The team as it can speak: seats that share a signature and an account are one voice. */
+/** One actor for each seat. Seats with the same signature and account cannot be told apart, so they share one. */
 export function distinctSeats({ team, bodies, settings }: Policy): Actor[] {
   const groups = new Map<string, typeof team.seats>();
   for (const seat of team.seats) {

@@ -8,7 +8,7 @@ import type { Violation } from "../rules/signature-violations.js";
 
 const SHOWN = 10;
 
-/** A bot that is no coding agent, such as one that raises versions. It has no seat to sign as. */
+/** A bot that is not a coding agent, such as Dependabot. It has no seat to sign as. */
 export function isOrdinaryBot(login: string, policy: Policy): boolean {
   const isAgent = pullMarks(login, "").length > 0 || seatsBoundTo(login, policy).length > 0;
   return login.endsWith("[bot]") && !isAgent;

@@ -14,7 +14,7 @@ import { removalCommands } from "./removal-commands.js";
 const COMMITS_SHOWN = 30;
 export const VIOLATIONS_SHOWN = 20;
 
-/** Null where a comment would not help: removing forbidden text changes the hashes that it would cover. */
+/** Offers `/teamgate sign`, unless commits have forbidden text: removing that changes the hashes it would cover. */
 export function signByComment(
   head: string,
   refused: readonly CheckedCommit[],

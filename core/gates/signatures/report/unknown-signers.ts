@@ -7,7 +7,7 @@ import type { Violation } from "../rules/signature-violations.js";
 
 const SHOWN = 10;
 
-/** The two true repairs for a signature that names no seat. Signing as another model is never one. */
+/** The two fixes for a signature that matches no seat: add the seat, or use the team's signature for the same model. */
 export function repairsOfUnknown(signature: string, policy: Policy): { seats: string[]; signatures: string[] } {
   const lines = signature.length > LONGEST_SIGNATURE ? [] : signatureLines(signature, policy);
   return {

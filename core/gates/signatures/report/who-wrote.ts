@@ -12,10 +12,7 @@ const NAMES_SHOWN = 10;
 
 type Authored = Commit & { authorLogin?: string | null };
 
-/**
- * A commit's seats and agents, or else its account. Without GitHub, the author's address stands for the account.
- * A merge has none, as it makes nobody an author.
- */
+/** The seats and agents that wrote a commit, or else its author's login or email address. Empty for a merge commit. */
 export function authorNames(commit: Authored, policy: Policy, ofWholePull: readonly Writer[] = []): string[] {
   if (commit.parentCount > 1) return [];
   const names = new Set([...writersOfCommit(commit, policy), ...ofWholePull].map(({ name }) => name));

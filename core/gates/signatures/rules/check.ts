@@ -11,7 +11,7 @@ export interface CheckedCommit<C extends Commit = Commit> {
   violations: Violation[];
 }
 
-/** `isExcused` lifts the signature requirement for reasons that only GitHub knows. Nothing lifts the forbidden patterns. */
+/** `isExcused` says which commits need no signature, for reasons only GitHub knows. Forbidden patterns still apply. */
 export function checkCommits<C extends Commit>(
   commits: readonly C[],
   policy: Policy,

@@ -2,7 +2,7 @@ import type { Commit } from "../../../ports/commit.js";
 import type { CheckedCommit } from "./check.js";
 import type { Violation } from "./signature-violations.js";
 
-/** Whether signing would mend it. It never mends forbidden text, or a signature that names an unknown model. */
+/** Whether signing would fix it. Signing never fixes forbidden text, or a signature that names an unknown model. */
 export function isFixedBySigning({ kind }: Violation): boolean {
   return kind === "signature-missing" || kind === "signature-misplaced" || kind === "signature-in-prose";
 }

@@ -6,7 +6,7 @@ import type { Policy, Signatures } from "../../../policy/policy.js";
 import type { Signer } from "../../../policy/template.js";
 import type { SignaturesCheck } from "./outcome.js";
 
-/** The one signer of everything else here, or the team's only seat. Guessing further would put a false name on work. */
+/** The signer to suggest: the only one in the other texts, or the team's only seat. Any other guess could be false. */
 export function likelySigner({ commits, pull }: SignaturesCheck, policy: Policy): Signer | undefined {
   const signersIn = (text: string, { accepted }: Signatures): Signer[] =>
     linesOf(text).flatMap((line) => accepted.get(line)?.slice(0, 1) ?? []);

@@ -6,7 +6,7 @@ import type { Violation } from "./signature-violations.js";
 export interface SignaturesCheck {
   /** Oldest first. */
   commits: CheckedCommit[];
-  /** Null for a push, which has neither. */
+  /** Null for a push. */
   pull: {
     head: string;
     mergeBase: string;

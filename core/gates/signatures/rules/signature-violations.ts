@@ -51,7 +51,7 @@ export function signatureViolations(text: string, kind: TextKind, signatures: Si
   return [{ kind: "signature-missing", message }];
 }
 
-/** All that `attribution: any` asks of a signature: if there is one, the team has its model. */
+/** Under `attribution: any` a signature is optional, but must name a model that the team has. */
 export function unknownModels(whole: string, policy: Policy): Violation[] {
   const message = "the signature names a model that the team does not have";
   return signatureLines(whole, policy)

@@ -33,8 +33,8 @@ export function trailersOf(message: string): Trailer[] {
 }
 
 /**
- * The lines of the last paragraph when each is plainly a trailer, as in nearly every signed commit. This
- * spares reading the rest of the message. Empty proves nothing: ask `trailersOf` then.
+ * A fast path: the last paragraph's lines if all are simple trailers, as in nearly every signed commit. If it
+ * returns nothing, the message may still have trailers, so call `trailersOf`.
  */
 export function plainTrailerLines(message: string): string[] {
   const gap = message.lastIndexOf("\n\n");
@@ -43,7 +43,7 @@ export function plainTrailerLines(message: string): string[] {
   return lines.every((line) => /^[A-Za-z0-9-]+: /.test(line)) ? lines : [];
 }
 
-/** The message up to a NUL or the scissors, without the comments and conflict list that close it. */
+/** The lines before any NUL or git's scissors line, without trailing `#` comments and a `Conflicts:` list. */
 function consideredLines(message: string): string[] {
   const nul = message.indexOf("\0");
   const lines = (nul < 0 ? message : message.slice(0, nul)).split("\n");

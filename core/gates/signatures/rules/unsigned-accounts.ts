@@ -1,7 +1,10 @@
 import type { Policy } from "../../../policy/policy.js";
 import { GITHUB_ITSELF, type HostedCommit } from "../../../ports/commit.js";
 
-/** Verification speaks for the committer alone, so another account's valid key must not vouch for this author. */
+/**
+ * Whether an account listed under `unsigned` wrote the commit. GitHub verifies only the committer, so the key must
+ * be that account's or GitHub's own.
+ */
 export function isFromUnsignedAccount({ authorLogin, verifiedBy }: HostedCommit, { settings }: Policy): boolean {
   return (
     authorLogin !== null &&
