@@ -14,7 +14,7 @@ export interface TaskRunner {
 
 export interface RunHooks {
   /** Holds a lock across replicas while `run` lasts. */
-  exclusively?(lane: string, run: () => Promise<void>): Promise<void>;
+  exclusively?(key: string, run: () => Promise<void>): Promise<void>;
   onStart?(): void;
 }
 
@@ -28,8 +28,9 @@ export class Dispatcher {
   /** Returns false for a background task that was skipped because of shutdown. */
   async run(task: Task, { exclusively = (_, run) => run(), onStart }: RunHooks): Promise<boolean> {
     const { installation, repository, job } = task;
-    const lane = `${repository} ${concurrencyKeyOf(job)}`;
-    const inLane = (run: () => Promise<void>): Promise<void> => this.inQueue(lane, 1, () => exclusively(lane, run));
+    const key = `${repository} ${concurrencyKeyOf(job)}`;
+    const withKeyLocked = (run: () => Promise<void>): Promise<void> =>
+      this.inQueue(key, 1, () => exclusively(key, run));
     const inSlot = <T>(kind: keyof typeof SLOTS, run: () => Promise<T>, priority: number = 0): Promise<T> =>
       this.inQueue(`${installation} ${kind}`, SLOTS[kind], run, priority);
     const start = (): Promise<void> => {
@@ -38,13 +39,13 @@ export class Dispatcher {
     };
 
     // Take the lock before the slot, so that many tasks for one pull request use only one slot.
-    if (!job.background) return inLane(() => inSlot(isBulk(job) ? "bulk" : "events", start)).then(() => true);
+    if (!job.background) return withKeyLocked(() => inSlot(isBulk(job) ? "bulk" : "events", start)).then(() => true);
     // A background task takes the lock last, so that it blocks no webhook event while it waits for budget.
     const { signal } = this.closing;
     const runWhenBudgetAllows = async (): Promise<boolean> => {
       if (!signal.aborted) await this.runner.waitForBudget(installation, signal);
       if (signal.aborted) return false;
-      await inLane(start);
+      await withKeyLocked(start);
       return true;
     };
     return inSlot(job.kind === "resync" ? "resyncs" : "background", runWhenBudgetAllows, job.kind === "pull" ? 0 : 1);

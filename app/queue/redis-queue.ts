@@ -1,11 +1,35 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Queue as Entries, type Job as Entry, WaitingError, Worker } from "bullmq";
 import type { Redis } from "ioredis";
+import { Mutex } from "redis-semaphore";
 import { digestOf } from "../../core/base/digest.js";
 import { causeOf, type Log } from "../log.js";
 import type { Dispatcher } from "./dispatcher.js";
 import { keyOf, type Queue, type Task } from "./queue.js";
-import { LEASE_MS, withLock } from "./redis-lock.js";
+
+/** How long a killed replica's locks and tasks stay held. */
+const LEASE_MS = 10_000;
+
+class Lock extends Mutex {
+  /** The library renews from a timer, where a failed Redis command would end the process. */
+  override _refresh(): Promise<boolean> {
+    return super._refresh().catch(() => false);
+  }
+}
+
+/** Runs `work` while no other replica holds `key`. Throws afterwards if the lock ran out meanwhile. */
+export async function withLock<T>(redis: Redis, key: string, work: () => Promise<T>): Promise<T> {
+  const timing = { lockTimeout: LEASE_MS, refreshInterval: LEASE_MS / 4, retryInterval: 50, acquireTimeout: Infinity };
+  const lock = new Lock(redis, key, { ...timing, onLockLost: () => {} });
+  await lock.acquire();
+  try {
+    const result = await work();
+    if (!(await lock._refresh())) throw new Error("a job outlived its lock");
+    return result;
+  } finally {
+    await lock.release();
+  }
+}
 
 /**
  * BullMQ only stores and delivers tasks, and the dispatcher limits concurrency. A fixed pool of workers could fill up
@@ -63,7 +87,7 @@ export class RedisQueue implements Queue {
 
   private async process(entry: Entry<Task>, token: string | undefined): Promise<void> {
     const ran = await this.dispatcher.run(entry.data, {
-      exclusively: (lane, run) => withLock(this.redis, `${this.prefix}:lane:${lane}`, run),
+      exclusively: (key, run) => withLock(this.redis, `${this.prefix}:lane:${key}`, run),
     });
     if (ran) return;
     await entry.moveToWait(token);

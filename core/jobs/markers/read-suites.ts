@@ -9,8 +9,8 @@ import { evidenceOf } from "../../gates/red-marker/rules/suite-evidence.js";
 import type { LedgerEvent } from "../../ledger/events.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import { ownHeader, transact } from "../../ledger/transact.js";
+import type { UnrecordedFailure } from "../../ports/unrecorded-failures.js";
 import { type BranchEvidence, branchEvidence } from "./branch-evidence.js";
-import { clearUnrecorded, saveUnrecorded } from "./unrecorded.js";
 
 /** How many later commits are searched for a pass that supersedes a failure reported late. */
 const LATER_COMMITS = 30;
@@ -92,4 +92,31 @@ async function clearingEvent(
 
 async function passesOn(context: RepoContext, commit: string, { suite, branch }: BranchEvidence): Promise<boolean> {
   return evidenceOf(await readReports(context, commit, [suite]), suite, branch)?.passed ?? false;
+}
+
+/** Keeps the gate from passing on the branches whose markers could not be written. */
+async function saveUnrecorded(
+  context: RepoContext,
+  failures: readonly Omit<UnrecordedFailure, "repair">[],
+  cause: Failure,
+): Promise<void> {
+  const repair = cause.repair ?? "teamgate doctor looks for the cause";
+  const all = [
+    ...(await context.unrecordedReds()),
+    ...failures.map(({ sha, suite, branch }) => ({ sha, suite, branch, repair })),
+  ];
+  await context.backlog?.keep([
+    ...new Map(all.map((failure) => [`${failure.sha} ${failure.branch} ${failure.suite}`, failure])).values(),
+  ]);
+}
+
+/** Forgets the failures that are now in the ledger, or no longer matter. */
+async function clearUnrecorded(
+  context: RepoContext,
+  isResolved: (failure: UnrecordedFailure) => boolean,
+): Promise<void> {
+  const known = await context.unrecordedReds();
+  if (!known.some(isResolved)) return;
+  await context.backlog?.keep(known.filter((failure) => !isResolved(failure)));
+  for (const { branch } of known.filter(isResolved)) context.enqueue({ kind: "branch", branch });
 }

@@ -1,8 +1,8 @@
+import { digestOf } from "../../base/digest.js";
 import type { Job } from "../../context/job.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import type { PullSummary } from "../../ports/pulls.js";
-import type { Fingerprints } from "./fingerprints.js";
 
 /** What the parts of one resync share. */
 export interface ResyncContext {
@@ -19,3 +19,22 @@ export interface ResyncContext {
 
 /** What counts as recent without saved state. The hourly schedule may run late or be skipped. */
 export const RECENT_MS = 3 * 3_600_000;
+
+/** How each thing looked at the last resync, and how it looks now. */
+export class Fingerprints {
+  readonly now: Record<string, string> = {};
+
+  constructor(readonly before: Readonly<Record<string, string>>) {}
+
+  /** Records a value and returns the one from the last resync. */
+  swap(key: string, value: string): string | undefined {
+    this.now[key] = value;
+    return this.before[key];
+  }
+
+  /** Records a state and returns whether it changed. A new key counts as changed. */
+  changed(key: string, state: unknown): boolean {
+    const fingerprint = digestOf(state).slice(0, 16);
+    return this.swap(key, fingerprint) !== fingerprint;
+  }
+}

@@ -1,21 +1,21 @@
-import { attempt } from "../../base/attempt.js";
+import { attempt, isRetryable } from "../../base/attempt.js";
+import { digestOf } from "../../base/digest.js";
 import { Failure } from "../../base/failure.js";
 import { once } from "../../base/once.js";
 import type { Job } from "../../context/job.js";
 import { readObserving } from "../../context/read-observing.js";
 import { policyAt, type RepoContext } from "../../context/repo-context.js";
 import { Ledger } from "../../ledger/ledger.js";
+import { loadPolicy } from "../../policy/load-policy.js";
 import { isObserved } from "../../verdict/observed.js";
 import { GATES } from "../../verdict/verdict.js";
 import { queuedGroups } from "../judge-group.js";
 import { enqueueChangedPulls } from "./changed-pulls.js";
-import { Fingerprints } from "./fingerprints.js";
 import { enqueueComments } from "./missed-comments.js";
 import { enqueueMarkers } from "./missed-markers.js";
 import { enqueueSuites } from "./missed-suites.js";
-import { policyFingerprint } from "./policy-fingerprint.js";
 import { enqueuePullsInRotation } from "./pulls-in-rotation.js";
-import type { ResyncContext } from "./resync-context.js";
+import { Fingerprints, type ResyncContext } from "./resync-context.js";
 
 /** Enqueues the jobs for webhooks that were missed, the most urgent first. It judges nothing itself. */
 export async function resync(context: RepoContext): Promise<void> {
@@ -66,4 +66,22 @@ export async function checkObserving(
 /** A merge queue is short and its groups time out, so they are not judged in the background. */
 async function enqueueGroups({ context }: ResyncContext): Promise<void> {
   for (const group of await queuedGroups(context)) context.enqueue(group);
+}
+
+/** A digest of every file that makes up the policy, including inherited ones. */
+async function policyFingerprint(context: RepoContext): Promise<string> {
+  if (context.policyError && isRetryable(context.policyError)) throw context.policyError;
+  const tip = await context.tipOf(context.about.defaultBranch);
+  if (!tip || context.policyError) return digestOf(context.policyError?.message ?? null);
+  const source = policyAt(context, () => tip);
+  const texts: string[] = [];
+  const noted = (name: string, text: string | null): string | null => {
+    texts.push(`${name}\n${text}`);
+    return text;
+  };
+  await loadPolicy({
+    read: async (path) => noted(path, await source.read(path)),
+    readElsewhere: async (repository, path) => noted(repository, await source.readElsewhere(repository, path)),
+  });
+  return digestOf([context.about.defaultBranch, texts.sort()]);
 }
