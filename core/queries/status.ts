@@ -1,31 +1,44 @@
 import type { StatusReport } from "../../schema/generated/reports/status.js";
-import type { Failure } from "../base/failure.js";
+import { Failure } from "../base/failure.js";
 import { counted } from "../base/strings.js";
 import { type Block, joined, list, own, paragraph, type Text, t } from "../base/text.js";
+import type { RepoContext } from "../context/repo-context.js";
+import { requirePull } from "../context/require-pull.js";
 import { ANY_HEAD, markerText, markerWaysOut } from "../gates/red-marker/report.js";
-import type { Marker } from "../ledger/events.js";
+import { judgePull } from "../jobs/pull/judge-pull.js";
 import { nameOf } from "../policy/actor.js";
 import type { Policy } from "../policy/policy.js";
 import { isAgainst, observedNames, observingText } from "../verdict/observed.js";
 import { wayOutBlocks } from "../verdict/verdict.js";
 import { type Judged, verdictsReport } from "../verdict/verdicts-report.js";
+import { type Overview, readOverview } from "./overview.js";
 
-export interface Status {
-  problem: Failure | null;
-  branches: StatusReport["branches"];
-  markers: readonly Marker[];
-  pulls: readonly Judged[];
+type Status = Pick<Overview, "problem" | "branches" | "markers"> & { pulls: readonly Judged[] };
+
+export async function repositoryStatus(context: RepoContext): Promise<{ status: Status; report: StatusReport }> {
+  const overview = await readOverview(context);
+  const pulls = overview.pulls.map(({ pull, verdicts }) => ({ pull: pull.number, commit: pull.head.sha, verdicts }));
+  const status = { ...overview, pulls };
+  return { status, report: statusReport(context, status) };
 }
 
-export function statusReport(
-  repository: string,
-  { problem, branches, markers, pulls }: Status,
-  policy: Policy,
-): StatusReport {
+/** Judges one open pull request now. `context` must be read-only. */
+export async function pullStatus(
+  context: RepoContext,
+  number: number,
+): Promise<{ judged: Judged; report: StatusReport }> {
+  const { state } = await requirePull(context.repo, number);
+  const judged = state === "open" && (await judgePull(context, { kind: "pull", number }));
+  if (!judged) throw new Failure("no-pull", `#${number} is no longer open`, `see teamgate log ${number}`);
+  if (judged.fault) throw judged.fault;
+  return { judged, report: statusReport(context, { ...(await readOverview(context, 0)), pulls: [judged] }) };
+}
+
+function statusReport({ repo, policy }: RepoContext, { problem, branches, markers, pulls }: Status): StatusReport {
   const observed = observedNames(policy);
   return {
     schema: { name: "teamgate.status", version: 1 },
-    repository,
+    repository: repo.name,
     problem: problem && { message: problem.message, repair: problem.repair },
     ...(observed.length > 0 && { observed }),
     branches,

@@ -1,22 +1,19 @@
 import { attempt } from "../../core/base/attempt.js";
 import { Failure } from "../../core/base/failure.js";
 import { section, t, terminalLines } from "../../core/base/text.js";
-import { requirePull } from "../../core/context/require-pull.js";
 import { findingBlocks } from "../../core/gates/review/report/findings.js";
 import { lastRound, latestJournal, roundIfOpen } from "../../core/local/rounds/record.js";
 import { roundFindings } from "../../core/local/rounds/review.js";
 import type { RoundHost } from "../../core/local/rounds/round-host.js";
 import type { Round } from "../../core/local/rounds/rules/round.js";
 import type { Policy } from "../../core/policy/policy.js";
-import { findingsOnPull, findingsOnPulls, type PullFindings } from "../../core/queries/findings.js";
-import { findingRecord } from "../../core/queries/findings-report.js";
+import type { PullFindings } from "../../core/queries/findings.js";
+import { queryFindings, roundFindingsReport } from "../../core/queries/findings-report.js";
 import type { FindingsReport } from "../../schema/generated/reports/findings.js";
 import type { Outcome } from "../cli/command.js";
 import { connect } from "../github.js";
 import { hostedContext } from "../hosted-context.js";
 import { withRound } from "../round.js";
-
-const SCHEMA = { name: "teamgate.findings", version: 1 } as const;
 
 interface Flags {
   limit: number;
@@ -26,7 +23,7 @@ interface Flags {
 
 type Listing = Outcome & { text: string; json: FindingsReport };
 
-/** With no pull request or repository named, the findings of an open round come first. */
+/** If no pull request or repository is named, an open round's findings are listed first. */
 export async function findings(number: number | undefined, flags: Flags): Promise<Outcome> {
   const isHosted = number !== undefined || flags.repo !== undefined;
   if (isHosted && flags.round) throw new Failure("invocation", "--round takes no pull request and no --repo");
@@ -44,7 +41,7 @@ export async function findings(number: number | undefined, flags: Flags): Promis
   return { ...hosted, text, json: { ...local.json, ...hosted.json } };
 }
 
-/** Pull requests can be listed from outside a checkout, and whatever its settings hold. */
+/** Null outside a checkout, or if its settings are invalid, so that pull requests can still be listed. */
 async function inOpenRound(): Promise<Listing | null> {
   const round = await attempt(() => withRound(roundIfOpen));
   if (round instanceof Failure && round.id === "record") throw round;
@@ -55,43 +52,21 @@ async function inRound(host: RoundHost, round: Round): Promise<Listing> {
   const number = round.start.round;
   const found = await roundFindings(host, round);
   const lines = terminalLines(findingBlocks(found, host.rules)).map((line) => `  ${line}`);
-  const records = found.findings.map((finding) => findingRecord(number, finding));
   return {
     exit: "listed",
     text: [`Round ${number}${lines.length === 0 ? " has no findings" : ""}`, ...lines].join("\n"),
-    json: {
-      schema: SCHEMA,
-      repository: "",
-      findings: [],
-      pulls: [],
-      more: false,
-      round: { number, findings: records },
-    },
+    json: roundFindingsReport(number, found.findings),
   };
 }
 
 async function onGitHub(number: number | undefined, flags: Flags): Promise<Listing> {
   const context = await hostedContext(await connect(flags.repo));
-  const { pulls, more } =
-    number === undefined
-      ? await findingsOnPulls(context, flags.limit)
-      : { pulls: [await findingsOnPull(context, await requirePull(context.repo, number))], more: false };
-
-  const json: FindingsReport = {
-    schema: SCHEMA,
-    repository: context.repo.name,
-    findings: pulls.flatMap(({ pull, findings }) => findings.map((finding) => findingRecord(pull.number, finding))),
-    pulls: pulls.map(({ pull: { number, state, head }, floor, revision, owed }) => ({
-      ...{ number, state, head: head.sha, rounds: floor.rounds, critical_floor: floor.critical },
-      ...{ revision: revision?.kind ?? null, owed },
-    })),
-    more,
-  };
+  const { pulls, report: json } = await queryFindings(context, number, flags.limit);
   const parts = [
     ...(pulls.length > 0
       ? pulls.map((found) => textOf(found, context.policy))
       : ["No findings, and no review is owed."]),
-    ...(more ? [`Only the newest ${flags.limit} pull requests were read; --limit reads more.`] : []),
+    ...(json.more ? [`Only the newest ${flags.limit} pull requests were read; --limit reads more.`] : []),
   ];
   return { exit: "listed", text: parts.join("\n\n"), json };
 }

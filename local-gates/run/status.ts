@@ -1,10 +1,6 @@
-import { Failure } from "../../core/base/failure.js";
 import { terminalLines } from "../../core/base/text.js";
 import type { RepoContext } from "../../core/context/repo-context.js";
-import { requirePull } from "../../core/context/require-pull.js";
-import { judgePull } from "../../core/jobs/pull/judge-pull.js";
-import { readOverview } from "../../core/queries/overview.js";
-import { type Status, statusBlocks, statusReport } from "../../core/queries/status.js";
+import { pullStatus, repositoryStatus, statusBlocks } from "../../core/queries/status.js";
 import { isAgainst } from "../../core/verdict/observed.js";
 import { blocksOf, checkName, type Verdict, worstOf } from "../../core/verdict/verdict.js";
 import type { Outcome } from "../cli/command.js";
@@ -17,27 +13,13 @@ export async function status(number: number | undefined, named: string | undefin
 }
 
 async function ofRepository(context: RepoContext): Promise<Outcome> {
-  const { pulls, ...rest } = await readOverview(context);
-  const judged = pulls.map(({ pull, verdicts }) => ({ pull: pull.number, commit: pull.head.sha, verdicts }));
-  const found: Status = { ...rest, pulls: judged };
-  const text = terminalLines(statusBlocks(found, context.policy)).join("\n");
-  return {
-    exit: found.problem ? "undecided" : "listed",
-    text,
-    json: statusReport(context.repo.name, found, context.policy),
-  };
+  const { status, report } = await repositoryStatus(context);
+  const text = terminalLines(statusBlocks(status, context.policy)).join("\n");
+  return { exit: report.problem ? "undecided" : "listed", text, json: report };
 }
 
 async function ofPull(context: RepoContext, number: number): Promise<Outcome> {
-  const { state } = await requirePull(context.repo, number);
-  const judged = state === "open" && (await judgePull(context, { kind: "pull", number }));
-  if (!judged) throw new Failure("no-pull", `#${number} is no longer open`, `see teamgate log ${number}`);
-  if (judged.fault) throw judged.fault;
-  const json = statusReport(
-    context.repo.name,
-    { ...(await readOverview(context, 0)), pulls: [judged] },
-    context.policy,
-  );
+  const { judged, report: json } = await pullStatus(context, number);
   const passes = worstOf(judged.verdicts)?.state === "passed";
   const passing = judged.verdicts.some(isAgainst)
     ? "would be blocked if every gate were enforced"

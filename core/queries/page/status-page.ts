@@ -1,4 +1,3 @@
-import type { Failure } from "../../base/failure.js";
 import { type Html, html, htmlOf } from "../../base/html.js";
 import { minuteOf, shortSha } from "../../base/strings.js";
 import { plain, type Text, t } from "../../base/text.js";
@@ -9,22 +8,18 @@ import type { Redact } from "../../policy/redact.js";
 import { isAgainst, observingText } from "../../verdict/observed.js";
 import { type Verdict, worstOf } from "../../verdict/verdict.js";
 import { anOwner, ownerOrLead } from "../../verdict/ways-out.js";
+import type { Overview } from "../overview.js";
 import type { Timeline } from "../timeline.js";
 import { STATUS_STYLE } from "./style.js";
 import { timelineHtml } from "./timeline.js";
 
-export interface StatusView {
+export interface StatusView extends Overview {
   name: string;
   url: string;
   now: Date;
   policy: Policy;
   redact: Redact;
-  problem: Failure | null;
-  branches: { name: string; state: string; suites: string[] }[];
-  markers: Marker[];
   timeline: Timeline;
-  pulls: { pull: { number: number; draft: boolean; trunk: string; head: { branch: string } }; verdicts: Verdict[] }[];
-  openPulls: number;
 }
 
 export function statusPage(view: StatusView): string {
