@@ -7,10 +7,9 @@ import { markerVerdictOn, pullsByHead } from "../jobs/markers/head-verdict.js";
 import type { Marker } from "../ledger/events.js";
 import { Ledger } from "../ledger/ledger.js";
 import type { PullSummary } from "../ports/pulls.js";
-import type { Results } from "../ports/results.js";
 import { asPosted } from "../verdict/observed.js";
-import { checkName, type Gate, undecided, type Verdict } from "../verdict/verdict.js";
-import { postedVerdict, unposted } from "./posted-verdict.js";
+import { type Gate, undecided, type Verdict } from "../verdict/verdict.js";
+import { postedReader } from "./posted-verdict.js";
 
 export interface BranchState {
   name: string;
@@ -53,7 +52,7 @@ export async function readOverview(context: RepoContext, limit: number = Number.
     return { name: context.redact(name), state, suites: await context.suitesOf(name) };
   });
 
-  const [onHead, postedOn] = [pullsByHead(open), postedReader(context.repo.results)];
+  const [onHead, postedOn] = [pullsByHead(open), postedReader(context.repo.results, POSTED_GATES)];
   const pulls = await inParallel(open.toSorted((a, b) => b.number - a.number).slice(0, limit), async (pull) => {
     const marker = problem
       ? asPosted(undecided("red-marker", problem), context.policy)
@@ -62,19 +61,4 @@ export async function readOverview(context: RepoContext, limit: number = Number.
   });
   const shown = markers.map((marker) => redactedMarker(marker, context.redact));
   return { problem, branches, markers: shown, pulls, openPulls: open.length };
-}
-
-/** The App posts check runs, and the Action statuses. Whichever answered last is asked first. */
-function postedReader(results: Results): (head: string) => Promise<Verdict[]> {
-  let sources = [results.checkRuns, results.statuses];
-  return async (head) => {
-    for (const source of sources) {
-      const posted = await source(head);
-      const found = POSTED_GATES.map((gate) => ({ gate, last: posted.find(({ name }) => name === checkName(gate)) }));
-      if (!found.some(({ last }) => last)) continue;
-      sources = [source, ...sources.filter((other) => other !== source)];
-      return found.map(({ gate, last }) => (last ? postedVerdict(gate, last) : unposted(gate)));
-    }
-    return POSTED_GATES.map(unposted);
-  };
 }

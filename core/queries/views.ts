@@ -2,13 +2,13 @@ import { attempt, isRetryable } from "../base/attempt.js";
 import { Failure } from "../base/failure.js";
 import { once, onceEach } from "../base/once.js";
 import type { Host } from "../context/host.js";
-import { openRepoContext, type RepoContext } from "../context/repo-context.js";
+import { openRepoContext } from "../context/repo-context.js";
 import { Ledger } from "../ledger/ledger.js";
-import { checkName, GATES, type Verdict } from "../verdict/verdict.js";
+import { GATES } from "../verdict/verdict.js";
 import { readOverview } from "./overview.js";
 import { type Badge, branchBadge, pullBadge } from "./page/badges.js";
 import { statusPage } from "./page/status-page.js";
-import { postedVerdict, unposted } from "./posted-verdict.js";
+import { postedReader } from "./posted-verdict.js";
 import { timelineOf } from "./timeline.js";
 
 const PULLS_ON_PAGE = 100;
@@ -33,7 +33,7 @@ export async function openViews(host: Host): Promise<Views | null> {
   const ledger = new Ledger(context.repo.ledger);
   const branches = once(async () => new Set((await history.branchesStartingWith("")).map(({ branch }) => branch)));
   const open = once(async () => new Map((await pulls.probablyOpen()).map((pull) => [pull.number, pull.head.sha])));
-  const verdictsOn = onceEach((head: string) => postedOn(context, head));
+  const verdictsOn = onceEach((head: string) => postedReader(context.repo.results, GATES)(head));
   return {
     branch: async (name) => {
       if (!(await branches()).has(name)) return null;
@@ -55,12 +55,4 @@ export async function openViews(host: Host): Promise<Views | null> {
       return statusPage({ ...overview, timeline, name: repo.name, url: about.url, now: context.now(), policy, redact });
     }),
   };
-}
-
-async function postedOn({ repo: { results } }: RepoContext, head: string): Promise<Verdict[]> {
-  const posted = (await Promise.all([results.checkRuns(head), results.statuses(head)])).flat();
-  return GATES.map((gate) => {
-    const last = posted.find(({ name }) => name === checkName(gate));
-    return last ? postedVerdict(gate, last) : unposted(gate);
-  });
 }
