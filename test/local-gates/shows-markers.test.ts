@@ -81,7 +81,8 @@ describe("teamgate status and log", () => {
 
     for (let count = 0; count < 40; count += 1) {
       const { head } = world.repo.openPull({ head: `more-${count}` });
-      world.repo.postStatus({ sha: head, context: "teamgate/review", state: "pending" });
+      for (const context of ["teamgate/signatures", "teamgate/review"])
+        world.repo.postStatus({ sha: head, context, state: "pending" });
     }
     world.github.calls.reset();
     await run("status");
