@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 // These replace modules or the network for their whole process.
-const isolated = ["test/app/perseveres.test.ts", "test/adapters/cut-commit-list.test.ts"];
+const isolated = ["test/app/retries.test.ts", "test/adapters/cut-commit-list.test.ts"];
 
 const common = {
   testTimeout: 60_000,

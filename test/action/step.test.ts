@@ -36,7 +36,7 @@ it("runs from the bundle alone, by action.yml's own scripts, with no checkout an
   expectReport("verdicts", report);
   expect(report.gates.map((gate) => gate.verdict)).toEqual(["refused", "passed", "passed"]);
   expect(stdout).toContain("::error title=teamgate/signatures%3A refused::Refused: 1 of 1 commit");
-  expect(summary).toContain("git commit --quiet --amend");
+  expect(summary).toContain("teamgate sign --as claude");
   expect(pr.result(SIGNATURES)).toMatchObject({
     kind: "status",
     state: "failure",

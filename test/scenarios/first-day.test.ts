@@ -7,7 +7,7 @@ throughBoth("a first day", (start) => {
     const world = await start();
     const pr = await world.open({ commits: [{ message: "Add search" }] });
     expect(pr.result(SIGNATURES).state).toBe("failure");
-    expect(world.explanation(pr, SIGNATURES)).toContain("Agent: Claude Opus 5 · implementer");
+    expect(world.explanation(pr, SIGNATURES)).toContain("teamgate sign --as claude");
     expect(pr.merge().merged).toBe(false);
 
     pr.amend({ message: signedCommit("Add search") });
