@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { authorsOf } from "../../../core/context/rules/authors.js";
 import { loadSignatureRule } from "../../../core/index.js";
 import { checkDraft } from "../../../core/local/commits/check-draft.js";
@@ -116,7 +116,7 @@ it("lets another version speak as the seat of its role, and of no other", () => 
   expect(seatsOf("Gemini 4.5 · reviewer", signature)).toEqual([]);
 });
 
-it("has the hook sign with the version that is running, and refuse one that is not", () => {
+describe("the commit hook", () => {
   const pending = {
     cleanup: { comment: "#", stripsComments: true },
     authorEmail: "",
@@ -124,19 +124,32 @@ it("has the hook sign with the version that is running, and refuse one that is n
     earlierMessage: "",
   };
   const check = (draft, seat) => checkDraft(draft, pending, { seat, model: "claude-opus-5-1-20261101" }, any);
-  expect(check("Work", "claude")).toMatchObject({ signed: "Agent: Claude Opus 5.1 · implementer", differences: [] });
-  expect(check("Work", null).differences).toEqual([]);
-  expect(check("Work\n\nAgent: Claude Opus 5.2 · lead", null).differences).toHaveLength(1);
+
+  it("signs with the version that is running", () => {
+    expect(check("Work", "claude")).toMatchObject({ signed: "Agent: Claude Opus 5.1 · implementer", differences: [] });
+  });
+
+  it("lets an unsigned message through", () => {
+    expect(check("Work", null).differences).toEqual([]);
+  });
+
+  it("refuses a version that is not running", () => {
+    expect(check("Work\n\nAgent: Claude Opus 5.2 · lead", null).differences).toHaveLength(1);
+  });
 });
 
-it("gives the library's caller each commit's authors", async () => {
-  const files = { ".agents/team.yaml": TEAM_FILE, ".github/teamgate.yml": ANY };
-  const rule = await loadSignatureRule(async (path) => files[path] ?? null);
+const files = { ".agents/team.yaml": TEAM_FILE, ".github/teamgate.yml": ANY };
+const rule = await loadSignatureRule(async (path) => files[path] ?? null);
+
+it("gives the library's caller each commit's authors", () => {
   const commit = { hash: "1", message: "Work", authorEmail: "a@example.com", parentCount: 1 };
   expect(rule.checkCommits([commit, { ...commit, committerEmail: "amp@ampcode.com" }])).toEqual([
     { hash: "1", exempt: null, violations: [], authors: ["a@example.com"] },
     { hash: "1", exempt: null, violations: [], authors: ["Amp"] },
   ]);
+});
+
+it("refuses a body only for a model that the team does not have", () => {
   expect(rule.checkBody("No signature.")).toEqual([]);
   expect(rule.checkBody("**Agent:** Grok 9 · lead")).toMatchObject([{ kind: "signature-unknown", line: 1 }]);
 });

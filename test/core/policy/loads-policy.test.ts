@@ -10,21 +10,32 @@ const accepted = (signatures) => [...signatures.accepted.keys()];
 const problemsOf = async (files) => (await loadFiles(files)).problems;
 
 describe("the team file", () => {
-  it("keeps numbers as typed, counts seats, and ignores what only TeamCLI uses", async () => {
-    const { team, commits } = await policyFrom(`format: 1
+  const withExtras = () =>
+    policyFrom(`format: 1
 coordinator: keeper
 env: { http_proxy: a, HTTP_PROXY: a }
 identity: { since: 0123456e10 }
 seats:
   - { name: keeper, role: lead, model: GPT, version: 4.10, vendor: OpenAI, cli: codex, parked: true }
   - { name: dev, role: dev, model: M, version: 1, display: Em, count: 2 }`);
+
+  it("keeps numbers as typed", async () => {
+    const { team, commits } = await withExtras();
     expect(team.since).toBe("0123456e10");
+    expect(accepted(commits)).toEqual(["Agent: GPT 4.10 · lead", "Agent: Em · dev"]);
+  });
+
+  it("makes as many seats as count says", async () => {
+    const { team } = await withExtras();
     expect(team.seats.map(({ name, leads, lab }) => [name, leads, lab])).toEqual([
       ["keeper", true, "openai"],
       ["dev", false, null],
       ["dev-2", false, null],
     ]);
-    expect(accepted(commits)).toEqual(["Agent: GPT 4.10 · lead", "Agent: Em · dev"]);
+  });
+
+  it("notes the old coordinator key, and no other key of TeamCLI's", async () => {
+    const { team } = await withExtras();
     expect(team.notes).toEqual(["line 2: `coordinator:` is now `leads: true` on the lead's seat, and is still read"]);
   });
 
@@ -36,10 +47,17 @@ seats:
     ]);
   });
 
-  it("may be a check policy, while another tool's policy.yaml is passed over", async () => {
+  it("may be a check policy", async () => {
     const text = "kind: check-policy\nsigners: [{ display: Em 1, role: dev, model: M, version: 1 }]";
     expect(accepted((await loadFiles({ ".github/policy.yaml": text })).policy.commits)).toEqual(["Agent: Em 1 · dev"]);
+  });
+
+  it("is not another tool's policy.yaml", async () => {
     expect(await loadFiles({ ".github/policy.yaml": "rules: [" })).toEqual({ kind: "absent" });
+  });
+
+  it("is invalid, not absent, when a check policy is broken", async () => {
+    const text = "kind: check-policy";
     expect((await loadFiles({ ".github/policy.yaml": `${text}\nx: [` })).kind).toBe("invalid");
   });
 
@@ -50,11 +68,15 @@ seats:
     expect((await loadFiles({ ...files, [TEAM]: named("a") })).policy.team.since).toBe("a");
   });
 
-  it("uses the general template for commits only, and either spelling of a key", async () => {
-    const signature = '{ template: "By: {model}/{version} ($& {role})", pullRequests: { position: anywhere } }';
-    const identity = `{ signature: ${signature}, forbiddenPublic: [x] }`;
-    const { commits, bodies, patterns } = await policyFrom(`format: 1\nseats: [${SEAT}]\nidentity: ${identity}`);
+  it("uses the general template for commits only", async () => {
+    const identity = '{ signature: { template: "By: {model}/{version} ($& {role})" } }';
+    const { commits, bodies } = await policyFrom(`format: 1\nseats: [${SEAT}]\nidentity: ${identity}`);
     expect([accepted(commits), accepted(bodies)]).toEqual([["By: M/1 ($& r)"], ["**Agent:** M 1 · r"]]);
+  });
+
+  it("takes keys in camel case too", async () => {
+    const identity = "{ signature: { pullRequests: { position: anywhere } }, forbiddenPublic: [x] }";
+    const { bodies, patterns } = await policyFrom(`format: 1\nidentity: ${identity}`);
     expect([bodies.position, patterns.at(-1).source]).toEqual(["anywhere", "x"]);
   });
 

@@ -139,12 +139,24 @@ describe("the convergence floor", () => {
     }
   });
 
-  it("is not brought on by an author or by late reviews, nor taken off by one", async () => {
+  it("counts no round for an author's review", async () => {
     const pull = pullUnder(await policyWith(""));
     pull.push();
     for (let round = 0; round < 6; round += 1) pull.round(1, "claude");
+    expect(pull.state().floor).toEqual({ rounds: 0, critical: null });
+  });
+
+  it("counts no round for a review that came after the next push", async () => {
+    const pull = pullUnder(await policyWith(""));
+    pull.push();
+    pull.push();
     for (let round = 0; round < 6; round += 1) pull.round(1, "lead", 1);
     expect(pull.state().floor).toEqual({ rounds: 0, critical: null });
+  });
+
+  it("stays critical after a late review", async () => {
+    const pull = pullUnder(await policyWith(""));
+    pull.push();
     for (const count of [2, 2, 2, 2]) pull.round(count);
     pull.round(5, "codex", 2);
     expect(pull.state().floor).toEqual({ rounds: 4, critical: "new findings did not fall in rounds 3 and 4" });
@@ -174,8 +186,11 @@ describe("a findings file", () => {
   const read = (text) => readFindingsFile({ path: "found", text, root: "/work" }, redact);
   const sarif = (run) => JSON.stringify({ runs: [{ results: [], ...run }] });
 
-  it("is read inside a Markdown fence, and gives SARIF's places from the root", () => {
+  it("is read inside a Markdown fence", () => {
     expect(read("```yaml\r\n- title: One\r\n```\r\n").inputs).toMatchObject([{ title: "One", severity: "blocking" }]);
+  });
+
+  it("gives SARIF's paths relative to the root", () => {
     const physicalLocation = { artifactLocation: { uri: "file:///work/a%20b.ts" }, region: { startLine: 3 } };
     const results = [{ message: { text: "One\nTwo" }, locations: [{ physicalLocation }] }];
     expect(read(sarif({ results })).inputs).toMatchObject([
@@ -183,9 +198,12 @@ describe("a findings file", () => {
     ]);
   });
 
-  it("takes the largest review, and stops at the first fault in SARIF", () => {
+  it("takes the largest review", () => {
     const full = { title: "A", severity: "advisory", body: "B", path: "c", line: 1, direction: null, baseline: null };
     expect(read(JSON.stringify(Array(200).fill(full), null, 4)).inputs).toHaveLength(200);
+  });
+
+  it("reports only the first problem in SARIF", () => {
     expect(read(sarif({ results: [{}, {}] })).problems).toEqual(['found: runs[0].results[0] needs "message"']);
   });
 

@@ -65,12 +65,15 @@ it("prints commands that repair forbidden text and every unsigned commit when pa
   );
 });
 
-it("does not guess a seat, and touches nothing until one is chosen", () => {
+it("changes nothing while no seat is chosen", () => {
   const repo = branchWith(["No signature"]);
   const head = repo.git("rev-parse", "HEAD");
   expect(paste(repo, check(repo)).failed).toBe(true);
   expect([repo.git("rev-parse", "HEAD"), repo.git("branch", "--show-current")]).toEqual([head, "it's/$(work)"]);
+});
 
+it("signs as the seat that TEAMGATE_SEAT names", () => {
+  const repo = branchWith(["No signature"]);
   paste(repo, check(repo), { TEAMGATE_SEAT: "claude" });
   expect(check(repo).state).toBe("passed");
 });

@@ -47,19 +47,25 @@ it.each([
   expect(brief(check(policy, message).violations)).toEqual(expected);
 });
 
-it.each([
+describe.each([
   ["indentation", `  ${BOLD}`],
   ["no-break spaces", BOLD.replaceAll(" ", "\u00a0")],
   ["a zero-width space", `\u200b${BOLD}`],
   ["colour codes", `\x1b[32m${BOLD}\x1b[0m`],
   ["a lone CR before it", `Done.\r${BOLD}`],
-])("a signature with %s is refused by name, and its comment is no owner's", async (_, line) => {
-  const [policy, text] = [await withIdentity({}), `A change.\n\n${line}`];
-  expect(checkBody(text, policy)).toEqual([
-    { kind: "signature-missing", message: expect.stringContaining("line 3 looks like one") },
-  ]);
-  const account = { login: "maintainer", isBot: false };
-  expect(commenterOf({ account, role: "admin", text, openedByAgent: false }, policy).actor.as).toBe("account");
+])("a signature with %s", (_, line) => {
+  const text = `A change.\n\n${line}`;
+
+  it("is refused, with its line", async () => {
+    expect(checkBody(text, await withIdentity({}))).toEqual([
+      { kind: "signature-missing", message: expect.stringContaining("line 3 looks like one") },
+    ]);
+  });
+
+  it("does not make its comment an owner's", async () => {
+    const comment = { account: { login: "maintainer", isBot: false }, role: "admin", text, openedByAgent: false };
+    expect(commenterOf(comment, await withIdentity({})).actor.as).toBe("account");
+  });
 });
 
 it.each([
@@ -76,17 +82,25 @@ it.each([
   expect(brief(checkBody(body, policy))).toEqual(expected);
 });
 
-it("exempts merges by their parents and humans by their address, from signing only", async () => {
-  const policy = await withIdentity({ humans: ["Maintainer@Example.com"] });
+describe("an exemption", () => {
+  const exempting = () => withIdentity({ humans: ["Maintainer@Example.com"] });
   const human = { authorEmail: "MAINTAINER@example.com" };
-  expect(check(policy, "Fix", human)).toMatchObject({ exempt: "human", violations: [] });
-  expect(check(policy, "Fix", { ...human, parentCount: 3 })).toMatchObject({ exempt: "merge", violations: [] });
-  expect(check(policy, "Merge branch 'x'")).toMatchObject({
-    exempt: null,
-    violations: [{ kind: "signature-missing" }],
+
+  it.each([
+    ["human", human],
+    ["merge", { ...human, parentCount: 3 }],
+  ])("lets a %s commit go unsigned", async (exempt, commit) => {
+    expect(check(await exempting(), "Fix", commit)).toMatchObject({ exempt, violations: [] });
   });
-  expect(brief(check(policy, "Claude-Session: 1", human).violations)).toEqual(["forbidden1"]);
-  expect(brief(check(policy, "Claude-Session: 1", { parentCount: 2 }).violations)).toEqual(["forbidden1"]);
+
+  it("is not given for a merge's subject alone", async () => {
+    const { exempt, violations } = check(await exempting(), "Merge branch 'x'");
+    expect([exempt, brief(violations)]).toEqual([null, ["missing"]]);
+  });
+
+  it.each([human, { parentCount: 2 }])("does not allow forbidden text: %j", async (commit) => {
+    expect(brief(check(await exempting(), "Claude-Session: 1", commit).violations)).toEqual(["forbidden1"]);
+  });
 });
 
 it("lets its caller excuse a commit from signing, and from nothing else", async () => {
@@ -99,9 +113,12 @@ it.each([[[]], [null]])("makes merges sign when exempt is %j", async (exempt) =>
   expect(brief(check(policy, "Merge", { parentCount: 2 }).violations)).toEqual(["missing"]);
 });
 
-it("accepts retired seats, and asks no signature with settings alone", async () => {
+it("accepts retired seats", async () => {
   const retired = "retired: [{ model: GPT, version: 5.10, role: lead }]";
   expect(check(await withIdentity({}, retired), "Fix\n\nAgent: GPT 5.10 · lead").violations).toEqual([]);
+});
+
+it("checks only patterns when there is no team file", async () => {
   expect(brief(check(await policyFrom(null, ""), "Fix\nClaude-Session: 1").violations)).toEqual(["forbidden2"]);
 });
 
@@ -120,12 +137,16 @@ it("never quotes a text in a violation's message", async () => {
 describe("forbidden patterns", () => {
   const hits = (text, policy) => checkPatterns(text, policy).map(({ line, message }) => `${line} ${message.slice(30)}`);
 
-  it("come first, by line and then by pattern, each pattern once", async () => {
+  it("are reported by line and then by pattern, each pattern once", async () => {
     const policy = await withIdentity({ forbidden: ["b$", "^Claude-Session:", "a"], forbidden_public: ["b$", "^a"] });
     expect(hits("ab \r\nClaude-Session: b\nA", policy)).toEqual([
       ...["1 /b$/", "1 /a/", "1 /^a/"],
       ...["2 /^Claude-Session:/", "2 /b$/", "2 /a/"],
     ]);
+  });
+
+  it("are reported before a missing signature", async () => {
+    const policy = await withIdentity({ forbidden: ["b$"] });
     expect(brief(check(policy, "b").violations)).toEqual(["forbidden1", "missing"]);
   });
 
@@ -187,12 +208,24 @@ describe("forbidden patterns", () => {
     expect(hits(text, await withIdentity({}, "forbid: [agent-links]"))).toEqual([]);
   });
 
-  it("stop a runaway, name it, withhold what it could not clear, and work again", async () => {
-    const policy = await withIdentity({ forbidden: ["^fine", "(a+)+$", "^also"] });
+  describe("that run past the time limit", () => {
+    const slow = () => withIdentity({ forbidden: ["^fine", "(a+)+$", "^also"] });
     const trap = `${"a".repeat(60)}!`;
-    expect(() => checkBody(trap, policy)).toThrow(new RunawayPattern("(a+)+$"));
-    expect(redactor(policy.patterns)(`ok\n${trap}`)).toBe("[withheld]");
-    expect(redactor(policy.patterns)("ok\nfine then\nok")).toBe("ok\n[withheld]\nok");
+
+    it("are stopped and named", async () => {
+      const policy = await slow();
+      expect(() => checkBody(trap, policy)).toThrow(new RunawayPattern("(a+)+$"));
+    });
+
+    it("withhold the whole text", async () => {
+      expect(redactor((await slow()).patterns)(`ok\n${trap}`)).toBe("[withheld]");
+    });
+
+    it("still work on the next text", async () => {
+      const { patterns } = await slow();
+      redactor(patterns)(trap);
+      expect(redactor(patterns)("ok\nfine then\nok")).toBe("ok\n[withheld]\nok");
+    });
   });
 
   it("give a runaway the whole limit once, and again only after many clean turns", () => {

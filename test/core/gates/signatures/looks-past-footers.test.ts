@@ -45,10 +45,13 @@ const ENDLESS = {
 };
 const FOOTERS = { ...CLOSED, ...ENDLESS };
 
-it.each(Object.entries(FOOTERS))("looks past %s, but not past the author's own words", (_, footer) => {
+it.each(Object.entries(FOOTERS))("looks past %s", (_, footer) => {
   expect(kinds(`${SIGNED}\n\n${footer}\n`)).toEqual([]);
   expect(kinds(`${SIGNED}\n${footer}`.replaceAll("\n", "\r\n"))).toEqual([]);
   expect(kinds(`${footer}\n\n${SIGNED}`)).toEqual([]);
+});
+
+it.each(Object.entries(FOOTERS))("sees words between the signature and %s", (_, footer) => {
   expect(kinds(`${SIGNED}\n\nOne more thing.\n\n${footer}`)).toEqual(["signature-misplaced"]);
 });
 
