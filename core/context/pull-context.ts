@@ -25,7 +25,7 @@ export class PullContext extends PullDiff<Pull> {
     );
   });
 
-  /** The authors of the pull requests that GitHub squashed into this one's commits, whose messages may not name them. */
+  /** The authors of pull requests that were squashed into this one. A squash's message may not name them. */
   private readonly squashedAuthors: () => Promise<Authors[]> = once(async () => {
     const { context } = this;
     const { requiresSignatures, settings, commits: signatures } = context.policy;

@@ -16,8 +16,7 @@ export async function squashedPulls(host: Host, unsigned: readonly HostedCommit[
     .filter((commit) => commit.verifiedBy === GITHUB_ITSELF && commit.parentCount === 1)
     .slice(0, MOST_LOOKUPS);
   const found = await inParallel(candidates, async ({ hash }): Promise<[string, number][]> => {
-    // GitHub also signs web edits and reverts, with any message. Only being a pull request's merge commit proves a
-    // squash.
+    // GitHub also signs web edits and reverts, with any message. A real squash is a pull request's merge commit.
     const landing = (await host.repo.pushes.mergedPullsOf(hash)).find(({ mergeCommit }) => mergeCommit === hash);
     return landing && (await hadPassed(host, landing.head, landing.mergedAt)) ? [[hash, landing.number]] : [];
   });

@@ -122,7 +122,7 @@ function scanBatch(texts: readonly string[], patterns: readonly Pattern[]): Hit[
   return hits;
 }
 
-/** Pattern sets that timed out. All installations share one thread, so they must not use the full limit on every job. */
+/** Pattern sets that timed out. All installations share one thread, so these get a shorter limit. */
 const limitedBatchesLeft = new Map<string, number>();
 
 let sandbox: { script: Script; context: { work?: () => unknown } } | undefined;

@@ -12,7 +12,7 @@ export interface Evidence {
 /** Runs for these events test a pull request's code, even if GitHub lists them under the default branch's tip. */
 export const ON_PULL_REQUEST = /^(pull_request.*|merge_group|issue_comment)$/;
 
-/** Whether a suite passed or failed on a branch's commit. Runs that were cancelled, skipped or never started are ignored. */
+/** Whether a suite passed or failed on a branch's commit. Cancelled, skipped and unstarted runs are ignored. */
 export function evidenceOf(reports: Reports, suite: string, branch: string): Evidence | null {
   const usable = named(reports, suite).filter(
     ({ conclusion, run }) =>

@@ -18,15 +18,15 @@ export function raisingEvents(
   change: Change,
 ): LedgerEvent[] {
   const knownKeys = new Set(foundBy(header.actor, known).map(keyOf));
-  const fresh = [...new Map(inputs.map((claim) => [keyOf(claim), claim]))].filter(([key]) => !knownKeys.has(key));
+  const fresh = [...new Map(inputs.map((input) => [keyOf(input), input]))].filter(([key]) => !knownKeys.has(key));
   if (all.length + fresh.length > MAX_FINDINGS)
     throw new Refusal(`a pull request can have at most ${MAX_FINDINGS} findings`);
   const first = nextFindingNumber(all.map(({ id }) => id));
-  return fresh.map(([, claim], index) => ({
+  return fresh.map(([, input], index) => ({
     ...header,
     type: "finding.raised",
     finding: `F${first + index}`,
-    claim,
+    claim: input,
     change,
     ...recordedAuthors(authors),
   }));

@@ -24,7 +24,7 @@ export function lacksSignature(violations: readonly Violation[]): boolean {
   return violations.some(({ kind }) => kind === "signature-missing");
 }
 
-/** What to do when unsigned text is a bot's or a person's. `bodyBy` opened the pull request, if its body is unsigned. */
+/** Advice for unsigned text from a bot or a person. `bodyBy` is the opener, or null if the body is signed. */
 export function notByAgentBlocks(commits: readonly CheckedCommit[], bodyBy: string | null, policy: Policy): Block[] {
   const unsigned = commits.filter(({ violations }) => lacksSignature(violations));
   const authors = [
