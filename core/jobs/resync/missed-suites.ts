@@ -3,7 +3,6 @@ import { integrationBranches, type RepoContext } from "../../context/repo-contex
 import { SUITE_STATUS } from "../../context/rules/check-reports.js";
 import { evidenceOf } from "../../gates/red-marker/rules/suite-evidence.js";
 import { markerEventsIn } from "./missed-markers.js";
-import { enqueueAudits } from "./missed-pushes.js";
 import type { ResyncContext } from "./resync-context.js";
 
 /** GitHub cannot list a repository's results, so only this many branch commits and pull request heads are read. */
@@ -57,4 +56,24 @@ export async function enqueueSuites(resyncContext: ResyncContext): Promise<void>
 async function tipOf(context: RepoContext, branch: string): Promise<string | null> {
   if (branch === context.about.defaultBranch) return context.tipOf(branch);
   return (await context.repo.history.branchesStartingWith(branch)).find((ref) => ref.branch === branch)?.sha ?? null;
+}
+
+/** Enqueues an audit of each push that no webhook reported. `line` is the first-parent history, newest first. */
+async function enqueueAudits(resyncContext: ResyncContext, branch: string, line: readonly string[]): Promise<void> {
+  const { context, fingerprints, enqueueInBackground } = resyncContext;
+  const { memory } = context;
+  const [tip] = line;
+  if (!memory || !tip) return;
+  // Stop at a commit already visited, as a force-push can move the branch back to one.
+  const visited = new Set([tip]);
+  for (let at = fingerprints.before[`tip ${branch}`] ?? tip; !visited.has(at); ) {
+    visited.add(at);
+    const fromWebhook = await memory.pushFrom(branch, at);
+    let next = fromWebhook;
+    for (const later of line.slice(1, Math.max(line.indexOf(at), 0)).reverse())
+      next ??= (await memory.pushFrom(branch, later)) && later;
+    next ??= tip;
+    if (!fromWebhook) enqueueInBackground({ kind: "audit", branch, before: at, after: next });
+    at = next;
+  }
 }
