@@ -33,14 +33,8 @@ export function viewRoutes(viewer: Viewer, log: Log): Handler {
     const [, repository, branch, pull, format] = BADGE.exec(path) ?? [];
     if (page) {
       const [status, body] = await readView(page, (views) => views.page());
-      if (body) answer(response, status, "text/html", body);
-      else
-        answer(
-          response,
-          status,
-          "text/plain",
-          status === 404 ? "Not found.\n" : "GitHub cannot be asked just now. Try again in a minute.\n",
-        );
+      const problem = status === 404 ? "Not found.\n" : "GitHub cannot be asked just now. Try again in a minute.\n";
+      answer(response, status, body ? "text/html" : "text/plain", body ?? problem);
     } else if (repository) {
       const [status, view] = await readView(repository, (views) =>
         branch ? views.branch(unescapePath(branch)) : views.pull(Number(pull)),

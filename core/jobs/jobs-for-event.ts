@@ -47,14 +47,10 @@ export function jobsForEvent(name: string, event: Webhook): Job[] {
         ? resultJobs(run.head_sha, workflow ?? "")
         : [];
     }
-    case "status":
-      return event.sha
-        ? resultJobs(
-            event.sha,
-            event.context ?? "",
-            event.branches?.map((branch) => branch.name),
-          )
-        : [];
+    case "status": {
+      const branches = event.branches?.map((branch) => branch.name);
+      return event.sha ? resultJobs(event.sha, event.context ?? "", branches) : [];
+    }
     case "merge_group":
       return group && action === "checks_requested"
         ? [{ kind: "group", branch: branchOf(group.head_ref), sha: group.head_sha }]

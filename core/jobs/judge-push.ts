@@ -37,12 +37,8 @@ async function pushedVerdict(context: RepoContext, { branch, before, after }: Pu
   const { commits: pushed } = await repo.history.compare(base, after);
   // What a merge brought in from the default branch was judged there.
   const fresh = trunk && new Set((await repo.history.compare(trunk, after)).commits.map(({ hash }) => hash));
-  const commits = await checkHostedCommits(
-    context,
-    base,
-    pushed.filter(({ hash }) => !fresh || fresh.has(hash)),
-    policy,
-  );
+  const unjudged = pushed.filter(({ hash }) => !fresh || fresh.has(hash));
+  const commits = await checkHostedCommits(context, base, unjudged, policy);
   return signaturesVerdict(
     { commits, pull: null, patternsOnly: policy.requiresSignatures ? null : "there is no team file" },
     policy,

@@ -32,10 +32,8 @@ export async function submitReview(
   const { policy, repo } = context;
   const seat = seatNamed(policy.team, submission.seat);
   if (!seat) {
-    const hint = nearest(
-      submission.seat,
-      policy.team.seats.map(({ name }) => name),
-    );
+    const names = policy.team.seats.map(({ name }) => name);
+    const hint = nearest(submission.seat, names);
     throw new Failure(
       "seat",
       `the team file on ${context.about.defaultBranch} has no seat "${submission.seat}"${hint}`,

@@ -13,16 +13,12 @@ export function historyOf(api: Api): History {
   const { git, repos } = api.rest;
   return {
     tip: (branch) => {
-      const ref = `heads/${branch}`;
-      return orElse(
-        [404, 409],
-        null,
-        api.fresh(
-          `tip ${branch}`,
-          (where) => git.getRef({ ...where, ref }),
-          (data) => data.object.sha,
-        ),
+      const asked = api.fresh(
+        `tip ${branch}`,
+        (where) => git.getRef({ ...where, ref: `heads/${branch}` }),
+        (data) => data.object.sha,
       );
+      return orElse([404, 409], null, asked);
     },
 
     resolve: (ref) =>

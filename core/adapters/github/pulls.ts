@@ -34,12 +34,9 @@ export function pullsOf(api: Api): Pulls {
       const pull = await orElse([404], null, asked);
       // Listing open pull requests never shows a closing. Two closed ones with the same head, left in the index,
       // would enqueue each other for ever.
-      const known = pull && pull.state !== "open" && api.recall<PullSummary[]>(INDEX);
-      if (known)
-        api.remember(
-          INDEX,
-          known.filter((other) => other.number !== number),
-        );
+      const known = pull && pull.state !== "open" ? api.recall<PullSummary[]>(INDEX) : undefined;
+      const rest = known?.filter((other) => other.number !== number);
+      if (rest) api.remember(INDEX, rest);
       return pull;
     },
 

@@ -109,12 +109,9 @@ function hitsIn(commits: readonly HostedCommit[], { patterns }: Policy): Hit[][]
     return scan(messages, patterns);
   } catch (error) {
     // If a custom pattern is too slow, use only the built-in ones, so that the push is still recorded.
-    if (error instanceof RunawayPattern)
-      return scan(
-        messages,
-        patterns.filter(({ isBuiltIn }) => isBuiltIn),
-      );
-    throw error;
+    if (!(error instanceof RunawayPattern)) throw error;
+    const builtIn = patterns.filter(({ isBuiltIn }) => isBuiltIn);
+    return scan(messages, builtIn);
   }
 }
 

@@ -53,10 +53,8 @@ async function track(context: RepoContext, marker: Marker): Promise<void> {
 
 export async function effectOf({ repo, policy }: RepoContext, { branch }: Marker): Promise<string> {
   const required = await repo.requiredChecks(branch);
-  return effectOnMerges(
-    policy,
-    required.some((name) => isSameName(name, checkName("red-marker"))),
-  );
+  const isRequired = required.some((name) => isSameName(name, checkName("red-marker")));
+  return effectOnMerges(policy, isRequired);
 }
 
 function issueFor(context: RepoContext, marker: Marker, effect: string): { title: string; body: string } {

@@ -6,12 +6,8 @@ const DAY_MS = 86_400_000;
 const FIRST_RESYNC_RANGE = { withMemory: { ms: 7 * DAY_MS, comments: 1000 }, without: { ms: DAY_MS, comments: 300 } };
 
 /** Enqueues the issues and pull requests, open or closed, that have new commands. */
-export async function enqueueComments({
-  context,
-  fingerprints,
-  startedAt,
-  enqueueInBackground,
-}: ResyncContext): Promise<void> {
+export async function enqueueComments(resyncContext: ResyncContext): Promise<void> {
+  const { context, fingerprints, startedAt, enqueueInBackground } = resyncContext;
   const last = fingerprints.before.comment;
   const range = FIRST_RESYNC_RANGE[context.memory ? "withMemory" : "without"];
   const isOld = ({ id, createdAt }: RepoComment): boolean =>

@@ -14,13 +14,8 @@ export async function markerEventsIn(ledger: Ledger): Promise<LedgerEvent[] | nu
 }
 
 /** A job that raised or cleared a marker may have crashed before updating the statuses and the tracking issue. */
-export async function enqueueMarkers({
-  context,
-  fingerprints,
-  ledger,
-  startedAt,
-  enqueueInBackground,
-}: ResyncContext): Promise<void> {
+export async function enqueueMarkers(resyncContext: ResyncContext): Promise<void> {
+  const { context, fingerprints, ledger, startedAt, enqueueInBackground } = resyncContext;
   const events = await markerEventsIn(ledger);
   if (!events) return;
   const { open } = await ledger.markers();
