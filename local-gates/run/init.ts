@@ -1,10 +1,11 @@
 import { counted } from "../../core/base/strings.js";
+import { forkFromTrunk } from "../../core/local/checks/branches.js";
 import { warningsFor, workflowsIn, writeIfAbsent } from "../../core/local/setup/checkout.js";
 import { proposeSetup } from "../../core/local/setup/propose-setup.js";
 import { describeSetup, setupNotes } from "../../core/local/setup/report.js";
 import { type Source, UNKNOWN_REPOSITORY, withSource } from "../../core/local/setup/rules/source.js";
 import { LocalHistory } from "../../core/local/system/git/local-history.js";
-import { findTrunk } from "../../core/local/system/git/trunk.js";
+import { Worktree } from "../../core/local/system/git/worktree.js";
 import { subjectOf } from "../../core/policy/lines.js";
 import type { InitReport } from "../../schema/generated/reports/init.js";
 import type { Outcome } from "../cli/command.js";
@@ -26,7 +27,7 @@ interface InitOptions {
 export async function init(options: InitOptions): Promise<Outcome> {
   const checkout = await requireCheckout();
   const { root } = checkout;
-  const { branch, commit: since } = await findTrunk(root);
+  const { branch, commit: since } = await forkFromTrunk(new Worktree(root));
   const notes = new Set<string>();
   const workflows = await workflowsIn(root, notes);
   const templates = options.workflow

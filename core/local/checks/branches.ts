@@ -35,6 +35,16 @@ export async function trunkOf(worktree: Worktree): Promise<Branch | null> {
   return found ? branchOf(found.target || found.ref, found.commit) : null;
 }
 
+/**
+ * The default branch's name, and its newest commit that HEAD contains. A topic branch's own commits are left out
+ * because they may be squashed away. If there is no default branch, the checked-out branch is used.
+ */
+export async function forkFromTrunk(worktree: Worktree): Promise<{ branch: string; commit: string | null }> {
+  const [trunk, current] = await Promise.all([trunkOf(worktree), worktree.branch()]);
+  const fork = trunk && trunk.name !== current ? await worktree.mergeBase(trunk.commit, "HEAD") : null;
+  return { branch: trunk?.name ?? current ?? "main", commit: fork ?? (await worktree.resolve("HEAD")) };
+}
+
 /** The integration branches that exist. A local branch comes before its copy on origin. */
 async function integrationBranches(context: WorktreeContext): Promise<Branch[]> {
   const { worktree, settings, envOptions } = context;

@@ -1,9 +1,10 @@
 import { Failure } from "../../../base/failure.js";
 import { integrationMatcher } from "../../../context/repo-context.js";
 import type { Policy } from "../../../policy/policy.js";
+import { trunkOf } from "../../checks/branches.js";
 import { git, tryGit } from "./git.js";
 import { LocalHistory } from "./local-history.js";
-import { findTrunk } from "./trunk.js";
+import { Worktree } from "./worktree.js";
 
 export interface BranchRef {
   ref: string;
@@ -28,15 +29,14 @@ export interface OwnCommits {
 /** Leaves out the commits of `base`, of the default and integration branches, and those that `since` covers. */
 export async function ownCommits(cwd: string, policy: Policy, base: string | undefined): Promise<OwnCommits> {
   const history = new LocalHistory(cwd);
-  const ask = async (...args: string[]): Promise<string> => (await tryGit(cwd, args)).stdout.trim();
-  const ref = await ask("symbolic-ref", "--quiet", "HEAD");
+  const worktree = new Worktree(cwd);
+  const branch = await worktree.branch();
   const head = await history.resolve("HEAD");
-  if (!ref || !head)
+  if (!branch || !head)
     throw new Failure("no-branch", "no branch with commits is checked out", "switch to the branch to be signed");
-  const branch = ref.slice("refs/heads/".length);
 
-  const others = (await branchRefs(cwd)).filter((other) => other.ref !== ref);
-  const trunk = (await findTrunk(cwd)).branch;
+  const others = (await branchRefs(cwd)).filter((other) => other.ref !== `refs/heads/${branch}`);
+  const trunk = (await trunkOf(worktree))?.name ?? branch;
   const isIntegration = integrationMatcher(policy.settings, trunk);
   // When a base is given, ignore local branches, which may hold commits that were never pushed.
   const shared = others
@@ -55,7 +55,7 @@ export async function ownCommits(cwd: string, policy: Policy, base: string | und
   if (since && !boundary)
     throw new Failure("since-missing", `since "${since}" names no commit`, "correct it, or fetch that commit");
 
-  const upstream = await ask("rev-parse", "--symbolic-full-name", "@{upstream}");
+  const upstream = (await tryGit(cwd, ["rev-parse", "--symbolic-full-name", "@{upstream}"])).stdout.trim();
   const copies = others.filter((other) => other.remote && other.branch === branch);
   const pushed = copies.find((copy) => copy.ref === upstream) ?? copies[0] ?? null;
   return {

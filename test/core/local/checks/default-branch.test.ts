@@ -1,6 +1,5 @@
 import { expect, it } from "vitest";
-import { trunkOf } from "../../../../core/local/checks/branches.js";
-import { findTrunk } from "../../../../core/local/system/git/trunk.js";
+import { forkFromTrunk, trunkOf } from "../../../../core/local/checks/branches.js";
 import { Worktree } from "../../../../core/local/system/git/worktree.js";
 import { gitRepo } from "../../../support/git-repo.js";
 
@@ -11,7 +10,7 @@ function onTopic(refs, originHead) {
   const start = repo.commit("Start");
   for (const ref of refs) repo.git("update-ref", `refs/${ref}`, start);
   if (originHead) repo.git("symbolic-ref", "refs/remotes/origin/HEAD", `refs/remotes/origin/${originHead}`);
-  return { dir: repo.dir, worktree: new Worktree(repo.dir), start, head: repo.commit("Topic") };
+  return { worktree: new Worktree(repo.dir), start, head: repo.commit("Topic") };
 }
 
 it.each([
@@ -19,12 +18,12 @@ it.each([
   ["origin/main", ["heads/main", "remotes/origin/main"], null, "main"],
   ["main", ["heads/main", "heads/master"], null, "main"],
   ["master", ["heads/master"], null, "master"],
-  ["origin/main", ["remotes/origin/main"], null, "topic"],
-  ["origin/master", ["heads/main", "remotes/origin/master"], null, "main"],
+  ["origin/main", ["remotes/origin/main"], null, "main"],
+  ["origin/master", ["heads/main", "remotes/origin/master"], null, "master"],
 ])("takes %s for the default branch among %j", async (ref, refs, originHead, branch) => {
-  const { dir, worktree, start, head } = onTopic(refs, originHead);
+  const { worktree, start } = onTopic(refs, originHead);
   expect((await trunkOf(worktree)).ref).toBe(ref);
-  expect(await findTrunk(dir)).toEqual({ branch, commit: branch === "topic" ? head : start });
+  expect(await forkFromTrunk(worktree)).toEqual({ branch, commit: start });
 });
 
 it("finds no default branch when none has a usual name", async () => {
@@ -32,10 +31,10 @@ it("finds no default branch when none has a usual name", async () => {
 });
 
 it("falls back to the checked-out branch and its head", async () => {
-  const { dir, head } = onTopic(["heads/develop"]);
-  expect(await findTrunk(dir)).toEqual({ branch: "topic", commit: head });
+  const { worktree, head } = onTopic(["heads/develop"]);
+  expect(await forkFromTrunk(worktree)).toEqual({ branch: "topic", commit: head });
 });
 
 it("gives the branch and no commit in an empty repository", async () => {
-  expect(await findTrunk(gitRepo().dir)).toEqual({ branch: "main", commit: null });
+  expect(await forkFromTrunk(new Worktree(gitRepo().dir))).toEqual({ branch: "main", commit: null });
 });
