@@ -1,5 +1,6 @@
 import { counted } from "../../core/base/strings.js";
-import { lightCheck, type StepFailure } from "../../core/local/checks/light-check.js";
+import { lightCheck } from "../../core/local/checks/light-check.js";
+import type { StepFailure } from "../../core/local/checks/steps.js";
 import { describeLeftOut, type Selected } from "../../core/local/selection/describe.js";
 import type { LightCheckReport } from "../../schema/generated/reports/light-check.js";
 import type { Outcome } from "../cli/command.js";

@@ -7,21 +7,20 @@ import { layoutOf } from "../selection/layout.js";
 import { trunkOf } from "./branches.js";
 import { type LocalContext, stopIfAborted } from "./local-context.js";
 import { type PrivatePattern, privateHits } from "./rules/private-patterns.js";
-import { failedFiles } from "./rules/test-run.js";
 import { commandsFor } from "./run-tests.js";
 import { selectTests } from "./select-tests.js";
 import { LIGHT_SLOTS, withAnyLock } from "./slots.js";
-import { privatePatternsOf, runSelected, scanCommits, toLocatedText, typecheck, warnOfMarkers } from "./steps.js";
+import {
+  privatePatternsOf,
+  type StepFailure,
+  scanCommits,
+  testStep,
+  toLocatedText,
+  typecheckStep,
+  warnOfMarkers,
+} from "./steps.js";
 import { queueSweep, restartSweeps } from "./sweep-queue.js";
 import { readTimings } from "./timings.js";
-
-export interface StepFailure {
-  step: "private-scan" | "typecheck" | "signatures" | "tests";
-  /** The test files that failed, where they are known. */
-  files: string[];
-  /** The end of the step's output. */
-  output: string;
-}
 
 export interface LightCheck {
   selection: Selected;
@@ -70,7 +69,8 @@ async function check(local: LocalContext, base: string | undefined): Promise<Lig
       sweep = await queueSweep(local, { branch, commit: head }, selection);
     }
   }
-  const failed = await runSteps({ ...local, say: (line) => say(withhold(line)) }, selection);
+  const redacted = { ...local, say: (line: string): void => say(withhold(line)) };
+  const failed = (await typecheckStep(redacted)) ?? (await testStep(redacted, selection, false));
   const failure = failed && { ...failed, files: failed.files.map(withhold) };
   return { selection, shown, failure, privateHits: hits, sweep };
 }
@@ -81,13 +81,6 @@ async function withinBudget({ settings, notes }: LocalContext, selection: Select
   if (!isComplete || selection.suite.length > 0) return selection;
   const seconds = intervalOf(settings.policies["light-check"].budget ?? LIGHT_CHECK_BUDGET) / 1000;
   return { ...selection, ...fitToBudget(selection.selected, await readTimings(notes), { seconds, isHeavy }) };
-}
-
-async function runSteps(local: LocalContext, selection: Selected): Promise<StepFailure | null> {
-  const types = await typecheck(local);
-  if (types && types.code !== 0) return { step: "typecheck", files: [], output: types.tail };
-  const run = await runSelected(local, selection, false);
-  return run.code === 0 ? null : { step: "tests", files: failedFiles(run), output: run.tail };
 }
 
 /** Looks for private text in the branch's commits and in uncommitted changes. */

@@ -6,13 +6,19 @@ import { commitDifferences, describeDifferences, describeSummary } from "../comm
 import { describeSelection, redactSelection, type Selected, uncheckedIn } from "../selection/describe.js";
 import { type Branch, trunkOf } from "./branches.js";
 import { fileNameOf } from "./file-names.js";
-import type { StepFailure } from "./light-check.js";
 import { type LocalContext, stopIfAborted, withLogFile } from "./local-context.js";
 import type { PrivatePattern } from "./rules/private-patterns.js";
 import { oneLine } from "./rules/report.js";
-import { failedFiles } from "./rules/test-run.js";
 import { selectTests } from "./select-tests.js";
-import { privatePatternsOf, runSelected, runsSuite, scanCommits, typecheck, warnOfMarkers } from "./steps.js";
+import {
+  privatePatternsOf,
+  runsSuite,
+  type StepFailure,
+  scanCommits,
+  testStep,
+  typecheckStep,
+  warnOfMarkers,
+} from "./steps.js";
 import { queueSweep } from "./sweep-queue.js";
 
 /** A branch with no uncommitted changes, and the remote's default branch to compare it with. */
@@ -78,7 +84,8 @@ export async function checkForPush(outer: LocalContext, target: Pushable): Promi
     leak ??
     (await typecheckStep(local)) ??
     (await signatureStep(local, target, outer.say)) ??
-    (await testStep(local, selection));
+    // Timing each file can take a process for each, which is too slow for a complete selection.
+    (await testStep(local, selection, local.settings.gates.selection !== "complete"));
   stopIfAborted(local.signal);
   if (failure) return { selection: shown, failure, stamp: null, log, sweep: null };
 
@@ -116,11 +123,6 @@ async function scanStep(
   return { step: "private-scan", files: [], output };
 }
 
-async function typecheckStep(local: LocalContext): Promise<StepFailure | null> {
-  const result = await typecheck(local);
-  return result?.code ? { step: "typecheck", files: [], output: result.tail } : null;
-}
-
 /** The details quote forbidden text, so they are printed but kept out of the log file. */
 async function signatureStep(
   local: LocalContext,
@@ -135,10 +137,4 @@ async function signatureStep(
   const output = `${policy.requiresSignatures ? "signatures" : "forbidden patterns"}: ${describeSummary(summary)}`;
   local.say(output);
   return summary.ok ? null : { step: "signatures", files: [], output };
-}
-
-async function testStep(local: LocalContext, selection: Selected): Promise<StepFailure | null> {
-  // Timing each file can take a process for each, which is too slow for a complete selection.
-  const run = await runSelected(local, selection, local.settings.gates.selection !== "complete");
-  return run.code === 0 ? null : { step: "tests", files: failedFiles(run), output: run.tail };
 }

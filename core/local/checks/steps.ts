@@ -6,10 +6,18 @@ import { openMarkers } from "./killed-pass.js";
 import type { LocalContext } from "./local-context.js";
 import { blocks, describeMarker } from "./rules/marker.js";
 import { type LocatedText, type PrivatePattern, privateHits, readPrivatePatterns } from "./rules/private-patterns.js";
-import { describeFlakes, describeTimings, type TestRun } from "./rules/test-run.js";
+import { describeFlakes, describeTimings, failedFiles, type TestRun } from "./rules/test-run.js";
 import { runSuite, runTests } from "./run-tests.js";
 
 // The steps that the light check and the push gate share.
+
+export interface StepFailure {
+  step: "private-scan" | "typecheck" | "signatures" | "tests";
+  /** The test files that failed, where they are known. */
+  files: string[];
+  /** The end of the step's output. */
+  output: string;
+}
 
 /** Runs `gates.typecheck`. Returns null when it is not set. */
 export async function typecheck({
@@ -74,4 +82,14 @@ export async function warnOfMarkers(local: LocalContext, branch: string): Promis
   for (const marker of await openMarkers(local)) {
     if (blocks(marker, branch)) local.say(`warning: ${describeMarker(marker)}`);
   }
+}
+
+export async function typecheckStep(local: LocalContext): Promise<StepFailure | null> {
+  const result = await typecheck(local);
+  return result?.code ? { step: "typecheck", files: [], output: result.tail } : null;
+}
+
+export async function testStep(local: LocalContext, selection: Selected, timed: boolean): Promise<StepFailure | null> {
+  const run = await runSelected(local, selection, timed);
+  return run.code === 0 ? null : { step: "tests", files: failedFiles(run), output: run.tail };
 }

@@ -74,7 +74,7 @@ async function lock(name: string, { cwd, onOutput }: RunOptions): Promise<RunLoc
   };
 }
 
-export async function readLoad(): Promise<Load> {
+async function readLoad(): Promise<Load> {
   // The load average is the whole machine's, so it is shared among all its cores, not only those we may use.
   const perCore = (loadavg()[0] ?? 0) / Math.max(cpus().length, 1);
   return { perCore, ...(await (process.platform === "darwin" ? macMemory() : linuxMemory())) };

@@ -5,16 +5,11 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readText } from "../../adapters/read-text.js";
 import { withArguments } from "../checks/rules/placeholder.js";
-import { runInGroup } from "./processes.js";
+import { type RunOptions, runInGroup } from "./processes.js";
 
-export interface CommandOptions {
-  cwd: string;
+export interface CommandOptions extends Pick<RunOptions, "cwd" | "env" | "signal"> {
   /** `{name}` in the command becomes these values, one argument each, whatever they hold. */
   fill?: { name: "files" | "message"; values: readonly string[] };
-  /** Undefined removes a variable. */
-  env?: Readonly<Record<string, string | undefined>>;
-  /** Aborting it ends the command's own process tree. */
-  signal?: AbortSignal;
   onOutput?(text: string): void;
 }
 
@@ -43,8 +38,7 @@ export class Machine {
   }
 
   /** Runs a command from the settings in `sh`. */
-  async run(command: string, options: CommandOptions): Promise<CommandResult> {
-    const { fill, onOutput, ...rest } = options;
+  async run(command: string, { fill, onOutput, ...rest }: CommandOptions): Promise<CommandResult> {
     const script = fill ? withArguments(command, fill.name) : command;
     let tail = "";
     const { code } = await runInGroup(["/bin/sh", "-c", script, "sh", ...(fill?.values ?? [])], {
