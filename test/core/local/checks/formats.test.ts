@@ -16,7 +16,7 @@ it("finds a case's file in whichever attribute the runner put it", () => {
   expect(casesOf(xml)).toEqual(["c.ts skip", "d.ts error", "a&b.ts pass", "a&b.ts fail"]);
 });
 
-it("blames no file for a failure that the report does not place, as with Node 20's runner", () => {
+it("marks no file as failed when the report names none, as with Node 20's runner", () => {
   const xml = `<testsuites><testcase name="a.ts" classname="test"><failure message="test failed"/></testcase>
     <testsuite name="a group"><testcase name="adds" classname="test"><failure/></testcase></testsuite></testsuites>`;
   expect(casesOf(xml)).toEqual(["a.ts fail", "null fail"]);
@@ -31,12 +31,16 @@ it.each([
   ["files", `run {files} "{files}" '{files}' 'a' "b" # it's {files}`, `run "$@" "$@" "$@" 'a' "b" # it's {files}`],
   ["files", `out="$(run {files})"`, `out="$(run "$@")"`],
   ["message", `say "it's {message}" \\' {message}`, `say "it's $*" \\' "$@"`],
-  ["files", `sh -c 'run {files}'`, null],
-  ["files", `sh -c "run {files}"`, null],
-  ["message", `say 'Teamgate: {message}'`, null],
-])("passes {%s} in %s as arguments, or refuses", (name, command, script) => {
-  if (script) expect(withArguments(command, name)).toBe(script);
-  else expect(() => withArguments(command, name)).toThrow("inside a quoted string");
+])("passes {%s} in %s as arguments", (name, command, script) => {
+  expect(withArguments(command, name)).toBe(script);
+});
+
+it.each([
+  ["files", `sh -c 'run {files}'`],
+  ["files", `sh -c "run {files}"`],
+  ["message", `say 'Teamgate: {message}'`],
+])("refuses {%s} inside the quoted string of %s", (name, command) => {
+  expect(() => withArguments(command, name)).toThrow("inside a quoted string");
 });
 
 it.each(["", "<html/>", '<testsuite><testcase file="a.ts"/>'])("takes %j for no report", (xml) => {

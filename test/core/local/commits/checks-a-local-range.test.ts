@@ -25,28 +25,46 @@ function merged() {
   return repo;
 }
 
-it("takes refs as git does", async () => {
+it.each([
+  ["topic..", ["Main", "Merge"]],
+  ["HEAD^...v1", ["Main", "Topic"]],
+  [":/Top", ["Topic"]],
+])("reads the ref %s as git does", async (ref, expected) => {
   const repo = merged();
   repo.git("tag", "-am", "Tag", "v1", "topic");
   repo.write({ topic: "a file named like the branch" });
-  expect(await subjects(repo, "topic..")).toEqual(["Main", "Merge"]);
-  expect(await subjects(repo, "HEAD^...v1")).toEqual(["Main", "Topic"]);
-  expect(await subjects(repo, ":/Top")).toEqual(["Topic"]);
-  expect((await check(repo, "HEAD")).commits).toMatchObject([{ subject: "Merge", exempt: "merge" }]);
-  await expect(check(repo, "HEAD^{tree}")).rejects.toMatchObject({ id: "no-commit" });
-  await expect(check(repo, "^HEAD")).rejects.toMatchObject({ id: "no-commit" });
-  await expect(check(repo, "--all")).rejects.toMatchObject({ id: "not-a-ref" });
-  await expect(check(repo, "HEAD..--all")).rejects.toMatchObject({ id: "range" });
-  await expect(check(repo, "HEAD..topic")).rejects.toMatchObject({ id: "empty-range" });
+  expect(await subjects(repo, ref)).toEqual(expected);
 });
 
-it("skips since and its ancestors, and lets the request replace the team's", async () => {
-  const repo = merged();
-  const rules = await policyFrom(TEAM_FILE.replace("identity:", "identity:\n  since: topic"));
-  expect(await subjects(repo, "HEAD~2..HEAD", undefined, rules)).toEqual(["Main", "Merge"]);
-  expect(await subjects(repo, "HEAD~2..HEAD", "HEAD^", rules)).toEqual(["Merge", "Topic"]);
-  expect((await check(repo, "HEAD~2..HEAD", "HEAD")).summary).toMatchObject({ commits: 0, skipped: 3, ok: true });
-  expect((await check(repo, "HEAD~2", "HEAD~2")).summary).toMatchObject({ commits: 0, skipped: 1, ok: true });
+it("checks one commit when the ref is not a range", async () => {
+  expect((await check(merged(), "HEAD")).commits).toMatchObject([{ subject: "Merge", exempt: "merge" }]);
+});
+
+it.each([
+  ["HEAD^{tree}", "no-commit"],
+  ["^HEAD", "no-commit"],
+  ["--all", "not-a-ref"],
+  ["HEAD..--all", "range"],
+  ["HEAD..topic", "empty-range"],
+])("refuses the ref %s with %s", async (ref, id) => {
+  await expect(check(merged(), ref)).rejects.toMatchObject({ id });
+});
+
+const sinceTopic = await policyFrom(TEAM_FILE.replace("identity:", "identity:\n  since: topic"));
+
+it("skips the team's since and its ancestors", async () => {
+  expect(await subjects(merged(), "HEAD~2..HEAD", undefined, sinceTopic)).toEqual(["Main", "Merge"]);
+});
+
+it("lets the request's since replace the team's", async () => {
+  expect(await subjects(merged(), "HEAD~2..HEAD", "HEAD^", sinceTopic)).toEqual(["Merge", "Topic"]);
+});
+
+it.each([
+  ["HEAD~2..HEAD", "HEAD", 3],
+  ["HEAD~2", "HEAD~2", 1],
+])("passes %s when since %s skips all of it", async (ref, since, skipped) => {
+  expect((await check(merged(), ref, since)).summary).toMatchObject({ commits: 0, skipped, ok: true });
 });
 
 it("gives one verdict whatever git's configuration, notes, mailmap, replace refs and grafts say", async () => {
@@ -68,23 +86,40 @@ it("gives one verdict whatever git's configuration, notes, mailmap, replace refs
   expect(await check(repo, `${start}..HEAD`)).toEqual(before);
 });
 
-it("reads a commit in the encoding it declares, and a SHA-256 repository", async () => {
-  const repo = repoAt(tempDir());
-  repo.git("init", "-q", "--object-format=sha256");
-  repo.write({ message: Buffer.from(signedCommit("Café"), "latin1") });
-  const settings = ["i18n.commitEncoding=latin1", "user.name=A", "user.email=a@example.com"];
-  for (const _ of [1, 2]) repo.git(...settings.flatMap((one) => ["-c", one]), "commit", "--allow-empty", "-Fmessage");
+it("reads a commit in the encoding it declares", async () => {
+  const repo = gitRepo({ message: Buffer.from(signedCommit("Café"), "latin1") });
+  repo.git("-c", "i18n.commitEncoding=latin1", "commit", "--allow-empty", "-Fmessage");
   expect((await check(repo, "HEAD")).commits).toMatchObject([{ subject: "Café", exempt: null, violations: [] }]);
 });
 
-it("knows a merge at the edge of a shallow clone, and refuses a range that the edge cuts", async () => {
+it("counts parents in a SHA-256 repository", async () => {
+  const repo = repoAt(tempDir());
+  repo.git("init", "-q", "--object-format=sha256");
+  repo.git("config", "user.name", "A");
+  repo.git("config", "user.email", "a@example.com");
+  for (const subject of ["Start", "Next"]) repo.commit(signedCommit(subject));
+  expect((await check(repo, "HEAD")).commits).toMatchObject([{ subject: "Next", exempt: null, violations: [] }]);
+});
+
+/** A clone of `merged()` with only the newest commit of each branch. */
+function shallow() {
   const [origin, clone] = [merged(), repoAt(tempDir())];
   origin.git("branch", "old", "HEAD~2");
   origin.git("branch", "base", "HEAD^");
   clone.git("clone", "-q", "--depth=1", "--no-single-branch", `file://${origin.dir}`, ".");
-  expect((await check(clone, "HEAD")).commits).toMatchObject([{ exempt: "merge" }]);
-  await expect(check(clone, "origin/old..HEAD")).rejects.toMatchObject({ id: "range" });
-  expect(await subjects(clone, "origin/old..origin/topic")).toEqual(["Topic"]);
+  return clone;
+}
+
+it("recognises a merge whose parents a shallow clone hides", async () => {
+  expect((await check(shallow(), "HEAD")).commits).toMatchObject([{ exempt: "merge" }]);
+});
+
+it("refuses a range that a shallow clone cuts short", async () => {
+  await expect(check(shallow(), "origin/old..HEAD")).rejects.toMatchObject({ id: "range" });
+});
+
+it("checks a range that a shallow clone holds whole", async () => {
+  expect(await subjects(shallow(), "origin/old..origin/topic")).toEqual(["Topic"]);
 });
 
 it("loses nothing across batches, whatever the messages' size", async () => {

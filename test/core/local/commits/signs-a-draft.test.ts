@@ -32,7 +32,7 @@ it("joins the trailers above git's list of conflicts, which may or may not be ke
   expect(signed).toMatchObject({ text: `Fix\n\n${CLAUDE}\n${CODEX}\n${conflicts}`, differences: [] });
 });
 
-it("leaves an empty message empty, so that git calls the commit off", () => {
+it("leaves an empty message empty, so that git aborts the commit", () => {
   expect(check("\n# Note\n")).toMatchObject({ text: "\n# Note\n", signed: null });
 });
 
@@ -69,10 +69,16 @@ it.each(["trailer", "last-line", "anywhere"])("signs any message once, at positi
   fc.assert(fc.property(fc.array(line), fc.boolean(), holds), { seed: 5, numRuns: 300 });
 });
 
-it("refuses a signature of another model, unless the amended commit had it", () => {
+it("refuses a signature of another model", () => {
+  expect(check(`Fix\n\n${CLAUDE}`, { model: "gpt-6" }).differences).toMatchObject([{ text: CLAUDE }]);
+});
+
+it("accepts another model's signature that the amended commit had", () => {
   const amended = `Fix\n\n${CLAUDE}`;
-  expect(check(amended, { model: "gpt-6" }).differences).toMatchObject([{ text: CLAUDE }]);
   expect(check(amended, { model: "gpt-6", earlierMessage: amended }).differences).toEqual([]);
+});
+
+it("refuses the seat's own signature from another model, even in an amended commit", () => {
   expect(check(`Fix\n\n${CODEX}`, { model: "gpt-7", earlierMessage: CODEX }).differences).toHaveLength(1);
 });
 

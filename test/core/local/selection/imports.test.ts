@@ -86,17 +86,32 @@ it.each([
   expect(graph.importersOf(path)).toEqual(resolves ? ["src/x.ts"] : []);
 });
 
-it("finds exit ids in markers, in any line of a row, and in scenes", () => {
+it("finds exit ids in markers", () => {
   expect(markedIds(["return 2; // exit: a.b, a.c-d", "exit: no"])).toEqual(["a.b", "a.c-d"]);
+});
+
+it("finds the ids of changed and added rows", () => {
   expect(changedRows(['[{"id":"a","code":1},{"id":"b"}]', '[{"id":"a","code":2},{"id":"b"},{"id":"c"}]'])).toEqual([
     "a",
     "c",
   ]);
-  expect(changedRows(["[]", "[,"])).toBe("all");
+});
 
-  const before = "const é = 1;\nscene('a', () => {\n  run('})');\n});\nscene('b', () => {});\n";
-  const scenes = (after) => changedScenes("x.ts", [before, after]);
+it("takes every id when the contract does not parse", () => {
+  expect(changedRows(["[]", "[,"])).toBe("all");
+});
+
+const before = "const é = 1;\nscene('a', () => {\n  run('})');\n});\nscene('b', () => {});\n";
+const scenes = (after) => changedScenes("x.ts", [before, after]);
+
+it("finds the id of a changed scene", () => {
   expect(scenes(before.replace("run", "walk"))).toEqual(["a"]);
+});
+
+it("finds the id of an added scene, whatever the line endings", () => {
   expect(scenes(`${before}\nscene("c", () => {});`.replaceAll("\n", "\r\n"))).toEqual(["c"]);
+});
+
+it("takes every id when code outside the scenes changes", () => {
   expect(scenes(before.replace("1", "2"))).toBe("all");
 });

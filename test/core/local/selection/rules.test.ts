@@ -70,14 +70,13 @@ it.each([
   ]);
 });
 
-it("looks through helpers, and ends on a cycle", () => {
+it.each(["src/a.ts", "test/h1.ts"])("follows %s through test helpers that import each other", (changed) => {
   const tree = {
     "test/h1.ts": ["src/a.ts", "test/h2.ts"],
     "test/h2.ts": ["test/h1.ts"],
     "test/x.test.ts": ["test/h2.ts"],
   };
-  expect(run(tree, ["src/a.ts"]).selected).toEqual(["test/x.test.ts: imports src/a.ts"]);
-  expect(run(tree, ["test/h1.ts"]).selected).toEqual(["test/x.test.ts: imports test/h1.ts"]);
+  expect(run(tree, [changed]).selected).toEqual([`test/x.test.ts: imports ${changed}`]);
 });
 
 describe("a hub", () => {
@@ -92,7 +91,7 @@ describe("a hub", () => {
     ]);
   });
 
-  it("keeps its namesake and defers the rest, except what another rule selects", () => {
+  it("keeps the test named after it and defers the rest, except what another rule selects", () => {
     const tree = { ...testsOf("src/a.ts", 10), ...special, "test/a.test.ts": ["src/a.ts"] };
     const { selected, deferred, hubs } = run(tree, ["src/a.ts", "test/t100.test.ts"]);
     expect(selected).toEqual(["test/t100.test.ts: touched", "test/a.test.ts: matches src/a.ts"]);
@@ -123,11 +122,15 @@ it.each([
   expect([result.selected.length, result.deferred.length, result.hourly.length]).toEqual([taken, 0, left]);
 });
 
-it("selects a heavy test only when it is touched", () => {
-  const tree = { "test/broker.test.ts": ["src/broker.ts"] };
+it("leaves out a heavy test that other rules would select", () => {
   const gates = { always: ["test/**"], map: { "**": "suite" } };
-  expect(run(tree, ["src/broker.ts"], { gates }).selected).toEqual([]);
-  expect(run(tree, ["test/broker.test.ts"]).selected).toEqual(["test/broker.test.ts: touched"]);
+  expect(run({ "test/broker.test.ts": ["src/broker.ts"] }, ["src/broker.ts"], { gates }).selected).toEqual([]);
+});
+
+it("selects a heavy test that is touched", () => {
+  expect(run({ "test/broker.test.ts": [] }, ["test/broker.test.ts"]).selected).toEqual([
+    "test/broker.test.ts: touched",
+  ]);
 });
 
 describe("a file that imports cannot explain", () => {
@@ -144,11 +147,19 @@ describe("a file that imports cannot explain", () => {
     ]);
   });
 
-  it("can be mapped to tests or to none, but not to tests that do not exist", () => {
-    const map = { "db/**": ["test/db*"], LICENSE: [], "**/*.py": ["test/typo*"] };
-    const { selected, unaccounted } = run(tree, changed, { gates: { map } });
-    expect(selected).toContain("test/db.test.ts: mapped from db/1.sql");
-    expect(unaccounted).toEqual(["package-lock.json", "src/tool.py", "src/untested.ts"]);
+  it("can be mapped to tests", () => {
+    const { selected, unaccounted } = run(tree, ["db/1.sql"], { gates: { map: { "db/**": ["test/db*"] } } });
+    expect([selected, unaccounted]).toEqual([["test/db.test.ts: mapped from db/1.sql"], []]);
+  });
+
+  it("can be mapped to no tests", () => {
+    expect(run(tree, ["LICENSE", "db/1.sql"], { gates: { map: { LICENSE: [] } } }).unaccounted).toEqual(["db/1.sql"]);
+  });
+
+  it("stays unaccounted for when mapped to tests that do not exist", () => {
+    expect(run(tree, ["src/tool.py"], { gates: { map: { "**/*.py": ["test/typo*"] } } }).unaccounted).toEqual([
+      "src/tool.py",
+    ]);
   });
 
   it.each([{ map: { "*.json": "suite" } }, { unaccounted: "suite" }])("can call for the suite: %j", (gates) => {
