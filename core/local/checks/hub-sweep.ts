@@ -6,7 +6,7 @@ import { freshWorktree } from "./fresh-worktree.js";
 import { type LocalContext, stopIfAborted, withLogFile } from "./local-context.js";
 import { markerIdFor, raiseMarker, readMarkers } from "./markers.js";
 import { notify } from "./notify.js";
-import { oneLine, renderReport, type SuiteVerdict, timeFacts } from "./rules/report.js";
+import { renderReport, type SuiteVerdict, timeFacts, withoutLineBreaks } from "./rules/report.js";
 import { describeFlakes, failedFiles, type TestRun } from "./rules/test-run.js";
 import { rerunAlone, runTests } from "./run-tests.js";
 import { acquireAny, HEAVY_SLOTS, releaseAfter } from "./slots.js";
@@ -31,7 +31,9 @@ export function skipped(why: string, commit: string | null = null): PassResult {
 /** A suffix for a pass's message that names the first flake. The report lists them all. */
 export function flakeNote(run: TestRun | null): string {
   const [first, ...more] = run ? describeFlakes(run) : [];
-  return first ? `; ${oneLine(first)}${more.length > 0 ? `, and ${counted(more.length, "more flake")}` : ""}` : "";
+  return first
+    ? `; ${withoutLineBreaks(first)}${more.length > 0 ? `, and ${counted(more.length, "more flake")}` : ""}`
+    : "";
 }
 
 /** Runs the test files queued under a key, at the queued commit. If it is interrupted, they stay queued. */

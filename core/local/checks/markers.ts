@@ -10,7 +10,7 @@ import {
   renderMarker,
   SHARED_MARKER,
 } from "./rules/marker.js";
-import { oneLine } from "./rules/report.js";
+import { withoutLineBreaks } from "./rules/report.js";
 import { withBriefLock } from "./slots.js";
 import { withdrawFailures } from "./status-queue.js";
 
@@ -60,8 +60,8 @@ export function clearMarker(
     const marker = oneNamed(await readMarkers(local), wanted);
     const now = machine.now().toISOString();
     const record = `${marker.name}.understood-${now.replace(/[-:]/g, "")}`;
-    const seatLine = seat ? `seat: ${oneLine(seat)}\n` : "";
-    const understood = `understood by: ${oneLine(by)}\n${seatLine}at: ${now}\nreason: ${oneLine(reason)}\n`;
+    const seatLine = seat ? `seat: ${withoutLineBreaks(seat)}\n` : "";
+    const understood = `understood by: ${withoutLineBreaks(by)}\n${seatLine}at: ${now}\nreason: ${withoutLineBreaks(reason)}\n`;
     await notes.write(record, `${await notes.read(marker.name)}\n${understood}`);
     await withdrawFailures(local, marker.commit);
     await notes.remove(marker.name);

@@ -8,7 +8,7 @@ import { type Branch, trunkOf } from "./branches.js";
 import { fileNameOf } from "./file-names.js";
 import { type LocalContext, stopIfAborted, withLogFile } from "./local-context.js";
 import type { PrivatePattern } from "./rules/private-patterns.js";
-import { oneLine } from "./rules/report.js";
+import { withoutLineBreaks } from "./rules/report.js";
 import { selectTests } from "./select-tests.js";
 import {
   privatePatternsOf,
@@ -94,8 +94,8 @@ export async function checkForPush(outer: LocalContext, target: Pushable): Promi
   }
   const types = local.settings.gates.typecheck ? "typecheck" : "no-typecheck";
   const none = runsSuite(local, selection) ? "suite" : "no-test-files";
-  const files = selection.selected.map(({ file }) => oneLine(file)).join(" ") || none;
-  const unchecked = uncheckedIn(selection).map(oneLine);
+  const files = selection.selected.map(({ file }) => withoutLineBreaks(file)).join(" ") || none;
+  const unchecked = uncheckedIn(selection).map(withoutLineBreaks);
   await local.notes.write(
     stamp,
     `${commit} ${branch} ${types} ${files}${unchecked.length > 0 ? ` unaccounted: ${unchecked.join(" ")}` : ""}\n`,

@@ -2,7 +2,7 @@ import { Failure } from "../../base/failure.js";
 import { counted } from "../../base/strings.js";
 import type { Selection } from "../selection/select.js";
 import type { Notes } from "../system/notes.js";
-import { digestOf, fileNameOf } from "./file-names.js";
+import { fileNameOf, shortHash } from "./file-names.js";
 import type { LocalContext } from "./local-context.js";
 
 export const QUEUE = "hub-sweep/queue";
@@ -28,7 +28,7 @@ export async function queueSweep(
   { deferred, hubs }: Selection,
 ): Promise<string> {
   const files = linesOf(deferred.map(({ file }) => file).sort());
-  const key = `${await fileNameOf(notes, branch)}-${commit.slice(0, 12)}-${digestOf(files)}`;
+  const key = `${await fileNameOf(notes, branch)}-${commit.slice(0, 12)}-${shortHash(files)}`;
   const created = machine.now().toISOString();
   const isNew =
     (await notes.read(sweptNote(key))) === null &&

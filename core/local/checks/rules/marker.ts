@@ -1,5 +1,5 @@
 import { shortSha } from "../../../base/strings.js";
-import { oneLine } from "./report.js";
+import { withoutLineBreaks } from "./report.js";
 
 export const SHARED_MARKER = "hourly-suite/RED";
 export const MARKER_FOLDERS = ["hourly-suite", "hub-sweep"] as const;
@@ -18,7 +18,7 @@ export interface LocalMarker {
 }
 
 export function renderMarker({ branch, commit, details }: LocalMarker): string {
-  const body = [commit, ...details.map(oneLine)];
+  const body = [commit, ...details.map(withoutLineBreaks)];
   return `${(branch === null ? [...body, STOPS_ALL_MERGES] : [`branch ${branch}`, ...body, STOPS_ONE_BRANCH]).join("\n")}\n`;
 }
 

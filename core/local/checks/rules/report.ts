@@ -42,11 +42,11 @@ export function lastStepOf(output: string): string | null {
   return step ? clipped(step.trim(), 200) : null;
 }
 
-export function oneLine(text: string): string {
+export function withoutLineBreaks(text: string): string {
   return text.replace(/[\r\n]+/g, " ");
 }
 
 /** Indented code, so that no subject or file name is read as Markdown. */
 function block(lines: readonly string[]): string {
-  return lines.map((line) => `    ${oneLine(line)}`).join("\n");
+  return lines.map((line) => `    ${withoutLineBreaks(line)}`).join("\n");
 }
