@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import { counted } from "../../core/base/strings.js";
 import { checkDocs } from "../../core/local/guards/check-docs.js";
-import { diskFiles } from "../../core/local/system/disk-files.js";
-import { exampleRunner } from "../../core/local/system/example-runner.js";
+import { type ExampleRun, runExample } from "../../core/local/system/example-runner.js";
 import { interruptible } from "../../core/local/system/processes.js";
 import { millisecondsOf } from "../../core/policy/settings.js";
 import type { DocsPage, DocsReport } from "../../schema/generated/reports/guard-docs.js";
@@ -21,13 +20,13 @@ export async function guardDocs(
   const { fixtures = "test/fixtures/docs", timeout = "60s" } = policy.settings.guards.docs ?? {};
   const timeoutMs = Math.min(millisecondsOf(flags.timeout ?? timeout), LONGEST_TIMER_MS);
   const pages = await interruptible((signal) => {
-    const runner = exampleRunner(flags.fixtures ?? resolve(root, fixtures), { timeoutMs, signal });
+    const options = { fixtures: flags.fixtures ?? resolve(root, fixtures), timeoutMs, signal };
     let started = 0;
-    const run: typeof runner = (...example) => {
+    const run = (fixture: string | null, scripts: readonly string[]): Promise<ExampleRun> => {
       reportProgress(`example ${++started}`);
-      return runner(...example);
+      return runExample(fixture, scripts, options);
     };
-    return checkDocs({ files: diskFiles, run }, paths, flags.write ?? false);
+    return checkDocs(run, paths, flags.write ?? false);
   });
   const ok = pages.every((page) => page.ok);
   const json: DocsReport = { schema: { name: "teamgate.guard-docs", version: 1 }, ok, pages };

@@ -1,7 +1,6 @@
 import { relative, resolve } from "node:path";
 import { checkProvenance } from "../../core/local/guards/check-provenance.js";
 import { countsOf } from "../../core/local/guards/rules/provenance.js";
-import { diskFiles } from "../../core/local/system/disk-files.js";
 import type { ProvenanceReport } from "../../schema/generated/reports/guard-provenance.js";
 import type { Outcome } from "../cli/command.js";
 import { openGuardProject } from "../project.js";
@@ -16,7 +15,7 @@ export async function guardProvenance(flags: {
     policy.settings.guards.provenance ?? {};
   const folder = resolve(flags.fixtures ?? resolve(root, fixtures));
   const matrixFile = resolve(flags.matrix ?? resolve(root, matrix));
-  const found = await checkProvenance(diskFiles, { folder, matrixFile, write: flags.write ?? false });
+  const found = await checkProvenance({ folder, matrixFile, write: flags.write ?? false });
 
   const json: ProvenanceReport = { schema: { name: "teamgate.guard-provenance", version: 1 }, ...found };
   const { real, constructed, undocumented } = countsOf(found.matrix.fixtures);

@@ -1,12 +1,11 @@
 import { Failure } from "../../base/failure.js";
 import type { Selected } from "../selection/describe.js";
 import type { ChangedLine } from "../system/git/patch.js";
-import type { CommandResult } from "../system/machine.js";
 import { openMarkers } from "./killed-pass.js";
 import type { LocalContext } from "./local-context.js";
 import { blocks, describeMarker } from "./rules/marker.js";
 import { type LocatedText, type PrivatePattern, privateHits, readPrivatePatterns } from "./rules/private-patterns.js";
-import { describeFlakes, describeTimings, failedFiles, type TestRun } from "./rules/test-run.js";
+import { describeFlakes, describeTimings, failedFiles } from "./rules/test-run.js";
 import { runSuite, runTests } from "./run-tests.js";
 
 // The steps that the light check and the push gate share.
@@ -19,29 +18,23 @@ export interface StepFailure {
   output: string;
 }
 
-/** Runs `gates.typecheck`. Returns null when it is not set. */
-export async function typecheck({
-  settings,
-  worktree,
-  machine,
-  signal,
-  say,
-  show,
-}: LocalContext): Promise<CommandResult | null> {
+/** Runs `gates.typecheck`. A step returns null unless it failed. */
+export async function typecheckStep(local: LocalContext): Promise<StepFailure | null> {
+  const { settings, worktree, machine, signal, say, show } = local;
   const command = settings.gates.typecheck;
   const result = command ? await machine.run(command, { cwd: worktree.root, signal, onOutput: show }) : null;
   const outcome = result && (result.code === 0 ? "passed" : `failed with exit code ${result.code}`);
   if (!signal.aborted) say(`typecheck: ${outcome ?? "skipped, as gates.typecheck is not set"}`);
-  return result;
+  return result?.code ? { step: "typecheck", files: [], output: result.tail } : null;
 }
 
-export async function runSelected(local: LocalContext, selection: Selected, timed: boolean): Promise<TestRun> {
+export async function testStep(local: LocalContext, selection: Selected, timed: boolean): Promise<StepFailure | null> {
   const files = selection.selected.map(({ file }) => file);
   const run = runsSuite(local, selection)
     ? await runSuite(local, files)
     : await runTests(local, { files, exitIds: selection.exitIds, timed });
   if (!local.signal.aborted) for (const line of [...describeTimings(run), ...describeFlakes(run)]) local.say(line);
-  return run;
+  return run.code === 0 ? null : { step: "tests", files: failedFiles(run), output: run.tail };
 }
 
 /** Whether to run the suite command. If `gates.suite` is not set, the selected tests are run instead. */
@@ -82,14 +75,4 @@ export async function warnOfMarkers(local: LocalContext, branch: string): Promis
   for (const marker of await openMarkers(local)) {
     if (blocks(marker, branch)) local.say(`warning: ${describeMarker(marker)}`);
   }
-}
-
-export async function typecheckStep(local: LocalContext): Promise<StepFailure | null> {
-  const result = await typecheck(local);
-  return result?.code ? { step: "typecheck", files: [], output: result.tail } : null;
-}
-
-export async function testStep(local: LocalContext, selection: Selected, timed: boolean): Promise<StepFailure | null> {
-  const run = await runSelected(local, selection, timed);
-  return run.code === 0 ? null : { step: "tests", files: failedFiles(run), output: run.tail };
 }

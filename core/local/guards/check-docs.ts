@@ -1,30 +1,27 @@
 import { isDeepStrictEqual } from "node:util";
 import type { DocsPage, ExampleResult } from "../../../schema/generated/reports/guard-docs.js";
 import { Failure } from "../../base/failure.js";
-import type { Files } from "../system/disk-files.js";
-import type { ExampleRun, ExampleRunner } from "../system/example-runner.js";
+import { readExactText, replaceFile } from "../system/disk-files.js";
+import type { ExampleRun } from "../system/example-runner.js";
 import { type Example, examplesIn, whyNotRunnable, withExamples } from "./rules/examples.js";
 import { differenceFrom, transcript } from "./rules/transcript.js";
 
-export interface DocsPorts {
-  files: Files;
-  run: ExampleRunner;
-}
+type RunExample = (fixture: string | null, scripts: readonly string[]) => Promise<ExampleRun>;
 
-export async function checkDocs(ports: DocsPorts, paths: readonly string[], write: boolean): Promise<DocsPage[]> {
+export async function checkDocs(run: RunExample, paths: readonly string[], write: boolean): Promise<DocsPage[]> {
   // Read every page first, so that a mistyped name fails before any example runs or any page is rewritten.
   const texts = new Map<string, string>();
   for (const path of paths) {
-    const text = await ports.files.read(path);
+    const text = await readExactText(path);
     if (text === null) throw new Failure("unreadable", `there is no file ${path}`);
     texts.set(path, text);
   }
   const pages: DocsPage[] = [];
-  for (const [file, text] of texts) pages.push(await checkPage(ports, file, text, write));
+  for (const [file, text] of texts) pages.push(await checkPage(run, file, text, write));
   return pages;
 }
 
-async function checkPage({ files, run }: DocsPorts, file: string, text: string, write: boolean): Promise<DocsPage> {
+async function checkPage(run: RunExample, file: string, text: string, write: boolean): Promise<DocsPage> {
   const examples: ExampleResult[] = [];
   const changes: { example: Example; lines: string[] }[] = [];
   for (const example of examplesIn(text)) {
@@ -43,14 +40,14 @@ async function checkPage({ files, run }: DocsPorts, file: string, text: string, 
     changes.push({ example, lines });
   }
   if (write && changes.length > 0) {
-    if ((await files.read(file)) !== text) throw new Failure("threw", `${file} was edited while its examples ran`);
-    await files.write(file, withExamples(text, changes));
+    if ((await readExactText(file)) !== text) throw new Failure("threw", `${file} was edited while its examples ran`);
+    await replaceFile(file, withExamples(text, changes));
   }
   const ok = examples.length > 0 && examples.every(({ status }) => status === "matches" || status === "updated");
   return { file, ok, examples };
 }
 
-async function attempt(run: ExampleRunner, example: Example): Promise<ExampleRun> {
+async function attempt(run: RunExample, example: Example): Promise<ExampleRun> {
   const why = whyNotRunnable(example);
   if (why) return { kind: "stopped", why };
   return run(

@@ -2,7 +2,7 @@ import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { ProvenanceReport } from "../../../schema/generated/reports/guard-provenance.js";
 import { Failure } from "../../base/failure.js";
-import type { Files } from "../system/disk-files.js";
+import { listFiles, readExactText, replaceFile } from "../system/disk-files.js";
 import { coverageMatrix } from "./rules/provenance.js";
 
 const README = /(^|\/)readme(\.md)?$/i;
@@ -15,24 +15,25 @@ export interface ProvenanceRequest {
   write: boolean;
 }
 
-export async function checkProvenance(
-  files: Files,
-  { folder, matrixFile, write }: ProvenanceRequest,
-): Promise<Omit<ProvenanceReport, "schema">> {
-  const paths = (await files.list(folder)).filter(
+export async function checkProvenance({
+  folder,
+  matrixFile,
+  write,
+}: ProvenanceRequest): Promise<Omit<ProvenanceReport, "schema">> {
+  const paths = (await listFiles(folder)).filter(
     (path) => !HOUSEKEEPING_FILE.test(path) && join(folder, path) !== matrixFile,
   );
   const fixtures = paths.filter((path) => !README.test(path));
   if (fixtures.length === 0)
     throw new Failure("no-fixtures", `there are no fixtures in ${folder}`, "name their folder with --fixtures");
 
-  const text = async (path: string): Promise<string> => ((await files.read(path)) ?? "").replace(/^\uFEFF/, "");
+  const text = async (path: string): Promise<string> => ((await readExactText(path)) ?? "").replace(/^\uFEFF/, "");
   const readmes = new Map<string, string>();
   for (const path of paths) if (README.test(path)) readmes.set(path, await text(join(folder, path)));
   const matrix = coverageMatrix({ name: basename(folder), fixtures, readmes });
 
   const current = parsesTo(await text(matrixFile), matrix);
-  if (write && !current) await files.write(matrixFile, `${JSON.stringify(matrix, null, 2)}\n`);
+  if (write && !current) await replaceFile(matrixFile, `${JSON.stringify(matrix, null, 2)}\n`);
   const state = current ? "current" : write ? "written" : "stale";
   return { ok: state !== "stale" && matrix.problems.length === 0, state, matrix };
 }

@@ -4,14 +4,14 @@ import type { InitReport } from "../../../schema/generated/reports/init.js";
 import { readText } from "../../adapters/read-text.js";
 import { Failure, messageOf } from "../../base/failure.js";
 import { counted } from "../../base/strings.js";
-import { diskFiles } from "../system/disk-files.js";
+import { listFiles } from "../system/disk-files.js";
 import { tryGit } from "../system/git/git.js";
 import { LocalHistory } from "../system/git/local-history.js";
 import type { Setup } from "./propose-setup.js";
 import { isWorkflowPath, readWorkflow, WORKFLOWS_FOLDER, type Workflow } from "./rules/workflows.js";
 
 export async function workflowsIn(root: string, notes: Set<string>): Promise<Workflow[]> {
-  const names = await diskFiles.list(join(root, WORKFLOWS_FOLDER)).catch((error: unknown) => {
+  const names = await listFiles(join(root, WORKFLOWS_FOLDER)).catch((error: unknown) => {
     throw new Failure("file", messageOf(error));
   });
   const paths = names.map((name) => `${WORKFLOWS_FOLDER}/${name}`);

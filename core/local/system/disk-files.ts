@@ -3,50 +3,42 @@ import { dirname, join } from "node:path";
 import { dig } from "../../base/documents/conform.js";
 import { Failure, messageOf } from "../../base/failure.js";
 
-export interface Files {
-  /** UTF-8 text exactly as stored, with any BOM, or null when there is no such file. */
-  read(path: string): Promise<string | null>;
-  /** Replaces the whole file or none of it. */
-  write(path: string, text: string): Promise<void>;
-  /** Everything but folders, at any depth, as paths from `folder` with `/`. Empty when there is no such folder. */
-  list(folder: string): Promise<string[]>;
-}
-
 const MAX_BYTES = 16 * 1024 * 1024;
 
-export const diskFiles: Files = {
-  async read(path: string): Promise<string | null> {
-    try {
-      if ((await stat(path)).size > MAX_BYTES) throw new Error("it is larger than 16 MiB");
-      // Refuse invalid UTF-8, because a caller that writes the text back would lose those bytes.
-      return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(await readFile(path));
-    } catch (error) {
-      if (dig(error, "code") === "ENOENT") return null;
-      throw new Failure("unreadable", `${path} cannot be read: ${messageOf(error)}`);
-    }
-  },
+/** UTF-8 text exactly as stored, with any BOM, or null when there is no such file. */
+export async function readExactText(path: string): Promise<string | null> {
+  try {
+    if ((await stat(path)).size > MAX_BYTES) throw new Error("it is larger than 16 MiB");
+    // Refuse invalid UTF-8, because a caller that writes the text back would lose those bytes.
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(await readFile(path));
+  } catch (error) {
+    if (dig(error, "code") === "ENOENT") return null;
+    throw new Failure("unreadable", `${path} cannot be read: ${messageOf(error)}`);
+  }
+}
 
-  async write(path: string, text: string): Promise<void> {
-    await mkdir(dirname(path), { recursive: true });
-    const target = await realpath(path).catch(() => path);
-    const before = await stat(target).catch(() => null);
-    const draft = `${target}.${process.pid}.tmp`;
-    try {
-      await writeFile(draft, text);
-      if (before) await chmod(draft, before.mode);
-      await rename(draft, target);
-    } finally {
-      await rm(draft, { force: true });
-    }
-  },
+/** Replaces the whole file or none of it. */
+export async function replaceFile(path: string, text: string): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  const target = await realpath(path).catch(() => path);
+  const before = await stat(target).catch(() => null);
+  const draft = `${target}.${process.pid}.tmp`;
+  try {
+    await writeFile(draft, text);
+    if (before) await chmod(draft, before.mode);
+    await rename(draft, target);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
 
-  async list(folder: string): Promise<string[]> {
-    const entries = await readdir(folder, { withFileTypes: true }).catch((error: unknown) => {
-      if (dig(error, "code") === "ENOENT") return [];
-      throw new Failure("unreadable", `${folder} cannot be read: ${messageOf(error)}`);
-    });
-    const below = async (name: string): Promise<string[]> =>
-      (await diskFiles.list(join(folder, name))).map((path) => `${name}/${path}`);
-    return (await Promise.all(entries.map((entry) => (entry.isDirectory() ? below(entry.name) : [entry.name])))).flat();
-  },
-};
+/** Everything but folders, at any depth, as paths from `folder` with `/`. Empty when there is no such folder. */
+export async function listFiles(folder: string): Promise<string[]> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch((error: unknown) => {
+    if (dig(error, "code") === "ENOENT") return [];
+    throw new Failure("unreadable", `${folder} cannot be read: ${messageOf(error)}`);
+  });
+  const below = async (name: string): Promise<string[]> =>
+    (await listFiles(join(folder, name))).map((path) => `${name}/${path}`);
+  return (await Promise.all(entries.map((entry) => (entry.isDirectory() ? below(entry.name) : [entry.name])))).flat();
+}

@@ -9,9 +9,6 @@ import { runInGroup } from "./processes.js";
 
 export type ExampleRun = { kind: "ran"; results: CommandResult[] } | { kind: "stopped"; why: string };
 
-/** Runs commands in one shell, in a fresh copy of a fixture, or in an empty folder for null. */
-export type ExampleRunner = (fixture: string | null, scripts: readonly string[]) => Promise<ExampleRun>;
-
 const MAX_OUTPUT = 1024 * 1024;
 /** Git sets these inside a hook, and they would point an example's git commands at the real repository. */
 const OUTSIDE_GIT = {
@@ -32,37 +29,42 @@ const SHELL = `_mark=$1 _log=$2 _code=0; shift 2
   for _script; do (exit $_code); command eval "$_script"; _code=$?; printf '%s%d;' "$_mark" $_code; done
 ); printf '%s%d;%s.' "$_mark" $? "$_mark"; } 2>&1 | tee "$_log"`;
 
-export interface ExampleLimits {
+export interface ExampleOptions {
+  /** The folder that holds the fixtures. */
+  fixtures: string;
   timeoutMs: number;
   signal: AbortSignal;
 }
 
-export function exampleRunner(fixtures: string, limits: ExampleLimits): ExampleRunner {
-  return async (fixture, scripts) => {
-    const source = fixture === null ? null : join(fixtures, fixture);
-    if (source && !(await stat(source).catch(() => null))?.isDirectory())
-      return { kind: "stopped", why: `there is no fixture folder ${source}` };
-    const scratch = await mkdtemp(join(tmpdir(), "teamgate-docs-"));
-    try {
-      const cwd = join(scratch, "in", basename(fixture ?? "none"));
-      await mkdir(cwd, { recursive: true });
-      if (source) await cp(await realpath(source), cwd, { recursive: true, verbatimSymlinks: true });
-      return await runShell(scripts, cwd, join(scratch, "log"), limits);
-    } finally {
-      await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
-    }
-  };
+/** Runs commands in one shell, in a fresh copy of a fixture, or in an empty folder for null. */
+export async function runExample(
+  fixture: string | null,
+  scripts: readonly string[],
+  options: ExampleOptions,
+): Promise<ExampleRun> {
+  const source = fixture === null ? null : join(options.fixtures, fixture);
+  if (source && !(await stat(source).catch(() => null))?.isDirectory())
+    return { kind: "stopped", why: `there is no fixture folder ${source}` };
+  const scratch = await mkdtemp(join(tmpdir(), "teamgate-docs-"));
+  try {
+    const cwd = join(scratch, "in", basename(fixture ?? "none"));
+    await mkdir(cwd, { recursive: true });
+    if (source) await cp(await realpath(source), cwd, { recursive: true, verbatimSymlinks: true });
+    return await runShell(scripts, cwd, join(scratch, "log"), options);
+  } finally {
+    await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
+  }
 }
 
 async function runShell(
   scripts: readonly string[],
   cwd: string,
   log: string,
-  limits: ExampleLimits,
+  options: ExampleOptions,
 ): Promise<ExampleRun> {
   const mark = `${randomUUID()}:`;
   const stop = new AbortController();
-  const timers = [setTimeout(() => stop.abort(`it did not finish within ${limits.timeoutMs} ms`), limits.timeoutMs)];
+  const timers = [setTimeout(() => stop.abort(`it did not finish within ${options.timeoutMs} ms`), options.timeoutMs)];
   let printed = 0;
   let tail = "";
   const onOutput = (text: string): void => {
@@ -72,14 +74,14 @@ async function runShell(
     // A job left in the background holds the pipe open.
     if (tail.includes(`${mark}.`)) timers.push(setTimeout(() => stop.abort(), 250));
   };
-  const signal = AbortSignal.any([stop.signal, limits.signal]);
+  const signal = AbortSignal.any([stop.signal, options.signal]);
   await runInGroup(["sh", "-c", SHELL, "sh", mark, log, ...scripts], {
     cwd,
     env: OUTSIDE_GIT,
     signal,
     onOutput,
   }).finally(() => timers.map(clearTimeout));
-  if (limits.signal.aborted) throw new Failure("threw", `stopped by ${limits.signal.reason}`);
+  if (options.signal.aborted) throw new Failure("threw", `stopped by ${options.signal.reason}`);
   if (typeof stop.signal.reason === "string") return { kind: "stopped", why: stop.signal.reason };
 
   const [setup, ...results] = partsOf(await readFile(log, "latin1"), mark);
