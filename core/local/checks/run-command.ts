@@ -1,4 +1,6 @@
+import { rm } from "node:fs/promises";
 import { posix } from "node:path";
+import { readText } from "../../adapters/read-text.js";
 import type { LocalContext } from "./local-context.js";
 import type { TestCase } from "./rules/junit.js";
 import { dottedNames } from "./rules/reported-files.js";
@@ -22,7 +24,7 @@ export async function runCommand(local: LocalContext, request: TestCommand): Pro
   const cwd = posix.join(worktree.root, folder);
   const report = settings.gates.junit && posix.resolve(cwd, settings.gates.junit);
   // Remove an earlier run's report, so that it is not read as this run's.
-  if (report) await machine.removeFile(report);
+  if (report) await rm(report, { force: true });
   // A runner would take a leading dash for an option.
   const values = files.map((file) => (folder === "." ? file : file.slice(folder.length + 1)).replace(/^-/, "./-"));
   const fill = request.takesFiles ? { fill: { name: "files" as const, values } } : {};
@@ -30,9 +32,9 @@ export async function runCommand(local: LocalContext, request: TestCommand): Pro
   const run = { ...NOTHING_RUN, ...(await machine.run(command, { cwd, env, signal, onOutput: show, ...fill })) };
   if (!report || signal.aborted) return run;
 
-  const cases = await casesIn(local, (await machine.readFile(report)) ?? "", cwd, files);
+  const cases = await casesIn(local, (await readText(report)) ?? "", cwd, files);
   // Test selection ignores the report only at the top folder. In a package it would count as a changed file.
-  if (folder !== ".") await machine.removeFile(report);
+  if (folder !== ".") await rm(report, { force: true });
   if (!cases) say(`warning: the command left no readable JUnit report at ${posix.relative(worktree.root, report)}`);
   return cases ? withCases(run, cases) : run;
 }

@@ -12,6 +12,7 @@ import { MANIFEST, readPackages } from "../selection/packages.js";
 import { runnerFilesIn } from "../selection/runner-files.js";
 import { select } from "../selection/select.js";
 import type { Listing, Worktree } from "../system/git/worktree.js";
+import { pathAliases } from "../system/path-aliases.js";
 import { baseOf, type WorktreeContext } from "./branches.js";
 
 /** Selects the tests for the changes since the merge base with `ref`. See `baseOf` for the default. */
@@ -45,7 +46,7 @@ async function readGraph(
   worktree: Worktree,
   files: ReadonlySet<string>,
 ): Promise<{ graph: ImportGraph; unparsed: string[] }> {
-  const { aliases, unparsed } = await worktree.aliases(files);
+  const { aliases, unparsed } = await pathAliases(worktree.root, files);
   const manifests = readPackages(files, worktree.read);
   const graph = new ImportGraph(files, aliases, packageImports(manifests.packages, files));
   for (const file of files) {

@@ -1,3 +1,4 @@
+import { readText } from "../../adapters/read-text.js";
 import { Failure } from "../../base/failure.js";
 import type { Selected } from "../selection/describe.js";
 import type { ChangedLine } from "../system/git/patch.js";
@@ -42,9 +43,9 @@ export function runsSuite({ settings }: LocalContext, { suite, selected }: Selec
   return suite.length > 0 && (settings.gates.suite !== undefined || selected.length === 0);
 }
 
-export async function privatePatternsOf({ envOptions, notes, machine }: LocalContext): Promise<PrivatePattern[]> {
+export async function privatePatternsOf({ envOptions, notes }: LocalContext): Promise<PrivatePattern[]> {
   const path = envOptions.privatePatterns ?? `${notes.dir}/private-patterns.txt`;
-  const text = await machine.readFile(path);
+  const text = await readText(path);
   if (text === null && envOptions.privatePatterns) {
     throw new Failure("patterns", `GATE_PRIVATE_PATTERNS names ${path}, which does not exist`, "correct the path");
   }

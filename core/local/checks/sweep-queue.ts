@@ -59,7 +59,8 @@ export async function readQueued(notes: Notes, key: string): Promise<QueuedSweep
     meta.find((line) => line.startsWith(`${name}=`))?.slice(name.length + 1) ?? "";
   const [branch, commit, top] = [field("branch").trim(), field("sha").trim(), field("top")];
   if (branch && /^[0-9a-f]{40,64}$/.test(commit) && files.length > 0) {
-    return { branch, commit, top, files: files.map((line) => (line.startsWith('"') ? unquoted(line) : line)), hubs };
+    const unquoted = files.map((line) => (line.startsWith('"') ? String(JSON.parse(line)) : line));
+    return { branch, commit, top, files: unquoted, hubs };
   }
   const message = `${notes.dir}/${QUEUE}/${key} is not a queued sweep: it needs files, and a meta with branch and sha`;
   throw new Failure("no-queue", message, "run teamgate light-check to queue one");
@@ -68,8 +69,4 @@ export async function readQueued(notes: Notes, key: string): Promise<QueuedSweep
 /** A name with a line break in it is written as a JSON string. */
 function linesOf(lines: readonly string[]): string {
   return lines.map((line) => `${/^"|[\r\n]/.test(line) ? JSON.stringify(line) : line}\n`).join("");
-}
-
-function unquoted(line: string): string {
-  return String(JSON.parse(line));
 }

@@ -1,6 +1,6 @@
 import { Failure } from "../../base/failure.js";
 import { authorNames, Tally } from "../../gates/signatures/report/who-wrote.js";
-import { type CheckedCommit, checkCommits, type Exemption } from "../../gates/signatures/rules/check.js";
+import { checkCommits, type Exemption } from "../../gates/signatures/rules/check.js";
 import type { Violation } from "../../gates/signatures/rules/signature-violations.js";
 import { subjectOf } from "../../policy/lines.js";
 import type { Policy } from "../../policy/policy.js";
@@ -43,21 +43,18 @@ export async function checkRange(history: LocalHistory, policy: Policy, request:
   const tally = new Tally();
   for await (const batch of history.commits(revisions)) {
     summary.commits += batch.length;
-    for (const checked of checkCommits(batch, policy)) {
-      if (checked.exempt) summary.exempt += 1;
-      if (checked.violations.length > 0) summary.refused += 1;
-      const authors = policy.settings.attribution === "any" ? authorNames(checked.commit, policy) : undefined;
+    for (const { commit, exempt, violations } of checkCommits(batch, policy)) {
+      if (exempt) summary.exempt += 1;
+      if (violations.length > 0) summary.refused += 1;
+      const authors = policy.settings.attribution === "any" ? authorNames(commit, policy) : undefined;
       if (authors) tally.add(authors);
-      if (checked.violations.length > 0 || request.listAll)
-        commits.push({ ...listed(checked), ...(authors && { authors }) });
+      if (violations.length === 0 && !request.listAll) continue;
+      const { hash, message, authorEmail } = commit;
+      commits.push({ hash, subject: subjectOf(message), authorEmail, exempt, violations, ...(authors && { authors }) });
     }
   }
   if (summary.commits + skipped === 0) throw emptyRange(request.ref);
   return { since, commits, authors: tally, summary: { ...summary, ok: summary.refused === 0 } };
-}
-
-function listed({ commit, exempt, violations }: CheckedCommit): ListedCommit {
-  return { hash: commit.hash, subject: subjectOf(commit.message), authorEmail: commit.authorEmail, exempt, violations };
 }
 
 interface Choice {

@@ -58,9 +58,7 @@ export function describeDifferences(differences: readonly Difference[], { accept
     const quote = text === undefined ? "" : `  > ${clipped(text, WIDEST_QUOTE)}\n`;
     return `${what}\n${quote}  repair: ${repair}\n`;
   });
-  if (!differences.some(({ kind }) => kind === "signature-missing")) {
-    return blocks;
-  }
+  if (!differences.some(({ kind }) => kind === "signature-missing")) return blocks;
   const shown = [...accepted.keys()].slice(0, MOST_SIGNATURES);
   if (accepted.size > shown.length) shown.push(`and ${accepted.size - shown.length} more`);
   const heading = accepted.size > 0 ? "accepted signatures:" : "the team file lists no seat, so no signature can pass";

@@ -25,8 +25,10 @@ async function checkPage(run: RunExample, file: string, text: string, write: boo
   const examples: ExampleResult[] = [];
   const changes: { example: Example; lines: string[] }[] = [];
   for (const example of examplesIn(text)) {
-    const { line } = example;
-    const ran = await attempt(run, example);
+    const { line, fixture, commands } = example;
+    const why = whyNotRunnable(example);
+    const scripts = commands.map(({ script }) => script);
+    const ran: ExampleRun = why ? { kind: "stopped", why } : await run(fixture === "none" ? null : fixture, scripts);
     if (ran.kind === "stopped") {
       examples.push({ line, status: "unrunnable", detail: ran.why });
       continue;
@@ -45,13 +47,4 @@ async function checkPage(run: RunExample, file: string, text: string, write: boo
   }
   const ok = examples.length > 0 && examples.every(({ status }) => status === "matches" || status === "updated");
   return { file, ok, examples };
-}
-
-async function attempt(run: RunExample, example: Example): Promise<ExampleRun> {
-  const why = whyNotRunnable(example);
-  if (why) return { kind: "stopped", why };
-  return run(
-    example.fixture === "none" ? null : example.fixture,
-    example.commands.map(({ script }) => script),
-  );
 }

@@ -1,9 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { rm, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { readText } from "../../adapters/read-text.js";
 import { withArguments } from "../checks/rules/placeholder.js";
 import { type RunOptions, runInGroup } from "./processes.js";
 
@@ -49,14 +48,6 @@ export class Machine {
       },
     });
     return { code, tail };
-  }
-
-  readFile(path: string): Promise<string | null> {
-    return readText(path);
-  }
-
-  removeFile(path: string): Promise<void> {
-    return rm(path, { force: true });
   }
 
   /** Starts a hub sweep that outlives this process. */

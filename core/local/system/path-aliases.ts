@@ -7,6 +7,7 @@ const CONFIG = /(?:^|\/)[tj]sconfig(?:\.[\w.-]+)?\.json$/;
 /**
  * Resolves a specifier with the nearest folder's tsconfig files that match it. Every one in that folder is tried, since
  * `paths` is often in a tsconfig.app.json or a tsconfig.test.json.
+ * They are parsed on first use, so read `unparsed` last.
  */
 export async function pathAliases(
   root: string,

@@ -81,7 +81,7 @@ export async function runInGroup(command: readonly string[], options: RunOptions
 }
 
 /** Ends a group's leader, its group and their descendants in other groups: TERM first, KILL for what stays. */
-export async function killTree(leader: number): Promise<void> {
+async function killTree(leader: number): Promise<void> {
   const tree = treeOf(leader, await listProcesses());
   const targets = [-leader, ...tree.filter(({ group }) => group !== leader).map(({ pid }) => pid)];
   for (const target of targets) send(target, "SIGTERM");

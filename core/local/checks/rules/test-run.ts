@@ -1,6 +1,6 @@
 import type { TestCase } from "./junit.js";
 
-export interface FileResult {
+interface FileResult {
   file: string;
   passed: boolean;
   seconds: number;

@@ -11,7 +11,7 @@ export interface Example {
   commands: ShownCommand[];
 }
 
-export interface ShownCommand {
+interface ShownCommand {
   /** The `$ ` line and its continuations. */
   lines: string[];
   script: string;

@@ -18,6 +18,8 @@ export interface CommitText {
 }
 
 const COMMITS_PER_CALL = 50;
+/** NUL is a safe separator: no line of a patch can start with one, and no message can hold one. */
+const LOG_FORMAT = ["--no-walk=unsorted", "--root", "-c", "--raw", "--format=%n%x00%H%n%B%x00"];
 const AS_STORED = ["--no-show-signature", "--no-notes", "--encoding=UTF-8"];
 
 /**
@@ -39,18 +41,15 @@ export class Clone {
     const commits = (await this.gitWithoutReplacements("rev-list", "--reverse", tip, "--not", ...known, "--"))
       .split("\n")
       .filter(Boolean);
-    // No line of a patch can start with a NUL, and no message can hold one.
-    const form = [
-      "--no-walk=unsorted",
-      "--root",
-      "-c",
-      "--raw",
-      "--format=%n%x00%H%n%B%x00",
-      ...AS_STORED,
-      ...PLAIN_PATCH,
-    ];
     for (let at = 0; at < commits.length; at += COMMITS_PER_CALL) {
-      const log = await this.gitWithoutReplacements("log", ...form, ...commits.slice(at, at + COMMITS_PER_CALL), "--");
+      const log = await this.gitWithoutReplacements(
+        "log",
+        ...LOG_FORMAT,
+        ...AS_STORED,
+        ...PLAIN_PATCH,
+        ...commits.slice(at, at + COMMITS_PER_CALL),
+        "--",
+      );
       for (const entry of log.split(/\n\0(?=[0-9a-f]{40,}\n)/).slice(1)) {
         const [hashEnd, messageEnd] = [entry.indexOf("\n"), entry.indexOf("\0")];
         const patch = entry.slice(messageEnd + 1);

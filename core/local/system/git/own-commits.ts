@@ -6,7 +6,7 @@ import { git, tryGit } from "./git.js";
 import { LocalHistory } from "./local-history.js";
 import { Worktree } from "./worktree.js";
 
-export interface BranchRef {
+interface BranchRef {
   ref: string;
   /** Null for a local branch. */
   remote: string | null;

@@ -23,7 +23,7 @@ export async function pendingCommit(cwd: string, draft: string): Promise<Pending
   const amendsMerge =
     earlier !== undefined &&
     earlier.header.filter((line) => line.startsWith("parent ")).length > 1 &&
-    (isOld || sameSubject(earlier.message, draft));
+    (isOld || earlier.message.split("\n", 1)[0] === draft.split("\n", 1)[0]);
   // Git sets this for its hooks when it opens no editor, and then keeps lines that look like comments.
   const isEdited = process.env.GIT_EDITOR !== ":";
   return {
@@ -44,8 +44,4 @@ export async function commitsInUtf8(cwd: string): Promise<boolean> {
 function partsOf(object: string): { header: string[]; message: string } {
   const [header = ""] = object.split("\n\n", 1);
   return { header: header.split("\n"), message: object.slice(header.length + 2) };
-}
-
-function sameSubject(one: string, other: string): boolean {
-  return one.split("\n", 1)[0] === other.split("\n", 1)[0];
 }

@@ -80,8 +80,24 @@ export class RoundGit {
     return (await tryGit(this.home, ["cat-file", "-e", `${commit}:${path}`])).status === 0;
   }
 
-  files(base: string, head: string): Promise<ChangedFile[]> {
-    return filesOf(this.home, base, head);
+  /** Each digest includes the file's mode, so a change of mode changes the fingerprint. */
+  async files(base: string, head: string): Promise<ChangedFile[]> {
+    const [raw, patch] = await Promise.all([
+      git(this.home, [...DIFF, "-z", base, head]),
+      git(this.home, [...DIFF, "-p", base, head]),
+    ]);
+    // A file that became a link has two patches under one heading.
+    const patches = new Map<string, string>();
+    for (const part of `\n${patch}`.split("\ndiff --git ").slice(1)) {
+      const [heading = ""] = part.split("\n", 1);
+      const hunks = part.indexOf("\n@@ ");
+      patches.set(heading, patches.has(heading) || hunks < 0 ? "" : part.slice(hunks + 1));
+    }
+    const fields = raw.split("\0");
+    return [...patches.values()].map((hunks, index) => {
+      const [, mode, , sha = null, status] = (fields[index * 2] ?? "").split(" ");
+      return changedFile({ filename: fields[index * 2 + 1] ?? "", status: `${status} ${mode}`, sha, patch: hunks });
+    });
   }
 
   /** The merges along the first parents of `base..head`, oldest first. */
@@ -114,24 +130,4 @@ async function checkoutOf(home: string, branch: string): Promise<{ path: string;
   return lines?.[0]
     ? { path: lines[0].slice("worktree ".length), isInitializing: lines.includes("locked initializing") }
     : null;
-}
-
-/** Each digest includes the file's mode, so a change of mode changes the fingerprint. */
-async function filesOf(home: string, base: string, head: string): Promise<ChangedFile[]> {
-  const [raw, patch] = await Promise.all([
-    git(home, [...DIFF, "-z", base, head]),
-    git(home, [...DIFF, "-p", base, head]),
-  ]);
-  // A file that became a link has two patches under one heading.
-  const patches = new Map<string, string>();
-  for (const part of `\n${patch}`.split("\ndiff --git ").slice(1)) {
-    const [heading = ""] = part.split("\n", 1);
-    const hunks = part.indexOf("\n@@ ");
-    patches.set(heading, patches.has(heading) || hunks < 0 ? "" : part.slice(hunks + 1));
-  }
-  const fields = raw.split("\0");
-  return [...patches.values()].map((hunks, index) => {
-    const [, mode, , sha = null, status] = (fields[index * 2] ?? "").split(" ");
-    return changedFile({ filename: fields[index * 2 + 1] ?? "", status: `${status} ${mode}`, sha, patch: hunks });
-  });
 }

@@ -1,6 +1,4 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import type { Aliases } from "../../selection/import-graph.js";
-import { pathAliases } from "../path-aliases.js";
 import { git, tryGit } from "./git.js";
 import { type ChangedLine, changedLinesOf, PLAIN_PATCH } from "./patch.js";
 
@@ -74,11 +72,6 @@ export class Worktree {
 
   readAt(commit: string, path: string): Promise<string | null> {
     return this.gitOutput("cat-file", "blob", `${commit}:${path}`);
-  }
-
-  /** The tsconfig path aliases. Configurations are parsed on first use, so read `unparsed` last. */
-  aliases(files: Iterable<string>): Promise<{ aliases: Aliases; unparsed: string[] }> {
-    return pathAliases(this.root, files);
   }
 
   private async gitOutput(...args: string[]): Promise<string | null> {
