@@ -8,7 +8,7 @@ import type { Administration } from "../core/local/setup/github/ports.js";
 import { connectApi, repositoryOn, requireToken } from "./github.js";
 import { readingHost } from "./hosted-context.js";
 
-/** A repository whose policy is merged, with its settings. */
+/** Connects to a repository that has a valid policy, with access to its GitHub settings. */
 export async function openAdministered(
   named?: string,
 ): Promise<{ api: Api; context: RepoContext; admin: Administration }> {

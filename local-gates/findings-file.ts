@@ -3,7 +3,7 @@ import type { FindingInput } from "../core/ledger/events.js";
 import { findCheckout } from "../core/local/system/git/checkout.js";
 import type { Redact } from "../core/policy/redact.js";
 
-/** What --findings names. Without the option, the review found nothing. */
+/** Reads the --findings file. Without the option, there are no findings. */
 export async function findingsIn(
   path: string | undefined,
   redact: Redact,

@@ -4,7 +4,7 @@ import { openRepoContext, type RepoContext } from "../core/context/repo-context.
 import { NO_WRITES, type Writes, withWrites } from "../core/context/writes.js";
 import type { Repository } from "../core/ports/repository.js";
 
-/** No result is posted from here: the App or the Action does that. `writes` lets a command comment as its user. */
+/** Writes nothing unless `writes` allows it. Only the App or the Action posts check results. */
 export function readingHost(repo: Repository, writes: Writes = NO_WRITES): Host {
   return { ...withWrites(repo, writes), now: () => new Date(), enqueue: () => {} };
 }

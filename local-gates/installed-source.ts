@@ -6,7 +6,7 @@ import { parseSource, type Source } from "../core/local/setup/rules/source.js";
 import { tryGit } from "../core/local/system/git/git.js";
 import { packageRoot } from "./shipped.js";
 
-/** Where this copy of Teamgate came from. Its git source comes first, as a fork's package may still name the original. */
+/** The repository that this copy came from. Git is asked first, as a fork's package.json may name the original. */
 export async function installedSource(root: string = packageRoot()): Promise<Source | null> {
   // npm records here what it installed into node_modules, and from which commit.
   const installed = await readJson(join(root, "../.package-lock.json"));

@@ -11,12 +11,12 @@ import { placeOf } from "./place.js";
 import { openProject, type Project } from "./project.js";
 import { withFormerSeats } from "./signature-policy.js";
 
-/** Every chunk of the bundle lies beside its entry point. */
+/** The bundler puts every chunk in the same folder as the entry point. */
 const CLI = join(dirname(fileURLToPath(import.meta.url)), "teamgate.js");
-/** Git sets these for a hook. Left in place, they would aim every git command of a test at this repository. */
+/** Git sets these in hooks. If tests inherited them, their git commands would act on this repository. */
 const HOOK_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
-/** Runs work in the current checkout, with INT, TERM and HUP turned into `paces.signal`. */
+/** Runs `work` in the current checkout. SIGINT, SIGTERM and SIGHUP abort `local.signal`. */
 export function withLocalContext<T>(
   work: (local: LocalContext, project: Project) => Promise<T>,
   notesDir?: string,
@@ -30,7 +30,7 @@ export function withLocalContext<T>(
       for (const name of HOOK_VARIABLES) delete process.env[name];
       return await work(localContextFor(project, signal, notesDir), project);
     } catch (error) {
-      // Ctrl-C reaches a running git too, and its failure is then not the news.
+      // Ctrl-C also kills a running git command. Report the interruption instead of git's failure.
       stopIfAborted(signal);
       throw error;
     }

@@ -16,7 +16,7 @@ export function placeOf(
     settings,
     envOptions,
     notes,
-    // The round's code is loaded only where there has been one.
+    // Import the round code only if a round was ever started, to keep start-up fast.
     roundBranch: async () =>
       (await notes.list("rounds")).length === 0
         ? null

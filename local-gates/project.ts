@@ -16,7 +16,7 @@ export async function openProject(): Promise<Project> {
   return { ...checkout, policy: usablePolicy(await loadPolicy(policyOnDisk(checkout))) };
 }
 
-/** The same for the main checkout, from whichever worktree. */
+/** Opens the main checkout, even when run from a linked worktree. */
 export async function openMainProject(): Promise<Project> {
   const here = await requireCheckout();
   const checkout = { ...here, root: here.mainRoot };

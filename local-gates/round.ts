@@ -6,10 +6,10 @@ import { RoundGit } from "../core/local/system/git/round-git.js";
 import { withLocalContext } from "./local-context.js";
 import { openMainProject } from "./project.js";
 
-/** Runs work on the repository's round, from any of its worktrees. `repo` names it on GitHub. */
+/** Runs `work` on the repository's round, from any worktree. `repo` is the --repo option. */
 export function withRound<T>(work: (host: RoundHost) => Promise<T>, repo?: string): Promise<T> {
   const connected = once(() => connect(repo));
-  // A site remembers each branch's tip, and a close outlasts that.
+  // A context caches branch heads, which move during a close. Give each caller an empty cache.
   const hosted = async (): Promise<Hosted> => {
     const { context, writer } = await connected();
     return { context: { ...context, tipOf: onceEach(context.repo.history.tip) }, writer };
@@ -28,7 +28,7 @@ export function withRound<T>(work: (host: RoundHost) => Promise<T>, repo?: strin
   );
 }
 
-/** Loaded late, as most of a round needs no GitHub. */
+/** Imported on demand, because most round commands do not use GitHub. */
 async function connect(repo: string | undefined): Promise<Hosted> {
   const [{ connectApi, repositoryOn, requireToken }, { hostedContext }, { PullWriter }] = await Promise.all([
     import("./github.js"),

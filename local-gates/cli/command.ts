@@ -5,7 +5,7 @@ export type Exit = readonly [code: number, meaning: string];
 export interface Outcome {
   /** A key of the command's `exits`. */
   exit: string;
-  /** Replaces the exit's own code, where a child process's is passed on. */
+  /** Overrides the exit code, to pass on a child process's code. */
   code?: number;
   /** For people, on stdout. */
   text: string;
@@ -19,7 +19,7 @@ export const GROUPS = ["Set up", "Check signatures", "Pull requests", "Local gat
 export interface CommandSpec {
   /** The words typed, such as `commits check`. */
   name: string;
-  /** What its exit ids start with, such as `commits`. */
+  /** The prefix of its exit ids, such as `commits`. */
   id: string;
   group: (typeof GROUPS)[number];
   summary: string;
@@ -29,7 +29,7 @@ export interface CommandSpec {
   isSilent?: boolean;
   /** Adds arguments and options. Every command has --json already. */
   declare?(command: Command): void;
-  /** Besides `COMMON_EXITS`. A `Failure` exits by its id when that is listed here, else as `threw`. */
+  /** Added to `COMMON_EXITS`. A `Failure` whose id is not listed exits as `threw`. */
   exits: Readonly<Record<string, Exit>>;
   /** Imports its code only when called, which keeps every other command quick to start. */
   run(command: Command): Promise<Outcome>;

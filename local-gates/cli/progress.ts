@@ -5,7 +5,7 @@ type Terminal = Pick<NodeJS.WriteStream, "isTTY" | "write">;
 
 let detail = "";
 
-/** Says how far the running command has got. */
+/** Sets the text of the progress line. */
 export function reportProgress(text: string): void {
   detail = text;
 }

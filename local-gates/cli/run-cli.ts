@@ -28,7 +28,7 @@ function reportFailure(error: unknown, specs: readonly CommandSpec[], args: read
   const typed = `${args.join(" ")} `;
   const called = specs.find(({ name }) => typed.startsWith(`${name} `));
   const { id: named, message, repair } = failureOf(error, called);
-  // An alias fails as the command it stands for, by giving the whole id, such as `pr.body`.
+  // An alias can report another command's failure by giving the full id, such as `pr.body`.
   const [id = named, owner] = named.split(".").reverse();
   const spec = specs.find((other) => other.id === owner) ?? called;
   const exit = spec && exitsOf(spec)[id];

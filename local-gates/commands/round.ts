@@ -12,7 +12,7 @@ const NO_SEAT = { seat: [2, "there is no such seat, or it is not in the round"] 
 const ROUND = { id: "round", group: "Rounds" } as const;
 const RECORD = { ...NO_ROUND, record: [2, "the record is damaged, or from a newer release"] } as const;
 
-/** Separated by commas. The option may be given again. */
+/** Parses a comma-separated option, which may be repeated. */
 function listed(typed: string, earlier: string[] = []): string[] {
   const entries = [...earlier, ...typed.split(/[,\r\n]/).flatMap((entry) => entry.trim() || [])];
   if (entries.length === 0 || entries.length > MAX_LISTED || entries.some((entry) => entry.length > 200)) {

@@ -27,7 +27,7 @@ export async function doctor(options: PosterOptions & { repo?: string }): Promis
     checks,
     summary,
   };
-  // The worst come last, where a terminal still shows them.
+  // Print the most serious last, so that they do not scroll out of view.
   const text = [
     ...checks.toSorted((a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state)).flatMap(describe),
     "",

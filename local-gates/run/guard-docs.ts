@@ -9,7 +9,7 @@ import type { Outcome } from "../cli/command.js";
 import { reportProgress } from "../cli/progress.js";
 import { openGuardProject } from "../project.js";
 
-/** Node fires a longer timer at once. */
+/** Node fires a timer immediately if its delay is longer than this. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export async function guardDocs(

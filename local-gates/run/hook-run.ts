@@ -22,7 +22,7 @@ const EXTENDS_WAIT_MS = 3000;
 export async function hookRun(path: string): Promise<Outcome> {
   const checkout = await requireCheckout();
   const { loaded, notes } = await loadEvenOffline(policyOnDisk(checkout));
-  // A hooks folder can serve every repository on a machine.
+  // A hooks folder can be shared by every repository on a machine, so pass if this one has no rules.
   if (loaded.kind === "absent") return outcomeOf({ signed: null, differences: [] }, [], notes);
   const policy = await withFormerSeats(usablePolicy(loaded), checkout);
 
@@ -48,7 +48,7 @@ function variable(name: string): string | null {
   return process.env[name]?.trim() || null;
 }
 
-/** The gate applies the shared settings and team file later, so they are no reason to stop a commit now. */
+/** Falls back to the local rules if the shared ones cannot be fetched. The gate applies those later. */
 async function loadEvenOffline(source: PolicySource): Promise<{ loaded: LoadedPolicy; notes: string[] }> {
   const { loaded: local, skipped } = await loadOwnPolicy(source.read);
   if (local.kind !== "valid" || skipped.length === 0) return { loaded: local, notes: [] };
@@ -58,7 +58,7 @@ async function loadEvenOffline(source: PolicySource): Promise<{ loaded: LoadedPo
     delay(EXTENDS_WAIT_MS, null, { ref: false }),
   ]);
   if (whole?.kind === "valid") return { loaded: whole, notes: [] };
-  // A request that is still waiting would keep git waiting too. Ending before there is a verdict would pass the commit.
+  // Exit once there is an exit code, so that a pending request does not keep git waiting.
   setInterval(() => process.exitCode === undefined || process.exit(), 100).unref();
   const note = `the rules shared from ${skipped.join(" and ")} cannot be read, so only this repository's own apply`;
   return { loaded: local, notes: [note] };

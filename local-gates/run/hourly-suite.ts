@@ -12,7 +12,7 @@ export function runHourlySuite({ loop = false, force = false }: { loop?: boolean
   );
 }
 
-/** Ends only by a signal. The settings are read again for each pass, and a pass that cannot run is only reported. */
+/** Loops until a signal arrives. Each pass reloads the settings, and an error does not end the loop. */
 async function repeat(first: LocalContext, force: boolean): Promise<never> {
   const { machine, envOptions, notes, signal, say } = first;
   commandFor(first, "suite");

@@ -14,7 +14,7 @@ export async function runHubSweep(queueDir: string): Promise<Outcome> {
   const [, dir, key] = new RegExp(`^(.+)/${QUEUE}/([^/]+)$`, "s").exec(resolve(queueDir)) ?? [];
   if (!dir || !key)
     throw new Failure("no-queue", `${queueDir} is not a folder in ${QUEUE}`, "see teamgate light-check");
-  // The settings are those of the worktree that queued it, for as long as that exists.
+  // Use the settings of the worktree that queued the sweep, if it still exists.
   const { top } = await readQueued(new Notes(dir), key);
   if (top && existsSync(top)) process.chdir(top);
   return withLocalContext(async (local) => {

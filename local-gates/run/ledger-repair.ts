@@ -18,7 +18,7 @@ interface Flags {
   repo?: string;
 }
 
-/** A status posted with a person's token would not satisfy a check that is pinned to the App. */
+/** The CLI does not update statuses itself, because a required check accepts only the App's. */
 const AFTERWARDS = [
   "Statuses catch up at the next resync. To start one now, comment /teamgate recheck on any issue.",
   "A marker or waiver on a quarantined line is gone: read quarantine/ on the ledger's branch.",

@@ -34,7 +34,7 @@ export async function runPushGate(args: readonly string[], options: { hook?: boo
   return { exit: "passed", text: pushCode === 0 ? saying(`git push took ${shortSha(commit)}`) : saying(), json };
 }
 
-/** Git calls a pre-push hook with a remote and its address, which as push arguments would mean nothing. */
+/** Git calls a pre-push hook with a remote and its URL, which are not valid arguments for a push. */
 async function isHookCall([remote = "-", address, ...rest]: readonly string[]): Promise<boolean> {
   if (remote.startsWith("-") || address === undefined || rest.length > 0) return false;
   const { status, stdout } = await tryGit(process.cwd(), ["remote", "get-url", "--push", "--all", remote]);

@@ -28,7 +28,7 @@ export function runRedClear(name: string, flags: Flags): Promise<Outcome> {
   return withLocalContext(async (local, { policy }) => {
     const [actor, reason] = [await markerActorOf(flags, policy.team), flags.reason.trim()];
     if (!reason) throw new Failure("invocation", "the reason is empty", "say why the failure is understood");
-    // A person may clear whatever state the round's record is in.
+    // A person can clear a marker even if the round's record is damaged, so read it only for a seat.
     const round = actor.seats.length > 0 ? await roundIfOpen(local) : null;
     if (round) requireLeadOrPerson(round, actor);
     await openMarkers(local);

@@ -28,7 +28,7 @@ export async function review(flags: Flags): Promise<Outcome> {
   const context = await hostedContext(await connect(flags.repo), ONLY_COMMENTS);
   const pr = new PullContext(context, await requirePull(context.repo, flags.pr));
   const sha = await (flags.commit === undefined ? checkedOutCommit(pr) : namedCommit(pr, flags.commit));
-  // A review can be posted while the ledger is damaged. It runs after the repair.
+  // A review can be posted while the ledger is damaged. It is processed after the repair.
   const record = await attempt(() => new Ledger(context.repo.ledger).thread(flags.pr));
   const authors = await pr.authors(record instanceof Failure ? foldThread([]) : record);
   const isCurrent = await pr.hasSameChangeAs(sha);
@@ -77,7 +77,7 @@ async function checkedOutCommit(pr: PullContext): Promise<string> {
   return sha;
 }
 
-/** A branch's name would stand for whatever was pushed last. */
+/** Accepts only a hash, because a branch may have moved since the review. */
 async function namedCommit({ context }: PullContext, typed: string): Promise<string> {
   if (!/^[0-9a-f]{7,40}$/i.test(typed)) throw new Failure("commit", `--commit takes a hash, and "${typed}" is none`);
   const sha = await context.repo.history.resolve(typed.toLowerCase());

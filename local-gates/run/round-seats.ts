@@ -8,14 +8,14 @@ import type { SeatReport } from "../../schema/generated/reports/seat.js";
 import type { Outcome } from "../cli/command.js";
 import { withRound } from "../round.js";
 
-/** The item stands alone on stdout, for `$(teamgate next ...)`. */
+/** Prints only the item's id on stdout, for `$(teamgate next ...)`. */
 export async function runNext(options: Partial<NextOptions>): Promise<Outcome> {
   const seat = options.seat ?? ownSeat("pass --seat <name>");
   const json: NextReport = await withRound((host) => next(host, { ...options, seat }));
   return { exit: "ok", text: json.item ?? "", json };
 }
 
-/** A single word is the state. */
+/** With one argument, it is the state, and the seat comes from TEAMGATE_SEAT. */
 export async function runSeat(first: string | undefined, second: string | undefined): Promise<Outcome> {
   const state = STATES.find((known) => known === (second ?? first));
   if (!first || !state)

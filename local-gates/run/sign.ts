@@ -32,7 +32,7 @@ export async function sign(flags: Flags): Promise<Outcome> {
   const { root } = await requireCheckout();
   const { policy } = await openSignatureRules(undefined, "file-invalid");
   const own = await ownCommits(root, policy, flags.base);
-  // GitHub excuses these commits, and an agent did not write them.
+  // Skip commits by the bots listed in `unsigned`: the gate does not require them to sign.
   const isListedBots = ({ authorEmail }: Commit): boolean =>
     policy.settings.unsigned.includes(botOf(authorEmail, policy) ?? "");
   const refused: CheckedCommit[] = [];

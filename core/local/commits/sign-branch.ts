@@ -12,7 +12,7 @@ import { LocalHistory } from "../system/git/local-history.js";
 import type { OwnCommits } from "../system/git/own-commits.js";
 import { commitDifferences, type Difference } from "./report.js";
 
-/** A commit that another branch holds may be the base's, as when one pull request is stacked on another. */
+/** Fails if a commit is also on another branch, which may be the base of a stacked pull request. */
 export async function requireKnownBase(own: OwnCommits, refused: readonly CheckedCommit[]): Promise<void> {
   for (const { commit } of refused) {
     const other = await own.otherBranchWith(commit.hash);

@@ -16,12 +16,12 @@ import { describeDuration } from "./rules/limits.js";
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 15_000;
-/** GitHub starts workflows a while after the pull request opens. Until then, no check looks like no CI. */
+/** GitHub starts workflows some time after a pull request opens. Wait this long before assuming there is no CI. */
 const BEGIN_MS = 60_000;
 
 type CheckProgress = { waitsFor: string } | { passed: string };
 
-/** Waits for the checks on the head. `owed` says what the close could not carry to the pull request. */
+/** Waits for the head's checks. `owed` lists the reviews that could not be copied to the pull request. */
 export async function awaitChecks(
   host: RoundHost,
   number: number,
@@ -68,7 +68,7 @@ async function readChecks(
     throw new Failure("ci", `#${number} has ended without merging the commit that was checked`, repair);
   }
   if (pull.head.sha !== commit) {
-    // A pull request's head follows its branch after a moment.
+    // GitHub updates a pull request's head a moment after the push.
     if ((await repo.history.tip(branch)) === commit) return { waitsFor: "its new head" };
     throw new Failure(
       "ci",
@@ -86,7 +86,7 @@ async function readChecks(
   const named = required.filter(isCi);
   const seen = [...reports.workflowRuns, ...reports.checkRuns, ...reports.statuses]
     .map(({ name }) => name)
-    // The close has run the suite itself, and posted that status as it pushed.
+    // Ignore the suite status that the close itself posted when it pushed.
     .filter((name) => isCi(name) && name !== SUITE_STATUS);
   const ci = (named.length > 0 ? named : seen).filter(
     (name, at, all) => all.findIndex((other) => isSameName(other, name)) === at,
@@ -104,7 +104,7 @@ async function readChecks(
   if (ci.length === 0 && expectsCi) return { waitsFor: "a workflow to begin" };
   if (pending(ci)) return { waitsFor: pending(ci) };
   await requireGates(context, pull, owed);
-  // They pass by the rules, so a result that says otherwise is one that the App or the Action has yet to replace.
+  // The gates pass, so any other posted result is out of date. Wait for the App or the Action to replace it.
   const gates = pending(required.filter(isGateName));
   return gates
     ? { waitsFor: gates }
@@ -114,14 +114,14 @@ async function readChecks(
       };
 }
 
-/** GitHub lets a skipped check through. The review gate is stricter with those under `done.change`. */
+/** GitHub counts a skipped or neutral check as passed. The review gate does not, for checks in `done.change`. */
 function asGitHubCounts(reports: Reports): Reports {
   const lenient = <Run extends { conclusion: string | null }>(run: Run): Run =>
     run.conclusion === "skipped" || run.conclusion === "neutral" ? { ...run, conclusion: "success" } : run;
   return { ...reports, checkRuns: reports.checkRuns.map(lenient), workflowRuns: reports.workflowRuns.map(lenient) };
 }
 
-/** Judged here too, with one review at least, so that the close is as strict where no gate is required or installed. */
+/** Evaluates the gates locally and requires at least one review, even if GitHub does not require the gates. */
 async function requireGates(context: RepoContext, pull: Pull, owed: readonly string[]): Promise<void> {
   const policy = underPolicies(context.policy, withOneReview(context.policy.settings.policies));
   const { verdicts, fault } = await inspectPull({ ...context, policy }, pull);

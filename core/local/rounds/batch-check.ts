@@ -11,12 +11,12 @@ import type { RoundHost } from "./round-host.js";
 import type { BatchResult } from "./rules/record.js";
 
 export const SCRATCH = "round";
-/** These may be the builder's doing. Any other `Failure` is the machine's or the settings', and stops the batch. */
+/** Failures that a builder's work can cause. Any other comes from the machine or settings, and stops the batch. */
 const BUILDER_FAILURES = ["timed-out", "install"];
 
 export type Stop = Pick<BatchResult, "detail"> & { stopped_by: NonNullable<BatchResult["stopped_by"]> };
 
-/** Caught here, a bad message is one builder's to amend. At the close it would mean rewriting the whole round. */
+/** Checks commit messages before merging. Fixing one at the close would mean rewriting the round's history. */
 export async function signatureStop(host: RoundHost, commit: string, known: readonly string[]): Promise<Stop | null> {
   const policy = await host.policy();
   for await (const commits of host.history.commits([commit, ...known.map((tip) => `^${tip}`)])) {
@@ -28,7 +28,7 @@ export async function signatureStop(host: RoundHost, commit: string, known: read
   return null;
 }
 
-/** The light check and `done.batch`, on what `merged` adds to `onto`. */
+/** Runs the light check and `done.batch` on the changes from `onto` to `merged`. */
 export async function checkMerged(
   host: RoundHost,
   onto: string,
@@ -37,7 +37,7 @@ export async function checkMerged(
 ): Promise<Stop | Selected> {
   const checked = await attempt(async (): Promise<Stop | Selected> => {
     const there = await freshWorktree(host, SCRATCH, merged);
-    // A sweep is queued only once the batch has landed: a red on a commit that was turned away would stop the others.
+    // Queue no sweep yet: if this commit is rejected, a red marker on it would block the other builders.
     const local = { ...there, envOptions: { ...there.envOptions, queuesSweeps: false } };
     const what = { name: "light-check", subject, budget_ms: host.limits.lightCheck };
     const light = await timed(host, what, () => attempt(() => lightCheck(local, onto)));

@@ -18,7 +18,7 @@ export class StepFailure extends Failure {
   }
 }
 
-/** One run of the close. It knows which steps have passed before, for which commit. */
+/** One run of `round close`. It records each step's result, so that a later run can resume. */
 export class CloseRun {
   constructor(
     readonly host: RoundHost,
@@ -30,12 +30,12 @@ export class CloseRun {
     return last?.ok ? last : null;
   }
 
-  /** For a step whose pass holds for good. */
+  /** Runs a step unless it has already passed for this commit. */
   async once(step: Step, commit: string, work: () => Promise<Passed>): Promise<void> {
     if (!this.passed(step, commit)) await this.always(step, commit, work);
   }
 
-  /** For a step whose pass can be undone by others. Passing again adds nothing to the record. */
+  /** Runs a step even if it passed before, because its result can change. A repeated pass is not recorded. */
   async always(step: Step, commit: string, work: () => Promise<Passed>): Promise<void> {
     const { host } = this;
     const began = nowOf(host);
@@ -59,12 +59,12 @@ export class CloseRun {
 export const HOW_TO_REVISE =
   "teamgate round reopen, have a builder commit the repair, teamgate round integrate, and close again";
 
-/** What one pull request brings in. */
+/** A pull request that the close will open. */
 export interface PullPlan {
   branch: string;
   base: string;
   commit: string;
-  /** The head of the whole round, which is what was reviewed. */
+  /** The head of the whole round, which is the commit that was reviewed. */
   whole: string;
 }
 

@@ -17,7 +17,7 @@ import type { Round } from "./rules/round.js";
 export interface CloseRequest {
   /** The version for the install step. */
   install?: string;
-  /** The reason for ending the round without its close. */
+  /** If set, the round ends for this reason and no step runs. */
   abandon?: string;
 }
 
@@ -27,7 +27,7 @@ export interface CloseResult {
   unfinished: string[];
 }
 
-/** Goes on from wherever an earlier close stopped. On a closed round it does nothing. */
+/** Resumes where an earlier close stopped. Does nothing if the round is closed. */
 export function closeRound(host: RoundHost, request: CloseRequest): Promise<CloseResult> {
   return withAnyLock(host, [BRANCH_LOCK], async () => {
     const close = new CloseRun(host, lastRound(await latestJournal(host)));
@@ -41,7 +41,7 @@ export function closeRound(host: RoundHost, request: CloseRequest): Promise<Clos
   });
 }
 
-/** Waits for a close that is under way. */
+/** Lifts the freeze, after waiting for any running close. */
 export function reopenRound(host: RoundHost): Promise<void> {
   return withAnyLock(host, [BRANCH_LOCK], () =>
     transact(host, (journal) => {
@@ -74,14 +74,14 @@ async function runSteps(close: CloseRun, request: CloseRequest, unfinished: stri
   });
 }
 
-/** Once the head is merged, nothing can fail the steps before. The branch may even be gone. */
+/** The round's head, if it is already merged. Earlier steps are then skipped, as the branch may be deleted. */
 function landedHead(close: CloseRun): string | null {
   const { frozen, docs: written } = close.round;
   const head = frozen && (written?.from === frozen.commit ? written.to : frozen.commit);
   return head && close.passed("merge", head) ? head : null;
 }
 
-/** Steps 1 to 4. Gives the head to ship. */
+/** Steps 1 to 4 of the close. Returns the commit to push. */
 async function prepare(close: CloseRun): Promise<string> {
   const tip = await integrationTipOf(close.host, close.round);
   const subject = commitToReview(close.round, tip);
@@ -92,7 +92,7 @@ async function prepare(close: CloseRun): Promise<string> {
   return integrationTipOf(close.host, close.round);
 }
 
-/** Under `pr-per-change`, each merge of a builder's branch is a change. The docs go with the last. */
+/** One pull request, or under `pr-per-change` one for each merged builder branch. The last includes the docs. */
 async function planPulls({ host, round }: CloseRun, whole: string): Promise<PullPlan[]> {
   const { branch, mode } = round.start;
   const base = await baseOf(host, round, whole);
@@ -106,7 +106,7 @@ async function planPulls({ host, round }: CloseRun, whole: string): Promise<Pull
   return plans;
 }
 
-/** An item is finished when its seat said so and its work is in: the commit of that moment, or all of a branch since rebased. */
+/** An item is finished when it is marked done and its commit, or its builder's whole branch, is merged. */
 async function unfinishedIn(host: RoundHost, { start, items, seats }: Round): Promise<string[]> {
   const tip = await tipOfBranch(host, start.branch);
   const isIn = async (commit: string | null): Promise<boolean> =>

@@ -17,7 +17,7 @@ import { submitReview } from "../../queries/submit-review.js";
 import type { PullPlan } from "./close-run.js";
 import { isDefaultLine } from "./rules/review-rules.js";
 
-/** Says something once, as a seat. `post` gets a note that marks it as said, and the seat's signature. */
+/** Posts a comment as a seat, at most once. `post` gets a hidden tag that detects repeats, and the signature. */
 type PostAsSeat = (
   actor: Actor,
   what: unknown,
@@ -25,8 +25,8 @@ type PostAsSeat = (
 ) => Promise<void>;
 
 /**
- * Repeats the round's reviews, findings and their closures on the pull request, as the comments that each seat
- * would have typed. Gives what is owed by those for whom this token cannot speak.
+ * Copies the round's reviews and findings to the pull request, as comments from each seat.
+ * Returns instructions for the reviewers that this token cannot post as.
  */
 export async function copyReview(
   context: RepoContext,
@@ -36,7 +36,7 @@ export async function copyReview(
 ): Promise<string[]> {
   const owed = new Set<string>();
   const postAs = await commenterOn(context, number, plan.commit, owed);
-  // A finding that the round's floor deferred would block again under the pull request's own, young floor.
+  // Skip deferred findings. The pull request has had fewer review rounds, so they would block there again.
   const findings = findingsOf(reviewContext.record, reviewContext).findings.filter(
     ({ deferred }) => !deferred && plan.commit === plan.whole,
   );
@@ -70,8 +70,8 @@ export async function copyReview(
 }
 
 /**
- * The commit that was read, wherever the gate can itself tell that the review holds. It cannot for one change
- * of a whole, nor for the round's default review line. The comment then names the head, and says why.
+ * Picks the commit that a copied review names: the reviewed one, if the gate can verify that it is current.
+ * Otherwise (a round split into several pull requests, or the default review line) the head, with a note.
  */
 async function commitToName(
   context: RepoContext,
@@ -87,7 +87,7 @@ async function commitToName(
       : null;
   }
   if (commit !== whole) return { sha: commit, note: `${read} This change is part of that whole.` };
-  // A line that this machine's settings draw, and the default branch's do not, moves nothing.
+  // The gate uses the default branch's review line, so one that is set only on this machine does not count.
   const isOwnLine =
     context.policy.settings.policies["review-line"].after !== undefined || !isDefaultLine(reviewContext.policies);
   if (change.head === commit || (isOwnLine && (await context.repo.history.contains(commit, change.head))))
@@ -98,7 +98,7 @@ async function commitToName(
   };
 }
 
-/** The pull request numbers its findings itself, so they are matched by what they say. */
+/** The pull request gives findings new ids, so match them by content. */
 async function copyDecisions(
   context: RepoContext,
   number: number,
@@ -116,7 +116,7 @@ async function copyDecisions(
     const act = settled.get(keyOf(finding));
     if (!act || finding.closure || finding.acceptance || (act.actor.as !== "seat" && !blocks(finding))) continue;
     const command = act.type === "finding.closed" ? `close ${finding.id} ${head}` : `accept ${finding.id}`;
-    // As code, so that the reason mentions and links nothing.
+    // Format the reason as code, so that it cannot mention anyone or add links.
     const reason = `\`${context.redact(oneLine(act.reason)).replaceAll("`", "'")}\``;
     await postAs(act.actor, [command, act.source], (mark, signature) =>
       context.repo.threads.comment(
@@ -154,7 +154,7 @@ function findingInputOf(
   return redactedInput({ severity, title, body, path, line, direction, baseline }, redact);
 }
 
-/** As many comments as the findings need, and one for none. */
+/** Splits findings into groups that each fit in a comment. No findings gives one empty group. */
 function chunksOf(inputs: readonly FindingInput[]): FindingInput[][] {
   const chunks: FindingInput[][] = [];
   let [chunk, size]: [FindingInput[], number] = [[], 0];

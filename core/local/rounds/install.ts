@@ -15,7 +15,7 @@ export type Installation = Omit<InstallReport, "schema">;
 
 export interface InstallRequest {
   version: string;
-  /** The reason for going back. */
+  /** The reason for installing an older version. */
   rollback?: string;
   /** Where `done.release` runs, if not in the main checkout. */
   checkedIn?: LocalContext;
@@ -29,7 +29,7 @@ export function install(
   const [command, printVersion] = [commandOf(host, "install"), commandOf(host, "version")];
   return withAnyLock(host, ["install"], async () => {
     const running = await attempt(() => runningVersion(host, printVersion));
-    // The version that is to be rolled back may be too broken to say what it is.
+    // A rollback must work even if the running version is too broken to print its number.
     if (running instanceof Failure && (running.id !== "version" || rollback === undefined)) throw running;
     const from = running instanceof Failure ? null : running;
     const direction = running instanceof Failure ? "back" : directionOf(from, to);
@@ -58,7 +58,7 @@ async function run(
   const started: NewEvent = { type: "install.started", from, to, rollback: reason };
   const what = reason === null ? `the install of ${to}` : `the rollback from ${from ?? "an unknown version"} to ${to}`;
   await (reason === null ? record(host, started) : announce(host, started, `${what} has begun: ${reason}`));
-  // No character of a valid version means anything to a shell, so it may stand anywhere.
+  // A valid version has no shell metacharacters, so it needs no quoting.
   const { code } = await machine.run(command.replaceAll("{version}", to), { cwd: home, signal, onOutput: show });
   stopIfAborted(signal);
   if (code !== 0) {
@@ -76,7 +76,7 @@ function commandOf({ settings }: RoundHost, name: "install" | "version"): string
   throw new Failure("no-command", `there is no ${name} command`, `set round.${name} in ${SETTINGS_PATH}`);
 }
 
-/** Null when it prints nothing. A warning on stderr may name other versions, so that is not read. */
+/** Null if the command prints nothing. Ignores stderr, where a warning may mention other versions. */
 async function runningVersion({ machine, home, signal }: RoundHost, command: string): Promise<string | null> {
   const { code, tail } = await machine.run(`{\n${command}\n} 2>/dev/null`, { cwd: home, signal });
   stopIfAborted(signal);
@@ -86,7 +86,7 @@ async function runningVersion({ machine, home, signal }: RoundHost, command: str
   throw new Failure("version", `round.version ${code === 0 ? "printed no version" : `exited with ${code}`}`, repair);
 }
 
-/** To the owner, and through its lead to the open round. */
+/** Records the event, and notifies the owner and the open round's lead. */
 function announce(host: RoundHost, fact: NewEvent, message: string): Promise<void> {
   return transact(host, (journal: Journal) => {
     const { round, now } = journal;

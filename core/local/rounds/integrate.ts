@@ -16,7 +16,7 @@ import { requireSeat } from "./rules/choose-seats.js";
 import type { BatchEnded, BatchResult } from "./rules/record.js";
 import type { Round } from "./rules/round.js";
 
-/** Held by whatever may move the integration branch, so no merge can land after the freeze. */
+/** Held while moving the integration branch, so that nothing is merged after the freeze. */
 export const BRANCH_LOCK = "round-branch";
 
 export type Batch = Pick<BatchEnded, "from" | "to" | "results">;
@@ -27,9 +27,9 @@ interface Candidate {
   commit: string;
 }
 
-/** Without `retries`, a branch that was turned away waits until it or the integration branch has moved. */
+/** Without `retries`, a rejected branch is skipped until it or the integration branch has a new commit. */
 export async function integrate(host: RoundHost, retries: boolean): Promise<Batch> {
-  // Before the wait too, as a close holds the lock for as long as CI takes.
+  // Check before waiting for the lock too, because a close holds it for as long as CI runs.
   await unfrozenRound(host);
   return withAnyLock(host, [BRANCH_LOCK], async () => {
     const [round, began] = [await unfrozenRound(host), nowOf(host)];
@@ -49,7 +49,7 @@ export async function integrate(host: RoundHost, retries: boolean): Promise<Batc
       if (stop) batch.results.push(resultOf(candidate, stop));
       else ready.push(candidate);
     }
-    // After each merge, not only at the end: a kill during the next check would leave it off the record.
+    // Save after each merge, so that it is not lost if the process is killed during the next check.
     let [recorded, since, start] = [0, began, from];
     const saveResults = async (): Promise<void> => {
       const part = { from: start, to: batch.to, results: batch.results.slice(recorded) };
@@ -57,7 +57,7 @@ export async function integrate(host: RoundHost, retries: boolean): Promise<Batc
       [recorded, since, start] = [batch.results.length, nowOf(host), batch.to];
     };
     try {
-      // One check serves a batch that is sound. Each change of its own pull request has to be sound alone.
+      // Try all branches together first, except under `pr-per-change`, where each must pass alone.
       const isLanded =
         ready.length > 1 && round.start.mode === "local-fast" && !(await tryMerge(host, round, batch, ready));
       for (const candidate of isLanded ? [] : ready) {
@@ -106,7 +106,7 @@ async function redStop(host: RoundHost, round: Round, candidates: readonly Candi
   return null;
 }
 
-/** Merges and checks away from the branch, which moves only when all is well. */
+/** Merges and checks in a scratch worktree. The integration branch moves only if the checks pass. */
 async function tryMerge(
   host: RoundHost,
   round: Round,

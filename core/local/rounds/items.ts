@@ -30,7 +30,7 @@ export function addItem(host: RoundHost, { id, text, role }: NewItem): Promise<v
   });
 }
 
-/** Gives a builder back the items whose work is in a rejected commit. `tip` is the integration branch's. */
+/** Reassigns to a builder the items in its rejected commit. `tip` is the integration branch's head. */
 export async function returnItems(
   host: RoundHost,
   journal: Journal,
@@ -41,7 +41,7 @@ export async function returnItems(
   const isRejected = async ({ progress }: Item): Promise<boolean> => {
     if (!("commit" in progress) || progress.commit === null) return false;
     if (progress.commit === commit) return progress.state === "done";
-    // The seat went on during the check, so the next batch judges this item.
+    // The builder has committed again since, so the next batch decides on this item.
     if (await isAncestor(host.worktree, commit, progress.commit)) return false;
     return progress.state === "assigned" || !(await isAncestor(host.worktree, progress.commit, tip));
   };
@@ -52,7 +52,7 @@ export async function returnItems(
   }
 }
 
-/** What a report says of an item besides its id, with no key for what it lacks. */
+/** An item's optional report fields. */
 export function detailsOf({ text, returned }: Item): { text?: string; returned?: string } {
   return { ...(text !== null && { text }), ...(returned && { returned: returned.why }) };
 }

@@ -20,7 +20,7 @@ import type { RoundHost } from "./round-host.js";
 import { closePolicies } from "./rules/review-rules.js";
 import { reviewersIn, reviewStop } from "./rules/review-stop.js";
 
-// The steps of the close that need no GitHub. Each gives a line for the record, or throws with its way out.
+// The steps of the close that need no GitHub. Each returns a summary, or throws a `Failure` with a repair.
 
 export async function freeze(close: CloseRun, tip: string): Promise<string> {
   const { host, round } = close;
@@ -42,7 +42,7 @@ export async function freeze(close: CloseRun, tip: string): Promise<string> {
   return `${start.branch} is frozen at ${shortSha(tip)}`;
 }
 
-/** Reads the record afresh: a reviewer does not wait for the close. */
+/** Reads the record again, because a review can arrive while the close is running. */
 export async function review({ host }: CloseRun, tip: string): Promise<string> {
   const reviewContext = await reviewContextOf(host, lastRound(await latestJournal(host)), tip);
   const stop = reviewStop(reviewContext, host.rules);

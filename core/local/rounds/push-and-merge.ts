@@ -22,7 +22,7 @@ import { authorsIn, reviewContextOf } from "./review.js";
 import { findingState } from "./rules/review-rules.js";
 import { reviewersIn } from "./rules/review-stop.js";
 
-/** Steps 5 to 8. Each asks git or GitHub what has happened, since a kill can come between an act and its record. */
+/** Steps 5 to 8 of the close. Each first asks git or GitHub, in case a killed run did the work but saved nothing. */
 export async function pushAndMerge(close: CloseRun, plan: PullPlan): Promise<void> {
   const { commit } = plan;
   if (close.passed("merge", commit)) return;
@@ -78,7 +78,7 @@ async function pullFor(
   if (known) return known;
   const opened = await attempt(async () => writer.open(await newPull(close, context, plan, reviewContext)));
   if (!(opened instanceof Failure)) return { number: opened, state: "open" };
-  // The answer may be all that was lost.
+  // GitHub may have created the pull request even though the request failed.
   const made = await findPull(close, context, plan);
   if (made) return made;
   throw opened;
@@ -135,7 +135,7 @@ async function merge(close: CloseRun, number: number, { branch, commit, whole }:
     return pull?.state === "merged" && pull.head.sha === commit;
   };
   if (!(await isMerged())) {
-    // CI takes long enough for a finding or a red to have come meanwhile.
+    // Check again: a finding or a red marker may have appeared while CI ran.
     await review(close, whole);
     await requireNoRed(close);
     const refusal = await attempt(() => writer.merge(number, commit));

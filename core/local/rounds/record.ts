@@ -41,12 +41,12 @@ export async function openBranch(reader: Reader): Promise<string | null> {
   return (await roundIfOpen(reader))?.start.branch ?? null;
 }
 
-/** For reading. What is added to it is not kept. */
+/** A read-only snapshot: events added to it are not saved. */
 export async function latestJournal(host: RoundHost): Promise<Journal> {
   return journalOf(host, await readLatest(host));
 }
 
-/** Decides on the record as it stands, alone among processes, and adds what was decided and what is due. */
+/** Runs `decide` under the record's lock, applies the timers, saves the new events and sends any notices. */
 export async function transact<T>(host: RoundHost, decide: (journal: Journal) => T | Promise<T>): Promise<T> {
   const [result, journal] = await write(host, async (draft) => {
     const decided = await decide(draft);
@@ -62,7 +62,7 @@ export function record(host: RoundHost, ...facts: readonly NewEvent[]): Promise<
   return transact(host, (journal) => journal.add(...facts));
 }
 
-/** Keeps the timers, and takes the lock only when one of them is due. */
+/** Applies the timers. Takes the lock only if there is something to save or send. */
 export async function tick(host: RoundHost): Promise<Journal> {
   const journal = await latestJournal(host);
   applyTimers(journal, host.limits);
@@ -115,10 +115,10 @@ function write<T>(host: RoundHost, decide: (journal: Journal) => T | Promise<T>)
   });
 }
 
-/** A telling is on the record before it is sent, so after a kill it is sent by whichever command comes next. */
+/** Notices are saved before they are sent, so if this process is killed the next command sends them. */
 async function deliver(host: RoundHost): Promise<void> {
   const nextUnsent = async (): Promise<Journal["unsent"]> => (await latestJournal(host)).unsent;
-  // Whoever holds the lock looks again after letting go, so nobody has to wait for it.
+  // The lock's holder checks for new notices after releasing it, so other processes need not wait.
   for (let isDue = true; isDue && !host.signal.aborted; isDue = (await nextUnsent()).size > 0) {
     const lock = await host.locks.tryLock("round-notify");
     if (!lock) return;

@@ -6,14 +6,14 @@ import { latestJournal, openRound, record } from "./record.js";
 import type { RoundHost } from "./round-host.js";
 import type { Round } from "./rules/round.js";
 
-/** Who gives a command about a marker. */
+/** Who is clearing a marker or admitting a fix. */
 export interface MarkerActor {
   by: string;
-  /** Every seat that it is given as: by TEAMGATE_SEAT, or by --by. None for a person. */
+  /** The seats named by TEAMGATE_SEAT and --by. Empty for a person. */
   seats: string[];
 }
 
-/** The markers that stop a merge of any of these branches, or with none, of the round itself. */
+/** The open markers that block the integration branch or any of `branches`. */
 export async function markersOn(
   host: RoundHost,
   { start }: Round,
@@ -27,7 +27,7 @@ export function howToClear({ name }: LocalMarker): string {
   return `once it is understood, the lead runs teamgate red clear ${shellWord(name)} --reason <text>`;
 }
 
-/** An admission covers the failures that the lead saw, and none raised since. */
+/** An admission covers only the failures that were open when it was given. */
 export function isAdmitted({ admitted }: Round, seat: string, marker: LocalMarker): boolean {
   return (
     admitted?.seat === seat &&

@@ -19,7 +19,7 @@ export async function dayReport(host: RoundHost, day: string): Promise<RoundRepo
   return reportOf(records, { day, from: span.from, to: Math.min(span.to, nowOf(host) + 1) }, host.limits);
 }
 
-/** Saves a report among the notes, and tells the owner where, once. */
+/** Saves a report in the notes folder, and notifies the owner once. */
 export async function publishReport(host: RoundHost, name: string, report: RoundReport): Promise<string> {
   const path = `rounds/reports/${name}.md`;
   await host.notes.write(path, `${reportMarkdown(report)}\n`);

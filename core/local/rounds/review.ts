@@ -16,7 +16,7 @@ import { integrationTipOf, type RoundHost } from "./round-host.js";
 import { closePolicies, commitToReview, signerFor } from "./rules/review-rules.js";
 import type { Round } from "./rules/round.js";
 
-/** Where a commit left the default branch. It is pinned while frozen, as the close itself moves that branch. */
+/** The merge base with the default branch. A frozen round uses its saved base, as the close moves that branch. */
 export async function baseOf(host: RoundHost, round: Round, commit: string): Promise<string> {
   const trunk = round.frozen?.base ?? (await trunkOf(host.worktree))?.commit;
   const base = trunk && (await host.worktree.mergeBase(trunk, commit));
@@ -24,7 +24,7 @@ export async function baseOf(host: RoundHost, round: Round, commit: string): Pro
   throw new Failure("branch", `${commit} shares no history with the default branch`, "git fetch origin");
 }
 
-/** The authors of `base..head` as its pull request will have them, and the seat that signs its body. */
+/** The authors of `base..head`, and the seat that signs the pull request's body, which is also an author. */
 export async function authorsIn(
   host: RoundHost,
   round: Round,
@@ -40,7 +40,7 @@ export async function authorsIn(
   return { authors: withBody(renderSignature(host.rules.bodies.template, signer)), signer };
 }
 
-/** The round's whole change at `tip`, as the review gate's rules take it. */
+/** Describes the round's whole change at `tip` for the review gate's rules. */
 export async function reviewContextOf(
   host: RoundHost,
   round: Round,
@@ -70,7 +70,7 @@ export interface Unreadable {
   why: string;
 }
 
-/** Records a review, or an act on findings, and gives the scene that results. */
+/** Records a review or a decision on findings, and returns the updated review context. */
 export async function recordReview(
   host: RoundHost,
   actor: Actor,
@@ -116,7 +116,7 @@ function eventsOf(
   }
 }
 
-/** The findings of a round, judged at its tip. */
+/** The findings of a round, as of its latest commit. */
 export async function roundFindings(host: RoundHost, round: Round): Promise<FindingsState> {
   // After the close, the branch may have been deleted or used again.
   const tip = (round.closed && round.frozen?.commit) || (await integrationTipOf(host, round));
@@ -124,7 +124,7 @@ export async function roundFindings(host: RoundHost, round: Round): Promise<Find
   return { ...findingsOf(reviewContext.record, reviewContext), authors: reviewContext.authors, revision: null };
 }
 
-/** A checkout at a commit of the round says what was read, however the branch has moved since. */
+/** The --commit option, else the checked-out commit if it belongs to the round, else the round's head. */
 export async function reviewedCommit(host: RoundHost, round: Round, typed: string | undefined): Promise<string> {
   const here = new Worktree(process.cwd());
   if (typed !== undefined) {

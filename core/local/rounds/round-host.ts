@@ -12,7 +12,7 @@ export interface Hosted {
   writer: PullWriter;
 }
 
-/** All that a round works with. Its worktree and its rules are the main checkout's, which no builder edits. */
+/** What round commands need. The worktree and rules come from the main checkout, which no builder edits. */
 export interface RoundHost extends LocalContext {
   rules: Policy;
   limits: Limits;

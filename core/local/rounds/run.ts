@@ -9,7 +9,7 @@ import type { Round } from "./rules/round.js";
 import { takesWork } from "./rules/round.js";
 import { dayOf, spanOfDay } from "./rules/spans.js";
 
-/** Returns when the round has closed, or on a signal. No chore waits for another, and one that fails is tried again. */
+/** Runs the periodic tasks in parallel until the round closes or a signal arrives. A failed task runs again. */
 export async function runRound(host: RoundHost): Promise<void> {
   const { start } = openRound(await latestJournal(host));
   const lock = await host.locks.tryLock("round-run");
@@ -30,7 +30,7 @@ export async function runRound(host: RoundHost): Promise<void> {
         if (!ended.aborted && messageOf(error) !== lastFault) say(`warning: ${messageOf(error)}`);
         lastFault = messageOf(error);
       }
-      // In pieces, as a timer cannot hold more than 24 days.
+      // Sleep in short steps, because a timer cannot be longer than 24 days.
       while (!ended.aborted && nowOf(host) < due) await machine.sleep(Math.min(due - nowOf(host), 60_000), ended);
     }
   };
@@ -61,7 +61,7 @@ async function runBatch(host: RoundHost, round: Round): Promise<void> {
   for (const { seat, stopped_by } of results) if (!stopped_by) host.say(`merged the work of ${seat}`);
 }
 
-/** The close runs the suite itself. */
+/** Skipped while the round is frozen, because the close runs the suite itself. */
 async function runHourly(host: RoundHost, round: Round): Promise<void> {
   if (!takesWork(round)) return;
   const [{ branch }, began] = [round.start, nowOf(host)];

@@ -19,7 +19,7 @@ export interface NextOptions {
   wait?: boolean;
 }
 
-/** With `wait` it goes on asking until there is an item, or the round closes. */
+/** Takes the seat's next item. With `wait`, polls until there is one or the round closes. */
 export async function next(host: RoundHost, options: NextOptions): Promise<NextReport> {
   const seat = await seatIn(host, options.seat, !options.mine && !options.release);
   const answer = (round: Round, id: string | null): NextReport => {
@@ -66,7 +66,7 @@ export async function reportSeat(
   return { seat, finished };
 }
 
-/** Says what the item asks for, and why it came back. */
+/** Prints the item's text, and why it was rejected if it was. */
 function described({ say }: RoundHost, report: NextReport): NextReport {
   const { item, text, returned } = report;
   if (text) say(`item ${item}: ${text}`);

@@ -15,7 +15,7 @@ export interface StartOptions extends SeatOptions {
   items?: readonly string[];
 }
 
-/** The record is written last, and a start that was killed before that can simply be run again. */
+/** Writes the record last, so that an interrupted start can be run again. */
 export function startRound(host: RoundHost, options: StartOptions): Promise<void> {
   const { seats, builders, integrator, lead } = chooseSeats(host.rules.team, options);
   return withAnyLock(host, ["round-start"], async () => {
@@ -57,7 +57,7 @@ export async function memberOf(
 ): Promise<Member> {
   if (!builds) return { name, branch: null, worktree: null };
   const place = `round-${from.round}/${slugOf(name)}`;
-  // Not among the notes: test runners skip every path with `.git` in it.
+  // Not in the notes folder, because test runners skip every path that contains `.git`.
   const path = resolve(host.home, host.settings.round.worktrees ?? `${host.home}.worktrees`, place);
   const branch = `teamgate/${place}`;
   const worktree = await host.git.addWorktree(path, branch, from.commit);
@@ -65,7 +65,7 @@ export async function memberOf(
   return { name, branch, worktree };
 }
 
-/** A failed install does not stop the round, as mending it may be one of the items. */
+/** A failed install is only a warning, because fixing it may be one of the round's items. */
 async function installIn({ settings, git, machine, signal, say, show }: RoundHost, worktree: string): Promise<void> {
   const { install } = settings.gates;
   if (!install) return git.linkModules(worktree);
@@ -74,7 +74,7 @@ async function installIn({ settings, git, machine, signal, say, show }: RoundHos
   if (code !== 0) say(`warning: gates.install exited with ${code} in ${worktree}; run it there again: ${install}`);
 }
 
-/** A branch that has nothing of its own, as after an earlier round on it, is brought up to date. */
+/** Creates the integration branch, or fast-forwards it if it has no commits of its own. Returns its head. */
 async function integrationTip(host: RoundHost, branch: string): Promise<string> {
   const { worktree, git } = host;
   const trunk = await trunkOf(worktree);

@@ -43,7 +43,7 @@ export async function roundStatus(host: RoundHost): Promise<RoundStatus> {
   };
 }
 
-/** What passed before the latest freeze was about another commit. */
+/** Only steps since the latest freeze, because earlier ones ran on another commit. */
 export function latestSteps({ steps }: Round): RoundStatus["steps"] {
   const current = steps.slice(
     Math.max(
@@ -54,7 +54,7 @@ export function latestSteps({ steps }: Round): RoundStatus["steps"] {
   return [...new Map(current.map(({ step, ok, detail, pull }) => [step, { step, ok, detail, pull }])).values()];
 }
 
-/** The rest of the status is still of use when the branch is gone. */
+/** Only warns on failure, so that the status can be shown even if the branch was deleted. */
 async function findingsIn(host: RoundHost, round: Round): Promise<RoundStatus["findings"]> {
   if (!round.reviews.some(({ type }) => type === "finding.raised")) return [];
   const found = await attempt(() => roundFindings(host, round));

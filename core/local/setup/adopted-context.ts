@@ -6,7 +6,7 @@ import type { Poster } from "./rules/rulesets.js";
 
 const ACTIONS_SLUG = "github-actions";
 
-/** Who posts the gates, as the user said it. `app` is a slug or an id. */
+/** The --app and --action options. `app` is a slug or an id. */
 export interface PosterOptions {
   app?: string;
   action?: boolean;
@@ -23,7 +23,7 @@ export async function adoptedContext(host: Host): Promise<RepoContext> {
   return context;
 }
 
-/** The named host, else the one that the gates are `pinnedTo` already. */
+/** Who posts the gates: the App or Action in the options, or else the App id that the rules already require. */
 export async function findPoster(
   admin: Administration,
   { app, action }: PosterOptions,
@@ -31,7 +31,7 @@ export async function findPoster(
 ): Promise<Poster | null> {
   const named = action ? ACTIONS_SLUG : (app ?? pinnedTo?.toString());
   if (named === undefined) return null;
-  // GitHub Actions has another id on each Enterprise Server.
+  // GitHub Actions has a different App id on each Enterprise Server, so look it up.
   if (/^\d+$/.test(named)) {
     const id = Number(named);
     return { kind: id === (await admin.app(ACTIONS_SLUG))?.id ? "action" : "app", id, slug: null };

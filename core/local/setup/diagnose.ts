@@ -47,11 +47,11 @@ export interface DoctorContext {
   admin: Administration;
   activity: Activity;
   host: PosterOptions;
-  /** What this release needs of the App, and of the Action's workflow. */
+  /** The permissions and events that this release needs, for the App and for the workflow. */
   wanted: { app: Grants; workflow: Workflow };
 }
 
-/** Looks for everything that would let work round the gates, or keep them from reporting. Writes nothing. */
+/** Finds anything that lets changes bypass the gates, or stops the gates from reporting. Writes nothing. */
 export async function diagnose(doctor: DoctorContext): Promise<Diagnosis[]> {
   const { context, admin, activity, host } = doctor;
   const protections: Protection[] = [];
@@ -111,7 +111,7 @@ async function diagnoseAccess(
       "the App has every permission and event that it needs",
     );
   }
-  // What an App asks for is the most that an installation can have granted.
+  // An installation cannot have more permissions than the App requests, so check those.
   const registered = poster.slug ? await admin.app(poster.slug) : null;
   const repair =
     "run this with the token of one of the organization's owners, or compare the installation's page with app.yml";
@@ -127,7 +127,7 @@ async function diagnoseIdentities(
 ): Promise<Diagnosis[]> {
   const tip = await tipOf(about.defaultBranch);
   const commits = tip ? await activity.commits(tip) : [];
-  // A merge's author is whoever pressed the button, and its message may quote the pull request.
+  // Skip merge commits: the author is whoever merged, and the message may quote the pull request.
   const byAgents = commits.filter((commit) => commit.parentCount < 2 && isAgentCommit(commit, policy));
   const pulls = await activity.pulls();
   const used = new Map(policy.settings.shared.map((login) => [login, "by the settings"]));

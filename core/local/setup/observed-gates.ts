@@ -11,7 +11,7 @@ import type { Poster } from "./rules/rulesets.js";
 
 const PULLS_NAMED = 10;
 
-/** A required gate that passes everything would only look like protection. Nor may a pass from that time remain. */
+/** Fails if a gate is in observe mode, where it always passes, or an open pull request still shows such a pass. */
 export async function requireEnforced(context: RepoContext, poster: Poster, gates: readonly Gate[]): Promise<void> {
   const observed = gates.filter((gate) => isObserved(context.policy, gate));
   if (observed.length > 0) {
@@ -53,7 +53,7 @@ async function howToEnforce(context: RepoContext, gates: readonly Gate[]): Promi
   if (line === null)
     return `add ${setting} under policies in ${SETTINGS_PATH}, which inherits the list from ${parent}; merge that`;
   const where = `line ${line} of ${SETTINGS_PATH}`;
-  // Under `extends`, a file with no list of its own takes the shared one.
+  // With `extends`, removing the setting would inherit the shared list.
   if (rest.length === 0 && !parent) return `remove the setting observe at ${where}, merge that`;
   return `change the setting at ${where} to ${setting}, merge that`;
 }

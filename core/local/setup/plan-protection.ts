@@ -12,7 +12,7 @@ import { wrongSourceIn } from "./rules/source.js";
 
 export interface ProtectionPlan {
   poster: Poster;
-  /** In the order they are saved. The gates' comes last, as it records which App the ledger's must stop exempting. */
+  /** In the order to save them. The gates' ruleset is last: a retry reads the previous App's id from it. */
   rulesets: RulesetPlan[];
   notes: string[];
 }
@@ -38,7 +38,7 @@ export async function planProtection(
   const formerId = pinnedId(checksIn(gatesNow?.rules ?? []));
   const poster = await findPoster(admin, host, formerId);
   if (!poster) throw new Failure("invocation", "it is not known who posts the gates", NAME_THE_POSTER);
-  // Gates that are pinned to an absent App would stop every merge.
+  // Requiring checks from an App that is not installed would block every merge.
   if (poster.kind === "app" && (await admin.installations())?.every(({ id }) => id !== poster.id))
     throw new Failure("app", notInstalled(poster), INSTALL_IT);
 

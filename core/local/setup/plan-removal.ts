@@ -6,7 +6,7 @@ import { type RulesetPlan, withoutGates, withoutLocks } from "./rules/ruleset-pl
 import { checksIn, GATES_RULESET, type RequiredCheck } from "./rules/rulesets.js";
 
 export interface RemovalPlan {
-  /** Those of Teamgate's two that exist. The gates' comes first, as it is the one that blocks people. */
+  /** Teamgate's existing rulesets. The gates' ruleset is first, because it is the one that blocks merges. */
   rulesets: RulesetPlan[];
   notes: string[];
 }
@@ -28,7 +28,7 @@ export async function planRemoval(
   return { rulesets, notes: await otherRules(admin, (await repo.about()).defaultBranch, gates ?? GATES) };
 }
 
-/** Tells of the rules that Teamgate did not make, and that go on requiring these gates. */
+/** Lists rules that Teamgate did not create and that still require these gates. */
 async function otherRules(admin: Administration, branch: string, gates: readonly Gate[]): Promise<string[]> {
   const noteOn = (rule: string, checks: readonly RequiredCheck[]): string[] => {
     const names = gates.map(checkName).filter((name) => checks.some(({ context }) => context.toLowerCase() === name));

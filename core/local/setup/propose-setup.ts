@@ -11,7 +11,7 @@ import { type ProposedSeat, proposedSeats } from "./rules/proposed-seats.js";
 import { suitesAmong } from "./rules/suites.js";
 import { filledWorkflow, WORKFLOWS_FOLDER, type Workflow } from "./rules/workflows.js";
 
-/** A busy repository has dozens of addresses in doubt. The rest are left out, as comments in the team file. */
+/** Ask about at most this many addresses. The rest are written as comments in the team file. */
 const MAX_QUESTIONS = 10;
 const MAX_SHARED = 5;
 
@@ -27,25 +27,25 @@ export interface SetupRequest {
   /** The default branch, and its commit at which the rules start. */
   branch: string;
   since: string | null;
-  /** The two workflows that Teamgate ships, where they are asked for. */
+  /** The templates of Teamgate's two workflows. Null without --workflow. */
   templates: { main: string; relay: string } | null;
-  /** Addresses that the user has vouched for. */
+  /** Addresses given with --human. */
   humans: readonly string[];
-  /** Asked of an address that agents' commits name. */
+  /** Asks the user about an address that appears on agents' commits. */
   isHuman(address: Address): Promise<boolean>;
 }
 
 export interface Setup {
-  /** A null text is a file that exists, or whose job another does. */
+  /** `text` is null if the file, or an equivalent one, already exists. */
   files: { path: string; text: string | null }[];
   /** Null where there is a team file already, here or in another repository, or none is wanted. */
   team: { seats: ProposedSeat[]; humans: string[]; leftOut: Address[] } | null;
   suites: string[];
-  /** What these rules say of the recent commits, were there no `since`. */
+  /** The proposed policy. `checked` is its result on recent commits, ignoring `since`. */
   policy: Policy;
   checked: CheckedCommit[];
   agents: { name: string; commits: number }[];
-  /** The mode that suits the history. Settings that exist already may have the other. */
+  /** The attribution mode that fits the history. Existing settings may use the other one. */
   suited: Policy["settings"]["attribution"];
   /** People's accounts that agents were seen to commit under. */
   sharedLogins: string[];
@@ -84,7 +84,7 @@ export async function proposeSetup(request: SetupRequest): Promise<Setup> {
   const read = async (path: string): Promise<string | null> =>
     proposed.find((file) => file.path === path)?.text ?? request.read(path);
   const policy = usablePolicy((await loadOwnPolicy(read)).loaded);
-  // Offline, the address alone must stand for what GitHub verifies.
+  // Offline, trust the address: only GitHub can verify the account.
   const isExcused = ({ authorEmail }: Commit): boolean =>
     policy.settings.unsigned.includes(loginOfAddress(authorEmail) ?? "");
   const kept = hasSettings ? [{ path: SETTINGS_PATH, text: null }] : [];
@@ -123,7 +123,7 @@ function workflowFiles(
   found: string[],
 ): Setup["files"] {
   if (!templates) return [];
-  // The settings may name a job, which only its workflow's end can announce. So the suites found are listed too.
+  // The settings may name a job, but `workflow_run` takes workflow names, so list the detected suites too.
   const awaited = [...found, ...(settings.suites ?? []), ...(settings.policies.done.change ?? [])].map((name) =>
     name.toLowerCase(),
   );

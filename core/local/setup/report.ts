@@ -6,7 +6,7 @@ import { GATES } from "../../verdict/verdict.js";
 import type { Setup } from "./propose-setup.js";
 import { inline, TEAM_PATH } from "./rules/proposed-files.js";
 
-// This quotes subjects, so it is for a local terminal and never for publishing.
+// This output quotes commit subjects, so it must only go to the local terminal.
 
 const MOST_SHOWN = 10;
 const DONE = { written: "wrote", proposed: "would write", kept: "kept the existing" };

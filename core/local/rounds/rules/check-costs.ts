@@ -3,7 +3,7 @@ import type { RoundReport } from "../../../../schema/generated/reports/round-rep
 import type { RoundEvent } from "./record.js";
 import { covered, type Span } from "./spans.js";
 
-/** The steps of the close that judge the work, by the name of their check. */
+/** Maps each step of the close that checks the work to its name in the report. */
 const STEP_CHECKS: Partial<Record<string, string>> = { review: "review", suite: "suite", push: "push-gate", ci: "ci" };
 const RUNS = ["light-check", "done.batch", "done.release"];
 
@@ -13,7 +13,7 @@ interface Tally {
   findings: Set<string>;
 }
 
-/** What each check cost and caught. A refusal holds its work until that work is judged again, or its round ends. */
+/** Each check's delay, refusals and findings. A refusal delays work until its next check or the round's end. */
 export function checksIn(events: readonly RoundEvent[], window: Span): RoundReport["checks"] {
   const tallies = new Map<string, Tally>();
   const waits = new Map<string, Span>();

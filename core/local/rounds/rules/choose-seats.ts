@@ -39,7 +39,7 @@ export function chooseSeats(
   };
 }
 
-/** A seat's name as part of a branch and a path. Seats are told apart whatever their letter case. */
+/** Escapes a seat's name for use in a branch name and a path. */
 export function slugOf(seat: string): string {
   return seat.replace(/[^A-Za-z0-9_-]/gu, (character) => `%${character.codePointAt(0)?.toString(16)}%`);
 }

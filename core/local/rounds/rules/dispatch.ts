@@ -4,31 +4,31 @@ import type { Limits } from "./limits.js";
 import { isSilentHolder, stateOf, watchSeats } from "./liveness.js";
 import { type Item, itemsOf, type Round, type RoundSeat, takesWork } from "./round.js";
 
-/** A seat's call, with the tip of its branch. */
+/** The seat that ran a command, and the head of its branch. */
 export interface Caller {
   seat: RoundSeat;
   commit: string | null;
 }
 
-/** Does what time alone has made due. Every command ends with this, so it may run at any moment, and twice. */
+/** Adds the events that are due by now. Every command calls this, so it must be safe to repeat. */
 export function applyTimers(journal: Journal, limits: Limits): void {
   const { round } = journal;
   if (!round || round.closed) return;
-  // First, as a seat that has lost its item is no longer blind.
+  // Report silent seats first: once a seat's item is reassigned, the seat is no longer reported.
   watchSeats(journal, round, limits);
   if (!takesWork(round)) return;
   retryDispatches(journal, round, limits);
   dispatchWaiting(journal, round, limits);
 }
 
-/** A seat's pull, which is its acknowledgement. Null when there is nothing for it. */
+/** Assigns the seat its next item, which also acknowledges a dispatch. Null if there is none. */
 export function takeNext(journal: Journal, round: Round, { seat, commit }: Caller, limits: Limits): string | null {
   if (round.closed) return null;
   const { name } = seat;
   const held = itemsOf(round, name, "assigned");
   const returned = held.filter((item) => item.returned);
-  // Asking again is no proof of work: the seat may have died before it read the answer.
-  // A commit that follows a rejection is taken for the repair, and finishes nothing else.
+  // An item is done only if there is a new commit: the seat may have crashed before it saw the item.
+  // After a rejection, a new commit counts as the repair and finishes no other item.
   for (const item of returned.length > 0 ? returned : held) {
     if (hasNewWork(item, commit)) journal.add({ type: "item.done", item: item.id, seat: name, commit });
   }
@@ -56,14 +56,14 @@ export function heldBy(round: Round, seat: string): string | null {
   return (held.find(({ returned }) => returned) ?? held.at(-1))?.id ?? null;
 }
 
-/** Gives back what the seat holds, or else what it was offered. */
+/** Releases the seat's assigned item, or else the one dispatched to it. */
 export function release(journal: Journal, round: Round, seat: string): string | null {
   const item = heldBy(round, seat) ?? itemsOf(round, seat, "dispatched")[0]?.id ?? null;
   if (item !== null) journal.add({ type: "item.released", item, seat });
   return item;
 }
 
-/** Work that a batch rejected is not finished until there is a new commit. */
+/** Marks the seat's items done. A rejected item needs a new commit first. */
 export function finishHeld(journal: Journal, round: Round, { seat, commit }: Caller): string[] {
   const held = itemsOf(round, seat.name, "assigned");
   const ids = held.filter((item) => !item.returned || hasNewWork(item, commit)).map(({ id }) => id);
@@ -75,7 +75,7 @@ function hasNewWork({ progress }: Item, commit: string | null): boolean {
   return "commit" in progress && progress.commit !== commit;
 }
 
-/** An acknowledgement that comes late still counts, as long as the item has gone to nobody else. */
+/** A late acknowledgement counts unless the item has gone to another seat. */
 function itemFor(journal: Journal, round: Round, seat: RoundSeat, limits: Limits): Item | undefined {
   const [offered] = itemsOf(round, seat.name, "dispatched");
   if (offered) return offered;
@@ -110,7 +110,7 @@ function reclaimFor(journal: Journal, round: Round, seat: RoundSeat, limits: Lim
 function nothingFor(journal: Journal, round: Round, seat: RoundSeat, { seatIdle }: Limits): null {
   const { name, reports } = seat;
   const last = reports.at(-1);
-  // A seat that keeps asking stays known, without a line for every call.
+  // Record a repeated idle report only often enough to keep the seat's state from expiring.
   if (last?.state !== "idle" || seat.isSilent || journal.now - last.at >= seatIdle / 2) {
     journal.add({ type: "seat.reported", seat: name, state: "idle" });
   }

@@ -3,11 +3,11 @@ import { applyEvent, type Round } from "./round.js";
 
 export type Notice = Pick<Told, "key" | "kind" | "to" | "seat" | "message">;
 
-/** The latest record at one moment, and what is being added to it. Each addition shows in `round` at once. */
+/** The round's record, plus the events that this command adds. `round` reflects each addition at once. */
 export class Journal {
   round: Round | null = null;
   readonly added: RoundEvent[] = [];
-  /** Tellings that the notify command has yet to get. */
+  /** Notices not yet passed to the `gates.notify` command. */
   readonly unsent = new Map<string, Told>();
   private readonly noticeKeys = new Set<string>();
 
@@ -33,7 +33,7 @@ export class Journal {
     return this.noticeKeys.has(key);
   }
 
-  /** Does nothing under a key that was told before. */
+  /** Adds a notice, unless one with the same key exists. */
   tell(notice: Notice): void {
     if (!this.hasNotice(notice.key)) this.add({ type: "told", ...notice, notify: this.notifies });
   }

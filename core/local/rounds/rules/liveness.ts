@@ -9,21 +9,21 @@ export function stateOf(seat: RoundSeat, now: number, limits: Limits): SeatState
   return unknownFor >= 0 ? "unknown" : (seat.reports.at(-1)?.state ?? "unknown");
 }
 
-/** It holds an item and has gone blind. A seat that is sent an item back gets the full time to answer. */
+/** Whether the seat holds an item and has been silent too long. Returning an item restarts that timer. */
 export function isSilentHolder(round: Round, seat: RoundSeat, now: number, limits: Limits): boolean {
   const held = itemsOf(round, seat.name, "assigned");
   const isJustReturned = held.some(({ returned }) => returned && now - returned.at < limits.seatIdle + limits.unknown);
   return held.length > 0 && !isJustReturned && stateOf(seat, now, limits) === "blind";
 }
 
-/** The state that is shown and told. Nobody needs to act on the silence of the lead, or of a seat with no work. */
+/** The state to display. Only a silent seat that holds an item, and is not the lead, is shown as `blind`. */
 export function shownState(round: Round, seat: RoundSeat, now: number, limits: Limits): SeatState | "blind" {
   const state = stateOf(seat, now, limits);
   const isWatched = seat.name !== round.start.lead && isSilentHolder(round, seat, now, limits);
   return state === "blind" && !isWatched ? "unknown" : state;
 }
 
-/** A seat that said it was working counts as working until it says otherwise, or goes blind. */
+/** When seats were working: from each `working` report until the seat's next report, or until it expires. */
 export function workingSpans({ seats }: Round, { seatIdle, unknown }: Limits): Span[] {
   const spanOf = ({ state, at }: Report, index: number, reports: Report[]): Span[] => {
     const expiresAt = at + seatIdle + unknown;
@@ -32,7 +32,7 @@ export function workingSpans({ seats }: Round, { seatIdle, unknown }: Limits): S
   return [...seats.values()].flatMap(({ reports }) => reports.flatMap(spanOf));
 }
 
-/** Tells of each blind seat, and of a round in which nobody works: once for each such spell. */
+/** Sends one notice each time a seat goes silent, and each time the whole round goes idle. */
 export function watchSeats(journal: Journal, round: Round, limits: Limits): void {
   const { lead, round: number, at } = round.start;
   for (const seat of round.seats.values()) {

@@ -6,20 +6,20 @@ import { Failure } from "../../../base/failure.js";
 export type * from "../../../../schema/generated/round-event.js";
 
 const FORMAT = 2;
-/** Every other type is still written as format 1, so a round that uses none of these opens in the first release. */
+/** All other events are written as format 1, so that the first release can read a round without these. */
 const SINCE_FORMAT_2: readonly RoundEvent["type"][] = ["item.added", "item.returned", "item.reclaimed", "fix.admitted"];
 
 type WithoutHeader<Event> = Event extends unknown ? Omit<Event, "v" | "at"> : never;
-/** An event before it is given its time. */
+/** An event without its format version and timestamp. */
 export type NewEvent = WithoutHeader<RoundEvent>;
 
 export interface ParsedRecord {
   events: RoundEvent[];
-  /** The text without a last line that a kill cut short, ready to be added to. */
+  /** The file's text, without an incomplete last line. It is safe to append to. */
   whole: string;
 }
 
-/** Only the last line can be torn. Skipping any other could hide a finding or give an item out twice. */
+/** Only an incomplete last line is skipped. Skipping any other could hide a finding or assign an item twice. */
 export function readRecord(path: string, text: string): ParsedRecord {
   const cut = text.lastIndexOf("\n") + 1;
   const whole = parsedJson(text.slice(cut)) === undefined ? text.slice(0, cut) : `${text}\n`;

@@ -8,7 +8,7 @@ import { covered, type Span } from "./spans.js";
 
 type Timing = Omit<RoundReport["timings"][number], "over">;
 
-/** What the records say of a stretch of time. The window must not reach into the future. */
+/** Builds the report for a time window, which must not extend into the future. */
 export function reportOf(
   records: readonly (readonly RoundEvent[])[],
   { day, ...window }: Span & { day: string | null },
@@ -75,7 +75,7 @@ function roundIn(record: readonly RoundEvent[], window: Span, limits: Limits): R
   ];
 }
 
-/** Installs never overlap, so one that is followed by another start, or by nothing, did not end. */
+/** Installs never overlap, so a start that is not followed by an end was interrupted. */
 function rollbacksIn(events: readonly RoundEvent[]): RoundReport["rollbacks"] {
   const installs = events.filter((event) => event.type === "install.started" || event.type === "install.ended");
   return installs.flatMap((event, index): RoundReport["rollbacks"] => {

@@ -23,12 +23,12 @@ export function isDefaultLine(policies: Policies): boolean {
   return (policies["review-line"].after ?? AFTER).every((glob) => AFTER.includes(glob));
 }
 
-/** The commit that reviews and the suite answer for. A docs step that stayed behind the line reopens nothing. */
+/** The commit that needs a review and a suite run. Skips a docs commit that changed only `review-line.after` paths. */
 export function commitToReview({ docs }: Round, commit: string): string {
   return docs?.to === commit && docs.outside.length === 0 ? docs.from : commit;
 }
 
-/** A seat, as its comment would speak, or `@login` for a person. Nothing on this machine verifies either. */
+/** The actor for a seat's name, or for `@login`. Neither can be verified locally. */
 export function localActor(name: string, policy: Policy): Actor {
   const { settings } = policy;
   if (name.startsWith("@")) {
@@ -43,8 +43,8 @@ export function localActor(name: string, policy: Policy): Actor {
 }
 
 /**
- * Who signs the docs commit and the pull request's body. Signing makes a seat an author, which could void
- * a review by that seat or its lab, so it is one that is an author already where there is any.
+ * The seat that signs the docs commit and the pull request's body. It prefers an existing author,
+ * because signing makes a seat an author, which could void a review by that seat or its lab.
  */
 export function signerFor({ start }: Round, { seats }: Authors, { team }: Policy): Seat {
   const [first = start.integrator] = seats.has(start.integrator.toLowerCase()) ? [] : seats;

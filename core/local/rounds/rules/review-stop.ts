@@ -20,7 +20,7 @@ export function reviewersIn({ record, isCurrent, authors }: ReviewContext): Acto
   );
 }
 
-/** Why the review stops a close, with every way out. Null when it does not. */
+/** A failure that says why the review blocks the close and how to fix that. Null if it does not block. */
 export function reviewStop(reviewContext: ReviewContext, policy: Policy): Failure | null {
   const { record, authors, policies } = reviewContext;
   const stop = (message: string, ...waysOut: string[]): Failure => new Failure("review", message, waysOut.join("\n"));

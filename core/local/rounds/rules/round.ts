@@ -22,7 +22,7 @@ export interface Report {
 export interface RoundSeat extends Member {
   joinedAt: number;
   reports: Report[];
-  /** It missed a dispatch or lost an item by its silence, and has not spoken since. */
+  /** It missed a dispatch or had an item reassigned, and has not reported since. */
   isSilent: boolean;
   lastBatch: (BatchResult & { onto: string }) | null;
 }
@@ -39,15 +39,15 @@ export interface Item {
   /** Only a seat with this role may take it. */
   role: string | null;
   progress: Progress;
-  /** Seats that missed it, gave it back or lost it. */
+  /** Seats that missed its dispatch, released it, or had it reassigned. */
   skippedBy: string[];
-  /** Set while its builder has to repair what a batch rejected. A merge of the branch restores `before`. */
+  /** Set while the builder repairs rejected work. When the branch merges, progress goes back to `before`. */
   returned: { why: string; at: number; before: Progress } | null;
   /** It is done, and its work is on the integration branch. */
   isMerged: boolean;
 }
 
-/** All that the record says of one round. */
+/** A round's state, computed from its events. */
 export interface Round {
   start: RoundStarted;
   seats: Map<string, RoundSeat>;

@@ -1,10 +1,10 @@
-/** In milliseconds since 1970. It holds `from` and not `to`. */
+/** In epoch milliseconds. Includes `from` and excludes `to`. */
 export interface Span {
   from: number;
   to: number;
 }
 
-/** How much of the window the spans cover, counting no moment twice. */
+/** How many milliseconds of the window the spans cover. Overlaps count once. */
 export function covered(spans: readonly Span[], window: Span): number {
   let [total, reached] = [0, window.from];
   for (const { from, to } of spans.toSorted((a, b) => a.from - b.from)) {
@@ -15,7 +15,7 @@ export function covered(spans: readonly Span[], window: Span): number {
   return total;
 }
 
-/** The day that holds a moment, in this machine's time zone. */
+/** A timestamp's date in the local time zone. */
 export function dayOf(moment: number): string {
   const date = new Date(moment);
   return new Date(moment - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);

@@ -1,2 +1,2 @@
-/** What a seat can report. Apart from the fold, so that declaring the commands loads no validator. */
+/** The states that a seat can report. In its own file, so that the CLI starts without loading a validator. */
 export const STATES = ["working", "idle", "done", "blocked", "held", "unreachable", "unknown"] as const;

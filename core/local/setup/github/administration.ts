@@ -4,7 +4,7 @@ import type { BranchRuleset } from "../rules/diagnose-protection.js";
 import type { Rule, Ruleset } from "../rules/rulesets.js";
 import type { Administration } from "./ports.js";
 
-/** Null where GitHub will not show it to this token. */
+/** Null if GitHub answers 403 or 404. */
 export function ifVisible<T>(call: Promise<T>): Promise<T | null> {
   return orElse([403, 404], null, call);
 }

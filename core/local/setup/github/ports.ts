@@ -9,7 +9,7 @@ export interface App extends Grants {
   slug: string;
 }
 
-/** A repository's settings, for the CLI. Null stands for what the token cannot see. */
+/** Reads and edits a repository's GitHub settings. Null means that the token cannot see the value. */
 export interface Administration {
   /** The repository's own ruleset of this name, if it has one. */
   rulesetNamed(name: string): Promise<Ruleset | undefined>;
@@ -18,14 +18,14 @@ export interface Administration {
   /** The active rulesets on a branch, which need not exist. The organization's are among them. */
   rulesetsOn(branch: string): Promise<BranchRuleset[] | null>;
   classicOn(branch: string): Promise<ClassicProtection | null>;
-  /** An App with what it asks for. */
+  /** An App, with the permissions and events that it requests. */
   app(slug: string): Promise<App | null>;
-  /** The Apps at work in the repository's organization, with what each was granted. */
+  /** The Apps installed in the organization and not suspended, with what each was granted. */
   installations(): Promise<App[] | null>;
   squash(): Promise<Squash | null>;
 }
 
-/** What has lately happened in a repository, for the CLI. Null stands for what the token cannot see. */
+/** Reads a repository's recent activity. Null means that the token cannot see the value. */
 export interface Activity {
   /** Newest first. */
   commits(tip: string): Promise<HostedCommit[]>;

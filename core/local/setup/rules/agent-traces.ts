@@ -7,7 +7,7 @@ import type { Commit } from "../../../ports/commit.js";
 import { AGENT_LINKS } from "./link-advice.js";
 
 const FOOTER = /^\W{0,4}(generated (with|by) \[?(claude code|codex)|made[- ]with:? \[?cursor)/im;
-/** Tools that have no address of their own, and teams with a convention of their own. */
+/** Trailers from tools that have no email address of their own, and from teams' own conventions. */
 const TRAILER =
   /^((agent-signature|executed-by|(agent|claude|copilot|entire)-session):|(assisted|co-authored)-by:[^<\n]{0,60}\b(claude[ :-](code|claude|opus|sonnet|haiku)|codex|gemini|gpt|aider|droid)\b)/im;
 
@@ -26,7 +26,7 @@ export function isAgentCommit(commit: Commit, policy: Policy): boolean {
   return marksOf(commit).length > 0 || showsAgent(commit.message, policy);
 }
 
-/** An address that is no person's, whatever it commits. */
+/** Whether the address belongs to an agent, a bot or GitHub itself. */
 export function isMachineAddress(address: string): boolean {
   return agentOfAddress(address) !== null || /\[bot\]@|^(noreply|actions?|github-actions)@github\.com$/i.test(address);
 }

@@ -4,14 +4,14 @@ import { type Diagnosis, orFine, problem, unchecked } from "./diagnosis.js";
 import { wrongSourceIn } from "./source.js";
 import { filterOf, RELAY_NAME, runsOnPush, type Workflow } from "./workflows.js";
 
-/** What an App may do, and what it is told of. */
+/** An App's permissions and webhook events. */
 export interface Grants {
   permissions: Readonly<Record<string, unknown>>;
   events: readonly string[];
 }
 
 const LEVELS: readonly unknown[] = ["read", "write", "admin"];
-/** What GitHub listens for when `pull_request` has no `types`. Any other event then gets all of its own. */
+/** GitHub's default `types` for `pull_request`. Every other event defaults to all of its types. */
 const USUAL_PULL_TYPES = ["opened", "synchronize", "reopened"];
 
 export function diagnoseGrants(granted: Grants, wanted: Grants): Diagnosis[] {
@@ -40,7 +40,7 @@ export interface WorkflowNeeds {
 /** Compares the workflows that run Teamgate, among all of the default branch, with the one that it ships. */
 export function diagnoseWorkflows(all: readonly Workflow[], needs: WorkflowNeeds): Diagnosis[] {
   const running = all.filter(({ postsGates }) => postsGates);
-  // A reviewer's workflow runs Teamgate too, on fewer events.
+  // A reviewer's workflow also runs Teamgate, so take the one with the most events.
   const [own] = running.toSorted((a, b) => b.events.size - a.events.size);
   if (!own)
     return [

@@ -29,7 +29,7 @@ export interface Protection {
   classic: ClassicProtection | null;
 }
 
-/** The rules that refuse a plain commit which Teamgate makes through the API. */
+/** Rule types that would reject Teamgate's commits to the ledger branch. */
 const STOPS_WRITES = [
   "creation",
   "update",
@@ -115,7 +115,7 @@ export function diagnoseLedger(
   const found = rulesets.flatMap((ruleset) => (poster ? diagnoseLock(ruleset, poster) : []));
   if (open.length > 0) {
     const message = `the ledger is unlocked: ${LEDGER_BRANCH} allows ${open.map((type) => LEDGER_LOCKS[type]).join(", ")}`;
-    // While every gate is observed, nothing rests on the ledger, and `protect` would refuse.
+    // Only a warning while every gate is observed: nothing depends on the ledger, and `protect` would refuse to run.
     if (gates.length === 0)
       return [warning("ledger", message, "teamgate protect locks it, once a gate is enforced"), ...found];
     const only = gates.length < GATES.length ? ` --gates ${gates.join(",")}` : "";

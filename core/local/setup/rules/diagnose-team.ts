@@ -43,7 +43,7 @@ export function diagnoseTrust({ team, settings }: Policy): Diagnosis[] {
   return [warning("trust", message, `give each an account of its own, under logins in ${SETTINGS_PATH}`)];
 }
 
-/** `byAgents` are the agents' among the `searched` newest commits. */
+/** `byAgents` are the agents' commits among the newest `searched` commits. */
 export function diagnoseHumans({ team, settings }: Policy, byAgents: readonly Commit[], searched: number): Diagnosis[] {
   if (settings.attribution === "any")
     return [fine("human-address", "under attribution: any, an agent's mark counts whatever the commit's address")];
@@ -73,7 +73,7 @@ export function diagnoseOwner(login: string, where: string, { settings }: Policy
       );
 }
 
-/** Under `attribution: any`, finding no agent on an owner's account does not show that there is none. */
+/** Under `attribution: any`, an agent that leaves no mark could be using an owner's account unnoticed. */
 export function diagnoseUnmarked({ requiresSignatures, settings }: Policy): Diagnosis[] {
   if (!requiresSignatures || settings.attribution !== "any" || settings.shared.length > 0) return [];
   const message =

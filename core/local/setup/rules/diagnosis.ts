@@ -9,7 +9,7 @@ export function fine(check: Topic, message: string): Diagnosis {
   return { check, state: "ok", message, repair: null };
 }
 
-/** The gates can be got round, or cannot work. */
+/** The gates can be bypassed, or cannot work. */
 export function problem(check: Topic, message: string, repair: string): Diagnosis {
   return { check, state: "problem", message, repair };
 }

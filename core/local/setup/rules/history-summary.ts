@@ -4,9 +4,9 @@ import type { Policy } from "../../../policy/policy.js";
 import type { Commit } from "../../../ports/commit.js";
 import { isAgentCommit, isMachineAddress, loginOfAddress } from "./agent-traces.js";
 
-/** The team is proposed from this many of the newest commits. Older ones only cast doubt on an address. */
+/** Seats come from this many recent commits. Older ones only show which addresses agents have used. */
 export const RECENT_COMMITS = 1000;
-/** Whether a team signs is judged by this many of its agents' newest commits, as it may have started lately. */
+/** How many recent agent commits decide whether the team signs. It is small, as signing may be new. */
 const SAMPLE_COMMITS = 100;
 
 export interface Address {
@@ -15,7 +15,7 @@ export interface Address {
   agentCommits: number;
 }
 
-/** What a history shows of who works in a repository. It takes commits newest first, and keeps only the recent ones. */
+/** Summarizes who commits to a repository. Add commits newest first; only the recent ones are kept. */
 export class HistorySummary {
   readonly recent: Commit[] = [];
   private readonly agentCommits = new Map<string, number>();
@@ -30,7 +30,7 @@ export class HistorySummary {
       this.agentCommits.set(address, (this.agentCommits.get(address) ?? 0) + 1);
   }
 
-  /** Whether at least half of the agents' newest commits are signed. A stray signature is no reason to refuse the rest. */
+  /** Whether at least half of the agents' recent commits are signed. */
   isSigned(): boolean {
     const byAgents = this.recent
       .filter((commit) => commit.parentCount < 2 && isAgentCommit(commit, this.policy))

@@ -5,7 +5,7 @@ import type { Commit } from "../../../ports/commit.js";
 
 export const AGENT_LINKS = forbiddenPatterns([], ["agent-links"]);
 
-/** Finds, in a line that a pattern matched, which agent wrote it. */
+/** For each agent, a pattern that matches its conversation links. */
 const LINK_WRITERS: Readonly<Record<string, RegExp>> = {
   Claude: /claude\.ai\/code\/|^claude-session:/i,
   Codex: /chatgpt\.com\/codex\//i,

@@ -50,7 +50,7 @@ function schemaComment(name: string): string {
   return `# yaml-language-server: $schema=${schemaAddress(name)}`;
 }
 
-/** An address that was left out is there as a comment, so that listing it is one keystroke. */
+/** Addresses that were left out are written as comments, so that the user can uncomment them. */
 function humansLines({ humans, leftOut, attribution }: ProposedTeam): string[] {
   if (attribution === "any" && humans.length === 0) return [];
   return [

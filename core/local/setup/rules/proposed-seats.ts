@@ -21,7 +21,7 @@ interface SeenSeat {
   display: string;
   role: string;
   lab: string | null;
-  /** The agent whose mark showed it. */
+  /** Set if the seat came from an agent's mark, such as a co-author line. */
   agent?: Agent;
 }
 

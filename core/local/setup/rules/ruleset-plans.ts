@@ -22,7 +22,7 @@ export interface RulesetPlan {
   changes: string[];
 }
 
-/** Adds gates and pins them all. Whatever else the ruleset holds stays. */
+/** Adds the gates as required checks from `poster`. Keeps the ruleset's other rules. */
 export function planGates(
   now: Ruleset | undefined,
   poster: Poster,
@@ -57,7 +57,7 @@ export function planGates(
   return plan;
 }
 
-/** `formerId` is the App that the gates were pinned to until now. */
+/** `formerId` is the App that the gates were required from until now. */
 export function planLedger(now: Ruleset | undefined, poster: Poster, formerId: number | null): RulesetPlan {
   const { ruleset, changes } = covering(now, LEDGER_RULESET, { include: [`refs/heads/${LEDGER_BRANCH}`], exclude: [] });
   for (const [type, act] of Object.entries(LEDGER_LOCKS)) {
@@ -132,7 +132,7 @@ function patternOf(glob: string): string {
     .replace(/(?<=^|\/)\*\*$/, "**/*")}`;
 }
 
-// These take out only what `protect` puts in. A ruleset that is left with no rules is to be deleted.
+// These remove only what `protect` added. The caller deletes a ruleset that is left with no rules.
 
 export function withoutGates(ruleset: Ruleset, gates: readonly Gate[]): RulesetPlan {
   const names: string[] = gates.map(checkName);

@@ -8,7 +8,7 @@ export interface RequiredCheck {
   integration_id?: number;
 }
 
-/** As GitHub gives it, so that a rule Teamgate knows nothing of is sent back whole. */
+/** Kept in GitHub's own format, so that unknown rules are saved back unchanged. */
 export interface Rule {
   type: string;
   parameters?: { required_status_checks?: RequiredCheck[]; [other: string]: unknown };
@@ -46,7 +46,7 @@ export const LEDGER_LOCKS: Record<string, string> = {
   update: "pushes",
 };
 
-/** Every workflow has the same identity, so with the Action alone no rule can tell Teamgate's writes from others. */
+/** All workflows share one identity, so with the Action a rule cannot allow only Teamgate to push. */
 export function locksFor(kind: Poster["kind"]): string[] {
   return Object.keys(LEDGER_LOCKS).slice(0, kind === "app" ? 4 : 2);
 }
@@ -59,7 +59,7 @@ export function checksIn(rules: readonly Rule[]): RequiredCheck[] {
   return rules.flatMap(({ parameters }) => parameters?.required_status_checks ?? []);
 }
 
-/** The one App that these checks pin the gates to, if there is one. */
+/** The App id that the gates are required from. Null if there is none, or more than one. */
 export function pinnedId(checks: readonly RequiredCheck[]): number | null {
   const ids = new Set(checks.flatMap((check) => (isGateName(check.context) && check.integration_id) || []));
   return ids.size === 1 ? ([...ids][0] ?? null) : null;

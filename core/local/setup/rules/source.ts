@@ -4,7 +4,7 @@ export interface Source {
   ref: string | null;
 }
 
-/** Stands for that repository in the files that Teamgate ships. No account's name can hold `<`, so it never resolves. */
+/** The placeholder in shipped files. An account name cannot contain `<`, so nobody can register it. */
 export const UNKNOWN_REPOSITORY = "<owner>/teamgate";
 const LATEST_RELEASE = "v0";
 
@@ -37,7 +37,7 @@ export function schemaAddress(name: string): string {
   return `https://raw.githubusercontent.com/${UNKNOWN_REPOSITORY}/${LATEST_RELEASE}/schema/${name}.schema.json`;
 }
 
-/** What to say of a workflow that runs Teamgate from a wrong source. */
+/** The error for a workflow whose `uses` does not point at Teamgate's repository. */
 export function wrongSourceIn(path: string, uses: string): { message: string; repair: string } {
   const why = uses.startsWith("<") ? "which is a placeholder" : "but that GitHub account is an unrelated company's";
   return {

@@ -1,7 +1,7 @@
 import { filterOf, runsOnPush, type Workflow } from "./workflows.js";
 
 const TESTS = /\b(ci|\w*tests?|testing|specs?|e2e|unit)\b/;
-/** Names that may mean anything. They count when the workflow also checks pull requests. */
+/** Ambiguous names. They count as a suite only if the workflow also runs on pull requests. */
 const MAY_TEST = /\b(build|checks?|verify|validate|validation)\b/;
 /** Work whose failure does not mean that the code is broken, such as a failed deployment. */
 const OTHER_WORK = new RegExp(
@@ -27,7 +27,7 @@ function isTestSuite(workflow: Workflow): boolean {
   const name = wordsOf(workflow.name);
   if (ON_A_TIMER.test(name)) return false;
   const checksPulls = events.has("pull_request") || events.has("merge_group");
-  // One that only some files start is a side check, unless it is one of a monorepo's test suites.
+  // A workflow with a `paths` filter counts only if it is clearly a test suite, as in a monorepo.
   if (filterOf(workflow, "push", "paths")) return namesTests(name) && checksPulls;
   if (namesTests(name)) return true;
   if (OTHER_WORK.test(name)) return false;

@@ -20,9 +20,9 @@ export interface Workflow {
   runsTeamgate: boolean;
   /** The `uses` of a Teamgate step that does not lead to Teamgate. */
   wrongSource: string | null;
-  /** False also beside the App, where the Action runs with `publish: false`. */
+  /** False if the Action runs with `publish: false`, as it does alongside the App. */
   postsGates: boolean;
-  /** As they hold for the job that runs Teamgate. Undefined leaves them to the repository's settings. */
+  /** The permissions of the job that runs Teamgate. Undefined means the repository's defaults. */
   permissions: unknown;
 }
 
@@ -43,7 +43,7 @@ export function readWorkflow(path: string, text: string): Workflow | null {
   const job = (isRecord(jobs) ? Object.values(jobs) : []).find(stepIn);
   return {
     path,
-    // GitHub calls a workflow that has no name by its path.
+    // GitHub uses the path as the name of an unnamed workflow.
     name: value.name || path,
     events: new Map(isRecord(on) ? Object.entries(on) : stringsOf(on).map((event) => [event, null])),
     jobs: isRecord(jobs) ? Object.keys(jobs) : [],
@@ -76,7 +76,7 @@ export function runsOnPush(workflow: Workflow, branch: string): boolean {
   return except ? !matches(except) : !filter("tags") && !filter("tags-ignore");
 }
 
-/** The shipped workflow, listening to these workflows and branches. */
+/** Fills the workflow template's triggers with these workflows and branches. */
 export function filledWorkflow(template: string, workflows: readonly string[], branches: readonly string[]): string {
   // Entries of `workflows` are patterns, so a name such as "C++ tests" must be escaped.
   const names = [...workflows, RELAY_NAME].map((name) => name.replace(/[\\*+?![\]]/g, "\\$&"));
