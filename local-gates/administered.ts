@@ -2,11 +2,10 @@ import type { Api } from "../core/adapters/github/api.js";
 import { GitHubError } from "../core/adapters/github/client.js";
 import { Failure } from "../core/base/failure.js";
 import type { RepoContext } from "../core/context/repo-context.js";
-import { adoptedContext } from "../core/local/setup/adopted-context.js";
 import { administrationOf } from "../core/local/setup/github/administration.js";
 import type { Administration } from "../core/local/setup/github/ports.js";
 import { connectApi, repositoryOn, requireToken } from "./github.js";
-import { readingHost } from "./hosted-context.js";
+import { hostedContext } from "./hosted-context.js";
 
 /** Connects to a repository that has a valid policy, with access to its GitHub settings. */
 export async function openAdministered(
@@ -15,7 +14,7 @@ export async function openAdministered(
   requireToken();
   const api = await connectApi(named);
   const repo = repositoryOn(api);
-  const context = await adoptedContext(readingHost(repo)).catch(explainUnseen(repo.name));
+  const context = await hostedContext(repo).catch(explainUnseen(repo.name));
   return { api, context, admin: administrationOf(api) };
 }
 

@@ -12,8 +12,9 @@ export function readingHost(repo: Repository, writes: Writes = NO_WRITES): Host 
 /** A repository on GitHub under its default branch's policy. */
 export async function anyHostedContext(repo: Repository, writes?: Writes): Promise<RepoContext> {
   const context = await openRepoContext(readingHost(repo, writes));
-  if (!context) throw new Failure("file", `the default branch of ${repo.name} has no team file and no settings`);
-  return context;
+  if (context) return context;
+  const message = `the default branch of ${repo.name} has no team file and no settings`;
+  throw new Failure("file", message, "run teamgate init, and merge what it writes first");
 }
 
 /** The same, for commands that cannot work under a broken policy. */

@@ -1,6 +1,4 @@
 import { Failure } from "../../base/failure.js";
-import type { Host } from "../../context/host.js";
-import { openRepoContext, type RepoContext } from "../../context/repo-context.js";
 import type { Administration } from "./github/ports.js";
 import type { Poster } from "./rules/rulesets.js";
 
@@ -10,17 +8,6 @@ const ACTIONS_SLUG = "github-actions";
 export interface PosterOptions {
   app?: string;
   action?: boolean;
-}
-
-/** The repository under its merged policy. Gates that are required with none would never report. */
-export async function adoptedContext(host: Host): Promise<RepoContext> {
-  const context = await openRepoContext(host);
-  if (!context) {
-    const message = `the default branch of ${host.repo.name} has no team file and no settings`;
-    throw new Failure("file", message, "run teamgate init, and merge what it writes first");
-  }
-  if (context.policyError) throw context.policyError;
-  return context;
 }
 
 /** Who posts the gates: the App or Action in the options, or else the App id that the rules already require. */
