@@ -1,5 +1,5 @@
 import { counted } from "../../core/base/strings.js";
-import type { PosterOptions } from "../../core/local/setup/adopted-context.js";
+import type { PosterOptions } from "../../core/local/setup/find-poster.js";
 import { planProtection } from "../../core/local/setup/plan-protection.js";
 import { GATES, type Gate } from "../../core/verdict/verdict.js";
 import type { ProtectReport } from "../../schema/generated/reports/protect.js";

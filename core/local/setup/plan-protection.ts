@@ -1,7 +1,7 @@
 import { Failure } from "../../base/failure.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import type { Gate } from "../../verdict/verdict.js";
-import { findPoster, type PosterOptions } from "./adopted-context.js";
+import { findPoster, type PosterOptions } from "./find-poster.js";
 import type { Administration } from "./github/ports.js";
 import { mergedWorkflows } from "./merged-workflows.js";
 import { requireEnforced } from "./observed-gates.js";
