@@ -34,8 +34,8 @@ export async function findings(number: number | undefined, flags: Flags): Promis
   if (!local) return onGitHub(number, flags);
   const hosted = await attempt(() => onGitHub(number, flags));
   if (hosted instanceof Failure) {
-    const text = `${local.text}\n\nPull requests were not read: ${hosted.message}`;
-    return { ...local, text, json: { ...local.json, unread: hosted.message } };
+    const offline = "to list only the round's findings, run teamgate findings --round";
+    throw new Failure(hosted.id, hosted.message, hosted.repair ? `${hosted.repair}; or, ${offline}` : offline);
   }
   const text = `${local.text}\n\nPull requests:\n${hosted.text}`;
   return { ...hosted, text, json: { ...local.json, ...hosted.json } };

@@ -216,3 +216,13 @@ describe("teamgate revise", () => {
     expect(existsSync(join(clone.dir, "ran"))).toBe(false);
   });
 });
+
+it("lists an open round's findings before those of pull requests", async () => {
+  const { pr, clone, run } = await checkedOut();
+  clone.write({ "pull.yml": "- title: In the pull request\n", "round.yml": "- title: In the round\n" });
+  await run(["review", "--pr", String(pr.number), "--as", "gemini", "--findings", "pull.yml"]);
+  await run(["round", "start", "--branch", "r", "--seats", "claude"]);
+  await run(["review", "--as", "gemini", "--findings", "round.yml"]);
+  const { stdout } = await run(["findings"]);
+  expect(stdout).toMatch(/^Round 1\n.*In the round.*Pull requests:.*In the pull request/s);
+});

@@ -80,7 +80,7 @@ it("runs the install in a builder's worktree, or else links the checkout's modul
   expect(linked.worktree("claude").git("status", "--porcelain")).toBe("");
 });
 
-it("lists a round's findings, and says when it could not ask GitHub", async () => {
+it("lists a round's findings without GitHub", async () => {
   const { repo, run, build } = local();
   await run("findings.no-round", "findings --round");
   await run("round.ok", "round start --branch r --seats claude,gemini");
@@ -90,5 +90,27 @@ it("lists a round's findings, and says when it could not ask GitHub", async () =
   await run("review.posted", "review --as gemini --findings ../found.yml");
   const round = { number: 1, findings: [{ id: "F1", path: "src/b.ts", line: 1, blocks: true }] };
   expect(await run("findings.listed", "findings --round")).toMatchObject({ round });
-  expect(await run("findings.listed", "findings")).toMatchObject({ round, unread: expect.any(String) });
+});
+
+it("fails to list findings in an open round when GitHub cannot be asked, and names --round", async () => {
+  const { run } = local();
+  await run("round.ok", "round start --branch r --seats claude");
+  expect((await run("findings.invocation", "findings")).error.repair).toContain("teamgate findings --round");
+});
+
+it("ends an admission when the suite fails on another commit", async () => {
+  const { repo, run, as, build } = local();
+  await run("round.ok", "round start --branch r --seats claude");
+  repo.writeNotes({ "hourly-suite/RED": `${repo.start}\n` });
+  const fix = build("claude", { "src/b.ts": "" });
+  await as("lead")("red-admit.admitted", "red admit claude --reason fix");
+  repo.writeNotes({ "hourly-suite/RED": `${fix}\n` });
+  expect((await run("round.stopped", "round integrate")).results).toMatchObject([{ stopped_by: "red-marker" }]);
+});
+
+it("warns when a builder's install fails, and still starts the round", async () => {
+  const { repo, run } = local({ install: "exit 3" });
+  const { stderr } = await repo.run(["round", "start", "--branch", "r", "--seats", "claude"]);
+  expect(stderr).toMatch(/warning: gates.install exited with 3 in .*round-1\/claude; run it there again: exit 3/);
+  expect((await run("round.ok", "round status")).state).toBe("open");
 });
