@@ -54,11 +54,17 @@ it("offers nothing more to a seat that missed one, until it speaks", () => {
 });
 
 it("finishes an item at the next call only if the seat has committed since", () => {
-  const { next, moves, told } = playing(["1", "2"], ["a"]);
+  const { next, moves } = playing(["1", "2"], ["a"]);
   expect([next(0, "a"), next(1, "a")]).toEqual(["1", "2"]);
   expect(moves()).not.toContain("done 1 a");
-  for (const minute of [2, 3, 9]) expect(next(minute, "a", "new")).toBeNull();
-  expect([moves().slice(-2), told("nothing-to-take")]).toEqual([["done 1 a", "done 2 a"], ["seat 2"]]);
+  expect(next(2, "a", "new")).toBeNull();
+  expect(moves().slice(-2)).toEqual(["done 1 a", "done 2 a"]);
+});
+
+it("says only once that a seat has nothing to take", () => {
+  const { next, told } = playing([], ["a"]);
+  for (const minute of [2, 3, 9]) next(minute, "a");
+  expect(told("nothing-to-take")).toEqual(["seat 2"]);
 });
 
 it("hands out nothing while frozen", () => {
@@ -69,12 +75,17 @@ it("hands out nothing while frozen", () => {
   expect(next(2, "a")).toBe("1");
 });
 
-it("lets a report go unknown, then blind, and tells the lead and the owner once for each spell", () => {
-  const { say, next, state, told, at } = playing(["1"], ["a"]);
+it("shows a seat that stops reporting as unknown, then as blind", () => {
+  const { next, state } = playing(["1"], ["a"]);
   next(1, "a");
   const states = [5.9, 6, 10.9, 11].map((minute) => state(minute, "a"));
   expect(states).toEqual(["working", "unknown", "unknown", "blind"]);
-  for (let minute = 12; minute < 40; minute += 1) at(minute);
+});
+
+it("tells the lead and the owner once for each period of silence", () => {
+  const { say, next, told, at } = playing(["1"], ["a"]);
+  next(1, "a");
+  for (let minute = 11; minute < 40; minute += 1) at(minute);
   expect([told("blind"), told("idle")]).toEqual([["lead 11"], ["lead 16", "owner 26"]]);
   say(40, "a", "working");
   say(41, "a", "blocked");

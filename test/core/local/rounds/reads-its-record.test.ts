@@ -29,7 +29,10 @@ it("reports on a record of the first format", () => {
       { name: "review", held_ms: 4 * MINUTE, refusals: 1, findings: 1 },
     ],
   });
-  const markdown = reportMarkdown(report);
+});
+
+it("writes timings and rollbacks as Markdown, with users' text as code", () => {
+  const markdown = reportMarkdown(between("00:00", "23:00"));
   expect(markdown).toContain("`acknowledgement` `7 by claude` took 30 s, within its budget of 2 min");
   expect(markdown).toContain("`light-check` `claude` took 90 s, **over** its budget of 60 s");
   expect(markdown).toContain("from `1.1.0` to `1.0.0`, done: `slow for @everyone`");
@@ -63,9 +66,15 @@ it("keeps every whole line, wherever a kill cuts the file", () => {
   );
 });
 
-it("reads CRLF and empty lines, and skips no other line", () => {
+it("reads CRLF and empty lines", () => {
   expect(readRecord("r", TEXT.replaceAll("\n", "\r\n\r\n")).events).toEqual(events);
+});
+
+it("refuses a damaged line", () => {
   expect(() => readRecord("r", TEXT.replace('"blocking"', '"grave"'))).toThrow("r, line 18, is damaged");
+});
+
+it("refuses a line from a newer release", () => {
   expect(() => readRecord("r", `${TEXT}{"v":3}\n`)).toThrow("is from a newer Teamgate");
 });
 
