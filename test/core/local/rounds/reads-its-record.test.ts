@@ -9,7 +9,7 @@ import { spanOfDay } from "../../../../core/local/rounds/rules/spans.js";
 import { directionOf, versionIn } from "../../../../core/local/rounds/rules/versions.js";
 import { settingsOf } from "../../../../core/policy/settings.js";
 
-const TEXT = readFileSync(new URL("../../fixtures/round-v1/0001.jsonl", import.meta.url), "utf8");
+const TEXT = readFileSync(new URL("../../../fixtures/round-v1/0001.jsonl", import.meta.url), "utf8");
 const { events } = readRecord("r", TEXT);
 const MINUTE = 60_000;
 const at = (time) => Date.parse(`2026-03-31T${time}Z`);
@@ -39,7 +39,7 @@ it("writes timings and rollbacks as Markdown, with users' text as code", () => {
 });
 
 it("reads a record of the second format, and leads its report with what shipped", () => {
-  const text = readFileSync(new URL("../../fixtures/round-v2/0001.jsonl", import.meta.url), "utf8");
+  const text = readFileSync(new URL("../../../fixtures/round-v2/0001.jsonl", import.meta.url), "utf8");
   const day = { day: null, from: at("00:00"), to: at("23:00") };
   const report = reportOf([readRecord("r", text).events], day, limitsOf(settingsOf({})));
   expect(report.shipped).toEqual([{ round: 1, pulls: [12], items: [{ id: "7", text: "Add search", seat: "claude" }] }]);
