@@ -4,7 +4,7 @@ import { printable } from "../core/base/strings.js";
 import { type LocalContext, stopIfAborted } from "../core/local/checks/local-context.js";
 import { Clone } from "../core/local/system/git/clone.js";
 import { LocalHistory } from "../core/local/system/git/local-history.js";
-import { locksIn } from "../core/local/system/locks.js";
+import { Locks } from "../core/local/system/locks.js";
 import { Machine } from "../core/local/system/machine.js";
 import { interruptible } from "../core/local/system/processes.js";
 import { placeOf } from "./place.js";
@@ -46,7 +46,7 @@ export function localContextFor(project: Project, signal: AbortSignal, notesDir?
   return {
     ...place,
     home: mainRoot,
-    locks: locksIn(notes),
+    locks: new Locks(notes),
     machine: new Machine({ args: [CLI, "hub-sweep"], cwd: mainRoot }),
     clone: new Clone(project, notes),
     history: new LocalHistory(root),

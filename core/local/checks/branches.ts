@@ -49,14 +49,11 @@ export async function forkFromTrunk(worktree: Worktree): Promise<{ branch: strin
 async function integrationBranches(context: WorktreeContext): Promise<Branch[]> {
   const { worktree, settings, envOptions } = context;
   if (envOptions.integration) {
-    return (await Promise.all(envOptions.integration.map((ref) => findBranch(worktree, ref)))).flatMap(
-      (one) => one ?? [],
-    );
+    const found = await Promise.all(envOptions.integration.map((ref) => findBranch(worktree, ref)));
+    return found.flatMap((branch) => branch ?? []);
   }
-  const [round, named] = [
-    await openRoundBranch(context),
-    settings.integration ? await branchesMatching(worktree, settings.integration) : [],
-  ];
+  const round = await openRoundBranch(context);
+  const named = settings.integration ? await branchesMatching(worktree, settings.integration) : [];
   return round ? [round, ...named] : named;
 }
 
@@ -71,10 +68,8 @@ export async function tipOf(context: WorktreeContext): Promise<Branch | null> {
   if (envOptions.integration) return findBranch(worktree, envOptions.integration[0] ?? "");
   const round = await openRoundBranch(context);
   if (round) return round;
-  const [first, ...rest] = await branchesMatching(
-    worktree,
-    settings.integration ?? [(await trunkOf(worktree))?.name ?? "main"],
-  );
+  const globs = settings.integration ?? [(await trunkOf(worktree))?.name ?? "main"];
+  const [first, ...rest] = await branchesMatching(worktree, globs);
   const remoteCopy = rest.find(({ name }) => name === first?.name);
   return first && remoteCopy && (await isAncestor(worktree, first.commit, remoteCopy.commit))
     ? remoteCopy

@@ -47,7 +47,7 @@ export async function hubSweep(local: LocalContext, key: string): Promise<PassRe
       return skipped("this sweep has already run");
     }
     const queued = await readQueued(notes, key);
-    await notes.write(`${QUEUE}/${key}/pid`, `${machine.pid}\n`);
+    await notes.write(`${QUEUE}/${key}/pid`, `${process.pid}\n`);
     const stem = `hub-sweep/${await fileNameOf(notes, queued.branch)}-${queued.commit}`;
     const started = machine.now();
     const run = await sweep(await withLogFile(local, `${stem}.log`), key, queued).catch(messageOf);

@@ -36,7 +36,7 @@ export async function queueSweep(
       files,
       hubs: linesOf(hubs.map(({ module, importers }) => `${module} (${importers} direct test importers)`)),
       meta: linesOf([`branch=${branch}`, `sha=${commit}`, `top=${worktree.root}`, `created=${created}`]),
-      pid: `${machine.pid}\n`,
+      pid: `${process.pid}\n`,
     }));
   if (isNew) await machine.startSweep(`${notes.dir}/${QUEUE}/${key}`);
   const state = isNew ? "queued" : "was already queued";

@@ -23,8 +23,6 @@ const TAIL_CHARACTERS = 16 * 1024;
 
 /** `sweep` is how to start the hub sweep: Node's arguments, less the queue folder, and where. */
 export class Machine {
-  readonly pid: number = process.pid;
-
   constructor(private readonly sweep: { args: readonly string[]; cwd: string }) {}
 
   now(): Date {

@@ -38,9 +38,8 @@ export class Clone {
 
   /** The message and added lines of each commit that is reachable from `tip` but not from `known`, oldest first. */
   async *textsOf(known: readonly string[], tip: string): AsyncIterable<CommitText> {
-    const commits = (await this.gitWithoutReplacements("rev-list", "--reverse", tip, "--not", ...known, "--"))
-      .split("\n")
-      .filter(Boolean);
+    const listed = await this.gitWithoutReplacements("rev-list", "--reverse", tip, "--not", ...known, "--");
+    const commits = listed.split("\n").filter(Boolean);
     for (let at = 0; at < commits.length; at += COMMITS_PER_CALL) {
       const log = await this.gitWithoutReplacements(
         "log",
@@ -67,9 +66,8 @@ export class Clone {
     const path = await realpath(await mkdtemp(join(tmpdir(), "teamgate-")));
     await this.notes.write(`worktrees/${name}`, `${path}\n`);
     await this.gitInCommonDir("worktree", "add", "--quiet", "--detach", path, commit);
-    const modules = [this.checkout.root, this.checkout.mainRoot]
-      .map((top) => join(top, "node_modules"))
-      .find((folder) => existsSync(folder));
+    const { root, mainRoot } = this.checkout;
+    const modules = [root, mainRoot].map((top) => join(top, "node_modules")).find((folder) => existsSync(folder));
     const link = join(path, "node_modules");
     if (borrowModules && modules && !existsSync(link)) await symlink(modules, link);
     return new Worktree(path);
