@@ -37,6 +37,14 @@ export class Api {
     this.rest = client.rest;
   }
 
+  /**
+   * Runs a query or a mutation, and returns its `data`. Any entry in `errors` throws a `GitHubError` with the matching
+   * REST status, so `orElse` works. Octokit finds Enterprise Server's path, and reserves `query` and `url` as names.
+   */
+  graphql<T>(query: string, variables: Record<string, unknown> = {}): Promise<T> {
+    return this.client.graphql<T>(query, variables);
+  }
+
   /** Caches without revalidating. For data addressed by a hash, which never changes. */
   async pinned<T>(key: string, load: () => Promise<T>): Promise<T> {
     const known = this.recall<T>(key);

@@ -3,10 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Octokit } from "@octokit/rest";
 import { dig } from "../../base/documents/conform.js";
 import { Failure, messageOf } from "../../base/failure.js";
+import { throwGraphqlErrors } from "./graphql.js";
 import { Meter } from "./meter.js";
 
 /** What Probot's, the toolkit's and the plain Octokit have in common. */
-export type Client = Pick<Octokit, "hook" | "request" | "rest">;
+export type Client = Pick<Octokit, "graphql" | "hook" | "request" | "rest">;
 
 /** Holds no request body, so it is safe to log. */
 export class GitHubError extends Failure {
@@ -49,10 +50,12 @@ export function withRetries<C extends Client>(client: C, retryOptions: RetryOpti
     // Token requests pass through this hook too. They count against the App, and are retried with the outer call.
     if (route.endsWith("/access_tokens")) return request(options);
     const delays = NOT_REPEATABLE.test(route) ? [] : [...RETRY_DELAYS_MS];
+    const isGraphql = /^POST \S*\/graphql$/.test(route);
+    const isRead = isGraphql ? !/^\s*mutation\b/.test(String(options.query)) : options.method === "GET";
     for (let waits = 0; ; ) {
-      await (options.method === "GET" ? retryOptions.beforeRead : retryOptions.beforeWrite)?.();
+      await (isRead ? retryOptions.beforeRead : retryOptions.beforeWrite)?.();
       // Calling during a rate limit can get an App banned, so every client that shares the meter pauses.
-      while (meter.pausedUntil > Date.now()) await sleep(meter.pausedUntil - Date.now());
+      while (meter.pauseLeft(isGraphql) > 0) await sleep(meter.pauseLeft(isGraphql));
       const timeout = new AbortController();
       const timer = setTimeout(() => timeout.abort(), REQUEST_TIMEOUT_MS);
       try {
@@ -61,6 +64,7 @@ export function withRetries<C extends Client>(client: C, retryOptions: RetryOpti
         const answer = await request(options);
         // Octokit's own parser is several times slower, and returns a truncated body as a string without an error.
         if (answer.data instanceof ReadableStream) answer.data = await jsonOf(answer.data);
+        if (isGraphql) throwGraphqlErrors(answer);
         note(answer.status, answer.headers);
         return answer;
       } catch (error) {
@@ -73,7 +77,7 @@ export function withRetries<C extends Client>(client: C, retryOptions: RetryOpti
         const delay = limit ?? (status === 0 || status >= 500 ? delays.shift() : undefined);
         if (delay === undefined) throw new GitHubError(status, route, messageOf(error).slice(0, 300));
         if (limit === null) await sleep(delay);
-        else meter.pausedUntil = Math.max(meter.pausedUntil, Date.now() + limit);
+        else meter.pause(limit, dig(error, "response", "headers"));
       } finally {
         clearTimeout(timer);
       }
