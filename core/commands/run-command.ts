@@ -7,6 +7,7 @@ import { type EventHeader, FORMAT } from "../ledger/events.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { threadPath } from "../ledger/paths.js";
 import type { ThreadRecord } from "../ledger/thread-record.js";
+import { isSameAccount } from "../policy/actor.js";
 import { type Commenter, commenterOf, type Role } from "../policy/commenter.js";
 import { WITHHELD } from "../policy/redact.js";
 import type { Comment } from "../ports/threads.js";
@@ -58,7 +59,7 @@ async function runReadOnly(
 ): Promise<CommandResult> {
   const response = command.respond(conversation);
   if (comment.edited || (response.answer.kind === "done" && comment.acknowledged)) return IGNORED;
-  const isOpener = comment.account.login === conversation.pr?.pull.opener.login;
+  const isOpener = conversation.pr !== null && isSameAccount(comment.account, conversation.pr.pull.opener);
   return isOpener || (await commenter()) ? response : IGNORED;
 }
 
@@ -143,7 +144,7 @@ export async function identifyCommenter(
 ): Promise<Commenter> {
   const commenter = (openedByAgent: boolean): Commenter =>
     commenterOf({ account, role, text: body, openedByAgent }, context.policy);
-  if (pr?.pull.opener.login !== account.login) return commenter(false);
+  if (!pr || !isSameAccount(pr.pull.opener, account)) return commenter(false);
   const authors = await attempt(() => pr.authors(record));
   if (!(authors instanceof Failure)) return commenter(isOpenerShared(authors));
   // The commits could not be listed, so assume that an agent shares this account.

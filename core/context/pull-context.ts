@@ -19,7 +19,7 @@ export class PullContext extends PullDiff<Pull> {
   private readonly namedAuthors: () => Promise<Authors> = once(async () => {
     const { body, opener, head } = this.pull;
     return authorsOf(
-      { body, opener: opener.login, branch: head.branch },
+      { body, opener: opener.login, openerId: opener.id, branch: head.branch },
       (await this.comparison()).commits,
       this.context.policy,
     );

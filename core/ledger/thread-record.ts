@@ -8,7 +8,7 @@ import type {
   PullSigned,
   ReviewRecorded,
 } from "../../schema/generated/ledger-event.js";
-import { isSameActor } from "../policy/actor.js";
+import { isSameAccount, isSameActor } from "../policy/actor.js";
 import type { LedgerEvent } from "./events.js";
 
 export type FindingAct = FindingClosed | FindingReopened | FindingAccepted | FindingDeclined;
@@ -51,7 +51,7 @@ export function foldThread(events: readonly LedgerEvent[]): ThreadRecord {
         record.reviews.push(event);
         // This review replaces its reviewer's refused ones. An unsigned one names no seat, so match that by account.
         record.refusedReviews = record.refusedReviews.filter(({ actor }) =>
-          actor.as === "account" ? actor.login !== event.actor.login : !isSameActor(actor, event.actor),
+          actor.as === "account" ? !isSameAccount(actor, event.actor) : !isSameActor(actor, event.actor),
         );
         break;
       case "pull.signed":

@@ -1,5 +1,5 @@
 import type { Actor } from "../../schema/generated/ledger-event.js";
-import { accountActor, personActor, seatActor } from "./actor.js";
+import { type AccountRef, accountActor, personActor, seatActor } from "./actor.js";
 import { lastAuthoredLine } from "./footers.js";
 import { signersOfLine } from "./identity.js";
 import { linesAsSeen, linesOf } from "./lines.js";
@@ -11,9 +11,7 @@ import { parseSignature } from "./template.js";
 /** `maintain` includes admin. `none` includes read and triage. */
 export type Role = "maintain" | "write" | "none";
 
-export interface Account {
-  /** Lower-cased. */
-  login: string;
+export interface Account extends AccountRef {
   isBot: boolean;
 }
 
@@ -54,7 +52,7 @@ export function seatsBoundTo(login: string, { team, settings }: Policy): Seat[] 
 export function commenterOf(written: WrittenComment, policy: Policy): Commenter {
   const { account, role, openedByAgent } = written;
   const { login } = account;
-  const unidentified = (whyUnidentified: string): Commenter => ({ actor: accountActor(login), whyUnidentified });
+  const unidentified = (whyUnidentified: string): Commenter => ({ actor: accountActor(account), whyUnidentified });
   const { hasShape } = policy.bodies;
   const lines = linesOf(written.text);
   const last = lines[lastAuthoredLine(lines, (line) => hasShape(line) || OWNER_LINE.test(line))] ?? "";
@@ -64,7 +62,7 @@ export function commenterOf(written: WrittenComment, policy: Policy): Commenter 
   if (lines.flatMap(linesAsSeen).some(hasShape))
     return unidentified("the signature must be the comment's last line, with no indentation or invisible characters");
   const bound = seatsBoundTo(login, policy);
-  if (bound.length > 0) return { actor: seatActor(login, bound, "verified"), whyUnidentified: null };
+  if (bound.length > 0) return { actor: seatActor(account, bound, "verified"), whyUnidentified: null };
   if (policy.commits.hasShape(last)) return unidentified("that is a commit's signature; a comment ends as a body does");
   if (account.isBot || [...policy.settings.logins.values()].includes(login)) {
     return unidentified("this account is no person's; end the comment with a seat's signature");
@@ -72,15 +70,16 @@ export function commenterOf(written: WrittenComment, policy: Policy): Commenter 
 
   const owner = isOwner(login, role, policy.settings);
   const agentsUseIt = openedByAgent || policy.settings.shared.includes(login);
-  if (!agentsUseIt) return { actor: personActor(login, owner), whyUnidentified: null };
+  if (!agentsUseIt) return { actor: personActor(account, owner), whyUnidentified: null };
   if (loginOf(OWNER_LINE.exec(last)?.[1] ?? "") === login)
-    return { actor: personActor(login, owner, "declared"), whyUnidentified: null };
+    return { actor: personActor(account, owner, "declared"), whyUnidentified: null };
   return unidentified(
     "agents use this account; a seat ends the comment with its signature, a person with an Owner line that gives their login",
   );
 }
 
-function signedCommenter(signature: string, { account: { login }, role }: WrittenComment, policy: Policy): Commenter {
+function signedCommenter(signature: string, { account, role }: WrittenComment, policy: Policy): Commenter {
+  const { login } = account;
   const { bodies } = policy;
   const { role: signedRole } = parseSignature(bodies.template, signature);
   // Any seat of the model may count as an author, but permissions go only to seats with the signed role.
@@ -89,13 +88,14 @@ function signedCommenter(signature: string, { account: { login }, role }: Writte
     signersOfLine(signature, bodies, policy)?.filter((one) => one.role === signedRole);
   const signs = (seat: Seat): boolean => signers?.includes(seat) ?? false;
   const bound = seatsBoundTo(login, policy).filter(signs);
-  if (bound.length > 0) return { actor: seatActor(login, bound, "verified"), whyUnidentified: null };
+  if (bound.length > 0) return { actor: seatActor(account, bound, "verified"), whyUnidentified: null };
 
   const seats = policy.team.seats.filter(signs);
   const unbound = seats.filter(({ name }) => !policy.settings.logins.has(name.toLowerCase()));
   const mayDeclare = role !== "none" || (policy.settings.owners?.includes(login) ?? false);
-  if (unbound.length > 0 && mayDeclare) return { actor: seatActor(login, unbound, "declared"), whyUnidentified: null };
+  if (unbound.length > 0 && mayDeclare)
+    return { actor: seatActor(account, unbound, "declared"), whyUnidentified: null };
   const whyUnidentified =
     seats.length === 0 ? "the signature names no current seat" : "this account does not speak for that seat";
-  return { actor: accountActor(login), whyUnidentified };
+  return { actor: accountActor(account), whyUnidentified };
 }

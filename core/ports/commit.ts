@@ -13,6 +13,7 @@ export const GITHUB_ITSELF = "web-flow";
 export interface HostedCommit extends Commit {
   /** The account that the author's address belongs to. Anyone can type any address. */
   authorLogin: string | null;
+  authorId?: number | undefined;
   /** The committer, when GitHub verified the commit's cryptographic signature. */
   verifiedBy: string | null;
 }

@@ -50,7 +50,7 @@ async function headerOf(repo: Repository): Promise<EventHeader> {
   const context = await openRepoContext(readingHost(repo));
   const owner = context !== null && isOwner(login, await repo.roleOf(login), context.policy.settings);
   const at = new Date().toISOString();
-  return { v: FORMAT, at, actor: personActor(login, owner), commit: null, source: `cli:${at}` };
+  return { v: FORMAT, at, actor: personActor({ login }, owner), commit: null, source: `cli:${at}` };
 }
 
 function explainRefusal(error: unknown): never {

@@ -107,6 +107,7 @@ export function hosted({ sha, commit, author, committer, parents }: Compared["co
     committerEmail: commit.committer?.email ?? "",
     parentCount: parents.length,
     authorLogin: author?.login?.toLowerCase() ?? null,
+    authorId: author?.id,
     verifiedBy: commit.verification?.verified ? (committer?.login?.toLowerCase() ?? GITHUB_ITSELF) : null,
   };
 }

@@ -123,8 +123,8 @@ export function pullsOf(api: Api): Pulls {
 }
 
 /** A deleted account comes as null. */
-export function accountOf(user: { login: string; type: string } | null): Account {
-  return { login: user?.login.toLowerCase() ?? "ghost", isBot: user?.type === "Bot" };
+export function accountOf(user: { id: number; login: string; type: string } | null): Account {
+  return { login: user?.login.toLowerCase() ?? "ghost", id: user?.id, isBot: user?.type === "Bot" };
 }
 
 export function summaryOf(pull: Listed | Whole): PullSummary {

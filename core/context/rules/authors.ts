@@ -1,5 +1,6 @@
 import type { FindingRaised, PullSigned } from "../../../schema/generated/ledger-event.js";
 import type { Actor } from "../../ledger/events.js";
+import { type AccountRef, isSameAccount } from "../../policy/actor.js";
 import { seatsBoundTo } from "../../policy/commenter.js";
 import { writersOfCommit, writersOfText } from "../../policy/identity.js";
 import { pullMarks } from "../../policy/marks.js";
@@ -12,7 +13,7 @@ export interface Authors {
   seats: Set<string>;
   /** The labs of every agent. Null stands for one that is not known. */
   labs: Set<string | null>;
-  people: Set<string>;
+  people: AccountRef[];
   /** For each commit, the labs that wrote it, without duplicate sets. */
   commitLabs: (string | null)[][];
   /** True under `attribution: any`, where an agent may leave no mark, or amend a commit to remove one. */
@@ -22,17 +23,18 @@ export interface Authors {
 export interface AuthoredPull {
   body: string;
   opener: string;
+  openerId?: number | undefined;
   branch?: string;
 }
 
 export function authorsOf(pull: AuthoredPull, commits: readonly HostedCommit[], policy: Policy): Authors {
-  const authors: Pick<Authors, "seats" | "labs" | "people"> = { seats: new Set(), labs: new Set(), people: new Set() };
+  const authors: Pick<Authors, "seats" | "labs" | "people"> = { seats: new Set(), labs: new Set(), people: [] };
   const ofWholePull = writersOfPull(pull, policy);
-  const add = (writers: readonly Writer[], login: string): (string | null)[] => {
+  const add = (writers: readonly Writer[], account: AccountRef): (string | null)[] => {
     // The account is an author unless a seat signed. If a mark were enough, an author could type one and then review.
     const isSigned = writers.some(({ by }) => by === "signature");
-    if (!isSigned) authors.people.add(login);
-    const bound = isSigned ? [] : seatsBoundTo(login, policy);
+    if (!isSigned) authors.people.push(account);
+    const bound = isSigned ? [] : seatsBoundTo(account.login, policy);
     const all = [...writers, ...ofWholePull, { seats: bound, labs: bound.map(({ lab }) => lab) }];
     const labs = new Set(all.flatMap((writer) => writer.labs));
     for (const { name } of all.flatMap(({ seats }) => seats)) authors.seats.add(name.toLowerCase());
@@ -40,14 +42,21 @@ export function authorsOf(pull: AuthoredPull, commits: readonly HostedCommit[], 
     return [...labs];
   };
 
-  add(writersOfText(pull.body, policy), pull.opener);
+  const opener = { login: pull.opener, id: pull.openerId };
+  add(writersOfText(pull.body, policy), opener);
   const commitLabs = new Map<string, (string | null)[]>();
   for (const commit of commits) {
     if (commit.parentCount > 1) continue;
-    const labs = add(writersOfCommit(commit, policy), commit.authorLogin ?? pull.opener);
+    const author = commit.authorLogin === null ? opener : { login: commit.authorLogin, id: commit.authorId };
+    const labs = add(writersOfCommit(commit, policy), author);
     if (labs.length > 0) commitLabs.set(JSON.stringify(labs), labs);
   }
-  return { ...authors, commitLabs: [...commitLabs.values()], mayBeIncomplete: policy.settings.attribution === "any" };
+  return {
+    ...authors,
+    people: distinctAccounts(authors.people),
+    commitLabs: [...commitLabs.values()],
+    mayBeIncomplete: policy.settings.attribution === "any",
+  };
 }
 
 /** The agents that the opener's account and the branch's prefix name. They count for every commit. */
@@ -72,7 +81,9 @@ export function authorsFor({ authors: earlier }: FindingRaised, now: Authors): A
 }
 
 export function isAuthor(actor: Actor, authors: Authors): boolean {
-  return actor.as === "seat" ? actor.seats.some((seat) => authors.seats.has(seat)) : authors.people.has(actor.login);
+  return actor.as === "seat"
+    ? actor.seats.some((seat) => authors.seats.has(seat))
+    : authors.people.some((person) => isSameAccount(person, actor));
 }
 
 /** Whether `lab` differs from all of `labs`. False if any of them is unknown. */
@@ -86,7 +97,7 @@ export function authorsBySigning({ actor, commits }: PullSigned): Authors {
   return {
     seats: new Set(actor.seats),
     labs: new Set(labs),
-    people: new Set(actor.as === "person" ? [actor.login] : []),
+    people: actor.as === "person" ? [actor] : [],
     commitLabs: commits.length > 0 && labs.length > 0 ? [labs] : [],
   };
 }
@@ -98,7 +109,11 @@ export function joinAuthors(own: Authors, more: readonly Authors[]): Authors {
     ...own,
     seats: new Set(all.flatMap(({ seats }) => [...seats])),
     labs: new Set(all.flatMap(({ labs }) => [...labs])),
-    people: new Set(all.flatMap(({ people }) => [...people])),
+    people: distinctAccounts(all.flatMap(({ people }) => people)),
     commitLabs: [...new Map(commitLabs.map((labs) => [JSON.stringify(labs), labs])).values()],
   };
+}
+
+function distinctAccounts(accounts: readonly AccountRef[]): AccountRef[] {
+  return [...new Map(accounts.map((account) => [`${account.id} ${account.login}`, account])).values()];
 }

@@ -2,6 +2,7 @@ import { isTagged } from "../../base/comment-tag.js";
 import type { PullContext } from "../../context/pull-context.js";
 import { type Authors, isAuthor, isOpenerShared } from "../../context/rules/authors.js";
 import type { ThreadRecord } from "../../ledger/thread-record.js";
+import { isSameAccount } from "../../policy/actor.js";
 import { commenterOf } from "../../policy/commenter.js";
 import { millisecondsOf } from "../../policy/settings.js";
 import { revisionOf } from "./rules/author-response.js";
@@ -29,7 +30,7 @@ async function authorCommentedAt({ context, pull, comments }: PullContext, autho
   const latest = (await comments()).findLast((comment) => {
     if (isTagged(comment.body)) return false;
     const { account, body: text } = comment;
-    const isOpener = account.login === pull.opener.login;
+    const isOpener = isSameAccount(account, pull.opener);
     const openedByAgent = isOpener && isOpenerShared(authors);
     const { actor } = commenterOf({ account, role: "write", text, openedByAgent }, context.policy);
     return isAuthor(actor, authors) || (actor.as === "account" && isOpener);

@@ -17,7 +17,7 @@ const [any, signature] = [await policyFrom(TEAM_FILE, ANY), await policyFrom(TEA
 const commitOf = (message) => ({ hash: "1", message, authorEmail: "a@example.com", parentCount: 1, authorLogin: "a" });
 function authors(message, policy = any, pull = {}) {
   const { seats, labs, people } = authorsOf({ body: "", opener: "o", ...pull }, [commitOf(message)], policy);
-  return { seats: [...seats].sort(), labs: [...labs], people: [...people] };
+  return { seats: [...seats].sort(), labs: [...labs], people: people.map(({ login }) => login) };
 }
 
 it.each([

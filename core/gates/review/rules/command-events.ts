@@ -3,7 +3,7 @@ import { isAuthor } from "../../../context/rules/authors.js";
 import type { PullFacts } from "../../../context/rules/recorded-change.js";
 import type { Change, EventHeader, FindingInput, LedgerEvent } from "../../../ledger/events.js";
 import type { ThreadRecord } from "../../../ledger/thread-record.js";
-import { isSameActor } from "../../../policy/actor.js";
+import { isSameAccount, isSameActor } from "../../../policy/actor.js";
 import { type Finding, findingsOf, mayAccept, mayClose } from "./findings.js";
 import { foundAgainEvents, raisingEvents } from "./raise-findings.js";
 
@@ -61,7 +61,7 @@ function eventsOfReview(
   ];
   // A refused unsigned review is replaced by the next from that account. An author's own must not replace it.
   const isAwaited = reviewContext.record.refusedReviews.some(
-    (refused) => refused.actor.as === "account" && refused.actor.login === actor.login,
+    (refused) => refused.actor.as === "account" && isSameAccount(refused.actor, actor),
   );
   if (isAwaited && !actor.owner && isAuthor(actor, reviewContext.authors)) return found;
   return [{ ...on, commit: (isCurrent ? named : change).head, type: "review.recorded", change: named }, ...found];

@@ -1,6 +1,6 @@
 import { type Authors, isAuthor, isOtherLab } from "../../../context/rules/authors.js";
 import type { Actor } from "../../../ledger/events.js";
-import { identityOf, seatActor } from "../../../policy/actor.js";
+import { distinctActors, identityOf, seatActor } from "../../../policy/actor.js";
 import type { Policy } from "../../../policy/policy.js";
 import type { Policies } from "../../../policy/settings.js";
 import { renderSignature } from "../../../policy/template.js";
@@ -9,7 +9,7 @@ import type { Approval } from "../../../ports/pulls.js";
 /** The approvals that the same account has not since replaced or had dismissed. Comment-only reviews are ignored. */
 export function latestApprovals(reviews: readonly Approval[]): Approval[] {
   const decisive = reviews.filter(({ state }) => ["APPROVED", "CHANGES_REQUESTED", "DISMISSED"].includes(state));
-  return [...new Map(decisive.map((review) => [review.account.login, review])).values()].filter(
+  return [...new Map(decisive.map((review) => [review.account.id ?? review.account.login, review])).values()].filter(
     ({ state }) => state === "APPROVED",
   );
 }
@@ -18,7 +18,7 @@ export function distinctReviewers(actors: readonly Actor[], authors: Authors): A
   const independent = actors.filter(
     (actor) => (actor.as === "seat" || actor.as === "person") && !isAuthor(actor, authors),
   );
-  return [...new Map(independent.map((actor) => [identityOf(actor), actor])).values()];
+  return distinctActors(independent);
 }
 
 /** How many more reviews are needed. Under `review-lab: other`, a seat counts only for commits from other labs. */
@@ -37,7 +37,7 @@ export function distinctSeats({ team, bodies, settings }: Policy): Actor[] {
     const key = `${settings.logins.get(seat.name.toLowerCase())} ${renderSignature(bodies.template, seat)}`;
     groups.set(key, [...(groups.get(key) ?? []), seat]);
   }
-  return [...groups.values()].map((seats) => seatActor("", seats, "declared"));
+  return [...groups.values()].map((seats) => seatActor({ login: "" }, seats, "declared"));
 }
 
 /** The seats whose review would count towards what is missing, and whether together they are enough. */

@@ -34,7 +34,7 @@ export function localActor(name: string, policy: Policy): Actor {
   if (name.startsWith("@")) {
     const login = loginOf(name);
     if (!/^[\w-]+$/.test(login)) throw new Failure("seat", `${name} is no person's login`);
-    return personActor(login, isOwner(login, "maintain", settings), "declared");
+    return personActor({ login }, isOwner(login, "maintain", settings), "declared");
   }
   const seat = requireSeat(policy.team, name);
   const account = { login: settings.logins.get(seat.name.toLowerCase()) ?? "", isBot: false };

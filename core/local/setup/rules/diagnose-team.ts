@@ -22,7 +22,7 @@ export function diagnoseReviewers(policy: Policy): Diagnosis[] {
     const signers = team.seats.filter((other) => renderSignature(commits.template, other) === signature);
     const labs = new Set(signers.map(({ lab }) => lab));
     const seats = new Set(signers.map(({ name }) => name.toLowerCase()));
-    const authors = { seats, labs, people: new Set<string>(), commitLabs: [[...labs]] };
+    const authors = { seats, labs, people: [], commitLabs: [[...labs]] };
     return !possibleReviewers([], authors, underPolicies(policy, policies)).suffice;
   };
   const unreviewable = team.seats.filter(lacksReviewers).map(({ name }) => name);
