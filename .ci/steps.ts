@@ -14,6 +14,7 @@ export const STEPS = {
   lint: (root) => script(root, "lint"),
   build: (root) => script(root, "build"),
   typecheck: (root) => script(root, "typecheck"),
+  unused: (root) => script(root, "unused"),
   async test(root) {
     await rm(join(root, EVIDENCE), { force: true });
     return script(root, "test");

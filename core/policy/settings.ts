@@ -29,7 +29,7 @@ export interface Settings {
   round: NonNullable<SettingsFile["round"]>;
 }
 
-export const DEFAULT_POLICIES: Policies = {
+const DEFAULT_POLICIES: Policies = {
   observe: [],
   "red-stops-merges": true,
   "red-clears": "manual",

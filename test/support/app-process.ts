@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { deliver } from "./github/outbox.js";
 
-export const MAIN = fileURLToPath(new URL("../../dist/app/main.js", import.meta.url));
+const MAIN = fileURLToPath(new URL("../../dist/app/main.js", import.meta.url));
 
 export async function freePort() {
   const server = createServer();

@@ -125,7 +125,7 @@ async function judgedTexts({ host: { repo }, before }: AuditedPush, { number, he
 }
 
 /** Matches in a merge's message that are in no judged text. Ignores the bullets, `(#1)` and wrapping GitHub adds. */
-export function hitsAddedAtMerge(hits: readonly Hit[], judged: readonly string[]): Hit[] {
+function hitsAddedAtMerge(hits: readonly Hit[], judged: readonly string[]): Hit[] {
   const flat = (text: string): string => text.replace(/\s+/g, " ").trim();
   const seen = judged.map(flat).join("\n");
   return hits.filter(({ text }) => !seen.includes(flat(text).replace(/^\* | \(#\d+\)$/g, "")));

@@ -10,14 +10,10 @@ import { deliver, type WebhookEvent } from "./outbox.js";
 import { registerApp } from "./routes/registration.js";
 
 export { faultInWebhook } from "./contract/validate.js";
-export type { CommitSpec, Files } from "./dsl/commit-spec.js";
-export type { FakeComment, FakeIssue } from "./dsl/fake-issue.js";
-export type { FakePull } from "./dsl/fake-pull.js";
-export type { FakeRepo } from "./dsl/fake-repo.js";
+export type { CommitSpec } from "./dsl/commit-spec.js";
+
 export { grants } from "./http/access.js";
-export type { Call } from "./http/calls.js";
-export type { Result } from "./model/checks.js";
-export { ACTIONS } from "./model/state.js";
+
 export type { WebhookEvent } from "./outbox.js";
 export { ROUTE_PERMISSIONS } from "./routes/index.js";
 
@@ -41,8 +37,6 @@ export type RepoOptions = Pick<CommitSpec, "files" | "message" | "author"> &
     installed?: boolean;
     empty?: boolean;
   };
-
-export type FakeGitHub = Awaited<ReturnType<typeof startFakeGitHub>>;
 
 export async function startFakeGitHub(options: FakeGitHubOptions = {}) {
   const { webhookSecret = "fake-webhook-secret", contract = true, record = true } = options;

@@ -36,7 +36,7 @@ export function findingBlocks({ findings, floor, revision }: FindingsState, poli
   ];
 }
 
-export function revisionText(revision: Revision, policy: Policy): Text {
+function revisionText(revision: Revision, policy: Policy): Text {
   switch (revision.kind) {
     case "awaited":
       return t`The author has until ${own(minuteOf(revision.until))} to revise or decline.`;
@@ -51,7 +51,7 @@ export function revisionText(revision: Revision, policy: Policy): Text {
   }
 }
 
-export function findingText(finding: Finding): Text {
+function findingText(finding: Finding): Text {
   const { id, title, path, line, direction, baseline, finder, origin, closure, acceptance, decline, deferred } =
     finding;
   const act = (verb: string, done: FindingAct | null): Text[] =>

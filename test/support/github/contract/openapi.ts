@@ -15,7 +15,7 @@ const PROSE = new Set(["description", "title", "example", "examples", "discrimin
 const HOOKS =
   /^(check-(run|suite)|create|delete|installation|issue-comment|issues|merge-group|pull-request|push|repository-edited|status|workflow-run)/;
 
-export const schemaName = (ref: string) => ref.slice(ref.lastIndexOf("/") + 1);
+const schemaName = (ref: string) => ref.slice(ref.lastIndexOf("/") + 1);
 
 /** Rewrites an OpenAPI schema as plain JSON Schema, and gathers the named schemas it refers to. */
 function convert(node: Json, source: Json, schemas: Schemas): Json {

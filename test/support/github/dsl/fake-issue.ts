@@ -12,7 +12,7 @@ import type { Comment, Issue, Repo } from "../model/state.js";
 import { issueUrl } from "../payloads/issues.js";
 import { acting } from "./commit-spec.js";
 
-export class FakeComment {
+class FakeComment {
   #repo: Repo;
   #comment: Comment;
 

@@ -13,7 +13,7 @@ import type { Pull, Repo, Review, ReviewComment, Thread } from "../model/state.j
 import { nodeId } from "../payloads/accounts.js";
 import { acting } from "./commit-spec.js";
 
-export function fakeReviewComment(repo: Repo, comment: ReviewComment) {
+function fakeReviewComment(repo: Repo, comment: ReviewComment) {
   return {
     id: comment.id,
     get by() {

@@ -11,7 +11,7 @@ export type Changes = Map<string, Entry | null>;
 export const FILE = "100644";
 export const DIRECTORY = "40000";
 
-export const hashObject = (type: string, body: Buffer) =>
+const hashObject = (type: string, body: Buffer) =>
   createHash("sha1").update(`${type} ${body.length}\0`).update(body).digest("hex");
 
 export const typeOf = ({ mode }: Entry) => (mode === DIRECTORY ? "tree" : mode === "160000" ? "commit" : "blob");

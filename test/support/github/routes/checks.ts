@@ -6,7 +6,7 @@ import { repoJson, userJson } from "../payloads/accounts.js";
 import { checkRunJson, checkSuiteJson, statusJson } from "../payloads/checks.js";
 import { commitNamed } from "./commits.js";
 
-export const allCheckRuns = (repo: Repo) => [...repo.checkRuns.values()].flat();
+const allCheckRuns = (repo: Repo) => [...repo.checkRuns.values()].flat();
 /** The last item under each key, newest first. */
 export const newest = <T extends { id: number }>(items: T[], key: (item: T) => unknown) =>
   [...new Map(items.map((item) => [key(item), item])).values()].sort((a, b) => b.id - a.id);
