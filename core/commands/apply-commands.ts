@@ -6,6 +6,7 @@ import type { PullContext } from "../context/pull-context.js";
 import type { RepoContext } from "../context/repo-context.js";
 import type { AppliedCommands } from "../gates/index.js";
 import { inheritFindings, predecessorsOf } from "../gates/review/inherit-findings.js";
+import { SourceRecorder } from "../gates/review/sources/recorder.js";
 import { Ledger } from "../ledger/ledger.js";
 import { threadPath } from "../ledger/paths.js";
 import { repairLedger } from "../ledger/repair.js";
@@ -19,16 +20,12 @@ import { mentionsTeamgate, readComment } from "./read-comment.js";
 import type { Answer } from "./replies.js";
 import { headerOf, identifyCommenter, type PostedCommand, runCommand, sourcePrefixOf } from "./run-command.js";
 
-/** Records the findings that a pull request inherits, then runs its new commands. */
+/** Records the findings that a pull request inherits, then its new commands and what the finding sources have. */
 export function applyCommands(pr: PullContext, forReview: boolean = true): Promise<AppliedCommands> {
   const { context, pull } = pr;
   // GitHub's comment count can be stale. A late waiver is harmless, but the review gate must not miss a finding.
   const comments = forReview || pull.commentCount > 0 ? pr.comments : async (): Promise<[]> => [];
-  const inherit = (draft: Ledger): Promise<void> => inheritFindings(pr, draft);
-  return runThreadCommands(
-    { context, thread: pull.number, pr, comments },
-    forReview && !context.policyError ? inherit : undefined,
-  );
+  return runThreadCommands({ context, thread: pull.number, pr, comments }, forReview ? pr : null);
 }
 
 /** The outcome of one attempt to run a thread's commands. */
@@ -41,10 +38,10 @@ interface Batch {
 
 const emptyBatch = (): Batch => ({ answers: new Map(), failure: null, lastBlockingAt: { ran: null, waiting: null } });
 
-/** Runs a thread's new commands in one ledger write. `prepare` can add events to that write first. */
+/** Runs a thread's new commands in one ledger write. The findings that `reviewed` has from elsewhere join it. */
 async function runThreadCommands(
   conversation: Conversation,
-  prepare?: (ledger: Ledger) => Promise<void>,
+  reviewed: PullContext | null = null,
 ): Promise<AppliedCommands> {
   const { context, thread } = conversation;
   // Keep the jobs from every attempt: a write that succeeded looks like a conflict if its response was lost.
@@ -55,9 +52,11 @@ async function runThreadCommands(
     await repairIfAsked(commands, conversation);
     return transact(context.repo.ledger, async (draft) => {
       // Run the commands even if this fails, because one of them may waive the gate that is failing.
-      const prepared = await attempt(async () => prepare?.(draft));
-      lastBatch = await runInOrder(commands, conversation, draft, followUpJobs);
-      if (prepared instanceof Failure) lastBatch.failure = prepared;
+      const inherited = reviewed && !context.policyError && (await attempt(() => inheritFindings(reviewed, draft)));
+      const sources = reviewed && new SourceRecorder(reviewed, draft);
+      await sources?.read();
+      lastBatch = await runInOrder(commands, conversation, draft, followUpJobs, sources);
+      if (inherited instanceof Failure) lastBatch.failure = inherited;
     });
   });
   for (const job of followUpJobs.flat()) context.enqueue(job);
@@ -66,7 +65,7 @@ async function runThreadCommands(
   // Nothing was recorded, so do not react or reply as if it had been.
   if (ledger instanceof Failure) {
     const commands = { ranAny, answer: async (): Promise<void> => {} };
-    const unrecordedAt = lastBatch.lastBlockingAt.waiting ?? lastBatch.lastBlockingAt.ran;
+    const unrecordedAt = laterOf(lastBatch.lastBlockingAt.waiting, lastBatch.lastBlockingAt.ran);
     return { ledger: new Ledger(context.repo.ledger), failure: ledger, unrecordedAt, commands };
   }
   const answer = async (): Promise<void> => {
@@ -93,12 +92,15 @@ async function runInOrder(
   conversation: Conversation,
   ledger: Ledger,
   followUpJobs: Job[][],
+  sources: SourceRecorder | null,
 ): Promise<Batch> {
   const batch = emptyBatch();
   const addAnswer = ({ comment }: PostedCommand, answer: Answer): void =>
     void batch.answers.set(comment, [...(batch.answers.get(comment) ?? []), answer]);
   const awaitingRetry = new Set<Comment>();
   for (const posted of commands) {
+    await sources?.recordBefore(posted.comment.createdAt);
+    batch.failure ??= sources?.failure ?? null;
     // A command may depend on an earlier one, and a refusal is permanent. So it waits while that one awaits a retry.
     const earlierFailure =
       batch.failure && isRetryable(batch.failure) && !posted.command.worksWhenBroken ? batch.failure : null;
@@ -123,7 +125,18 @@ async function runInOrder(
   }
   // A comment gets only one reply, so hold it back until all of its commands have an answer.
   for (const comment of awaitingRetry) batch.answers.delete(comment);
-  return batch;
+  if (!sources) return batch;
+
+  await sources.recordBefore();
+  if (sources.addedAny) followUpJobs.push([]);
+  const lastOf = (key: "ran" | "waiting"): string | null =>
+    laterOf(batch.lastBlockingAt[key], sources.lastBlockingAt[key]);
+  const lastBlockingAt = { ran: lastOf("ran"), waiting: lastOf("waiting") };
+  return { ...batch, failure: batch.failure ?? sources.failure, lastBlockingAt };
+}
+
+function laterOf(a: string | null, b: string | null): string | null {
+  return a && b ? (Date.parse(a) > Date.parse(b) ? a : b) : (a ?? b);
 }
 
 /** Runs `/teamgate repair` first, in its own write, because a damaged ledger cannot record any command. */

@@ -3,6 +3,7 @@ import type {
   FindingAccepted,
   FindingClosed,
   FindingDeclined,
+  FindingKept,
   FindingRaised,
   FindingReopened,
   PullSigned,
@@ -20,6 +21,8 @@ export interface FindingHistory {
    * and its authors.
    */
   acts: FindingAct[];
+  /** The latest attempt to close it with one of GitHub's buttons, by someone who may not. */
+  refusedClosure?: FindingKept;
 }
 
 /** Everything recorded on one pull request or issue. */
@@ -44,6 +47,11 @@ export function foldThread(events: readonly LedgerEvent[]): ThreadRecord {
       case "finding.raised":
         findings.set(event.finding, { raised: event, acts: [] });
         break;
+      case "finding.kept": {
+        const history = findings.get(event.finding);
+        if (history) history.refusedClosure = event;
+        break;
+      }
       case "command.refused":
         if (event.holds_review) record.refusedReviews.push(event);
         break;

@@ -37,6 +37,8 @@ export function eventText(event: LedgerEvent): Text {
     case "finding.accepted":
     case "finding.declined":
       return t`${own(event.type.replace("finding.", ""))} ${joined(event.findings)}${at}: ${event.reason}`;
+    case "finding.kept":
+      return t`${event.reason}, but may not close ${event.finding}`;
     case "push.bypassed":
       return t`saw a push to ${event.branch} go round the gates${at}`;
     case "ledger.repaired":

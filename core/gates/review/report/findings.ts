@@ -61,6 +61,10 @@ function findingText(finding: Finding): Text {
     [
       t`${own(id + tags)} ${title}${path ? t` at ${line ? `${path}:${line}` : path}` : t``}`,
       t`found by ${nameOf(finder)}${origin ? t` on #${Number.parseInt(origin, 10)}` : t``}`,
+      ...(finding.url ? [t`${[{ label: "read it", url: finding.url }]}`] : []),
+      ...(finding.refusedClosure && !closure
+        ? [t`${nameOf(finding.refusedClosure.actor)} ${finding.refusedClosure.reason}, but may not close it`]
+        : []),
       ...(deferred ? [own(deferred)] : []),
       ...(finding.reopenedByPush ? [t`reopened, as its closure does not hold for this change`] : []),
       ...(closure ? act("closed", closure) : acceptance ? act("accepted", acceptance) : act("declined", decline)),

@@ -17,6 +17,10 @@ export interface Finding extends FindingInput {
   commit: string | null;
   /** Where it was inherited from, as `12:F1`. */
   origin: string | null;
+  /** Where to read it, if it comes from a review on GitHub. */
+  url: string | null;
+  /** Who last tried to close it on GitHub without being allowed to, and what they did. */
+  refusedClosure: { actor: Actor; reason: string } | null;
   closure: FindingAct | null;
   acceptance: FindingAct | null;
   decline: FindingAct | null;
@@ -48,7 +52,7 @@ export function mayAccept(actor: Actor, authors: Authors, policies: Policies): b
 }
 
 /** Permissions are checked again here: whoever closed a finding can become an author without the diff changing. */
-function findingOf({ raised, acts }: FindingHistory, facts: PullFacts, floor: Floor): Finding {
+function findingOf({ raised, acts, refusedClosure }: FindingHistory, facts: PullFacts, floor: Floor): Finding {
   const { isCurrent, policies } = facts;
   const [finder, authors] = [raised.actor, authorsFor(raised, facts.authors)];
   const reopenedAt = acts.findLastIndex(({ type }) => type === "finding.reopened");
@@ -65,6 +69,8 @@ function findingOf({ raised, acts }: FindingHistory, facts: PullFacts, floor: Fl
     authors,
     commit: raised.commit,
     origin: raised.origin ?? null,
+    url: raised.url ?? null,
+    refusedClosure: refusedClosure ?? null,
     closure,
     acceptance: since("finding.accepted").findLast(({ actor }) => mayAccept(actor, authors, policies)) ?? null,
     decline: since("finding.declined").findLast(isHere) ?? null,

@@ -4,7 +4,7 @@ import type { Actor, Change, EventHeader, FindingInput, LedgerEvent } from "../.
 import { isSameActor } from "../../../policy/actor.js";
 import { blocks, type Finding } from "./findings.js";
 
-const MAX_FINDINGS = 2000;
+export const MAX_FINDINGS = 2000;
 
 export function nextFindingNumber(ids: readonly string[]): number {
   return Math.max(0, ...ids.map((id) => Number(id.slice(1)))) + 1;

@@ -1,0 +1,68 @@
+import { Failure } from "../../../base/failure.js";
+import { clipped } from "../../../base/strings.js";
+import type { PullContext } from "../../../context/pull-context.js";
+import { recordedAuthors } from "../../../context/rules/authors.js";
+import { type EventHeader, FORMAT, type LedgerEvent } from "../../../ledger/events.js";
+import type { ThreadRecord } from "../../../ledger/thread-record.js";
+import { redactedInput } from "../rules/finding-input.js";
+import { findingsOf, mayClose } from "../rules/findings.js";
+import { MAX_FINDINGS, nextFindingNumber } from "../rules/raise-findings.js";
+import type { SourceClosure, SourceEntry, SourceFinding, SourceReview } from "./source.js";
+
+/** The ledger events that record one entry of a finding source. */
+export function entryEvents(entry: SourceEntry, pr: PullContext, record: ThreadRecord): Promise<LedgerEvent[]> {
+  switch (entry.kind) {
+    case "finding":
+      return findingEvents(entry, pr, record);
+    case "closure":
+      return closureEvents(entry, pr, record);
+    case "review":
+      return reviewEvents(entry, pr);
+  }
+}
+
+function headerOf({ at, actor, commit, source }: SourceEntry, { pull }: PullContext): EventHeader {
+  return { v: FORMAT, at, actor, commit: commit ?? pull.head.sha, source };
+}
+
+async function findingEvents(entry: SourceFinding, pr: PullContext, record: ThreadRecord): Promise<LedgerEvent[]> {
+  if (record.findings.length >= MAX_FINDINGS)
+    throw new Failure("ledger", `a pull request can have at most ${MAX_FINDINGS} findings`);
+  // Redact before shortening: a pattern might not match a shortened line.
+  const { title, body, ...rest } = redactedInput(entry.input, pr.context.redact);
+  return [
+    {
+      ...headerOf(entry, pr),
+      type: "finding.raised",
+      finding: `F${nextFindingNumber(record.findings.map(({ raised }) => raised.finding))}`,
+      claim: { ...rest, title: clipped(title, 500), body: body && clipped(body, 10_000) },
+      change: await pr.changeAt(pr.pull.head.sha),
+      url: entry.url,
+      ...recordedAuthors(await pr.authors(record)),
+    },
+  ];
+}
+
+async function closureEvents(entry: SourceClosure, pr: PullContext, record: ThreadRecord): Promise<LedgerEvent[]> {
+  const ids = new Set(
+    record.findings.filter(({ raised }) => entry.of.includes(raised.source)).map(({ raised }) => raised.finding),
+  );
+  const change = ids.size > 0 ? await pr.changeIfAny(entry.commit ?? pr.pull.head.sha) : null;
+  if (!change) return [];
+
+  const header = headerOf(entry, pr);
+  const reason = clipped(pr.context.redact(entry.reason), 1000);
+  const targets = findingsOf(record, await pr.facts(record)).findings.filter(({ id }) => ids.has(id));
+  const closed = targets.filter((finding) => mayClose(entry.actor, finding)).map(({ id }) => id);
+  // Record a refusal too, or it could become a closure once its actor has rewritten the commits that name them.
+  const refusals = targets
+    .filter((finding) => !mayClose(entry.actor, finding))
+    .map(({ id }): LedgerEvent => ({ ...header, type: "finding.kept", finding: id, reason }));
+  if (closed.length === 0) return refusals;
+  return [...refusals, { ...header, type: "finding.closed", findings: closed, reason, change }];
+}
+
+async function reviewEvents(entry: SourceReview, pr: PullContext): Promise<LedgerEvent[]> {
+  const change = await pr.changeIfAny(entry.commit);
+  return change ? [{ ...headerOf(entry, pr), type: "review.recorded", change }] : [];
+}
