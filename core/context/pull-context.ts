@@ -3,14 +3,23 @@ import { once } from "../base/once.js";
 import type { Change } from "../ledger/events.js";
 import { Ledger } from "../ledger/ledger.js";
 import type { ThreadRecord } from "../ledger/thread-record.js";
+import { writersOfCommit } from "../policy/identity.js";
 import { linesOf } from "../policy/lines.js";
+import type { Writer } from "../policy/writers.js";
 import type { Pull } from "../ports/pulls.js";
 import type { Comment } from "../ports/threads.js";
 import { PullDiff } from "./pull-diff.js";
 import { requirePull } from "./require-pull.js";
-import { type Authors, authorsBySigning, authorsOf, joinAuthors } from "./rules/authors.js";
+import { type Authors, authorsBySigning, authorsOf, joinAuthors, writersOfPull } from "./rules/authors.js";
 import type { PullFacts } from "./rules/recorded-change.js";
-import { squashedPulls } from "./squashed-pulls.js";
+import { mergesAmong, squashedPulls } from "./squashed-pulls.js";
+
+interface MergedPull {
+  /** The commit that merged it. */
+  hash: string;
+  isSquash: boolean;
+  pr: PullContext;
+}
 
 /** A pull request that is being checked: its diff, comments and authors, each read at most once. */
 export class PullContext extends PullDiff<Pull> {
@@ -25,25 +34,56 @@ export class PullContext extends PullDiff<Pull> {
     );
   });
 
-  /** The authors of pull requests that were squashed into this one. A squash's message may not name them. */
-  private readonly squashedAuthors: () => Promise<Authors[]> = once(async () => {
+  /**
+   * The pull requests that GitHub merged into this one's branch. The message of a squash or a merge commit need not
+   * name their authors.
+   */
+  private readonly mergedPulls: () => Promise<MergedPull[]> = once(async () => {
     const { context } = this;
     const { requiresSignatures, settings, commits: signatures } = context.policy;
-    if (!requiresSignatures || settings.attribution === "any") return [];
-    // Whoever merged a squash that ends with a seat's signature has signed it, so it needs no lookup.
+    if (!requiresSignatures) return [];
+    const { commits } = await this.comparison();
+    const open = async (hash: string, number: number, isSquash: boolean): Promise<MergedPull> => {
+      return { hash, isSquash, pr: new PullContext(context, await requirePull(context.repo, number)) };
+    };
+    if (settings.attribution === "any")
+      return inParallel(await mergesAmong(context, commits), ({ commit, number }) =>
+        open(commit.hash, number, commit.parentCount === 1),
+      );
+    // A squash that ends with a seat's signature was signed by whoever merged it, and costs no lookup.
     const endsSigned = (message: string): boolean => signatures.accepted.has(linesOf(message.trimEnd()).at(-1) ?? "");
-    const unsigned = (await this.comparison()).commits.filter(({ message }) => !endsSigned(message));
-    const ledger = new Ledger(context.repo.ledger);
-    return inParallel([...(await squashedPulls(context, unsigned)).values()], async (number) =>
-      new PullContext(context, await requirePull(context.repo, number)).authors(await ledger.thread(number)),
-    );
+    const unsigned = commits.filter(({ message }) => !endsSigned(message));
+    return inParallel([...(await squashedPulls(context, unsigned))], ([hash, number]) => open(hash, number, true));
   });
 
+  private readonly mergedAuthors: () => Promise<Authors[]> = once(async () => {
+    const ledger = new Ledger(this.context.repo.ledger);
+    return inParallel(await this.mergedPulls(), async ({ pr, isSquash }) => {
+      const { number, body, opener, head } = pr.pull;
+      if (isSquash) return pr.authors(await ledger.thread(number));
+      // A merge commit brings the commits themselves along, with their marks.
+      return authorsOf({ body, opener: opener.login, branch: head.branch }, [], this.context.policy);
+    });
+  });
+
+  /** The agents and seats that wrote what each squash holds, by the squash's hash. */
+  async squashedWriters(): Promise<Map<string, Writer[]>> {
+    const { policy } = this.context;
+    const squashes = (await this.mergedPulls()).filter(({ isSquash }) => isSquash);
+    const found = await inParallel(squashes, async ({ hash, pr }): Promise<[string, Writer[]]> => {
+      const commits = (await pr.comparison()).commits.filter(({ parentCount }) => parentCount <= 1);
+      const writers = [
+        writersOfPull({ opener: pr.pull.opener.login, branch: pr.pull.head.branch }, policy),
+        ...commits.map((commit) => writersOfCommit(commit, policy)),
+        ...(await pr.squashedWriters()).values(),
+      ];
+      return [hash, writers.flat()];
+    });
+    return new Map(found);
+  }
+
   async authors({ signings }: ThreadRecord): Promise<Authors> {
-    return joinAuthors(await this.namedAuthors(), [
-      ...(await this.squashedAuthors()),
-      ...signings.map(authorsBySigning),
-    ]);
+    return joinAuthors(await this.namedAuthors(), [...(await this.mergedAuthors()), ...signings.map(authorsBySigning)]);
   }
 
   /** `isCurrent` in the result knows only the changes in `record` and in `more`. */

@@ -12,15 +12,33 @@ const MOST_LOOKUPS = 100;
  * each one's hash to that pull request's number.
  */
 export async function squashedPulls(host: Host, unsigned: readonly HostedCommit[]): Promise<Map<string, number>> {
-  const candidates = unsigned
-    .filter((commit) => commit.verifiedBy === GITHUB_ITSELF && commit.parentCount === 1)
-    .slice(0, MOST_LOOKUPS);
-  const found = await inParallel(candidates, async ({ hash }): Promise<[string, number][]> => {
-    // GitHub also signs web edits and reverts, with any message. A real squash is a pull request's merge commit.
-    const landing = (await host.repo.pushes.mergedPullsOf(hash)).find(({ mergeCommit }) => mergeCommit === hash);
-    return landing && (await hadPassed(host, landing.head, landing.mergedAt)) ? [[hash, landing.number]] : [];
+  const squashes = await mergesAmong(
+    host,
+    unsigned.filter(({ parentCount }) => parentCount === 1),
+  );
+  const passed = await inParallel(squashes, ({ head, mergedAt }) => hadPassed(host, head, mergedAt));
+  return new Map(squashes.filter((_, index) => passed[index]).map(({ commit, number }) => [commit.hash, number]));
+}
+
+export interface Merge {
+  commit: HostedCommit;
+  /** The pull request that was merged, and its head. */
+  number: number;
+  head: string;
+  mergedAt: string;
+}
+
+/** Finds the commits with which GitHub itself merged a pull request: its squash, or its merge commit. */
+export async function mergesAmong({ repo }: Host, commits: readonly HostedCommit[]): Promise<Merge[]> {
+  const candidates = commits.filter(({ verifiedBy }) => verifiedBy === GITHUB_ITSELF).slice(0, MOST_LOOKUPS);
+  const found = await inParallel(candidates, async (commit): Promise<Merge[]> => {
+    // GitHub also signs web edits and reverts, whose message anyone can type. Only its link to a pull request is proof.
+    const merged = (await repo.pushes.mergedPullsOf(commit.hash)).find(
+      ({ mergeCommit }) => mergeCommit === commit.hash,
+    );
+    return merged ? [{ commit, number: merged.number, head: merged.head, mergedAt: merged.mergedAt }] : [];
   });
-  return new Map(found.flat());
+  return found.flat();
 }
 
 async function hadPassed({ repo, writes }: Host, head: string, mergedAt: string): Promise<boolean> {

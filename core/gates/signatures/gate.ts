@@ -5,6 +5,7 @@ import type { PullContext } from "../../context/pull-context.js";
 import { writersOfPull } from "../../context/rules/authors.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import { hasAccess } from "../../policy/commenter.js";
+import type { Writer } from "../../policy/writers.js";
 import type { Verdict } from "../../verdict/verdict.js";
 import { checkHostedCommits } from "./check-hosted-commits.js";
 import { signaturesVerdict } from "./report.js";
@@ -31,7 +32,17 @@ export async function signaturesGate(pr: PullContext, ledger: Ledger): Promise<V
 
   const opener = pull.opener.login;
   const writers = writersOfPull({ opener, branch: pull.head.branch }, policy);
-  const about = { head: pull.head.sha, mergeBase, body: pull.body, opener, writers, bodyViolations, titleViolations };
+  const squashed = policy.settings.attribution === "any" ? await pr.squashedWriters() : new Map<string, Writer[]>();
+  const about = {
+    head: pull.head.sha,
+    mergeBase,
+    body: pull.body,
+    opener,
+    writers,
+    squashed,
+    bodyViolations,
+    titleViolations,
+  };
   const signedBy = signings.map(({ actor }) => actor);
   return signaturesVerdict({ commits, pull: about, patternsOnly, signedBy }, policy);
 }

@@ -37,14 +37,15 @@ export class Tally {
 /** What a pass says under `attribution: any`: the end of its headline, and each commit with its authors. */
 export function whoWroteWhat(
   commits: readonly Authored[],
-  pull: { opener: string; writers: readonly Writer[] } | null,
+  pull: { opener: string; writers: readonly Writer[]; squashed: ReadonlyMap<string, readonly Writer[]> } | null,
   policy: Policy,
 ): { summary: Text; details: Block[] } {
   const redact = redactor(policy.patterns);
   const tally = new Tally();
   const lines = commits.flatMap((commit) => {
     const authorLogin = commit.authorLogin ?? pull?.opener ?? null;
-    const found = authorNames({ ...commit, authorLogin }, policy, pull?.writers);
+    const more = [...(pull?.writers ?? []), ...(pull?.squashed.get(commit.hash) ?? [])];
+    const found = authorNames({ ...commit, authorLogin }, policy, more);
     const names = found.slice(0, NAMES_SHOWN).map((name) => clipped(redact(name), 80));
     tally.add(names);
     const subject = clipped(subjectOf(commit.message), 80);

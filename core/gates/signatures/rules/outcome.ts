@@ -14,6 +14,8 @@ export interface SignaturesCheck {
     opener: string;
     /** The agents that its opener and its branch name. */
     writers: Writer[];
+    /** Under `attribution: any`, who wrote what each squash among the commits holds, by its hash. */
+    squashed: Map<string, Writer[]>;
     bodyViolations: Violation[];
     titleViolations: Violation[];
   } | null;
