@@ -12,11 +12,13 @@ export interface Observing {
   line: number | null;
   /** The repository whose settings these extend. */
   parent: string | null;
+  /** These settings, or those that they extend, say `attribution: any`. */
+  readsMarks: boolean;
 }
 
 /**
- * Reads only `policies.observe`, so that a mistake elsewhere in the policy does not make observed gates fail. No
- * gate is observed if the settings are not valid YAML, or extend a file that cannot be read.
+ * Reads only `policies.observe` and `attribution`, which must still hold when there is a mistake elsewhere in the
+ * policy. No gate is observed if the settings are not valid YAML, or extend a file that cannot be read.
  */
 export async function readObserving(source: PolicySource): Promise<Observing> {
   return observingIn(source, await source.read(SETTINGS_PATH), 0);
@@ -27,13 +29,14 @@ async function observingIn(source: PolicySource, text: string | null, depth: num
   const [listed, extended] = [dig(dig(raw, "policies"), "observe"), dig(raw, "extends")];
   const gates = GATES.filter((gate) => Array.isArray(listed) && listed.includes(gate));
   const line = listed === undefined ? null : problemAt(["policies", "observe"], "").line;
-  if (extended === undefined) return { gates, line, parent: null };
+  const readsMarks = dig(raw, "attribution") === "any";
+  if (extended === undefined) return { gates, line, parent: null, readsMarks };
 
   const link = { extends: extended };
   const parent = (settingsFormat.validate(link) && link.extends) || null;
-  if (!parent || depth >= MAX_EXTENDS) return { gates: [], line, parent };
+  if (!parent || depth >= MAX_EXTENDS) return { gates: [], line, parent, readsMarks };
   const shared = await observingIn(source, await source.readElsewhere(parent, SETTINGS_PATH), depth + 1);
   const own = line === null ? {} : { policies: { observe: gates } };
   const { settings } = inherit({ policies: { observe: shared.gates } }, own);
-  return { gates: settings.policies?.observe ?? [], line, parent };
+  return { gates: settings.policies?.observe ?? [], line, parent, readsMarks: readsMarks || shared.readsMarks };
 }

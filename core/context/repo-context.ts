@@ -69,13 +69,18 @@ export async function openRepoContext(
   };
 }
 
-/** The policy to use while the real one is invalid: the defaults, plus `policies.observe` if it can be read. */
+/**
+ * The defaults, except that observed gates stay observed. `attribution: any` stays too, or an agent that uses an
+ * owner's account could waive the gates of its own pull request.
+ */
 export async function fallbackPolicy(host: Host, commit: () => Promise<string | null>): Promise<Policy> {
-  const observe = await attempt(async () => {
+  const read = await attempt(async () => {
     const at = await commit();
-    return at ? (await readObserving(policyAt(host, () => at))).gates : [];
+    return at ? readObserving(policyAt(host, () => at)) : null;
   });
-  return policyOf(null, settingsOf(observe instanceof Failure ? {} : { policies: { observe } }));
+  if (!read || read instanceof Failure) return policyOf(null, settingsOf({}));
+  const attribution = read.readsMarks ? "any" : "signature";
+  return policyOf(null, settingsOf({ attribution, policies: { observe: read.gates } }));
 }
 
 /** `commitOf` says at which commit each path is read. */

@@ -7,8 +7,9 @@ import { REPAIR, UnreadableLedger } from "../ledger/events.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { threadPath } from "../ledger/paths.js";
 import { nameOf } from "../policy/actor.js";
+import type { Account } from "../policy/commenter.js";
 import { type Gate, undecided, type Verdict } from "../verdict/verdict.js";
-import { anOwner, RECHECK, waiver } from "../verdict/ways-out.js";
+import { anOwner, ownerLineAdvice, RECHECK, waiver } from "../verdict/ways-out.js";
 import { waiversOf } from "./waivers.js";
 
 export interface Decision {
@@ -19,6 +20,8 @@ export interface Decision {
 export interface GateRule {
   gate: Gate;
   judge(): Promise<Verdict>;
+  /** Who opened the pull request, where that has been read. */
+  opener?: Account;
   /** Digests of texts that a waiver must cover, in addition to the diff. */
   mustCover?(): Promise<string[]>;
   /** Waivers older than this are ignored: the owner could not have seen what was posted at this time. */
@@ -50,6 +53,7 @@ export async function decide(rule: GateRule, pr: PullDiff, ledger: Ledger): Prom
     ...(fault ? [RECHECK] : []),
     ...(isDamaged ? [{ who: t`To repair the ledger, ${anOwner(context.policy)} comments:`, commands: [REPAIR] }] : []),
     ...(granted instanceof UnreadableLedger ? [] : [waiver(gate, pull.head.sha, context.policy)]),
+    ...(rule.opener ? ownerLineAdvice(rule.opener, context.policy) : []),
   ];
   return { verdict: { ...verdict, waysOut }, fault };
 }

@@ -49,7 +49,9 @@ export async function assess(
     { gate: "red-marker", judge: () => markerGate(pr, ledger) },
   ];
   const decisions = await Promise.all(
-    rules.filter(({ gate }) => gates.includes(gate)).map((rule) => decide(rule, pr, ledger)),
+    rules
+      .filter(({ gate }) => gates.includes(gate))
+      .map((rule) => decide({ ...rule, opener: pr.pull.opener }, pr, ledger)),
   );
   const verdicts = decisions.map(({ verdict }) => verdict);
   const fault = [failure, ...decisions.map(({ fault }) => fault)].find((found) => found && isRetryable(found)) ?? null;

@@ -16,7 +16,8 @@ export interface Markable {
 }
 
 /** A squash can wrap the line before the address, and some agents leave out the angle brackets. */
-const COAUTHOR = /co-authored[- ]by:((?:(?!co-authored)[^\n@]|\n(?=<)){0,200}@[\w.-]{1,100})/gi;
+const COAUTHOR = /co-authored[- ]by:((?:(?!co-authored)[^\n]|\n(?=<)){0,300})/gi;
+const ADDRESS = /(?<![\w.+-])[\w.+-]+(?:\[bot\])?@[\w.-]*\w/gi;
 
 /** The agents that a commit's author, committer and co-author addresses name. One agent may appear several times. */
 export function marksOf({ message, authorEmail, committerEmail = "" }: Markable): Mark[] {
@@ -26,8 +27,11 @@ export function marksOf({ message, authorEmail, committerEmail = "" }: Markable)
 /** Reads the whole text, not only its trailers: a squash indents these lines, or leaves them in the middle. */
 export function coauthorMarks(text: string): Mark[] {
   return [...text.matchAll(COAUTHOR)].flatMap(([, coauthor = ""]) => {
-    const start = Math.max(coauthor.lastIndexOf("<"), coauthor.lastIndexOf(" ")) + 1;
-    return markAt(coauthor.slice(start).trim(), coauthor.slice(0, start).replace(/<\s*$/, "").trim());
+    // A name can hold an `@` too, as the model id `claude-opus-4@20250514` does.
+    return [...coauthor.matchAll(ADDRESS)].flatMap(({ 0: address, index }) => {
+      const name = coauthor.slice(0, index).split(/>,?/).at(-1) ?? "";
+      return markAt(address, name.replace(/([<([]|&lt;)\s*$/, "").trim());
+    });
   });
 }
 

@@ -1,4 +1,5 @@
 import { joined, type Text, t } from "../base/text.js";
+import type { Account } from "../policy/commenter.js";
 import type { Policy } from "../policy/policy.js";
 import type { Gate, WayOut } from "./verdict.js";
 
@@ -22,3 +23,10 @@ export const RECHECK: WayOut = {
   who: t`To try again, the opener or anyone with write access comments:`,
   commands: ["/teamgate recheck"],
 };
+
+/** Under `attribution: any` the opener's account counts as shared, so a command pasted as it is would be refused. */
+export function ownerLineAdvice({ login, isBot }: Account, { settings }: Policy): WayOut[] {
+  if (settings.attribution !== "any" || isBot) return [];
+  const who = t`An agent may be using the opener's account, so a person who comments as ${login} ends the comment with the line ${"Owner: <their login>"}.`;
+  return [{ who, commands: [] }];
+}
