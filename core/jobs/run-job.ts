@@ -9,7 +9,8 @@ import { readSuites } from "./markers/read-suites.js";
 import { updateTrackingIssues } from "./markers/tracking.js";
 import { updateBranch } from "./markers/update-branch.js";
 import { judgePull } from "./pull/judge-pull.js";
-import { checkObserving, checkPolicy, resync } from "./resync/resync.js";
+import { checkPolicy, checkPushedPolicy } from "./resync/changed-policy.js";
+import { resync } from "./resync/resync.js";
 
 /** These jobs only write, so they are skipped when posting results is off. */
 const WRITE_ONLY_JOBS: readonly Job["kind"][] = ["audit", "branch", "tracking"];
@@ -25,7 +26,7 @@ export async function runJob(host: Host, job: Job): Promise<Judgement | null> {
   if (!context) return null;
   if (job.kind === "group") return judgeGroup(context, job);
   if (job.kind === "push") {
-    await checkObserving(context, job);
+    await checkPushedPolicy(context, job);
     return judgePush(context, job);
   }
   await runJobWithoutVerdict(context, job);

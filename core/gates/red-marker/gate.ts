@@ -3,8 +3,9 @@ import { clipped } from "../../base/strings.js";
 import type { PullDiff } from "../../context/pull-diff.js";
 import type { Marker } from "../../ledger/events.js";
 import type { Ledger } from "../../ledger/ledger.js";
+import { isObserved } from "../../verdict/observed.js";
 import type { Verdict } from "../../verdict/verdict.js";
-import { markerVerdict, redactedMarker } from "./report.js";
+import { causeLink, markerVerdict, redactedMarker } from "./report.js";
 import { isStoppedBy, markersOn } from "./rules/blocking.js";
 
 export async function markerGate(pr: PullDiff, ledger: Ledger): Promise<Verdict> {
@@ -15,7 +16,7 @@ export async function markerGate(pr: PullDiff, ledger: Ledger): Promise<Verdict>
   const isCurrent = await pr.changeMatcher(markers.flatMap(admissions).map(({ change }) => change));
   const isAdmitted = (marker: Marker): boolean => admissions(marker).some(({ change }) => isCurrent(change, "whole"));
   if (markers.every(isAdmitted) && context.policy.settings.policies["red-stops-merges"]) await requireAllRecorded(pr);
-  return markerVerdict(
+  const verdict = markerVerdict(
     {
       head: pull.head.sha,
       blocking: markers.filter((marker) => !isAdmitted(marker)).map((marker) => redactedMarker(marker, context.redact)),
@@ -26,6 +27,11 @@ export async function markerGate(pr: PullDiff, ledger: Ledger): Promise<Verdict>
     },
     context.policy,
   );
+  // An observed marker has no issue. The Action's status links to its run, which explains it, but the App's has nothing.
+  const first = markers.find((marker) => !isAdmitted(marker));
+  const needsLink = !verdict.url && isObserved(context.policy, "red-marker") && context.writes.results?.as === "checks";
+  if (!first || !needsLink) return verdict;
+  return { ...verdict, url: causeLink(redactedMarker(first, context.redact), context.about.url) };
 }
 
 async function requireAllRecorded({ context, pull }: PullDiff): Promise<void> {

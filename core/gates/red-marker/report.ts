@@ -1,6 +1,7 @@
 import { clipped, minuteOf, shortSha } from "../../base/strings.js";
 import { joined, list, own, type Text, t } from "../../base/text.js";
 import type { Marker } from "../../ledger/events.js";
+import { LEDGER_BRANCH, MARKERS_FOLDER } from "../../ledger/paths.js";
 import { nameOf } from "../../policy/actor.js";
 import type { Policy } from "../../policy/policy.js";
 import type { Redact } from "../../policy/redact.js";
@@ -59,4 +60,9 @@ export function redactedMarker(marker: Marker, redact: Redact): Marker {
   const { branch, reason, suite, url } = marker;
   const link = url && redact(url) === url ? url : null;
   return { ...marker, branch: redact(branch), reason: redact(reason), suite: suite && redact(suite), url: link };
+}
+
+/** The failing run, or else the marker's record. Anyone who can post a status chooses its link, so it must be ours. */
+export function causeLink({ url }: Marker, repositoryUrl: string): string {
+  return url?.startsWith(`${repositoryUrl}/`) ? url : `${repositoryUrl}/tree/${LEDGER_BRANCH}/${MARKERS_FOLDER}`;
 }
