@@ -1,5 +1,7 @@
 import type { StatusReport } from "../../schema/generated/reports/status.js";
 import { Failure } from "../base/failure.js";
+import { inParallel } from "../base/in-parallel.js";
+import { onceEach } from "../base/once.js";
 import { counted } from "../base/strings.js";
 import { type Block, joined, list, own, paragraph, type Text, t } from "../base/text.js";
 import type { RepoContext } from "../context/repo-context.js";
@@ -9,29 +11,41 @@ import { judgePull } from "../jobs/pull/judge-pull.js";
 import { nameOf } from "../policy/actor.js";
 import type { Policy } from "../policy/policy.js";
 import { isAgainst, observedNames, observingText } from "../verdict/observed.js";
-import { wayOutBlocks } from "../verdict/verdict.js";
+import { checkName, type Verdict, wayOutBlocks } from "../verdict/verdict.js";
 import { type Judged, verdictsReport } from "../verdict/verdicts-report.js";
 import { type Overview, readOverview } from "./overview.js";
 
 type Status = Pick<Overview, "problem" | "branches" | "markers"> & { pulls: readonly Judged[] };
 
-export async function repositoryStatus(context: RepoContext): Promise<{ status: Status; report: StatusReport }> {
+export async function repositoryStatus(
+  context: RepoContext,
+): Promise<{ status: Status; blocked: number; report: StatusReport }> {
   const overview = await readOverview(context);
   const pulls = overview.pulls.map(({ pull, verdicts }) => ({ pull: pull.number, commit: pull.head.sha, verdicts }));
   const status = { ...overview, pulls };
-  return { status, report: statusReport(context, status) };
+  const requiredOn = onceEach((branch: string) => context.repo.requiredChecks(branch));
+  const blocked = await inParallel(overview.pulls, ({ pull, verdicts }) =>
+    isBlocked(verdicts, () => requiredOn(pull.trunk)),
+  );
+  return { status, blocked: blocked.filter(Boolean).length, report: statusReport(context, status) };
 }
 
 /** Judges one open pull request now. `context` must be read-only. */
 export async function pullStatus(
   context: RepoContext,
   number: number,
-): Promise<{ judged: Judged; report: StatusReport }> {
-  const { state } = await requirePull(context.repo, number);
+): Promise<{ judged: Judged; trunk: string; blocked: boolean; report: StatusReport }> {
+  const { state, trunk } = await requirePull(context.repo, number);
   const judged = state === "open" && (await judgePull(context, { kind: "pull", number }));
   if (!judged) throw new Failure("no-pull", `#${number} is no longer open`, `see teamgate log ${number}`);
   if (judged.fault) throw judged.fault;
-  return { judged, report: statusReport(context, { ...(await readOverview(context, 0)), pulls: [judged] }) };
+  const blocked = await isBlocked(judged.verdicts, () => context.repo.requiredChecks(trunk));
+  return {
+    judged,
+    trunk,
+    blocked,
+    report: statusReport(context, { ...(await readOverview(context, 0)), pulls: [judged] }),
+  };
 }
 
 function statusReport({ repo, policy }: RepoContext, { problem, branches, markers, pulls }: Status): StatusReport {
@@ -51,12 +65,22 @@ function statusReport({ repo, policy }: RepoContext, { problem, branches, marker
   };
 }
 
-export function statusBlocks({ problem, branches, markers, pulls }: Status, policy: Policy): Block[] {
-  const blocked = pulls.filter(({ verdicts }) => verdicts.some(({ state }) => state !== "passed"));
+/** Whether a gate that does not pass is among the checks that the rules of the pull request's base require. */
+async function isBlocked(verdicts: readonly Verdict[], required: () => Promise<string[]>): Promise<boolean> {
+  const failing = failingNames(verdicts);
+  return failing.length > 0 && (await required()).some((name) => failing.includes(name.toLowerCase()));
+}
+
+export function failingNames(verdicts: readonly Verdict[]): string[] {
+  return verdicts.filter(({ state }) => state !== "passed").map(({ gate }) => checkName(gate));
+}
+
+export function statusBlocks({ problem, branches, markers, pulls }: Status, blocked: number, policy: Policy): Block[] {
   const against = pulls.filter(({ verdicts }) => verdicts.some(isAgainst));
   const observing = observingText(policy);
-  const onlyObserved = against.length - blocked.length;
-  const more = observing || onlyObserved > 0 ? `, ${onlyObserved} more would be if every gate were enforced` : "";
+  const notStopped = against.length - blocked;
+  const more =
+    observing || notStopped > 0 ? `, ${notStopped} more would be if every gate were enforced and required` : "";
   const gap = paragraph(t``);
   const repair = problem?.repair ? t`. Repair: ${problem.repair}` : t``;
   return [
@@ -69,7 +93,7 @@ export function statusBlocks({ problem, branches, markers, pulls }: Status, poli
       ...markerWaysOut(marker, ANY_HEAD, policy).flatMap(wayOutBlocks),
     ]),
     gap,
-    paragraph(own(`${counted(pulls.length, "open pull request")}, ${blocked.length} blocked${more}`)),
+    paragraph(own(`${counted(pulls.length, "open pull request")}, ${blocked} blocked${more}`)),
     list(against.flatMap(blockTexts)),
     ...(against.length > 0 ? [paragraph(own("teamgate status <pr> judges one afresh, and says who can act."))] : []),
   ];

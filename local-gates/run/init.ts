@@ -86,5 +86,5 @@ export async function init(options: InitOptions): Promise<Outcome> {
     notes: [...notes],
   };
   const hasWorkflow = templates !== null || workflows.some(({ postsGates }) => postsGates);
-  return { exit: "done", text: describeSetup(json, hasWorkflow).join("\n"), json };
+  return { exit: "done", text: describeSetup(json, hasWorkflow, options.observe === true).join("\n"), json };
 }

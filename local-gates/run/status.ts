@@ -1,6 +1,6 @@
 import { terminalLines } from "../../core/base/text.js";
 import type { RepoContext } from "../../core/context/repo-context.js";
-import { pullStatus, repositoryStatus, statusBlocks } from "../../core/queries/status.js";
+import { failingNames, pullStatus, repositoryStatus, statusBlocks } from "../../core/queries/status.js";
 import { isAgainst } from "../../core/verdict/observed.js";
 import { blocksOf, checkName, type Verdict, worstOf } from "../../core/verdict/verdict.js";
 import type { Outcome } from "../cli/command.js";
@@ -13,18 +13,21 @@ export async function status(number: number | undefined, named: string | undefin
 }
 
 async function ofRepository(context: RepoContext): Promise<Outcome> {
-  const { status, report } = await repositoryStatus(context);
-  const text = terminalLines(statusBlocks(status, context.policy)).join("\n");
+  const { status, blocked, report } = await repositoryStatus(context);
+  const text = terminalLines(statusBlocks(status, blocked, context.policy)).join("\n");
   return { exit: report.problem ? "undecided" : "listed", text, json: report };
 }
 
 async function ofPull(context: RepoContext, number: number): Promise<Outcome> {
-  const { judged, report: json } = await pullStatus(context, number);
+  const { judged, trunk, blocked, report: json } = await pullStatus(context, number);
   const passes = worstOf(judged.verdicts)?.state === "passed";
   const passing = judged.verdicts.some(isAgainst)
     ? "would be blocked if every gate were enforced"
     : "passes every gate";
-  const heading = `#${number} at ${judged.commit} ${passes ? passing : "is blocked"}`;
+  const failing = blocked
+    ? "is blocked"
+    : `does not pass, but no rule requires ${failingNames(judged.verdicts).join(" or ")} on ${trunk}`;
+  const heading = `#${number} at ${judged.commit} ${passes ? passing : failing}`;
   return { exit: passes ? "passed" : "blocked", text: [heading, ...judged.verdicts.map(gateText)].join("\n\n"), json };
 }
 

@@ -86,7 +86,13 @@ describe("teamgate init, where agents do not sign", () => {
     const { stdout } = await init(withMarks({ [SETTINGS]: "suites: [CI]\n" }), ["--observe"]);
     expect(stdout).toContain("Add this under its policies: observe: [signatures, review, red-marker]");
     expect(stdout).toContain("teamgate.yml: attribution: any");
+    expect(stdout).toContain("Next:\n  - Add the observe line above");
     expect(stdout).not.toContain("Nobody is blocked");
+  });
+
+  it("does not say that nobody is blocked where only some gates are observed", async () => {
+    const { stdout } = await init(withMarks({ [SETTINGS]: "policies: { observe: [review] }\n" }), []);
+    expect(stdout).toContain("Read what the gates say on your open pull requests.\n");
   });
 
   it("writes settings alone with --no-team, under which unsigned work passes", async () => {

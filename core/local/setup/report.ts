@@ -17,18 +17,24 @@ const ATTRIBUTIONS = {
 
 type ProposedTeam = NonNullable<InitReport["team"]>;
 
-export function describeSetup(report: InitReport, hasWorkflow: boolean): string[] {
+export function describeSetup(report: InitReport, hasWorkflow: boolean, askedToObserve: boolean): string[] {
   const { files, team, attribution, agents, observed, suites, notes } = report;
   const host = hasWorkflow ? "--action" : "--app <slug>";
+  const observesAll = observed.length === GATES.length;
   const next = [
     "Next:",
+    ...(askedToObserve && !observesAll
+      ? [
+          `  - Add the observe line above to ${SETTINGS_PATH}. Without it, merging these files enforces their rules at once.`,
+        ]
+      : []),
     "  - Read these files, correct them, and merge them.",
     ...(team && attribution === "signature"
       ? ["  - Have agents sign: tell them to in their instructions, or run teamgate hook install."]
       : []),
     ...(observed.length > 0
       ? [
-          "  - Read what the gates say on your open pull requests. Nobody is blocked.",
+          `  - Read what the gates say on your open pull requests.${observesAll ? " Nobody is blocked." : ""}`,
           "  - To enforce a gate, take it out of policies.observe and merge that.",
         ]
       : []),
@@ -100,6 +106,9 @@ export function setupNotes(setup: Setup, asked: { observe?: boolean; human?: str
     ...(asked.observe && isUnobserved
       ? [
           `--observe changed nothing, as ${SETTINGS_PATH} exists. Add this under its policies: observe: ${inline(GATES)}`,
+          ...(setup.unread.some((name) => name !== settings.team)
+            ? ["under extends, only the gates that the shared file observes can be observed"]
+            : []),
         ]
       : []),
     ...teamNotes(setup, asked.human !== undefined),
