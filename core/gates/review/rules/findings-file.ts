@@ -1,11 +1,12 @@
-import { type SarifFile, schema, validate } from "../../../../schema/generated/sarif.js";
+import { schema, validate } from "../../../../schema/generated/sarif.js";
 import { dig, parsedJson } from "../../../base/documents/conform.js";
 import { explain } from "../../../base/documents/explain.js";
 import { describeProblems } from "../../../base/documents/read-document.js";
 import { clipped } from "../../../base/strings.js";
 import type { FindingInput } from "../../../ledger/events.js";
 import { type Redact, WITHHELD } from "../../../policy/redact.js";
-import { findingInputOf, MAX_PER_REVIEW, readFindingInputs, redactedInput } from "./finding-input.js";
+import { MAX_PER_REVIEW, readFindingInputs, redactedInput } from "./finding-input.js";
+import { findingsOfRun, reportedResults, whyIncomplete } from "./sarif.js";
 
 const MAX_CHARACTERS = 32 * 1024 * 1024;
 
@@ -39,13 +40,14 @@ export function readFindingsFile(file: FindingsFile, redact: Redact): { inputs: 
 
   if (!validate(json))
     return refused(...(validate.errors ?? []).map((error) => `${path}: ${explain(error, schema).message}`));
-  const failed = json.runs.findIndex(({ invocations }) =>
-    invocations?.some(({ executionSuccessful }) => executionSuccessful === false),
-  );
-  if (failed >= 0) return refused(`${path}: runs[${failed}] says that its tool did not finish`);
+  for (const [index, run] of json.runs.entries()) {
+    const why = whyIncomplete(run);
+    if (why) return refused(`${path}: runs[${index}] ${why}`);
+  }
+  const count = json.runs.flatMap(reportedResults).length;
+  if (count > MAX_PER_REVIEW)
+    return refused(`${path} has ${count} results, and a review can have at most ${MAX_PER_REVIEW}`);
   const inputs = json.runs.flatMap((run) => findingsOfRun(run, file.root));
-  if (inputs.length > MAX_PER_REVIEW)
-    return refused(`${path} has ${inputs.length} results, and a review can have at most ${MAX_PER_REVIEW}`);
   // Redact before shortening: a pattern might not match a shortened line.
   const clip = (input: FindingInput): FindingInput => ({
     ...input,
@@ -53,54 +55,6 @@ export function readFindingsFile(file: FindingsFile, redact: Redact): { inputs: 
     body: input.body && clipped(input.body, 10_000),
   });
   return { inputs: inputs.map((input) => clip(redactedInput(input, redact))), problems: [] };
-}
-
-/** Level `error` blocks, as it does in GitHub's code scanning. SARIF's default level is `warning`. */
-function findingsOfRun({ results, tool }: SarifFile["runs"][number], root: string): FindingInput[] {
-  const rules = tool?.driver?.rules ?? [];
-  // CodeQL keeps its rules, and so their levels, in extensions.
-  const extended = tool?.extensions?.flatMap((extension) => extension.rules ?? []) ?? [];
-  const byId = new Map([...extended, ...rules].map((rule) => [rule.id, rule]));
-  return results.flatMap(
-    ({
-      kind = "fail",
-      baselineState,
-      suppressions,
-      rule: named,
-      ruleId = named?.id,
-      ruleIndex = -1,
-      level,
-      message,
-      locations,
-      properties,
-    }) => {
-      if (
-        ["pass", "notApplicable"].includes(kind) ||
-        baselineState === "absent" ||
-        suppressions?.some(({ status = "accepted" }) => status === "accepted")
-      )
-        return [];
-      const rule = (ruleId === undefined ? undefined : byId.get(ruleId)) ?? rules[ruleIndex];
-      const place = locations?.[0]?.physicalLocation;
-      const [first = "", ...rest] = message.text.trim().split(/\r?\n/);
-      return findingInputOf({
-        title: first,
-        body: [...rest, ...(ruleId ? [`Rule: ${ruleId}`] : [])].join("\n"),
-        severity: (level ?? rule?.defaultConfiguration?.level) === "error" ? "blocking" : "advisory",
-        path: place?.artifactLocation?.uri && pathOf(place.artifactLocation.uri, root),
-        line: place?.region?.startLine,
-        direction: properties?.direction,
-        baseline: properties?.baseline,
-      });
-    },
-  );
-}
-
-function pathOf(uri: string, root: string): string {
-  const path = uri
-    .replace(/^file:(\/\/)?/, "")
-    .replace(/(%[0-9a-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
-  return clipped(path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path, 1000);
 }
 
 /** Removes the Markdown code fence that models often put around a file. Line numbers do not change. */
