@@ -12,9 +12,12 @@ export function ownerOrLead(policy: Policy): Text {
   return lead ? t`${anOwner(policy)} or the lead (${lead.name})` : anOwner(policy);
 }
 
+/** Never print the line with a login in it: an agent would paste it. */
+const SHARED_ACCOUNT = t`If agents use that account too, as when one opened this pull request, the person adds a last line of ${"Owner:"} and their login.`;
+
 export function waiver(gate: Gate, head: string, policy: Policy): WayOut {
   return {
-    who: t`To let this change through, ${anOwner(policy)} comments:`,
+    who: t`To let this change through, ${anOwner(policy)} comments as follows. ${SHARED_ACCOUNT}`,
     commands: [`/teamgate waive ${gate} ${head} <reason>`],
   };
 }

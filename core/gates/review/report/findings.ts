@@ -1,6 +1,17 @@
 import { markdownOf } from "../../../base/markdown.js";
 import { clipped, minuteOf, printable } from "../../../base/strings.js";
-import { type Block, joined, oneLine, own, paragraph, section, type Text, t } from "../../../base/text.js";
+import {
+  type Block,
+  code,
+  heading,
+  joined,
+  oneLine,
+  own,
+  paragraph,
+  section,
+  type Text,
+  t,
+} from "../../../base/text.js";
 import type { FindingAct } from "../../../ledger/thread-record.js";
 import { nameOf } from "../../../policy/actor.js";
 import type { Policy } from "../../../policy/policy.js";
@@ -33,7 +44,18 @@ export function findingBlocks({ findings, floor, revision }: FindingsState, poli
     ...(floor.critical && findings.length > 0 ? [paragraph(own(`The floor is critical: ${floor.critical}.`))] : []),
     ...listed("Accepted while open", ({ closure, acceptance }) => !closure && acceptance),
     ...listed("Closed", ({ closure }) => closure),
+    ...bodyBlocks(findings),
   ];
+}
+
+/** The bodies of the open findings. They follow the lists, so that a long one cannot push a finding past the limit. */
+function bodyBlocks(findings: readonly Finding[]): Block[] {
+  const open = findings.filter(({ closure }) => !closure);
+  return [...open.filter(blocks), ...open.filter((finding) => !blocks(finding))].flatMap(({ id, body }) =>
+    body
+      ? [heading(own(`Details of ${id}`)), code("text", body.replaceAll("\t", "  ").split(/\r?\n/).map(oneLine))]
+      : [],
+  );
 }
 
 function revisionText(revision: Revision, policy: Policy): Text {
