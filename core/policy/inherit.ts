@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { SettingsFile } from "../../schema/generated/settings.js";
+import { inheritReviewers } from "./review-bots.js";
 import { intervalOf, LIGHT_CHECK_BUDGET, type Policies } from "./settings.js";
 
 type Stricter<T> = (inherited: T, own: T) => T;
@@ -50,7 +51,7 @@ const ADDITIVE: readonly (keyof Policies)[] = ["real-run", "done"];
 export interface Inheritance {
   settings: SettingsFile;
   /** Policies that the file tries to loosen. The inherited value is used instead. */
-  loosened: (keyof Policies | "attribution")[];
+  loosened: (keyof Policies | "attribution" | "reviewers")[];
 }
 
 /**
@@ -70,6 +71,8 @@ export function inherit(parent: SettingsFile, own: SettingsFile): Inheritance {
     return !ADDITIVE.includes(name) && !isDeepStrictEqual(policies[name], STRICTER[name](here, here));
   };
   const loosened: Inheritance["loosened"] = Object.keys(chosen).filter(isPolicyName).filter(loosens);
+  const { reviewers, isLoosened } = inheritReviewers(parent.reviewers ?? [], own.reviewers ?? []);
+  if (isLoosened) loosened.push("reviewers");
   const settings: SettingsFile = {
     ...parent,
     ...own,
@@ -77,6 +80,7 @@ export function inherit(parent: SettingsFile, own: SettingsFile): Inheritance {
     logins: { ...parent.logins, ...own.logins },
     retired: [...(parent.retired ?? []), ...(own.retired ?? [])],
     forbid: [...new Set([...(parent.forbid ?? []), ...(own.forbid ?? [])])],
+    reviewers,
     policies,
     gates: { ...parent.gates, ...own.gates },
     guards: { ...parent.guards, ...own.guards },

@@ -5,6 +5,7 @@ import { canHaveOwner } from "./commenter.js";
 import { inherit } from "./inherit.js";
 import { MAX_POLICY_KIB, type Policy, policyOf, SETTINGS_PATH, TEAM_PATHS } from "./policy.js";
 import { isCheckPolicy, readTeam, type TeamReading } from "./read-team.js";
+import { mistakesIn } from "./review-bots.js";
 import { settingsOf } from "./settings.js";
 
 export const MAX_EXTENDS = 5;
@@ -117,6 +118,10 @@ const NO_SETTINGS: SettingsReading = { settings: {}, problems: [], loosened: [] 
 
 async function readSettings(source: PolicySource, file: PolicyFile, chain: string[]): Promise<SettingsReading> {
   const { value, problems, problemAt } = readDocument(file.path, file.text, settingsFormat, MAX_POLICY_KIB);
+  const mistakes = mistakesIn(value?.reviewers ?? []).flatMap((mistake, index) =>
+    mistake ? [problemAt(["reviewers", index], mistake)] : [],
+  );
+  if (value && mistakes.length > 0) return { settings: value, problems: mistakes, loosened: [] };
   const parentName = value?.extends;
   // Check for owners only in the final, merged settings, not in each file that they extend.
   const ownerless = (settings: settingsFormat.SettingsFile): Problem[] =>
@@ -142,7 +147,7 @@ async function readSettings(source: PolicySource, file: PolicyFile, chain: strin
     problems: parent.problems.length > 0 ? parent.problems : ownerless(settings),
     loosened: loosened.map((name) =>
       problemAt(
-        name === "attribution" ? [name] : ["policies", name],
+        name === "attribution" || name === "reviewers" ? [name] : ["policies", name],
         `${name} is looser than in ${parentName}, whose value holds`,
       ),
     ),

@@ -1,5 +1,6 @@
 import ms from "ms";
 import type { SettingsFile } from "../../schema/generated/settings.js";
+import { type ReviewBot, reviewBotOf } from "./review-bots.js";
 import { type Signer, signerOf } from "./template.js";
 
 export type Policies = Required<NonNullable<SettingsFile["policies"]>>;
@@ -22,6 +23,7 @@ export interface Settings {
   integration: string[] | null;
   /** Null: the branch's other required checks. */
   suites: string[] | null;
+  reviewers: ReviewBot[];
   badges: "auto" | "public" | "off";
   policies: Policies;
   gates: NonNullable<SettingsFile["gates"]>;
@@ -70,6 +72,7 @@ export function settingsOf(file: SettingsFile): Settings {
     forbid: file.forbid ?? [],
     integration: file.integration ?? null,
     suites: file.suites ?? null,
+    reviewers: file.reviewers?.map(reviewBotOf) ?? [],
     badges: file.badges ?? "auto",
     policies: { ...DEFAULT_POLICIES, ...file.policies },
     gates: file.gates ?? {},

@@ -14,6 +14,8 @@ export interface Authors {
   /** The labs of every agent. Null stands for one that is not known. */
   labs: Set<string | null>;
   people: AccountRef[];
+  /** The opener and every commit's account, whoever signed. A review bot among them wrote code here. */
+  logins?: ReadonlySet<string>;
   /** For each commit, the labs that wrote it, without duplicate sets. */
   commitLabs: (string | null)[][];
   /** True under `attribution: any`, where an agent may leave no mark, or amend a commit to remove one. */
@@ -54,6 +56,7 @@ export function authorsOf(pull: AuthoredPull, commits: readonly HostedCommit[], 
   return {
     ...authors,
     people: distinctAccounts(authors.people),
+    logins: new Set([pull.opener, ...commits.flatMap(({ authorLogin }) => authorLogin ?? [])]),
     commitLabs: [...commitLabs.values()],
     mayBeIncomplete: policy.settings.attribution === "any",
   };
@@ -81,6 +84,7 @@ export function authorsFor({ authors: earlier }: FindingRaised, now: Authors): A
 }
 
 export function isAuthor(actor: Actor, authors: Authors): boolean {
+  if (actor.as === "bot" && authors.logins?.has(actor.login)) return true;
   return actor.as === "seat"
     ? actor.seats.some((seat) => authors.seats.has(seat))
     : authors.people.some((person) => isSameAccount(person, actor));
@@ -110,6 +114,7 @@ export function joinAuthors(own: Authors, more: readonly Authors[]): Authors {
     seats: new Set(all.flatMap(({ seats }) => [...seats])),
     labs: new Set(all.flatMap(({ labs }) => [...labs])),
     people: distinctAccounts(all.flatMap(({ people }) => people)),
+    logins: new Set(all.flatMap(({ logins = [] }) => [...logins])),
     commitLabs: [...new Map(commitLabs.map((labs) => [JSON.stringify(labs), labs])).values()],
   };
 }

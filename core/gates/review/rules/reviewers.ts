@@ -16,7 +16,7 @@ export function latestApprovals(reviews: readonly Approval[]): Approval[] {
 
 export function distinctReviewers(actors: readonly Actor[], authors: Authors): Actor[] {
   const independent = actors.filter(
-    (actor) => (actor.as === "seat" || actor.as === "person") && !isAuthor(actor, authors),
+    (actor) => ["seat", "person", "bot"].includes(actor.as) && !isAuthor(actor, authors),
   );
   return distinctActors(independent);
 }

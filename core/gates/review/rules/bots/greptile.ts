@@ -1,0 +1,32 @@
+import { type BotFinding, type BotFormat, type BotReport, completed, notReviewed, WHY, withUnread } from "./format.js";
+import { findingIn, piecesOf, placeOf, withoutFences } from "./markup.js";
+
+const BADGE = /^(?:<a [^<>]*>)?<img alt="(P\d)"[^<>]*>/;
+
+export const GREPTILE: BotFormat = { repeatsFindings: false, finding, review: report, comment: report };
+
+function finding(text: string): BotFinding {
+  const [first = ""] = text.trim().split("\n", 1);
+  const title = /\*\*(.{1,500}?)\*\*/.exec(first)?.[1];
+  return findingIn(title ? text.trim().slice(first.length) : text, BADGE.exec(first)?.[1], title);
+}
+
+function report(written: string): BotReport {
+  const text = withoutFences(written).trim();
+  if (text.startsWith("<!-- greptile-status -->"))
+    return { status: notReviewed(/too many files/i.test(text) ? WHY.tooLarge : WHY.skipped) };
+
+  if (text.startsWith("<!-- greptile_outside_diff -->")) {
+    const listed = piecesOf(text, /^- /gm).map(({ rest }) => {
+      const [, path, line] = /`([^`\n]+):(\d+)(?:-\d+)?`/.exec(rest) ?? [];
+      return { ...finding(rest), ...placeOf(path, line) };
+    });
+    return { listed: withUnread(listed, text.match(/<img alt="P\d"/g)?.length ?? 0) };
+  }
+
+  if (!/^<!-- greptile_summary -->/m.test(text)) return {};
+  // The link's text is the commit's subject, which an author chooses, so only the last link on the line counts.
+  const footer = text.split("\n").findLast((line) => line.includes("Last reviewed commit:")) ?? "";
+  const commit = [...footer.matchAll(/\/commit\/([0-9a-f]{40})\)/g)].at(-1)?.[1];
+  return { status: commit ? completed(commit) : notReviewed(WHY.unknown) };
+}
