@@ -12,6 +12,7 @@ const CHECKING = {
   ...PROJECT,
   ...BASE,
   "no-command": [2, "there are tests to run, and the settings give no usable command for them"],
+  "not-installed": [2, "the type checker or the test runner is not installed in this worktree"],
   patterns: [2, "a private pattern is invalid or too slow, or the file named is missing"],
   ...STOPPED,
 } as const;

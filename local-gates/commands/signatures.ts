@@ -107,12 +107,13 @@ export const SIGNATURE_COMMANDS: readonly CommandSpec[] = [
     group: "Check signatures",
     summary: "add the commit-msg hook that signs and checks each message",
     report: "hook-install",
+    declare: (command) => command.option("--push", "add the pre-push hook instead, which runs the push gate"),
     exits: {
       installed: [0, "the hook is in place"],
       "not-a-repo": [2, "not inside a git repository"],
       occupied: [2, "two different hooks of other tools are in the way"],
     },
-    run: async () => (await import("../run/hook-install.js")).hookInstall(),
+    run: async (command) => (await import("../run/hook-install.js")).hookInstall(command.opts()),
   },
   {
     name: "hook run",

@@ -12,7 +12,7 @@ import { checkFields, describeCheck } from "./light-check.js";
 const schema = { name: "teamgate.push-gate", version: 1 } as const;
 
 export async function runPushGate(args: readonly string[], options: { hook?: boolean }): Promise<Outcome> {
-  const updates = options.hook || (await isHookCall(args)) ? readRefUpdates(await text(process.stdin)) : null;
+  const updates = options.hook || (await isHookCall(args)) ? readRefUpdates(await hookInput()) : null;
   const { gate, dir } = await withLocalContext(async (local) => ({
     gate: await (updates
       ? prePush(local, updates, process.env.TEAMGATE_CHECKED)
@@ -25,13 +25,20 @@ export async function runPushGate(args: readonly string[], options: { hook?: boo
   const { branch, commit, selection, failure, stamp, log, sweep, pushCode } = gate;
   const paths = { stamp: stamp && `${dir}/${stamp}`, log: `${dir}/${log}` };
   const checks = { branch, commit, ...checkFields(selection, failure), ...paths, sweep };
-  const json: PushGateReport = { schema, pushed: pushCode === 0, checks };
+  const isDryRun = !updates && readPushRequest(args).isDryRun;
+  const json: PushGateReport = { schema, pushed: pushCode === 0 && !isDryRun, checks };
   const checked = describeCheck("push gate", selection, failure);
   const leftOut = describeLeftOut(selection, sweep ? selection.deferred.length + selection.hourly.length : 0);
   const saying = (...outcome: string[]): string => [checked, ...outcome, leftOut].join("\n");
   if (failure) return { exit: "failed", text: saying(`nothing was pushed; see ${paths.log}`), json };
   if (pushCode) return { exit: "push-failed", code: pushCode, text: saying("git push failed"), json };
-  return { exit: "passed", text: pushCode === 0 ? saying(`git push took ${shortSha(commit)}`) : saying(), json };
+  const sent = isDryRun ? `dry run: ${shortSha(commit)} was not pushed` : `pushed ${shortSha(commit)}`;
+  return { exit: "passed", text: pushCode === 0 ? saying(sent) : saying(), json };
+}
+
+/** Git never sends refs through a terminal. Lefthook gives its commands one, and reading it would wait for ever. */
+async function hookInput(): Promise<string> {
+  return process.stdin.isTTY ? "" : text(process.stdin);
 }
 
 /** Git calls a pre-push hook with a remote and its URL, which are not valid arguments for a push. */

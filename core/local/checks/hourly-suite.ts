@@ -6,6 +6,7 @@ import { flakeNote, type PassResult, skipped } from "./hub-sweep.js";
 import { type Attempt, beginAttempt, endAttempt, HOURLY, recordKilledPasses, recordNoReport } from "./killed-pass.js";
 import { commandFor, type LocalContext, withLogFile } from "./local-context.js";
 import { clearMarker, markerIdFor, raiseMarker, readMarkers } from "./markers.js";
+import { describeNotInstalled, isNotInstalled } from "./not-installed.js";
 import { notify } from "./notify.js";
 import { lastStepOf, renderReport, timeFacts } from "./rules/report.js";
 import { describeFlakes, failedFiles, type TestRun } from "./rules/test-run.js";
@@ -77,7 +78,11 @@ async function runPass(inWorktree: LocalContext, attempt: StartedAttempt): Promi
   const { commit, markerId } = attempt;
   const files = await testFilesIn(inWorktree);
   await beginAttempt(inWorktree, attempt);
-  let run = await runSuite(inWorktree, files).catch(messageOf);
+  let run = await runSuite(inWorktree, files).catch((error) => (isNotInstalled(error) ? error : messageOf(error)));
+  if (run instanceof Failure) {
+    await endAttempt(inWorktree, commit);
+    return recordError(inWorktree, attempt, describeNotInstalled(inWorktree, run));
+  }
   if (typeof run === "string") return recordNoReport(inWorktree, attempt, run);
   if (inWorktree.signal.aborted) return recordNoReport(inWorktree, attempt, `stopped by ${inWorktree.signal.reason}`);
   if (KILLED_EXIT_CODES.includes(run.code))
@@ -123,7 +128,7 @@ async function recordResult(local: LocalContext, attempt: StartedAttempt, run: T
   return { ...pass, marker };
 }
 
-/** A failed checkout or install is not the commit's fault, so no marker is raised and the next pass tries again. */
+/** A failed checkout or install, or a missing runner, is not the commit's fault, so no marker is raised and the next pass tries again. */
 async function recordError(local: LocalContext, attempt: StartedAttempt, error: string): Promise<PassResult> {
   await queueStatus(local, attempt.commit, "error", "Hourly suite could not run");
   const pass = await report(local, attempt, "ERROR", null, { error });

@@ -5,6 +5,7 @@ import { fileNameOf } from "./file-names.js";
 import { freshWorktree } from "./fresh-worktree.js";
 import { type LocalContext, stopIfAborted, withLogFile } from "./local-context.js";
 import { markerIdFor, raiseMarker, readMarkers } from "./markers.js";
+import { describeNotInstalled, isNotInstalled } from "./not-installed.js";
 import { notify } from "./notify.js";
 import { renderReport, type SuiteVerdict, timeFacts, withoutLineBreaks } from "./rules/report.js";
 import { describeFlakes, failedFiles, type TestRun } from "./rules/test-run.js";
@@ -50,7 +51,9 @@ export async function hubSweep(local: LocalContext, key: string): Promise<PassRe
     await notes.write(`${QUEUE}/${key}/pid`, `${process.pid}\n`);
     const stem = `hub-sweep/${await fileNameOf(notes, queued.branch)}-${queued.commit}`;
     const started = machine.now();
-    const run = await sweep(await withLogFile(local, `${stem}.log`), key, queued).catch(messageOf);
+    const run = await sweep(await withLogFile(local, `${stem}.log`), key, queued).catch((error) =>
+      isNotInstalled(error) ? describeNotInstalled(local, error) : messageOf(error),
+    );
     const pass = await record(local, queued, { run, report: `${stem}.md`, started });
     await clone.discard(key);
     stopIfAborted(local.signal);

@@ -1,4 +1,4 @@
-import { Failure } from "../../base/failure.js";
+import { Failure, messageOf } from "../../base/failure.js";
 import { isAncestor, trunkOf } from "./branches.js";
 import type { LocalContext } from "./local-context.js";
 import { checkForPush, type Pushable, type PushChecks, refuseTrunk, requirePushable } from "./push-checks.js";
@@ -28,7 +28,11 @@ export async function pushGate(local: LocalContext, request: PushRequest): Promi
   const pushCode = await clone.push([...request.flags, "--no-follow-tags", "--", remote, ...refspecs], commit);
   if (pushCode === 0 && !request.isDryRun) {
     // Git sets no upstream when the source is a hash.
-    if (request.setsUpstream && refs[0]) await clone.setUpstream(branch, remote, refs[0].target);
+    if (request.setsUpstream && refs[0]) {
+      await clone.setUpstream(branch, remote, refs[0].target).catch((error: unknown) => {
+        local.say(`warning: the commit was pushed, but the branch's upstream was not set: ${messageOf(error)}`);
+      });
+    }
     await postStatuses(local);
   }
   return { ...target, ...checks, pushCode };
@@ -45,7 +49,7 @@ export async function prePush(
 ): Promise<PushGate | null> {
   const { worktree } = local;
   const [trunk, head] = await Promise.all([trunkOf(worktree), worktree.resolve("HEAD")]);
-  let sendsHead = false;
+  let sendsHead = updates.length === 0 && head !== checked && (await checksHeadInstead(local));
   for (const { object, target } of updates) {
     refuseTrunk(target, trunk);
     if (object === null || object === checked) continue;
@@ -58,6 +62,14 @@ export async function prePush(
   if (!sendsHead) return null;
   const target = await requirePushable(local);
   return { ...target, ...(await checkForPush(local, target)), pushCode: null };
+}
+
+/** No refs arrive when git has nothing to push, and also when a hook manager does not pass them on. */
+async function checksHeadInstead({ history, say }: LocalContext): Promise<boolean> {
+  const isUnpushed = (await history.count(["HEAD", "--not", "--remotes"])) > 0;
+  const outcome = isUnpushed ? "so HEAD is checked instead" : "and HEAD is already pushed, so nothing was checked";
+  say(`warning: no refs arrived on standard input, ${outcome}. In lefthook, set use_stdin: true`);
+  return isUnpushed;
 }
 
 function notHead(what: string): Failure {

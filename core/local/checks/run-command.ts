@@ -2,9 +2,10 @@ import { rm } from "node:fs/promises";
 import { posix } from "node:path";
 import { readText } from "../../adapters/read-text.js";
 import type { LocalContext } from "./local-context.js";
+import { requireStarted } from "./not-installed.js";
 import type { TestCase } from "./rules/junit.js";
 import { dottedNames } from "./rules/reported-files.js";
-import { NOTHING_RUN, type TestRun, withCases } from "./rules/test-run.js";
+import { failedFiles, NOTHING_RUN, type TestRun, withCases } from "./rules/test-run.js";
 
 export interface TestCommand {
   command: string;
@@ -19,6 +20,13 @@ export interface TestCommand {
 
 /** Runs one test command once, and reads the JUnit report that it leaves. */
 export async function runCommand(local: LocalContext, request: TestCommand): Promise<TestRun> {
+  const run = await runAndRead(local, request);
+  // Tests that the report lists as failed did run, whatever else is missing.
+  if (failedFiles(run).length === 0) requireStarted(local, request.command, run);
+  return run;
+}
+
+async function runAndRead(local: LocalContext, request: TestCommand): Promise<TestRun> {
   const { worktree, settings, machine, signal, say, show } = local;
   const { command, folder, files, exitIds = [] } = request;
   const cwd = posix.join(worktree.root, folder);

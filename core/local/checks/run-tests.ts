@@ -1,5 +1,6 @@
 import { groupByPackage } from "../selection/test-commands.js";
 import { commandFor, type LocalContext } from "./local-context.js";
+import { isNotInstalled } from "./not-installed.js";
 import { filesFailingIn } from "./rules/reported-files.js";
 import { failedFiles, joinRuns, type TestRun, withRunsAlone } from "./rules/test-run.js";
 import { runCommand, type TestCommand } from "./run-command.js";
@@ -53,7 +54,13 @@ export async function rerunAlone(local: LocalContext, run: TestRun, request: Tes
   if (local.signal.aborted || files.length === 0) return run;
   local.say(`running the files one at a time, to find which fail${failed.length > 0 ? " again" : ""}`);
   const alone: TestRun[] = [];
-  for (const group of commandsFor(local, { ...request, files })) alone.push(await runSingly(local, group));
+  try {
+    for (const group of commandsFor(local, { ...request, files })) alone.push(await runSingly(local, group));
+  } catch (error) {
+    if (!isNotInstalled(error)) throw error;
+    local.say(`warning: the files could not be run one at a time, because ${error.message}`);
+    return run;
+  }
   return local.signal.aborted ? run : withRunsAlone(run, joinRuns(alone), filesFailingIn(run.tail, files));
 }
 

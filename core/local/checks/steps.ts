@@ -4,6 +4,7 @@ import type { Selected } from "../selection/describe.js";
 import type { ChangedLine } from "../system/git/patch.js";
 import { openMarkers } from "./killed-pass.js";
 import type { LocalContext } from "./local-context.js";
+import { installAdvice, lacksDependencies, requireStarted } from "./not-installed.js";
 import { blocks, describeMarker } from "./rules/marker.js";
 import { type LocatedText, type PrivatePattern, privateHits, readPrivatePatterns } from "./rules/private-patterns.js";
 import { describeFlakes, describeTimings, failedFiles } from "./rules/test-run.js";
@@ -24,9 +25,10 @@ export async function typecheckStep(local: LocalContext): Promise<StepFailure | 
   const { settings, worktree, machine, signal, say, show } = local;
   const command = settings.gates.typecheck;
   const result = command ? await machine.run(command, { cwd: worktree.root, signal, onOutput: show }) : null;
+  if (command && result) requireStarted(local, command, result);
   const outcome = result && (result.code === 0 ? "passed" : `failed with exit code ${result.code}`);
   if (!signal.aborted) say(`typecheck: ${outcome ?? "skipped, as gates.typecheck is not set"}`);
-  return result?.code ? { step: "typecheck", files: [], output: result.tail } : null;
+  return result?.code ? withInstallHint(local, { step: "typecheck", files: [], output: result.tail }) : null;
 }
 
 export async function testStep(local: LocalContext, selection: Selected, timed: boolean): Promise<StepFailure | null> {
@@ -35,7 +37,14 @@ export async function testStep(local: LocalContext, selection: Selected, timed: 
     ? await runSuite(local, files)
     : await runTests(local, { files, exitIds: selection.exitIds, timed });
   if (!local.signal.aborted) for (const line of [...describeTimings(run), ...describeFlakes(run)]) local.say(line);
-  return run.code === 0 ? null : { step: "tests", files: failedFiles(run), output: run.tail };
+  return run.code === 0 ? null : withInstallHint(local, { step: "tests", files: failedFiles(run), output: run.tail });
+}
+
+function withInstallHint(local: LocalContext, failure: StepFailure): StepFailure {
+  if (!lacksDependencies(local)) return failure;
+  const hint = `there is no node_modules folder here, which may be the cause: ${installAdvice(local)}`;
+  local.say(hint);
+  return { ...failure, output: `${failure.output}\n${hint}` };
 }
 
 /** Whether to run the suite command. If `gates.suite` is not set, the selected tests are run instead. */

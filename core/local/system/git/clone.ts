@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { mkdtemp, realpath, rmdir, symlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Notes } from "../notes.js";
 import type { Checkout } from "./checkout.js";
 import { git, tryGit } from "./git.js";
@@ -18,6 +19,8 @@ export interface CommitText {
 }
 
 const COMMITS_PER_CALL = 50;
+const CONFIG_TRIES = 20;
+const CONFIG_RETRY_MS = 50;
 /** NUL is a safe separator: no line of a patch can start with one, and no message can hold one. */
 const LOG_FORMAT = ["--no-walk=unsorted", "--root", "-c", "--raw", "--format=%n%x00%H%n%B%x00"];
 const AS_STORED = ["--no-show-signature", "--no-notes", "--encoding=UTF-8"];
@@ -102,8 +105,19 @@ export class Clone {
   }
 
   async setUpstream(branch: string, remote: string, ref: string): Promise<void> {
-    await git(this.checkout.root, ["config", `branch.${branch}.remote`, remote]);
-    await git(this.checkout.root, ["config", `branch.${branch}.merge`, ref]);
+    await this.setConfig(`branch.${branch}.remote`, remote);
+    await this.setConfig(`branch.${branch}.merge`, ref);
+  }
+
+  /** All worktrees share one configuration file, and git fails at once if another process has locked it. */
+  private async setConfig(key: string, value: string, triesLeft = CONFIG_TRIES): Promise<void> {
+    try {
+      await git(this.checkout.root, ["config", key, value]);
+    } catch (error) {
+      if (triesLeft === 1) throw error;
+      await sleep(CONFIG_RETRY_MS);
+      await this.setConfig(key, value, triesLeft - 1);
+    }
   }
 
   private gitInCommonDir(...args: string[]): Promise<string> {

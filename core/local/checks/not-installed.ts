@@ -1,0 +1,39 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { dig } from "../../base/documents/conform.js";
+import { Failure } from "../../base/failure.js";
+import { SETTINGS_PATH } from "../../policy/policy.js";
+import { manifestOf } from "../selection/packages.js";
+import type { CommandResult } from "../system/machine.js";
+import type { WorktreeContext } from "./branches.js";
+import { missingProgram } from "./rules/missing-program.js";
+
+/** Throws a `Failure` if a command failed because its program is missing, which says nothing about the code. */
+export function requireStarted(context: WorktreeContext, command: string, result: CommandResult): void {
+  const program = missingProgram(command, result);
+  if (program) throw new Failure("not-installed", `${program} is not installed`, installAdvice(context));
+}
+
+export function isNotInstalled(error: unknown): error is Failure {
+  return error instanceof Failure && error.id === "not-installed";
+}
+
+export function installAdvice({ settings }: WorktreeContext): string {
+  const { install } = settings.gates;
+  return install ? `run ${install} in this worktree` : "install the project's dependencies in this worktree";
+}
+
+/** The message of an error in a temporary worktree, where nobody can install by hand. */
+export function describeNotInstalled({ settings }: WorktreeContext, { message }: Failure): string {
+  const repair = settings.gates.install ? "make gates.install install it" : `set gates.install in ${SETTINGS_PATH}`;
+  return `${message} in the temporary worktree; ${repair}`;
+}
+
+/** Whether package.json lists dependencies and none is installed, as in a new worktree. */
+export function lacksDependencies({ worktree }: WorktreeContext): boolean {
+  const manifest = manifestOf(worktree.read("package.json"));
+  const needsSome = ["dependencies", "devDependencies", "workspaces"].some(
+    (key) => Object.keys(dig(manifest, key) ?? {}).length > 0,
+  );
+  return needsSome && !["node_modules", ".pnp.cjs"].some((name) => existsSync(join(worktree.root, name)));
+}
