@@ -13,7 +13,7 @@ const CLOSERS = "an owner, the finder, or a seat of a lab that wrote none of the
 export const CLOSE_COMMAND: CommandDefinition = defineCommand({
   name: "close",
   usage: "close <F1…|all> [<sha>] <reason>",
-  does: "Closes findings, for this change only.",
+  does: "Closes findings, for this change only unless closures are lasting.",
   who: CLOSERS,
   mayBlock: false,
   worksWhenBroken: false,

@@ -8,7 +8,7 @@ import type { Ledger } from "../ledger/ledger.js";
 import { threadPath } from "../ledger/paths.js";
 import type { ThreadRecord } from "../ledger/thread-record.js";
 import { isSameAccount } from "../policy/actor.js";
-import { type Commenter, commenterOf, type Role } from "../policy/commenter.js";
+import { type Commenter, commenterOf, NOT_THAT_SEAT, type Role } from "../policy/commenter.js";
 import { WITHHELD } from "../policy/redact.js";
 import type { Comment } from "../ports/threads.js";
 import type { CommandContext, Conversation, ReadOnlyCommand, RecordedCommand } from "./definition.js";
@@ -121,10 +121,9 @@ async function runAndRecord(
     // If the comment has forbidden text, drop quotations from the error: a fragment may not match the
     // redaction pattern.
     const unquoted = context.redact(comment) === comment ? error.message : error.message.replace(/"[^\n]*"/g, WITHHELD);
-    const [why, holds_review] = [
-      clipped(context.redact(unquoted), MAX_REFUSAL_LENGTH),
-      name === "review" && pr !== null,
-    ];
+    const why = clipped(context.redact(unquoted), MAX_REFUSAL_LENGTH);
+    // An account that signs as another account's seat can never resend that review, so the gate does not wait for it.
+    const holds_review = name === "review" && pr !== null && commandContext.whyUnidentified !== NOT_THAT_SEAT;
     await ledger.add(threadPath(thread), { ...header, type: "command.refused", command: name, why, holds_review });
     return { refusal: why, jobs: [] };
   }

@@ -11,6 +11,7 @@ import type { Comment } from "../ports/threads.js";
 import { PullDiff } from "./pull-diff.js";
 import { requirePull } from "./require-pull.js";
 import { type Authors, authorsBySigning, authorsOf, joinAuthors, writersOfPull } from "./rules/authors.js";
+import { fileHistoryOf } from "./rules/file-versions.js";
 import type { PullFacts } from "./rules/recorded-change.js";
 import { mergesAmong, squashedPulls } from "./squashed-pulls.js";
 
@@ -90,10 +91,11 @@ export class PullContext extends PullDiff<Pull> {
   async facts(record: ThreadRecord, ...more: Change[]): Promise<PullFacts> {
     const { findings, reviews } = record;
     const events = [...reviews, ...findings.flatMap(({ raised, acts }) => [raised, ...acts])];
-    return {
-      authors: await this.authors(record),
-      isCurrent: await this.changeMatcher([...events.map(({ change }) => change), ...more]),
-      policies: this.context.policy.settings.policies,
-    };
+    const { policies } = this.context.policy.settings;
+    const authors = await this.authors(record);
+    const isCurrent = await this.changeMatcher([...events.map(({ change }) => change), ...more]);
+    if (policies.closures !== "lasting") return { authors, isCurrent, policies };
+    const current = { head: this.pull.head.sha, isCurrent: (change: Change) => isCurrent(change, "whole") };
+    return { authors, isCurrent, policies, fileHistory: await fileHistoryOf(findings, current, this.fileVersionsAt) };
   }
 }

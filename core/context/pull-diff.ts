@@ -6,6 +6,7 @@ import type { ChangedFile, Comparison } from "../ports/history.js";
 import type { PullSummary } from "../ports/pulls.js";
 import type { RepoContext } from "./repo-context.js";
 import { filesBetween, haveSameModes } from "./rules/changed-files.js";
+import { type FileVersions, fileVersionsOf } from "./rules/file-versions.js";
 import { changeOf, type IsCurrent, matching, reviewedPart } from "./rules/recorded-change.js";
 
 /** What a pull request would bring into its base. */
@@ -78,6 +79,14 @@ export class PullDiff<P extends PullSummary = PullSummary> {
     }
     return (change, part) => matches(change, part) && proved.has(`${change.head} ${part}`);
   }
+
+  /** Null for a commit that no longer exists, or whose files GitHub cannot list. */
+  readonly fileVersionsAt: (head: string) => Promise<FileVersions | null> = onceEach((head: string) =>
+    this.unlessGone(head, async () => {
+      const [files, tree] = await Promise.all([this.filesAt(head), this.context.repo.history.tree(head)]);
+      return files && fileVersionsOf(files, tree ?? []);
+    }),
+  );
 
   /** Whether a review of that commit is a review of the current change. */
   async hasSameChangeAs(commit: string): Promise<boolean> {

@@ -57,10 +57,7 @@ export function foldThread(events: readonly LedgerEvent[]): ThreadRecord {
         break;
       case "review.recorded":
         record.reviews.push(event);
-        // This review replaces its reviewer's refused ones. An unsigned one names no seat, so match that by account.
-        record.refusedReviews = record.refusedReviews.filter(({ actor }) =>
-          actor.as === "account" ? !isSameAccount(actor, event.actor) : !isSameActor(actor, event.actor),
-        );
+        record.refusedReviews = record.refusedReviews.filter((refused) => !replaces(event, refused));
         break;
       case "pull.signed":
         record.signings.push(event);
@@ -71,4 +68,13 @@ export function foldThread(events: readonly LedgerEvent[]): ThreadRecord {
     }
   }
   return { ...record, findings: [...findings.values()] };
+}
+
+/**
+ * A review replaces its reviewer's refused ones. One that named no seat or person cannot be resent by the same
+ * reviewer, so the next from that account replaces it, or any seat's or person's review of the head.
+ */
+function replaces({ actor, commit, change }: ReviewRecorded, refused: CommandRefused): boolean {
+  if (refused.actor.as !== "account") return isSameActor(refused.actor, actor);
+  return isSameAccount(refused.actor, actor) || (["seat", "person"].includes(actor.as) && commit === change.head);
 }

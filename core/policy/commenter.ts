@@ -29,6 +29,8 @@ export interface Commenter {
   whyUnidentified: string | null;
 }
 
+export const NOT_THAT_SEAT = "this account does not speak for that seat";
+
 const OWNER_LINE = /^Owner:[ \t]*(\S+)$/i;
 
 export function hasAccess(login: string, role: Role, { owners, logins }: Settings): boolean {
@@ -95,7 +97,6 @@ function signedCommenter(signature: string, { account, role }: WrittenComment, p
   const mayDeclare = role !== "none" || (policy.settings.owners?.includes(login) ?? false);
   if (unbound.length > 0 && mayDeclare)
     return { actor: seatActor(account, unbound, "declared"), whyUnidentified: null };
-  const whyUnidentified =
-    seats.length === 0 ? "the signature names no current seat" : "this account does not speak for that seat";
+  const whyUnidentified = seats.length === 0 ? "the signature names no current seat" : NOT_THAT_SEAT;
   return { actor: accountActor(account), whyUnidentified };
 }

@@ -19,6 +19,7 @@ const STRICTER: { [Name in keyof Policies]: Stricter<Policies[Name]> } = {
   "review-count": Math.max,
   "review-lab": ranked("other", "any"),
   "review-floor": ranked("suggestion", "auto", "critical"),
+  closures: ranked("per-change", "lasting"),
   "stall-after": shorter,
   "review-line": (inherited, own) => ({ after: intersection(inherited.after ?? [], own.after ?? []) }),
   "real-run": union,

@@ -38,6 +38,7 @@ const DEFAULT_POLICIES: Policies = {
   "review-count": 0,
   "review-lab": "other",
   "review-floor": "auto",
+  closures: "per-change",
   "stall-after": "30m",
   "review-line": {},
   "real-run": [],

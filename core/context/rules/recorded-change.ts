@@ -3,6 +3,7 @@ import type { Policies } from "../../policy/settings.js";
 import type { ChangedFile } from "../../ports/history.js";
 import type { Authors } from "./authors.js";
 import { fingerprintOf } from "./changed-files.js";
+import type { FileHistory } from "./file-versions.js";
 import { splitAtLine } from "./review-line.js";
 
 /** Whether a recorded change is the current one: as a whole, or in the part that needs review before landing. */
@@ -13,6 +14,8 @@ export interface PullFacts {
   authors: Authors;
   isCurrent: IsCurrent;
   policies: Policies;
+  /** Only under `closures: lasting`, and only if a finding was closed on an earlier change. */
+  fileHistory?: FileHistory | undefined;
 }
 
 /** A change as the ledger stores it. `files` is null if GitHub cannot list them. */

@@ -7,11 +7,11 @@ import type { CurrentReview } from "./rules/required-reviews.js";
 import { latestApprovals } from "./rules/reviewers.js";
 
 /** The GitHub approvals by people that are still valid for the current change. */
-export async function currentApprovals(pr: PullContext): Promise<(CurrentReview & Pick<Approval, "id">)[]> {
+export async function currentApprovals(pr: PullContext): Promise<(CurrentReview & Pick<Approval, "id" | "at">)[]> {
   const { context, pull } = pr;
   const { repo, policy } = context;
   const retargetedAt = once(() => repo.pulls.retargetedAt(pull.number));
-  const approvals: (CurrentReview & Pick<Approval, "id">)[] = [];
+  const approvals: (CurrentReview & Pick<Approval, "id" | "at">)[] = [];
   for (const { id, account, commit, body, at } of latestApprovals(await repo.pulls.reviews(pull.number))) {
     if (!commit || signatureLines(body, policy).length > 0) continue;
     const change = await pr.changeIfAny(commit);
@@ -26,7 +26,7 @@ export async function currentApprovals(pr: PullContext): Promise<(CurrentReview 
     // Changing the base branch changes the diff, so only approvals given after that count.
     const retargeted = await retargetedAt();
     if (!retargeted || Date.parse(at) > Date.parse(retargeted))
-      approvals.push({ id, actor, isWhole: isCurrent(change, "whole") });
+      approvals.push({ id, at, actor, isWhole: isCurrent(change, "whole") });
   }
   return approvals;
 }

@@ -5,6 +5,7 @@ import { pathsOf } from "../../context/rules/changed-files.js";
 import { checkState, REAL_RUN_STATUS } from "../../context/rules/check-reports.js";
 import type { ThreadRecord } from "../../ledger/thread-record.js";
 import { currentApprovals } from "./approvals.js";
+import { awaitedReviewers } from "./awaited-reviewers.js";
 import { findingsStateOf } from "./findings-state.js";
 import { checkProposedPolicy, type ImpactReader } from "./proposed-policy.js";
 import { type Coverage, coverageOf, isCovered } from "./rules/required-reviews.js";
@@ -20,7 +21,7 @@ export async function reviewStateOf(
     head: pr.pull.head.sha,
     ...(await findingsStateOf(pr, record)),
     ...(await coverageOn(pr, record)),
-    refusedReviews: record.refusedReviews.map(({ actor }) => actor),
+    refusedReviews: await awaitedReviewers(pr, record),
     checks: await outstandingChecks(pr, paths),
     ...(await checkProposedPolicy(pr, paths ?? [], readImpact)),
   };

@@ -1,5 +1,6 @@
 import { Failure, Refusal } from "../../base/failure.js";
 import { type Authors, authorsOf } from "../../context/rules/authors.js";
+import { type FileVersions, fileHistoryOf, fileVersionsOf } from "../../context/rules/file-versions.js";
 import { changeOf, matching } from "../../context/rules/recorded-change.js";
 import { type ReviewCommand, type ReviewContext, reviewEvents } from "../../gates/review/rules/command-events.js";
 import { findingsOf } from "../../gates/review/rules/findings.js";
@@ -53,8 +54,17 @@ export async function reviewContextOf(
     return changeOf(head, "", await host.git.files(await baseOf(host, round, head), head), policies);
   };
   const change = await changeAt(tip);
+  const record = foldThread(round.reviews);
+  const current = { head: change.head, isCurrent: (other: Change) => matching(change)(other, "whole") };
+  // Git may have pruned a head that the round has left behind.
+  const versionsAt = async (head: string): Promise<FileVersions | null> =>
+    (await host.worktree.resolve(head))
+      ? fileVersionsOf(await host.git.files(await baseOf(host, round, head), head))
+      : null;
   return {
-    record: foldThread(round.reviews),
+    record,
+    fileHistory:
+      policies.closures === "lasting" ? await fileHistoryOf(record.findings, current, versionsAt) : undefined,
     authors: (await authorsIn(host, round, await baseOf(host, round, tip), tip)).authors,
     policies,
     isCurrent: matching(change),

@@ -3,8 +3,8 @@ import { isAuthor } from "../../../context/rules/authors.js";
 import type { PullFacts } from "../../../context/rules/recorded-change.js";
 import type { Change, EventHeader, FindingInput, LedgerEvent } from "../../../ledger/events.js";
 import type { ThreadRecord } from "../../../ledger/thread-record.js";
-import { isSameAccount, isSameActor } from "../../../policy/actor.js";
-import { type Finding, findingsOf, mayAccept, mayClose } from "./findings.js";
+import { isSameActor } from "../../../policy/actor.js";
+import { closedByCleanReview, type Finding, findingsOf, mayAccept, mayClose } from "./findings.js";
 import { foundAgainEvents, raisingEvents } from "./raise-findings.js";
 
 export type ReviewCommand =
@@ -58,13 +58,20 @@ function eventsOfReview(
   const found = [
     ...raisingEvents(kept, { all, known, authors: reviewContext.authors }, on, change),
     ...(isCurrent ? foundAgainEvents(inputs, all, on, change) : []),
+    ...(inputs.length === 0 ? cleanReviewEvents(all, on, reviewContext) : []),
   ];
-  // A refused unsigned review is replaced by the next from that account. An author's own must not replace it.
-  const isAwaited = reviewContext.record.refusedReviews.some(
-    (refused) => refused.actor.as === "account" && isSameAccount(refused.actor, actor),
-  );
+  // The next recorded review replaces a refused unsigned one. An author's own must not replace it.
+  const isAwaited = reviewContext.record.refusedReviews.some((refused) => refused.actor.as === "account");
   if (isAwaited && !actor.owner && isAuthor(actor, reviewContext.authors)) return found;
   return [{ ...on, commit: (isCurrent ? named : change).head, type: "review.recorded", change: named }, ...found];
+}
+
+function cleanReviewEvents(all: readonly Finding[], header: EventHeader, reviewContext: ReviewContext): LedgerEvent[] {
+  const { change, named, policies } = reviewContext;
+  if (policies.closures !== "lasting" || !reviewContext.isCurrent(named, "whole")) return [];
+  const findings = closedByCleanReview(header.actor, all).map(({ id }) => id);
+  const reason = "found nothing in a later change";
+  return findings.length > 0 ? [{ ...header, type: "finding.closed", findings, reason, change }] : [];
 }
 
 type FindingCommand = Extract<ReviewCommand, { findings: unknown }>;

@@ -7,6 +7,7 @@ import type { Redact } from "../../../policy/redact.js";
 import type { Policies } from "../../../policy/settings.js";
 import { deferralOf, type Floor, floorOf } from "./convergence-floor.js";
 import { redactedInput } from "./finding-input.js";
+import { stillHolds } from "./lasting-closures.js";
 
 export interface Finding extends FindingInput {
   id: string;
@@ -47,20 +48,30 @@ export function mayClose(actor: Actor, { finder, authors }: Pick<Finding, "finde
   return isSameActor(actor, finder) || (actor.as === "seat" && isOtherLab(actor.lab, authors.labs));
 }
 
+/** The open findings that their finder closes, under `closures: lasting`, by finding nothing in the current change. */
+export function closedByCleanReview(finder: Actor, findings: readonly Finding[]): Finding[] {
+  return findings.filter(
+    (finding) =>
+      !finding.closure && !finding.askedAt && isSameActor(finder, finding.finder) && mayClose(finder, finding),
+  );
+}
+
 export function mayAccept(actor: Actor, authors: Authors, policies: Policies): boolean {
   return actor.owner || (isAmongSeats(actor, policies["accept-with-finding"]) && !isAuthor(actor, authors));
 }
 
 /** Permissions are checked again here: whoever closed a finding can become an author without the diff changing. */
 function findingOf({ raised, acts, refusedClosure }: FindingHistory, facts: PullFacts, floor: Floor): Finding {
-  const { isCurrent, policies } = facts;
+  const { isCurrent, policies, fileHistory } = facts;
   const [finder, authors] = [raised.actor, authorsFor(raised, facts.authors)];
   const reopenedAt = acts.findLastIndex(({ type }) => type === "finding.reopened");
   const since = (type: FindingAct["type"]): FindingAct[] =>
     acts.slice(reopenedAt + 1).filter((act) => act.type === type);
   const isHere = ({ change }: { change: Change }): boolean => isCurrent(change, "whole");
   const closures = since("finding.closed");
-  const closure = closures.findLast((act) => isHere(act) && mayClose(act.actor, { finder, authors })) ?? null;
+  const holds = (act: FindingAct): boolean =>
+    isHere(act) || (act === closures.at(-1) && fileHistory !== undefined && stillHolds(act, raised, fileHistory));
+  const closure = closures.findLast((act) => holds(act) && mayClose(act.actor, { finder, authors })) ?? null;
   const asked = acts[reopenedAt] ?? raised;
   return {
     ...raised.claim,

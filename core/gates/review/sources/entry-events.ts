@@ -45,7 +45,9 @@ async function findingEvents(entry: SourceFinding, pr: PullContext, record: Thre
 
 async function closureEvents(entry: SourceClosure, pr: PullContext, record: ThreadRecord): Promise<LedgerEvent[]> {
   const ids = new Set(
-    record.findings.filter(({ raised }) => entry.of.includes(raised.source)).map(({ raised }) => raised.finding),
+    record.findings
+      .filter(({ raised }) => entry.of.includes(raised.source) || entry.of.includes(raised.finding))
+      .map(({ raised }) => raised.finding),
   );
   const change = ids.size > 0 ? await pr.changeIfAny(entry.commit ?? pr.pull.head.sha) : null;
   if (!change) return [];

@@ -39,7 +39,7 @@ export interface SourceFinding extends EntryHeader {
 /** If the actor may not close a finding, that is recorded instead, and shown beside the finding. */
 export interface SourceClosure extends EntryHeader {
   kind: "closure";
-  /** The `source` of each finding to close. */
+  /** The `source`, or the id, of each finding to close. */
   of: string[];
   /** The commit that the closer looked at, or null for the current head. */
   commit: string | null;

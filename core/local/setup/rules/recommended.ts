@@ -18,6 +18,12 @@ export const RECOMMENDED: readonly Recommendation[] = [
     comment: "Merges go on once the failed suite passes again.",
   },
   {
+    section: "policies",
+    key: "closures",
+    value: "lasting",
+    comment: "A closed finding stays closed until a push changes its file or its fix.",
+  },
+  {
     section: "gates",
     key: "selection",
     value: "complete",
