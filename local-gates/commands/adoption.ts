@@ -126,10 +126,12 @@ export const ADOPTION_COMMANDS: readonly CommandSpec[] = [
     summary: "find what weakens the gates or keeps them from reporting",
     report: "doctor",
     isSilent: true,
-    declare: (command) => withHost(command),
+    declare: (command) =>
+      withHost(command).option("--local", "check only this checkout's commands and hooks, which needs no token"),
     exits: {
       healthy: [0, "no problem was found; there may be warnings, and checks that could not be made"],
       problems: [1, "there is a problem"],
+      "not-a-repo": [2, "--local was given outside a git repository"],
       ...HOSTED_EXITS,
     },
     run: async (command) => (await import("../run/doctor.js")).doctor(command.opts()),

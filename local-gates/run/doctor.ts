@@ -1,29 +1,61 @@
 import { readDocument } from "../../core/base/documents/read-document.js";
-import { Failure } from "../../core/base/failure.js";
-import { counted } from "../../core/base/strings.js";
+import { Failure, messageOf } from "../../core/base/failure.js";
+import { counted, printable } from "../../core/base/strings.js";
 import { oneLine } from "../../core/base/text.js";
 import { type DoctorContext, diagnose } from "../../core/local/setup/diagnose.js";
+import { diagnoseLocal } from "../../core/local/setup/diagnose-local.js";
 import type { PosterOptions } from "../../core/local/setup/find-poster.js";
 import { activityOf } from "../../core/local/setup/github/activity.js";
-import type { Diagnosis } from "../../core/local/setup/rules/diagnosis.js";
+import { type Diagnosis, unchecked } from "../../core/local/setup/rules/diagnosis.js";
 import { readWorkflow } from "../../core/local/setup/rules/workflows.js";
 import * as manifestFormat from "../../schema/generated/app-manifest.js";
 import type { DoctorReport } from "../../schema/generated/reports/doctor.js";
 import { openAdministered } from "../administered.js";
 import type { Outcome } from "../cli/command.js";
+import { githubToken } from "../github.js";
+import { placeOf } from "../place.js";
+import { openProject, type Project } from "../project.js";
 import { readShipped, SHIPPED_WORKFLOW } from "../shipped.js";
 
 const ORDER: readonly Diagnosis["state"][] = ["ok", "not-checked", "warning", "problem"];
 const INDENT = 13;
 
-export async function doctor(options: PosterOptions & { repo?: string }): Promise<Outcome> {
+export async function doctor(options: PosterOptions & { repo?: string; local?: boolean }): Promise<Outcome> {
+  if (options.local) return outcomeOf(await diagnoseProject(await openProject()));
+  // With --repo, this checkout may belong to another repository. And GitHub can be checked without any checkout.
+  const project = options.repo ? null : await openProject().catch(() => null);
+  const local = project && (await diagnoseProject(project));
+  if (local && !githubToken()) {
+    process.stderr.write(`${printable(outcomeOf(local).text)}\n`);
+    const repair = "set GITHUB_TOKEN or GH_TOKEN, or pass --local to check only this checkout";
+    throw new Failure("token", "GitHub was not checked, as that needs a token", repair);
+  }
   const { api, context, admin } = await openAdministered(options.repo);
   const checks = await diagnose({ context, admin, activity: activityOf(api), host: options, wanted: await wanted() });
+  // The exit code is about GitHub alone, so that it is the same on a machine that never runs the local gates.
+  const warnings = (local?.checks ?? []).map(
+    (check): Diagnosis => (check.state === "problem" ? { ...check, state: "warning" } : check),
+  );
+  return outcomeOf({ repository: context.repo.name, checks: [...checks, ...warnings] });
+}
+
+type Findings = Pick<DoctorReport, "repository" | "checks">;
+
+async function diagnoseProject(project: Project): Promise<Findings> {
+  const repository = project.root;
+  try {
+    return { repository, checks: await diagnoseLocal(placeOf(project), project.policy) };
+  } catch (error) {
+    return { repository, checks: [unchecked("local-hooks", messageOf(error), "correct that, and run this again")] };
+  }
+}
+
+function outcomeOf({ repository, checks }: Findings): Outcome {
   const count = (state: Diagnosis["state"]): number => checks.filter((check) => check.state === state).length;
   const summary = { problems: count("problem"), warnings: count("warning"), not_checked: count("not-checked") };
   const json: DoctorReport = {
     schema: { name: "teamgate.doctor", version: 1 },
-    repository: context.repo.name,
+    repository,
     checks,
     summary,
   };

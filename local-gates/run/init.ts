@@ -1,8 +1,9 @@
 import { counted } from "../../core/base/strings.js";
 import { forkFromTrunk } from "../../core/local/checks/branches.js";
-import { warningsFor, workflowsIn, writeIfAbsent } from "../../core/local/setup/checkout.js";
+import { projectFilesOf, warningsFor, workflowsIn, writeIfAbsent } from "../../core/local/setup/checkout.js";
 import { proposeSetup } from "../../core/local/setup/propose-setup.js";
-import { describeSetup, setupNotes } from "../../core/local/setup/report.js";
+import { commandsIn, describeSetup, gatesNotes, setupNotes } from "../../core/local/setup/report.js";
+import { gateRows } from "../../core/local/setup/rules/gate-commands.js";
 import { type Source, UNKNOWN_REPOSITORY, withSource } from "../../core/local/setup/rules/source.js";
 import { LocalHistory } from "../../core/local/system/git/local-history.js";
 import { Worktree } from "../../core/local/system/git/worktree.js";
@@ -27,7 +28,9 @@ interface InitOptions {
 export async function init(options: InitOptions): Promise<Outcome> {
   const checkout = await requireCheckout();
   const { root } = checkout;
-  const { branch, commit: since } = await forkFromTrunk(new Worktree(root));
+  const worktree = new Worktree(root);
+  const { branch, commit: since } = await forkFromTrunk(worktree);
+  const gates = gateRows(projectFilesOf(worktree));
   const notes = new Set<string>();
   const workflows = await workflowsIn(root, notes);
   const templates = options.workflow
@@ -40,6 +43,7 @@ export async function init(options: InitOptions): Promise<Outcome> {
     observe: options.observe === true,
     wantsTeam: options.team !== false,
     workflows,
+    gates,
     branch,
     since,
     templates,
@@ -49,7 +53,7 @@ export async function init(options: InitOptions): Promise<Outcome> {
         `${address} is on ${counted(agentCommits, "commit")} by agents, which need not sign under a human's address. List it as human?`,
       ) ?? false,
   }).finally(() => questions?.close());
-  for (const note of setupNotes(setup, options)) notes.add(note);
+  for (const note of [...setupNotes(setup, options), ...gatesNotes(setup, gates)]) notes.add(note);
   for (const warning of await warningsFor(root, setup, since)) notes.add(warning);
   const source = options.from ?? (await installedSource());
   if (!source && templates && !workflows.some(({ runsTeamgate }) => runsTeamgate))
@@ -75,6 +79,7 @@ export async function init(options: InitOptions): Promise<Outcome> {
     agents: setup.agents,
     observed: setup.policy.settings.policies.observe,
     suites: setup.suites,
+    ...commandsIn(setup),
     checked: setup.checked.length,
     refused: setup.checked
       .filter(({ violations }) => violations.length > 0)

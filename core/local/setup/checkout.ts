@@ -1,13 +1,17 @@
+import { existsSync } from "node:fs";
 import { lstat, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { InitReport } from "../../../schema/generated/reports/init.js";
 import { readText } from "../../adapters/read-text.js";
 import { Failure, messageOf } from "../../base/failure.js";
 import { counted } from "../../base/strings.js";
+import { manifestOf } from "../selection/packages.js";
 import { listFiles } from "../system/disk-files.js";
 import { tryGit } from "../system/git/git.js";
 import { LocalHistory } from "../system/git/local-history.js";
+import type { Worktree } from "../system/git/worktree.js";
 import type { Setup } from "./propose-setup.js";
+import type { ProjectFiles } from "./rules/gate-commands.js";
 import { isWorkflowPath, readWorkflow, WORKFLOWS_FOLDER, type Workflow } from "./rules/workflows.js";
 
 export async function workflowsIn(root: string, notes: Set<string>): Promise<Workflow[]> {
@@ -22,6 +26,10 @@ export async function workflowsIn(root: string, notes: Set<string>): Promise<Wor
     else notes.add(`${path} cannot be read as a workflow, so it is not among the suites`);
   }
   return workflows;
+}
+
+export function projectFilesOf({ root, read }: Worktree): ProjectFiles {
+  return { manifest: manifestOf(read("package.json")), has: (path) => existsSync(join(root, path)), read };
 }
 
 /** Notes what would otherwise surprise the user at their next commit. */

@@ -8,6 +8,7 @@ import { type Address, HistorySummary } from "./rules/history-summary.js";
 import { linkAdvice } from "./rules/link-advice.js";
 import { settingsText, TEAM_PATH, teamText } from "./rules/proposed-files.js";
 import { type ProposedSeat, proposedSeats } from "./rules/proposed-seats.js";
+import type { Recommendation } from "./rules/recommended.js";
 import { suitesAmong } from "./rules/suites.js";
 import { filledWorkflow, WORKFLOWS_FOLDER, type Workflow } from "./rules/workflows.js";
 
@@ -24,6 +25,8 @@ export interface SetupRequest {
   /** False for a team that wants no team file. */
   wantsTeam: boolean;
   workflows: readonly Workflow[];
+  /** The `gates` settings that fit the project. */
+  gates: readonly Recommendation[];
   /** The default branch, and its commit at which the rules start. */
   branch: string;
   since: string | null;
@@ -75,6 +78,7 @@ export async function proposeSetup(request: SetupRequest): Promise<Setup> {
     attribution: team || before.requiresSignatures ? attribution : null,
     suites,
     shared: sharedLogins,
+    gates: request.gates,
     observe,
   };
   const proposed: PolicyFile[] = [

@@ -4,7 +4,9 @@ import { AGENTS } from "../../policy/agents.js";
 import { SETTINGS_PATH } from "../../policy/policy.js";
 import { GATES } from "../../verdict/verdict.js";
 import type { Setup } from "./propose-setup.js";
+import { COMMAND_KEYS } from "./rules/gate-commands.js";
 import { inline, TEAM_PATH } from "./rules/proposed-files.js";
+import type { Recommendation } from "./rules/recommended.js";
 
 // This output quotes commit subjects, so it must only go to the local terminal.
 
@@ -32,6 +34,7 @@ export function describeSetup(report: InitReport, hasWorkflow: boolean, askedToO
     ...(team && attribution === "signature"
       ? ["  - Have agents sign: tell them to in their instructions, or run teamgate hook install."]
       : []),
+    ...(report.commands ? ["  - Run teamgate hook install --push, to run the local gates before each push."] : []),
     ...(observed.length > 0
       ? [
           `  - Read what the gates say on your open pull requests.${observesAll ? " Nobody is blocked." : ""}`,
@@ -50,6 +53,8 @@ export function describeSetup(report: InitReport, hasWorkflow: boolean, askedToO
     ...(team ? describeSeats(team, attribution === "signature") : []),
     ...(team && (attribution === "signature" || team.humans.length > 0) ? describeHumans(team) : []),
     `Suites: ${suites.join(", ") || "none named, so they are the branch's other required checks"}`,
+    ...(report.commands ? ["Local gates:"] : []),
+    ...Object.entries(report.commands ?? {}).map(([key, command]) => `  ${key}: ${command}`),
     "",
     ...describeRefusals(report),
     ...(notes.length > 0 ? [""] : []),
@@ -116,6 +121,20 @@ export function setupNotes(setup: Setup, asked: { observe?: boolean; human?: str
     ...(setup.policy.requiresSignatures ? attributionNotes(setup) : []),
     ...setup.linkAdvice,
   ];
+}
+
+/** The commands in the settings, as a part of the report. It is empty if there are none. */
+export function commandsIn({ policy }: Setup): Pick<InitReport, "commands"> {
+  const { gates } = policy.settings;
+  const entries = COMMAND_KEYS.flatMap((key) => (gates[key] ? [[key, gates[key]]] : []));
+  return entries.length > 0 ? { commands: Object.fromEntries(entries) } : {};
+}
+
+/** Existing settings are never rewritten, so the user has to add the commands that were found. */
+export function gatesNotes(setup: Setup, found: readonly Recommendation[]): string[] {
+  if (found.length === 0 || commandsIn(setup).commands) return [];
+  const block = inline(Object.fromEntries(found.map(({ key, value }) => [key, value])));
+  return [`the local gates have no commands. Add this to ${SETTINGS_PATH}: gates: ${block}`];
 }
 
 function teamNotes({ team, policy, unread }: Setup, namedHumans: boolean): string[] {

@@ -25,6 +25,7 @@ export interface ProposedSettings {
   /** Accounts that agents were seen to use. */
   shared: readonly string[];
   observe: boolean;
+  gates: readonly Recommendation[];
 }
 
 const OBSERVE: Recommendation = {
@@ -86,7 +87,7 @@ export function teamText(team: ProposedTeam): string {
   ].join("\n");
 }
 
-export function settingsText({ attribution, suites, shared, observe }: ProposedSettings): string {
+export function settingsText({ attribution, suites, shared, observe, gates }: ProposedSettings): string {
   return [
     schemaComment("settings"),
     "",
@@ -102,7 +103,7 @@ export function settingsText({ attribution, suites, shared, observe }: ProposedS
     "# Refuses links to any agent's conversations. Most hosted agents put one in every pull request.",
     "# forbid: [agent-links]",
     "",
-    ...sectionLines(observe ? [OBSERVE, ...RECOMMENDED] : RECOMMENDED),
+    ...sectionLines([...(observe ? [OBSERVE] : []), ...RECOMMENDED, ...gates]),
   ].join("\n");
 }
 
