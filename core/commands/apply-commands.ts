@@ -5,10 +5,11 @@ import type { Job } from "../context/job.js";
 import type { PullContext } from "../context/pull-context.js";
 import type { RepoContext } from "../context/repo-context.js";
 import type { AppliedCommands } from "../gates/index.js";
+import { indexBlockedCommits } from "../gates/review/blocked-commits.js";
 import { inheritFindings, predecessorsOf } from "../gates/review/inherit-findings.js";
 import { SourceRecorder } from "../gates/review/sources/recorder.js";
 import { Ledger } from "../ledger/ledger.js";
-import { threadPath } from "../ledger/paths.js";
+import { BLOCKED_COMMITS_PATH, threadPath } from "../ledger/paths.js";
 import { repairLedger } from "../ledger/repair.js";
 import { foldThread, type ThreadRecord } from "../ledger/thread-record.js";
 import { transact } from "../ledger/transact.js";
@@ -46,6 +47,7 @@ async function runThreadCommands(
   const { context, thread } = conversation;
   // Keep the jobs from every attempt: a write that succeeded looks like a conflict if its response was lost.
   const followUpJobs: Job[][] = [];
+  const blockedCommits = new Set<string>();
   let lastBatch = emptyBatch();
   const ledger = await attempt(async () => {
     const commands = await readPostedCommands(conversation);
@@ -57,6 +59,9 @@ async function runThreadCommands(
       await sources?.read();
       lastBatch = await runInOrder(commands, conversation, draft, followUpJobs, sources);
       if (inherited instanceof Failure) lastBatch.failure = inherited;
+      const indexed = reviewed ? await attempt(() => indexBlockedCommits(reviewed, draft)) : [];
+      if (indexed instanceof Failure) lastBatch.failure ??= indexed;
+      else for (const commit of indexed) blockedCommits.add(commit);
     });
   });
   for (const job of followUpJobs.flat()) context.enqueue(job);
@@ -76,6 +81,7 @@ async function runThreadCommands(
     ledger,
     failure: lastBatch.failure,
     unrecordedAt: lastBatch.lastBlockingAt.waiting,
+    blockedCommits: [...blockedCommits],
     commands: { ranAny, answer },
   };
 }
@@ -147,7 +153,7 @@ async function repairIfAsked(commands: readonly PostedCommand[], conversation: C
     if (command.name !== "repair" || comment.edited || comment.acknowledged || !context.writes.ledger) continue;
     const commenter = await posted.commenter();
     if (!commenter?.actor.owner) continue;
-    const paths = [thread, ...(pr ? await predecessorsOf(pr) : [])].map(threadPath);
+    const paths = [BLOCKED_COMMITS_PATH, ...[thread, ...(pr ? await predecessorsOf(pr) : [])].map(threadPath)];
     const options = { paths, includeNewer: false, dryRun: false };
     await repairLedger(context.repo.ledger, options, headerOf(conversation, posted, commenter));
   }

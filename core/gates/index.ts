@@ -19,6 +19,8 @@ export interface AppliedCommands {
   failure: Failure | null;
   /** The time of the latest command that may contain a finding and is not in the ledger. */
   unrecordedAt: string | null;
+  /** The commits that have just gained a blocking finding, which other pull requests may hold. */
+  blockedCommits?: string[];
   commands: {
     ranAny: boolean;
     /** Posts the reactions and replies. Call it after the verdicts, which matter more. */

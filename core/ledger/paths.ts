@@ -2,6 +2,8 @@ export const LEDGER_BRANCH = "teamgate/ledger";
 /** A backup ref, from which a deleted ledger branch is restored. */
 export const LEDGER_ANCHOR = "refs/teamgate/anchor";
 export const MARKERS_FOLDER = "markers";
+/** An index of the commits that have blocking findings, so that one read finds those that a pull request holds. */
+export const BLOCKED_COMMITS_PATH = "blocked-commits.jsonl";
 export const REPAIRS_PATH = "repairs.jsonl";
 
 /** GitHub lists at most 1,000 files in a folder, so this segment is the last and grows without limit. */

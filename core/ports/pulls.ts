@@ -44,6 +44,8 @@ export interface Pulls {
   closedFrom(label: string): Promise<PullSummary[]>;
   /** The pull requests that brought a commit in. */
   mergedWith(commit: string): Promise<number[]>;
+  /** The open pull requests that hold a commit which is not on the default branch. */
+  openWith(commit: string): Promise<number[]>;
   /** GitHub's own reviews, oldest first. */
   reviews(number: number): Promise<Approval[]>;
   /** When someone last gave it another base branch. */

@@ -39,6 +39,8 @@ export function eventText(event: LedgerEvent): Text {
       return t`${own(event.type.replace("finding.", ""))} ${joined(event.findings)}${at}: ${event.reason}`;
     case "finding.kept":
       return t`${event.reason}, but may not close ${event.finding}`;
+    case "commit.blocked":
+      return t`noted that #${event.pull} has a blocking finding${at}`;
     case "push.bypassed":
       return t`saw a push to ${event.branch} go round the gates${at}`;
     case "ledger.repaired":

@@ -81,6 +81,15 @@ export function pullsOf(api: Api): Pulls {
         (found) => found.filter(({ merged_at }) => merged_at).map(({ number }) => number),
       ),
 
+    openWith: async (commit) => {
+      const found = api.pages(
+        `all pulls with ${commit}`,
+        (where) => repos.listPullRequestsAssociatedWithCommit({ ...where, commit_sha: commit }),
+        (page) => page.map(({ number, state }) => ({ number, state })),
+      );
+      return (await orElse([404, 422], [], found)).flatMap(({ number, state }) => (state === "open" ? [number] : []));
+    },
+
     lastMerged: async (count) => {
       const isMerged = ({ state }: PullSummary): boolean => state === "merged";
       let found = 0;

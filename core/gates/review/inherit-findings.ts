@@ -1,6 +1,8 @@
 import type { PullContext } from "../../context/pull-context.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import { threadPath } from "../../ledger/paths.js";
+import type { FindingAct } from "../../ledger/thread-record.js";
+import { type FindingsFrom, findingsOnHeldCommits } from "./blocked-commits.js";
 import { nextFindingNumber } from "./rules/raise-findings.js";
 
 /**
@@ -23,28 +25,37 @@ export async function inheritFindings(pr: PullContext, ledger: Ledger): Promise<
   if (state !== "open" || (await ledger.tip()).kind === "unused") return;
   const predecessors = await predecessorsOf(pr);
   for (const earlier of predecessors) {
-    await copyFindings(ledger, earlier, number);
+    await copyFindings(ledger, { pull: earlier, findings: (await ledger.thread(earlier)).findings }, number);
     await copySignings(ledger, earlier, pr);
   }
   // The newest already has the older ones' refused reviews, except those that were sent again.
   if (predecessors[0]) await copyRefusedReviews(ledger, predecessors[0], number);
+  for (const found of await findingsOnHeldCommits(pr, ledger)) await copyFindings(ledger, found, number);
 }
 
-/** Closures are copied too, but apply here only if the change is the same. */
-async function copyFindings(ledger: Ledger, from: number, to: number): Promise<void> {
-  const here = (await ledger.thread(to)).findings.map(({ raised }) => raised);
-  const known = new Set(here.map(({ origin, finding }) => origin ?? `${to}:${finding}`));
-  let next = nextFindingNumber(here.map(({ finding }) => finding));
-  for (const { raised, acts } of (await ledger.thread(from)).findings) {
+/** Closures are copied too, also those made since the last copy, but apply here only if they hold for this change. */
+async function copyFindings(ledger: Ledger, { pull: from, findings }: FindingsFrom, to: number): Promise<void> {
+  const here = (await ledger.thread(to)).findings;
+  const copies = new Map(here.map((copy) => [copy.raised.origin ?? `${to}:${copy.raised.finding}`, copy]));
+  let next = nextFindingNumber(here.map(({ raised }) => raised.finding));
+  for (const { raised, acts } of findings) {
     const origin = raised.origin ?? `${from}:${raised.finding}`;
-    if (known.has(origin)) continue;
-    const [finding, source] = [`F${next++}`, `inherited:${origin}`];
+    const copy = copies.get(origin);
+    const [finding, source] = [copy?.raised.finding ?? `F${next++}`, `inherited:${origin}`];
     await ledger.add(
       threadPath(to),
-      { ...raised, finding, origin, source },
-      ...acts.map((act) => ({ ...act, findings: [finding], source })),
+      ...(copy ? [] : [{ ...raised, finding, origin, source }]),
+      ...actsAfter(copy?.acts ?? [], acts).map((act) => ({ ...act, findings: [finding], source })),
     );
   }
+}
+
+/** Leaves out what is known, and what is older than the last known act, which it must not override. */
+function actsAfter(known: readonly FindingAct[], acts: readonly FindingAct[]): FindingAct[] {
+  const last = Math.max(0, ...known.map(({ at }) => Date.parse(at)));
+  return acts.filter(
+    ({ at, type }) => Date.parse(at) >= last && !known.some((act) => act.at === at && act.type === type),
+  );
 }
 
 /** A `/teamgate sign` still covers the same commits in a new pull request, but not its new body. */

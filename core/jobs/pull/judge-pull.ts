@@ -13,7 +13,7 @@ import { GATES, type Gate, undecided } from "../../verdict/verdict.js";
 import { queuedGroups } from "../judge-group.js";
 import { publish } from "../publish.js";
 import { sharedVerdicts } from "./inspect-pull.js";
-import { enqueueRelatedPulls, siblingVerdicts } from "./related-pulls.js";
+import { enqueuePullsHolding, enqueueRelatedPulls, siblingVerdicts } from "./related-pulls.js";
 import { showFindings } from "./show-findings.js";
 
 type PullJob = Extract<Job, { kind: "pull" }>;
@@ -44,6 +44,7 @@ async function judgeOpen(pr: PullContext, job: PullJob, gates: readonly Gate[]):
   const published = await publish(context, pull.head.sha, verdicts, job.force);
 
   if (review?.revision?.kind === "awaited") context.enqueue({ kind: "pull", number }, new Date(review.revision.until));
+  const holders = await attempt(() => enqueuePullsHolding(pr, applied.blockedCommits));
   const followUp = await attempt(async () => {
     // What was just written may be stale, and may have overwritten a newer result. If so, judge again.
     // Other jobs can change only markers and inherited findings, so the signatures gate needs no ledger check.
@@ -59,7 +60,8 @@ async function judgeOpen(pr: PullContext, job: PullJob, gates: readonly Gate[]):
     await applied.commands.answer();
     if (review) await showFindings(pr, review);
   });
-  const fault = [own.fault, siblings, published.fault, followUp].find((found) => found instanceof Failure) ?? null;
+  const fault =
+    [own.fault, siblings, published.fault, holders, followUp].find((found) => found instanceof Failure) ?? null;
   return { pull: number, commit: pull.head.sha, verdicts, fault };
 }
 
@@ -80,7 +82,8 @@ async function wasMergedMeanwhile(pr: PullContext): Promise<boolean> {
 
 /** A closed pull request gets no verdict, but commands can still close a deferred finding or record a late review. */
 async function updateClosedPull(pr: PullContext, job: PullJob, gates: readonly Gate[]): Promise<null> {
-  const { ledger, commands, failure } = await applyCommands(pr, gates.includes("review"));
+  const { ledger, commands, failure, blockedCommits } = await applyCommands(pr, gates.includes("review"));
+  await enqueuePullsHolding(pr, blockedCommits);
   await enqueueRelatedPulls(pr, job.before);
   await commands.answer();
   const shown = await attempt(async () => {

@@ -1,3 +1,4 @@
+import { inParallel } from "../../base/in-parallel.js";
 import type { PullContext } from "../../context/pull-context.js";
 import type { Gate } from "../../verdict/verdict.js";
 import { inspectPull, type PullVerdicts } from "./inspect-pull.js";
@@ -17,6 +18,16 @@ export async function enqueueRelatedPulls(
       context.enqueue({ kind: "pull", number });
   }
   return others.filter(({ head }) => head.sha === pull.head.sha).map(({ number }) => number);
+}
+
+/** Enqueues the other open pull requests that hold one of these commits, as its findings follow it there. */
+export async function enqueuePullsHolding(
+  { context, pull }: PullContext,
+  commits: readonly string[] = [],
+): Promise<void> {
+  if (!context.writes.ledger) return;
+  const numbers = (await inParallel(commits, (commit) => context.repo.pulls.openWith(commit))).flat();
+  for (const number of new Set(numbers)) if (number !== pull.number) context.enqueue({ kind: "pull", number });
 }
 
 /** The verdicts of the given pull requests, if they are still open on the same head. */
