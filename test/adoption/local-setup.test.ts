@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
 import { gateRows } from "../../core/local/setup/rules/gate-commands.js";
+import { adopted } from "../support/adoption.js";
 import { expectExit, teamgate } from "../support/cli.js";
 import { gitRepo, tempDir } from "../support/git-repo.js";
 import { gatedRepo } from "../support/local-checks.js";
@@ -94,4 +95,12 @@ it("doctor names what is missing here without a token, and still exits 2 for Git
   expectExit(result, "doctor.token");
   expect(result.stderr).toMatch(/no node_modules.*starts no-such-runner.*no origin\/main/s);
   expectExit(await repo.run(LOCAL), "doctor.problems");
+});
+
+it("doctor with a token counts a local fault as a warning, so its exit code stays about GitHub", async () => {
+  const { github } = await adopted();
+  const token = github.userToken("maintainer");
+  const env = { GITHUB_API_URL: github.url, GITHUB_TOKEN: token, GITHUB_REPOSITORY: "acme/web" };
+  const result = await gatedRepo({ suite: "no-such-runner" }).run(["doctor", "--action", "--json"], env);
+  expect(statesOf(result)).toEqual(expect.arrayContaining(["warning local-commands", "problem gate-required"]));
 });
