@@ -10,6 +10,7 @@ default_events:
   - merge_group
   - pull_request
   - pull_request_review
+  - pull_request_review_comment
   - push
   - status
   - workflow_run

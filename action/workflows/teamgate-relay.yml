@@ -7,12 +7,16 @@ on:
   pull_request:
     types: [opened, reopened, synchronize, edited, closed, ready_for_review]
   pull_request_review:
+  pull_request_review_comment:
+    types: [created, edited]
 
 permissions: {}
 
 jobs:
   relay:
-    if: github.event.pull_request.head.repo.full_name != github.repository || github.actor == 'dependabot[bot]'
+    if: >-
+      (github.event.pull_request.head.repo.full_name != github.repository || github.actor == 'dependabot[bot]')
+      && (!github.event.comment || contains(github.event.comment.body, '/teamgate'))
     runs-on: ubuntu-latest
     steps:
       - run: "true"

@@ -5,6 +5,8 @@ on:
   pull_request:
     types: [opened, reopened, synchronize, edited, closed, ready_for_review]
   pull_request_review:
+  pull_request_review_comment:
+    types: [created, edited]
   issue_comment:
     types: [created]
   merge_group:
@@ -49,7 +51,7 @@ concurrency:
 
 jobs:
   teamgate:
-    if: (github.event_name != 'issue_comment' || contains(github.event.comment.body, '/teamgate')) && github.event.state != 'pending'
+    if: (!github.event.comment || contains(github.event.comment.body, '/teamgate')) && github.event.state != 'pending'
     runs-on: ubuntu-latest
     steps:
       # The repository that you got Teamgate from, at a release tag or any commit.

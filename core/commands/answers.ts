@@ -2,6 +2,7 @@ import { isTagged } from "../base/comment-tag.js";
 import type { RepoContext } from "../context/repo-context.js";
 import type { Comment } from "../ports/threads.js";
 import { type Answer, replyTag, replyTo } from "./replies.js";
+import type { PostedText } from "./review-texts.js";
 
 /**
  * Teamgate's own comments. Any bot's count, so that changing the token, or moving from Action to App, reposts nothing.
@@ -17,16 +18,17 @@ export async function postAnswers(
   context: RepoContext,
   thread: number,
   comments: readonly Comment[],
-  answers: ReadonlyMap<Comment, Answer[]>,
+  answers: ReadonlyMap<PostedText, Answer[]>,
 ): Promise<void> {
   if (answers.size === 0) return;
   const posted = new Set((await ownComments(context, comments)).map(({ body }) => body.split(/\r?\n/, 1)[0]));
   for (const [comment, commentAnswers] of answers) {
-    if (!comment.acknowledged && commentAnswers.some(({ kind }) => kind === "done"))
+    const { inReview } = comment;
+    if (!inReview && !comment.acknowledged && commentAnswers.some(({ kind }) => kind === "done"))
       await context.repo.threads.acknowledge(comment.id);
-    const tag = replyTag(comment.id, commentAnswers);
+    const tag = replyTag(inReview?.key ?? comment.id, commentAnswers);
     if (!tag || posted.has(tag)) continue;
-    const url = `${context.about.url}/issues/${thread}#issuecomment-${comment.id}`;
+    const url = inReview?.url ?? `${context.about.url}/issues/${thread}#issuecomment-${comment.id}`;
     await context.repo.threads.comment(thread, `${tag}\n${replyTo(url, commentAnswers)}`);
   }
 }

@@ -1,6 +1,6 @@
 import { attempt, isRetryable } from "../base/attempt.js";
 import { Failure } from "../base/failure.js";
-import { once, onceEach } from "../base/once.js";
+import { once } from "../base/once.js";
 import type { Job } from "../context/job.js";
 import type { PullContext } from "../context/pull-context.js";
 import type { RepoContext } from "../context/repo-context.js";
@@ -11,15 +11,13 @@ import { SourceRecorder } from "../gates/review/sources/recorder.js";
 import { Ledger } from "../ledger/ledger.js";
 import { BLOCKED_COMMITS_PATH, threadPath } from "../ledger/paths.js";
 import { repairLedger } from "../ledger/repair.js";
-import { foldThread, type ThreadRecord } from "../ledger/thread-record.js";
 import { transact } from "../ledger/transact.js";
-import { type Commenter, hasAccess, type Role } from "../policy/commenter.js";
-import type { Comment } from "../ports/threads.js";
 import { postAnswers } from "./answers.js";
 import type { Conversation } from "./definition.js";
-import { mentionsTeamgate, readComment } from "./read-comment.js";
+import { readPostedCommands } from "./posted-commands.js";
 import type { Answer } from "./replies.js";
-import { headerOf, identifyCommenter, type PostedCommand, runCommand, sourcePrefixOf } from "./run-command.js";
+import type { PostedText } from "./review-texts.js";
+import { headerOf, type PostedCommand, runCommand } from "./run-command.js";
 
 /** Records the findings that a pull request inherits, then its new commands and what the finding sources have. */
 export function applyCommands(pr: PullContext, forReview: boolean = true): Promise<AppliedCommands> {
@@ -31,7 +29,7 @@ export function applyCommands(pr: PullContext, forReview: boolean = true): Promi
 
 /** The outcome of one attempt to run a thread's commands. */
 interface Batch {
-  answers: Map<Comment, Answer[]>;
+  answers: Map<PostedText, Answer[]>;
   failure: Failure | null;
   /** The time of the latest `mayBlock` command that ran in this batch, and of the latest that could not run yet. */
   lastBlockingAt: { ran: string | null; waiting: string | null };
@@ -50,7 +48,7 @@ async function runThreadCommands(
   const blockedCommits = new Set<string>();
   let lastBatch = emptyBatch();
   const ledger = await attempt(async () => {
-    const commands = await readPostedCommands(conversation);
+    const commands = await readPostedCommands(conversation, reviewed);
     await repairIfAsked(commands, conversation);
     return transact(context.repo.ledger, async (draft) => {
       // Run the commands even if this fails, because one of them may waive the gate that is failing.
@@ -103,7 +101,7 @@ async function runInOrder(
   const batch = emptyBatch();
   const addAnswer = ({ comment }: PostedCommand, answer: Answer): void =>
     void batch.answers.set(comment, [...(batch.answers.get(comment) ?? []), answer]);
-  const awaitingRetry = new Set<Comment>();
+  const awaitingRetry = new Set<PostedText>();
   for (const posted of commands) {
     await sources?.recordBefore(posted.comment.createdAt);
     batch.failure ??= sources?.failure ?? null;
@@ -150,38 +148,18 @@ async function repairIfAsked(commands: readonly PostedCommand[], conversation: C
   const { context, thread, pr } = conversation;
   for (const posted of commands) {
     const { command, comment } = posted;
-    if (command.name !== "repair" || comment.edited || comment.acknowledged || !context.writes.ledger) continue;
+    if (
+      command.name !== "repair" ||
+      comment.inReview ||
+      comment.edited ||
+      comment.acknowledged ||
+      !context.writes.ledger
+    )
+      continue;
     const commenter = await posted.commenter();
     if (!commenter?.actor.owner) continue;
     const paths = [BLOCKED_COMMITS_PATH, ...[thread, ...(pr ? await predecessorsOf(pr) : [])].map(threadPath)];
     const options = { paths, includeNewer: false, dryRun: false };
     await repairLedger(context.repo.ledger, options, headerOf(conversation, posted, commenter));
   }
-}
-
-/** For a longer comment, check the writer's access first: parsing an outsider's crafted text could be slow. */
-const LONG_COMMENT = 8192;
-
-/** Every command in the thread, oldest first. Reading the whole thread means that a lost webhook loses no command. */
-async function readPostedCommands(conversation: Conversation): Promise<PostedCommand[]> {
-  const { context } = conversation;
-  // Permissions come from the policy, so run nothing until it can be fetched.
-  if (context.policyError && isRetryable(context.policyError)) return [];
-  const roleOf = onceEach((login: string) => context.repo.roleOf(login));
-  const accessOf = async ({ id, account: { login } }: Comment): Promise<Role | null> => {
-    const role = id === context.ownCommentId ? "write" : await roleOf(login);
-    return hasAccess(login, role, context.policy.settings) ? role : null;
-  };
-
-  const commands: PostedCommand[] = [];
-  for (const comment of (await conversation.comments()).filter(({ body }) => mentionsTeamgate(body))) {
-    if (comment.body.length > LONG_COMMENT && !(await accessOf(comment))) continue;
-    const commenter = async (record: ThreadRecord = foldThread([])): Promise<Commenter | null> => {
-      const role = await accessOf(comment);
-      return role && identifyCommenter(conversation, comment, role, record);
-    };
-    for (const parsed of readComment(comment.body))
-      commands.push({ ...parsed, comment, commenter, source: `${sourcePrefixOf(comment)}${parsed.line}` });
-  }
-  return commands;
 }

@@ -23,6 +23,8 @@ export interface CommandContext extends Conversation {
   header: EventHeader;
   /** Why the commenter could not be identified as a seat or a person, or null if they were. */
   whyUnidentified: string | null;
+  /** Where the command stands, if it is in a review's body or an inline comment. */
+  inReview: { url: string; path: string | null; line: number | null } | null;
 }
 
 export const ANYONE = "anyone with write access";

@@ -1,6 +1,7 @@
 import { nearest } from "../base/documents/explain.js";
 import { Refusal } from "../base/failure.js";
 import { clipped } from "../base/strings.js";
+import { withoutQuotedMail } from "../policy/mail-reply.js";
 import type { Command } from "./definition.js";
 import { type CommandLine, commandLines } from "./parsing/command-lines.js";
 import { countTitleKeys, type ParsedComment } from "./parsing/findings.js";
@@ -24,7 +25,8 @@ export function mentionsTeamgate(comment: string): boolean {
   return /\/teamgate/i.test(comment);
 }
 
-export function readComment(comment: string): ParsedCommand[] {
+export function readComment(posted: string): ParsedCommand[] {
+  const comment = withoutQuotedMail(posted);
   const lines = commandLines(comment);
   if (lines.length === 0 || (lines.length <= MAX_COMMANDS && comment.length <= MAX_CHARACTERS))
     return lines.map((line) => ({ line: line.line, command: readCommand(line, { text: comment, lines }) }));
@@ -52,7 +54,7 @@ function readCommand(line: CommandLine, comment: ParsedComment): Command {
 }
 
 /** A command that is refused when it runs. `name` is the command that was meant, or empty if that is unknown. */
-function invalidCommand(name: string, why: string): Command {
+export function invalidCommand(name: string, why: string): Command {
   const { mayBlock = false, worksWhenBroken = false } = COMMENT_COMMANDS.find((known) => known.name === name) ?? {};
   return { name, mayBlock, worksWhenBroken, args: { why }, run: () => Promise.reject(new Refusal(why)) };
 }

@@ -6,7 +6,7 @@ import { COMMENT_COMMANDS } from "./table.js";
 export type Answer = { kind: "done" | "help" } | { kind: "refused" | "postponed"; line: number; why: string };
 
 /** The hidden first line of the reply, which tells later jobs that it was posted. Null if no reply is needed. */
-export function replyTag(commentId: number, answers: readonly Answer[]): string | null {
+export function replyTag(commentId: number | string, answers: readonly Answer[]): string | null {
   if (answers.every(({ kind }) => kind === "done")) return null;
   return `<!-- teamgate:${answers.some(({ kind }) => kind === "postponed") ? "postponed" : "reply"} ${commentId} -->`;
 }

@@ -2,11 +2,14 @@ import { Refusal } from "../base/failure.js";
 import type { PullContext } from "../context/pull-context.js";
 import { type ReviewCommand, reviewEvents } from "../gates/review/rules/command-events.js";
 import { redactedInput } from "../gates/review/rules/finding-input.js";
-import type { Change } from "../ledger/events.js";
+import { hasProse, proseRefusal, rejectionIn } from "../gates/review/rules/review-prose.js";
+import type { Change, FindingInput } from "../ledger/events.js";
 import type { Redact } from "../policy/redact.js";
 import { isGateName } from "../verdict/verdict.js";
 import { type CommandContext, type CommandDefinition, defineCommand, type Effects } from "./definition.js";
-import { readFindingLine, readReviewFences } from "./parsing/findings.js";
+import type { CommandLine } from "./parsing/command-lines.js";
+import { type ParsedComment, proseOfReview, readFindingLine, readReviewFences } from "./parsing/findings.js";
+import type { Words } from "./parsing/words.js";
 
 const CLOSERS = "an owner, the finder, or a seat of a lab that wrote none of the change";
 
@@ -34,12 +37,15 @@ export const REVIEW_COMMANDS: readonly CommandDefinition[] = [
     who: "a seat or a person",
     mayBlock: true,
     worksWhenBroken: false,
-    parse: (words, line, comment): ReviewCommand => ({
-      name: "review",
-      sha: words.sha(),
-      inputs: readReviewFences(line.fences, comment),
-    }),
-    run: runReviewCommand,
+    parse: readReview,
+    run: async (review, commandContext) => {
+      const { policy } = commandContext.context;
+      if (policy.settings.policies["review-clean"] === "explicit" && hasProse(review.prose ?? "", policy))
+        throw new Refusal(
+          proseRefusal("Under review-clean: explicit, text is not taken for consent. This review has text", review.sha),
+        );
+      return runReviewCommand(review, commandContext);
+    },
   }),
   defineCommand({
     name: "finding",
@@ -48,8 +54,8 @@ export const REVIEW_COMMANDS: readonly CommandDefinition[] = [
     who: "a seat or a person",
     mayBlock: true,
     worksWhenBroken: false,
-    parse: (words): ReviewCommand => ({ name: "finding", claim: readFindingLine(words) }),
-    run: runReviewCommand,
+    parse: (words) => ({ name: "finding", claim: readFindingLine(words) }),
+    run: runFinding,
   }),
   CLOSE_COMMAND,
   defineCommand({
@@ -76,13 +82,32 @@ export const REVIEW_COMMANDS: readonly CommandDefinition[] = [
     name: "decline",
     usage: "decline <F1…> <reason>",
     does: "Leaves findings open, and hands them to an owner.",
-    who: "an author",
+    who: "an author, or an opener without write access",
     mayBlock: false,
     worksWhenBroken: false,
     parse: (words): ReviewCommand => ({ name: "decline", findings: words.findings(), reason: words.reason() }),
     run: runReviewCommand,
   }),
 ];
+
+/** `prose` is the text of a review that has no list. */
+type WrittenReview = Extract<ReviewCommand, { name: "review" }> & { prose?: string };
+
+function readReview(words: Words, line: CommandLine, comment: ParsedComment): WrittenReview {
+  const review: WrittenReview = { name: "review", sha: words.sha(), inputs: readReviewFences(line.fences, comment) };
+  const prose = proseOfReview(words.unread(), line, comment);
+  const rejection = prose && rejectionIn(prose);
+  if (rejection) throw new Refusal(proseRefusal(`This review says "${rejection}"`, review.sha));
+  return prose?.trim() ? { ...review, prose } : review;
+}
+
+/** A finding in an inline comment is at that comment's place. One in any part of a review links to it. */
+async function runFinding({ claim }: { claim: FindingInput }, commandContext: CommandContext): Promise<Effects> {
+  if (!commandContext.inReview) return runReviewCommand({ name: "finding", claim }, commandContext);
+  const { url, path, line } = commandContext.inReview;
+  const { events = [] } = await runReviewCommand({ name: "finding", claim: { ...claim, path, line } }, commandContext);
+  return { events: events.map((event) => (event.type === "finding.raised" ? { ...event, url } : event)) };
+}
 
 async function runReviewCommand(command: ReviewCommand, commandContext: CommandContext): Promise<Effects> {
   const { context, ledger, header, whyUnidentified } = commandContext;

@@ -14,9 +14,10 @@ import type { Comment } from "../ports/threads.js";
 import type { CommandContext, Conversation, ReadOnlyCommand, RecordedCommand } from "./definition.js";
 import type { ParsedCommand } from "./read-comment.js";
 import type { Answer } from "./replies.js";
+import type { PostedText } from "./review-texts.js";
 
 export interface PostedCommand extends ParsedCommand {
-  comment: Comment;
+  comment: PostedText;
   /** The command's id in the ledger, which keeps it from running twice. */
   source: string;
   /**
@@ -93,6 +94,7 @@ async function runOnce(
     ledger,
     header: headerOf(conversation, posted, commenter),
     whyUnidentified: commenter.whyUnidentified,
+    inReview: comment.inReview ?? null,
   };
   const { refusal, jobs } = await runAndRecord(command, commandContext, comment.body);
   return { answer: answerOf(refusal), jobs };

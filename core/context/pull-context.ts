@@ -6,7 +6,7 @@ import type { ThreadRecord } from "../ledger/thread-record.js";
 import { writersOfCommit } from "../policy/identity.js";
 import { linesOf } from "../policy/lines.js";
 import type { Writer } from "../policy/writers.js";
-import type { Pull } from "../ports/pulls.js";
+import type { Approval, InlineComment, Pull, PullEvents } from "../ports/pulls.js";
 import type { Comment } from "../ports/threads.js";
 import { PullDiff } from "./pull-diff.js";
 import { requirePull } from "./require-pull.js";
@@ -25,6 +25,15 @@ interface MergedPull {
 /** A pull request that is being checked: its diff, comments and authors, each read at most once. */
 export class PullContext extends PullDiff<Pull> {
   readonly comments: () => Promise<Comment[]> = once(() => this.context.repo.threads.comments(this.pull.number));
+
+  readonly reviews: () => Promise<Approval[]> = once(() => this.context.repo.pulls.reviews(this.pull.number));
+
+  /** Every inline comment belongs to a review, so a pull request without reviews needs no call. */
+  readonly inlineComments: () => Promise<InlineComment[]> = once(async () =>
+    (await this.reviews()).length > 0 ? this.context.repo.pulls.inlineComments(this.pull.number) : [],
+  );
+
+  readonly events: () => Promise<PullEvents> = once(() => this.context.repo.pulls.events(this.pull.number));
 
   private readonly namedAuthors: () => Promise<Authors> = once(async () => {
     const { body, opener, head } = this.pull;

@@ -31,6 +31,11 @@ export function jobsForEvent(name: string, event: Webhook): Job[] {
       return pull && PULL_ACTIONS.includes(action) ? [{ kind: "pull", number: pull.number, before: event.before }] : [];
     case "pull_request_review":
       return pull ? [{ kind: "pull", number: pull.number }] : [];
+    case "pull_request_review_comment":
+      // A new one comes with a review, which has its own event. But a reply or an edit can bring a command.
+      return pull && action !== "deleted" && mayHoldCommand(event.comment?.body ?? "")
+        ? [{ kind: "pull", number: pull.number }]
+        : [];
     case "issue_comment": {
       if (!issue || action !== "created" || !mayHoldCommand(event.comment?.body ?? "")) return [];
       return [{ kind: issue.pull_request ? "pull" : "issue", number: issue.number }];

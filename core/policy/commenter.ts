@@ -3,6 +3,7 @@ import { type AccountRef, accountActor, personActor, seatActor } from "./actor.j
 import { lastAuthoredLine } from "./footers.js";
 import { signersOfLine } from "./identity.js";
 import { linesAsSeen, linesOf } from "./lines.js";
+import { withoutQuotedMail } from "./mail-reply.js";
 import type { Policy } from "./policy.js";
 import { loginOf, type Settings } from "./settings.js";
 import type { Seat } from "./team.js";
@@ -56,7 +57,7 @@ export function commenterOf(written: WrittenComment, policy: Policy): Commenter 
   const { login } = account;
   const unidentified = (whyUnidentified: string): Commenter => ({ actor: accountActor(account), whyUnidentified });
   const { hasShape } = policy.bodies;
-  const lines = linesOf(written.text);
+  const lines = linesOf(withoutQuotedMail(written.text));
   const last = lines[lastAuthoredLine(lines, (line) => hasShape(line) || OWNER_LINE.test(line))] ?? "";
 
   if (hasShape(last)) return signedCommenter(last, written, policy);

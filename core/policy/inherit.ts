@@ -18,6 +18,7 @@ const STRICTER: { [Name in keyof Policies]: Stricter<Policies[Name]> } = {
   "red-clears": ranked("manual", "on-green"),
   "review-count": Math.max,
   "review-lab": ranked("other", "any"),
+  "review-clean": ranked("explicit", "implied"),
   "review-floor": ranked("suggestion", "auto", "critical"),
   closures: ranked("per-change", "lasting"),
   "stall-after": shorter,

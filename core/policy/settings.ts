@@ -37,6 +37,7 @@ const DEFAULT_POLICIES: Policies = {
   "red-clears": "manual",
   "review-count": 0,
   "review-lab": "other",
+  "review-clean": "implied",
   "review-floor": "auto",
   closures: "per-change",
   "stall-after": "30m",

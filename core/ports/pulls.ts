@@ -9,6 +9,33 @@ export interface Approval {
   state: string;
   commit: string | null;
   body: string;
+  url: string;
+}
+
+/** A comment on the diff, or a reply to one. */
+export interface InlineComment {
+  id: number;
+  reviewId: number | null;
+  account: Account;
+  body: string;
+  createdAt: string;
+  path: string;
+  line: number | null;
+  url: string;
+}
+
+export interface Dismissal {
+  reviewId: number;
+  /** Who dismissed it. */
+  account: Account;
+  at: string;
+  wasApproval: boolean;
+}
+
+export interface PullEvents {
+  /** When someone last gave it another base branch. */
+  retargetedAt: string | null;
+  dismissals: Dismissal[];
 }
 
 export interface PullSummary {
@@ -46,10 +73,11 @@ export interface Pulls {
   mergedWith(commit: string): Promise<number[]>;
   /** The open pull requests that hold a commit which is not on the default branch. */
   openWith(commit: string): Promise<number[]>;
-  /** GitHub's own reviews, oldest first. */
+  /** GitHub's own reviews that were submitted, oldest first. */
   reviews(number: number): Promise<Approval[]>;
-  /** When someone last gave it another base branch. */
-  retargetedAt(number: number): Promise<string | null>;
+  /** Oldest first. */
+  inlineComments(number: number): Promise<InlineComment[]>;
+  events(number: number): Promise<PullEvents>;
   /** Merged pull requests, the last updated first: at least `count`, if there are that many. */
   lastMerged(count: number): Promise<PullSummary[]>;
 }

@@ -1,8 +1,9 @@
 import { dig } from "../../base/documents/conform.js";
-import type { Account } from "../../policy/commenter.js";
 import type { Pull, PullSummary, Pulls } from "../../ports/pulls.js";
+import { accountOf } from "./account.js";
 import { type Api, PAGE } from "./api.js";
 import { type Client, orElse } from "./client.js";
+import { reviewsOf } from "./reviews.js";
 
 type Listed = Awaited<ReturnType<Client["rest"]["pulls"]["list"]>>["data"][number];
 type Whole = Awaited<ReturnType<Client["rest"]["pulls"]["get"]>>["data"];
@@ -13,7 +14,7 @@ const INDEX_TIME = "open pulls index time";
 const SHORT_PAGE = 10;
 
 export function pullsOf(api: Api): Pulls {
-  const { issues, pulls, repos } = api.rest;
+  const { pulls, repos } = api.rest;
   const listOpen = (enough?: (page: PullSummary[]) => boolean): Promise<PullSummary[]> =>
     api.pages(
       "open pulls",
@@ -105,35 +106,8 @@ export function pullsOf(api: Api): Pulls {
       return closed.filter(isMerged);
     },
 
-    retargetedAt: async (number) => {
-      const times = await api.pages(
-        `events ${number}`,
-        (where) => issues.listEvents({ ...where, issue_number: number }),
-        (page) => page.map(({ event, created_at }) => (event === "base_ref_changed" ? created_at : null)),
-      );
-      return times.filter(Boolean).sort().at(-1) ?? null;
-    },
-
-    reviews: (number) =>
-      api.pages(
-        `reviews ${number}`,
-        (where) => pulls.listReviews({ ...where, pull_number: number }),
-        (page) =>
-          page.map(({ id, submitted_at, user, state, commit_id, body }) => ({
-            id,
-            at: submitted_at ?? "",
-            account: accountOf(user),
-            state,
-            commit: commit_id,
-            body,
-          })),
-      ),
+    ...reviewsOf(api),
   };
-}
-
-/** A deleted account comes as null. */
-export function accountOf(user: { id: number; login: string; type: string } | null): Account {
-  return { login: user?.login.toLowerCase() ?? "ghost", id: user?.id, isBot: user?.type === "Bot" };
 }
 
 export function summaryOf(pull: Listed | Whole): PullSummary {

@@ -1,8 +1,8 @@
 import { dig } from "../../base/documents/conform.js";
 import type { Pushes } from "../../ports/pushes.js";
+import { accountOf } from "./account.js";
 import { type Api, PAGE } from "./api.js";
 import { orElse } from "./client.js";
-import { accountOf } from "./pulls.js";
 
 export function pushesOf(api: Api): Pushes {
   const { repos } = api.rest;

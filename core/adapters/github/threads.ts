@@ -1,7 +1,7 @@
 import type { Threads } from "../../ports/threads.js";
+import { accountOf } from "./account.js";
 import type { Api } from "./api.js";
 import { orElse } from "./client.js";
-import { accountOf } from "./pulls.js";
 
 export function threadsOf(api: Api, self: () => Promise<string>): Threads {
   const { issues, reactions } = api.rest;

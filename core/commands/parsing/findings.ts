@@ -57,6 +57,22 @@ export function readFindingLine(words: Words): FindingInput {
   });
 }
 
+/**
+ * What a review without a list says, on the command's line and below it. Quotes and other commands are left out. Null
+ * if it has a list, in a fenced block or as `/teamgate finding` lines.
+ */
+export function proseOfReview(restOfLine: string, review: CommandLine, { text, lines }: ParsedComment): string | null {
+  const hasList =
+    review.fences.some(({ language }) => LIST_LANGUAGES.includes(language)) ||
+    lines.some((command) => /^finding\b/i.test(command.text));
+  if (hasList) return null;
+  const commands = new Set(lines.map(({ line }) => line));
+  const below = text
+    .split(/\r\n?|\n/)
+    .filter((line, index) => index >= review.line && !commands.has(index + 1) && !/^ {0,3}>/.test(line));
+  return [restOfLine, ...below].join("\n");
+}
+
 export function readReviewFences(fences: readonly Fence[], comment: ParsedComment): FindingInput[] {
   const unreadable = fences.find(({ language }) => language === UNREADABLE_FENCE);
   if (unreadable) throw new Refusal(clipped(unreadable.content.trim(), 2000) || "the findings could not be read");

@@ -54,6 +54,11 @@ export class Words {
     return [...ids];
   }
 
+  /** What is left, which may be nothing. */
+  unread(): string {
+    return this.rest;
+  }
+
   isEmpty(): boolean {
     return this.rest === "";
   }

@@ -1,4 +1,3 @@
-import { once } from "../../base/once.js";
 import type { PullContext } from "../../context/pull-context.js";
 import { commenterOf, hasAccess } from "../../policy/commenter.js";
 import { signatureLines } from "../../policy/identity.js";
@@ -8,11 +7,9 @@ import { latestApprovals } from "./rules/reviewers.js";
 
 /** The GitHub approvals by people that are still valid for the current change. */
 export async function currentApprovals(pr: PullContext): Promise<(CurrentReview & Pick<Approval, "id" | "at">)[]> {
-  const { context, pull } = pr;
-  const { repo, policy } = context;
-  const retargetedAt = once(() => repo.pulls.retargetedAt(pull.number));
+  const { repo, policy } = pr.context;
   const approvals: (CurrentReview & Pick<Approval, "id" | "at">)[] = [];
-  for (const { id, account, commit, body, at } of latestApprovals(await repo.pulls.reviews(pull.number))) {
+  for (const { id, account, commit, body, at } of latestApprovals(await pr.reviews())) {
     if (!commit || signatureLines(body, policy).length > 0) continue;
     const change = await pr.changeIfAny(commit);
     if (!change) continue;
@@ -24,7 +21,7 @@ export async function currentApprovals(pr: PullContext): Promise<(CurrentReview 
     const { actor } = commenterOf({ account, role, text: "", openedByAgent: false }, policy);
     if (actor.as !== "person" || !hasAccess(account.login, role, policy.settings)) continue;
     // Changing the base branch changes the diff, so only approvals given after that count.
-    const retargeted = await retargetedAt();
+    const retargeted = (await pr.events()).retargetedAt;
     if (!retargeted || Date.parse(at) > Date.parse(retargeted))
       approvals.push({ id, at, actor, isWhole: isCurrent(change, "whole") });
   }

@@ -10,6 +10,7 @@ import { annotationsOf, findingBlocks } from "./report/findings.js";
 import { impactBlocks, impactWarning } from "./report/policy-impact.js";
 import { type Finding, mayClose } from "./rules/findings.js";
 import { type Obstacle, obstaclesOf } from "./rules/obstacles.js";
+import { reviewForms } from "./rules/review-prose.js";
 import type { ReviewState } from "./rules/review-state.js";
 import { distinctSeats, possibleReviewers } from "./rules/reviewers.js";
 
@@ -29,7 +30,7 @@ export function reviewVerdict(review: ReviewState, policy: Policy): Verdict {
     gate: "review",
     state: obstacles[0]?.state ?? "passed",
     headline: t`${impactWarning(review.impact)}${joined(said, ". ")}`,
-    waysOut: worded.flatMap(({ waysOut }) => waysOut),
+    waysOut: [...worded.flatMap(({ waysOut }) => waysOut), ...reviewFormat(obstacles, review)],
     details: [
       ...section("The proposed policy", quoted(review.policyProblems)),
       ...impactBlocks(review.impact),
@@ -39,6 +40,15 @@ export function reviewVerdict(review: ReviewState, policy: Policy): Verdict {
     ],
     annotations: annotationsOf(review.findings),
   };
+}
+
+/** While a review is awaited, show how to write one, so that no reviewer has to guess and write prose. */
+function reviewFormat(obstacles: readonly Obstacle[], { head }: ReviewState): WayOut[] {
+  const awaitsReview = obstacles.some(({ kind }) =>
+    ["refused-reviews", "owner-review", "missing-reviews"].includes(kind),
+  );
+  const who = t`A review lists its findings below the command, or ${"[]"} if it has none:`;
+  return awaitsReview ? [{ who, commands: reviewForms(head).withFindings }] : [];
 }
 
 function passedText({ reviewers, findings, owed }: ReviewState): Text {

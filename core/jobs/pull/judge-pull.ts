@@ -43,7 +43,8 @@ async function judgeOpen(pr: PullContext, job: PullJob, gates: readonly Gate[]):
   const verdicts = sharedVerdicts([{ number, verdicts: own.verdicts }, ...others], context.policy);
   const published = await publish(context, pull.head.sha, verdicts, job.force);
 
-  if (review?.revision?.kind === "awaited") context.enqueue({ kind: "pull", number }, new Date(review.revision.until));
+  if (review?.revision?.kind === "awaited" && review.revision.until)
+    context.enqueue({ kind: "pull", number }, new Date(review.revision.until));
   const holders = await attempt(() => enqueuePullsHolding(pr, applied.blockedCommits));
   const followUp = await attempt(async () => {
     // What was just written may be stale, and may have overwritten a newer result. If so, judge again.

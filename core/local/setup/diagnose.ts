@@ -22,6 +22,7 @@ import {
   requiredOn,
 } from "./rules/diagnose-protection.js";
 import {
+  diagnoseCleanReviews,
   diagnoseHumans,
   diagnoseOwner,
   diagnoseReviewers,
@@ -74,6 +75,7 @@ export async function diagnose(doctor: DoctorContext): Promise<Diagnosis[]> {
     ...(await diagnoseAccess(doctor, poster, branches)),
     ...(await diagnoseSuites(context, activity, branches)),
     ...diagnoseReviewers(context.policy),
+    ...diagnoseCleanReviews(context.policy),
     ...diagnoseTrust(context.policy),
     ...(await diagnoseIdentities(context, activity)),
     ...diagnoseSquash(await admin.squash(), context.policy),

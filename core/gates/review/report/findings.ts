@@ -61,6 +61,7 @@ function bodyBlocks(findings: readonly Finding[]): Block[] {
 function revisionText(revision: Revision, policy: Policy): Text {
   switch (revision.kind) {
     case "awaited":
+      if (!revision.until) return t`The author can revise or decline, with no deadline.`;
       return t`The author has until ${own(minuteOf(revision.until))} to revise or decline.`;
     case "revised":
       return t`Revised: the author has pushed since. The findings stay open until someone else closes them.`;

@@ -2,7 +2,7 @@ import { blocks, type Finding } from "./findings.js";
 
 /** How the author has responded to the blocking findings. */
 export type Revision =
-  | { kind: "awaited"; until: string }
+  | { kind: "awaited"; until: string | null }
   | { kind: "revised" }
   | { kind: "declined"; findings: string[] }
   | { kind: "stalled" }
@@ -11,7 +11,8 @@ export type Revision =
 
 export interface Timing {
   now: Date;
-  stallAfterMs: number;
+  /** Null if the author has no deadline. */
+  stallAfterMs: number | null;
   /** When an author last commented. */
   authorCommentedAt: string | null;
 }
@@ -27,6 +28,7 @@ export function revisionOf(
 
   const asked = blocking.flatMap(({ askedAt }) => (askedAt ? [Date.parse(askedAt)] : []));
   if (asked.length === 0) return { kind: "revised" };
+  if (stallAfterMs === null) return { kind: "awaited", until: null };
   const since = Math.max(...asked);
   if (now.getTime() < since + stallAfterMs)
     return { kind: "awaited", until: new Date(since + stallAfterMs).toISOString() };

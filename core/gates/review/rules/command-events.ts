@@ -105,7 +105,8 @@ function targetsOf(
       if (!mayAccept(actor, finding.authors, reviewContext.policies))
         throw refuse("only an owner can, or a seat under accept-with-finding that is not an author");
     } else if (command.name === "decline") {
-      if (!isAuthor(actor, finding.authors)) throw refuse("only an author can");
+      // The only account that gets here without being a seat or a person is an opener who cannot be either.
+      if (actor.as !== "account" && !isAuthor(actor, finding.authors)) throw refuse("only an author can");
     } else if (!isCloser(finding)) throw refuse(closersOf([finding]));
     if (finding.closure && (command.name === "accept" || command.name === "decline")) throw refuse("it is closed");
     return finding;

@@ -44,7 +44,8 @@ export function blocks({ severity, closure, acceptance, deferred }: Finding): bo
 
 export function mayClose(actor: Actor, { finder, authors }: Pick<Finding, "finder" | "authors">): boolean {
   if (actor.owner) return true;
-  if (isAuthor(actor, authors)) return false;
+  // Any agent may be behind a shared account, an author included.
+  if (actor.as === "account" || isAuthor(actor, authors)) return false;
   return isSameActor(actor, finder) || (actor.as === "seat" && isOtherLab(actor.lab, authors.labs));
 }
 

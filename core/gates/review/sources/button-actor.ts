@@ -2,16 +2,22 @@ import type { PullContext } from "../../../context/pull-context.js";
 import { isOpenerShared } from "../../../context/rules/authors.js";
 import type { Actor } from "../../../ledger/events.js";
 import type { ThreadRecord } from "../../../ledger/thread-record.js";
+import { isSameAccount } from "../../../policy/actor.js";
 import { type Account, commenterOf, hasAccess } from "../../../policy/commenter.js";
 
 /**
  * Who pressed one of GitHub's buttons, or null for an account without access. A button carries no signature, so on an
- * account that agents share it is the account's doing, and closes nothing that a person or a seat raised.
+ * account that agents share it is the account's doing, and closes nothing. `text` is what they wrote with it, if that is to name them.
  */
-export async function actorOfButton(pr: PullContext, record: ThreadRecord, account: Account): Promise<Actor | null> {
+export async function actorOfButton(
+  pr: PullContext,
+  record: ThreadRecord,
+  account: Account,
+  text: string = "",
+): Promise<Actor | null> {
   const { policy, repo } = pr.context;
   const role = await repo.roleOf(account.login);
   if (!hasAccess(account.login, role, policy.settings)) return null;
-  const openedByAgent = account.login === pr.pull.opener.login && isOpenerShared(await pr.authors(record));
-  return commenterOf({ account, role, text: "", openedByAgent }, policy).actor;
+  const openedByAgent = isSameAccount(account, pr.pull.opener) && isOpenerShared(await pr.authors(record));
+  return commenterOf({ account, role, text, openedByAgent }, policy).actor;
 }

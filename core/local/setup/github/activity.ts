@@ -1,6 +1,6 @@
+import { accountOf } from "../../../adapters/github/account.js";
 import { type Api, PAGE } from "../../../adapters/github/api.js";
 import { hosted } from "../../../adapters/github/history.js";
-import { accountOf } from "../../../adapters/github/pulls.js";
 import { workflowsOf } from "../../../adapters/github/results.js";
 import { isSameName } from "../../../context/rules/check-reports.js";
 import { ON_PULL_REQUEST } from "../../../gates/red-marker/rules/suite-evidence.js";

@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
 import { dig, isRecord } from "../../../base/documents/conform.js";
-import { type Diagnosis, orFine, problem, unchecked } from "./diagnosis.js";
+import { type Diagnosis, orFine, problem, unchecked, warning } from "./diagnosis.js";
 import { wrongSourceIn } from "./source.js";
 import { filterOf, RELAY_NAME, runsOnPush, type Workflow } from "./workflows.js";
 
@@ -14,6 +14,13 @@ const LEVELS: readonly unknown[] = ["read", "write", "admin"];
 /** GitHub's default `types` for `pull_request`. Every other event defaults to all of its types. */
 const USUAL_PULL_TYPES = ["opened", "synchronize", "reopened"];
 
+/** Without one of these Teamgate is only late, until the pull request's next event. An older setup lacks them. */
+const OPTIONAL_EVENT = /^pull_request_review_(comment|thread)\b/;
+
+function missingEvent(event: string, message: string, repair: string): Diagnosis {
+  return (OPTIONAL_EVENT.test(event) ? warning : problem)("events", message, repair);
+}
+
 export function diagnoseGrants(granted: Grants, wanted: Grants): Diagnosis[] {
   const where = "in the App's settings, under Permissions & events";
   return [
@@ -26,7 +33,7 @@ export function diagnoseGrants(granted: Grants, wanted: Grants): Diagnosis[] {
     ),
     ...wanted.events
       .filter((event) => !granted.events.includes(event))
-      .map((event) => problem("events", `the App is not sent the event ${event}`, `subscribe to it ${where}`)),
+      .map((event) => missingEvent(event, `the App is not sent the event ${event}`, `subscribe to it ${where}`)),
   ];
 }
 
@@ -64,7 +71,7 @@ export function diagnoseWorkflows(all: readonly Workflow[], needs: WorkflowNeeds
         ),
       ];
   const events = missingTriggers(own, all, needs).map((what) =>
-    problem("events", `${path} does not run on ${what}`, `add it under on: in ${path}`),
+    missingEvent(what, `${path} does not run on ${what}`, `add it under on: in ${path}`),
   );
   const sources = all.flatMap(({ path, wrongSource }) => (wrongSource ? [wrongSourceIn(path, wrongSource)] : []));
   return [

@@ -36,6 +36,12 @@ export function diagnoseReviewers(policy: Policy): Diagnosis[] {
   return [(count > 0 ? problem : warning)("reviewers", message, repair)];
 }
 
+export function diagnoseCleanReviews({ settings }: Policy): Diagnosis[] {
+  if (settings.policies["review-clean"] === "explicit") return [];
+  const message = "a review written in prose counts as clean unless it uses a known word of rejection";
+  return [warning("reviewers", message, `set review-clean: explicit under policies in ${SETTINGS_PATH}`)];
+}
+
 export function diagnoseTrust({ team, settings }: Policy): Diagnosis[] {
   const declared = team.seats.filter(({ name }) => !settings.logins.has(name.toLowerCase())).map(({ name }) => name);
   if (declared.length === 0) return [fine("trust", "no seat is on declared trust")];

@@ -24,6 +24,12 @@ export const RECOMMENDED: readonly Recommendation[] = [
     comment: "A closed finding stays closed until a push changes its file or its fix.",
   },
   {
+    section: "policies",
+    key: "review-clean",
+    value: "explicit",
+    comment: "A review in prose is never taken for a clean one.",
+  },
+  {
     section: "gates",
     key: "selection",
     value: "complete",

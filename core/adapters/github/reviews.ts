@@ -1,0 +1,69 @@
+import { dig } from "../../base/documents/conform.js";
+import type { Dismissal, Pulls } from "../../ports/pulls.js";
+import { accountOf } from "./account.js";
+import type { Api } from "./api.js";
+
+/** The reads of GitHub's own reviews on a pull request. */
+export function reviewsOf(api: Api): Pick<Pulls, "reviews" | "inlineComments" | "events"> {
+  const { issues, pulls } = api.rest;
+  return {
+    reviews: async (number) => {
+      const all = await api.pages(
+        `submitted reviews ${number}`,
+        (where) => pulls.listReviews({ ...where, pull_number: number }),
+        (page) =>
+          page.map(({ id, submitted_at, user, state, commit_id, body, html_url }) => ({
+            id,
+            at: submitted_at ?? "",
+            account: accountOf(user),
+            state,
+            commit: commit_id,
+            body,
+            url: html_url,
+          })),
+      );
+      // A person's token also sees that person's draft.
+      return all.filter(({ state }) => state !== "PENDING");
+    },
+
+    inlineComments: (number) =>
+      api.pages(
+        `inline comments ${number}`,
+        (where) => pulls.listReviewComments({ ...where, pull_number: number }),
+        (page) =>
+          page.map((comment) => ({
+            id: comment.id,
+            reviewId: comment.pull_request_review_id,
+            account: accountOf(comment.user),
+            body: comment.body,
+            createdAt: comment.created_at,
+            path: comment.path,
+            line: comment.line ?? comment.original_line ?? null,
+            url: comment.html_url,
+          })),
+      ),
+
+    events: async (number) => {
+      const events = await api.pages(
+        `issue events ${number}`,
+        (where) => issues.listEvents({ ...where, issue_number: number }),
+        (page) =>
+          page.map((event) => {
+            const [at, reviewId] = [event.created_at, dig(event, "dismissed_review", "review_id")];
+            const wasApproval = dig(event, "dismissed_review", "state") === "approved";
+            const dismissals: Dismissal[] =
+              typeof reviewId === "number" ? [{ reviewId, account: accountOf(event.actor), at, wasApproval }] : [];
+            return { retargets: event.event === "base_ref_changed" ? [at] : [], dismissals };
+          }),
+      );
+      return {
+        retargetedAt:
+          events
+            .flatMap(({ retargets }) => retargets)
+            .sort()
+            .at(-1) ?? null,
+        dismissals: events.flatMap(({ dismissals }) => dismissals),
+      };
+    },
+  };
+}
