@@ -28,10 +28,12 @@ export class PullContext extends PullDiff<Pull> {
 
   readonly reviews: () => Promise<Approval[]> = once(() => this.context.repo.pulls.reviews(this.pull.number));
 
-  /** Every inline comment belongs to a review, so a pull request without reviews needs no call. */
-  readonly inlineComments: () => Promise<InlineComment[]> = once(async () =>
-    (await this.reviews()).length > 0 ? this.context.repo.pulls.inlineComments(this.pull.number) : [],
-  );
+  /** Costs no call if there are none. Each belongs to a review, and GitHub's count may miss the latest review's. */
+  readonly inlineComments: () => Promise<InlineComment[]> = once(async () => {
+    const { number, inlineCommentCount, updatedAt } = this.pull;
+    const mayHaveAny = ({ at }: Approval): boolean => inlineCommentCount > 0 || Date.parse(at) >= Date.parse(updatedAt);
+    return (await this.reviews()).some(mayHaveAny) ? this.context.repo.pulls.inlineComments(number) : [];
+  });
 
   readonly events: () => Promise<PullEvents> = once(() => this.context.repo.pulls.events(this.pull.number));
 

@@ -57,6 +57,7 @@ export interface Pull extends PullSummary {
   body: string;
   opener: Account;
   commentCount: number;
+  inlineCommentCount: number;
   /** Included in GitHub's response, which saves a call. */
   repository: RepoInfo;
 }

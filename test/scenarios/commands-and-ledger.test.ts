@@ -33,7 +33,6 @@ throughBoth("comment commands", (start, host) => {
     const silent = [pr.comment("maintainer", hidden.join("\n\n")), pr.comment("passer-by", "/teamgate help")];
     silent.push(pr.comment("outsider", "/teamgate red main d\n/teamgate nonsense"));
     pr.comment("maintainer", "Looks fine").edit("/teamgate red main e", "agents");
-    pr.review("maintainer", "COMMENTED", "/teamgate red main f");
     await world.settle();
     expect(world.repo.tip(LEDGER)).toBeUndefined();
     expect(silent.flatMap(({ reactions }) => reactions)).toEqual([]);

@@ -135,6 +135,7 @@ function pullOf(pull: Whole): Pull {
     body: pull.body ?? "",
     opener: accountOf(pull.user),
     commentCount: pull.comments,
+    inlineCommentCount: pull.review_comments,
     repository: { defaultBranch: repo.default_branch, isPrivate: repo.private, url: repo.html_url },
   };
 }
