@@ -35,7 +35,7 @@ export async function runAction(): Promise<number> {
 
 async function judge(inputs: Inputs, trigger: Trigger): Promise<number> {
   const meter = new Meter();
-  const writing = hostOf(inputs, meter);
+  const writing = { ...hostOf(inputs, meter), knownChanges: trigger.knownChanges };
   const limitedTo = (writes: Writes): Host => ({ ...writing, ...withWrites(writing.repo, writes) });
   const host = inputs.publish ? writing : limitedTo(NO_WRITES);
   const jobs: Job[] = inputs.pull ? [{ kind: "pull", number: inputs.pull }] : trigger.jobs;

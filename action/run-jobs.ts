@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Meter } from "../core/adapters/github/meter.js";
 import { attempt } from "../core/base/attempt.js";
 import { Failure } from "../core/base/failure.js";
@@ -24,8 +25,15 @@ export interface RunResult {
 export async function runJobs(base: Omit<Host, "enqueue">, first: readonly Job[], meter: Meter): Promise<RunResult> {
   const waiting = new Map<string, Job>();
   const runs = new Map<string, number>();
-  // Delayed jobs are dropped: the scheduled workflow covers them.
-  const enqueue = (job: Job, at?: Date): void => void (at ?? waiting.set(JSON.stringify(job), job));
+  /** When each job that waits for a read may run, on this machine's clock. */
+  const due = new Map<string, number>();
+  const enqueue = (job: Job, at?: Date): void => {
+    // Other delayed jobs are dropped: the scheduled workflow covers them.
+    if (at && !job.awaitsRead) return;
+    const key = JSON.stringify(job);
+    waiting.set(key, job);
+    if (at) due.set(key, Date.now() + at.getTime() - base.now().getTime());
+  };
   for (const job of first) enqueue(job);
 
   const outcome: RunResult = { judgement: null, faults: [], left: 0 };
@@ -34,7 +42,8 @@ export async function runJobs(base: Omit<Host, "enqueue">, first: readonly Job[]
     const [key, job] = next;
     waiting.delete(key);
     runs.set(key, (runs.get(key) ?? 0) + 1);
-    if ((runs.get(key) ?? 0) > MAX_RUNS_OF_ONE_JOB) continue;
+    if (job.awaitsRead) await sleep(Math.max((due.get(key) ?? 0) - Date.now(), 0));
+    else if ((runs.get(key) ?? 0) > MAX_RUNS_OF_ONE_JOB) continue;
     if (job.background && (spent >= BACKGROUND_CALLS || (meter.quota?.remaining ?? Infinity) < RESERVED_CALLS)) {
       outcome.left += 1;
       continue;
@@ -51,9 +60,10 @@ export async function runJobs(base: Omit<Host, "enqueue">, first: readonly Job[]
 }
 
 function nextJob(waiting: ReadonlyMap<string, Job>): [string, Job] | undefined {
-  const entries = [...waiting];
+  const all = [...waiting];
+  const entries = all.filter(([, job]) => !job.awaitsRead);
   const foreground = entries.filter(([, job]) => !job.background);
-  return foreground.find(([, job]) => !isBulk(job)) ?? foreground[0] ?? entries[0];
+  return foreground.find(([, job]) => !isBulk(job)) ?? foreground[0] ?? entries[0] ?? all[0];
 }
 
 function isAbout(job: Job, { pull, commit }: Judgement): boolean {

@@ -2,10 +2,13 @@ import { readText } from "../core/adapters/read-text.js";
 import { dig } from "../core/base/documents/conform.js";
 import { Failure } from "../core/base/failure.js";
 import type { Job } from "../core/context/job.js";
+import type { KnownChange } from "../core/context/known-change.js";
 import { jobsForEvent, readWebhook } from "../core/jobs/jobs-for-event.js";
+import { changesInEvent } from "../core/jobs/lag/changes-in-event.js";
 
 export interface Trigger {
   jobs: Job[];
+  knownChanges: KnownChange[];
   /** The pull request that the event names, and the head it had then. */
   pull: number | null;
   commit: string | null;
@@ -38,6 +41,7 @@ export async function readTrigger(): Promise<Trigger> {
   const jobsOfGroup = [...thread, ...commit];
   return {
     jobs: jobsOfGroup.length > 0 ? jobsOfGroup : jobsForEvent(name, event),
+    knownChanges: changesInEvent(name, payload),
     pull,
     commit: typeof head === "string" ? head : null,
     mayBeReadOnly:

@@ -1,7 +1,10 @@
 import { dig } from "../core/base/documents/conform.js";
 import type { Job } from "../core/context/job.js";
 import { jobsForEvent, readWebhook } from "../core/jobs/jobs-for-event.js";
+import { changesInEvent } from "../core/jobs/lag/changes-in-event.js";
 import { POLICY_PATHS } from "../core/policy/policy.js";
+import { keepChanges } from "./known-changes.js";
+import { jobsForLatePass } from "./late-passes.js";
 import { pushKey } from "./repository-state.js";
 import type { AppServices } from "./run-task.js";
 import { RESYNC, type Scheduler } from "./scheduler.js";
@@ -25,7 +28,9 @@ export async function receive(
 
   const { full_name: repository, default_branch: defaultBranch } = event.repository;
   const add = (job: Job): Promise<void> => services.queue.add({ installation, repository, job, receivedAt });
-  for (const job of jobsForEvent(name, event)) {
+  const jobs = [...jobsForEvent(name, event), ...(await jobsForLatePass(services.store, repository, payload))];
+  if (jobs.length > 0) await keepChanges(services.store, repository, changesInEvent(name, payload));
+  for (const job of jobs) {
     // Only the Action judges pushed commits. The App just checks whether the push changed the policy.
     if (job.kind !== "push") await add(job);
     else if (job.branch === defaultBranch) {

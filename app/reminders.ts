@@ -5,7 +5,7 @@ import type { Store } from "./store/store.js";
 export const RETRY_DELAYS_MS = [1_000, 5_000, 30_000, 120_000];
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** GitHub's time is known only to the second, so a timer can fire early. This keeps it from looping. */
-const SHORTEST_TIMER_MS = 1000;
+const SHORTEST_TIMER_MS = 500;
 
 interface Reminder {
   task: Task;

@@ -2,6 +2,8 @@ import type { Judgement } from "../core/context/host.js";
 import { isBulk, type Job } from "../core/context/job.js";
 import { runJob } from "../core/jobs/run-job.js";
 import type { Installations, Priority } from "./installations.js";
+import { recentChanges } from "./known-changes.js";
+import { noteBlocks } from "./late-passes.js";
 import { causeOf, type Log, subjectOf } from "./log.js";
 import type { Metrics } from "./metrics.js";
 import type { Queue, Task } from "./queue/queue.js";
@@ -54,7 +56,8 @@ async function perform({ installations, queue, store, reminders }: AppServices, 
   const memory = resyncStateOf(store, repository, () => Promise.all(asked));
   try {
     const host = await installations.hostOf(installation, repository, priorityOf(job));
-    return await runJob({ ...host, enqueue, memory }, job);
+    const knownChanges = await recentChanges(store, repository, host.now());
+    return await runJob({ ...host, repo: noteBlocks(host.repo, store), enqueue, memory, knownChanges }, job);
   } finally {
     // This comes after the job, because its responses set the clock to GitHub's time.
     if (job.kind === "resync") await reminders.restore(task);

@@ -1,5 +1,6 @@
 import { attempt, isRetryable } from "../base/attempt.js";
 import { Failure, Refusal } from "../base/failure.js";
+import { LONGEST_LAG_MS, StaleRead } from "../base/stale-read.js";
 import { clipped } from "../base/strings.js";
 import type { Job } from "../context/job.js";
 import { isOpenerShared } from "../context/rules/authors.js";
@@ -131,10 +132,17 @@ async function runAndRecord(
   }
 }
 
-/** Comments are fetched after the pull request, so one may name a newer head. Retry then, instead of refusing it. */
-async function requireSameHead({ context, thread, pr }: CommandContext): Promise<void> {
-  if (pr && (await context.repo.pulls.get(thread))?.head.sha !== pr.pull.head.sha)
+/** A command may name a newer head than the one that was read. Retry then, because a refusal is permanent. */
+async function requireSameHead({ context, thread, pr, header }: CommandContext): Promise<void> {
+  if (!pr) return;
+  const { head, state, updatedAt } = pr.pull;
+  if ((await context.repo.pulls.get(thread))?.head.sha !== head.sha)
     throw new Failure("github", "the head moved while the comments were being read");
+
+  const postedAt = Date.parse(header.at);
+  if (state !== "open" || postedAt + LONGEST_LAG_MS <= context.now().getTime()) return;
+  const tip = head.isFork ? null : await context.tipOf(head.branch);
+  if (Date.parse(updatedAt) < postedAt || (tip && tip !== head.sha)) throw new StaleRead("the latest push", postedAt);
 }
 
 export async function identifyCommenter(

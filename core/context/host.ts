@@ -4,6 +4,7 @@ import type { ResyncState } from "../ports/resync-state.js";
 import type { UnrecordedFailures } from "../ports/unrecorded-failures.js";
 import type { Verdict } from "../verdict/verdict.js";
 import type { Job } from "./job.js";
+import type { KnownChange } from "./known-change.js";
 import { NO_WRITES, type Writes, withWrites } from "./writes.js";
 
 /** What the App, the Action and the CLI each provide to the jobs in core. */
@@ -14,6 +15,8 @@ export interface Host {
   now(): Date;
   /** Enqueues another job, to run now or no earlier than `at`. */
   enqueue(job: Job, at?: Date): void;
+  /** What recent events reported. A read that lacks one of these is out of date. */
+  knownChanges?: readonly KnownChange[];
   /** A cache between jobs. Only a long-running host has one. */
   memory?: ResyncState;
   /** Failing suites whose marker could not be written yet. Only a host that raises markers has one. */

@@ -5,11 +5,16 @@
 export type Job = JobTarget & {
   /** Enqueued by a resync, not by an event. It runs after events' jobs, and only with API budget to spare. */
   background?: boolean;
+  /** Delayed by seconds, because one of its reads was out of date. */
+  awaitsRead?: boolean;
 };
 
 type JobTarget =
-  /** `before` is the previous head. Other pull requests with that head are checked again, as they may now pass. */
-  | { kind: "pull"; number: number; before?: string; force?: boolean }
+  /**
+   * `before` is the previous head. Other pull requests with that head are checked again, as they may now pass.
+   * `listedAt` is the update time that a resync saw in the list. An older read is not judged.
+   */
+  | { kind: "pull"; number: number; before?: string; listedAt?: number; force?: boolean }
   | { kind: "issue"; number: number }
   /** Whichever pull requests or merge-queue groups have this head. */
   | { kind: "head"; sha: string; force?: boolean }
@@ -19,8 +24,8 @@ type JobTarget =
   /** The red-marker gate of every pull request that this branch's markers can stop. */
   | { kind: "branch"; branch: string }
   | { kind: "tracking" }
-  /** Checks whether a push bypassed the gates. */
-  | { kind: "audit"; branch: string; before: string; after: string; pusher?: string }
+  /** Checks whether a push bypassed the gates. `at` is the time of the push. */
+  | { kind: "audit"; branch: string; before: string; after: string; pusher?: string; at?: number }
   | { kind: "push"; branch: string; before: string; after: string }
   /** Checks whether the policy has changed since the last resync. */
   | { kind: "policy" }

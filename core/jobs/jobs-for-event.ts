@@ -5,6 +5,7 @@ import type { Job } from "../context/job.js";
 import { LEDGER_BRANCH } from "../ledger/paths.js";
 import { isGateName } from "../verdict/verdict.js";
 import { QUEUE_PREFIX } from "./judge-group.js";
+import { pushTimeOf } from "./lag/changes-in-event.js";
 
 const PULL_ACTIONS = ["opened", "reopened", "synchronize", "edited", "closed", "ready_for_review", "stacked"];
 
@@ -79,13 +80,16 @@ function resultJobs(sha: string, name: string, branches?: string[]): Job[] {
   return isGateName(name) ? [] : [{ kind: "suites", sha, name, branches }];
 }
 
-function pushJobs({ ref, before, after, deleted, sender }: Webhook): Job[] {
+function pushJobs(event: Webhook): Job[] {
+  const { ref, before, after, deleted, sender } = event;
   if (!ref?.startsWith("refs/heads/") || !before || !after || deleted) return [];
   const branch = branchOf(ref);
   if (branch === LEDGER_BRANCH || branch.startsWith(QUEUE_PREFIX)) return [];
   const push: Job = { kind: "push", branch, before, after };
   // Creating a branch bypasses no gate, so it needs no audit.
-  return /^0+$/.test(before) ? [push] : [push, { kind: "audit", branch, before, after, pusher: sender?.login }];
+  return /^0+$/.test(before)
+    ? [push]
+    : [push, { kind: "audit", branch, before, after, pusher: sender?.login, at: pushTimeOf(event) }];
 }
 
 function branchOf(ref: string): string {

@@ -5,6 +5,7 @@ import { openRepoContext, type RepoContext } from "../context/repo-context.js";
 import { auditPush } from "./audit/audit-push.js";
 import { judgeGroup, queuedGroups } from "./judge-group.js";
 import { judgePush } from "./judge-push.js";
+import { rerunWhileStale } from "./lag/rerun-while-stale.js";
 import { readSuites } from "./markers/read-suites.js";
 import { updateTrackingIssues } from "./markers/tracking.js";
 import { updateBranch } from "./markers/update-branch.js";
@@ -16,7 +17,11 @@ import { resync } from "./resync/resync.js";
 const WRITE_ONLY_JOBS: readonly Job["kind"][] = ["audit", "branch", "tracking"];
 
 /** Reads the current state, decides, and writes what changed. Running a job twice does no harm. */
-export async function runJob(host: Host, job: Job): Promise<Judgement | null> {
+export function runJob(host: Host, job: Job): Promise<Judgement | null> {
+  return rerunWhileStale(host, job, (checked) => runOnce(checked, job));
+}
+
+async function runOnce(host: Host, job: Job): Promise<Judgement | null> {
   if (!host.writes.results && WRITE_ONLY_JOBS.includes(job.kind)) return null;
   if (job.kind === "pull") return judgePull(host, job);
   if (job.kind === "audit") return auditPush(host, job).then(() => null);

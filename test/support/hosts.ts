@@ -21,6 +21,13 @@ export const WORKFLOW_PERMISSIONS = Object.fromEntries(
   Object.entries(workflow.permissions).map(([name, level]) => [name.replace("-", "_"), level]),
 );
 
+/** The audit waits minutes before it records a direct push. So a push is dated back, unless the test makes reads lag. */
+function datedBack(github, event) {
+  if (event.name !== "push" || github.lags?.active) return event;
+  const pushed_at = Math.floor(github.clock.now() / 1000) - 600;
+  return { ...event, payload: { ...event.payload, repository: { ...event.payload.repository, pushed_at } } };
+}
+
 /** The real App in this process, behind its real webhook endpoint. */
 export async function startApp(github, env = {}) {
   const { APP_ID, PRIVATE_KEY, WEBHOOK_SECRET } = github.appEnv;
@@ -45,7 +52,10 @@ export async function startApp(github, env = {}) {
     service,
     /** Delivers events, and waits for the work they cause. */
     async handle(events) {
-      await github.deliver(`${url}/api/github/webhooks`, events);
+      await github.deliver(
+        `${url}/api/github/webhooks`,
+        (events ?? github.outbox.take()).map((event) => datedBack(github, event)),
+      );
       await service.scheduler.idle();
       await service.queue.idle();
     },
@@ -63,7 +73,11 @@ export function stepEnvironment(github, repo, event, inputs, dir) {
   const isFork = event.payload.pull_request && event.payload.pull_request.head.repo?.full_name !== repo.fullName;
   const token = repo.workflowToken({ permissions: WORKFLOW_PERMISSIONS, readOnly: Boolean(isFork) });
   const given = (name) => String({ token, ...inputs }[name] ?? action.inputs[name].default);
-  const files = { GITHUB_EVENT_PATH: JSON.stringify(event.payload), GITHUB_OUTPUT: "", GITHUB_STEP_SUMMARY: "" };
+  const files = {
+    GITHUB_EVENT_PATH: JSON.stringify(datedBack(github, event).payload),
+    GITHUB_OUTPUT: "",
+    GITHUB_STEP_SUMMARY: "",
+  };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(dir, name), text);
   return {
     ...Object.fromEntries(

@@ -1,7 +1,7 @@
 import type { Results } from "../../ports/results.js";
 import type { CheckOutput } from "../../verdict/result.js";
 import type { Api } from "./api.js";
-import type { Client } from "./client.js";
+import { type Client, orElse } from "./client.js";
 
 type NewRun = NonNullable<Parameters<Client["rest"]["checks"]["create"]>[0]>;
 
@@ -80,11 +80,11 @@ export function resultsOf(api: Api): Results {
     },
 
     createCheckRun: async (commit, output) => {
-      await checks.create({ ...api.where, head_sha: commit, name: output.name, ...runOf(output) });
+      await writeRun(output, (run) => checks.create({ ...api.where, head_sha: commit, name: output.name, ...run }));
     },
 
     updateCheckRun: async (id, output) => {
-      await checks.update({ ...api.where, check_run_id: id, ...runOf(output) });
+      await writeRun(output, (run) => checks.update({ ...api.where, check_run_id: id, ...run }));
     },
   };
 }
@@ -95,6 +95,12 @@ export function workflowsOf(api: Api): Promise<{ id: number; name: string; state
     (where) => api.rest.actions.listRepoWorkflows(where),
     ({ workflows }) => workflows.map(({ id, name, state }) => ({ id, name, state })),
   );
+}
+
+/** If GitHub refuses the annotations, posts the result without them. Otherwise an old pass would stay. */
+async function writeRun(output: CheckOutput, write: (run: Partial<NewRun>) => Promise<unknown>): Promise<void> {
+  const written = await orElse(output.annotations.length > 0 ? [422] : [], null, write(runOf(output)));
+  if (!written) await write(runOf({ ...output, annotations: [] }));
 }
 
 function runOf({ conclusion, digest, title, summary, annotations }: CheckOutput): Partial<NewRun> {

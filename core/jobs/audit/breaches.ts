@@ -1,13 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Breach } from "../../../schema/generated/ledger-event.js";
 import { onceEach } from "../../base/once.js";
+import { StaleRead } from "../../base/stale-read.js";
 import type { Host } from "../../context/host.js";
 import { stateAtMerge } from "../../context/rules/gate-at-merge.js";
 import { Ledger } from "../../ledger/ledger.js";
 import { threadPath } from "../../ledger/paths.js";
 import { type Hit, RunawayPattern, scan } from "../../policy/patterns.js";
 import type { Policy } from "../../policy/policy.js";
-import { GITHUB_ITSELF, type HostedCommit } from "../../ports/commit.js";
+import type { HostedCommit } from "../../ports/commit.js";
 import type { MergedPull } from "../../ports/pushes.js";
 import type { Gate } from "../../verdict/verdict.js";
 
@@ -19,12 +19,14 @@ export interface AuditedPush {
   branch: string;
   before: string;
   after: string;
+  /** When it was pushed. */
+  at: number;
 }
 
 type MergedPullOf = (commit: HostedCommit) => Promise<MergedPull | null>;
 
-/** A push's webhook can arrive before GitHub has linked the new commit to its pull request. */
-const LINK_DELAYS_MS = [1000, 3000];
+/** GitHub links a merged commit to its pull request some time after the push. A wrong record would be permanent. */
+const LONGEST_LINK_LAG_MS = 3 * 60_000;
 
 /** Every way in which a push bypassed the gates. Empty for an ordinary merge. */
 export async function breachesOf(push: AuditedPush): Promise<Breach[]> {
@@ -79,14 +81,11 @@ async function mergeBreaches(
   return breaches;
 }
 
-async function findMergedPull({ host, branch }: AuditedPush, commit: HostedCommit): Promise<MergedPull | null> {
-  const delays = commit.verifiedBy === GITHUB_ITSELF ? [...LINK_DELAYS_MS] : [];
-  for (;;) {
-    const mergedPulls = await host.repo.pushes.mergedPullsOf(commit.hash);
-    const delay = mergedPulls.length === 0 && delays.shift();
-    if (!delay) return mergedPulls.find(({ trunk }) => trunk === branch) ?? null;
-    await sleep(delay);
-  }
+async function findMergedPull({ host, branch, at }: AuditedPush, commit: HostedCommit): Promise<MergedPull | null> {
+  const merged = (await host.repo.pushes.mergedPullsOf(commit.hash)).find(({ trunk }) => trunk === branch);
+  if (!merged && host.now().getTime() < at + LONGEST_LINK_LAG_MS)
+    throw new StaleRead("the pull request of a pushed commit", at, LONGEST_LINK_LAG_MS);
+  return merged ?? null;
 }
 
 async function unmetGates(

@@ -1,3 +1,4 @@
+import { LONGEST_LAG_MS } from "../../base/stale-read.js";
 import { awaitedChecks, readReports } from "../../context/read-reports.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import { isSameName } from "../../context/rules/check-reports.js";
@@ -21,16 +22,18 @@ export async function enqueueChangedPulls(resyncContext: ResyncContext): Promise
 
   for (const pull of open) {
     const { number, trunk, head, updatedAt } = pull;
+    const listedAt = Date.parse(updatedAt);
     const state = [
       common,
       relatedPullsOf(pull),
       files?.get(threadPath(number)) ?? null,
       context.isIntegration(trunk) && (await context.suitesOf(trunk)).length > 0,
       await awaitedResults(context, head.sha),
-      // `updatedAt` counts whole seconds, so a pull request changed this second must be checked again next time.
-      Date.parse(updatedAt) + 1000 > resyncContext.startedAt && resyncContext.startedAt,
+      // Its job's reads may still miss a recent change, so it must be checked again next time.
+      listedAt + LONGEST_LAG_MS > resyncContext.startedAt && resyncContext.startedAt,
     ];
-    if (fingerprints.changed(`pull ${number}`, state)) resyncContext.enqueueInBackground({ kind: "pull", number });
+    if (fingerprints.changed(`pull ${number}`, state))
+      resyncContext.enqueueInBackground({ kind: "pull", number, listedAt });
   }
 }
 

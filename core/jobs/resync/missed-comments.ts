@@ -1,3 +1,4 @@
+import { LONGEST_LAG_MS } from "../../base/stale-read.js";
 import type { RepoComment } from "../../ports/activity.js";
 import type { ResyncContext } from "./resync-context.js";
 
@@ -20,5 +21,7 @@ export async function enqueueComments(resyncContext: ResyncContext): Promise<voi
     if (comment.mayHoldCommand && !isOld(comment) && (last !== undefined || !comment.acknowledged))
       enqueueInBackground({ kind: comment.onPull ? "pull" : "issue", number: comment.thread });
   }
-  fingerprints.swap("comment", String(comments.reduce((most, { id }) => Math.max(most, id), Number(last ?? 0))));
+  // A read may still miss a recent comment, so those do not count as seen yet.
+  const settled = comments.filter(({ createdAt }) => Date.parse(createdAt) + LONGEST_LAG_MS <= startedAt);
+  fingerprints.swap("comment", String(settled.reduce((most, { id }) => Math.max(most, id), Number(last ?? 0))));
 }

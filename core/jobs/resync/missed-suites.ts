@@ -73,7 +73,8 @@ async function enqueueAudits(resyncContext: ResyncContext, branch: string, line:
     for (const later of line.slice(1, Math.max(line.indexOf(at), 0)).reverse())
       next ??= (await memory.pushFrom(branch, later)) && later;
     next ??= tip;
-    if (!fromWebhook) enqueueInBackground({ kind: "audit", branch, before: at, after: next });
+    if (!fromWebhook)
+      enqueueInBackground({ kind: "audit", branch, before: at, after: next, at: resyncContext.startedAt });
     at = next;
   }
 }
