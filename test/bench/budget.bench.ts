@@ -68,6 +68,8 @@ await hourOf("pushes to pull requests", (at) => {
 });
 report("results that differ from a fresh evaluation", (await staleResults(github, repo)).length, { atMost: 0 });
 
+// A resync looks again at whatever changed in the last minute.
+clock.advance(60_000);
 await resync();
 calls.reset();
 await resync();

@@ -18,6 +18,7 @@ async function repair(world) {
 
 /** Resyncs until there is nothing new left to read, and gives the calls of one more. */
 async function idleCalls(world) {
+  world.github.clock.advance(60_000);
   for (let round = 0; round < 3; round += 1) {
     world.github.calls.reset();
     await repair(world);
@@ -146,6 +147,7 @@ describe("the App's resync", () => {
     await world.settle();
     const last = world.repo.commit("main");
     await repair(world);
+    world.github.clock.advance(180_000);
     await repair(world);
     const bypassed = world.events().filter(({ type }) => type === "push.bypassed");
     expect(bypassed.map(({ commit }) => commit).sort()).toEqual([lost, heard, last].sort());
