@@ -133,7 +133,7 @@ describe("teamgate init, where agents sign", () => {
     const settings = {
       attribution: "signature",
       suites: ["C++ tests"],
-      policies: { "red-clears": "on-green" },
+      policies: { closures: "lasting", "red-clears": "on-green" },
       gates: { selection: "complete" },
     };
     expect(parse(read(repo, SETTINGS))).toMatchObject(settings);

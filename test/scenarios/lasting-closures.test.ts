@@ -48,4 +48,13 @@ throughBoth("under closures: lasting", (start) => {
     await world.settle();
     expect(pr.merge().merged).toBe(true);
   });
+
+  it("a bare review does not close what its finder has just reported again", async () => {
+    const world = await start({ settings });
+    const pr = await world.open();
+    await world.say(pr, "gemini", "/teamgate finding Drops a row");
+    push(pr, { "fix.ts": "1\n" });
+    await world.say(pr, "gemini", `/teamgate finding Drops a row\n/teamgate review ${pr.head}`);
+    expect(blockers(pr)).toEqual(["F1"]);
+  });
 });

@@ -214,9 +214,21 @@ const SARIF = {
   version: "2.1.0",
   runs: [
     {
-      tool: { extensions: [{ rules: [{ id: "js/xss", defaultConfiguration: { level: "error" } }] }] },
+      tool: {
+        extensions: [
+          {
+            rules: [
+              {
+                id: "js/xss",
+                defaultConfiguration: { level: "error" },
+                messageStrings: { drops: { text: "Drops [a {0}](1)" } },
+              },
+            ],
+          },
+        ],
+      },
       results: [
-        { rule: { id: "js/xss" }, message: { text: "Drops a row" } },
+        { rule: { id: "js/xss" }, message: { id: "drops", arguments: ["row"] } },
         { level: "warning", message: { text: "Rename it" } },
         { level: "error", baselineState: "absent", message: { text: "Gone" } },
         { level: "error", suppressions: [{ kind: "inSource" }], message: { text: "Silenced" } },

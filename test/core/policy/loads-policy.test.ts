@@ -156,6 +156,7 @@ describe("extends", () => {
     ["review-count", 2, 1],
     ["review-lab", "other", "any"],
     ["review-floor", "suggestion", "critical"],
+    ["closures", "per-change", "lasting"],
     ["stall-after", "45m", "1h"],
     ["review-line", { after: ["docs/**"] }, { after: ["docs/**", "src/**"] }],
     ["accept-with-finding", [], ["lead"]],

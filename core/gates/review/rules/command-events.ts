@@ -35,7 +35,10 @@ export function reviewEvents(command: ReviewCommand, header: EventHeader, review
   if (command.name === "review") return eventsOfReview(command.inputs, findings, header, reviewContext);
   if (command.name === "finding") {
     const known = findings.filter(({ closure }) => !closure);
-    return raisingEvents([command.claim], { all: findings, known, authors: reviewContext.authors }, header, change);
+    const { authors, policies } = reviewContext;
+    // Record a repeat, or the finder's bare `review` of this change would close what it has just reported again.
+    const again = policies.closures === "lasting" ? foundAgainEvents([command.claim], findings, header, change) : [];
+    return [...raisingEvents([command.claim], { all: findings, known, authors }, header, change), ...again];
   }
   const ids = targetsOf(command, findings, header, reviewContext).map(({ id }) => id);
   return [{ ...header, type: ACT_TYPES[command.name], findings: ids, reason: command.reason, change }];
