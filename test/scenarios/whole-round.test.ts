@@ -139,7 +139,12 @@ it("plays a whole round, from its start to one reviewed, merged pull request", {
   expect(world.repo.read("main", "CHANGELOG.md")).toBe("- Search\n");
   expect(pr.result(REVIEW).title).toContain("Reviewed by codex-reviewer");
   expect(pr.comments.find(({ body }) => body.startsWith("/teamgate review")).body).toContain(`reviewed ${reviewed}`);
-  expect(world.events().map(({ type }) => type)).toEqual(["review.recorded", "finding.raised", "finding.closed"]);
+  expect(world.events().map(({ type }) => type)).toEqual([
+    "commit.blocked",
+    "review.recorded",
+    "finding.raised",
+    "finding.closed",
+  ]);
 
   await run("install.refused", "install 1.0.0");
   expect(trace("running")).toEqual(["1.1.0"]);
