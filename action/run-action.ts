@@ -11,10 +11,11 @@ import { Failure, messageOf } from "../core/base/failure.js";
 import type { Host } from "../core/context/host.js";
 import type { Job } from "../core/context/job.js";
 import { openRepoContext } from "../core/context/repo-context.js";
-import { allWrites, NO_WRITES, ONLY_COMMENTS, type Writes, withWrites } from "../core/context/writes.js";
+import { allWrites, ONLY_COMMENTS, type Writes, withWrites } from "../core/context/writes.js";
 import type { UnrecordedFailure } from "../core/ports/unrecorded-failures.js";
 import { submitReview } from "../core/queries/submit-review.js";
 import { worstOf } from "../core/verdict/verdict.js";
+import { isLeftToApp } from "./beside-app.js";
 import { type Inputs, readInputs } from "./inputs.js";
 import { escapeForLog, writeOutputs } from "./outputs.js";
 import { runJobs } from "./run-jobs.js";
@@ -35,19 +36,22 @@ export async function runAction(): Promise<number> {
 
 async function judge(inputs: Inputs, trigger: Trigger): Promise<number> {
   const meter = new Meter();
-  const writing = { ...hostOf(inputs, meter), knownChanges: trigger.knownChanges };
+  const { api, host } = connect(inputs, meter);
+  const writing = { ...host, knownChanges: trigger.knownChanges };
   const limitedTo = (writes: Writes): Host => ({ ...writing, ...withWrites(writing.repo, writes) });
-  const host = inputs.publish ? writing : limitedTo(NO_WRITES);
+  const publishes = async (job: Job): Promise<boolean> =>
+    inputs.publish && !(await isLeftToApp(api, writing.repo, job));
   const jobs: Job[] = inputs.pull ? [{ kind: "pull", number: inputs.pull }] : trigger.jobs;
   const { review } = inputs;
-  const posted = review && (await attempt(() => postFindings(limitedTo(ONLY_COMMENTS), review, inputs, trigger)));
+  const posted =
+    review && (await attempt(() => postFindings(limitedTo(ONLY_COMMENTS), review, inputs, trigger, publishes)));
   const ownCommentId = typeof posted === "number" ? posted : undefined;
 
-  let { judgement, faults, left } = await runJobs({ ...host, ownCommentId }, jobs, meter);
+  let { judgement, faults, left } = await runJobs({ ...writing, ownCommentId }, jobs, meter, publishes);
   if (left > 0) core.notice(`To stay within the API budget, ${left} jobs were left for later scheduled runs.`);
   if (trigger.mayBeReadOnly && faults.some((fault) => fault instanceof GitHubError && fault.status === 403)) {
     core.notice("This run's token is read-only, so no status was posted. The relay workflow posts them for forks.");
-    ({ judgement, faults } = await runJobs(limitedTo(NO_WRITES), jobs, meter));
+    ({ judgement, faults } = await runJobs(writing, jobs, meter, async () => false));
   }
   await writeOutputs(judgement);
   if (posted instanceof Failure) faults.push(posted);
@@ -61,7 +65,7 @@ async function judge(inputs: Inputs, trigger: Trigger): Promise<number> {
   return inputs.fail && (state === "refused" || state === "undecided") ? 1 : 0;
 }
 
-function hostOf({ token, login }: Inputs, meter: Meter): Host {
+function connect({ token, login }: Inputs, meter: Meter): { api: Api; host: Host } {
   const { GITHUB_API_URL, GITHUB_SERVER_URL, GITHUB_REPOSITORY = "", GITHUB_RUN_ID } = process.env;
   const clock = githubClock();
   const octokit = getOctokit(token, { baseUrl: GITHUB_API_URL ?? "https://api.github.com" });
@@ -76,7 +80,7 @@ function hostOf({ token, login }: Inputs, meter: Meter): Host {
       ? `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}/actions/runs/${GITHUB_RUN_ID}`
       : null;
   let unrecorded: UnrecordedFailure[] = [];
-  return {
+  const host: Host = {
     ...withWrites(repositoryOf(api, self), allWrites({ as: "statuses", url })),
     backlog: {
       list: async () => unrecorded,
@@ -87,6 +91,7 @@ function hostOf({ token, login }: Inputs, meter: Meter): Host {
     now: clock.now,
     enqueue: () => {},
   };
+  return { api, host };
 }
 
 /** Posts the findings as a comment and returns its id. */
@@ -95,6 +100,7 @@ async function postFindings(
   { file, seat }: NonNullable<Inputs["review"]>,
   inputs: Inputs,
   trigger: Trigger,
+  publishes: (job: Job) => Promise<boolean>,
 ): Promise<number> {
   const [pull, sha] = [inputs.pull ?? trigger.pull, inputs.commit ?? trigger.commit];
   if (!pull || !sha)
@@ -105,8 +111,9 @@ async function postFindings(
     );
   const context = await openRepoContext(host);
   if (!context) throw new Failure("file", "the default branch has no team file, so there is no seat to review as");
-  const findings = await readFindings(file, process.cwd(), context.redact);
-  const { comment, problems } = await submitReview(context, { pull, sha, seat, findings, vouched: inputs.publish });
+  const findings = await readFindings(file, process.cwd(), context.policy.patterns);
+  const vouched = await publishes({ kind: "pull", number: pull });
+  const { comment, problems } = await submitReview(context, { pull, sha, seat, findings, vouched });
   for (const problem of problems) core.error(escapeForLog(problem), { title: "The review was refused" });
   return comment;
 }

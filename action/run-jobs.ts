@@ -4,6 +4,7 @@ import { attempt } from "../core/base/attempt.js";
 import { Failure } from "../core/base/failure.js";
 import type { Host, Judgement } from "../core/context/host.js";
 import { isBulk, type Job } from "../core/context/job.js";
+import { NO_WRITES, withWrites } from "../core/context/writes.js";
 import { runJob } from "../core/jobs/run-job.js";
 
 /** A job enqueues itself again when the ledger changed under it. Past this limit, it is left to the next event. */
@@ -22,7 +23,12 @@ export interface RunResult {
 }
 
 /** Runs jobs and those they enqueue, one at a time, the long ones last. A failure does not stop the rest. */
-export async function runJobs(base: Omit<Host, "enqueue">, first: readonly Job[], meter: Meter): Promise<RunResult> {
+export async function runJobs(
+  base: Omit<Host, "enqueue">,
+  first: readonly Job[],
+  meter: Meter,
+  mayWrite: (job: Job) => Promise<boolean>,
+): Promise<RunResult> {
   const waiting = new Map<string, Job>();
   const runs = new Map<string, number>();
   /** When each job that waits for a read may run, on this machine's clock. */
@@ -49,7 +55,8 @@ export async function runJobs(base: Omit<Host, "enqueue">, first: readonly Job[]
       continue;
     }
     const before = meter.spent;
-    const result = await attempt(() => runJob({ ...base, enqueue }, job));
+    const host = (await mayWrite(job)) ? base : { ...base, ...withWrites(base.repo, NO_WRITES) };
+    const result = await attempt(() => runJob({ ...host, enqueue }, job));
     if (job.background) spent += meter.spent - before;
     const fault = result instanceof Failure ? result : result?.fault;
     if (fault) outcome.faults.push(fault);

@@ -1,16 +1,25 @@
 import { messageOf } from "../base/failure.js";
 import { readFindingsFile } from "../gates/review/rules/findings-file.js";
 import type { FindingInput } from "../ledger/events.js";
-import type { Redact } from "../policy/redact.js";
+import { type Pattern, RunawayPattern } from "../policy/patterns.js";
+import { redactor, strictRedactor } from "../policy/redact.js";
 import { readText } from "./read-text.js";
 
 type Findings = { inputs: FindingInput[]; problems: string[] };
 
 /** A missing or unreadable file is reported as a problem with the review, since a crashed reviewer leaves no file. */
-export function readFindings(path: string, root: string, redact: Redact): Promise<Findings> {
-  const refused = (why: string): Findings => ({ inputs: [], problems: [redact(why)] });
+export function readFindings(path: string, root: string, patterns: readonly Pattern[]): Promise<Findings> {
+  const refused = (why: string): Findings => ({ inputs: [], problems: [redactor(patterns)(why)] });
+  const parse = (text: string): Findings => {
+    try {
+      return readFindingsFile({ path, text, root }, strictRedactor(patterns));
+    } catch (error) {
+      if (!(error instanceof RunawayPattern)) throw error;
+      return { inputs: [], problems: [`${error.message}; ${error.repair}, then send the review again`] };
+    }
+  };
   return readText(path).then(
-    (text) => (text === null ? refused(`${path} does not exist`) : readFindingsFile({ path, text, root }, redact)),
+    (text) => (text === null ? refused(`${path} does not exist`) : parse(text)),
     (error: unknown) => refused(messageOf(error)),
   );
 }

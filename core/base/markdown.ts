@@ -1,4 +1,4 @@
-import { clipped } from "./strings.js";
+import { clipped, printable } from "./strings.js";
 import { type Block, oneLine, type Span, type Text } from "./text.js";
 
 /** A check run's summary is limited to 65,535, and GitHub does not say whether that is characters or bytes. */
@@ -24,7 +24,7 @@ function* pieces(blocks: readonly Block[]): Generator<string> {
       for (const [index, item] of block.items.entries()) yield `${index === 0 ? "\n" : ""}\n- ${inline(item)}`;
     } else if (block.kind === "code") {
       const fence = backticksFor(block.code, 3);
-      yield `\n\n${fence}${block.language}\n${block.code}\n${fence}`;
+      yield `\n\n${fence}${block.language}\n${printable(block.code)}\n${fence}`;
     } else {
       yield `\n\n${block.kind === "heading" ? "### " : ""}${inline(block.text)}`;
     }

@@ -1,3 +1,5 @@
+import { printable } from "./strings.js";
+
 /** A plain string is Teamgate's own wording. Whatever a user could have chosen is `quoted`. */
 export type Span = string | { quoted: string } | { label: string; url: string };
 export type Text = readonly Span[];
@@ -53,6 +55,10 @@ export function section(title: string, items: readonly Text[]): Block[] {
 export function terminalLines(blocks: readonly Block[]): string[] {
   return blocks.flatMap((block) => {
     if (block.kind === "list") return block.items.map((item) => `- ${plain(item)}`);
-    return block.kind === "code" ? block.code.split("\n").map((line) => `    ${line}`) : [plain(block.text)];
+    return block.kind === "code"
+      ? printable(block.code)
+          .split("\n")
+          .map((line) => `    ${line}`)
+      : [plain(block.text)];
   });
 }

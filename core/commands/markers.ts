@@ -69,7 +69,13 @@ async function raise(
   if (log.seen.includes(header.source)) return {};
   const commit = await context.tipOf(branch);
   if (!commit) throw new Refusal(`there is no branch "${branch}"`);
-  const cause = { branch, suite: null, reason: context.redact(reason), url: null };
+  const cause = {
+    branch,
+    suite: null,
+    reason: context.redact(reason),
+    url: null,
+    on_default: branch === context.about.defaultBranch,
+  };
   const event = raisingEvent(cause, log, { ...header, commit }, true);
   await ledger.addMarkerEvent(event);
   return { jobs: [event.type === "marker.raised" ? { kind: "branch", branch } : { kind: "tracking" }] };

@@ -1,10 +1,11 @@
 import { Refusal } from "../base/failure.js";
 import type { PullContext } from "../context/pull-context.js";
+import type { RepoContext } from "../context/repo-context.js";
 import { type ReviewCommand, reviewEvents } from "../gates/review/rules/command-events.js";
 import { redactedInput } from "../gates/review/rules/finding-input.js";
 import { hasProse, proseRefusal, rejectionIn } from "../gates/review/rules/review-prose.js";
-import type { Change, FindingInput } from "../ledger/events.js";
-import type { Redact } from "../policy/redact.js";
+import type { Change, FindingInput, LedgerEvent } from "../ledger/events.js";
+import { strictRedactor } from "../policy/redact.js";
 import { isGateName } from "../verdict/verdict.js";
 import { type CommandContext, type CommandDefinition, defineCommand, type Effects } from "./definition.js";
 import type { CommandLine } from "./parsing/command-lines.js";
@@ -120,7 +121,9 @@ async function runReviewCommand(command: ReviewCommand, commandContext: CommandC
   const named = sha && sha !== change.head ? await requireChangeAt(pr, sha) : change;
   const record = await ledger.thread(pr.pull.number);
   const facts = await pr.facts(record, named);
-  return { events: reviewEvents(redacted(command, context.redact), header, { ...facts, record, change, named }) };
+  // Findings are compared as they were written, and redacted afterwards.
+  const events = reviewEvents(command, header, { ...facts, record, change, named });
+  return { events: events.map((event) => redacted(event, context)) };
 }
 
 export function requirePull({ pr }: CommandContext): PullContext {
@@ -143,9 +146,9 @@ export async function requireCommentAfterHead({ context, pull }: PullContext, co
   );
 }
 
-function redacted(command: ReviewCommand, redact: Redact): ReviewCommand {
-  if (command.name === "review")
-    return { ...command, inputs: command.inputs.map((input) => redactedInput(input, redact)) };
-  if (command.name === "finding") return { ...command, claim: redactedInput(command.claim, redact) };
-  return { ...command, reason: redact(command.reason) };
+/** If a pattern runs out of time on a finding, this throws, and the command waits until the pattern is corrected. */
+function redacted(event: LedgerEvent, { policy, redact }: RepoContext): LedgerEvent {
+  if (event.type === "finding.raised")
+    return { ...event, claim: redactedInput(event.claim, strictRedactor(policy.patterns)) };
+  return "reason" in event ? { ...event, reason: redact(event.reason) } : event;
 }

@@ -31,9 +31,20 @@ export function foldMarkers(events: readonly LedgerEvent[]): MarkerLog {
         [last, seen] = [Math.max(last, event.last), [...event.seen]];
         break;
       case "marker.raised": {
-        const { marker: id, branch, suite, reason, at: since, actor: by, commit, url } = event;
+        const { marker: id, branch, suite, reason, at: since, actor: by, commit, url, on_default } = event;
         const initial = { failures: 1, issue: null, suspects: [], claimed_by: null, fixes: [] };
-        open.set(id, { id, branch, suite, reason, since, by, commit, url, ...initial });
+        open.set(id, {
+          id,
+          branch,
+          suite,
+          reason,
+          since,
+          by,
+          commit,
+          url,
+          ...initial,
+          ...(on_default !== undefined && { on_default }),
+        });
         seen.push(event.source);
         break;
       }
@@ -46,6 +57,9 @@ export function foldMarkers(events: readonly LedgerEvent[]): MarkerLog {
         break;
       case "marker.tracked":
         update(event.marker, () => ({ issue: event.issue, suspects: event.suspects }));
+        break;
+      case "marker.moved":
+        update(event.marker, () => ({ branch: event.branch, on_default: true }));
         break;
       case "marker.claimed":
         update(event.marker, () => ({ claimed_by: event.actor }));

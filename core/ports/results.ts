@@ -15,6 +15,7 @@ export interface Status extends Result {
 
 export interface CheckRun extends Result {
   appId: number;
+  isFromActions: boolean;
   suiteId: number;
   /** Its title. */
   description: string;
@@ -26,6 +27,8 @@ export interface CheckRun extends Result {
 
 export interface WorkflowRun extends Result {
   attempt: number;
+  /** When its latest attempt began. */
+  startedAt: string;
   workflowId: number;
   suiteId: number;
   event: string;
@@ -40,6 +43,12 @@ export interface Results {
   /** Newest first. With `appId`, only that App's. */
   checkRuns(commit: string, appId?: number): Promise<CheckRun[]>;
   workflowRuns(commit: string): Promise<WorkflowRun[]>;
+  /** The check run id of each job of a workflow run, with the attempt that it belongs to. */
+  attemptsOfJobs(run: number): Promise<[id: number, attempt: number][]>;
+  /** How an earlier attempt of a workflow run ended. */
+  conclusionOfAttempt(run: number, attempt: number): Promise<string | null>;
+  /** Whether a cancelled job was stopped by its time limit. */
+  ranOutOfTime(checkRun: number): Promise<boolean>;
   postStatus(commit: string, status: StatusOutput): Promise<void>;
   createCheckRun(commit: string, output: CheckOutput): Promise<void>;
   updateCheckRun(id: number, output: CheckOutput): Promise<void>;

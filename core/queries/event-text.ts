@@ -12,6 +12,8 @@ export function eventText(event: LedgerEvent): Text {
       return t`saw the cause of ${event.marker} again${at}`;
     case "marker.tracked":
       return t`opened #${event.issue} to track ${event.marker}`;
+    case "marker.moved":
+      return t`moved ${event.marker} to the renamed branch ${event.branch}`;
     case "marker.claimed":
       return t`claimed ${event.marker}`;
     case "marker.admitted":

@@ -27,6 +27,9 @@ export function timelineOf(events: readonly LedgerEvent[]): Timeline {
     } else if (event.type === "marker.raised") {
       const { marker, branch, reason, at } = event;
       periods.set(marker, { marker, branch, reason, from: at, until: null });
+    } else if (event.type === "marker.moved") {
+      const period = periods.get(event.marker);
+      if (period) period.branch = event.branch;
     } else if (event.type === "marker.cleared") {
       const period = periods.get(event.marker);
       if (period) period.until = event.at;

@@ -32,7 +32,7 @@ export async function review(flags: Flags): Promise<Outcome> {
   const record = await attempt(() => new Ledger(context.repo.ledger).thread(flags.pr));
   const authors = await pr.authors(record instanceof Failure ? foldThread([]) : record);
   const isCurrent = await pr.hasSameChangeAs(sha);
-  const findings = await findingsIn(flags.findings, context.redact);
+  const findings = await findingsIn(flags.findings, context.policy.patterns);
   const submission = { pull: flags.pr, sha, seat: flags.as, findings, vouched: false };
   const { comment, problems, actor } = await submitReview(context, submission);
 

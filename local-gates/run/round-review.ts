@@ -20,7 +20,7 @@ export function reviewRound(flags: { as: string; findings?: string; commit?: str
     if (!round || round.closed) throw new Failure("no-round", "no round is open here", "name a pull request with --pr");
     const actor = localActor(flags.as, host.rules);
     const sha = await reviewedCommit(host, round, flags.commit);
-    const { inputs, problems } = await findingsIn(flags.findings, redactor(host.rules.patterns));
+    const { inputs, problems } = await findingsIn(flags.findings, host.rules.patterns);
     const isRead = problems.length === 0;
     const reviewContext = await recordReview(
       host,

@@ -2,6 +2,7 @@ import { Failure } from "../../base/failure.js";
 import { changedFile } from "../../context/rules/changed-files.js";
 import { GITHUB_ITSELF, type HostedCommit } from "../../ports/commit.js";
 import type { Comparison, History } from "../../ports/history.js";
+import { isAncestor } from "./ancestry.js";
 import { type Api, PAGE } from "./api.js";
 import { type Client, GitHubError, orElse } from "./client.js";
 
@@ -36,10 +37,7 @@ export function historyOf(api: Api): History {
 
     contains: async (descendant, commit) => {
       if (descendant === commit) return true;
-      const asked = api.pinned(`contains ${descendant} ${commit}`, async () => {
-        const basehead = `${commit}...${descendant}`;
-        return (await repos.compareCommitsWithBasehead({ ...api.where, basehead, per_page: 1 })).data.behind_by === 0;
-      });
+      const asked = api.pinned(`contains ${descendant} ${commit}`, () => isAncestor(api, commit, descendant));
       // Commits with no common ancestor cannot be compared.
       return orElse([404], false, asked);
     },

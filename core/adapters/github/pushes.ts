@@ -4,6 +4,9 @@ import { accountOf } from "./account.js";
 import { type Api, PAGE } from "./api.js";
 import { orElse } from "./client.js";
 
+/** Commit comments can be switched off. GitHub does not document which of these it then answers. */
+const COMMENTS_OFF = [403, 404, 410, 422];
+
 export function pushesOf(api: Api): Pushes {
   const { repos } = api.rest;
   return {
@@ -31,14 +34,18 @@ export function pushesOf(api: Api): Pushes {
       ),
 
     comments: (commit) =>
-      api.pages(
-        `comments on ${commit}`,
-        (where) => repos.listCommentsForCommit({ ...where, commit_sha: commit }),
-        (page) => page.map(({ user, body }) => ({ login: accountOf(user).login, body })),
+      orElse(
+        COMMENTS_OFF,
+        [],
+        api.pages(
+          `comments on ${commit}`,
+          (where) => repos.listCommentsForCommit({ ...where, commit_sha: commit }),
+          (page) => page.map(({ user, body }) => ({ login: accountOf(user).login, body })),
+        ),
       ),
 
     comment: async (commit, body) => {
-      await repos.createCommitComment({ ...api.where, commit_sha: commit, body });
+      await orElse(COMMENTS_OFF, null, repos.createCommitComment({ ...api.where, commit_sha: commit, body }));
     },
   };
 }

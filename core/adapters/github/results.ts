@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { Results } from "../../ports/results.js";
 import type { CheckOutput } from "../../verdict/result.js";
 import type { Api } from "./api.js";
@@ -34,6 +35,7 @@ export function resultsOf(api: Api): Results {
             id: run.id,
             name: run.name,
             appId: run.app?.id ?? 0,
+            isFromActions: run.app?.slug === "github-actions",
             suiteId: run.check_suite?.id ?? 0,
             description: run.output.title ?? "",
             conclusion: run.status === "completed" ? run.conclusion : null,
@@ -54,6 +56,7 @@ export function resultsOf(api: Api): Results {
           page.workflow_runs.map((run) => ({
             id: run.id,
             attempt: run.run_attempt ?? 1,
+            startedAt: run.run_started_at ?? run.created_at,
             name: run.name ?? "",
             isTitled: run.name === run.display_title,
             workflowId: run.workflow_id,
@@ -72,6 +75,29 @@ export function resultsOf(api: Api): Results {
         ...run,
         name: (isTitled && names.get(run.workflowId)) || run.name,
       }));
+    },
+
+    attemptsOfJobs: (run_id) =>
+      api.pages(
+        `jobs ${run_id}`,
+        (where) => actions.listJobsForWorkflowRun({ ...where, run_id, filter: "all" }),
+        ({ jobs }) =>
+          jobs.map((job): [number, number] => [Number(posix.basename(job.check_run_url)), job.run_attempt ?? 1]),
+      ),
+
+    conclusionOfAttempt: (run_id, attempt_number) =>
+      api.pinned(`attempt ${run_id} ${attempt_number}`, async () => {
+        return (await actions.getWorkflowRunAttempt({ ...api.where, run_id, attempt_number })).data.conclusion;
+      }),
+
+    // GitHub reports such a job as cancelled. Only an annotation tells it from one that a person or a push cancelled.
+    ranOutOfTime: async (check_run_id) => {
+      const matches = await api.pages(
+        `time limit ${check_run_id}`,
+        (where) => checks.listAnnotations({ ...where, check_run_id }),
+        (page) => page.map(({ message }) => /exceeded the maximum execution time/i.test(message ?? "")),
+      );
+      return matches.includes(true);
     },
 
     postStatus: async (commit, { name, state, description, url }) => {

@@ -1,16 +1,18 @@
 import { Failure } from "../../base/failure.js";
 import { clipped } from "../../base/strings.js";
 import type { PullDiff } from "../../context/pull-diff.js";
+import type { RepoContext } from "../../context/repo-context.js";
 import type { Marker } from "../../ledger/events.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import { isObserved } from "../../verdict/observed.js";
 import type { Verdict } from "../../verdict/verdict.js";
+import { markersLeftBehind } from "./renamed-branch.js";
 import { causeLink, markerVerdict, redactedMarker } from "./report.js";
 import { isStoppedBy, markersOn } from "./rules/blocking.js";
 
 export async function markerGate(pr: PullDiff, ledger: Ledger): Promise<Verdict> {
   const { context, pull } = pr;
-  const markers = markersOn(pull, (await ledger.markers()).open, context.isIntegration);
+  const markers = markersOn(pull, await openMarkers(context, ledger), context.isIntegration);
   const admissions = ({ fixes }: Marker): Marker["fixes"] =>
     fixes.filter((fix) => fix.pull === pull.number || fix.change.head === pull.head.sha);
   const isCurrent = await pr.changeMatcher(markers.flatMap(admissions).map(({ change }) => change));
@@ -32,6 +34,14 @@ export async function markerGate(pr: PullDiff, ledger: Ledger): Promise<Verdict>
   const needsLink = !verdict.url && isObserved(context.policy, "red-marker") && context.writes.results?.as === "checks";
   if (!first || !needsLink) return verdict;
   return { ...verdict, url: causeLink(redactedMarker(first, context.redact), context.about.url) };
+}
+
+/** After the default branch is renamed, its markers block under the new name even before the move is recorded. */
+async function openMarkers(context: RepoContext, ledger: Ledger): Promise<Marker[]> {
+  const { open } = await ledger.markers();
+  const left = await markersLeftBehind(context, open);
+  if (left.length > 0) context.enqueue({ kind: "tracking" });
+  return open.map((marker) => (left.includes(marker) ? { ...marker, branch: context.about.defaultBranch } : marker));
 }
 
 async function requireAllRecorded({ context, pull }: PullDiff): Promise<void> {

@@ -4,6 +4,7 @@ import type { Job } from "../../context/job.js";
 import { awaitedChecks, readReports } from "../../context/read-reports.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import { isSameName } from "../../context/rules/check-reports.js";
+import { moveMarkers } from "../../gates/red-marker/renamed-branch.js";
 import { markerFor, raisingEvent } from "../../gates/red-marker/rules/raise-marker.js";
 import { evidenceOf } from "../../gates/red-marker/rules/suite-evidence.js";
 import type { LedgerEvent } from "../../ledger/events.js";
@@ -30,6 +31,8 @@ export async function readSuites(context: RepoContext, job: Extract<Job, { kind:
   const raised = new Set<BranchEvidence>();
   const saved = await attempt(() =>
     transact(context.repo.ledger, async (ledger) => {
+      if (found.length > 0 && (await moveMarkers(context, ledger)))
+        jobs.push({ kind: "branch", branch: context.about.defaultBranch }, { kind: "tracking" });
       for (const evidence of found) {
         const event = await (evidence.passed ? clearingEvent : failureEvent)(context, ledger, evidence);
         if (!event) continue;
@@ -58,7 +61,13 @@ async function failureEvent(
   const log = await ledger.markers();
   const source = `${evidence.source}:${branch}`;
   if (log.seen.includes(source) || (await passedLater(context, evidence))) return null;
-  const cause = { branch, suite, reason: `${suite} failed`, url: url && context.redact(url) === url ? url : null };
+  const cause = {
+    branch,
+    suite,
+    reason: `${suite} failed`,
+    url: url && context.redact(url) === url ? url : null,
+    on_default: branch === context.about.defaultBranch,
+  };
   const known = markerFor(cause, log)?.commit;
   const latest = !known || known === sha || !(await context.repo.history.contains(known, sha));
   return raisingEvent(cause, log, ownHeader(context, sha, source), latest);
@@ -81,7 +90,7 @@ async function clearingEvent(
   evidence: BranchEvidence,
 ): Promise<LedgerEvent | null> {
   const { sha, branch, suite, source } = evidence;
-  const marker = markerFor({ branch, suite, reason: "", url: null }, await ledger.markers());
+  const marker = markerFor({ branch, suite, reason: "" }, await ledger.markers());
   if (!marker?.commit || !(await context.repo.history.contains(sha, marker.commit))) return null;
   // The pass was read before the ledger, and the marker may be for a failure that has replaced it since.
   if (!(await passesOn(context, sha, evidence))) return null;

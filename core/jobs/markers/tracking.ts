@@ -4,6 +4,7 @@ import { Failure } from "../../base/failure.js";
 import { readReports } from "../../context/read-reports.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import { isSameName } from "../../context/rules/check-reports.js";
+import { moveMarkers } from "../../gates/red-marker/renamed-branch.js";
 import {
   closedIssueBody,
   effectOnMerges,
@@ -65,6 +66,9 @@ function issueFor(context: RepoContext, marker: Marker, effect: string): { title
 export async function updateTrackingIssues(context: RepoContext): Promise<void> {
   if (context.policyError) return;
   const { threads } = context.repo;
+  await transact(context.repo.ledger, async (draft) => {
+    if (await moveMarkers(context, draft)) context.enqueue({ kind: "branch", branch: context.about.defaultBranch });
+  });
   // Read the issues first, so that the ledger is at least as new as they are.
   const issues = (await threads.ownIssues()).filter(({ body }) => trackedMarkerOf(body));
   const ledger = new Ledger(context.repo.ledger);

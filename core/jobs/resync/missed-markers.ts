@@ -42,7 +42,10 @@ export async function enqueueMarkers(resyncContext: ResyncContext): Promise<void
   const effects = await Promise.all(
     open.filter(({ issue }) => issue !== null).map((marker) => effectOf(context, marker)),
   );
-  if (fingerprints.changed("markers", [events.length, open, effects]) && !(isFirst && events.length === 0))
+  if (
+    fingerprints.changed("markers", [events.length, open, effects, context.about.defaultBranch]) &&
+    !(isFirst && events.length === 0)
+  )
     enqueueInBackground({ kind: "tracking" });
 }
 
@@ -56,7 +59,7 @@ function historiesOf(events: readonly LedgerEvent[]): Map<string, LedgerEvent[]>
   };
   for (const event of events) {
     if (event.type === "marker.checkpoint") for (const { id, branch } of event.open) begin(id, branch);
-    if (event.type === "marker.raised") begin(event.marker, event.branch);
+    if (event.type === "marker.raised" || event.type === "marker.moved") begin(event.marker, event.branch);
     if ("marker" in event) byMarker.get(event.marker)?.push(event);
   }
   return histories;

@@ -81,7 +81,7 @@ async function readChecks(
     ...(await repo.requiredChecks(pull.base.branch)),
     ...(context.policy.settings.policies.done.change ?? []),
   ];
-  const reports = asGitHubCounts(await readReports(context, commit, ["any"]));
+  const reports = asGitHubCounts(await readReports(context, commit, "all"));
   const isCi = (name: string): boolean => !isGateName(name);
   const named = required.filter(isCi);
   const seen = [...reports.workflowRuns, ...reports.checkRuns, ...reports.statuses]

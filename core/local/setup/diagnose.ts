@@ -7,6 +7,7 @@ import { isOwner } from "../../policy/commenter.js";
 import { SETTINGS_PATH } from "../../policy/policy.js";
 import { isObserved } from "../../verdict/observed.js";
 import { GATES } from "../../verdict/verdict.js";
+import { diagnosePublishers } from "./diagnose-publishers.js";
 import { diagnoseSuites } from "./diagnose-suites.js";
 import { findPoster, type PosterOptions } from "./find-poster.js";
 import type { Activity, Administration } from "./github/ports.js";
@@ -73,6 +74,7 @@ export async function diagnose(doctor: DoctorContext): Promise<Diagnosis[]> {
     ]),
     ...diagnoseLedger(await admin.rulesetsOn(LEDGER_BRANCH), poster, enforced),
     ...(await diagnoseAccess(doctor, poster, branches)),
+    ...(await diagnosePublishers(context, poster)),
     ...(await diagnoseSuites(context, activity, branches)),
     ...diagnoseReviewers(context.policy),
     ...diagnoseCleanReviews(context.policy),

@@ -8,9 +8,13 @@ export interface Cause {
   suite: string | null;
   reason: string;
   url: string | null;
+  on_default: boolean;
 }
 
-export function markerFor({ branch, suite, reason }: Cause, { open }: MarkerLog): Marker | undefined {
+export function markerFor(
+  { branch, suite, reason }: Pick<Cause, "branch" | "suite" | "reason">,
+  { open }: MarkerLog,
+): Marker | undefined {
   return open.find(
     (marker) =>
       marker.branch === branch &&

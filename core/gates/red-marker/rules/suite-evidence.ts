@@ -1,4 +1,4 @@
-import { FAILED, latestOfEach, named, type Reports } from "../../../context/rules/check-reports.js";
+import { hasFailed, named, notReplaced, type Report, type Reports } from "../../../context/rules/check-reports.js";
 
 export interface Evidence {
   suite: string;
@@ -15,13 +15,11 @@ export const ON_PULL_REQUEST = /^(pull_request.*|merge_group|issue_comment)$/;
 /** Whether a suite passed or failed on a branch's commit. Cancelled, skipped and unstarted runs are ignored. */
 export function evidenceOf(reports: Reports, suite: string, branch: string): Evidence | null {
   const usable = named(reports, suite).filter(
-    ({ conclusion, run }) =>
-      ["success", ...FAILED].includes(conclusion ?? "") &&
-      (!run || (run.branch === branch && !ON_PULL_REQUEST.test(run.event))),
+    ({ run }) => !run || (run.branch === branch && !ON_PULL_REQUEST.test(run.event)),
   );
-  const latest = latestOfEach(usable);
+  const current = notReplaced(withoutUnfinished(usable));
   // Take the newest failure. An older one may already have been cleared, and would hide it.
-  const report = latest.findLast(({ conclusion }) => conclusion !== "success") ?? latest.at(-1);
+  const report = current.findLast(hasFailed) ?? current.at(-1);
   if (!report) return null;
   return {
     suite,
@@ -30,4 +28,10 @@ export function evidenceOf(reports: Reports, suite: string, branch: string): Evi
     url: report.url,
     namesBranch: report.run !== undefined,
   };
+}
+
+/** A re-run that is under way has not replaced a failure yet, even if some of its jobs have passed. */
+function withoutUnfinished(reports: readonly Report[]): Report[] {
+  const running = new Set(reports.filter(({ conclusion }) => conclusion === null).map(({ execution }) => execution));
+  return reports.filter((report) => hasFailed(report) || !running.has(report.execution));
 }

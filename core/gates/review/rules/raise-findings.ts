@@ -2,6 +2,7 @@ import { Refusal } from "../../../base/failure.js";
 import { type Authors, recordedAuthors } from "../../../context/rules/authors.js";
 import type { Actor, Change, EventHeader, FindingInput, LedgerEvent } from "../../../ledger/events.js";
 import { isSameActor } from "../../../policy/actor.js";
+import { WITHHELD } from "../../../policy/redact.js";
 import { blocks, type Finding } from "./findings.js";
 
 export const MAX_FINDINGS = 2000;
@@ -50,6 +51,8 @@ function foundBy(actor: Actor, findings: readonly Finding[]): Finding[] {
   return findings.filter(({ finder }) => isSameActor(finder, actor));
 }
 
-function keyOf({ severity, title, body, path, line, direction, baseline }: FindingInput): string {
+/** Equal for two reports of one finding. A finding with withheld text equals no other, as that text may differ. */
+function keyOf({ severity, title, body, path, line, direction, baseline }: FindingInput): string | symbol {
+  if (title.includes(WITHHELD) || body?.includes(WITHHELD)) return Symbol();
   return JSON.stringify([severity, title, body, path, line, direction, baseline]);
 }

@@ -4,6 +4,7 @@ import type { PullContext } from "../../../context/pull-context.js";
 import { recordedAuthors } from "../../../context/rules/authors.js";
 import { type EventHeader, FORMAT, type LedgerEvent } from "../../../ledger/events.js";
 import type { ThreadRecord } from "../../../ledger/thread-record.js";
+import { strictRedactor } from "../../../policy/redact.js";
 import { redactedInput } from "../rules/finding-input.js";
 import { findingsOf, mayClose } from "../rules/findings.js";
 import { MAX_FINDINGS, nextFindingNumber } from "../rules/raise-findings.js";
@@ -29,7 +30,7 @@ async function findingEvents(entry: SourceFinding, pr: PullContext, record: Thre
   if (record.findings.length >= MAX_FINDINGS)
     throw new Failure("ledger", `a pull request can have at most ${MAX_FINDINGS} findings`);
   // Redact before shortening: a pattern might not match a shortened line.
-  const { title, body, ...rest } = redactedInput(entry.input, pr.context.redact);
+  const { title, body, ...rest } = redactedInput(entry.input, strictRedactor(pr.context.policy.patterns));
   return [
     {
       ...headerOf(entry, pr),

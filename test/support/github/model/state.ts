@@ -113,6 +113,7 @@ export type WorkflowRun = Stamped & {
   attempt: number;
   /** Who started this attempt. */
   startedBy: string;
+  started?: string;
   /** The run as each earlier attempt left it. */
   earlier: WorkflowRun[];
   jobs: { attempt: number; check: CheckRun }[];

@@ -72,7 +72,8 @@ const announce = (repo: Repo, by: Actor, run: WorkflowRun, action: string) =>
 /** Plays one attempt of a run, or the end of the one in progress. A null conclusion leaves it in progress. */
 export function attempt(repo: Repo, by: Actor, run: WorkflowRun, conclusion: string | null, jobs: Jobs) {
   if (run.conclusion) run.earlier.push({ ...run });
-  if (run.conclusion || run.attempt === 0) Object.assign(run, { attempt: run.attempt + 1, startedBy: by.login });
+  if (run.conclusion || run.attempt === 0)
+    Object.assign(run, { attempt: run.attempt + 1, startedBy: by.login, started: repo.world.clock.iso() });
   run.conclusion = reported(conclusion);
   repo.world.touch(run);
   if (conclusion !== "startup_failure" && conclusion !== "stale") playJobs(repo, run, endsOf(jobs, conclusion));

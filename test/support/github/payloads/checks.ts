@@ -89,7 +89,7 @@ export function workflowRunJson(repo: Repo, run: WorkflowRun) {
       check_suite_id: run.suite,
     },
     ...{ head_sha: run.sha, head_branch: run.branch, head_commit: simpleCommitJson(repo, run.sha) },
-    ...{ created_at: run.created, updated_at: run.updated, run_started_at: run.updated },
+    ...{ created_at: run.created, updated_at: run.updated, run_started_at: run.started ?? run.created },
     html_url: webUrl(repo, `/actions/runs/${id}`),
     repository: repoJson(repo),
     head_repository: repoJson(run.headRepo),
