@@ -10,7 +10,8 @@ const [TEAM, SETTINGS] = [".github/team.yaml", ".github/teamgate.yml"];
 const [WORKFLOW, RELAY] = [".github/workflows/teamgate.yml", ".github/workflows/teamgate-relay.yml"];
 const shipped = (path) => readFileSync(path.replace(".github", "action"), "utf8").replace("<owner>", "acme");
 const FILES = {
-  [SETTINGS]: "suites: [CI]\nlogins: { lead: a, claude: b, codex: c, codex-reviewer: d, gemini: e }\n",
+  [SETTINGS]:
+    "suites: [CI]\nlogins: { lead: a, claude: b, codex: c, codex-reviewer: d, gemini: e }\npolicies:\n  review-clean: explicit\n",
   [WORKFLOW]: shipped(WORKFLOW),
   [RELAY]: shipped(RELAY),
   ".github/workflows/ci.yml": "name: CI\non: push\n",
@@ -108,9 +109,14 @@ const CASES = {
       ({ repo, edit }) => [repo.postStatus({ context: "build", state: "success" }), edit(SETTINGS, "[CI]", "[build]")],
     ],
     ["no suite", ({ edit }) => edit(SETTINGS, "suites: [CI]", ""), /^warning suites/],
+    [
+      "prose that counts as a clean review",
+      ({ edit }) => edit(SETTINGS, "explicit", "implied"),
+      /^warning reviewers.*set review-clean: explicit/,
+    ],
     ["one lab", oneLab(""), /^warning reviewers: no other lab/],
-    ["one lab where a review is required", oneLab("policies: { review-count: 1 }"), /^problem reviewers: no other lab/],
-    ["one lab that may review itself", oneLab("policies: { review-count: 1, review-lab: any }")],
+    ["one lab where a review is required", oneLab("  review-count: 1"), /^problem reviewers: no other lab/],
+    ["one lab that may review itself", oneLab("  review-count: 1\n  review-lab: any")],
     ["a seat on declared trust", ({ edit }) => edit(SETTINGS, ", gemini: e", ""), /^warning trust.*them: gemini;/],
     [
       "an agent under a human's address",
@@ -158,6 +164,11 @@ const CASES = {
       /^problem permissions.*statuses: write/,
     ],
     ["a missing event", ({ edit }) => edit(WORKFLOW, "  merge_group:", ""), /^problem events.*merge_group/],
+    [
+      "an older workflow that does not hear inline comments",
+      ({ edit }) => edit(WORKFLOW, / {2}pull_request_review_comment:\n.*\n/, ""),
+      /^warning events.*pull_request_review_comment/,
+    ],
     ["a missing event type", ({ edit }) => edit(WORKFLOW, "edited, ", ""), /^problem events.*of type edited/],
     [
       "a suite that it does not hear",
@@ -206,7 +217,7 @@ it("exits 1 on a repository that was never protected, with a repair for each pro
   const [text, json] = await Promise.all([run("doctor --app teamgate"), run("doctor --json")]);
   expectExit(text, "doctor.problems");
   expect(text.stdout).toMatch(/problem +ledger: .*\n +repair: run teamgate protect --app teamgate\n/);
-  expect(json.json.summary).toEqual({ problems: 5, warnings: 2, not_checked: 2 });
+  expect(json.json.summary).toEqual({ problems: 5, warnings: 3, not_checked: 2 });
 });
 
 it("names a repository that the token cannot see", async () => {
