@@ -21,7 +21,8 @@ const GATES = ["teamgate/signatures", "teamgate/review", "teamgate/red-marker"];
 
 /** A repository in which doctor finds nothing. */
 async function healthy(host) {
-  const scene = await adopted({ files: FILES, settings: { squash_merge_commit_message: "PR_BODY" } });
+  const files = host === "App" ? { ...FILES, [WORKFLOW]: null, [RELAY]: null } : FILES;
+  const scene = await adopted({ files, settings: { squash_merge_commit_message: "PR_BODY" } });
   await scene.report(protect, host === "App" ? { app: "teamgate" } : { action: true });
   scene.repo.runWorkflow();
   const [ledger, gates] = scene.repo.rulesets;
@@ -202,6 +203,7 @@ it("tells of gates that are pinned to another host", async () => {
   expect(linesOf(await report(doctor, { app: "teamgate" }))).toEqual([
     ...GATES.map((name) => expect.stringContaining(`problem gate-pinned: ${name} on main is pinned to the App 15368`)),
     expect.stringMatching(/^problem ledger.*allows creation, pushes/),
+    expect.stringMatching(/^warning events: both the App and/),
   ]);
 });
 
