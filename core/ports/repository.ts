@@ -5,6 +5,7 @@ import type { LedgerStore } from "./ledger-store.js";
 import type { Pulls } from "./pulls.js";
 import type { Pushes } from "./pushes.js";
 import type { Results } from "./results.js";
+import type { ReviewThreads } from "./review-threads.js";
 import type { Threads } from "./threads.js";
 
 export interface RepoInfo {
@@ -36,6 +37,7 @@ export interface Repository {
   pulls: Pulls;
   pushes: Pushes;
   results: Results;
+  reviewThreads: ReviewThreads;
   threads: Threads;
   ledger: LedgerStore;
 }

@@ -9,6 +9,7 @@ import { ledgerStoreOf } from "./ledger-store.js";
 import { pullsOf } from "./pulls.js";
 import { pushesOf } from "./pushes.js";
 import { resultsOf } from "./results.js";
+import { reviewThreadsOf } from "./review-threads.js";
 import { threadsOf } from "./threads.js";
 
 export function repositoryOf(api: Api, self: () => Promise<string>): Repository {
@@ -32,6 +33,7 @@ export function repositoryOf(api: Api, self: () => Promise<string>): Repository 
     pulls: pullsOf(api),
     pushes: pushesOf(api),
     results: resultsOf(api),
+    reviewThreads: reviewThreadsOf(api),
     threads: threadsOf(api, self),
     ledger: ledgerStoreOf(api, files, history),
   };

@@ -6,6 +6,7 @@ import { checkState, REAL_RUN_STATUS } from "../../context/rules/check-reports.j
 import type { ThreadRecord } from "../../ledger/thread-record.js";
 import { currentApprovals } from "./approvals.js";
 import { awaitedReviewers } from "./awaited-reviewers.js";
+import { awaitedBots } from "./bot-reviews.js";
 import { findingsStateOf } from "./findings-state.js";
 import { checkProposedPolicy, type ImpactReader } from "./proposed-policy.js";
 import { type Coverage, coverageOf, isCovered } from "./rules/required-reviews.js";
@@ -17,10 +18,12 @@ export async function reviewStateOf(
   readImpact: ImpactReader,
 ): Promise<ReviewState> {
   const paths = (await pr.files())?.flatMap(pathsOf) ?? null;
+  const coverage = await coverageOn(pr, record);
   return {
     head: pr.pull.head.sha,
     ...(await findingsStateOf(pr, record)),
-    ...(await coverageOn(pr, record)),
+    ...coverage,
+    awaitedBots: await awaitedBots(pr, record, coverage),
     refusedReviews: await awaitedReviewers(pr, record),
     checks: await outstandingChecks(pr, paths),
     ...(await checkProposedPolicy(pr, paths ?? [], readImpact)),

@@ -8,6 +8,7 @@ import type { Verdict, WayOut } from "../../verdict/verdict.js";
 import { anOwner } from "../../verdict/ways-out.js";
 import { annotationsOf, findingBlocks } from "./report/findings.js";
 import { impactBlocks, impactWarning } from "./report/policy-impact.js";
+import { awaitedBotsText } from "./report/review-bots.js";
 import { type Finding, mayClose } from "./rules/findings.js";
 import { type Obstacle, obstaclesOf } from "./rules/obstacles.js";
 import { reviewForms } from "./rules/review-prose.js";
@@ -142,7 +143,11 @@ function ownerReview(paths: readonly string[], { head }: ReviewState, policy: Po
   };
 }
 
-function missingReviews(count: number, { reviewers, authors, head }: ReviewState, policy: Policy): Wording {
+function missingReviews(
+  count: number,
+  { reviewers, authors, head, awaitedBots }: ReviewState,
+  policy: Policy,
+): Wording {
   const { seats, suffice } = possibleReviewers(reviewers, authors, policy);
   const who = joined(
     [...seats.flatMap((actor) => actor.seats).slice(0, SHOWN), t`a person who is not an author`],
@@ -152,9 +157,11 @@ function missingReviews(count: number, { reviewers, authors, head }: ReviewState
     policy.settings.policies["review-lab"] === "other" && authors.commitLabs.length > 0
       ? "No other lab has the seats"
       : "There are too few seats";
-  const shortage = suffice || policy.team.seats.length === 0 ? "" : `. ${lacking}; an owner can waive`;
+  const bots = awaitedBots.filter(({ couldCount }) => couldCount).map(({ name }) => name);
+  const shortage =
+    suffice || bots.length >= count || policy.team.seats.length === 0 ? "" : `. ${lacking}; an owner can waive`;
   return {
-    says: t`Waiting for ${own(counted(count, "review"))} from ${who}${own(shortage)}`,
+    says: t`Waiting for ${own(counted(count, "review"))} from ${joined([...bots, who], " or ")}${awaitedBotsText(awaitedBots)}${own(shortage)}`,
     waysOut: [{ who: t`A person approves on GitHub, or ${who} comments:`, commands: [`/teamgate review ${head}`] }],
   };
 }

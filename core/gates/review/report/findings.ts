@@ -20,6 +20,7 @@ import { anOwner } from "../../../verdict/ways-out.js";
 import type { Revision } from "../rules/author-response.js";
 import { blocks, type Finding } from "../rules/findings.js";
 import type { FindingsState } from "../rules/review-state.js";
+import { botFindingNotes } from "./review-bots.js";
 
 const TAG = "<!-- teamgate:findings -->";
 
@@ -32,13 +33,15 @@ export function findingsComment(review: FindingsState, policy: Policy): string {
   return `${TAG}\n${markdownOf([paragraph(note), ...findingBlocks(review, policy)])}`;
 }
 
-export function findingBlocks({ findings, floor, revision }: FindingsState, policy: Policy): Block[] {
+export function findingBlocks(review: FindingsState, policy: Policy): Block[] {
+  const { findings, floor, revision } = review;
   const listed = (title: string, wanted: (finding: Finding) => unknown): Block[] =>
     section(title, findings.filter(wanted).map(findingText));
   const isOpen = ({ closure, acceptance }: Finding): boolean => !closure && !acceptance;
   return [
     ...(revision ? [paragraph(revisionText(revision, policy))] : []),
     ...listed("Blocking", blocks),
+    ...botFindingNotes(review),
     ...listed("Advisory", (finding) => isOpen(finding) && !finding.deferred && finding.severity === "advisory"),
     ...listed("Deferred", (finding) => isOpen(finding) && finding.deferred),
     ...(floor.critical && findings.length > 0 ? [paragraph(own(`The floor is critical: ${floor.critical}.`))] : []),

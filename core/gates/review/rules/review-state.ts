@@ -23,6 +23,17 @@ export interface ReviewState extends FindingsState, Coverage {
   /** What is wrong with the policy files that the change proposes. */
   policyProblems: string[];
   impact: PolicyImpact | null;
+  /** Empty unless reviews are missing. */
+  awaitedBots: AwaitedBot[];
+}
+
+/** A bot under `reviewers` that has given no review that counts. */
+export interface AwaitedBot {
+  name: string;
+  /** Teamgate's wording, which follows the name. */
+  why: string;
+  /** Whether a completed review from it would count. */
+  couldCount: boolean;
 }
 
 /** What a proposed policy would do to the other open pull requests. */

@@ -2,9 +2,10 @@ import type { PullContext } from "../../../context/pull-context.js";
 import type { ThreadRecord } from "../../../ledger/thread-record.js";
 import { FINDER_APPROVALS } from "./finder-approvals.js";
 import { REQUESTED_CHANGES } from "./requested-changes.js";
+import { REVIEW_BOTS } from "./review-bots.js";
 import type { FindingSource, SourceEntry } from "./source.js";
 
-const SOURCES: readonly FindingSource[] = [REQUESTED_CHANGES, FINDER_APPROVALS];
+const SOURCES: readonly FindingSource[] = [REQUESTED_CHANGES, FINDER_APPROVALS, REVIEW_BOTS];
 
 /** What the enabled sources have that is not in the ledger yet, oldest first. */
 export async function readSources(pr: PullContext, record: ThreadRecord): Promise<SourceEntry[]> {

@@ -22,11 +22,12 @@ const notice = (name: string): RegExp =>
   new RegExp(`^<!-- This is an auto-generated comment: ${name} by coderabbit`, "m");
 
 const REFUSALS: [RegExp, string][] = [
-  [notice("rate limited"), WHY.limited],
-  [/^You are rate limited/, WHY.limited],
   [/^[> ]*Too many files!/m, WHY.tooLarge],
+  [notice("rate limited"), WHY.limited],
+  [/You(?: are|'re currently) rate limited (by coderabbit|under our)/, WHY.limited],
   [notice("skip review"), WHY.skipped],
   [notice("review paused"), WHY.paused],
+  [/^> (## )?Reviews paused$/m, WHY.paused],
   [notice("failure"), WHY.failed],
   [/Summarized by CodeRabbit Free/, "only summarized this change, as on its free plan"],
   [/^[> ]*Currently processing new changes/m, WHY.running],

@@ -28,5 +28,7 @@ function report(written: string): BotReport {
   // The link's text is the commit's subject, which an author chooses, so only the last link on the line counts.
   const footer = text.split("\n").findLast((line) => line.includes("Last reviewed commit:")) ?? "";
   const commit = [...footer.matchAll(/\/commit\/([0-9a-f]{40})\)/g)].at(-1)?.[1];
-  return { status: commit ? completed(commit) : notReviewed(WHY.unknown) };
+  // The summary can be posted before the threads. It repeats their badges, and a low score means that some will come.
+  const count = text.match(/<img alt="P\d"/g)?.length ?? (/Confidence Score: [0-3]\/5/.test(text) ? 1 : 0);
+  return { status: commit ? completed(commit, String(count)) : notReviewed(WHY.unknown) };
 }
