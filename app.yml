@@ -11,6 +11,7 @@ default_events:
   - pull_request
   - pull_request_review
   - pull_request_review_comment
+  - pull_request_review_thread
   - push
   - status
   - workflow_run

@@ -16,7 +16,7 @@ jobs:
   relay:
     if: >-
       (github.event.pull_request.head.repo.full_name != github.repository || github.actor == 'dependabot[bot]')
-      && (!github.event.comment || contains(github.event.comment.body, '/teamgate'))
+      && (!github.event.comment || contains(github.event.comment.body, '/teamgate') || github.actor == 'coderabbitai[bot]')
     runs-on: ubuntu-latest
     steps:
       - run: "true"

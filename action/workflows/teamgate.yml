@@ -8,7 +8,7 @@ on:
   pull_request_review_comment:
     types: [created, edited]
   issue_comment:
-    types: [created]
+    types: [created, edited]
   merge_group:
   # Your integration branches, for the audit of pushes that went round the gates.
   push:
@@ -40,7 +40,7 @@ concurrency:
   group: >-
     teamgate-${{
       github.event.pull_request && (github.event.pull_request.head.repo.full_name != github.repository || github.actor == 'dependabot[bot]') && github.run_id
-      || github.event.comment && !contains(github.event.comment.body, '/teamgate') && github.run_id
+      || github.event.comment && (github.event.action == 'edited' || !contains(github.event.comment.body, '/teamgate')) && github.run_id
       || (github.event_name == 'push' || github.event.state == 'pending') && github.run_id
       || github.event.pull_request.number && format('thread-{0}', github.event.pull_request.number)
       || github.event.issue.number && format('thread-{0}', github.event.issue.number)
@@ -51,7 +51,11 @@ concurrency:
 
 jobs:
   teamgate:
-    if: (!github.event.comment || contains(github.event.comment.body, '/teamgate')) && github.event.state != 'pending'
+    # These three review bots give results in comments. Take out any that is not under `reviewers`.
+    if: >-
+      github.event.state != 'pending' && (!github.event.comment
+      || contains(github.event.comment.body, '/teamgate') && (github.event.action == 'created' || github.event.pull_request)
+      || contains(fromJSON('["coderabbitai[bot]", "chatgpt-codex-connector[bot]", "greptile-apps[bot]"]'), github.actor))
     runs-on: ubuntu-latest
     steps:
       # The repository that you got Teamgate from, at a release tag or any commit.

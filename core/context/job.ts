@@ -16,6 +16,8 @@ type JobTarget =
    */
   | { kind: "pull"; number: number; before?: string; listedAt?: number; force?: boolean }
   | { kind: "issue"; number: number }
+  /** Checks a pull request, or those with this head, only if the repository has `reviewers`. */
+  | { kind: "review-bots"; target: { number: number } | { sha: string } }
   /** Whichever pull requests or merge-queue groups have this head. */
   | { kind: "head"; sha: string; force?: boolean }
   | { kind: "group"; branch: string; sha: string; force?: boolean }

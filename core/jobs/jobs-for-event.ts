@@ -6,6 +6,7 @@ import { LEDGER_BRANCH } from "../ledger/paths.js";
 import { isGateName } from "../verdict/verdict.js";
 import { QUEUE_PREFIX } from "./judge-group.js";
 import { pushTimeOf } from "./lag/changes-in-event.js";
+import { reviewBotJobs } from "./review-bot-events.js";
 
 const PULL_ACTIONS = ["opened", "reopened", "synchronize", "edited", "closed", "ready_for_review", "stacked"];
 
@@ -17,6 +18,10 @@ export function readWebhook(payload: unknown): Webhook {
 
 /** The jobs to run for an event. The App and the Action get the same payloads. */
 export function jobsForEvent(name: string, event: Webhook): Job[] {
+  return [...gateJobs(name, event), ...reviewBotJobs(name, event)];
+}
+
+function gateJobs(name: string, event: Webhook): Job[] {
   const {
     action = "",
     pull_request: pull,

@@ -12,6 +12,7 @@ import { updateBranch } from "./markers/update-branch.js";
 import { judgePull } from "./pull/judge-pull.js";
 import { checkPolicy, checkPushedPolicy } from "./resync/changed-policy.js";
 import { resync } from "./resync/resync.js";
+import { enqueueIfReviewBots } from "./review-bot-events.js";
 
 /** These jobs only write, so they are skipped when posting results is off. */
 const WRITE_ONLY_JOBS: readonly Job["kind"][] = ["audit", "branch", "tracking"];
@@ -47,6 +48,8 @@ function runJobWithoutVerdict(
       return runIssueCommands(context, job.number);
     case "head":
       return enqueueHead(context, job.sha, job.force);
+    case "review-bots":
+      return enqueueIfReviewBots(context, job);
     case "suites":
       return readSuites(context, job);
     case "branch":

@@ -4,6 +4,7 @@ import { projectFilesOf, warningsFor, workflowsIn, writeIfAbsent } from "../../c
 import { proposeSetup } from "../../core/local/setup/propose-setup.js";
 import { commandsIn, describeSetup, gatesNotes, setupNotes } from "../../core/local/setup/report.js";
 import { gateRows } from "../../core/local/setup/rules/gate-commands.js";
+import { suggestedBots } from "../../core/local/setup/rules/review-bots.js";
 import { type Source, UNKNOWN_REPOSITORY, withSource } from "../../core/local/setup/rules/source.js";
 import { LocalHistory } from "../../core/local/system/git/local-history.js";
 import { Worktree } from "../../core/local/system/git/worktree.js";
@@ -54,6 +55,8 @@ export async function init(options: InitOptions): Promise<Outcome> {
       ) ?? false,
   }).finally(() => questions?.close());
   for (const note of [...setupNotes(setup, options), ...gatesNotes(setup, gates)]) notes.add(note);
+  const messages = setup.checked.map(({ commit }) => commit.message);
+  for (const note of suggestedBots({ ...projectFilesOf(worktree), messages }, setup.policy)) notes.add(note);
   for (const warning of await warningsFor(root, setup, since)) notes.add(warning);
   const source = options.from ?? (await installedSource());
   if (!source && templates && !workflows.some(({ runsTeamgate }) => runsTeamgate))

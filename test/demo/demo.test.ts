@@ -13,7 +13,10 @@ it("merges an agent's unmodified commit, and then shows each gate refusing a mer
     "Merge #5: merged",
     "Merge #3: refused by teamgate/review",
     "Merge #3: merged",
+    "Merge #6: refused by teamgate/review",
+    "Merge #6: merged",
   ]);
   expect(stdout.split("Merge #1")[0]).toMatch(/Co-Authored-By: Claude[\s\S]*✓ teamgate\/signatures/);
+  expect(stdout).toMatch(/presses Resolve[\s\S]*resolved the thread, but may not close it/);
   expect(stdout).not.toContain("session_demo");
 });

@@ -1,4 +1,5 @@
 // The real App against the fake GitHub, on loopback. Every verdict printed is read back from the fake.
+import { RABBIT, rabbit } from "../support/bot-samples.js";
 import { startFakeGitHub } from "../support/github/index.js";
 import { APP_GRANTS, startApp } from "../support/hosts.js";
 import { signedText, TEAM_FILE } from "../support/team.js";
@@ -7,7 +8,7 @@ const GATES = ["teamgate/signatures", "teamgate/review", "teamgate/red-marker"];
 const github = await startFakeGitHub({ app: APP_GRANTS });
 const files = {
   ".github/team.yaml": TEAM_FILE,
-  ".github/teamgate.yml": "attribution: any\nsuites: [CI]\nforbid: [agent-links]\n",
+  ".github/teamgate.yml": "attribution: any\nsuites: [CI]\nforbid: [agent-links]\nreviewers: [coderabbit]\n",
 };
 const repo = github.createRepo("acme/web", { files });
 repo.require("main", GATES);
@@ -97,6 +98,29 @@ await step(
   filters,
 );
 merge(filters);
+
+console.log("\n== Review bots");
+const pages = await step("Another pull request is green.", () =>
+  repo.openPull({ head: "pages", commits: [{ message: byClaude("Add pages"), files: { "pages.ts": "i < last\n" } }] }),
+);
+const finding = rabbit.finding("Major", "The last page is dropped.");
+const thread = await step(
+  "CodeRabbit comments on a line.",
+  () => pages.inline(RABBIT, { path: "pages.ts", line: 1, body: finding }),
+  pages,
+);
+await step("The author presses Resolve conversation.", () => thread.resolve("agents"), pages);
+quote(pages.comments[0].body.match(/^- F1.*/m)[0]);
+merge(pages);
+await step(
+  "The author pushes a fix, and CodeRabbit marks its finding as addressed.",
+  () => {
+    pages.push({ message: byClaude("Keep the last page"), files: { "pages.ts": "i <= last\n" } });
+    thread.comment.edit(finding + rabbit.addressed);
+  },
+  pages,
+);
+merge(pages);
 
 await app.stop();
 await github.close();

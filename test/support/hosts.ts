@@ -131,6 +131,12 @@ function listens({ on }, { name, action, byWorkflow, payload }) {
   return !byWorkflow && name in on && (on[name]?.types?.includes(action) ?? true);
 }
 
+/** What the shipped workflow's `if` says of a comment's event. */
+function startsRun({ action, payload: { comment, pull_request: pull, sender } }) {
+  const isCommand = comment.body.includes("/teamgate") && (action === "created" || pull);
+  return isCommand || workflow.jobs.teamgate.if.includes(`"${sender.login}"`);
+}
+
 /** The shipped workflow and its relay, started by the events that their `on:` names. Every workflow counts as listed. */
 export function startWorkflows(github, repo) {
   const runs = [];
@@ -141,8 +147,7 @@ export function startWorkflows(github, repo) {
         ({ payload }) => (payload.repository?.full_name ?? repo.fullName) === repo.fullName,
       )) {
         const { comment, pull_request: pull } = event.payload;
-        if (listens(workflow, event) && (!comment || comment.body.includes("/teamgate")))
-          runs.push(await runStep(github, repo, event));
+        if (listens(workflow, event) && (!comment || startsRun(event))) runs.push(await runStep(github, repo, event));
         if (listens(relay, event) && pull.head.repo?.full_name !== repo.fullName) {
           repo.runWorkflow({
             name: relay.name,

@@ -41,6 +41,7 @@ import {
   problem,
   unchecked,
 } from "./rules/diagnosis.js";
+import { diagnoseReviewBots } from "./rules/review-bots.js";
 import { type Poster, pinnedId } from "./rules/rulesets.js";
 import type { Workflow } from "./rules/workflows.js";
 
@@ -78,6 +79,7 @@ export async function diagnose(doctor: DoctorContext): Promise<Diagnosis[]> {
     ...(await diagnoseSuites(context, activity, branches)),
     ...diagnoseReviewers(context.policy),
     ...diagnoseCleanReviews(context.policy),
+    ...diagnoseReviewBots(await activity.reviewingBots(), context.policy),
     ...diagnoseTrust(context.policy),
     ...(await diagnoseIdentities(context, activity)),
     ...diagnoseSquash(await admin.squash(), context.policy),

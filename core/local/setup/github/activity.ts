@@ -9,6 +9,22 @@ import type { Activity } from "./ports.js";
 
 const COMMIT_PAGES = 3;
 
+const RECENT_REVIEWS = `query RecentReviews($owner: String!, $repo: String!) {
+  repository(owner: $owner, name: $repo) {
+    pullRequests(first: 20, orderBy: { field: CREATED_AT, direction: DESC }) {
+      nodes { reviews(first: 10) { nodes { body author { __typename login } } } }
+    }
+  }
+}`;
+
+interface RecentReviews {
+  repository: {
+    pullRequests: {
+      nodes: { reviews: { nodes: { body: string; author: { __typename: string; login: string } | null }[] } }[];
+    };
+  };
+}
+
 export function activityOf(api: Api): Activity {
   const { pulls, repos } = api.rest;
   return {
@@ -27,6 +43,18 @@ export function activityOf(api: Api): Activity {
       return (
         listed?.data.map(({ number, user, body }) => ({ number, opener: accountOf(user).login, body: body ?? "" })) ??
         null
+      );
+    },
+
+    reviewingBots: async () => {
+      const { owner, repo } = api.where;
+      const answer = await ifVisible(api.graphql<RecentReviews>(RECENT_REVIEWS, { owner, repo }));
+      // A coding agent's reply in a thread makes a review with no body.
+      const reviews = answer?.repository.pullRequests.nodes.flatMap(({ reviews }) => reviews.nodes);
+      return (
+        reviews?.flatMap(({ body, author }) =>
+          body && author?.__typename === "Bot" ? [`${author.login}[bot]`] : [],
+        ) ?? null
       );
     },
 

@@ -30,6 +30,8 @@ export interface Activity {
   /** Newest first. */
   commits(tip: string): Promise<HostedCommit[]>;
   pulls(): Promise<{ number: number; opener: string; body: string }[] | null>;
+  /** The bots that wrote a review on one of the latest pull requests. */
+  reviewingBots(): Promise<string[] | null>;
   /** Whether a workflow of this name ever ran for a branch, and not for a pull request. */
   hasWorkflowRun(name: string, branch: string): Promise<boolean | null>;
 }

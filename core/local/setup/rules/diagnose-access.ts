@@ -15,7 +15,7 @@ const LEVELS: readonly unknown[] = ["read", "write", "admin"];
 const USUAL_PULL_TYPES = ["opened", "synchronize", "reopened"];
 
 /** Without one of these Teamgate is only late, until the pull request's next event. An older setup lacks them. */
-const OPTIONAL_EVENT = /^pull_request_review_(comment|thread)\b/;
+const OPTIONAL_EVENT = /^(pull_request_review_(comment|thread)\b|issue_comment of type edited)/;
 
 function missingEvent(event: string, message: string, repair: string): Diagnosis {
   return (OPTIONAL_EVENT.test(event) ? warning : problem)("events", message, repair);
