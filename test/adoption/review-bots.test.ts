@@ -2,6 +2,17 @@ import { expect, it } from "vitest";
 import { doctor } from "../../local-gates/run/doctor.js";
 import { adopted } from "../support/adoption.js";
 import { CLAUDE, CODEX, codex, RABBIT, rabbit } from "../support/bot-samples.js";
+import { teamgate } from "../support/cli.js";
+import { gitRepo } from "../support/git-repo.js";
+
+it("init suggests the bots that the repository shows signs of", async () => {
+  const repo = gitRepo({ ".coderabbit.yaml": "language: en\n", "AGENTS.md": "## Review guidelines\n" });
+  repo.commit(
+    "Apply a suggestion\n\nCo-authored-by: gemini-code-assist[bot] <1+gemini-code-assist[bot]@users.noreply.github.com>",
+  );
+  const { stdout } = await teamgate(["init", "--dry-run"], { cwd: repo.dir });
+  expect(stdout).toContain("reviewers: [coderabbit, codex, gemini]");
+});
 
 it("doctor names the bots that reviewed recently and are not listed", async () => {
   const scene = await adopted({ files: { ".github/teamgate.yml": "reviewers: [codex]" } });

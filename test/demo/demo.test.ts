@@ -17,6 +17,6 @@ it("merges an agent's unmodified commit, and then shows each gate refusing a mer
     "Merge #6: merged",
   ]);
   expect(stdout.split("Merge #1")[0]).toMatch(/Co-Authored-By: Claude[\s\S]*✓ teamgate\/signatures/);
-  expect(stdout).toMatch(/presses Resolve[\s\S]*resolved the thread, but may not close it/);
+  expect(stdout).toMatch(/presses Resolve[\s\S]*resolved the thread.*but may not close it/);
   expect(stdout).not.toContain("session_demo");
 });

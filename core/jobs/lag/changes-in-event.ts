@@ -2,6 +2,7 @@ import { digestOf } from "../../base/digest.js";
 import { dig } from "../../base/documents/conform.js";
 import type { KnownChange } from "../../context/known-change.js";
 import { LEDGER_BRANCH } from "../../ledger/paths.js";
+import { KNOWN_BOTS } from "../../policy/review-bots.js";
 import { isGateName } from "../../verdict/verdict.js";
 
 /** One part of a payload. A missing field reads as empty, so a payload that lacks it proves less. */
@@ -40,8 +41,17 @@ function changesOf(name: string, payload: unknown): KnownChange[] {
       return reviewChanges(name, action, pull, part(name === "pull_request_review" ? "review" : "comment"));
     case "issue_comment": {
       const [number, comment] = [part("issue").number("number"), part("comment")];
-      if (action !== "created") return [];
-      return [{ kind: "comment", number, id: comment.number("id"), at: comment.time("created_at") }];
+      // A review bot can give its result by editing its comment.
+      const isBotEdit = action === "edited" && KNOWN_BOTS.some(({ login }) => login === event.text("sender", "login"));
+      if (action !== "created" && !isBotEdit) return [];
+      return [
+        {
+          kind: "comment",
+          number,
+          id: comment.number("id"),
+          at: comment.time(isBotEdit ? "updated_at" : "created_at"),
+        },
+      ];
     }
     case "push": {
       const branch = /^refs\/heads\/(.+)/.exec(event.text("ref"))?.[1];

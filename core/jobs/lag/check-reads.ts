@@ -5,6 +5,7 @@ import type { History } from "../../ports/history.js";
 import type { Pull, Pulls } from "../../ports/pulls.js";
 import type { Repository } from "../../ports/repository.js";
 import type { Results } from "../../ports/results.js";
+import type { ReviewThreads } from "../../ports/review-threads.js";
 import { pullStateOf } from "./changes-in-event.js";
 
 /** Called when a read may be out of date. The job goes on, because a comment can also be missing for being deleted. */
@@ -17,6 +18,7 @@ export function checkReads(repo: Repository, known: readonly KnownChange[], susp
     pulls: checkPulls(repo.pulls, known, suspect),
     results: checkResults(repo.results, known, suspect),
     history: checkHistory(repo.history, known, suspect),
+    reviewThreads: checkReviewThreads(repo.reviewThreads, known, suspect),
     threads: {
       ...repo.threads,
       comments: async (number) => {
@@ -26,6 +28,23 @@ export function checkReads(repo: Repository, known: readonly KnownChange[], susp
             suspect("the latest comment", change.at);
         return comments;
       },
+    },
+  };
+}
+
+function checkReviewThreads(threads: ReviewThreads, known: readonly KnownChange[], suspect: Suspect): ReviewThreads {
+  return {
+    ...threads,
+    discussion: async (number) => {
+      const discussion = await threads.discussion(number);
+      for (const change of known) {
+        if ((change.kind !== "comment" && change.kind !== "review") || change.number !== number) continue;
+        const post = discussion[`${change.kind}s`].find(({ id }) => id === String(change.id));
+        // REST and GraphQL can put one edit in neighbouring seconds.
+        if (!post || (change.kind === "comment" && Date.parse(post.at) < change.at - 1000))
+          suspect(`the latest ${change.kind}`, change.at);
+      }
+      return discussion;
     },
   };
 }

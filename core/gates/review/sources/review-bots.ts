@@ -50,7 +50,7 @@ async function completedReviews(
     if (commit) fresh.push({ kind: "review", source, actor, at: timeOf(statement), commit });
   }
   // Changing the base branch changes the diff, so only reviews given after that count.
-  const retargetedAt = fresh.length > 0 ? await pr.context.repo.pulls.retargetedAt(pr.pull.number) : null;
+  const retargetedAt = fresh.length > 0 ? (await pr.events()).retargetedAt : null;
   return fresh.filter(({ at }) => !retargetedAt || Date.parse(at) > Date.parse(retargetedAt));
 }
 
