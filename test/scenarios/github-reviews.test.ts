@@ -49,6 +49,15 @@ throughBoth("Request changes", (start) => {
     expect(pr.result(REVIEW).title).toContain("1 blocking finding open (F2)");
   });
 
+  it("is not closed by the dismissal of an owner who is the author", async () => {
+    const world = await start({ repo });
+    const commits = [{ message: "Work", files: { "a.ts": "1\n" } }];
+    const pr = await world.open({ by: "maintainer", body: "A change", commits });
+    pr.requestChanges("alice", "Wrong").dismiss("maintainer");
+    await world.settle();
+    expect(stateOf(pr)).toBe("failure");
+  });
+
   it("is not closed by the buttons of an account that agents share", async () => {
     const world = await start({ repo, settings: "shared: [maintainer]" });
     const pr = await world.open();
@@ -132,6 +141,13 @@ throughBoth("commands in a review", (start) => {
 });
 
 throughBoth("an opener without write access", (start) => {
+  it("has the deadline if a seat signed the work", async () => {
+    const world = await start({ repo });
+    const pr = await world.open({ by: "stranger" });
+    await world.say(pr, "alice", "/teamgate finding Wrong");
+    expect(listed(pr)).toContain("The author has until");
+  });
+
   it.each(["stranger", "Copilot[bot]"])("has no deadline and can decline: %s", async (by) => {
     const world = await start({ repo });
     const pr = await world.open({ by, body: "A change", commits: [{ message: "Work", files: { "a.ts": "1\n" } }] });

@@ -1,4 +1,4 @@
-import { Failure } from "../../../base/failure.js";
+import { LONGEST_LAG_MS, StaleRead } from "../../../base/stale-read.js";
 import type { PullContext } from "../../../context/pull-context.js";
 import { isAuthor } from "../../../context/rules/authors.js";
 import type { Actor } from "../../../ledger/events.js";
@@ -12,8 +12,6 @@ import { actorOfButton } from "./button-actor.js";
 import type { FindingSource, SourceClosure, SourceEntry } from "./source.js";
 
 const PREFIX = "changes-requested:";
-/** How long a dismissal may be missing from the pull request's events before it is taken never to come. */
-const EVENT_DELAY_MS = 60_000;
 
 /** GitHub's own "Request changes", and the approvals and dismissals that close one. */
 export const REQUESTED_CHANGES: FindingSource = {
@@ -42,8 +40,9 @@ async function isRequest(pr: PullContext, record: ThreadRecord, review: Approval
 async function dismissalOf(pr: PullContext, review: Approval): Promise<Dismissal | null> {
   if (review.state !== "DISMISSED") return null;
   const found = (await pr.events()).dismissals.find(({ reviewId }) => reviewId === review.id);
-  if (!found && pr.context.now().getTime() - Date.parse(pr.pull.updatedAt) < EVENT_DELAY_MS)
-    throw new Failure("github", "GitHub does not show yet who dismissed a review");
+  const since = Date.parse(pr.pull.updatedAt);
+  if (!found && pr.context.now().getTime() < since + LONGEST_LAG_MS)
+    throw new StaleRead("who dismissed a review", since);
   return found ?? null;
 }
 
