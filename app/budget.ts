@@ -2,9 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Meter } from "../core/adapters/github/meter.js";
 import { Failure } from "../core/base/failure.js";
 import type { Store, Window } from "./store/store.js";
+import type { WriteBudget } from "./write-budget.js";
 
-/** How much of the per-minute write limit each kind of job may fill. The rest is kept for webhook events. */
-const WRITE_SHARE = { event: 1, bulk: 0.75, background: 0.5 };
 /** How many of GitHub's 900 points a minute background jobs may use. Grows if the write limit is raised. */
 const BACKGROUND_CALLS = { perMinute: 400, perWrite: 5 };
 const CALLS_PER_JOB = 10;
@@ -21,13 +20,10 @@ export class Budget {
   constructor(
     private readonly installation: number,
     private readonly writesPerMinute: number,
+    readonly writes: WriteBudget,
     private readonly store: Store,
     private readonly now: () => Date,
   ) {}
-
-  write(kind: "event" | "bulk"): Promise<void> {
-    return this.take(this.writes(kind));
-  }
 
   backgroundCall(): Promise<void> {
     return this.take(this.backgroundCalls());
@@ -59,17 +55,12 @@ export class Budget {
     const { quota, pausedUntil } = this.meter;
     const isLow = quota !== null && quota.remaining < quota.limit * RESERVE && quota.resetsAt >= this.now().getTime();
     if (isLow || pausedUntil > Date.now()) return false;
-    if ((await this.store.spend(this.writes("background"), 0)) > 0) return false;
+    if (!(await this.writes.hasRoom())) return false;
     return (await this.store.spend(this.backgroundCalls(), CALLS_PER_JOB)) === 0;
   }
 
   private viewWindow(kind: keyof typeof VIEW_CALLS): Window {
     return { name: `${kind} views ${this.installation}`, ...VIEW_CALLS[kind] };
-  }
-
-  private writes(kind: keyof typeof WRITE_SHARE): Window {
-    const limit = Math.ceil(this.writesPerMinute * WRITE_SHARE[kind]);
-    return { name: `writes ${this.installation}`, ms: 60_000, limit };
   }
 
   private backgroundCalls(): Window {

@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
 import { type Probot, ProbotOctokit } from "probot";
 import { Api, newCache } from "../core/adapters/github/api.js";
 import { type Client, type RetryOptions, withRetries } from "../core/adapters/github/client.js";
@@ -7,19 +9,29 @@ import { Failure } from "../core/base/failure.js";
 import { once } from "../core/base/once.js";
 import type { Host } from "../core/context/host.js";
 import { allWrites, withWrites } from "../core/context/writes.js";
+import type { SharedStore } from "../core/ledger/transact.js";
+import { LedgerWriter } from "../core/ledger/writer.js";
 import { Budget } from "./budget.js";
-import { unrecordedFailuresOf } from "./repository-state.js";
+import { lastWritesOf, unrecordedFailuresOf } from "./repository-state.js";
 import type { Store } from "./store/store.js";
+import { WriteBudget, type WriteLimits } from "./write-budget.js";
 
-/** Probot's throttle allows only one write a second, and its retries could post a comment twice. */
-export const PlainOctokit: typeof ProbotOctokit = ProbotOctokit.defaults((options: object) => ({
+/**
+ * Probot's throttle allows only one write a second, and its retries could post a comment twice. Its `auth.request`
+ * always calls github.com, so it is left out: a token is then renewed at the client's own host.
+ */
+export const PlainOctokit: typeof ProbotOctokit = ProbotOctokit.defaults((options: { auth?: object }) => ({
   ...options,
+  auth: Object.fromEntries(Object.entries(options.auth ?? {}).filter(([name]) => name !== "request")),
   throttle: { enabled: false },
   retry: { enabled: false },
 }));
 
 /** The hourly limit, and a little more. */
 const LONGEST_WAIT_MS = 65 * 60_000;
+
+/** With more events than this in the queue, a ledger commit waits a moment, so that it takes more of them along. */
+const BUSY = { events: 8, gatherMs: 700 };
 
 /** Which part of the API budget a call is charged to. */
 export type Priority = "event" | "bulk" | "resync" | "view";
@@ -28,14 +40,18 @@ export type Priority = "event" | "bulk" | "resync" | "view";
 export class Installations {
   readonly clock = githubClock();
   readonly budgets = new Map<number, Budget>();
+  /** Whether the latest request for a token went unanswered, or GitHub refused the App's key. */
+  lacksToken = false;
+  private readonly writers = new LRUCache<string, LedgerWriter>({ max: 10_000 });
   private readonly cache = newCache();
   private readonly clients = new Map<string, Promise<Client>>();
   private identity: { appId: number; login: string } | undefined;
 
   constructor(
     private readonly probot: Probot,
-    private readonly writesPerMinute: number,
+    private readonly limits: WriteLimits,
     private readonly store: Store,
+    private readonly queuedEvents: (installation: number) => number,
   ) {}
 
   /** Authenticates as the App itself, not as an installation. */
@@ -45,9 +61,11 @@ export class Installations {
 
   async hostOf(installation: number, repository: string, priority: Priority = "event"): Promise<Omit<Host, "enqueue">> {
     const { appId, login } = await this.identify();
-    const repo = repositoryOf(await this.apiOf(installation, repository, priority), async () => login);
+    const api = await this.apiOf(installation, repository, priority);
+    const repo = repositoryOf(api, async () => login, lastWritesOf(this.store, repository));
+    const ledger: SharedStore = { ...repo.ledger, writeTogether: this.writerOf(installation, repository).write };
     return {
-      ...withWrites(repo, allWrites({ as: "checks", appId })),
+      ...withWrites({ ...repo, ledger }, allWrites({ as: "checks", appId })),
       now: this.clock.now,
       backlog: unrecordedFailuresOf(this.store, repository),
     };
@@ -61,24 +79,41 @@ export class Installations {
   }
 
   budgetOf(installation: number): Budget {
-    const budget =
-      this.budgets.get(installation) ?? new Budget(installation, this.writesPerMinute, this.store, this.clock.now);
+    const known = this.budgets.get(installation);
+    if (known) return known;
+    const writes = new WriteBudget(installation, this.limits, this.store, () => this.queuedEvents(installation));
+    const budget = new Budget(installation, this.limits.writesPerMinute, writes, this.store, this.clock.now);
     this.budgets.set(installation, budget);
     return budget;
   }
 
+  private writerOf(installation: number, repository: string): LedgerWriter {
+    const takeTurn = async (write: () => Promise<void>): Promise<void> => {
+      if (this.queuedEvents(installation) > BUSY.events) await sleep(BUSY.gatherMs);
+      await this.store.exclusively(`ledger ${repository}`, write);
+    };
+    const writer = this.writers.get(repository) ?? new LedgerWriter(takeTurn);
+    this.writers.set(repository, writer);
+    return writer;
+  }
+
   private async connect(installation: number, priority: Priority): Promise<Client> {
     const budget = this.budgetOf(installation);
+    const client = await this.probot.auth(installation);
     const retryOptions: RetryOptions = {
       longestWaitMs: LONGEST_WAIT_MS,
-      beforeWrite: () => budget.write(priority === "bulk" ? "bulk" : "event"),
+      beforeWrite: (kind) => budget.writes.take(kind, priority === "bulk" ? "bulk" : "event"),
       beforeRead: priority === "resync" ? () => budget.backgroundCall() : undefined,
       onAnswer: this.clock.onAnswer,
+      renewToken: () => client.auth({ type: "installation", installationId: installation, refresh: true }),
+      onTokenAnswer: (status) => {
+        this.lacksToken = status === 0 || status === 401;
+      },
       meter: budget.meter,
     };
     // A page or badge fails at once on a rate limit, instead of waiting.
     const forViews = { longestWaitMs: 0, beforeRead: () => budget.mayView(), onAnswer: budget.noteView };
-    return withRetries(await this.probot.auth(installation), { ...retryOptions, ...(priority === "view" && forViews) });
+    return withRetries(client, { ...retryOptions, ...(priority === "view" && forViews) });
   }
 
   private async identify(): Promise<{ appId: number; login: string }> {

@@ -3,6 +3,7 @@ import { Failure } from "../core/base/failure.js";
 
 export interface Options {
   writesPerMinute: number;
+  writesPerHour: number;
   resyncSeconds: number;
   shutdownSeconds: number;
   redisUrl: string | null;
@@ -17,8 +18,10 @@ export function readOptions(env: NodeJS.ProcessEnv): Options {
   const redisUrl = env.REDIS_URL?.trim() || null;
   if (redisUrl && !(/^rediss?:\/\//i.test(redisUrl) && URL.canParse(redisUrl)))
     throw configError("REDIS_URL is not a redis:// or rediss:// address");
+  const writesPerMinute = wholeNumber(env, "TEAMGATE_WRITES_PER_MINUTE", 80, [1, 1e9]);
   return {
-    writesPerMinute: wholeNumber(env, "TEAMGATE_WRITES_PER_MINUTE", 80, [1, 1e9]),
+    writesPerMinute,
+    writesPerHour: wholeNumber(env, "TEAMGATE_WRITES_PER_HOUR", Math.ceil((writesPerMinute * 500) / 80), [1, 1e9]),
     resyncSeconds: wholeNumber(env, "TEAMGATE_RESYNC_SECONDS", 600, [1, 6 * DAY]),
     shutdownSeconds: wholeNumber(env, "TEAMGATE_SHUTDOWN_SECONDS", 20, [1, DAY]),
     redisUrl,

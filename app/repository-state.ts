@@ -1,3 +1,4 @@
+import type { LastWrites } from "../core/adapters/github/ledger-store.js";
 import type { ResyncState } from "../core/ports/resync-state.js";
 import type { UnrecordedFailures } from "../core/ports/unrecorded-failures.js";
 import type { Store } from "./store/store.js";
@@ -18,6 +19,13 @@ export function unrecordedFailuresOf(store: Store, repository: string): Unrecord
   return {
     list: async () => JSON.parse((await store.read(`backlog ${repository}`)).reds ?? "[]"),
     keep: (reds) => store.write(`backlog ${repository}`, "reds", JSON.stringify(reds)),
+  };
+}
+
+export function lastWritesOf(store: Store, repository: string): LastWrites {
+  return {
+    recall: async () => JSON.parse((await store.read(`ledger ${repository}`)).last ?? "null"),
+    keep: (write) => store.write(`ledger ${repository}`, "last", JSON.stringify(write)),
   };
 }
 

@@ -1,3 +1,4 @@
+import { WritePostponed } from "../core/base/write-postponed.js";
 import type { Judgement } from "../core/context/host.js";
 import { isBulk, type Job } from "../core/context/job.js";
 import { runJob } from "../core/jobs/run-job.js";
@@ -34,12 +35,19 @@ export async function runTask(services: AppServices, task: Task): Promise<void> 
     if (judgement) log.info({ ...line(), commit: judgement.commit, verdicts }, "judged");
     else log.debug(line(), "job done");
   } catch (error) {
+    const notStored = (lost: unknown): void =>
+      log.error({ ...subjectOf(task), cause: causeOf(lost) }, "retry not stored");
+    if (error instanceof WritePostponed) {
+      log.info(line(), "writes postponed");
+      const later = { ...task, receivedAt: undefined, job: { ...task.job, background: true } };
+      return reminders
+        .at(later, new Date(services.installations.clock.now().getTime() + error.delayMs))
+        .catch(notStored);
+    }
     const failures = (task.failures ?? 0) + 1;
     metrics.failed(task);
     log.warn({ ...line(), failures, cause: causeOf(error) }, "job failed");
-    await reminders
-      .retry({ ...task, failures })
-      .catch((lost: unknown) => log.error({ ...subjectOf(task), cause: causeOf(lost) }, "retry not stored"));
+    await reminders.retry({ ...task, failures }).catch(notStored);
   }
 }
 

@@ -18,7 +18,7 @@ export interface Service extends AppServices {
   scheduler: Scheduler;
   viewer: Viewer;
   /** Why this process should get no traffic, if it should not. */
-  problem(): "stopping" | "redis-unreachable" | null;
+  problem(): "stopping" | "redis-unreachable" | "no-token" | null;
   stop(): Promise<void>;
 }
 
@@ -30,13 +30,12 @@ export function startService(
   backend: Backend = inMemory(),
 ): Service {
   const { store } = backend;
-  const installations = new Installations(probot, options.writesPerMinute, store);
-  const queue = backend.queueFor(
-    new Dispatcher({
-      run: (task) => runTask(services, task),
-      waitForBudget: (installation, signal) => installations.budgetOf(installation).waitForBudget(signal),
-    }),
-  );
+  const dispatcher: Dispatcher = new Dispatcher({
+    run: (task) => runTask(services, task),
+    waitForBudget: (installation, signal) => installations.budgetOf(installation).waitForBudget(signal),
+  });
+  const installations = new Installations(probot, options, store, (id) => dispatcher.queuedEvents(id));
+  const queue = backend.queueFor(dispatcher);
   const remind = (task: Task): void =>
     void queue
       .add(task)
@@ -63,7 +62,11 @@ export function startService(
     options,
     scheduler,
     viewer,
-    problem: () => (isStopping ? "stopping" : backend.isReachable() ? null : "redis-unreachable"),
+    problem: () => {
+      if (isStopping) return "stopping";
+      if (!backend.isReachable()) return "redis-unreachable";
+      return installations.lacksToken ? "no-token" : null;
+    },
     stop: async () => {
       isStopping = true;
       scheduler.stop();

@@ -39,7 +39,11 @@ export class Dispatcher {
     };
 
     // Take the lock before the slot, so that many tasks for one pull request use only one slot.
-    if (!job.background) return withKeyLocked(() => inSlot(isBulk(job) ? "bulk" : "events", start)).then(() => true);
+    if (!job.background) {
+      // A failed suite or a command on an issue can turn a branch red, so neither waits behind pull requests.
+      const priority = job.kind === "suites" || job.kind === "issue" ? 1 : 0;
+      return withKeyLocked(() => inSlot(isBulk(job) ? "bulk" : "events", start, priority)).then(() => true);
+    }
     // A background task takes the lock last, so that it blocks no webhook event while it waits for budget.
     const { signal } = this.closing;
     const runWhenBudgetAllows = async (): Promise<boolean> => {
@@ -49,6 +53,12 @@ export class Dispatcher {
       return true;
     };
     return inSlot(job.kind === "resync" ? "resyncs" : "background", runWhenBudgetAllows, job.kind === "pull" ? 0 : 1);
+  }
+
+  /** How many of an installation's jobs for webhook events are running or waiting for a slot. */
+  queuedEvents(installation: number): number {
+    const queue = this.queues.get(`${installation} events`);
+    return queue ? queue.size + queue.pending : 0;
   }
 
   close(): void {

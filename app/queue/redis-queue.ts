@@ -18,7 +18,7 @@ class Lock extends Mutex {
 }
 
 /** Runs `work` while no other replica holds `key`. Throws afterwards if the lock ran out meanwhile. */
-async function withLock<T>(redis: Redis, key: string, work: () => Promise<T>): Promise<T> {
+export async function withLock<T>(redis: Redis, key: string, work: () => Promise<T>): Promise<T> {
   const timing = { lockTimeout: LEASE_MS, refreshInterval: LEASE_MS / 4, retryInterval: 50, acquireTimeout: Infinity };
   const lock = new Lock(redis, key, { ...timing, onLockLost: () => {} });
   await lock.acquire();

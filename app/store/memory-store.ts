@@ -19,6 +19,10 @@ export class MemoryStore implements Store {
     this.entries.get(key)?.delete(field);
   }
 
+  exclusively(_: string, work: () => Promise<void>): Promise<void> {
+    return work();
+  }
+
   async spend({ name, ms, limit }: Window, cost: number): Promise<number> {
     const now = Date.now();
     const times = this.spent.get(name) ?? [];

@@ -1,4 +1,5 @@
 import type { Redis } from "ioredis";
+import { withLock } from "../queue/redis-queue.js";
 import { ENTRY_TTL_MS, type Store, type Window } from "./store.js";
 
 const WRITE = `redis.call("hset", KEYS[1], ARGV[1], ARGV[2]) redis.call("pexpire", KEYS[1], ARGV[3])`;
@@ -9,7 +10,7 @@ local ms, limit, cost = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
 local time = redis.call("time")
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 while tonumber(redis.call("lindex", KEYS[1], 0) or now) <= now - ms do redis.call("lpop", KEYS[1]) end
-local blocking = redis.call("lindex", KEYS[1], -limit)
+local blocking = limit <= redis.call("llen", KEYS[1]) and redis.call("lindex", KEYS[1], -limit)
 if blocking then return blocking + ms - now end
 for _ = 1, cost do redis.call("rpush", KEYS[1], now) end
 redis.call("pexpire", KEYS[1], ms)
@@ -31,6 +32,10 @@ export class RedisStore implements Store {
 
   async erase(key: string, field: string): Promise<void> {
     await this.redis.hdel(`${this.prefix}:notes:${key}`, field);
+  }
+
+  exclusively(key: string, work: () => Promise<void>): Promise<void> {
+    return withLock(this.redis, `${this.prefix}:lock:${key}`, work);
   }
 
   async spend({ name, ms, limit }: Window, cost: number): Promise<number> {

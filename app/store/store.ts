@@ -14,4 +14,6 @@ export interface Store {
   erase(key: string, field: string): Promise<void>;
   /** Spends `cost` and returns 0, unless the sliding window is full. Then returns the milliseconds to wait. */
   spend(window: Window, cost: number): Promise<number>;
+  /** Runs `work` while no other replica holds `key`. */
+  exclusively(key: string, work: () => Promise<void>): Promise<void>;
 }

@@ -1,3 +1,4 @@
+import type { SharedStore } from "../ledger/transact.js";
 import type { Repository } from "../ports/repository.js";
 
 export type Publishing =
@@ -29,7 +30,8 @@ export function withWrites(repo: Repository, writes: Writes): { repo: Repository
   const limited = { ...repo };
   if (!writes.results)
     limited.results = { ...repo.results, postStatus: skip, createCheckRun: skip, updateCheckRun: skip };
-  if (!writes.ledger) limited.ledger = { ...repo.ledger, swap: async () => "" };
+  const unsaved: SharedStore = { ...repo.ledger, swap: async () => "", writeTogether: undefined };
+  if (!writes.ledger) limited.ledger = unsaved;
   if (!writes.comments) {
     limited.pushes = { ...repo.pushes, comment: skip };
     limited.threads = {

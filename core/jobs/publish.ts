@@ -1,6 +1,7 @@
 import { attempt } from "../base/attempt.js";
 import type { Failure } from "../base/failure.js";
 import { once } from "../base/once.js";
+import { firstFault } from "../base/write-postponed.js";
 import type { Host } from "../context/host.js";
 import type { CheckRun, Status } from "../ports/results.js";
 import { checkOf, type StatusOutput, statusOf } from "../verdict/result.js";
@@ -43,7 +44,7 @@ export async function publish(
   return {
     wrote: outcomes.some((outcome) => outcome !== "unchanged"),
     revoked: outcomes.includes("revoked"),
-    fault: outcomes.find((outcome) => typeof outcome !== "string") ?? null,
+    fault: firstFault(outcomes),
   };
 }
 
@@ -61,6 +62,7 @@ async function writeCheck(
     await repo.results.updateCheckRun(last.id, output);
     return "written";
   }
+  const revokes = last?.conclusion === "success" && output.conclusion !== "success";
   // A completed run cannot go back in progress, and annotations only ever add up, so a new run is made.
   // GitHub orders runs by completion in places, so an old pass must not outlive a new run that is waiting.
   if (last && (last.conclusion === null || (last.conclusion === "success" && output.conclusion === null))) {
@@ -72,10 +74,11 @@ async function writeCheck(
       summary: title,
       annotations: [],
       digest: "replaced",
+      revokes,
     });
   }
-  await repo.results.createCheckRun(commit, output);
-  return last?.conclusion === "success" && output.conclusion !== "success" ? "revoked" : "written";
+  await repo.results.createCheckRun(commit, { ...output, revokes });
+  return revokes ? "revoked" : "written";
 }
 
 async function writeStatus(
@@ -97,6 +100,7 @@ async function writeStatus(
     description: "GitHub takes no more statuses on this commit. Push a new one",
   } as const;
   const url = wanted.url ?? (writes.results?.as === "statuses" ? writes.results.url : null);
-  await repo.results.postStatus(commit, { ...wanted, url, ...(named.length === MAX_STATUSES - 1 && frozen) });
-  return last?.state === "success" && wanted.state !== "success" ? "revoked" : "written";
+  const revokes = last?.state === "success" && wanted.state !== "success";
+  await repo.results.postStatus(commit, { ...wanted, url, revokes, ...(named.length === MAX_STATUSES - 1 && frozen) });
+  return revokes ? "revoked" : "written";
 }

@@ -30,10 +30,19 @@ export function readLines(text: string): Line[] {
   return text.split("\n").flatMap((line, index): Line[] => {
     if (line.trim() === "") return [];
     const [at, value] = [{ number: index + 1, text: line }, parsedJson(line)];
-    if (validate(value)) return [{ kind: "event", ...at, event: value }];
+    if (validate(value) && isUsable(value)) return [{ kind: "event", ...at, event: value }];
     const version = dig(value, "v");
     return [{ kind: typeof version === "number" && version > FORMAT ? "newer" : "damaged", ...at }];
   });
+}
+
+/** The schema's patterns let through a date in month 13, and a marker or finding number too large to count on from. */
+function isUsable(event: LedgerEvent): boolean {
+  const open = event.type === "marker.checkpoint" ? event.open : [];
+  const times = [event.at, ...open.map(({ since }) => since)];
+  const ids = [dig(event, "marker"), dig(event, "finding"), ...open.map(({ id }) => id)];
+  const numbers = [dig(event, "last") ?? 0, ...ids.map((id) => (typeof id === "string" ? id.slice(1) : 0))];
+  return times.every((time) => Number.isFinite(Date.parse(time))) && numbers.every((number) => Number(number) < 1e15);
 }
 
 /** Parses a ledger file. Throws on a bad line, because skipping it could hide a marker or a finding. */
@@ -57,6 +66,6 @@ export function appended(text: string, lines: readonly string[]): string {
 export function lineOf(event: LedgerEvent): string {
   const { v, type, ...rest } = event;
   // Never write an invalid line: it would break every gate that reads this file.
-  if (!validate(event)) throw new RangeError(`a ${type} event does not fit the ledger's schema`);
+  if (!validate(event) || !isUsable(event)) throw new RangeError(`a ${type} event does not fit the ledger's schema`);
   return JSON.stringify({ v, type, ...rest });
 }

@@ -1,3 +1,4 @@
+import { attempt } from "../base/attempt.js";
 import { once, onceEach } from "../base/once.js";
 import type { LedgerStore, LedgerTip } from "../ports/ledger-store.js";
 import { appended, eventsIn, type LedgerEvent, lineOf, UnreadableLedger } from "./events.js";
@@ -8,27 +9,27 @@ import { foldThread, type ThreadRecord } from "./thread-record.js";
 /** The ledger at one commit, plus unsaved events. Each file is fetched when it is first needed. */
 export class Ledger {
   private lastSeenTip: LedgerTip | null = null;
+  private readonly texts = new Map<string, Promise<string>>();
   private readonly added = new Map<string, LedgerEvent[]>();
   private markerLog: Promise<MarkerLog> | null = null;
+  private storedSegment: Promise<number> | null = null;
   private newSegment: number | null = null;
 
-  constructor(private readonly store: LedgerStore) {}
+  /** `base` is the tip to read at, or another ledger to read through, with its unsaved events. */
+  constructor(
+    private readonly store: LedgerStore,
+    private readonly base?: LedgerTip | Ledger,
+  ) {}
 
-  readonly tip: () => Promise<LedgerTip> = once(async () => (this.lastSeenTip = await this.store.tip()));
-
-  private readonly stored = onceEach(async (path: string): Promise<{ text: string; events: LedgerEvent[] }> => {
-    const commit = await this.commit();
-    const text = (commit && (await this.store.read(commit, path))) ?? "";
-    return { text, events: eventsIn(path, text) };
+  readonly tip: () => Promise<LedgerTip> = once(async () => {
+    this.lastSeenTip = await (this.base instanceof Ledger ? this.base.tip() : (this.base ?? this.store.tip()));
+    return this.lastSeenTip;
   });
 
-  private readonly storedSegment = once(async (): Promise<number> => {
-    const commit = await this.commit();
-    return lastSegment(commit ? await this.store.list(commit, MARKERS_FOLDER) : []);
-  });
+  private readonly stored = onceEach(async (path: string) => eventsIn(path, await this.storedText(path)));
 
   async events(path: string): Promise<LedgerEvent[]> {
-    return [...(await this.stored(path)).events, ...(this.added.get(path) ?? [])];
+    return [...(await this.stored(path)), ...(this.added.get(path) ?? [])];
   }
 
   async thread(number: number): Promise<ThreadRecord> {
@@ -61,26 +62,77 @@ export class Ledger {
     this.markerLog = null;
   }
 
+  hasAdded(): boolean {
+    return this.added.size > 0;
+  }
+
+  /** Takes over the events of a draft that has read what this ledger holds. */
+  async include(draft: Ledger): Promise<void> {
+    // An invalid event throws here, so that it fails only its own draft.
+    for (const event of [...draft.added.values()].flat()) lineOf(event);
+    for (const [path, events] of draft.added) await this.add(path, ...events);
+    this.newSegment = draft.newSegment ?? this.newSegment;
+    this.markerLog = null;
+  }
+
   /** Commits the added events. Returns false if another writer got there first: start again with a new `Ledger`. */
   async save(): Promise<boolean> {
-    if (this.added.size === 0) return true;
+    if (!this.hasAdded()) return true;
     const files = new Map<string, string>();
-    for (const [path, events] of this.added)
-      files.set(path, appended((await this.stored(path)).text, events.map(lineOf)));
+    for (const path of this.added.keys()) files.set(path, await this.text(path));
     const types = new Set([...this.added.values()].flat().map(({ type }) => type));
     const commit = await this.store.swap(await this.tip(), files, `Record ${[...types].join(", ")}`);
     if (commit) this.lastSeenTip = { kind: "at", commit };
     return commit !== null;
   }
 
-  /** Whether another writer has changed the ledger since it was read. False if it was never read. */
+  /** Whether another writer has changed a file since it was read. False if none was read. */
   async hasMoved(): Promise<boolean> {
     if (!this.lastSeenTip) return false;
-    return (await this.store.head()) !== (this.lastSeenTip.kind === "at" ? this.lastSeenTip.commit : null);
+    const commit = await this.store.head();
+    if (commit === (this.lastSeenTip.kind === "at" ? this.lastSeenTip.commit : null)) return false;
+    return !commit || !(await this.readsTheSameIn(new Ledger(this.store, { kind: "at", commit }), "after saving"));
+  }
+
+  /** Whether every file that was read is the same in `later`. False if either cannot be read. */
+  async readsTheSameIn(later: Ledger, when: "before saving" | "after saving" = "before saving"): Promise<boolean> {
+    const isSaved = when === "after saving";
+    const same = await attempt(async () => {
+      await this.commit();
+      const segment = this.storedSegment && (await (isSaved ? this.segment() : this.storedSegment));
+      if (segment !== null && segment !== (await later.segment())) return false;
+      for (const path of this.texts.keys())
+        if ((await (isSaved ? this.text(path) : this.storedText(path))) !== (await later.text(path))) return false;
+      return true;
+    });
+    return same === true;
+  }
+
+  private storedText(path: string): Promise<string> {
+    const read = async (): Promise<string> => {
+      const commit = await this.commit();
+      if (this.base instanceof Ledger) return this.base.text(path);
+      return (commit && (await this.store.read(commit, path))) ?? "";
+    };
+    const text = this.texts.get(path) ?? read();
+    this.texts.set(path, text);
+    return text;
+  }
+
+  /** The stored text is always kept whole, so no save can shorten a file. */
+  private async text(path: string): Promise<string> {
+    const [stored, added] = [await this.storedText(path), this.added.get(path)];
+    return added ? appended(stored, added.map(lineOf)) : stored;
   }
 
   private async segment(): Promise<number> {
-    return this.newSegment ?? this.storedSegment();
+    const read = async (): Promise<number> => {
+      const commit = await this.commit();
+      if (this.base instanceof Ledger) return this.base.segment();
+      return lastSegment(commit ? await this.store.list(commit, MARKERS_FOLDER) : []);
+    };
+    this.storedSegment ??= read();
+    return this.newSegment ?? this.storedSegment;
   }
 
   /** Null until the first write. */

@@ -7,13 +7,22 @@ import { Ledger } from "./ledger.js";
 
 const MAX_ATTEMPTS = 50;
 
+export type Decide = (ledger: Ledger) => Promise<void>;
+
+/** Commits a draft together with other jobs' drafts, and returns it as it was saved. */
+export type WriteTogether = (store: LedgerStore, draft: Ledger, decide: Decide) => Promise<Ledger>;
+
+/** A host that runs many jobs at once gives its stores a shared writer. */
+export type SharedStore = LedgerStore & { writeTogether?: WriteTogether };
+
 /**
  * Reads the ledger, calls `decide` and saves. After a write conflict `decide` runs again, so it must only read and add.
  */
-export function transact(store: LedgerStore, decide: (ledger: Ledger) => Promise<void>): Promise<Ledger> {
+export function transact(store: SharedStore, decide: Decide): Promise<Ledger> {
   return retryOnConflict(async () => {
     const ledger = new Ledger(store);
     await decide(ledger);
+    if (store.writeTogether && ledger.hasAdded()) return store.writeTogether(store, ledger, decide);
     return (await ledger.save()) ? ledger : null;
   });
 }

@@ -8,6 +8,8 @@ export interface LedgerStore {
   tip(): Promise<LedgerTip>;
   /** Only the branch's commit, which is enough to see whether it moved. */
   head(): Promise<string | null>;
+  /** The latest commit that Teamgate is known to have written on top of this one, or else this one. Makes no call. */
+  afterOwnWrites(commit: string): Promise<string>;
   read(commit: string, path: string): Promise<string | null>;
   /** The paths of the files directly in a folder. */
   list(commit: string, folder: string): Promise<string[]>;

@@ -11,6 +11,8 @@ export interface StatusOutput {
   /** At most 140 characters. */
   description: string;
   url: string | null;
+  /** It takes a pass away, so it is written before anything else. */
+  revokes?: boolean;
 }
 
 /** A check run, as posted. */
@@ -21,6 +23,8 @@ export interface CheckOutput {
   title: string;
   summary: string;
   annotations: Annotation[];
+  /** It takes a pass away, so it is written before anything else. */
+  revokes?: boolean;
   /** Tells a later job whether anything here has changed. */
   digest: string;
 }

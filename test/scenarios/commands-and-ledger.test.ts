@@ -121,10 +121,10 @@ throughBoth("comment commands", (start, host) => {
     github.faults.fail(/^POST .*\/git\/refs$/, { status: 502, after: true });
     await world.say(pr, "maintainer", "/teamgate red topic one");
     expect(repo.tip("refs/teamgate/anchor")).toBe(repo.tip(LEDGER));
-    github.faults.fail(/^PATCH .*\/git\/refs/, { reset: true, after: true });
+    github.faults.fail("createCommitOnBranch", { reset: true, after: true });
     await world.say(pr, "maintainer", "/teamgate red topic two");
 
-    github.faults.fail(/^PATCH .*\/git\/refs/, { status: 422, message: "Repository rule violations found" });
+    github.faults.fail("createCommitOnBranch", { type: "FORBIDDEN", message: "Repository rule violations found" });
     const refused = await world.say(pr, "maintainer", "/teamgate red topic three");
     expect(refused.reactions).toEqual([]);
     await secondWorker(world, host).run({ kind: "pull", number: pr.number });

@@ -87,7 +87,10 @@ throughBoth("findings", (start, host) => {
     }
 
     await world.say(pr, "maintainer", waive);
-    world.github.faults.fail(/^PATCH .*\/git\/refs/, { status: 422, message: "Repository rule violations found" });
+    world.github.faults.fail("createCommitOnBranch", {
+      type: "FORBIDDEN",
+      message: "Repository rule violations found",
+    });
     await world.say(pr, "gemini", "/teamgate finding Not recorded");
     expect(pr.result(REVIEW).title).toMatch(/^Undecided/);
   });

@@ -26,6 +26,8 @@ export type RepoParams = {
 export class Api {
   readonly where: RepoParams;
   readonly rest: Client["rest"];
+  /** Reads under way, so that two callers share one call. */
+  private readonly loading = new Map<string, Promise<string>>();
 
   constructor(
     readonly client: Client,
@@ -48,7 +50,10 @@ export class Api {
   /** Caches without revalidating. For data addressed by a hash, which never changes. */
   async pinned<T>(key: string, load: () => Promise<T>): Promise<T> {
     const known = this.recall<T>(key);
-    return known === undefined ? this.remember(key, await load()) : known;
+    if (known !== undefined) return known;
+    const loading = this.loading.get(key) ?? load().then((value) => JSON.stringify(this.remember(key, value)));
+    this.loading.set(key, loading);
+    return JSON.parse(await loading.finally(() => this.loading.delete(key)));
   }
 
   /** Makes a conditional request every time. A 304 costs no quota. */

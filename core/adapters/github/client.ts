@@ -21,22 +21,41 @@ export class GitHubError extends Failure {
   }
 }
 
+/**
+ * A write's place in the App's budget. A `block` takes a pass away, or records the reason for that. A `note` is a
+ * reaction, label, comment or issue. A `free` write creates nothing, so GitHub's limits on content do not count it.
+ */
+export type WriteKind = "block" | "result" | "note" | "free";
+
+/** Spread this into a call's parameters. Without it, the kind follows from the route. */
+export function chargedAs(write: WriteKind): { request: { write: WriteKind } } {
+  return { request: { write } };
+}
+
 export interface RetryOptions {
   /** The longest wait for a rate limit. A longer one is an error. */
   longestWaitMs: number;
   /** Awaited before each write. */
-  beforeWrite?(): Promise<void>;
+  beforeWrite?(kind: WriteKind): Promise<void>;
   beforeRead?(): Promise<void>;
   /** Called with the headers of every response, including a 304. */
   onAnswer?(headers: unknown, status: number): void;
+  /** Replaces a token that GitHub no longer accepts. The call is then tried once more. */
+  renewToken?(): Promise<unknown>;
+  /** Called after each request for a token, with its status, or 0 if no answer came. */
+  onTokenAnswer?(status: number): void;
   meter?: Meter;
 }
 
 const RETRY_DELAYS_MS = [100, 500, 2500];
 const REQUEST_TIMEOUT_MS = 60_000;
+/** Every call of an installation waits for its token, so that request is given up sooner. */
+const TOKEN_TIMEOUT_MS = 10_000;
 const MAX_LIMIT_WAITS = 10;
 /** Retrying these could create a duplicate. Their callers check for the first attempt before trying again. */
 const NOT_REPEATABLE = /^POST .*\/(comments|issues|pulls|rulesets)$/;
+
+const NOTES = /\/(issues|comments|reactions)\b/;
 
 /** Makes a client wait out rate limits, retry what is safe to repeat, and throw `GitHubError`. */
 export function withRetries<C extends Client>(client: C, retryOptions: RetryOptions): C {
@@ -48,17 +67,33 @@ export function withRetries<C extends Client>(client: C, retryOptions: RetryOpti
   client.hook.wrap("request", async (request, options) => {
     const route = `${options.method} ${options.url}`;
     // Token requests pass through this hook too. They count against the App, and are retried with the outer call.
-    if (route.endsWith("/access_tokens")) return request(options);
+    if (route.endsWith("/access_tokens")) {
+      options.request = { ...options.request, signal: AbortSignal.timeout(TOKEN_TIMEOUT_MS) };
+      try {
+        const answer = await request(options);
+        retryOptions.onTokenAnswer?.(answer.status);
+        return answer;
+      } catch (error) {
+        retryOptions.onTokenAnswer?.(statusOf(error));
+        throw error;
+      }
+    }
     const delays = NOT_REPEATABLE.test(route) ? [] : [...RETRY_DELAYS_MS];
     const isGraphql = /^POST \S*\/graphql$/.test(route);
     const isRead = isGraphql ? !/^\s*mutation\b/.test(String(options.query)) : options.method === "GET";
+    const kind: WriteKind = options.request?.write ?? (NOTES.test(route) ? "note" : "result");
+    let token: "in use" | "refused" | "renewed" = "in use";
     for (let waits = 0; ; ) {
-      await (isRead ? retryOptions.beforeRead : retryOptions.beforeWrite)?.();
+      await (isRead ? retryOptions.beforeRead?.() : retryOptions.beforeWrite?.(kind));
       // Calling during a rate limit can get an App banned, so every client that shares the meter pauses.
       while (meter.pauseLeft(isGraphql) > 0) await sleep(meter.pauseLeft(isGraphql));
       const timeout = new AbortController();
       const timer = setTimeout(() => timeout.abort(), REQUEST_TIMEOUT_MS);
       try {
+        if (token === "refused") {
+          token = "renewed";
+          await retryOptions.renewToken?.();
+        }
         // Mutate `options`: inner hooks are bound to this object and would not see a copy.
         options.request = { ...options.request, signal: timeout.signal, parseSuccessResponseBody: false };
         const answer = await request(options);
@@ -68,8 +103,12 @@ export function withRetries<C extends Client>(client: C, retryOptions: RetryOpti
         note(answer.status, answer.headers);
         return answer;
       } catch (error) {
-        const status = Number(dig(error, "response", "status") ?? 0);
+        const status = statusOf(error);
         note(status, dig(error, "response", "headers"));
+        if (status === 401 && token === "in use" && retryOptions.renewToken) {
+          token = "refused";
+          continue;
+        }
         const limit = limitWait(status, error);
         if (limit !== null && (limit > retryOptions.longestWaitMs || ++waits > MAX_LIMIT_WAITS)) {
           throw new GitHubError(429, route, `the rate limit lasts another ${Math.ceil(limit / 1000)} s`);
@@ -84,6 +123,10 @@ export function withRetries<C extends Client>(client: C, retryOptions: RetryOpti
     }
   });
   return client;
+}
+
+function statusOf(error: unknown): number {
+  return Number(dig(error, "response", "status") ?? 0);
 }
 
 /** Replaces the syntax error, whose message would quote the body. */
@@ -111,4 +154,14 @@ export async function orElse<T, U>(statuses: readonly number[], otherwise: U, ca
     if (error instanceof GitHubError && statuses.includes(error.status)) return otherwise;
     throw error;
   }
+}
+
+/** For a 404 that no listing can confirm: it is believed only when it comes twice. */
+export async function orMissing<T, U>(otherwise: U, ask: () => Promise<T>): Promise<T | U> {
+  const first = await orElse(
+    [404],
+    null,
+    ask().then((value) => ({ value })),
+  );
+  return first ? first.value : orElse([404], otherwise, ask());
 }

@@ -1,9 +1,9 @@
+import { posix } from "node:path";
 import { Failure } from "../../base/failure.js";
 import type { Files } from "../../ports/repository.js";
 import type { Api } from "./api.js";
-import { type Client, GitHubError, orElse } from "./client.js";
-
-type Content = Awaited<ReturnType<Client["rest"]["repos"]["getContent"]>>["data"];
+import { orElse } from "./client.js";
+import { type Content, contentAt } from "./folders.js";
 
 export function filesOf(api: Api): Files {
   return {
@@ -17,30 +17,25 @@ export function filesOf(api: Api): Files {
         return decoded(blob?.data.content ?? file.content);
       }),
 
-    readElsewhere: (repository, path) => {
+    readElsewhere: async (repository, path) => {
       const [owner = "", repo = ""] = repository.split("/");
-      const read = api.fresh(
-        `elsewhere ${repository} ${path}`,
-        (where) => api.rest.repos.getContent({ ...where, owner, repo, path }),
-        (content) => decoded(fileIn(content, path).content),
-      );
-      return orElse([403, 404], null, read);
+      const ask = <T>(wanted: string, keep: (content: Content) => T): Promise<T> =>
+        api.fresh(
+          `elsewhere ${repository} ${wanted}`,
+          (where) => api.rest.repos.getContent({ ...where, owner, repo, path: wanted }),
+          keep,
+        );
+      const read = (): Promise<string> => ask(path, (content) => decoded(fileIn(content, path).content));
+      const text = await orElse([403, 404], null, read());
+      if (text !== null || !path.includes("/")) return text;
+      const listed = ask(posix.dirname(path), (folder) => [folder].flat().map((entry) => entry.path));
+      return (await orElse([403, 404], null, listed))?.includes(path) ? read() : null;
     },
   };
 }
 
 export function fileKey(commit: string, path: string): string {
   return `file ${commit} ${path}`;
-}
-
-export async function contentAt(api: Api, commit: string, path: string): Promise<Content | null> {
-  try {
-    return (await api.rest.repos.getContent({ ...api.where, path, ref: commit })).data;
-  } catch (error) {
-    // GitHub also returns 404 for a commit it has not replicated yet. That must not count as a missing file.
-    if (error instanceof GitHubError && error.status === 404 && !/No commit found/i.test(error.message)) return null;
-    throw error;
-  }
 }
 
 function fileIn(content: Content, path: string): { content: string; encoding: string; sha: string } {

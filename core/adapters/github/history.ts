@@ -5,6 +5,7 @@ import type { Comparison, History } from "../../ports/history.js";
 import { isAncestor } from "./ancestry.js";
 import { type Api, PAGE } from "./api.js";
 import { type Client, GitHubError, orElse } from "./client.js";
+import { orNoBranch } from "./refs.js";
 
 type Compared = Awaited<ReturnType<Client["rest"]["repos"]["compareCommitsWithBasehead"]>>["data"];
 
@@ -14,17 +15,18 @@ export function historyOf(api: Api): History {
   const { git, repos } = api.rest;
   return {
     tip: (branch) => {
-      const asked = api.fresh(
-        `tip ${branch}`,
-        (where) => git.getRef({ ...where, ref: `heads/${branch}` }),
-        (data) => data.object.sha,
-      );
-      return orElse([404, 409], null, asked);
+      const ask = (): Promise<string> =>
+        api.fresh(
+          `tip ${branch}`,
+          (where) => git.getRef({ ...where, ref: `heads/${branch}` }),
+          (data) => data.object.sha,
+        );
+      return orElse([409], null, orNoBranch(api, branch, null, ask));
     },
 
     resolve: (ref) =>
       orElse(
-        [404, 422],
+        [422],
         null,
         api.fresh(
           `commit ${ref}`,

@@ -1,23 +1,95 @@
-import { posix } from "node:path";
 import { Failure } from "../../base/failure.js";
-import { LEDGER_ANCHOR, LEDGER_BRANCH, MARKERS_FOLDER } from "../../ledger/paths.js";
+import { LONGEST_LAG_MS } from "../../base/stale-read.js";
+import { LEDGER_ANCHOR, LEDGER_BRANCH } from "../../ledger/paths.js";
 import type { History } from "../../ports/history.js";
 import type { LedgerStore, LedgerTip } from "../../ports/ledger-store.js";
 import type { Files } from "../../ports/repository.js";
 import type { Api } from "./api.js";
-import { GitHubError, orElse } from "./client.js";
-import { contentAt, fileKey } from "./files.js";
+import { fileKey } from "./files.js";
+import { pathsIn } from "./folders.js";
+import { advanceAnchor, commitLedger, LEDGER_REF } from "./ledger-commit.js";
+import { refAt } from "./refs.js";
 
-const BRANCH = `refs/heads/${LEDGER_BRANCH}`;
+/** How many replaced commits, and how many changed paths, are remembered. */
+const REMEMBERED = 100;
 
-export function ledgerStoreOf(api: Api, files: Files, history: History): LedgerStore {
-  const head = (): Promise<string | null> => refAt(api, BRANCH);
-  // Every job reads the markers, and few writes change them. After our own write that did not, reuse the cache.
-  const sameAt = (commit: string, path: string): string =>
-    (isMarkers(path) && api.recall<string>(`same markers ${commit}`)) || commit;
+/** Teamgate's latest write to one ledger. */
+export interface LastWrite {
+  commit: string;
+  at: number;
+  /** The commits that it and the writes just before it replaced. Null stands for no branch. */
+  replaced: (string | null)[];
+}
+
+/** Where the last write is kept. The App shares it between replicas. */
+export interface LastWrites {
+  recall(): Promise<LastWrite | null>;
+  keep(write: LastWrite): Promise<unknown>;
+}
+
+/** What a run of our own commits changed since `base`: for each path, the commit that last wrote it. */
+interface Changes {
+  base: string;
+  written: Record<string, string>;
+}
+
+export function ledgerStoreOf(api: Api, files: Files, history: History, shared?: LastWrites): LedgerStore {
+  const lastWrites = shared ?? {
+    recall: async () => api.recall<LastWrite>("last ledger write") ?? null,
+    keep: async (write) => api.remember("last ledger write", write),
+  };
+  const recentWrite = async (): Promise<LastWrite | null> => {
+    const last = await lastWrites.recall();
+    return last && Date.now() - last.at < LONGEST_LAG_MS ? last : null;
+  };
+
+  // Soon after a write, a read that shows an earlier commit is taken to lag, and not to be a force push.
+  const head = async (): Promise<string | null> => {
+    const [read, last] = await Promise.all([refAt(api, LEDGER_REF), recentWrite()]);
+    if (read) api.remember("ledger was seen", true);
+    // A branch that was seen and is now missing has been deleted.
+    const lags = last?.replaced.includes(read) && (read !== null || !api.recall("ledger was seen"));
+    return last && lags ? last.commit : read;
+  };
+
+  const changesAt = (commit: string): Changes => api.recall(`changes ${commit}`) ?? { base: commit, written: {} };
+
+  const noteWrite = async (
+    parent: string | null,
+    commit: string,
+    texts: ReadonlyMap<string, string>,
+  ): Promise<void> => {
+    const { base, written } = changesAt(parent ?? commit);
+    for (const [path, text] of texts) {
+      api.remember(fileKey(commit, path), text);
+      written[path] = commit;
+    }
+    if (Object.keys(written).length <= REMEMBERED) api.remember(`changes ${commit}`, { base, written });
+    if (!parent) api.remember("ledger was seen", false);
+    const replaced = [...((await recentWrite())?.replaced ?? []), parent].slice(-REMEMBERED);
+    await lastWrites.keep({ commit, at: Date.now(), replaced });
+  };
+
   return {
     head,
-    read: (commit, path) => files.read(sameAt(commit, path), path),
+
+    afterOwnWrites: async (commit) => {
+      const last = await recentWrite();
+      return last?.replaced.includes(commit) ? last.commit : commit;
+    },
+
+    // A file that our own writes left alone is read at the commit before them, where it is usually cached.
+    read: (commit, path) => {
+      const { base, written } = changesAt(commit);
+      return files.read(written[path] ?? base, path);
+    },
+
+    list: async (commit, folder) => {
+      const { base, written } = changesAt(commit);
+      const paths = await pathsIn(api, base, folder);
+      if (!paths) throw new Failure("ledger", `${folder} is not a folder`);
+      return [...new Set([...paths, ...Object.keys(written).filter((path) => path.startsWith(`${folder}/`))])];
+    },
 
     tip: async (): Promise<LedgerTip> => {
       const first = await head();
@@ -29,98 +101,19 @@ export function ledgerStoreOf(api: Api, files: Files, history: History): LedgerS
       return second ? { kind: "at", commit: second } : { kind: "deleted", anchor };
     },
 
-    list: (commit, folder) =>
-      api.pinned(`folder ${sameAt(commit, folder)} ${folder}`, async () => {
-        const content = await contentAt(api, commit, folder);
-        if (content !== null && !Array.isArray(content)) throw new Failure("ledger", `${folder} is not a folder`);
-        return (content ?? []).map(({ path }) => path);
-      }),
-
     listAll: async (commit) => {
       const tree = await history.tree(commit);
       if (!tree) throw new Failure("ledger", "the ledger has more files than GitHub lists", `clone ${LEDGER_BRANCH}`);
       return tree.map(({ path }) => path);
     },
 
-    swap: async (onto, written, message) => {
-      const parent = onto.kind === "unused" ? null : onto.kind === "at" ? onto.commit : onto.anchor;
-      const commit = await commitOn(api, parent, written, `${message}\n\n[skip ci]`);
-      if (!(await moveBranch(api, onto.kind === "at" ? onto.commit : null, commit))) return null;
-      await advanceAnchor(api, commit, onto.kind !== "unused");
-      for (const [path, text] of written) api.remember(fileKey(commit, path), text);
-      if (parent && ![...written.keys()].some(isMarkers))
-        api.remember(`same markers ${commit}`, sameAt(parent, MARKERS_FOLDER));
+    swap: async (onto, texts, message) => {
+      const commit = await commitLedger(api, onto, texts, message);
+      if (commit) await noteWrite(onto.kind === "at" ? onto.commit : null, commit, texts);
+      // A write whose answer was lost looks like a lost race when it is retried, and the anchor must follow it too.
+      const latest = commit ?? (await head());
+      if (latest) await advanceAnchor(api, latest, onto.kind !== "unused");
       return commit;
     },
   };
-}
-
-function isMarkers(path: string): boolean {
-  return path.split("/")[0] === MARKERS_FOLDER;
-}
-
-/** Lists matching refs, because `getRef` returns 404 for a missing one, and a 404 costs quota. */
-function refAt(api: Api, ref: string): Promise<string | null> {
-  return api.fresh(
-    ref,
-    (where) => api.rest.git.listMatchingRefs({ ...where, ref: ref.slice("refs/".length) }),
-    (refs) => refs.find((found) => found.ref === ref)?.object.sha ?? null,
-  );
-}
-
-async function commitOn(
-  api: Api,
-  parent: string | null,
-  files: ReadonlyMap<string, string>,
-  message: string,
-): Promise<string> {
-  const { git } = api.rest;
-  const treeOf = (commit_sha: string): Promise<string> =>
-    api.pinned(`tree of ${commit_sha}`, async () => (await git.getCommit({ ...api.where, commit_sha })).data.tree.sha);
-  const { data: tree } = await git.createTree({
-    ...api.where,
-    ...(parent && { base_tree: await treeOf(parent) }),
-    tree: [...files].map(([path, content]) => ({ path, content, mode: "100644", type: "blob" })),
-  });
-  const { data: commit } = await git.createCommit({
-    ...api.where,
-    message,
-    tree: tree.sha,
-    parents: parent ? [parent] : [],
-  });
-  api.remember(`tree of ${commit.sha}`, tree.sha);
-  return commit.sha;
-}
-
-/** Returns false if another writer moved the branch first. */
-async function moveBranch(api: Api, from: string | null, to: string): Promise<boolean> {
-  try {
-    await moveRef(api, BRANCH, to, from !== null);
-    return true;
-  } catch (error) {
-    if (!(error instanceof GitHubError) || ![409, 422].includes(error.status)) throw error;
-    if (/fast.forward/i.test(error.message)) return false;
-    // 422 can mean another writer won, a ruleset refused, or this is the retry of a call that succeeded.
-    const head = await refAt(api, BRANCH);
-    if (head !== from) return head === to;
-    if (from === null && (await refAt(api, posix.dirname(BRANCH)))) {
-      const repair = `rename or delete the branch ${posix.dirname(LEDGER_BRANCH)}`;
-      throw new Failure("github", `git cannot create ${LEDGER_BRANCH} beside a branch named like its folder`, repair);
-    }
-    throw error;
-  }
-}
-
-async function moveRef(api: Api, ref: string, sha: string, exists: boolean): Promise<void> {
-  if (exists) await api.rest.git.updateRef({ ...api.where, ref: ref.slice("refs/".length), sha, force: false });
-  else await api.rest.git.createRef({ ...api.where, ref, sha });
-}
-
-/**
- * The anchor is a backup ref that follows the branch, so that a deleted ledger can be restored. Updating it fails if a
- * later writer is ahead of us, or if the first writer crashed before creating it.
- */
-async function advanceAnchor(api: Api, commit: string, exists: boolean): Promise<void> {
-  const refused = await orElse([404, 409, 422], true, moveRef(api, LEDGER_ANCHOR, commit, exists));
-  if (refused) await orElse([404, 409, 422], null, moveRef(api, LEDGER_ANCHOR, commit, !exists));
 }

@@ -3,6 +3,7 @@ import type { Pushes } from "../../ports/pushes.js";
 import { accountOf } from "./account.js";
 import { type Api, PAGE } from "./api.js";
 import { orElse } from "./client.js";
+import { orNoBranch } from "./refs.js";
 
 /** Commit comments can be switched off. GitHub does not document which of these it then answers. */
 const COMMENTS_OFF = [403, 404, 410, 422];
@@ -11,9 +12,7 @@ export function pushesOf(api: Api): Pushes {
   const { repos } = api.rest;
   return {
     isProtected: (branch) =>
-      orElse(
-        [404],
-        false,
+      orNoBranch(api, branch, false, () =>
         api.fresh(
           `protected ${branch}`,
           (where) => repos.getBranch({ ...where, branch }),

@@ -2,17 +2,18 @@ import type { Role } from "../../policy/commenter.js";
 import type { Repository } from "../../ports/repository.js";
 import { activityOf } from "./activity.js";
 import type { Api } from "./api.js";
-import { orElse } from "./client.js";
+import { orElse, orMissing } from "./client.js";
 import { filesOf } from "./files.js";
 import { historyOf } from "./history.js";
-import { ledgerStoreOf } from "./ledger-store.js";
+import { type LastWrites, ledgerStoreOf } from "./ledger-store.js";
 import { pullsOf } from "./pulls.js";
 import { pushesOf } from "./pushes.js";
+import { orNoBranch } from "./refs.js";
 import { resultsOf } from "./results.js";
 import { reviewThreadsOf } from "./review-threads.js";
 import { threadsOf } from "./threads.js";
 
-export function repositoryOf(api: Api, self: () => Promise<string>): Repository {
+export function repositoryOf(api: Api, self: () => Promise<string>, lastWrites?: LastWrites): Repository {
   const [files, history] = [filesOf(api), historyOf(api)];
   return {
     name: api.name,
@@ -35,7 +36,7 @@ export function repositoryOf(api: Api, self: () => Promise<string>): Repository 
     results: resultsOf(api),
     reviewThreads: reviewThreadsOf(api),
     threads: threadsOf(api, self),
-    ledger: ledgerStoreOf(api, files, history),
+    ledger: ledgerStoreOf(api, files, history, lastWrites),
   };
 }
 
@@ -50,35 +51,38 @@ export function loginOfToken(api: Api): Promise<string> {
 }
 
 function roleOf(api: Api, username: string): Promise<Role> {
-  const asked = api.fresh(
-    `role ${username}`,
-    (where) => api.rest.repos.getCollaboratorPermissionLevel({ ...where, username }),
-    // `permission` shows maintain as write; `role_name` may be a custom role.
-    ({ permission, role_name }): Role => {
-      if (permission === "admin" || role_name === "maintain") return "maintain";
-      return permission === "write" ? "write" : "none";
-    },
-  );
-  return orElse<Role, Role>([404], "none", asked);
+  const ask = (): Promise<Role> =>
+    api.fresh(
+      `role ${username}`,
+      (where) => api.rest.repos.getCollaboratorPermissionLevel({ ...where, username }),
+      // `permission` shows maintain as write; `role_name` may be a custom role.
+      ({ permission, role_name }): Role => {
+        if (permission === "admin" || role_name === "maintain") return "maintain";
+        return permission === "write" ? "write" : "none";
+      },
+    );
+  return orMissing<Role, Role>("none", ask);
 }
 
 async function requiredChecks(api: Api, branch: string): Promise<string[]> {
-  const ruled = api.pages(
-    `rules ${branch}`,
-    (where) => api.rest.repos.getBranchRules({ ...where, branch }),
-    (rules) =>
-      rules.map((rule) =>
-        rule.type === "required_status_checks"
-          ? (rule.parameters?.required_status_checks.map(({ context }) => context) ?? [])
-          : [],
-      ),
-  );
-  const classic = api.fresh(
-    `protection ${branch}`,
-    (where) => api.rest.repos.getBranch({ ...where, branch }),
-    ({ protection }) => protection?.required_status_checks?.contexts ?? [],
-  );
+  const ruled = (): Promise<string[][]> =>
+    api.pages(
+      `rules ${branch}`,
+      (where) => api.rest.repos.getBranchRules({ ...where, branch }),
+      (rules) =>
+        rules.map((rule) =>
+          rule.type === "required_status_checks"
+            ? (rule.parameters?.required_status_checks.map(({ context }) => context) ?? [])
+            : [],
+        ),
+    );
+  const classic = (): Promise<string[]> =>
+    api.fresh(
+      `protection ${branch}`,
+      (where) => api.rest.repos.getBranch({ ...where, branch }),
+      ({ protection }) => protection?.required_status_checks?.contexts ?? [],
+    );
   // A private repository on the free plan has no rules, and says so with a 403.
-  const found = await Promise.all([orElse([403, 404], [], ruled), orElse([404], [], classic)]);
+  const found = await Promise.all([orElse([403], [], orMissing([], ruled)), orNoBranch(api, branch, [], classic)]);
   return [...new Set(found.flat(2))];
 }

@@ -1,13 +1,14 @@
 import { posix } from "node:path";
 import type { Results } from "../../ports/results.js";
 import type { CheckOutput } from "../../verdict/result.js";
-import type { Api } from "./api.js";
-import { type Client, orElse } from "./client.js";
+import type { Api, RepoParams } from "./api.js";
+import { type Client, chargedAs, orElse } from "./client.js";
 
 type NewRun = NonNullable<Parameters<Client["rest"]["checks"]["create"]>[0]>;
 
 export function resultsOf(api: Api): Results {
   const { actions, checks, repos } = api.rest;
+  const whereFor = (revokes?: boolean): RepoParams => ({ ...api.where, ...chargedAs(revokes ? "block" : "result") });
   return {
     statuses: (commit) =>
       api.pages(
@@ -100,17 +101,19 @@ export function resultsOf(api: Api): Results {
       return matches.includes(true);
     },
 
-    postStatus: async (commit, { name, state, description, url }) => {
+    postStatus: async (commit, { name, state, description, url, revokes }) => {
       const link = url ? { target_url: url } : {};
-      await repos.createCommitStatus({ ...api.where, sha: commit, context: name, state, description, ...link });
+      await repos.createCommitStatus({ ...whereFor(revokes), sha: commit, context: name, state, description, ...link });
     },
 
     createCheckRun: async (commit, output) => {
-      await writeRun(output, (run) => checks.create({ ...api.where, head_sha: commit, name: output.name, ...run }));
+      await writeRun(output, (run) =>
+        checks.create({ ...whereFor(output.revokes), head_sha: commit, name: output.name, ...run }),
+      );
     },
 
     updateCheckRun: async (id, output) => {
-      await writeRun(output, (run) => checks.update({ ...api.where, check_run_id: id, ...run }));
+      await writeRun(output, (run) => checks.update({ ...whereFor(output.revokes), check_run_id: id, ...run }));
     },
   };
 }

@@ -1,7 +1,7 @@
 import type { Threads } from "../../ports/threads.js";
 import { accountOf } from "./account.js";
 import type { Api } from "./api.js";
-import { orElse } from "./client.js";
+import { orElse, orMissing } from "./client.js";
 
 export function threadsOf(api: Api, self: () => Promise<string>): Threads {
   const { issues, reactions } = api.rest;
@@ -34,12 +34,14 @@ export function threadsOf(api: Api, self: () => Promise<string>): Threads {
 
     labels: (thread) =>
       orElse(
-        [404, 410],
+        [410],
         [],
-        api.pages(
-          `labels ${thread}`,
-          (where) => issues.listLabelsOnIssue({ ...where, issue_number: thread }),
-          (page) => page.map(({ name }) => name),
+        orMissing([], () =>
+          api.pages(
+            `labels ${thread}`,
+            (where) => issues.listLabelsOnIssue({ ...where, issue_number: thread }),
+            (page) => page.map(({ name }) => name),
+          ),
         ),
       ),
 

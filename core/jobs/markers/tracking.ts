@@ -19,14 +19,19 @@ import { ownHeader, transact } from "../../ledger/transact.js";
 import { isObserved } from "../../verdict/observed.js";
 import { checkName } from "../../verdict/verdict.js";
 
-/** How many commits are searched for the cause. Kept small, as no pull request is blocked until the search ends. */
+/** How many commits are searched for the cause. Kept small, as the issue waits for the search. */
 const SUSPECT_COMMITS = 10;
 
-/** Opens the issue of each marker on an integration branch that lacks one. Only the branch's own job calls this. */
-export async function openTrackingIssues(context: RepoContext, branch: string): Promise<void> {
-  if (context.policyError || !context.isIntegration(branch) || isObserved(context.policy, "red-marker")) return;
+/**
+ * Opens the issue of each marker on an integration branch that lacks one, and returns whether any did. Only the branch's
+ * own job calls this.
+ */
+export async function openTrackingIssues(context: RepoContext, branch: string): Promise<boolean> {
+  if (context.policyError || !context.isIntegration(branch) || isObserved(context.policy, "red-marker")) return false;
   const { open } = await new Ledger(context.repo.ledger).markers();
-  for (const marker of open) if (marker.branch === branch && marker.issue === null) await track(context, marker);
+  const untracked = open.filter((marker) => marker.branch === branch && marker.issue === null);
+  for (const marker of untracked) await track(context, marker);
+  return untracked.length > 0;
 }
 
 async function track(context: RepoContext, marker: Marker): Promise<void> {

@@ -1,9 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
+import { once } from "../../base/once.js";
+import { firstFault } from "../../base/write-postponed.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import { isStoppedBy } from "../../gates/red-marker/rules/blocking.js";
 import { inWaves } from "../../gates/red-marker/rules/update-order.js";
+import type { Marker } from "../../ledger/events.js";
 import { Ledger } from "../../ledger/ledger.js";
 import type { PullSummary } from "../../ports/pulls.js";
 import type { Verdict } from "../../verdict/verdict.js";
@@ -20,63 +23,98 @@ type Head = { sha: string; pulls: PullSummary[] };
 
 /** Updates the red-marker status of all that a branch's markers can block. No pull request event would do so. */
 export async function updateBranch(context: RepoContext, branch: string): Promise<void> {
-  // The issue comes first so that each status is written once, with its link.
-  const [tracked, open, groups] = await Promise.all([
-    attempt(() => openTrackingIssues(context, branch)),
-    context.repo.pulls.open(),
-    queuedGroups(context),
-  ]);
+  const [open, groups] = await Promise.all([context.repo.pulls.open(), queuedGroups(context)]);
   const judged = await judgeGroups(context, groups, ["red-marker"]);
 
   const onHead = pullsByHead(open);
   const stopped = open.filter((pull) => isStoppedBy(branch, pull, context.isIntegration));
   const queued = new Set(groups.flatMap((group) => groupPull(group.branch)?.number ?? []));
   const waves = inWaves(stopped, queued).map((wave) => wave.map((sha) => ({ sha, pulls: onHead.get(sha) ?? [] })));
-  const written = await writeWaves(context, branch, waves);
+  const track = once(() => attempt(() => openTrackingIssues(context, branch)));
+  const written = await writeWaves(context, branch, waves, track);
+  const tracked = await track();
+  // The groups' statuses were written before the issue that they link to.
+  if (tracked === true) for (const group of groups) context.enqueue(group);
   if (stopped.length > 0) await enqueueRetargeted(context, open, new Set(stopped.map(({ head }) => head.sha)));
-  for (const fault of [tracked, ...judged.map((group) => group.fault), written])
-    if (fault instanceof Failure) throw fault;
+  const fault = firstFault([tracked, ...judged.map((group) => group.fault), written]);
+  if (fault) throw fault;
 }
 
-/** Returns the first failure. A failure on one head does not stop the others. */
-async function writeWaves(context: RepoContext, branch: string, waves: Head[][]): Promise<Failure | null> {
+/**
+ * Returns the first failure. A failure on one head does not stop the others. `track` opens the tracking issue. It
+ * starts after the first wave and no block waits for it, so only the heads blocked meanwhile need a second status.
+ */
+async function writeWaves(
+  context: RepoContext,
+  branch: string,
+  waves: Head[][],
+  track: () => Promise<unknown>,
+): Promise<Failure | null> {
   let ledger = new Ledger(context.repo.ledger);
   let fault: Failure | null = null;
+  let tracking: "under way" | "just ended" | "ended" = "under way";
+  const tracked = once(async () => {
+    // `updateBranch` reports its failure.
+    await Promise.allSettled([track()]);
+    tracking = "just ended";
+  });
   const shown = new Map<Head, Verdict[]>();
+  const withoutLink: Head[] = [];
   const write = async (head: Head): Promise<void> => {
     const decided = await markerVerdictOn(context, ledger, head.pulls);
     const published = await publish(context, head.sha, decided.verdicts);
     shown.set(head, decided.verdicts);
-    fault ??= published.fault ?? decided.fault;
+    fault = firstFault([fault, published.fault, decided.fault]);
   };
+  const mayGoOn = (until: number): boolean =>
+    shown.size < RECHECK_LEDGER_AFTER.heads && context.now().getTime() < until && tracking !== "just ended";
 
   while (waves.length > 0) {
     const until = context.now().getTime() + RECHECK_LEDGER_AFTER.ms;
     shown.clear();
-    do await Promise.all(waves.shift()?.map(write) ?? []);
-    while (waves.length > 0 && shown.size < RECHECK_LEDGER_AFTER.heads && context.now().getTime() < until);
+    do {
+      await Promise.all(waves.shift()?.map(write) ?? []);
+      void tracked();
+    } while (waves.length > 0 && mayGoOn(until));
+    if (waves.length === 0) await tracked();
+    if (tracking !== "under way") tracking = "ended";
+    const before = await markersOf(ledger, branch);
+    if (before?.some(({ issue }) => issue === null)) withoutLink.push(...shown.keys());
     if (!(await ledger.hasMoved())) continue;
 
-    const later = new Ledger(context.repo.ledger);
-    if (!isDeepStrictEqual(await markersOf(ledger, branch), await markersOf(later, branch))) {
+    ledger = new Ledger(context.repo.ledger);
+    const after = await markersOf(ledger, branch);
+    if (
+      !isDeepStrictEqual(
+        before?.map(({ id }) => id),
+        after?.map(({ id }) => id),
+      )
+    ) {
       // Starting over also corrects any status that just overwrote a newer one.
       context.enqueue({ kind: "branch", branch });
       break;
     }
+    if (
+      !isDeepStrictEqual(
+        before?.map(({ issue }) => issue),
+        after?.map(({ issue }) => issue),
+      )
+    ) {
+      waves.push(...withoutLink.splice(0).map((head) => [head]));
+      continue;
+    }
     // An admitted fix, or another branch's marker, affects only a few heads, so redo just those.
-    ledger = later;
     for (const [head, verdicts] of shown)
-      if (!isDeepStrictEqual(verdicts, (await markerVerdictOn(context, later, head.pulls)).verdicts))
+      if (!isDeepStrictEqual(verdicts, (await markerVerdictOn(context, ledger, head.pulls)).verdicts))
         waves.unshift([head]);
   }
   return fault;
 }
 
 /** What every status on the branch depends on. Null for a ledger that cannot be read. */
-async function markersOf(ledger: Ledger, branch: string): Promise<unknown> {
+async function markersOf(ledger: Ledger, branch: string): Promise<Marker[] | null> {
   const log = await attempt(() => ledger.markers());
-  if (log instanceof Failure) return null;
-  return log.open.filter((marker) => marker.branch === branch).map(({ id, issue }) => [id, issue]);
+  return log instanceof Failure ? null : log.open.filter((marker) => marker.branch === branch);
 }
 
 /** A pull request opened or retargeted meanwhile may have had its newer status overwritten, so judge it again. */

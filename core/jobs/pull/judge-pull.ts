@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { attempt, isRetryable } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
+import { firstFault } from "../../base/write-postponed.js";
 import { applyCommands } from "../../commands/apply-commands.js";
 import type { Host, Judgement } from "../../context/host.js";
 import type { Job } from "../../context/job.js";
@@ -61,8 +62,7 @@ async function judgeOpen(pr: PullContext, job: PullJob, gates: readonly Gate[]):
     await applied.commands.answer();
     if (review) await showFindings(pr, review);
   });
-  const fault =
-    [own.fault, siblings, published.fault, holders, followUp].find((found) => found instanceof Failure) ?? null;
+  const fault = firstFault([own.fault, siblings, published.fault, holders, followUp]);
   return { pull: number, commit: pull.head.sha, verdicts, fault };
 }
 
