@@ -17,8 +17,8 @@ export async function freePort() {
 }
 
 /** Polls until `check` gives something. */
-export async function until(check, ms = 50_000) {
-  for (const end = Date.now() + ms; Date.now() < end; await sleep(25)) {
+export async function until(check, ms = 50_000, everyMs = 25) {
+  for (const end = Date.now() + ms; Date.now() < end; await sleep(everyMs)) {
     const found = await check();
     if (found) return found;
   }
@@ -57,7 +57,7 @@ export async function spawnApp(github, env = {}, options = {}) {
     metric,
     deliver: (events) => github.deliver(webhooks, events),
     resyncs: () => metric('teamgate_jobs_total{kind="resync",outcome="done"}'),
-    idle: (ms) => until(async () => (await metric("teamgate_queue_depth")) === 0, ms),
+    idle: (ms) => until(async () => (await metric("teamgate_queue_depth")) === 0, ms, 100),
     /** Starts one resync of an installation now, as GitHub does when it gains a repository. */
     askForResync: (id) =>
       deliver(webhooks, github.webhookSecret, {
