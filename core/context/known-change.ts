@@ -4,7 +4,8 @@ export type KnownChange = {
   at: number;
 } /** `state` is from `pullStateOf`. `before` is the head that a push replaced. */ & (
   | { kind: "pull"; number: number; state?: string; before?: string }
-  | { kind: "comment"; number: number; id: number }
+  /** It was posted or edited. */
+  | { kind: "comment" | "inline comment"; number: number; id: number }
   /** `text` is a digest of the body, for an edit. */
   | { kind: "review"; number: number; id: number; dismissed: boolean; text?: string }
   /** The branch moved on from `before`, which is null for a new branch. */

@@ -19,6 +19,7 @@ export interface InlineComment {
   account: Account;
   body: string;
   createdAt: string;
+  updatedAt: string;
   path: string;
   line: number | null;
   url: string;

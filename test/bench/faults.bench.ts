@@ -13,7 +13,7 @@ const { SEED = "1", FAULT_RUN, MODE } = process.env;
 const USUAL =
   FAULT_RUN === "small"
     ? { events: 90, pulls: 8, kills: 1, checkEvery: 30 }
-    : { events: 2000, pulls: 200, kills: 5, checkEvery: 100 };
+    : { events: 2000, pulls: 50, kills: 5, checkEvery: 100 };
 const events = Number(process.env.EVENTS ?? USUAL.events);
 if (!Number.isInteger(events) || events < 30 || ![undefined, "alone", "replicas"].includes(MODE)) {
   console.error("EVENTS must be a whole number of at least 30, and MODE alone or replicas");
@@ -89,8 +89,8 @@ async function misdeliver({ github, apps, env, act, flip, checks, idle }, random
     if (isDue(flips, FLIPS) && ++flips) flip();
     else act();
     const events = github.outbox.take().filter(({ forApp }) => forApp);
-    // What the App's own writes set off is delivered too, but does not count, so that a seed always means the same run.
-    await apps[sent % apps.length].deliver(echoes);
+    // A quarter of what the App's own writes set off is delivered too. It is not counted, so a seed always means one run.
+    await apps[sent % apps.length].deliver(echoes.filter((_, at) => (sent + at) % 4 === 0));
     for (const event of events) {
       if (++sent > SIZE.events - LOST_AT_END) continue;
       const fate = random() < 0.2 ? ["dropped", "repeated", "late"][Math.floor(random() * 3)] : "delivered";
@@ -115,12 +115,14 @@ async function misdeliver({ github, apps, env, act, flip, checks, idle }, random
       await checks.check(idle, `after ${sent} events`);
     }
     // Unchecked, the events would outrun the App, fold into a few jobs, and be read only after their lag.
-    else if (++acts % 8 === 0)
+    else if (++acts % 12 === 0)
       await until(async () => (await apps[0].metric("teamgate_queue_depth")) < 16, PATIENCE_MS, 100);
   }
 }
 
-console.log(`  seed ${SEED}: ${SIZE.events} events over ${SIZE.pulls} pull requests; kills: ${SIZE.kills}`);
+console.log(
+  `  seed ${SEED}: ${SIZE.events} events over at most ${SIZE.pulls} open pull requests; kills: ${SIZE.kills}`,
+);
 if (MODE !== "replicas") await faultRun("alone", 1, {});
 if (MODE !== "alone") {
   const redis = await startRedis();

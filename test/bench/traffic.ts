@@ -16,6 +16,7 @@ export function traffic(github, size, random) {
   const desk = repo.openIssue({ title: "Markers" });
   const [pulls, sources] = [[], []];
   let reds = 0;
+  let current;
   const pick = (items) => items[Math.floor(random() * items.length)];
   const say = (thread, seat, text) => {
     const { id } = seat ? thread.comment("agents", signedText(text, seat)) : thread.comment("maintainer", text);
@@ -46,8 +47,10 @@ export function traffic(github, size, random) {
     sources,
     act() {
       const live = pulls.filter(({ state }) => state === "open");
-      if (pulls.length < size && (live.length === 0 || random() < 0.5)) open();
-      else pick(weighted)(pick(live));
+      if (live.length < size && (live.length === 0 || random() < 0.15)) return void open();
+      // Events come in bursts on one pull request, as they do when an agent works. That is also where jobs race.
+      if (current?.state !== "open" || random() < 0.2) current = pick(live);
+      pick(weighted)(current);
     },
     /** Main goes red, or is cleared, in turn. */
     flip() {

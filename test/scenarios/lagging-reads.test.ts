@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { until } from "../support/app-process.js";
 import { signedCommit, signedText } from "../support/team.js";
-import { RED_MARKER, REVIEW, SIGNATURES, throughBoth } from "../support/world.js";
+import { RED_MARKER, REVIEW, replies, SIGNATURES, throughBoth } from "../support/world.js";
 
 const LINK = "https://claude.ai/code/session_private";
 const stateOf = (pr, gate) => pr.result(gate)?.state;
@@ -63,6 +63,17 @@ throughBoth("a read that lags", (start, host) => {
     pr.approve("maintainer");
     await settleWithLag(world, lag, /GET .*\/reviews/);
     await becomes(pr, REVIEW, "success");
+  });
+
+  it("does not hide a finding that is edited into an inline comment", async () => {
+    const world = await start();
+    const pr = await world.open({ files: { "a.ts": "one\n" } });
+    const thread = pr.inline("maintainer", { path: "a.ts", line: 1, body: "Hm" });
+    await world.settle();
+    const lag = world.github.lags.start("reviews");
+    thread.comment.edit("/teamgate finding blocking Drops a row");
+    await settleWithLag(world, lag, /GET .*\/pulls\/\d+\/comments/);
+    await until(() => stateOf(pr, REVIEW) === "failure" || replies(pr).length > 0, 10_000);
   });
 
   it("does not make a waiver of the new head be refused", async () => {

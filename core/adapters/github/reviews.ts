@@ -37,6 +37,7 @@ export function reviewsOf(api: Api): Pick<Pulls, "reviews" | "inlineComments" | 
             account: accountOf(comment.user),
             body: comment.body,
             createdAt: comment.created_at,
+            updatedAt: comment.updated_at,
             path: comment.path,
             line: comment.line ?? comment.original_line ?? null,
             url: comment.html_url,

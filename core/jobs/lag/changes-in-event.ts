@@ -37,8 +37,9 @@ function changesOf(name: string, payload: unknown): KnownChange[] {
     case "pull_request_target":
       return [pullChange(pull, event.text("before") || undefined)];
     case "pull_request_review":
+      return [reviewChange(action, pull, part("review"))];
     case "pull_request_review_comment":
-      return reviewChanges(name, action, pull, part(name === "pull_request_review" ? "review" : "comment"));
+      return action === "deleted" ? [] : inlineChanges(pull, part("comment"));
     case "issue_comment": {
       const [number, comment] = [part("issue").number("number"), part("comment")];
       // A review bot can give its result by editing its comment.
@@ -84,15 +85,24 @@ function pullChange(pull: Fields, before?: string): KnownChange {
   return { kind: "pull", number: pull.number("number"), state, before, at: pull.time("updated_at") };
 }
 
-/** An inline comment is part of a review, so its event proves that review. */
-function reviewChanges(name: string, action: string, pull: Fields, item: Fields): KnownChange[] {
-  const isReview = name === "pull_request_review";
-  const id = item.number(isReview ? "id" : "pull_request_review_id");
-  if (!id || action === "deleted") return [];
-  // A review has no time for its edit or dismissal, so the pull request's is used.
-  const at = pull.time("updated_at");
-  const text = isReview && action === "edited" ? digestOf(item.text("body")) : undefined;
-  return [{ kind: "review", number: pull.number("number"), id, dismissed: action === "dismissed", text, at }];
+function reviewChange(action: string, pull: Fields, review: Fields): KnownChange {
+  return {
+    kind: "review",
+    number: pull.number("number"),
+    id: review.number("id"),
+    dismissed: action === "dismissed",
+    text: action === "edited" ? digestOf(review.text("body")) : undefined,
+    // A review has no time for its edit or dismissal, so the pull request's is used.
+    at: Math.max(review.time("submitted_at"), pull.time("updated_at")),
+  };
+}
+
+/** An inline comment is part of a review, so its event proves that review too. */
+function inlineChanges(pull: Fields, comment: Fields): KnownChange[] {
+  const about = { number: pull.number("number"), at: comment.time("updated_at") };
+  const review = comment.number("pull_request_review_id");
+  const inline: KnownChange = { kind: "inline comment", id: comment.number("id"), ...about };
+  return review ? [inline, { kind: "review", id: review, dismissed: false, ...about }] : [inline];
 }
 
 function workflowRunChange(run: Fields): KnownChange {

@@ -44,6 +44,12 @@ function checkReviewThreads(threads: ReviewThreads, known: readonly KnownChange[
         if (!post || (change.kind === "comment" && Date.parse(post.at) < change.at - 1000))
           suspect(`the latest ${change.kind}`, change.at);
       }
+      const inline = discussion.threads.flatMap(({ first, replies }) => [first, ...replies]);
+      for (const change of known) {
+        if (change.kind !== "inline comment" || change.number !== number) continue;
+        if (!inline.some(({ id, at }) => id === String(change.id) && Date.parse(at) >= change.at - 1000))
+          suspect("the latest inline comment", change.at);
+      }
       return discussion;
     },
   };
@@ -77,6 +83,23 @@ function checkPulls(pulls: Pulls, known: readonly KnownChange[], suspect: Suspec
           suspect("the latest review", change.at);
       }
       return reviews;
+    },
+    inlineComments: async (number) => {
+      const comments = await pulls.inlineComments(number);
+      for (const change of known) {
+        if (change.kind !== "inline comment" || change.number !== number) continue;
+        if (!comments.some(({ id, updatedAt }) => id === change.id && Date.parse(updatedAt) >= change.at))
+          suspect("the latest inline comment", change.at);
+      }
+      return comments;
+    },
+    events: async (number) => {
+      const events = await pulls.events(number);
+      for (const change of known) {
+        if (change.kind !== "review" || change.number !== number || !change.dismissed) continue;
+        if (!events.dismissals.some(({ reviewId }) => reviewId === change.id)) suspect("the dismissal", change.at);
+      }
+      return events;
     },
   };
 }
