@@ -16,7 +16,7 @@ export function traffic(github, size, random) {
   const desk = repo.openIssue({ title: "Markers" });
   const [pulls, sources] = [[], []];
   let reds = 0;
-  let current;
+  let current = null;
   const pick = (items) => items[Math.floor(random() * items.length)];
   const say = (thread, seat, text) => {
     const { id } = seat ? thread.comment("agents", signedText(text, seat)) : thread.comment("maintainer", text);
