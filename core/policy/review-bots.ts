@@ -1,3 +1,4 @@
+import type { Actor } from "../../schema/generated/ledger-event.js";
 import type { SettingsFile } from "../../schema/generated/settings.js";
 import type { Account } from "./commenter.js";
 
@@ -73,6 +74,10 @@ export const KNOWN_BOTS: readonly (ReviewBot & { name: BotName })[] = [
 /** Enterprise Server gives a bot another id, so the login counts too. Only an App's login can end in `[bot]`. */
 export function isAccountOf(bot: ReviewBot, { login, id }: Pick<Account, "login" | "id">): boolean {
   return login === bot.login || (id !== undefined && id === bot.id);
+}
+
+export function botActor({ login, lab }: ReviewBot): Actor {
+  return { login, as: "bot", seats: [], lab, owner: false, trust: "verified" };
 }
 
 export function levelOf({ levels }: ReviewBot, typed: string): string | null {

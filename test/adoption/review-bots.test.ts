@@ -4,6 +4,7 @@ import { adopted } from "../support/adoption.js";
 import { CLAUDE, CODEX, codex, RABBIT, rabbit } from "../support/bot-samples.js";
 import { teamgate } from "../support/cli.js";
 import { gitRepo } from "../support/git-repo.js";
+import { TEAM_FILE } from "../support/team.js";
 
 it("init suggests the bots that the repository shows signs of", async () => {
   const repo = gitRepo({ ".coderabbit.yaml": "language: en\n", "AGENTS.md": "## Review guidelines\n" });
@@ -12,6 +13,17 @@ it("init suggests the bots that the repository shows signs of", async () => {
   );
   const { stdout } = await teamgate(["init", "--dry-run"], { cwd: repo.dir });
   expect(stdout).toContain("reviewers: [coderabbit, codex, gemini]");
+});
+
+it("doctor counts a bot as a reviewer for a team of one lab", async () => {
+  const scene = await adopted({
+    files: {
+      ".github/team.yaml": TEAM_FILE.replace(/openai|google/g, "anthropic"),
+      ".github/teamgate.yml": "reviewers: [codex]\npolicies: { review-count: 1 }",
+    },
+  });
+  const { checks } = await scene.report(doctor, { app: "teamgate" });
+  expect(checks.find(({ check }) => check === "reviewers").state).toBe("ok");
 });
 
 it("doctor names the bots that reviewed recently and are not listed", async () => {

@@ -1,5 +1,5 @@
 import type { Actor } from "../../../ledger/events.js";
-import { isAccountOf, type ReviewBot } from "../../../policy/review-bots.js";
+import { botActor, isAccountOf, type ReviewBot } from "../../../policy/review-bots.js";
 import type { Discussion, Post, ReviewThread, SubmittedReview } from "../../../ports/review-threads.js";
 import { type BotFormat, type BotReport, type BotStatus, completed, notReviewed } from "./bots/format.js";
 import { formatOf } from "./bots/index.js";
@@ -60,7 +60,7 @@ export function activityOf(bot: ReviewBot, discussion: Discussion, check: Post |
   return {
     bot,
     format,
-    actor: { login: bot.login, as: "bot", seats: [], lab: bot.lab, owner: false, trust: "verified" },
+    actor: botActor(bot),
     threads,
     statements: statements
       .map((statement) => ({ ...statement, status: trustedStatus(statement, shownFor(statement)) }))

@@ -2,6 +2,7 @@ import { counted, shortSha } from "../../../base/strings.js";
 import { possibleReviewers } from "../../../gates/review/rules/reviewers.js";
 import { agentOfAddress } from "../../../policy/agents.js";
 import { type Policy, SETTINGS_PATH, underPolicies } from "../../../policy/policy.js";
+import { botActor } from "../../../policy/review-bots.js";
 import { withOneReview } from "../../../policy/settings.js";
 import type { Seat } from "../../../policy/team.js";
 import { renderSignature } from "../../../policy/template.js";
@@ -23,10 +24,16 @@ export function diagnoseReviewers(policy: Policy): Diagnosis[] {
     const labs = new Set(signers.map(({ lab }) => lab));
     const seats = new Set(signers.map(({ name }) => name.toLowerCase()));
     const authors = { seats, labs, people: [], commitLabs: [[...labs]] };
-    return !possibleReviewers([], authors, underPolicies(policy, policies)).suffice;
+    return !possibleReviewers(settings.reviewers.map(botActor), authors, underPolicies(policy, policies)).suffice;
   };
   const unreviewable = team.seats.filter(lacksReviewers).map(({ name }) => name);
-  if (unreviewable.length === 0) return [fine("reviewers", "other seats can review the work of every seat")];
+  if (unreviewable.length === 0)
+    return [
+      fine(
+        "reviewers",
+        `other seats${settings.reviewers.length > 0 ? " or review bots" : ""} can review the work of every seat`,
+      ),
+    ];
 
   const byLab = policies["review-lab"] === "other";
   const message = `no ${byLab ? "other lab" : "other seat"} is able to give the ${counted(policies["review-count"], "review")} that work by ${unreviewable.join(", ")} ${count > 0 ? "needs" : "may need"}, so that falls to people`;
