@@ -1,3 +1,4 @@
+import type { MarkerRepeated, MarkerRetried } from "../../schema/generated/ledger-event.js";
 import type { EventHeader, LedgerEvent, Marker } from "./events.js";
 
 /** A new segment file starts after this many events, which limits how much a gate has to read. */
@@ -43,20 +44,26 @@ export function foldMarkers(events: readonly LedgerEvent[]): MarkerLog {
           commit,
           url,
           ...initial,
+          ...(event.failed_at && { failed_at: event.failed_at }),
+          ...(event.jobs && { jobs: event.jobs }),
+          ...(event.retry && { retrying: [event.retry] }),
           ...(on_default !== undefined && { on_default }),
         });
         seen.push(event.source);
         break;
       }
       case "marker.repeated":
-        update(event.marker, ({ failures }) => ({
-          failures: failures + 1,
-          ...(event.latest && { commit: event.commit, url: event.url }),
-        }));
+        update(event.marker, (marker) => afterRepeat(marker, event));
         seen.push(event.source);
         break;
+      case "marker.retried":
+        update(event.marker, (marker) => afterRetry(marker, event));
+        break;
+      case "marker.suspected":
+        update(event.marker, () => ({ suspects: event.merges.map(({ pull }) => pull), merges: event.merges }));
+        break;
       case "marker.tracked":
-        update(event.marker, () => ({ issue: event.issue, suspects: event.suspects }));
+        update(event.marker, () => ({ issue: event.issue, suspects: event.suspects, merges: event.merges }));
         break;
       case "marker.moved":
         update(event.marker, () => ({ branch: event.branch, on_default: true }));
@@ -65,7 +72,12 @@ export function foldMarkers(events: readonly LedgerEvent[]): MarkerLog {
         update(event.marker, () => ({ claimed_by: event.actor }));
         break;
       case "marker.admitted": {
-        const fix = { pull: event.pull, change: event.change, by: event.actor };
+        const fix = {
+          pull: event.pull,
+          change: event.change,
+          by: event.actor,
+          ...(event.reverts && { reverts: event.reverts }),
+        };
         for (const id of event.markers) update(id, ({ fixes }) => ({ fixes: [...fixes, fix] }));
         break;
       }
@@ -75,6 +87,30 @@ export function foldMarkers(events: readonly LedgerEvent[]): MarkerLog {
     }
   }
   return { open: [...open.values()], last, seen };
+}
+
+function afterRepeat(marker: Marker, event: MarkerRepeated): Partial<Marker> {
+  const { commit, url, jobs, retry } = event;
+  const first = event.first ? commit : (marker.first_commit ?? marker.commit);
+  return {
+    failures: marker.failures + 1,
+    ...(event.latest && { commit, url, jobs }),
+    ...(first && { first_commit: first }),
+    // One failure that will not be re-run ends the wait for all of them.
+    retrying: retry && marker.retrying && [...marker.retrying.filter(({ run }) => run !== retry.run), retry],
+  };
+}
+
+function afterRetry(marker: Marker, event: MarkerRetried): Partial<Marker> {
+  const left = marker.retrying?.filter(({ run }) => run !== event.run) ?? [];
+  const [oldest, newest] = [left[0], left.at(-1)];
+  if (!event.passed || !oldest || !newest) return { retrying: undefined };
+  // The commit that passed is no longer known to fail.
+  return {
+    retrying: left,
+    ...(marker.first_commit === event.commit && { first_commit: oldest.commit }),
+    ...(marker.commit === event.commit && { commit: newest.commit, url: newest.url, jobs: newest.jobs }),
+  };
 }
 
 /** The first event of a new segment. It carries the state so far, so that earlier segments need not be read. */

@@ -4,6 +4,8 @@ export const LEDGER_ANCHOR = "refs/teamgate/anchor";
 export const MARKERS_FOLDER = "markers";
 /** An index of the commits that have blocking findings, so that one read finds those that a pull request holds. */
 export const BLOCKED_COMMITS_PATH = "blocked-commits.jsonl";
+/** The issues about watched suites and flaky jobs. */
+export const ISSUES_PATH = "issues.jsonl";
 export const REPAIRS_PATH = "repairs.jsonl";
 
 /** GitHub lists at most 1,000 files in a folder, so this segment is the last and grows without limit. */
@@ -32,6 +34,11 @@ export function threadOf(path: string): number | null {
 /** Events about commits, in 65,536 buckets. */
 export function commitPath(sha: string): string {
   return `commits/${sha.slice(0, 2)}/${sha.slice(2, 4)}.jsonl`;
+}
+
+/** The flakes of one month, in UTC. */
+export function flakesPath(time: Date): string {
+  return `flakes/${time.toISOString().slice(0, 7)}.jsonl`;
 }
 
 /** Where a repair keeps a file's unreadable lines, for people to inspect. Teamgate does not use them. */

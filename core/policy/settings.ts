@@ -23,6 +23,9 @@ export interface Settings {
   integration: string[] | null;
   /** Null: the branch's other required checks. */
   suites: string[] | null;
+  watch: string[];
+  /** Logins and `org/team` names, without the @. */
+  notify: string[];
   reviewers: ReviewBot[];
   badges: "auto" | "public" | "off";
   policies: Policies;
@@ -35,6 +38,8 @@ const DEFAULT_POLICIES: Policies = {
   observe: [],
   "red-stops-merges": true,
   "red-clears": "manual",
+  "red-retries": 0,
+  "red-admits": "none",
   "review-count": 0,
   "review-lab": "other",
   "review-clean": "implied",
@@ -74,6 +79,8 @@ export function settingsOf(file: SettingsFile): Settings {
     forbid: file.forbid ?? [],
     integration: file.integration ?? null,
     suites: file.suites ?? null,
+    watch: file.watch ?? [],
+    notify: [...new Set(file.notify?.map(loginOf))],
     reviewers: file.reviewers?.map(reviewBotOf) ?? [],
     badges: file.badges ?? "auto",
     policies: { ...DEFAULT_POLICIES, ...file.policies },

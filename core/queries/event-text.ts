@@ -16,7 +16,21 @@ export function eventText(event: LedgerEvent): Text {
       return t`moved ${event.marker} to the renamed branch ${event.branch}`;
     case "marker.claimed":
       return t`claimed ${event.marker}`;
+    case "marker.suspected":
+      return t`found ${own(counted(event.merges.length, "suspect"))} for ${event.marker}`;
+    case "marker.retried":
+      return t`stopped waiting for a re-run for ${event.marker}${at}: ${event.reason}`;
+    case "run.restarted":
+      return t`asked to re-run the failed jobs of run ${event.run}, attempt ${event.attempt}${at}`;
+    case "suite.flaked":
+      return t`saw ${event.suite} fail and then pass${at}`;
+    case "issue.updated":
+      return t`${own(event.open ? "reported" : "closed")} ${event.topic} in #${event.issue}`;
+    case "notice.posted":
+      return t`${own(event.done ? "posted" : "began to post")} a notice: ${joined(event.topics)}`;
     case "marker.admitted":
+      if (event.reverts)
+        return t`admitted #${event.pull}${at} past ${joined(event.markers)}, as an exact revert of ${joined(event.reverts.map((pull) => t`#${pull}`))}`;
       return t`admitted #${event.pull}${at} as the fix for ${joined(event.markers)}`;
     case "marker.cleared":
       return t`cleared ${event.marker}${own(event.how === "flake" ? " as a flake" : "")}: ${event.reason}`;
