@@ -1,5 +1,6 @@
 import { Failure } from "../../base/failure.js";
 import type { RepoContext } from "../../context/repo-context.js";
+import type { Ruleset } from "../../ports/rulesets.js";
 import type { Gate } from "../../verdict/verdict.js";
 import { findPoster, type PosterOptions } from "./find-poster.js";
 import type { Administration } from "./github/ports.js";
@@ -7,7 +8,7 @@ import { mergedWorkflows } from "./merged-workflows.js";
 import { requireEnforced } from "./observed-gates.js";
 import { INSTALL_IT, NAME_THE_POSTER, notInstalled } from "./rules/diagnosis.js";
 import { planGates, planLedger, type RulesetPlan } from "./rules/ruleset-plans.js";
-import { checksIn, GATES_RULESET, LEDGER_RULESET, type Poster, pinnedId, type Ruleset } from "./rules/rulesets.js";
+import { checksIn, GATES_RULESET, LEDGER_RULESET, type Poster, pinnedId } from "./rules/rulesets.js";
 import { wrongSourceIn } from "./rules/source.js";
 
 export interface ProtectionPlan {

@@ -1,9 +1,10 @@
 import type { Repository } from "../../ports/repository.js";
+import type { RequiredCheck } from "../../ports/rulesets.js";
 import { checkName, GATES, type Gate } from "../../verdict/verdict.js";
 import type { Administration } from "./github/ports.js";
 import { ownRulesets } from "./plan-protection.js";
 import { type RulesetPlan, withoutGates, withoutLocks } from "./rules/ruleset-plans.js";
-import { checksIn, GATES_RULESET, type RequiredCheck } from "./rules/rulesets.js";
+import { checksIn, GATES_RULESET } from "./rules/rulesets.js";
 
 export interface RemovalPlan {
   /** Teamgate's existing rulesets. The gates' ruleset is first, because it is the one that blocks merges. */

@@ -1,7 +1,8 @@
 import type { Api } from "../../../adapters/github/api.js";
 import { orElse } from "../../../adapters/github/client.js";
+import { rulesetsOf } from "../../../adapters/github/rulesets.js";
+import type { Rule } from "../../../ports/rulesets.js";
 import type { BranchRuleset } from "../rules/diagnose-protection.js";
-import type { Rule, Ruleset } from "../rules/rulesets.js";
 import type { Administration } from "./ports.js";
 
 /** Null if GitHub answers 403 or 404. */
@@ -11,33 +12,14 @@ export function ifVisible<T>(call: Promise<T>): Promise<T | null> {
 
 export function administrationOf(api: Api): Administration {
   const { apps, orgs, repos } = api.rest;
+  const rulesets = rulesetsOf(api);
   return {
     rulesetNamed: async (name) => {
-      const all = await api.pages(
-        "rulesets",
-        (where) => repos.getRepoRulesets({ ...where, includes_parents: false }),
-        (page) => page.map(({ id, name }) => ({ id, name })),
-      );
-      const found = all.find((ruleset) => ruleset.name.toLowerCase() === name.toLowerCase());
-      return found && rulesetOf(api, found.id);
+      const found = (await rulesets.list()).find((ruleset) => ruleset.name.toLowerCase() === name.toLowerCase());
+      return found && rulesets.get(found.id);
     },
 
-    saveRuleset: async ({ id, name, isActive, include, exclude, rules, bypass }) => {
-      // By route, as the typed methods take only the rules that existed when Octokit was released.
-      const route: string = id
-        ? "PUT /repos/{owner}/{repo}/rulesets/{ruleset_id}"
-        : "POST /repos/{owner}/{repo}/rulesets";
-      await api.client.request(route, {
-        ...api.where,
-        ...(id && { ruleset_id: id }),
-        name,
-        target: "branch",
-        enforcement: isActive ? "active" : "disabled",
-        conditions: { ref_name: { include, exclude } },
-        rules,
-        ...(bypass && { bypass_actors: bypass }),
-      });
-    },
+    saveRuleset: rulesets.save,
 
     deleteRuleset: async ({ id }) => {
       if (id) await repos.deleteRepoRuleset({ ...api.where, ruleset_id: id });
@@ -88,22 +70,6 @@ export function administrationOf(api: Api): Administration {
   };
 }
 
-function rulesetOf(api: Api, id: number): Promise<Ruleset> {
-  return api.fresh(
-    `ruleset ${id}`,
-    (where) => api.rest.repos.getRepoRuleset({ ...where, ruleset_id: id }),
-    ({ name, enforcement, conditions, rules = [], bypass_actors }) => ({
-      id,
-      name,
-      isActive: enforcement === "active",
-      include: conditions?.ref_name?.include ?? [],
-      exclude: conditions?.ref_name?.exclude ?? [],
-      rules,
-      bypass: bypass_actors ?? null,
-    }),
-  );
-}
-
 async function rulesetsOn(api: Api, branch: string): Promise<BranchRuleset[]> {
   const rules = await api.pages(
     `rules with sources ${branch}`,
@@ -112,7 +78,7 @@ async function rulesetsOn(api: Api, branch: string): Promise<BranchRuleset[]> {
   );
   return Promise.all(
     [...new Set(rules.map(({ ruleset_id }) => ruleset_id))].map(async (id) => {
-      const ruleset = id ? await ifVisible(rulesetOf(api, id)) : null;
+      const ruleset = id ? await ifVisible(rulesetsOf(api).get(id)) : null;
       const own = rules.filter(({ ruleset_id }) => ruleset_id === id);
       return { name: ruleset?.name ?? `${id}`, rules: own, bypass: ruleset?.bypass ?? null };
     }),

@@ -1,8 +1,8 @@
 import type { HostedCommit } from "../../../ports/commit.js";
+import type { Ruleset } from "../../../ports/rulesets.js";
 import type { Grants } from "../rules/diagnose-access.js";
 import type { BranchRuleset, ClassicProtection } from "../rules/diagnose-protection.js";
 import type { Squash } from "../rules/diagnose-team.js";
-import type { Ruleset } from "../rules/rulesets.js";
 
 export interface App extends Grants {
   id: number;

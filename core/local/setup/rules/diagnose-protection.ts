@@ -1,17 +1,8 @@
 import { LEDGER_BRANCH } from "../../../ledger/paths.js";
+import type { BypassActor, RequiredCheck, Ruleset } from "../../../ports/rulesets.js";
 import { checkName, GATES, type Gate, isGateName } from "../../../verdict/verdict.js";
 import { AS_ADMIN, type Diagnosis, fine, NAME_THE_POSTER, orFine, problem, unchecked, warning } from "./diagnosis.js";
-import {
-  type BypassActor,
-  checksIn,
-  isApp,
-  LEDGER_LOCKS,
-  locksFor,
-  nameOfPoster,
-  type Poster,
-  type RequiredCheck,
-  type Ruleset,
-} from "./rulesets.js";
+import { checksIn, isApp, LEDGER_LOCKS, locksFor, nameOfPoster, type Poster } from "./rulesets.js";
 
 /** An active ruleset, with only the rules that it puts on one branch. */
 export type BranchRuleset = Pick<Ruleset, "name" | "rules" | "bypass">;

@@ -2,6 +2,7 @@ import picomatch from "picomatch";
 import { Failure } from "../../../base/failure.js";
 import { matcherOf } from "../../../base/globs.js";
 import { LEDGER_BRANCH } from "../../../ledger/paths.js";
+import type { Rule, Ruleset } from "../../../ports/rulesets.js";
 import { checkName, type Gate, isGateName } from "../../../verdict/verdict.js";
 import {
   checksIn,
@@ -12,8 +13,6 @@ import {
   locksFor,
   nameOfPoster,
   type Poster,
-  type Rule,
-  type Ruleset,
 } from "./rulesets.js";
 
 /** A ruleset as it should be, and how that differs from now. No changes means nothing to write. */
