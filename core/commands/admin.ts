@@ -17,6 +17,7 @@ import {
 } from "./definition.js";
 import type { Words } from "./parsing/words.js";
 import { requireChangeAt, requireCommentAfterHead, requirePull } from "./review.js";
+import { askForHash, doubtAboutHash, doubtAboutHead } from "./unnamed-head.js";
 
 export const ADMIN_COMMANDS: readonly CommandDefinition[] = [
   defineReadOnlyCommand({
@@ -51,12 +52,12 @@ export const ADMIN_COMMANDS: readonly CommandDefinition[] = [
   }),
   defineCommand({
     name: "waive",
-    usage: "waive <gate> <sha> <reason>",
+    usage: "waive <gate> [<sha>] <reason>",
     does: "Lets this change pass one gate; the red-marker gate only while it is undecided.",
     who: "an owner",
     mayBlock: false,
     worksWhenBroken: true,
-    parse: (words) => ({ gate: readGate(words), sha: words.sha(), reason: words.reason() }),
+    parse: (words) => ({ gate: readGate(words), typed: words.typedSha(), reason: words.reason() }),
     run: waive,
   }),
 ];
@@ -104,12 +105,15 @@ async function sign(sha: string | null, commandContext: CommandContext): Promise
 }
 
 async function waive(
-  { gate, sha, reason }: { gate: Gate; sha: string; reason: string },
+  { gate, typed, reason }: { gate: Gate; typed: string | null; reason: string },
   commandContext: CommandContext,
 ): Promise<Effects> {
   const { context, ledger, header } = commandContext;
   const pr = requirePull(commandContext);
   if (!header.actor.owner) throw new Refusal(commandContext.whyUnidentified ?? "only an owner can waive a gate");
+  const sha = typed ?? pr.pull.head.sha;
+  const doubt = typed ? doubtAboutHash(typed, pr.pull) : await doubtAboutHead(context, pr.pull, header.at);
+  if (doubt) throw askForHash(doubt, `waive ${gate} ${pr.pull.head.sha} ${reason}`);
   const change = sha === pr.pull.head.sha ? await pr.change() : await requireChangeAt(pr, sha);
   if (!(await pr.changeMatcher([change]))(change, "whole")) {
     throw new Refusal(`that commit is not the current change; the head is ${pr.pull.head.sha}`);

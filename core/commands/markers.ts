@@ -1,12 +1,11 @@
 import { Refusal } from "../base/failure.js";
 import { clipped } from "../base/strings.js";
 import { PullDiff } from "../context/pull-diff.js";
-import { isStoppedBy } from "../gates/red-marker/rules/blocking.js";
 import { raisingEvent } from "../gates/red-marker/rules/raise-marker.js";
 import type { Marker } from "../ledger/events.js";
 import { isLead, isSameActor, nameOf } from "../policy/actor.js";
-import type { PullSummary } from "../ports/pulls.js";
 import { ANYONE, type CommandContext, type CommandDefinition, defineCommand, type Effects } from "./definition.js";
+import { type FixName, findFix, readFixName } from "./find-fix.js";
 import { CLOSE_COMMAND } from "./review.js";
 
 /** The allowed difference between Teamgate's clock and GitHub's. */
@@ -46,12 +45,12 @@ export const MARKER_COMMANDS: readonly CommandDefinition[] = [
   }),
   defineCommand({
     name: "fix",
-    usage: "fix <R1> <sha>",
-    does: "Lets the pull request with this head pass every marker now open on that branch.",
+    usage: "fix <R1> [<sha>|#<pr>]",
+    does: "Lets this pull request, or the one named, pass every marker now open on that branch.",
     who: "an owner or the lead",
     mayBlock: false,
     worksWhenBroken: false,
-    parse: (words) => ({ id: words.marker(), sha: words.sha() }),
+    parse: (words) => ({ id: words.marker(), named: readFixName(words) }),
     run: admitFix,
   }),
   {
@@ -84,14 +83,15 @@ async function raise(
 /**
  * Lets the fix pass every marker now open on the branch. Otherwise the fixes for two markers would block each other.
  */
-async function admitFix({ id, sha }: { id: string; sha: string }, commandContext: CommandContext): Promise<Effects> {
-  const { context, ledger, header, pr } = commandContext;
+async function admitFix(
+  { id, named }: { id: string; named: FixName },
+  commandContext: CommandContext,
+): Promise<Effects> {
+  const { context, ledger, header } = commandContext;
   const { marker, open } = await findOpenMarker(id, commandContext);
   requireOwnerOrLead("fix", commandContext);
-  const isFix = (pull: PullSummary): boolean =>
-    pull.head.sha === sha && pull.state === "open" && isStoppedBy(marker.branch, pull, context.isIntegration);
-  const fix = pr && isFix(pr.pull) ? pr.pull : (await context.repo.pulls.open()).find(isFix);
-  if (!fix) throw new Refusal(`no open pull request that ${marker.id} stops has the head ${sha}`);
+  const fix = await findFix(marker, named, commandContext);
+  const { sha } = fix.head;
 
   const markers = open.filter(({ branch }) => branch === marker.branch).map(({ id }) => id);
   const change = await new PullDiff(context, fix).change();

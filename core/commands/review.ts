@@ -138,9 +138,16 @@ export async function requireChangeAt(pr: PullContext, sha: string): Promise<Cha
 }
 
 /** For a command with no hash. If it is older than the head's first gate result, it may be about the previous head. */
-export async function requireCommentAfterHead({ context, pull }: PullContext, commentedAt: string): Promise<void> {
+export async function isCommentAfterHead(
+  { context, pull }: Pick<PullContext, "context" | "pull">,
+  commentedAt: string,
+): Promise<boolean> {
   const results = (await context.repo.results.statuses(pull.head.sha)).filter(({ name }) => isGateName(name));
-  if (results.some(({ at }) => Date.parse(at) < Date.parse(commentedAt))) return;
+  return results.some(({ at }) => Date.parse(at) < Date.parse(commentedAt));
+}
+
+export async function requireCommentAfterHead({ context, pull }: PullContext, commentedAt: string): Promise<void> {
+  if (await isCommentAfterHead({ context, pull }, commentedAt)) return;
   throw new Refusal(
     `this comment is not later than the first result on the current head; name the head, which is ${pull.head.sha}`,
   );

@@ -57,6 +57,7 @@ export interface Pull extends PullSummary {
   title: string;
   body: string;
   opener: Account;
+  openedAt: string;
   commentCount: number;
   inlineCommentCount: number;
   /** Included in GitHub's response, which saves a call. */

@@ -8,10 +8,12 @@ export interface MergedPull {
   mergeCommit: string | null;
 }
 
-/** What the audit of a push reads and writes. */
+/** What Teamgate reads about pushes, and what their audit writes. */
 export interface Pushes {
   /** Whether any ruleset or classic protection covers the branch. One call. */
   isProtected(branch: string): Promise<boolean>;
+  /** When the branch last moved, and to which commit. Null if GitHub does not say. */
+  latest(branch: string): Promise<{ commit: string; at: string } | null>;
   mergedPullsOf(commit: string): Promise<MergedPull[]>;
   comments(commit: string): Promise<{ login: string; body: string }[]>;
   comment(commit: string, body: string): Promise<void>;

@@ -42,6 +42,7 @@ test("every route and every event agrees with GitHub's descriptions", async () =
   await admin.request(`POST ~/actions/runs/${failed.id}/rerun-failed-jobs`);
   const { jobs } = await app.data(`GET ~/actions/runs/${failed.id}/attempts/1/jobs`);
   await app.request(`GET ~/check-runs/${jobs[0].id}/annotations`);
+  await app.request("GET ~/activity");
   repo.deploy("main");
   github.failDeliveries(github.outbox.events.slice(-1));
   for (const route of [

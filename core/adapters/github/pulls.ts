@@ -134,6 +134,7 @@ function pullOf(pull: Whole): Pull {
     title: pull.title,
     body: pull.body ?? "",
     opener: accountOf(pull.user),
+    openedAt: pull.created_at,
     commentCount: pull.comments,
     inlineCommentCount: pull.review_comments,
     repository: { defaultBranch: repo.default_branch, isPrivate: repo.private, url: repo.html_url },

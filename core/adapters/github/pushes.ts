@@ -20,6 +20,12 @@ export function pushesOf(api: Api): Pushes {
         ),
       ),
 
+    latest: async (branch) => {
+      const asked = repos.listActivities({ ...api.where, ref: `refs/heads/${branch}`, direction: "desc", per_page: 1 });
+      const [last] = (await orElse([403, 404], null, asked))?.data ?? [];
+      return last ? { commit: last.after, at: last.timestamp } : null;
+    },
+
     mergedPullsOf: (commit) =>
       api.fresh(
         `landings of ${commit}`,

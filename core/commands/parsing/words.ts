@@ -2,6 +2,10 @@ import { Refusal } from "../../base/failure.js";
 
 export const LONGEST_REASON = 1000;
 
+export function isFullHash(typed: string): boolean {
+  return /^[0-9a-f]{40}$/.test(typed);
+}
+
 /** Reads a command's arguments from left to right. Throws `Refusal` if a required one is missing or invalid. */
 export class Words {
   constructor(private rest: string) {}
@@ -38,6 +42,12 @@ export class Words {
     if (!sha && this.maybe(/^(?=.*\d)[0-9a-f]{7,}$|^<sha>$/i))
       throw new Refusal("expected the commit's full hash, all 40 digits");
     return sha?.toLowerCase() ?? null;
+  }
+
+  /** A full hash, or what was meant to be one: part of a hash, or the placeholder. Check it with `isFullHash`. */
+  typedSha(): string | null {
+    const typed = this.maybe(/^[0-9a-f]{40}$|^(?=.*\d)[0-9a-f]{7,}[.…]*$|^<sha>$/i);
+    return typed?.toLowerCase().replace(/[.…]+$/, "") ?? null;
   }
 
   marker(): string {

@@ -75,7 +75,7 @@ describe("a comment", () => {
 
   it.each([
     ["/teamgate", { name: "help" }],
-    [`  /Teamgate FIX r1 \`${SHA.toUpperCase()}\``, { name: "fix", id: "R1", sha: SHA }],
+    [`  /Teamgate FIX r1 \`${SHA.toUpperCase()}\``, { name: "fix", id: "R1", named: { typed: SHA } }],
     ["/teamgate clear R12: it was *flaky*", { name: "clear", id: "R12", reason: "it was *flaky*" }],
     ["/teamgate clear F1 done", { name: "close", findings: ["F1"] }],
     [`/teamgate waive teamgate/red-marker ${SHA} urgent`, { name: "waive", gate: "red-marker" }],
@@ -101,7 +101,7 @@ describe("a comment", () => {
     [`/teamgate review ${SHA}\n${"a".repeat(100_000)}`, { name: "review", why: expect.stringContaining("100000") }],
     [`/teamgate close all ${SHA}0 mended`, { why: expect.stringContaining("full hash") }],
     ["/teamgate close F1 <sha> mended", { why: expect.stringContaining("full hash") }],
-    ["/teamgate fix R1 ab12ab1", { why: expect.stringContaining("full hash") }],
+    ["/teamgate review ab12ab1", { why: expect.stringContaining("full hash") }],
     ["/teamgate clear R1 <reason>", { why: expect.stringContaining("expected a reason") }],
     ["/teamgate cleer R1", { why: expect.stringContaining("clear") }],
     [`${CLAIM}\n`.repeat(51), { why: expect.stringContaining("at most 50") }],

@@ -12,6 +12,7 @@ export function setRef(repo: Repo, by: Actor, ref: string, sha?: string) {
   repo.world.lags.note("ref", ref, () => wasIn(repo, "refs", ref));
   // Every push changes the time, even two within a second.
   repo.pushed = Math.max(repo.pushed + 1, repo.world.clock.seconds());
+  repo.activity.push({ ref, before, after: sha, at: repo.world.clock.iso() });
   if (sha) repo.refs.set(ref, sha);
   else repo.refs.delete(ref);
   if (/^refs\/(heads|tags)\//.test(ref)) emit(repo, by, "push", () => pushJson(repo, by, ref, before, sha));

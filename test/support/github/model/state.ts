@@ -143,6 +143,8 @@ export type Repo = {
   collaborators: Record<string, Role>;
   git: ObjectStore;
   refs: Map<string, string>;
+  /** Each change of a ref, oldest first. */
+  activity: { ref: string; before?: string; after?: string; at: string }[];
   issues: Map<number, Issue | Pull>;
   comments: Map<number, Comment>;
   commitComments: { id: number; sha: string; login: string; body: string; created: string }[];

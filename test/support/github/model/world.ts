@@ -95,6 +95,7 @@ export class World {
         collaborators: {},
         git: new ObjectStore(),
         refs: new Map(),
+        activity: [],
         issues: new Map(),
         comments: new Map(),
       },

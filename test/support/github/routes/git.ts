@@ -4,7 +4,7 @@ import { type Request, route } from "../http/route.js";
 import { checkRefWrite } from "../model/protection.js";
 import { setRef } from "../model/refs.js";
 import { found, refuse } from "../model/refusal.js";
-import { type Json, type Repo, resolve } from "../model/state.js";
+import { branchOf, type Json, NO_SHA, type Repo, resolve } from "../model/state.js";
 import { gitCommitJson, refJson } from "../payloads/commits.js";
 import { base64 } from "./contents.js";
 
@@ -71,6 +71,24 @@ function createCommit({ world, repo, by, body }: Request) {
 }
 
 export const gitRoutes = [
+  route("GET ~/activity", "contents:read", ({ repo, query, page }) =>
+    page(repo.activity.filter(({ ref }) => [ref, branchOf(ref), undefined].includes(query.ref)).toReversed()).map(
+      ({ ref, before, after, at }) => ({
+        ref,
+        before: before ?? NO_SHA,
+        after: after ?? NO_SHA,
+        timestamp: at,
+        activity_type: !before
+          ? "branch_creation"
+          : !after
+            ? "branch_deletion"
+            : contains(repo.git, after, before)
+              ? "push"
+              : "force_push",
+        actor: null,
+      }),
+    ),
+  ),
   route(
     "GET ~/git/ref/{ref}",
     "contents:read",
