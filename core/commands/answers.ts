@@ -13,6 +13,16 @@ export async function ownComments({ repo }: RepoContext, comments: readonly Comm
   return tagged.filter(({ account }) => account.isBot || account.login === self);
 }
 
+/** A read that lags can hide a comment just posted, which is then posted again. This deletes the later copies. */
+export async function deleteRepeats(context: RepoContext, comments: readonly Comment[]): Promise<void> {
+  const tags = new Set<string | undefined>();
+  for (const { id, account, body } of await ownComments(context, comments)) {
+    const [tag] = body.split(/\r?\n/, 1);
+    if (tags.has(tag) && account.login === (await context.repo.self())) await context.repo.threads.deleteComment(id);
+    tags.add(tag);
+  }
+}
+
 /** Posts only the reactions and replies that are missing, so the next job makes up for one that crashed. */
 export async function postAnswers(
   context: RepoContext,
@@ -21,6 +31,10 @@ export async function postAnswers(
   answers: ReadonlyMap<PostedText, Answer[]>,
 ): Promise<void> {
   if (answers.size === 0) return;
+  await deleteRepeats(
+    context,
+    comments.filter(({ body }) => /^<!-- teamgate:(reply|postponed) /.test(body)),
+  );
   const posted = new Set((await ownComments(context, comments)).map(({ body }) => body.split(/\r?\n/, 1)[0]));
   for (const [comment, commentAnswers] of answers) {
     const { inReview } = comment;

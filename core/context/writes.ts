@@ -38,6 +38,7 @@ export function withWrites(repo: Repository, writes: Writes): { repo: Repository
       ...repo.threads,
       comment: async () => 0,
       editComment: skip,
+      deleteComment: skip,
       acknowledge: skip,
       addLabels: skip,
       removeLabel: skip,

@@ -23,6 +23,7 @@ export interface Threads {
   comments(thread: number): Promise<Comment[]>;
   comment(thread: number, body: string): Promise<number>;
   editComment(id: number, body: string): Promise<void>;
+  deleteComment(id: number): Promise<void>;
   acknowledge(commentId: number): Promise<void>;
   /** None for a thread that does not exist. */
   labels(thread: number): Promise<string[]>;

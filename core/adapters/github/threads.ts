@@ -28,6 +28,10 @@ export function threadsOf(api: Api, self: () => Promise<string>): Threads {
       await issues.updateComment({ ...api.where, comment_id: id, body });
     },
 
+    deleteComment: async (id) => {
+      await orElse([404], null, issues.deleteComment({ ...api.where, comment_id: id }));
+    },
+
     acknowledge: async (id) => {
       await orElse([404], null, reactions.createForIssueComment({ ...api.where, comment_id: id, content: "+1" }));
     },

@@ -1,4 +1,4 @@
-import { ownComments } from "../../commands/answers.js";
+import { deleteRepeats, ownComments } from "../../commands/answers.js";
 import type { PullContext } from "../../context/pull-context.js";
 import { findingsComment, isFindingsComment } from "../../gates/review/report/findings.js";
 import { labelsFor, REVISION_LABELS } from "../../gates/review/rules/author-response.js";
@@ -19,6 +19,10 @@ export async function showFindings(pr: PullContext, review: FindingsState): Prom
   const shown = (await ownComments(context, await pr.comments())).find((comment) => isFindingsComment(comment.body));
   if (!shown && !observed) await threads.comment(pull.number, body);
   if (shown && shown.body !== body) await threads.editComment(shown.id, body);
+  await deleteRepeats(
+    context,
+    (await pr.comments()).filter((comment) => isFindingsComment(comment.body)),
+  );
 
   if (review.authors.labs.size === 0) return;
   const wanted = labelsFor(observed ? null : review.revision);
