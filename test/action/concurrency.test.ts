@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
+import { RABBIT, rabbit } from "../support/bot-samples.js";
 import { secondWorker } from "../support/second-worker.js";
 import { signedCommit, signedText } from "../support/team.js";
-import { openWorld, RED_MARKER, SIGNATURES } from "../support/world.js";
+import { openWorld, RED_MARKER, REVIEW, SIGNATURES } from "../support/world.js";
 
 const workflow = parse(readFileSync(new URL("../../action/workflows/teamgate.yml", import.meta.url), "utf8"));
 
@@ -11,9 +12,14 @@ const workflow = parse(readFileSync(new URL("../../action/workflows/teamgate.yml
 function evaluate(expression, { name, payload }, id) {
   const github = { event: payload, event_name: name, repository: "acme/web", actor: payload.sender?.login, run_id: id };
   const source = expression.replace(/github(\.\w+)+/g, (path) => path.replaceAll(".", "?."));
-  const contains = (text, part) => text.toLowerCase().includes(part);
+  const contains = (within, part) => (Array.isArray(within) ? within : within.toLowerCase()).includes(part);
   const format = (text, value) => text.replace("{0}", value);
-  return new Function("github", "contains", "format", `return (${source})`)(github, contains, format);
+  return new Function("github", "contains", "format", "fromJSON", `return (${source})`)(
+    github,
+    contains,
+    format,
+    JSON.parse,
+  );
 }
 
 /** The worst that a concurrency group can do: only its last run is left, and that one may be skipped. */
@@ -49,6 +55,17 @@ it("loses nothing when a concurrency group cancels every run but its last", asyn
     .events()
     .flatMap(({ type, branch, suite }) => (type === "marker.raised" ? [[branch, suite]] : []));
   expect(causes.map(String).sort()).toEqual(["main,", "main,CI", "main,lint", "moved,teamgate/suite"]);
+});
+
+it("runs when a review bot edits its result into a comment", async () => {
+  const world = await openWorld("Action", { settings: "reviewers: [coderabbit]\npolicies: { review-count: 1 }" });
+  const pr = await world.open();
+  const summary = pr.comment(RABBIT, "Walkthrough");
+  world.github.outbox.take();
+  summary.edit(rabbit.clean(pr.head));
+  pr.comment("maintainer", "Just a remark");
+  await settleCancelling(world);
+  expect(pr.result(REVIEW).state).toBe("success");
 });
 
 it("does not leave a pass on top of what a run of another group wrote meanwhile", async () => {
