@@ -28,9 +28,9 @@ const bundles: Record<string, BuildOptions> = {
     splitting: true,
     minify: true,
     // The same code as ES modules, which load faster than the CommonJS that Node is offered.
-    alias: { yaml: "./node_modules/yaml/browser/index.js" },
+    alias: { yaml: "./node_modules/yaml/browser/index.js", "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     banner: withRequire,
-    external: ["oxc-parser"],
+    external: ["oxc-parser", "@modelcontextprotocol/server", "zod"],
     plugins: [sharedCheck],
   },
   // One file with nothing beside it, so that a release tag runs without an install.

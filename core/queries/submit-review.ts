@@ -28,27 +28,31 @@ export async function submitReview(
   context: RepoContext,
   submission: Submission,
 ): Promise<{ comment: number; problems: readonly string[]; actor: Actor }> {
+  const { pull: thread, sha, seat, findings, vouched, note } = submission;
+  const write = (signature: string): ReturnType<typeof reviewComment> => reviewComment(sha, findings, signature, note);
+  const posted = await commentAsSeat(context, { thread, seat, vouched }, (signature) => write(signature).body);
+  return { ...posted, problems: write("").problems };
+}
+
+/** Posts the comment that `write` makes from a seat's signature, if the token's account speaks for that seat. */
+export async function commentAsSeat(
+  context: RepoContext,
+  request: Pick<Submission, "seat" | "vouched"> & { thread: number },
+  write: (signature: string) => string,
+): Promise<{ comment: number; actor: Actor }> {
   if (context.policyError) throw context.policyError;
   const { policy, repo } = context;
-  const seat = seatNamed(policy.team, submission.seat);
+  const seat = seatNamed(policy.team, request.seat);
   if (!seat) {
     const names = policy.team.seats.map(({ name }) => name);
-    const hint = nearest(submission.seat, names);
-    throw new Failure(
-      "seat",
-      `the team file on ${context.about.defaultBranch} has no seat "${submission.seat}"${hint}`,
-    );
+    const hint = nearest(request.seat, names);
+    throw new Failure("seat", `the team file on ${context.about.defaultBranch} has no seat "${request.seat}"${hint}`);
   }
-  const { body, problems } = reviewComment(
-    submission.sha,
-    submission.findings,
-    renderSignature(policy.bodies.template, seat),
-    submission.note,
-  );
+  const body = write(renderSignature(policy.bodies.template, seat));
 
-  // A comment from an account without access is ignored in silence, which would lose the findings.
+  // A comment from an account without access is ignored in silence, which would lose what it says.
   const login = await repo.self();
-  const role = submission.vouched ? "write" : await repo.roleOf(login);
+  const role = request.vouched ? "write" : await repo.roleOf(login);
   const { actor, whyUnidentified } = commenterOf(
     { account: { login, isBot: false }, role, text: body, openedByAgent: false },
     policy,
@@ -60,5 +64,5 @@ export async function submitReview(
       `in the settings, add logins: { ${seat.name}: "${login}" }`,
     );
   }
-  return { comment: await repo.threads.comment(submission.pull, body), problems, actor };
+  return { comment: await repo.threads.comment(request.thread, body), actor };
 }

@@ -14,7 +14,15 @@ export interface Outcome {
 }
 
 /** The headings of `--help`, in order. */
-export const GROUPS = ["Set up", "Check signatures", "Pull requests", "Local gates", "Suite guards", "Rounds"] as const;
+export const GROUPS = [
+  "Set up",
+  "Check signatures",
+  "Pull requests",
+  "Agents",
+  "Local gates",
+  "Suite guards",
+  "Rounds",
+] as const;
 
 export interface CommandSpec {
   /** The words typed, such as `commits check`. */

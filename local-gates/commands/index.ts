@@ -1,5 +1,6 @@
 import type { CommandSpec } from "../cli/command.js";
 import { ADOPTION_COMMANDS, SERVE } from "./adoption.js";
+import { AGENT_COMMANDS } from "./agents.js";
 import { GUARD_COMMANDS } from "./guards.js";
 import { LOCAL_GATES } from "./local-gates.js";
 import { MARKER_COMMANDS } from "./markers.js";
@@ -14,6 +15,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   ...SIGNATURE_COMMANDS,
   ...MARKER_COMMANDS,
   ...REVIEW_COMMANDS,
+  ...AGENT_COMMANDS,
   ...GUARD_COMMANDS,
   ...LOCAL_GATES,
   ...ROUND_COMMANDS,

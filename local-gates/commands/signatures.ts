@@ -107,13 +107,24 @@ export const SIGNATURE_COMMANDS: readonly CommandSpec[] = [
     group: "Check signatures",
     summary: "add the commit-msg hook that signs and checks each message",
     report: "hook-install",
-    declare: (command) => command.option("--push", "add the pre-push hook instead, which runs the push gate"),
+    declare: (command) =>
+      command
+        .option("--push", "add the pre-push hook instead, which runs the push gate")
+        .addOption(
+          new Option("--agent <host>", "add an agent host's stop hook and MCP entry instead")
+            .choices(["claude", "codex", "cursor", "gemini", "copilot"])
+            .conflicts("push"),
+        ),
     exits: {
       installed: [0, "the hook is in place"],
       "not-a-repo": [2, "not inside a git repository"],
       occupied: [2, "two different hooks of other tools are in the way"],
+      unreadable: [2, "a file of the agent host cannot be edited, so none was changed"],
     },
-    run: async (command) => (await import("../run/hook-install.js")).hookInstall(command.opts()),
+    run: async (command) =>
+      command.opts().agent
+        ? (await import("../run/agent-install.js")).agentInstall(command.opts().agent)
+        : (await import("../run/hook-install.js")).hookInstall(command.opts()),
   },
   {
     name: "hook run",

@@ -1,4 +1,5 @@
 import { counted } from "../../core/base/strings.js";
+import { noteResult } from "../../core/local/checks/last-failure.js";
 import { lightCheck } from "../../core/local/checks/light-check.js";
 import type { StepFailure } from "../../core/local/checks/steps.js";
 import { describeLeftOut, type Selected } from "../../core/local/selection/describe.js";
@@ -12,7 +13,11 @@ export async function runLightCheck(options: { base?: string }): Promise<Outcome
     failure,
     privateHits,
     sweep,
-  } = await withLocalContext((local) => lightCheck(local, options.base));
+  } = await withLocalContext(async (local) => {
+    const result = await lightCheck(local, options.base);
+    await noteResult(local, "light-check", result.failure);
+    return result;
+  });
   const json: LightCheckReport = {
     schema: { name: "teamgate.light-check", version: 1 },
     ...checkFields(selection, failure),

@@ -11,14 +11,14 @@ import { tryGit } from "../../core/local/system/git/git.js";
 import { submitReview } from "../../core/queries/submit-review.js";
 import type { ReviewReport } from "../../schema/generated/reports/review.js";
 import type { Outcome } from "../cli/command.js";
-import { findingsIn } from "../findings-file.js";
+import { type FindingsSource, findingsIn } from "../findings-file.js";
 import { connect, requireToken } from "../github.js";
 import { hostedContext } from "../hosted-context.js";
 
 interface Flags {
   pr: number;
   as: string;
-  findings?: string;
+  findings?: FindingsSource;
   commit?: string;
   repo?: string;
 }

@@ -11,10 +11,10 @@ import { redactor } from "../../core/policy/redact.js";
 import type { ReviewReport } from "../../schema/generated/reports/review.js";
 import type { RoundFinding } from "../../schema/generated/reports/round-finding.js";
 import type { Outcome } from "../cli/command.js";
-import { findingsIn } from "../findings-file.js";
+import { type FindingsSource, findingsIn } from "../findings-file.js";
 import { withRound } from "../round.js";
 
-export function reviewRound(flags: { as: string; findings?: string; commit?: string }): Promise<Outcome> {
+export function reviewRound(flags: { as: string; findings?: FindingsSource; commit?: string }): Promise<Outcome> {
   return withRound(async (host) => {
     const { round } = await latestJournal(host);
     if (!round || round.closed) throw new Failure("no-round", "no round is open here", "name a pull request with --pr");

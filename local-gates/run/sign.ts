@@ -1,15 +1,17 @@
 import { counted, shortSha } from "../../core/base/strings.js";
-import { botOf } from "../../core/gates/signatures/report/not-by-agents.js";
-import { type CheckedCommit, checkCommits } from "../../core/gates/signatures/rules/check.js";
 import { describeDifferences } from "../../core/local/commits/report.js";
 import { signedMessage } from "../../core/local/commits/rules/sign-commit.js";
-import { obstaclesIn, ownSignature, pushCommand, requireKnownBase } from "../../core/local/commits/sign-branch.js";
+import {
+  obstaclesIn,
+  ownSignature,
+  pushCommand,
+  refusedCommits,
+  requireKnownBase,
+} from "../../core/local/commits/sign-branch.js";
 import { git } from "../../core/local/system/git/git.js";
-import { LocalHistory } from "../../core/local/system/git/local-history.js";
 import { ownCommits } from "../../core/local/system/git/own-commits.js";
 import { reword } from "../../core/local/system/git/reword.js";
 import { subjectOf } from "../../core/policy/lines.js";
-import type { Commit } from "../../core/ports/commit.js";
 import type { SignReport } from "../../schema/generated/reports/sign.js";
 import type { Outcome } from "../cli/command.js";
 import { requireCheckout } from "../project.js";
@@ -32,12 +34,7 @@ export async function sign(flags: Flags): Promise<Outcome> {
   const { root } = await requireCheckout();
   const { policy } = await openSignatureRules(undefined, "file-invalid");
   const own = await ownCommits(root, policy, flags.base);
-  // Skip commits by the bots listed in `unsigned`: the gate does not require them to sign.
-  const isListedBots = ({ authorEmail }: Commit): boolean =>
-    policy.settings.unsigned.includes(botOf(authorEmail, policy) ?? "");
-  const refused: CheckedCommit[] = [];
-  for await (const batch of new LocalHistory(root).commits(own.revisions))
-    refused.push(...checkCommits(batch, policy, isListedBots).filter(({ violations }) => violations.length > 0));
+  const refused = await refusedCommits(root, own, policy);
   if (refused.length === 0)
     return { exit: "signed", text: `No commit of ${own.branch}'s own needs a signature.`, json: UNCHANGED };
   if (flags.base === undefined) await requireKnownBase(own, refused);

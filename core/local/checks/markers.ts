@@ -32,7 +32,7 @@ export function raiseMarker(local: LocalContext, marker: LocalMarker): Promise<v
 }
 
 /** The markers on disk. To decide a merge use `openMarkers`, which also accounts for a killed hourly pass. */
-export async function readMarkers({ notes }: LocalContext): Promise<LocalMarker[]> {
+export async function readMarkers({ notes }: Pick<LocalContext, "notes">): Promise<LocalMarker[]> {
   const markers: LocalMarker[] = [];
   for (const folder of MARKER_FOLDERS) {
     for (const file of (await notes.list(folder)).filter(isMarkerFile)) {

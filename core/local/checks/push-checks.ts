@@ -6,6 +6,7 @@ import { commitDifferences, describeDifferences, describeSummary } from "../comm
 import { describeSelection, redactSelection, type Selected, uncheckedIn } from "../selection/describe.js";
 import { type Branch, trunkOf } from "./branches.js";
 import { fileNameOf } from "./file-names.js";
+import { noteResult } from "./last-failure.js";
 import { type LocalContext, stopIfAborted, withLogFile } from "./local-context.js";
 import type { PrivatePattern } from "./rules/private-patterns.js";
 import { withoutLineBreaks } from "./rules/report.js";
@@ -87,6 +88,7 @@ export async function checkForPush(outer: LocalContext, target: Pushable): Promi
     // Timing each file can take a process for each, which is too slow for a complete selection.
     (await testStep(local, selection, local.settings.gates.selection !== "complete"));
   stopIfAborted(local.signal);
+  await noteResult(local, "push-gate", failure);
   if (failure) return { selection: shown, failure, stamp: null, log, sweep: null };
 
   if ((await local.worktree.list(commit)).changed.length > 0) {

@@ -1,13 +1,16 @@
 import { nearest } from "../../base/documents/explain.js";
 import { Failure } from "../../base/failure.js";
 import { shellWord, shortSha } from "../../base/strings.js";
+import { botOf } from "../../gates/signatures/report/not-by-agents.js";
 import type { CheckedCommit } from "../../gates/signatures/rules/check.js";
+import { checkCommits } from "../../gates/signatures/rules/check.js";
 import { afterSigning } from "../../gates/signatures/rules/fixed-by-signing.js";
 import { subjectOf } from "../../policy/lines.js";
 import { namesModel } from "../../policy/model-names.js";
 import type { Policy } from "../../policy/policy.js";
 import { seatNamed } from "../../policy/team.js";
 import { renderSignature } from "../../policy/template.js";
+import type { Commit } from "../../ports/commit.js";
 import { LocalHistory } from "../system/git/local-history.js";
 import type { OwnCommits } from "../system/git/own-commits.js";
 import { commitDifferences, type Difference } from "./report.js";
@@ -51,4 +54,15 @@ export async function pushCommand(root: string, { branch, pushed }: OwnCommits, 
   // The second flag keeps commits that were fetched from the remote branch, but never merged, from being lost.
   const force = rewritesPushed ? " --force-with-lease --force-if-includes" : "";
   return `git push${force} ${shellWord(pushed?.remote ?? "origin")} ${shellWord(branch)}`;
+}
+
+/** The branch's own commits that do not pass, newest first. */
+export async function refusedCommits(root: string, own: OwnCommits, policy: Policy): Promise<CheckedCommit[]> {
+  // Skip commits by the bots listed in `unsigned`: the gate does not require them to sign.
+  const isListedBots = ({ authorEmail }: Commit): boolean =>
+    policy.settings.unsigned.includes(botOf(authorEmail, policy) ?? "");
+  const refused: CheckedCommit[] = [];
+  for await (const batch of new LocalHistory(root).commits(own.revisions))
+    refused.push(...checkCommits(batch, policy, isListedBots).filter(({ violations }) => violations.length > 0));
+  return refused;
 }

@@ -1,0 +1,29 @@
+import { Failure } from "../core/base/failure.js";
+import { outputOf, readOrigin } from "./origin.js";
+
+/** The tokens that `gh` gave, by the API each is for. */
+const fromGh = new Map<string, string>();
+
+export function githubToken(): string | null {
+  return process.env.GITHUB_TOKEN || process.env.GH_TOKEN || null;
+}
+
+/** The token to send to this API. It is one of `gh`'s only if this command has called `findToken`. */
+export function tokenFor(apiUrl: string): string | null {
+  return githubToken() ?? fromGh.get(apiUrl) ?? null;
+}
+
+/** Falls back on the login of `gh`. Sweeps and hourly passes must not call this: with a token they post statuses. */
+export function findToken(apiUrl: string): string | null {
+  if (!githubToken()) {
+    const host = new URL(apiUrl).host.replace(/^api\.(?=github\.com$|.+\.ghe\.com$)/, "");
+    const token = outputOf("gh", "auth", "token", "--hostname", host);
+    if (token) fromGh.set(apiUrl, token);
+  }
+  return tokenFor(apiUrl);
+}
+
+export function requireToken(): void {
+  if (githubToken() || findToken(readOrigin().apiUrl)) return;
+  throw new Failure("token", "this needs a GitHub token", "set GITHUB_TOKEN or GH_TOKEN, or run gh auth login");
+}

@@ -1,0 +1,64 @@
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { apiUrlOf } from "../../local-gates/origin.js";
+import { expectExit } from "../support/cli.js";
+import { repoAt } from "../support/git-repo.js";
+import { startFakeGitHub } from "../support/github/index.js";
+import { gatedRepo } from "../support/local-checks.js";
+import { TEAM_FILE } from "../support/team.js";
+
+const ALIASES = { work: "github.com", corp: "git.acme.example" };
+
+it.each([
+  ["https://github.com/acme/web.git", "https://api.github.com"],
+  ["ssh://git@ssh.github.com:443/acme/web", "https://api.github.com"],
+  ["git@work:acme/web", "https://api.github.com"],
+  ["gh:acme/web", "https://api.github.com"],
+  ["git@gitlab.com:acme/web", "https://api.github.com"],
+  ["../web", "https://api.github.com"],
+  ["git@corp:acme/web", "https://git.acme.example/api/v3"],
+  ["ssh://git@git.acme.example:2222/acme/web", "https://git.acme.example/api/v3"],
+  ["https://me:password@Git.Acme.example:8443/acme/web/", "https://git.acme.example:8443/api/v3"],
+  ["http://git.acme.example/acme/web", "https://git.acme.example/api/v3"],
+  ["https://github.com.acme.example/acme/web", "https://github.com.acme.example/api/v3"],
+  ["acme@acme.ghe.com:acme/web.git", "https://api.acme.ghe.com"],
+])("takes the origin %s to mean %s", (remote, api) => {
+  expect(apiUrlOf(remote, (host) => ALIASES[host] ?? host)).toBe(api);
+});
+
+describe("with no variable set, and gh logged in to origin's host", () => {
+  async function loggedIn() {
+    const github = await startFakeGitHub();
+    onTestFinished(() => github.close());
+    const files = { ".github/team.yaml": TEAM_FILE };
+    github.createRepo("acme/web", { files, private: true });
+    const repo = gatedRepo({ suite: "true" }, files);
+    repo.git("remote", "add", "origin", `${github.url}/acme/web.git`);
+    const { host } = new URL(github.url);
+    const script = `#!/bin/sh\necho "$*" >> "$OUT/gh"\n[ "$4" = ${host} ] && echo ${github.userToken("agents")}\n`;
+    repoAt(repo.out).write({ "bin/gh": script });
+    chmodSync(join(repo.out, "bin/gh"), 0o755);
+    const env = { GITHUB_API_URL: "", PATH: `${repo.out}/bin:${process.env.PATH}` };
+    return { github, repo, host, run: (args, more) => repo.run(args, { ...env, ...more }) };
+  }
+
+  it("gives gh's token to todo, and to a command that needs one", async () => {
+    const { repo, host, run } = await loggedIn();
+    expect((await run(["todo", "--json"])).json.unchecked).toEqual([]);
+    expectExit(await run(["review", "--pr", "9", "--as", "gemini", "--json"]), "review.no-pull");
+    expect(repo.trace("gh")).toEqual(Array(2).fill(`auth token --hostname ${host}`));
+  });
+
+  it("does not send that token to the host in GITHUB_API_URL", async () => {
+    const { run } = await loggedIn();
+    const args = ["review", "--pr", "9", "--as", "gemini", "--json"];
+    expectExit(await run(args, { GITHUB_API_URL: "http://127.0.0.1:1" }), "review.token");
+  });
+
+  it("does not let an hourly pass start posting", async () => {
+    const { github, repo, run } = await loggedIn();
+    expect((await run(["hourly-suite"])).code).toBe(0);
+    expect([repo.trace("gh"), github.calls.total]).toEqual([[], 0]);
+  });
+});
