@@ -41,8 +41,9 @@ export class WriteBudget {
 
     // A bulk job would have to read every pull request again, so it waits for a result's turn too.
     const giveUpAt = kind === "block" ? Infinity : Date.now() + (job === "bulk" && kind === "result" ? MINUTE_MS : 0);
+    const goesFirst = job === "bulk" && kind === "block" && (await this.store.spend(this.firstBlocks(), 1)) === 0;
     for (;;) {
-      const wait = await this.store.spend(this.minute(kind, job), 1);
+      const wait = await this.store.spend(this.minute(kind, goesFirst ? "event" : job), 1);
       if (wait === 0) break;
       if (Date.now() >= giveUpAt) throw new WritePostponed(Math.max(wait, SHORTEST_DELAY_MS.minute));
       await sleep(Math.min(wait, POLL_MS));
@@ -60,6 +61,12 @@ export class WriteBudget {
     const kept = kind === "block" && job === "event" ? 0 : KEPT_PER_EVENT * this.queuedEvents();
     const limit = Math.ceil(Math.max(writesPerMinute * SHARES[job][kind] - kept, writesPerMinute * SMALLEST_SHARE));
     return { name: `writes ${this.installation}`, ms: MINUTE_MS, limit };
+  }
+
+  /** A few of a red branch's blocks each minute go out however many events are queued. */
+  private firstBlocks(): Window {
+    const limit = Math.ceil(this.limits.writesPerMinute * SMALLEST_SHARE);
+    return { name: `first blocks ${this.installation}`, ms: MINUTE_MS, limit };
   }
 
   private hour(share: number): Window {

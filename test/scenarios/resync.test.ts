@@ -98,6 +98,8 @@ throughBoth("a resync", (start) => {
     await repair(world);
     expect(pr.result(RED_MARKER).state).toBe("success");
 
+    // For a minute after its own write, the App takes a rewound ledger for a lagging read. Let it forget that write.
+    await world.runner.service?.store.erase(`ledger ${world.repo.fullName}`, "last");
     world.repo.forcePush(LEDGER, earlier);
     await repair(world);
     expect(world.events().filter(({ type }) => type === "finding.raised")).toHaveLength(2);
