@@ -12,6 +12,8 @@ import type { Host } from "../core/context/host.js";
 import type { Job } from "../core/context/job.js";
 import { openRepoContext } from "../core/context/repo-context.js";
 import { allWrites, ONLY_COMMENTS, type Writes, withWrites } from "../core/context/writes.js";
+import { ACTION_CANNOT_FREEZE } from "../core/gates/red-marker/rules/freeze-ruleset.js";
+import type { Policy } from "../core/policy/policy.js";
 import type { UnrecordedFailure } from "../core/ports/unrecorded-failures.js";
 import { submitReview } from "../core/queries/submit-review.js";
 import { worstOf } from "../core/verdict/verdict.js";
@@ -37,10 +39,17 @@ export async function runAction(): Promise<number> {
 async function judge(inputs: Inputs, trigger: Trigger): Promise<number> {
   const meter = new Meter();
   const { api, host } = connect(inputs, meter);
-  const writing = { ...host, knownChanges: trigger.knownChanges };
+  const seen = { asksForRuleset: false, hasPublished: false };
+  const onPolicy = ({ settings }: Policy): void => {
+    seen.asksForRuleset = settings.policies["red-freeze"] === "ruleset";
+  };
+  const writing = { ...host, onPolicy, knownChanges: trigger.knownChanges };
   const limitedTo = (writes: Writes): Host => ({ ...writing, ...withWrites(writing.repo, writes) });
-  const publishes = async (job: Job): Promise<boolean> =>
-    inputs.publish && !(await isLeftToApp(api, writing.repo, job));
+  const publishes = async (job: Job): Promise<boolean> => {
+    const isOurs = inputs.publish && !(await isLeftToApp(api, writing.repo, job));
+    seen.hasPublished ||= isOurs;
+    return isOurs;
+  };
   const jobs: Job[] = inputs.pull ? [{ kind: "pull", number: inputs.pull }] : trigger.jobs;
   const { review } = inputs;
   const posted =
@@ -59,6 +68,9 @@ async function judge(inputs: Inputs, trigger: Trigger): Promise<number> {
     if (!judgement || posted instanceof Failure) core.setOutput("verdict", "undecided");
     return failed(faults);
   }
+  // The gates are still posted, so that the setting leaves no merge unchecked and none stuck.
+  if (seen.asksForRuleset && seen.hasPublished)
+    return failed([new Failure("file-invalid", ACTION_CANNOT_FREEZE.message, ACTION_CANNOT_FREEZE.repair)]);
   if (!judgement)
     core.info("No verdict: this event names no open pull request, or the default branch has no team file or settings.");
   const state = worstOf(judgement?.verdicts ?? [])?.state;

@@ -5,6 +5,7 @@ import { Api, newCache } from "../core/adapters/github/api.js";
 import { type Client, type RetryOptions, withRetries } from "../core/adapters/github/client.js";
 import { githubClock } from "../core/adapters/github/clock.js";
 import { repositoryOf } from "../core/adapters/github/repository.js";
+import { rulesetsOf } from "../core/adapters/github/rulesets.js";
 import { Failure } from "../core/base/failure.js";
 import { once } from "../core/base/once.js";
 import type { Host } from "../core/context/host.js";
@@ -67,6 +68,7 @@ export class Installations {
     return {
       ...withWrites({ ...repo, ledger }, allWrites({ as: "checks", appId })),
       now: this.clock.now,
+      rulesets: rulesetsOf(api),
       backlog: unrecordedFailuresOf(this.store, repository),
     };
   }

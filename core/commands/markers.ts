@@ -6,6 +6,7 @@ import type { Marker } from "../ledger/events.js";
 import { isLead, isSameActor, nameOf } from "../policy/actor.js";
 import { ANYONE, type CommandContext, type CommandDefinition, defineCommand, type Effects } from "./definition.js";
 import { type FixName, findFix, readFixName } from "./find-fix.js";
+import { readDuration } from "./parsing/duration.js";
 import { CLOSE_COMMAND } from "./review.js";
 
 /** The allowed difference between Teamgate's clock and GitHub's. */
@@ -30,8 +31,18 @@ export const MARKER_COMMANDS: readonly CommandDefinition[] = [
     who: ANYONE,
     mayBlock: false,
     worksWhenBroken: false,
-    parse: (words) => ({ branch: words.next(/^[^~^:?*[\\]{1,255}$/, "a branch"), reason: words.reason() }),
+    parse: (words) => ({ branch: words.branch(), reason: words.reason() }),
     run: raise,
+  }),
+  defineCommand({
+    name: "freeze",
+    usage: "freeze <branch> [for <duration>] <reason>",
+    does: "Stops merges with a marker that blames nobody, and that ends by itself if given a duration.",
+    who: "an owner or the lead",
+    mayBlock: false,
+    worksWhenBroken: false,
+    parse: (words) => ({ branch: words.branch(), duration: readDuration(words), reason: words.reason() }),
+    run: freeze,
   }),
   defineCommand({
     name: "claim",
@@ -80,6 +91,30 @@ async function raise(
   return { jobs: [event.type === "marker.raised" ? { kind: "branch", branch } : { kind: "tracking" }] };
 }
 
+async function freeze(
+  { branch, duration, reason }: { branch: string; duration: number | null; reason: string },
+  commandContext: CommandContext,
+): Promise<Effects> {
+  const { context, ledger, header } = commandContext;
+  requireOwnerOrLead("freeze a branch", commandContext);
+  const log = await ledger.markers();
+  if (log.seen.includes(header.source)) return {};
+  if (!(await context.tipOf(branch))) throw new Refusal(`there is no branch "${branch}"`);
+  await ledger.addMarkerEvent({
+    ...header,
+    type: "marker.raised",
+    marker: `R${log.last + 1}`,
+    branch,
+    commit: null,
+    suite: null,
+    reason: context.redact(reason),
+    url: null,
+    on_default: branch === context.about.defaultBranch,
+    freeze: { until: duration === null ? null : new Date(Date.parse(header.at) + duration).toISOString() },
+  });
+  return { jobs: [{ kind: "branch", branch }, { kind: "end-freezes" }] };
+}
+
 /**
  * Lets the fix pass every marker now open on the branch. Otherwise the fixes for two markers would block each other.
  */
@@ -89,7 +124,7 @@ async function admitFix(
 ): Promise<Effects> {
   const { context, ledger, header } = commandContext;
   const { marker, open } = await findOpenMarker(id, commandContext);
-  requireOwnerOrLead("fix", commandContext);
+  requireOwnerOrLead("fix a marker", commandContext);
   const fix = await findFix(marker, named, commandContext);
   const { sha } = fix.head;
 
@@ -102,6 +137,7 @@ async function admitFix(
 async function claim({ id }: { id: string }, commandContext: CommandContext): Promise<Effects> {
   const { ledger, header } = commandContext;
   const { marker } = await findOpenMarker(id, commandContext);
+  if (marker.freeze) throw new Refusal(`${id} is a freeze, so there is nothing to repair`);
   const holder = marker.claimed_by;
   if (holder && !isSameActor(holder, header.actor) && !isOwnerOrLead(commandContext))
     throw new Refusal(`${nameOf(holder)} has claimed ${id}; an owner or the lead can take it over`);
@@ -112,7 +148,7 @@ async function claim({ id }: { id: string }, commandContext: CommandContext): Pr
 async function clear({ id, reason }: { id: string; reason: string }, commandContext: CommandContext): Promise<Effects> {
   const { context, ledger, header } = commandContext;
   const { marker } = await findOpenMarker(id, commandContext);
-  requireOwnerOrLead("clear", commandContext);
+  requireOwnerOrLead("clear a marker", commandContext);
   const common = { ...header, commit: marker.commit, marker: id };
   await ledger.addMarkerEvent({ ...common, type: "marker.cleared", how: "command", reason: context.redact(reason) });
   return { jobs: [{ kind: "branch", branch: marker.branch }, { kind: "tracking" }] };
@@ -138,7 +174,7 @@ function isOwnerOrLead({ context, header }: CommandContext): boolean {
   return header.actor.owner || isLead(header.actor, context.policy.team);
 }
 
-function requireOwnerOrLead(verb: string, commandContext: CommandContext): void {
+function requireOwnerOrLead(act: string, commandContext: CommandContext): void {
   if (!isOwnerOrLead(commandContext))
-    throw new Refusal(commandContext.whyUnidentified ?? `only an owner or the lead can ${verb} a marker`);
+    throw new Refusal(commandContext.whyUnidentified ?? `only an owner or the lead can ${act}`);
 }

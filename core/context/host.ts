@@ -1,6 +1,8 @@
 import type { Failure } from "../base/failure.js";
+import type { Policy } from "../policy/policy.js";
 import type { Repository } from "../ports/repository.js";
 import type { ResyncState } from "../ports/resync-state.js";
+import type { Rulesets } from "../ports/rulesets.js";
 import type { UnrecordedFailures } from "../ports/unrecorded-failures.js";
 import type { Verdict } from "../verdict/verdict.js";
 import type { Job } from "./job.js";
@@ -21,6 +23,10 @@ export interface Host {
   memory?: ResyncState;
   /** Failing suites whose marker could not be written yet. Only a host that raises markers has one. */
   backlog?: UnrecordedFailures;
+  /** Only the App has these, as a workflow's token cannot write them. */
+  rulesets?: Rulesets;
+  /** Called with each valid policy that a job reads. */
+  onPolicy?(policy: Policy): void;
   /** The id of a comment that this process posted itself, so its author's access needs no check. */
   ownCommentId?: number;
 }

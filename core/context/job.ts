@@ -26,6 +26,10 @@ type JobTarget =
   /** The red-marker gate of every pull request that this branch's markers can stop. */
   | { kind: "branch"; branch: string }
   | { kind: "tracking" }
+  /** Clears the freezes whose time is over, and enqueues itself for the next one's end. */
+  | { kind: "end-freezes" }
+  /** Makes the rulesets of `red-freeze: ruleset` agree with the markers. */
+  | { kind: "rulesets" }
   /** Checks whether a push bypassed the gates. `at` is the time of the push. */
   | { kind: "audit"; branch: string; before: string; after: string; pusher?: string; at?: number }
   | { kind: "push"; branch: string; before: string; after: string }
@@ -46,6 +50,9 @@ export function concurrencyKeyOf(job: Job): string {
     case "audit":
     case "push":
       return `${job.kind} ${job.branch}`;
+    // A `suites` job switches a ruleset on before it records the marker. This one would switch it off in between.
+    case "rulesets":
+      return "suites";
     default:
       return job.kind;
   }

@@ -10,7 +10,7 @@ import { type Redact, redactor } from "../policy/redact.js";
 import { type Settings, settingsOf } from "../policy/settings.js";
 import type { RepoInfo } from "../ports/repository.js";
 import type { UnrecordedFailure } from "../ports/unrecorded-failures.js";
-import { isGateName } from "../verdict/verdict.js";
+import { isAdmissionName, isGateName } from "../verdict/verdict.js";
 import type { Host } from "./host.js";
 import { readObserving } from "./read-observing.js";
 
@@ -54,8 +54,15 @@ export async function openRepoContext(
     !(loaded instanceof Failure) && loaded.kind === "invalid"
       ? forbiddenPatterns(loaded.forbidden, ["agent-links"])
       : policy.patterns;
+  host.onPolicy?.(policy);
+  const followsMarkers = host.rulesets && policy.settings.policies["red-freeze"] === "ruleset";
   return {
     ...host,
+    enqueue: (job, at) => {
+      // Whatever changes a branch's statuses may change its ruleset, which must not wait for them.
+      if (job.kind === "branch" && followsMarkers) host.enqueue({ kind: "rulesets" });
+      host.enqueue(job, at);
+    },
     about,
     policy,
     policyError: loaded instanceof Failure ? loaded : loaded.kind === "invalid" ? invalidPolicy(loaded.problems) : null,
@@ -63,7 +70,9 @@ export async function openRepoContext(
     tipOf,
     isIntegration: integrationMatcher(policy.settings, about.defaultBranch),
     suitesOf: onceEach(
-      async (branch) => suites ?? (await repo.requiredChecks(branch, suitesAge)).filter((name) => !isGateName(name)),
+      async (branch) =>
+        suites ??
+        (await repo.requiredChecks(branch, suitesAge)).filter((name) => !isGateName(name) && !isAdmissionName(name)),
     ),
     unrecordedReds: once(async () => (await host.backlog?.list()) ?? []),
   };

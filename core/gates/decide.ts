@@ -8,7 +8,7 @@ import type { Ledger } from "../ledger/ledger.js";
 import { threadPath } from "../ledger/paths.js";
 import { nameOf } from "../policy/actor.js";
 import type { Account } from "../policy/commenter.js";
-import { type Gate, undecided, type Verdict } from "../verdict/verdict.js";
+import { type Gate, isAdmissionName, undecided, type Verdict } from "../verdict/verdict.js";
 import { anOwner, ownerLineAdvice, RECHECK, waiver } from "../verdict/ways-out.js";
 import { waiversOf } from "./waivers.js";
 
@@ -40,7 +40,12 @@ export async function decide(rule: GateRule, pr: PullDiff, ledger: Ledger): Prom
   const granted = await attempt(() => waiverFor(rule, pr, ledger));
   if (granted && !(granted instanceof Failure)) {
     const headline = t`Waived by ${nameOf(granted.actor)}: ${context.redact(granted.reason)}`;
-    return { verdict: { gate, state: "passed", headline, waysOut: [], details: [] }, fault: null };
+    const waived: Verdict = { gate, state: "passed", headline, waysOut: [], details: [] };
+    if (gate !== "red-marker" || !context.rulesets) return { verdict: waived, fault: null };
+    // The ledger or the policy may be unreadable, so only the branch's rules can say what a freeze ruleset requires.
+    const required = await attempt(() => context.repo.requiredChecks(pull.trunk));
+    if (required instanceof Failure) return { verdict: waived, fault: required };
+    return { verdict: { ...waived, admissions: required.filter(isAdmissionName) }, fault: null };
   }
 
   const outcome = judged instanceof Failure ? judged : (granted ?? judged);

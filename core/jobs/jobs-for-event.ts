@@ -3,7 +3,7 @@ import { isTagged } from "../base/comment-tag.js";
 import { Failure } from "../base/failure.js";
 import type { Job } from "../context/job.js";
 import { LEDGER_BRANCH } from "../ledger/paths.js";
-import { isGateName } from "../verdict/verdict.js";
+import { isAdmissionName, isGateName } from "../verdict/verdict.js";
 import { QUEUE_PREFIX } from "./judge-group.js";
 import { pushTimeOf } from "./lag/changes-in-event.js";
 import { reviewBotJobs } from "./review-bot-events.js";
@@ -82,7 +82,7 @@ export function mayHoldCommand(body: string): boolean {
 }
 
 function resultJobs(sha: string, name: string, branches?: string[]): Job[] {
-  return isGateName(name) ? [] : [{ kind: "suites", sha, name, branches }];
+  return isGateName(name) || isAdmissionName(name) ? [] : [{ kind: "suites", sha, name, branches }];
 }
 
 function pushJobs(event: Webhook): Job[] {

@@ -5,7 +5,7 @@ import { firstFault } from "../base/write-postponed.js";
 import type { Host } from "../context/host.js";
 import type { CheckRun, Status } from "../ports/results.js";
 import { checkOf, type StatusOutput, statusOf } from "../verdict/result.js";
-import type { Verdict } from "../verdict/verdict.js";
+import { isAdmissionName, type Verdict } from "../verdict/verdict.js";
 
 /** GitHub's limit of statuses for one commit and context. */
 const MAX_STATUSES = 1000;
@@ -41,6 +41,9 @@ export async function publish(
       ),
     ),
   );
+  const marker = verdicts.find(({ gate }) => gate === "red-marker");
+  if (marker && publishing.as === "checks")
+    outcomes.push(await attempt(async () => writeAdmissions(host, commit, marker, await statuses())));
   return {
     wrote: outcomes.some((outcome) => outcome !== "unchanged"),
     revoked: outcomes.includes("revoked"),
@@ -79,6 +82,21 @@ async function writeCheck(
   }
   await repo.results.createCheckRun(commit, { ...output, revokes });
   return revokes ? "revoked" : "written";
+}
+
+/** Posts the statuses that a freeze ruleset requires of a pass, or takes them back from a change that no longer passes. */
+async function writeAdmissions(
+  host: Host,
+  commit: string,
+  verdict: Verdict,
+  statuses: readonly Status[],
+): Promise<Outcome> {
+  const latest = new Map(statuses.toReversed().map(({ name, state }) => [name.toLowerCase(), state]));
+  const given = [...latest].flatMap(([name, state]) => (isAdmissionName(name) && state === "success" ? name : []));
+  const outcomes: Outcome[] = [];
+  for (const name of verdict.state === "passed" ? (verdict.admissions ?? []) : given)
+    outcomes.push(await writeStatus(host, commit, { ...statusOf(verdict), name }, statuses));
+  return outcomes.find((outcome) => outcome !== "unchanged") ?? "unchanged";
 }
 
 async function writeStatus(

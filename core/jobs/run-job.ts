@@ -6,16 +6,18 @@ import { auditPush } from "./audit/audit-push.js";
 import { judgeGroup, queuedGroups } from "./judge-group.js";
 import { judgePush } from "./judge-push.js";
 import { rerunWhileStale } from "./lag/rerun-while-stale.js";
+import { endFreezes } from "./markers/end-freezes.js";
 import { readSuites } from "./markers/read-suites.js";
 import { updateTrackingIssues } from "./markers/tracking.js";
 import { updateBranch } from "./markers/update-branch.js";
+import { switchRulesetsOff, updateRulesets } from "./markers/update-rulesets.js";
 import { judgePull } from "./pull/judge-pull.js";
 import { checkPolicy, checkPushedPolicy } from "./resync/changed-policy.js";
 import { resync } from "./resync/resync.js";
 import { enqueueIfReviewBots } from "./review-bot-events.js";
 
 /** These jobs only write, so they are skipped when posting results is off. */
-const WRITE_ONLY_JOBS: readonly Job["kind"][] = ["audit", "branch", "tracking"];
+const WRITE_ONLY_JOBS: readonly Job["kind"][] = ["audit", "branch", "tracking", "end-freezes", "rulesets"];
 
 /** Reads the current state, decides, and writes what changed. Running a job twice does no harm. */
 export function runJob(host: Host, job: Job): Promise<Judgement | null> {
@@ -29,7 +31,9 @@ async function runOnce(host: Host, job: Job): Promise<Judgement | null> {
   // The number may be a pull request's. Run as on an issue, its commands would be refused permanently.
   if (job.kind === "issue" && (await host.repo.pulls.get(job.number))) return judgePull(host, { ...job, kind: "pull" });
   const context = await openRepoContext(host);
-  if (!context) return null;
+  // The policy may just have been deleted, with a ruleset still active.
+  if (!context)
+    return job.kind === "policy" || job.kind === "rulesets" ? switchRulesetsOff(host).then(() => null) : null;
   if (job.kind === "group") return judgeGroup(context, job);
   if (job.kind === "push") {
     await checkPushedPolicy(context, job);
@@ -56,6 +60,10 @@ function runJobWithoutVerdict(
       return updateBranch(context, job.branch);
     case "tracking":
       return updateTrackingIssues(context);
+    case "end-freezes":
+      return endFreezes(context);
+    case "rulesets":
+      return updateRulesets(context);
     case "policy":
       return checkPolicy(context);
     case "resync":

@@ -44,6 +44,7 @@ export function foldMarkers(events: readonly LedgerEvent[]): MarkerLog {
           commit,
           url,
           ...initial,
+          ...(event.freeze && { freeze: event.freeze }),
           ...(event.failed_at && { failed_at: event.failed_at }),
           ...(event.jobs && { jobs: event.jobs }),
           ...(event.retry && { retrying: [event.retry] }),

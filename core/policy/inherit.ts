@@ -18,6 +18,7 @@ const STRICTER: { [Name in keyof Policies]: Stricter<Policies[Name]> } = {
   "red-clears": ranked("manual", "on-green"),
   "red-retries": Math.min,
   "red-admits": ranked("none", "reverts"),
+  "red-freeze": ranked("ruleset", "statuses"),
   "review-count": Math.max,
   "review-lab": ranked("other", "any"),
   "review-clean": ranked("explicit", "implied"),

@@ -40,6 +40,7 @@ const DEFAULT_POLICIES: Policies = {
   "red-clears": "manual",
   "red-retries": 0,
   "red-admits": "none",
+  "red-freeze": "statuses",
   "review-count": 0,
   "review-lab": "other",
   "review-clean": "implied",

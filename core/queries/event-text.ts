@@ -7,6 +7,7 @@ export function eventText(event: LedgerEvent): Text {
   const at = event.commit ? t` at ${shortSha(event.commit)}` : t``;
   switch (event.type) {
     case "marker.raised":
+      if (event.freeze) return t`froze ${event.branch} as ${event.marker}: ${event.reason}`;
       return t`raised ${event.marker} on ${event.branch}${at}: ${event.reason}`;
     case "marker.repeated":
       return t`saw the cause of ${event.marker} again${at}`;

@@ -3,6 +3,7 @@ import { Failure } from "../base/failure.js";
 import { inParallel } from "../base/in-parallel.js";
 import { integrationBranches, type RepoContext } from "../context/repo-context.js";
 import { redactedMarker } from "../gates/red-marker/report.js";
+import { hasEnded, lastingFreeze } from "../gates/red-marker/rules/freezes.js";
 import { markerVerdictOn, pullsByHead } from "../jobs/markers/head-verdict.js";
 import type { Marker } from "../ledger/events.js";
 import { Ledger } from "../ledger/ledger.js";
@@ -14,6 +15,8 @@ import { postedReader } from "./posted-verdict.js";
 export interface BranchState {
   name: string;
   state: "green" | "red" | "undecided";
+  /** Present when all of its markers are freezes. `state` is then "red". */
+  frozen?: true;
   /** The names whose failure turns it red, besides `teamgate/suite`. */
   suites: string[];
 }
@@ -46,10 +49,12 @@ export async function readOverview(context: RepoContext, limit: number = Number.
   ]);
   const problem = context.policyError ?? (log instanceof Failure ? log : null);
   if (problem && isRetryable(problem)) throw problem;
-  const markers = log instanceof Failure ? [] : log.open;
+  const markers = log instanceof Failure ? [] : log.open.filter((marker) => !hasEnded(marker, context.now()));
   const branches = await inParallel(names, async (name): Promise<BranchState> => {
-    const state = problem ? "undecided" : markers.some(({ branch }) => branch === name) ? "red" : "green";
-    return { name: context.redact(name), state, suites: await context.suitesOf(name) };
+    const own = markers.filter(({ branch }) => branch === name);
+    const state = problem ? "undecided" : own.length > 0 ? "red" : "green";
+    const frozen = state === "red" && lastingFreeze(own) !== undefined;
+    return { name: context.redact(name), state, ...(frozen && { frozen }), suites: await context.suitesOf(name) };
   });
 
   const [onHead, postedOn] = [pullsByHead(open), postedReader(context.repo.results, POSTED_GATES)];

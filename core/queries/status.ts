@@ -56,8 +56,9 @@ function statusReport({ repo, policy }: RepoContext, { problem, branches, marker
     problem: problem && { message: problem.message, repair: problem.repair },
     ...(observed.length > 0 && { observed }),
     branches,
-    markers: markers.map(({ id, branch, suite, reason, since, commit, issue, claimed_by, fixes }) => ({
+    markers: markers.map(({ id, branch, suite, reason, since, commit, issue, claimed_by, fixes, freeze }) => ({
       ...{ id, branch, suite, reason, since, commit, issue },
+      ...(freeze && { freeze }),
       claimed_by: claimed_by && nameOf(claimed_by),
       fixes: [...new Set(fixes.map(({ pull }) => pull))],
     })),
@@ -99,8 +100,8 @@ export function statusBlocks({ problem, branches, markers, pulls }: Status, bloc
   ];
 }
 
-function branchText({ name, state, suites }: Status["branches"][number]): Text {
-  return t`${name} is ${own(state)}; ${suites.length > 0 ? t`watching ${joined(suites)}` : t`no suite is watched`}`;
+function branchText({ name, state, frozen, suites }: Status["branches"][number]): Text {
+  return t`${name} is ${own(frozen ? "frozen" : state)}; ${suites.length > 0 ? t`watching ${joined(suites)}` : t`no suite is watched`}`;
 }
 
 function blockTexts({ pull, verdicts }: Judged): Text[] {

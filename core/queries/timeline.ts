@@ -4,6 +4,7 @@ export interface RedPeriod {
   marker: string;
   branch: string;
   reason: string;
+  isFreeze: boolean;
   from: string;
   /** Null while the marker is open. */
   until: string | null;
@@ -22,11 +23,11 @@ export function timelineOf(events: readonly LedgerEvent[]): Timeline {
   for (const event of events) {
     if (event.type === "marker.checkpoint") {
       knownFrom = event.at;
-      for (const { id, branch, reason, since } of event.open)
-        periods.set(id, { marker: id, branch, reason, from: since, until: null });
+      for (const { id, branch, reason, since, freeze } of event.open)
+        periods.set(id, { marker: id, branch, reason, isFreeze: freeze !== undefined, from: since, until: null });
     } else if (event.type === "marker.raised") {
       const { marker, branch, reason, at } = event;
-      periods.set(marker, { marker, branch, reason, from: at, until: null });
+      periods.set(marker, { marker, branch, reason, isFreeze: event.freeze !== undefined, from: at, until: null });
     } else if (event.type === "marker.moved") {
       const period = periods.get(event.marker);
       if (period) period.branch = event.branch;

@@ -33,6 +33,8 @@ export interface Verdict {
   details: Block[];
   url?: string;
   annotations?: Annotation[];
+  /** On a red-marker pass: the statuses to post so that a freeze ruleset lets the change through. */
+  admissions?: string[];
 }
 
 export function checkName(gate: Gate): `teamgate/${Gate}` {
@@ -41,6 +43,13 @@ export function checkName(gate: Gate): `teamgate/${Gate}` {
 
 export function isGateName(name: string): boolean {
   return GATES.some((gate) => checkName(gate) === name.toLowerCase());
+}
+
+export const ADMISSION_PREFIX = "teamgate/admitted-";
+
+/** Whether this is a status that a freeze ruleset requires. */
+export function isAdmissionName(name: string): boolean {
+  return name.toLowerCase().startsWith(ADMISSION_PREFIX);
 }
 
 /** The verdict with the worst state. On a tie, the first. */

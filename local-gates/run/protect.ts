@@ -36,6 +36,6 @@ export async function protect(options: ProtectOptions): Promise<Outcome> {
   if (!options.json) printPlan(json);
   if (pending.length === 0) return { exit: "protected", text: "Nothing to change.", json };
   if (options.dryRun) return { exit: "planned", text: "Nothing was changed, as this is a dry run.", json };
-  for (const { ruleset } of pending) await admin.saveRuleset(ruleset).catch(explainDenied);
+  for (const { ruleset } of pending) await admin.rulesets.save(ruleset).catch(explainDenied);
   return { exit: "protected", text: `Saved ${counted(pending.length, "ruleset")}. Next: run teamgate doctor`, json };
 }

@@ -33,7 +33,7 @@ export async function unprotect(options: UnprotectOptions): Promise<Outcome> {
   if (pending.length === 0) return { exit: "unprotected", text: "Nothing to remove.", json };
   if (options.dryRun) return { exit: "planned", text: "Nothing was changed, as this is a dry run.", json };
   for (const plan of pending)
-    await (actionOf(plan) === "delete" ? admin.deleteRuleset : admin.saveRuleset)(plan.ruleset).catch(explainDenied);
+    await (actionOf(plan) === "delete" ? admin.deleteRuleset : admin.rulesets.save)(plan.ruleset).catch(explainDenied);
   return { exit: "unprotected", text: "Done. The ledger is kept, and the gates go on posting their results.", json };
 }
 

@@ -6,12 +6,16 @@ import { grants, ROUTE_PERMISSIONS } from "../support/github/index.js";
 import { APP_GRANTS, WORKFLOW_PERMISSIONS } from "../support/hosts.js";
 
 const { rest } = new Octokit();
+/** Its one write needs `administration`, which an App is granted by hand, and only for `red-freeze: ruleset`. */
+const OPTIONAL = "core/adapters/github/rulesets.ts";
 
 /** The routes that any code reachable from an entry point can call, whether or not a scenario gets there. */
 async function routesFrom(entry) {
   const options = { bundle: true, write: false, metafile: true, packages: "external", platform: "node", format: "esm" };
   const { metafile } = await build({ entryPoints: [entry], ...options });
-  const sources = Object.keys(metafile.inputs).filter((path) => /^(app|action|core\/adapters)\//.test(path));
+  const sources = Object.keys(metafile.inputs).filter(
+    (path) => /^(app|action|core\/adapters)\//.test(path) && path !== OPTIONAL,
+  );
   const text = sources.map((path) => readFileSync(path, "utf8")).join("\n");
   expect(text, "a raw request would escape this test").not.toMatch(/\.request\(/);
   const methods = [...text.matchAll(/(\w+)\s*\.(\w+)\(/g)].map(

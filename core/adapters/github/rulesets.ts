@@ -1,5 +1,6 @@
 import type { Ruleset, Rulesets } from "../../ports/rulesets.js";
 import type { Api } from "./api.js";
+import { chargedAs } from "./client.js";
 
 export function rulesetsOf(api: Api): Rulesets {
   return {
@@ -19,6 +20,7 @@ export function rulesetsOf(api: Api): Rulesets {
         : "POST /repos/{owner}/{repo}/rulesets";
       await api.client.request(route, {
         ...api.where,
+        ...chargedAs("block"),
         ...(id && { ruleset_id: id }),
         name,
         target: "branch",

@@ -50,6 +50,10 @@ export class Words {
     return typed?.toLowerCase().replace(/[.…]+$/, "") ?? null;
   }
 
+  branch(): string {
+    return this.next(/^[^~^:?*[\\]{1,255}$/, "a branch");
+  }
+
   marker(): string {
     return this.next(/^R[1-9]\d{0,8}$/i, "a marker, such as R1").toUpperCase();
   }

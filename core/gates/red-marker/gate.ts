@@ -9,6 +9,8 @@ import type { Verdict } from "../../verdict/verdict.js";
 import { markersLeftBehind } from "./renamed-branch.js";
 import { causeLink, markerVerdict, redactedMarker } from "./report.js";
 import { isStoppedBy, markersOn } from "./rules/blocking.js";
+import { freezesByRuleset, requiredAdmission } from "./rules/freeze-ruleset.js";
+import { hasEnded } from "./rules/freezes.js";
 
 export async function markerGate(pr: PullDiff, ledger: Ledger): Promise<Verdict> {
   const { context, pull } = pr;
@@ -29,6 +31,8 @@ export async function markerGate(pr: PullDiff, ledger: Ledger): Promise<Verdict>
     },
     context.policy,
   );
+  const admission = freezesByRuleset(context.policy) && requiredAdmission(pull.trunk, markers);
+  if (admission && verdict.state === "passed") return { ...verdict, admissions: [admission] };
   // An observed marker has no issue. The Action's status links to its run, which explains it, but the App's has nothing.
   const first = markers.find((marker) => !isAdmitted(marker));
   const needsLink = !verdict.url && isObserved(context.policy, "red-marker") && context.writes.results?.as === "checks";
@@ -38,7 +42,9 @@ export async function markerGate(pr: PullDiff, ledger: Ledger): Promise<Verdict>
 
 /** After the default branch is renamed, its markers block under the new name even before the move is recorded. */
 async function openMarkers(context: RepoContext, ledger: Ledger): Promise<Marker[]> {
-  const { open } = await ledger.markers();
+  const recorded = (await ledger.markers()).open;
+  const open = recorded.filter((marker) => !hasEnded(marker, context.now()));
+  if (open.length < recorded.length) context.enqueue({ kind: "end-freezes" });
   const left = await markersLeftBehind(context, open);
   if (left.length > 0) context.enqueue({ kind: "tracking" });
   return open.map((marker) => (left.includes(marker) ? { ...marker, branch: context.about.defaultBranch } : marker));

@@ -8,6 +8,7 @@ import type { Redact } from "../../policy/redact.js";
 import { isObserved } from "../../verdict/observed.js";
 import type { Verdict, WayOut } from "../../verdict/verdict.js";
 import { ownerOrLead } from "../../verdict/ways-out.js";
+import { lastingFreeze } from "./rules/freezes.js";
 import { type MarkerState, outcomeOf } from "./rules/outcome.js";
 
 /** A placeholder for the hash, in commands that are not about a particular pull request. */
@@ -22,20 +23,34 @@ export function markerVerdict(markers: MarkerState, policy: Policy): Verdict {
 
   if (kind === "no-marker")
     return says(own(unwatched ? "No red marker, but no suite is watched: name one under suites" : "No red marker"));
-  if (kind === "admitted") return says(t`Admitted as the fix for ${ids(admitted)}`);
+  if (kind === "admitted")
+    return says(t`Admitted as ${own(lastingFreeze(admitted) ? "an exception to" : "the fix for")} ${ids(admitted)}`);
   if (kind === "not-enforced") return says(t`${ids(blocking)} open on ${marker.branch}, but red-stops-merges is off`);
 
   // With no issue to link to, the status itself has to say how to clear the marker.
   const cause = url || isObserved(policy, "red-marker") ? t`: ${clipped(marker.reason, 50)}` : t``;
-  const wayOut = url ? "An owner or the lead can admit a fix" : `Owner or lead: /teamgate clear ${marker.id} <reason>`;
+  const wayOut = url
+    ? `An owner or the lead can admit ${marker.freeze ? "an exception" : "a fix"}`
+    : `Owner or lead: /teamgate clear ${marker.id} <reason>`;
   return {
-    ...says(t`${ids(blocking)}: ${clipped(marker.branch, 50)} is red${cause}. ${own(wayOut)}`),
+    ...says(t`${ids(blocking)}: ${clipped(marker.branch, 50)} is ${own(conditionOf(marker))}${cause}. ${own(wayOut)}`),
     waysOut: markerWaysOut(marker, head, policy),
     details: [list(blocking.map(markerText))],
   };
 }
 
-export function markerWaysOut({ id }: Marker, head: string, policy: Policy): WayOut[] {
+/** What a marker makes its branch: "red", "frozen", or "frozen until" a time. */
+export function conditionOf({ freeze }: Marker): string {
+  if (!freeze) return "red";
+  return freeze.until ? `frozen until ${minuteOf(freeze.until)}` : "frozen";
+}
+
+export function markerWaysOut({ id, freeze }: Marker, head: string, policy: Policy): WayOut[] {
+  if (freeze)
+    return [
+      { who: t`To admit an exception, ${ownerOrLead(policy)} comments:`, commands: [`/teamgate fix ${id} ${head}`] },
+      { who: t`To end the freeze now, the same people comment:`, commands: [`/teamgate clear ${id} <reason>`] },
+    ];
   return [
     { who: t`To take the repair on, anyone with write access comments:`, commands: [`/teamgate claim ${id}`] },
     { who: t`To admit the fix, ${ownerOrLead(policy)} comments:`, commands: [`/teamgate fix ${id} ${head}`] },
@@ -46,10 +61,12 @@ export function markerWaysOut({ id }: Marker, head: string, policy: Policy): Way
   ];
 }
 
-export function markerText({ id, branch, reason, commit, since, issue, claimed_by }: Marker): Text {
+export function markerText(marker: Marker): Text {
+  const { id, branch, reason, commit, since, issue, claimed_by } = marker;
   return joined([
     t`${own(id)} on ${branch} since ${own(minuteOf(since))}: ${reason}`,
     ...(commit ? [t`at ${shortSha(commit)}`] : []),
+    ...(marker.freeze ? [own(conditionOf(marker))] : []),
     ...(issue ? [t`tracked in #${issue}`] : []),
     ...(claimed_by ? [t`claimed by ${nameOf(claimed_by)}`] : []),
   ]);

@@ -5,13 +5,15 @@ import { awaitedChecks, readReports } from "../../context/read-reports.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import { isSameName } from "../../context/rules/check-reports.js";
 import { moveMarkers } from "../../gates/red-marker/renamed-branch.js";
+import { freezesByRuleset } from "../../gates/red-marker/rules/freeze-ruleset.js";
 import { markerFor, raisingEvent } from "../../gates/red-marker/rules/raise-marker.js";
 import { evidenceOf } from "../../gates/red-marker/rules/suite-evidence.js";
 import type { LedgerEvent } from "../../ledger/events.js";
-import type { Ledger } from "../../ledger/ledger.js";
+import { Ledger } from "../../ledger/ledger.js";
 import { ownHeader, transact } from "../../ledger/transact.js";
 import type { UnrecordedFailure } from "../../ports/unrecorded-failures.js";
 import { type BranchEvidence, branchEvidence } from "./branch-evidence.js";
+import { blockAtOnce } from "./update-rulesets.js";
 
 /** How many later commits are searched for a pass that supersedes a failure reported late. */
 const LATER_COMMITS = 30;
@@ -27,8 +29,9 @@ export async function readSuites(context: RepoContext, job: Extract<Job, { kind:
 
   const wantsPasses = policies["red-clears"] === "on-green";
   const found = await branchEvidence(context, { sha, hints, wantsSuite, wantsPasses });
-  const jobs: Job[] = [];
-  const raised = new Set<BranchEvidence>();
+  const blocked = await blockNewFailures(context, found);
+  const jobs: Job[] = blocked.length > 0 ? [{ kind: "rulesets" }] : [];
+  const raised = new Set(blocked);
   const saved = await attempt(() =>
     transact(context.repo.ledger, async (ledger) => {
       if (found.length > 0 && (await moveMarkers(context, ledger)))
@@ -50,6 +53,19 @@ export async function readSuites(context: RepoContext, job: Extract<Job, { kind:
   // Enqueue even after a failure: the write may have succeeded and only its response been lost.
   for (const next of jobs) context.enqueue(next);
   if (saved instanceof Failure) throw saved;
+}
+
+/** Under `red-freeze: ruleset`, switches the rulesets on ahead of the ledger's write. Returns the failures behind that. */
+async function blockNewFailures(context: RepoContext, found: readonly BranchEvidence[]): Promise<BranchEvidence[]> {
+  if (!context.rulesets || !freezesByRuleset(context.policy)) return [];
+  const ledger = new Ledger(context.repo.ledger);
+  const failures: BranchEvidence[] = [];
+  for (const evidence of found.filter(({ passed }) => !passed)) {
+    const event = await attempt(() => failureEvent(context, ledger, evidence));
+    if (event instanceof Failure || event?.type === "marker.raised") failures.push(evidence);
+  }
+  await blockAtOnce(context, failures);
+  return failures;
 }
 
 async function failureEvent(

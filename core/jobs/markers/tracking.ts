@@ -5,6 +5,7 @@ import { readReports } from "../../context/read-reports.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import { isSameName } from "../../context/rules/check-reports.js";
 import { moveMarkers } from "../../gates/red-marker/renamed-branch.js";
+import { freezeIssue } from "../../gates/red-marker/report/freeze-issue.js";
 import {
   closedIssueBody,
   effectOnMerges,
@@ -12,12 +13,13 @@ import {
   trackingIssue,
 } from "../../gates/red-marker/report/tracking-issue.js";
 import { redactedMarker } from "../../gates/red-marker/report.js";
+import { freezesByRuleset } from "../../gates/red-marker/rules/freeze-ruleset.js";
 import { evidenceOf } from "../../gates/red-marker/rules/suite-evidence.js";
 import type { Marker } from "../../ledger/events.js";
 import { Ledger } from "../../ledger/ledger.js";
 import { ownHeader, transact } from "../../ledger/transact.js";
 import { isObserved } from "../../verdict/observed.js";
-import { checkName } from "../../verdict/verdict.js";
+import { checkName, isAdmissionName } from "../../verdict/verdict.js";
 
 /** How many commits are searched for the cause. Kept small, as the issue waits for the search. */
 const SUSPECT_COMMITS = 10;
@@ -57,14 +59,22 @@ async function track(context: RepoContext, marker: Marker): Promise<void> {
   });
 }
 
-export async function effectOf({ repo, policy }: RepoContext, { branch }: Marker): Promise<string> {
+export async function effectOf({ repo, policy, rulesets }: RepoContext, { branch }: Marker): Promise<string> {
   const required = await repo.requiredChecks(branch);
   const isRequired = required.some((name) => isSameName(name, checkName("red-marker")));
-  return effectOnMerges(policy, isRequired);
+  if (required.some(isAdmissionName)) return "Merges into it are stopped by a ruleset";
+  const effect = effectOnMerges(policy, isRequired);
+  if (!rulesets || !freezesByRuleset(policy)) return effect;
+  return `${effect}. Its freeze ruleset could not be switched on, so each pull request's status is rewritten instead. An admin finds the cause with \`teamgate doctor\``;
 }
 
 function issueFor(context: RepoContext, marker: Marker, effect: string): { title: string; body: string } {
-  return trackingIssue(redactedMarker(marker, context.redact), effect, context.policy, context.about.url);
+  return (marker.freeze ? freezeIssue : trackingIssue)(
+    redactedMarker(marker, context.redact),
+    effect,
+    context.policy,
+    context.about.url,
+  );
 }
 
 /** Updates the tracking issues from the ledger: open while their marker is open, and closed afterwards. */

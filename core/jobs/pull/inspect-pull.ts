@@ -37,7 +37,13 @@ export function sharedVerdicts(pulls: readonly PullVerdicts[], policy: Policy): 
           : verdict,
       ),
     );
+  const admissions = [...new Set(all.flatMap((verdict) => verdict.admissions ?? []))];
   return GATES.flatMap((gate) => worstOf(all.filter((verdict) => verdict.gate === gate)) ?? []).map((verdict) =>
-    asPosted(verdict, policy),
+    asPosted(
+      verdict.gate === "red-marker" && verdict.state === "passed" && admissions.length > 0
+        ? { ...verdict, admissions }
+        : verdict,
+      policy,
+    ),
   );
 }

@@ -21,6 +21,8 @@ export async function enqueueMarkers(resyncContext: ResyncContext): Promise<void
   const { open } = await ledger.markers();
   const isFirst = fingerprints.before.markers === undefined;
 
+  if (open.some(({ freeze }) => freeze?.until)) context.enqueue({ kind: "end-freezes" });
+
   const histories = historiesOf(events);
   for (const [branch, history] of histories) {
     const markers = open.filter((marker) => marker.branch === branch);

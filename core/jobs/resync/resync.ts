@@ -2,6 +2,7 @@ import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
 import { once } from "../../base/once.js";
 import type { RepoContext } from "../../context/repo-context.js";
+import { freezesByRuleset } from "../../gates/red-marker/rules/freeze-ruleset.js";
 import { Ledger } from "../../ledger/ledger.js";
 import { queuedGroups } from "../judge-group.js";
 import { policyFingerprint } from "./changed-policy.js";
@@ -28,7 +29,7 @@ export async function resync(context: RepoContext): Promise<void> {
 
   const enqueuePulls = memory ? enqueueChangedPulls : enqueuePullsInRotation;
   let fault: Failure | null = null;
-  for (const part of [enqueueSuites, enqueueMarkers, enqueueGroups, enqueueComments, enqueuePulls]) {
+  for (const part of [enqueueSuites, enqueueRulesets, enqueueMarkers, enqueueGroups, enqueueComments, enqueuePulls]) {
     const outcome = await attempt(() => part(resyncContext));
     if (outcome instanceof Failure) fault ??= outcome;
   }
@@ -40,4 +41,10 @@ export async function resync(context: RepoContext): Promise<void> {
 /** A merge queue is short and its groups time out, so they are not judged in the background. */
 async function enqueueGroups({ context }: ResyncContext): Promise<void> {
   for (const group of await queuedGroups(context)) context.enqueue(group);
+}
+
+/** No webhook reports an edited ruleset, and a new policy may have dropped the setting. */
+async function enqueueRulesets({ context, fingerprints: { before, now } }: ResyncContext): Promise<void> {
+  if (context.rulesets && (before.policy !== now.policy || freezesByRuleset(context.policy)))
+    context.enqueue({ kind: "rulesets" });
 }

@@ -10,6 +10,7 @@ import { GATES } from "../../verdict/verdict.js";
 import { diagnosePublishers } from "./diagnose-publishers.js";
 import { diagnoseSuites } from "./diagnose-suites.js";
 import { findPoster, type PosterOptions } from "./find-poster.js";
+import { diagnoseFreezes } from "./freeze-rulesets.js";
 import type { Activity, Administration } from "./github/ports.js";
 import { mergedWorkflows } from "./merged-workflows.js";
 import { diagnoseObserved } from "./observed-gates.js";
@@ -74,6 +75,7 @@ export async function diagnose(doctor: DoctorContext): Promise<Diagnosis[]> {
       ...diagnoseBypass(protection),
     ]),
     ...diagnoseLedger(await admin.rulesetsOn(LEDGER_BRANCH), poster, enforced),
+    ...(await diagnoseFreezes(context, admin, poster, branches)),
     ...(await diagnoseAccess(doctor, poster, branches)),
     ...(await diagnosePublishers(context, poster)),
     ...(await diagnoseSuites(context, activity, branches)),

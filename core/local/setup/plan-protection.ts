@@ -3,6 +3,7 @@ import type { RepoContext } from "../../context/repo-context.js";
 import type { Ruleset } from "../../ports/rulesets.js";
 import type { Gate } from "../../verdict/verdict.js";
 import { findPoster, type PosterOptions } from "./find-poster.js";
+import { GRANT_ADMINISTRATION, planFreezes } from "./freeze-rulesets.js";
 import type { Administration } from "./github/ports.js";
 import { mergedWorkflows } from "./merged-workflows.js";
 import { requireEnforced } from "./observed-gates.js";
@@ -28,7 +29,7 @@ export async function ownRulesets(admin: Administration): Promise<{ gatesNow?: R
   return { gatesNow, ledgerNow };
 }
 
-/** Plans Teamgate's own two rulesets. No other is read or changed. */
+/** Plans Teamgate's own rulesets. No other is read or changed. */
 export async function planProtection(
   context: RepoContext,
   admin: Administration,
@@ -50,6 +51,7 @@ export async function planProtection(
     throw new Failure("workflow", message, repair);
   }
   await requireEnforced(context, poster, gates);
+  const freezes = gates.includes("red-marker") ? await planFreezes(context, admin, poster) : [];
   const isIdle = workflows?.every(({ postsGates }) => !postsGates);
   const idle =
     "no workflow on the default branch posts the gates, and nothing can merge until one does; teamgate init --workflow writes it";
@@ -57,9 +59,13 @@ export async function planProtection(
     poster,
     rulesets: [
       planLedger(ledgerNow, poster, formerId),
+      ...freezes,
       planGates(gatesNow, poster, gates, context.policy.settings.integration),
     ],
     notes: [
+      ...(freezes.some(({ ruleset }) => !ruleset.id)
+        ? [`to switch a freeze ruleset on, the App needs a further permission: ${GRANT_ADMINISTRATION}`]
+        : []),
       ...(isIdle ? [idle] : []),
       ...(gatesNow ? [] : ["required gates also refuse direct pushes, an admin's and a release job's included"]),
       ...(poster.kind === "action"

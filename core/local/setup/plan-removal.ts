@@ -1,9 +1,10 @@
 import type { Repository } from "../../ports/repository.js";
 import type { RequiredCheck } from "../../ports/rulesets.js";
 import { checkName, GATES, type Gate } from "../../verdict/verdict.js";
+import { freezeRulesets } from "./freeze-rulesets.js";
 import type { Administration } from "./github/ports.js";
 import { ownRulesets } from "./plan-protection.js";
-import { type RulesetPlan, withoutGates, withoutLocks } from "./rules/ruleset-plans.js";
+import { type RulesetPlan, withoutFreeze, withoutGates, withoutLocks } from "./rules/ruleset-plans.js";
 import { checksIn, GATES_RULESET } from "./rules/rulesets.js";
 
 export interface RemovalPlan {
@@ -22,8 +23,10 @@ export async function planRemoval(
   gates: readonly Gate[] | undefined,
 ): Promise<RemovalPlan> {
   const { gatesNow, ledgerNow } = await ownRulesets(admin);
+  const freezes = (gates ?? GATES).includes("red-marker") ? [...(await freezeRulesets(admin))] : [];
   const rulesets = [
     ...(gatesNow ? [withoutGates(gatesNow, gates ?? GATES)] : []),
+    ...freezes.map(([branch, ruleset]) => withoutFreeze(ruleset, branch)),
     ...(ledgerNow ? [gates ? { ruleset: ledgerNow, changes: [] } : withoutLocks(ledgerNow)] : []),
   ];
   return { rulesets, notes: await otherRules(admin, (await repo.about()).defaultBranch, gates ?? GATES) };

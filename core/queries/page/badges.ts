@@ -1,5 +1,7 @@
 import { clipped, minuteOf } from "../../base/strings.js";
 import { oneLine } from "../../base/text.js";
+import { conditionOf } from "../../gates/red-marker/report.js";
+import { lastingFreeze } from "../../gates/red-marker/rules/freezes.js";
 import type { Marker } from "../../ledger/events.js";
 import { type State, type Verdict, worstOf } from "../../verdict/verdict.js";
 
@@ -18,7 +20,9 @@ export const UNAVAILABLE: Badge = { ...NOT_FOUND, message: "unavailable" };
 export function branchBadge(branch: string, markers: readonly Marker[] | null): Badge {
   const label = clipped(oneLine(branch), 60);
   if (!markers) return { label, message: "undecided", color: COLORS.undecided };
-  const [oldest] = markers;
+  const freeze = lastingFreeze(markers);
+  if (freeze) return { label, message: conditionOf(freeze), color: "blue" };
+  const oldest = markers.find((marker) => !marker.freeze);
   return oldest
     ? { label, message: `red since ${minuteOf(oldest.since)}`, color: COLORS.refused }
     : { label, message: "green", color: COLORS.passed };

@@ -54,24 +54,24 @@ function stateHtml(state: string): Html {
 }
 
 function branchHtml(
-  { name, state, suites }: StatusView["branches"][number],
+  { name, state, frozen, suites }: StatusView["branches"][number],
   { timeline, now, redact, problem }: StatusView,
 ): Html {
   return html`<article>
-    <h3><code>${name}</code>${stateHtml(state)}</h3>
+    <h3><code>${name}</code>${stateHtml(frozen ? "frozen" : state)}</h3>
     <p class="faint">${suites.length > 0 ? `Watching ${redact(suites.join(", "))}` : "No suite is watched"}</p>
     ${problem ? null : timelineHtml(name, timeline, now, redact)}
   </article>`;
 }
 
 function markerHtml(
-  { id, branch, reason, since, commit, issue, claimed_by, fixes }: Marker,
+  { id, branch, reason, since, commit, issue, claimed_by, fixes, freeze }: Marker,
   { url, policy }: StatusView,
 ): Html {
   return html`<article>
     <h3><span>${id} on <code>${branch}</code>: ${reason}</span>${issue ? html`<a class="state" href="${url}/issues/${issue}">#${issue}</a>` : null}</h3>
     <p>Since ${minuteOf(since)}${commit && html`, at <a href="${url}/commit/${commit}"><code>${shortSha(commit)}</code></a>`}.
-      ${claimed_by ? `Claimed by ${nameOf(claimed_by)}.` : "Nobody has claimed it."}
+      ${freeze ? `Frozen until ${freeze.until ? minuteOf(freeze.until) : "it is cleared"}.` : claimed_by ? `Claimed by ${nameOf(claimed_by)}.` : "Nobody has claimed it."}
       ${fixes.map(({ pull }) => html`<a href="${url}/pull/${pull}">#${pull}</a> was admitted as a fix. `)}</p>
     <p class="faint">Who can admit a fix or clear it: ${htmlOf(ownerOrLead(policy))}</p>
   </article>`;

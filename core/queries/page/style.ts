@@ -4,12 +4,12 @@ export const STATUS_STYLE: Html = new Html(`
 :root {
   color-scheme: light dark;
   --page: #f6f7f9; --card: #fff; --ink: #1c2128; --faint: #57606a; --line: #d5dae0;
-  --passed: #17753a; --waiting: #8a5d00; --refused: #c5222c; --undecided: #a84400; --band: #8fd4a4;
+  --passed: #17753a; --waiting: #8a5d00; --refused: #c5222c; --undecided: #a84400; --band: #8fd4a4; --frozen: #0b62c4;
 }
 @media (prefers-color-scheme: dark) {
   :root {
     --page: #0e1116; --card: #171c23; --ink: #e4e9ef; --faint: #9aa4b0; --line: #303841;
-    --passed: #56c271; --waiting: #dcae45; --refused: #ff7b72; --undecided: #f39a52; --band: #25633a;
+    --passed: #56c271; --waiting: #dcae45; --refused: #ff7b72; --undecided: #f39a52; --band: #25633a; --frozen: #6cb2ff;
   }
 }
 body { margin: 0; background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere; }
@@ -32,6 +32,7 @@ summary { cursor: pointer; }
 .waiting { color: var(--waiting); }
 .refused, .red { color: var(--refused); }
 .undecided { color: var(--undecided); }
+.frozen { color: var(--frozen); fill: var(--frozen); }
 rect.green { fill: var(--band); }
 rect.red { fill: var(--refused); }
 rect.unknown { fill: var(--line); }

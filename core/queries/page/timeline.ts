@@ -13,13 +13,16 @@ export function timelineHtml(branch: string, { periods, knownFrom }: Timeline, n
   const percentAt = (time: string | null): number =>
     time ? Math.min(Math.max(((Date.parse(time) - start) / SPAN_MS) * 100, 0), 100) : 100;
   const shown = periods.filter((period) => period.branch === branch && percentAt(period.until) > 0);
-  const describe = ({ marker, reason, from, until }: RedPeriod): string =>
-    `${marker}: ${redact(reason)}, from ${minuteOf(from)} ${until ? `to ${minuteOf(until)}` : "until now"}`;
-  const bars = shown.map((period) => {
-    const width = Math.max(percentAt(period.until) - percentAt(period.from), MIN_WIDTH);
-    const x = Math.min(percentAt(period.from), 100 - width);
-    return html`<rect class="red" x="${x.toFixed(2)}%" width="${width.toFixed(2)}%" height="18"><title>${describe(period)}</title></rect>`;
-  });
+  const describe = ({ marker, reason, from, until, isFreeze }: RedPeriod): string =>
+    `${marker}${isFreeze ? " (frozen)" : ""}: ${redact(reason)}, from ${minuteOf(from)} ${until ? `to ${minuteOf(until)}` : "until now"}`;
+  // Red is drawn last, so that a freeze does not hide it.
+  const bars = shown
+    .toSorted((a, b) => Number(b.isFreeze) - Number(a.isFreeze))
+    .map((period) => {
+      const width = Math.max(percentAt(period.until) - percentAt(period.from), MIN_WIDTH);
+      const x = Math.min(percentAt(period.from), 100 - width);
+      return html`<rect class="${period.isFreeze ? "frozen" : "red"}" x="${x.toFixed(2)}%" width="${width.toFixed(2)}%" height="18"><title>${describe(period)}</title></rect>`;
+    });
   const summary = `${counted(shown.length, "marker")} in ${DAYS} days`;
   return html`
     <svg role="img" aria-label="${summary}">

@@ -18,6 +18,7 @@ export function markerFor(
   return open.find(
     (marker) =>
       marker.branch === branch &&
+      !marker.freeze &&
       (suite === null ? marker.suite === null && marker.reason === reason : isSameName(marker.suite ?? "", suite)),
   );
 }

@@ -19,7 +19,7 @@ export function administrationOf(api: Api): Administration {
       return found && rulesets.get(found.id);
     },
 
-    saveRuleset: rulesets.save,
+    rulesets,
 
     deleteRuleset: async ({ id }) => {
       if (id) await repos.deleteRepoRuleset({ ...api.where, ruleset_id: id });

@@ -1,5 +1,5 @@
 import type { HostedCommit } from "../../../ports/commit.js";
-import type { Ruleset } from "../../../ports/rulesets.js";
+import type { Ruleset, Rulesets } from "../../../ports/rulesets.js";
 import type { Grants } from "../rules/diagnose-access.js";
 import type { BranchRuleset, ClassicProtection } from "../rules/diagnose-protection.js";
 import type { Squash } from "../rules/diagnose-team.js";
@@ -13,7 +13,7 @@ export interface App extends Grants {
 export interface Administration {
   /** The repository's own ruleset of this name, if it has one. */
   rulesetNamed(name: string): Promise<Ruleset | undefined>;
-  saveRuleset(ruleset: Ruleset): Promise<void>;
+  rulesets: Rulesets;
   deleteRuleset(ruleset: Ruleset): Promise<void>;
   /** The active rulesets on a branch, which need not exist. The organization's are among them. */
   rulesetsOn(branch: string): Promise<BranchRuleset[] | null>;

@@ -155,3 +155,8 @@ export function withoutLocks(ruleset: Ruleset): RulesetPlan {
     changes: ruleset.rules.filter(isLock).map(({ type }) => `allow ${LEDGER_LOCKS[type]}`),
   };
 }
+
+/** A freeze ruleset goes whole, since any rule that was added to it applies only while the App switches it on. */
+export function withoutFreeze(ruleset: Ruleset, branch: string): RulesetPlan {
+  return { ruleset: { ...ruleset, rules: [] }, changes: [`no longer block ${branch} while it has a marker`] };
+}
