@@ -12,6 +12,7 @@ export const AGENT_COMMANDS: readonly CommandSpec[] = [
     declare: (command) =>
       command
         .option("--as <seat>", "the seat that asks (default: TEAMGATE_SEAT, or else the author)")
+        .option("--base <ref>", "what the branch will be merged into (default: the default branch)")
         .option("--offline", "do not ask GitHub")
         .option(...REPO),
     exits: {

@@ -14,6 +14,7 @@ import { askGitHub } from "../todo-on-github.js";
 
 interface Flags {
   as?: string;
+  base?: string;
   repo?: string;
   offline?: boolean;
 }
@@ -36,7 +37,9 @@ export async function todo(flags: Flags): Promise<Outcome> {
   };
   const [hosted, commits, ...others] = await Promise.all([
     tried("the pull request and the red markers on GitHub", () => askGitHub(flags, root, checkout, seat)),
-    tried("the commits", async () => (branch ? commitTasks(root, await withFormerSeats(policy, project), seat) : [])),
+    tried("the commits", async () =>
+      branch ? commitTasks(root, await withFormerSeats(policy, project), seat, flags.base) : [],
+    ),
     tried("the last gate", () => failedGateTasks(root, notes, checkout)),
     tried("the red markers on this machine", () => localMarkerTasks(notes, branch, seat)),
     tried("the round", async () => ((await notes.list("rounds")).length > 0 ? askRound(seat, branch) : [])),

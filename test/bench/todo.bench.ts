@@ -12,6 +12,7 @@ const cwd = mkdtempSync(join(tmpdir(), "teamgate-bench-"));
 process.on("exit", () => rmSync(cwd, { recursive: true, force: true }));
 const settings = "gates: { typecheck: exit 1, test: exit 0 }";
 const repo = gitRepo({ ".github/team.yaml": TEAM_FILE, ".github/teamgate.yml": settings }, cwd);
+repo.commit("Start");
 repo.git("switch", "-qc", "feature");
 for (let at = 0; at < 20; at += 1) repo.commit(`Change ${at}`, { "a.txt": `${at}\n` });
 

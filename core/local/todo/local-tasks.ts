@@ -17,8 +17,8 @@ import { seatWord } from "./rules/finding-tasks.js";
 import type { Task } from "./rules/task.js";
 
 /** The branch's own commits that the signature gate would refuse. */
-export async function commitTasks(root: string, policy: Policy, seat: Seat | null): Promise<Task[]> {
-  const refused = await refusedCommits(root, await ownCommits(root, policy, undefined), policy);
+export async function commitTasks(root: string, policy: Policy, seat: Seat | null, base?: string): Promise<Task[]> {
+  const refused = await refusedCommits(root, await ownCommits(root, policy, base), policy);
   if (refused.length === 0) return [];
   const named = refused.map(({ commit, violations }) => ({
     ...commit,
@@ -32,7 +32,7 @@ export async function commitTasks(root: string, policy: Policy, seat: Seat | nul
     : commitDifferences(named, policy).map(({ what, repair }) => `${what}; ${repair}`);
   const title = `${onlyUnsigned ? "Sign" : "Correct the message of"} ${counted(refused.length, "commit")}`;
   const command = onlyUnsigned
-    ? `teamgate sign --as ${seatWord(seat)}`
+    ? `teamgate sign --as ${seatWord(seat)}${base ? ` --base ${shellWord(base)}` : ""}`
     : `git rebase -i ${shortSha(named.at(-1)?.hash ?? "")}^`;
   return [{ kind: "commits", isYours: true, title, details: details.map(redact), commands: [command] }];
 }
