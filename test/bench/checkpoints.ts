@@ -38,9 +38,20 @@ export function checkpoints(github, repo, lagMs) {
     noteKill() {
       for (const number of recent) excused.set(number, github.clock.now() + lagMs);
     },
-    async check(idle, when) {
-      // The last changes stay hidden until the App has read past them.
+    async check({ idle, deliver }, when) {
       await idle();
+      // Chance seldom hides a change that takes a pass away, so each check hides one until the App has read past it.
+      const green = repo.pulls.find(
+        (pr) => pr.state === "open" && pr.result("teamgate/signatures")?.state === "success",
+      );
+      if (green) {
+        github.lags.start("body", { only: green.number, ms: lagMs });
+        green.edit({ body: "No signature" });
+        changed.add(green.number);
+        excused.delete(green.number);
+        await deliver(github.outbox.take());
+        await idle();
+      }
       github.clock.advance(lagMs);
       const gates = GATES.filter((gate) => gate !== "red-marker" || !markersExcused);
       let pulls = repo.pulls.filter(

@@ -112,7 +112,7 @@ async function misdeliver({ github, apps, env, act, flip, checks, idle }, random
     }
     if (isCheckDue) {
       checkedAt = sent;
-      await checks.check(idle, `after ${sent} events`);
+      await checks.check({ idle, deliver: apps[0].deliver }, `after ${sent} events`);
     }
     // Unchecked, the events would outrun the App, fold into a few jobs, and be read only after their lag.
     else if (++acts % 12 === 0)
