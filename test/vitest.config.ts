@@ -6,6 +6,7 @@ const isolated = ["test/app/retries.test.ts", "test/adapters/cut-commit-list.tes
 const common = {
   testTimeout: 60_000,
   hookTimeout: 60_000,
+  setupFiles: ["test/support/loopback-only.ts"],
   // The developer's own git configuration must not reach the repositories that tests make.
   env: { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" },
 };
