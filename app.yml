@@ -17,7 +17,7 @@ default_events:
   - workflow_run
 
 default_permissions:
-  actions: read # whether a failing run tested a branch or a pull request
+  actions: write # re-running failed jobs, for red-retries; without that setting, read is enough
   checks: write # teamgate/signatures and teamgate/review
   contents: write # the ledger's branch; GitHub cannot narrow this to one
   issues: write # tracking issues

@@ -27,7 +27,7 @@ on:
   workflow_dispatch:
 
 permissions:
-  actions: read
+  actions: write # To re-run failed jobs, for red-retries. Without that setting, read is enough.
   checks: read
   contents: write
   issues: write

@@ -30,6 +30,14 @@ type JobTarget =
   | { kind: "end-freezes" }
   /** Makes the rulesets of `red-freeze: ruleset` agree with the markers. */
   | { kind: "rulesets" }
+  /** The re-runs that markers wait for. */
+  | { kind: "retry" }
+  /** Admits this pull request, or any recent one, if it is an exact revert of suspects. */
+  | { kind: "reverts"; number?: number }
+  /** The issues of the suites under `watch`. `sha` is a commit with a new result. */
+  | { kind: "watch"; sha?: string }
+  /** The notices that are due about a pull request, or else about markers and flaky jobs. */
+  | { kind: "notify"; number?: number }
   /** Checks whether a push bypassed the gates. `at` is the time of the push. */
   | { kind: "audit"; branch: string; before: string; after: string; pusher?: string; at?: number }
   | { kind: "push"; branch: string; before: string; after: string }
@@ -59,6 +67,6 @@ export function concurrencyKeyOf(job: Job): string {
 }
 
 /** Jobs that may take long and that nobody is waiting for. They have the lowest priority. */
-export function isBulk({ kind }: Job): boolean {
-  return kind === "branch" || kind === "resync";
+export function isBulk(job: Job): boolean {
+  return ["branch", "resync", "retry", "watch", "notify"].includes(job.kind) || (job.kind === "reverts" && !job.number);
 }

@@ -13,6 +13,7 @@ import type { UnrecordedFailure } from "../ports/unrecorded-failures.js";
 import { isAdmissionName, isGateName } from "../verdict/verdict.js";
 import type { Host } from "./host.js";
 import { readObserving } from "./read-observing.js";
+import { isSameName } from "./rules/check-reports.js";
 
 /** A repository and the policy on its default branch. It lasts for one job. */
 export interface RepoContext extends Host {
@@ -48,7 +49,9 @@ export async function openRepoContext(
     !(loaded instanceof Failure) && loaded.kind === "valid"
       ? loaded.policy
       : await fallbackPolicy(host, () => tipOf(about.defaultBranch));
-  const { suites } = policy.settings;
+  const { suites, watch } = policy.settings;
+  const mayStopMerges = (name: string): boolean =>
+    !isGateName(name) && !isAdmissionName(name) && !watch.some((one) => isSameName(one, name));
   // A waiver's reason is stored even while the policy is invalid, so redact everything that the policy might forbid.
   const patterns =
     !(loaded instanceof Failure) && loaded.kind === "invalid"
@@ -70,9 +73,7 @@ export async function openRepoContext(
     tipOf,
     isIntegration: integrationMatcher(policy.settings, about.defaultBranch),
     suitesOf: onceEach(
-      async (branch) =>
-        suites ??
-        (await repo.requiredChecks(branch, suitesAge)).filter((name) => !isGateName(name) && !isAdmissionName(name)),
+      async (branch) => suites ?? (await repo.requiredChecks(branch, suitesAge)).filter(mayStopMerges),
     ),
     unrecordedReds: once(async () => (await host.backlog?.list()) ?? []),
   };

@@ -29,7 +29,13 @@ const skip = async (): Promise<void> => {};
 export function withWrites(repo: Repository, writes: Writes): { repo: Repository; writes: Writes } {
   const limited = { ...repo };
   if (!writes.results)
-    limited.results = { ...repo.results, postStatus: skip, createCheckRun: skip, updateCheckRun: skip };
+    limited.results = {
+      ...repo.results,
+      postStatus: skip,
+      createCheckRun: skip,
+      updateCheckRun: skip,
+      rerunFailedJobs: async () => false,
+    };
   const unsaved: SharedStore = { ...repo.ledger, swap: async () => "", writeTogether: undefined };
   if (!writes.ledger) limited.ledger = unsaved;
   if (!writes.comments) {

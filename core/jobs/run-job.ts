@@ -6,18 +6,32 @@ import { auditPush } from "./audit/audit-push.js";
 import { judgeGroup, queuedGroups } from "./judge-group.js";
 import { judgePush } from "./judge-push.js";
 import { rerunWhileStale } from "./lag/rerun-while-stale.js";
+import { admitReverts } from "./markers/admit-reverts.js";
 import { endFreezes } from "./markers/end-freezes.js";
 import { readSuites } from "./markers/read-suites.js";
+import { retryFailures } from "./markers/retry-failures.js";
 import { updateTrackingIssues } from "./markers/tracking.js";
 import { updateBranch } from "./markers/update-branch.js";
 import { switchRulesetsOff, updateRulesets } from "./markers/update-rulesets.js";
+import { notify } from "./notices/notify.js";
+import { watchSuites } from "./notices/watched-suites.js";
 import { judgePull } from "./pull/judge-pull.js";
 import { checkPolicy, checkPushedPolicy } from "./resync/changed-policy.js";
 import { resync } from "./resync/resync.js";
 import { enqueueIfReviewBots } from "./review-bot-events.js";
 
 /** These jobs only write, so they are skipped when posting results is off. */
-const WRITE_ONLY_JOBS: readonly Job["kind"][] = ["audit", "branch", "tracking", "end-freezes", "rulesets"];
+const WRITE_ONLY_JOBS: readonly Job["kind"][] = [
+  "audit",
+  "branch",
+  "tracking",
+  "end-freezes",
+  "rulesets",
+  "retry",
+  "reverts",
+  "watch",
+  "notify",
+];
 
 /** Reads the current state, decides, and writes what changed. Running a job twice does no harm. */
 export function runJob(host: Host, job: Job): Promise<Judgement | null> {
@@ -64,6 +78,14 @@ function runJobWithoutVerdict(
       return endFreezes(context);
     case "rulesets":
       return updateRulesets(context);
+    case "retry":
+      return retryFailures(context);
+    case "reverts":
+      return admitReverts(context, job.number);
+    case "watch":
+      return watchSuites(context, job.sha);
+    case "notify":
+      return notify(context, job);
     case "policy":
       return checkPolicy(context);
     case "resync":

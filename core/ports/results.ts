@@ -49,6 +49,8 @@ export interface Results {
   conclusionOfAttempt(run: number, attempt: number): Promise<string | null>;
   /** Whether a cancelled job was stopped by its time limit. */
   ranOutOfTime(checkRun: number): Promise<boolean>;
+  /** False if GitHub refuses, as it does without the permission `actions: write`. */
+  rerunFailedJobs(run: number): Promise<boolean>;
   postStatus(commit: string, status: StatusOutput): Promise<void>;
   createCheckRun(commit: string, output: CheckOutput): Promise<void>;
   updateCheckRun(id: number, output: CheckOutput): Promise<void>;

@@ -2,6 +2,7 @@ import { attempt, isRetryable } from "../base/attempt.js";
 import { Failure } from "../base/failure.js";
 import { inParallel } from "../base/in-parallel.js";
 import { integrationBranches, type RepoContext } from "../context/repo-context.js";
+import { withCurrentFixes } from "../gates/red-marker/current-fixes.js";
 import { redactedMarker } from "../gates/red-marker/report.js";
 import { hasEnded, lastingFreeze } from "../gates/red-marker/rules/freezes.js";
 import { markerVerdictOn, pullsByHead } from "../jobs/markers/head-verdict.js";
@@ -64,6 +65,8 @@ export async function readOverview(context: RepoContext, limit: number = Number.
       : (await markerVerdictOn(context, ledger, onHead.get(pull.head.sha) ?? [])).verdicts;
     return { pull, verdicts: [await postedOn(pull.head.sha), marker].flat() };
   });
-  const shown = markers.map((marker) => redactedMarker(marker, context.redact));
+  const shown = await inParallel(markers, async (marker) =>
+    redactedMarker(await withCurrentFixes(context, marker), context.redact),
+  );
   return { problem, branches, markers: shown, pulls, openPulls: open.length };
 }

@@ -1,10 +1,15 @@
-import { joined, type Text, t } from "../base/text.js";
+import { joined, own, type Text, t } from "../base/text.js";
 import type { Account } from "../policy/commenter.js";
 import type { Policy } from "../policy/policy.js";
 import type { Gate, WayOut } from "./verdict.js";
 
 export function anOwner({ settings: { owners } }: Policy): Text {
   return owners ? t`an owner (${joined(owners)})` : t`an owner (the admin or maintain role)`;
+}
+
+/** Starts a sentence with the accounts under `notify`. The schema admits only names, so they need no quoting. */
+export function mentions({ settings: { notify } }: Policy): Text {
+  return own(notify.length > 0 ? `${notify.map((name) => `@${name}`).join(" ")}: ` : "");
 }
 
 export function ownerOrLead(policy: Policy): Text {

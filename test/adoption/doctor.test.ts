@@ -226,3 +226,14 @@ it("names a repository that the token cannot see", async () => {
   const { report } = await adopted({ private: true });
   await expect(report(doctor, {}, "stranger")).rejects.toThrow("this token sees no repository acme/web");
 });
+
+it.each(["App", "Action"])("asks the %s for actions: write only under red-retries", async (host) => {
+  const scene = await healthy(host);
+  if (host === "App") scene.github.app.permissions.actions = "read";
+  else scene.edit(WORKFLOW, "actions: write", "actions: read");
+  expect(linesOf(await scene.report(doctor))).toEqual([]);
+  scene.edit(SETTINGS, /$/, "  red-retries: 1\n");
+  expect(linesOf(await scene.report(doctor))).toEqual([
+    expect.stringMatching(/^problem permissions.*actions: write, so red-retries re-runs nothing/),
+  ]);
+});

@@ -68,7 +68,13 @@ throughBoth("raising a marker", (start) => {
     const run = await ran(world, "failure", { sha: broken });
     expect(raised(world)).toEqual(["main CI"]);
     const [issue] = repo.issues;
-    for (const text of [broken, run.url, `pass: #${guilty.number}\n`, "/teamgate claim R1", "/teamgate fix R1"])
+    for (const text of [
+      broken,
+      run.url,
+      `pass: #${guilty.number} by \`claude\`\n`,
+      "/teamgate claim R1",
+      "/teamgate fix R1",
+    ])
       expect(issue.body).toContain(text);
 
     issue.close();

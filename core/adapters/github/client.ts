@@ -53,7 +53,7 @@ const REQUEST_TIMEOUT_MS = 60_000;
 const TOKEN_TIMEOUT_MS = 10_000;
 const MAX_LIMIT_WAITS = 10;
 /** Retrying these could create a duplicate. Their callers check for the first attempt before trying again. */
-const NOT_REPEATABLE = /^POST .*\/(comments|issues|pulls|rulesets)$/;
+const NOT_REPEATABLE = /^POST .*\/(comments|issues|pulls|rulesets|rerun-failed-jobs)$/;
 
 const NOTES = /\/(issues|comments|reactions)\b/;
 

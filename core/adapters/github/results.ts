@@ -101,6 +101,11 @@ export function resultsOf(api: Api): Results {
       return matches.includes(true);
     },
 
+    rerunFailedJobs: async (run_id) => {
+      const asked = actions.reRunWorkflowFailedJobs({ ...api.where, run_id, ...chargedAs("free") });
+      return (await orElse([403, 404], null, asked)) !== null;
+    },
+
     postStatus: async (commit, { name, state, description, url, revokes }) => {
       const link = url ? { target_url: url } : {};
       await repos.createCommitStatus({ ...whereFor(revokes), sha: commit, context: name, state, description, ...link });

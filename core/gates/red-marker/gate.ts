@@ -16,7 +16,9 @@ export async function markerGate(pr: PullDiff, ledger: Ledger): Promise<Verdict>
   const { context, pull } = pr;
   const markers = markersOn(pull, await openMarkers(context, ledger), context.isIntegration);
   const admissions = ({ fixes }: Marker): Marker["fixes"] =>
-    fixes.filter((fix) => fix.pull === pull.number || fix.change.head === pull.head.sha);
+    fixes
+      .filter(({ reverts }) => !reverts || context.policy.settings.policies["red-admits"] === "reverts")
+      .filter((fix) => fix.pull === pull.number || fix.change.head === pull.head.sha);
   const isCurrent = await pr.changeMatcher(markers.flatMap(admissions).map(({ change }) => change));
   const isAdmitted = (marker: Marker): boolean => admissions(marker).some(({ change }) => isCurrent(change, "whole"));
   if (markers.every(isAdmitted) && context.policy.settings.policies["red-stops-merges"]) await requireAllRecorded(pr);

@@ -27,6 +27,13 @@ export function markerVerdict(markers: MarkerState, policy: Policy): Verdict {
     return says(t`Admitted as ${own(lastingFreeze(admitted) ? "an exception to" : "the fix for")} ${ids(admitted)}`);
   if (kind === "not-enforced") return says(t`${ids(blocking)} open on ${marker.branch}, but red-stops-merges is off`);
 
+  if (blocking.every(({ retrying }) => retrying))
+    return {
+      ...says(t`${ids(blocking)}: ${clipped(marker.reason, 40)} on ${clipped(marker.branch, 40)}. Wait for its re-run`),
+      waysOut: markerWaysOut(marker, head, policy),
+      details: [list(blocking.map(markerText))],
+    };
+
   // With no issue to link to, the status itself has to say how to clear the marker.
   const cause = url || isObserved(policy, "red-marker") ? t`: ${clipped(marker.reason, 50)}` : t``;
   const wayOut = url
@@ -61,8 +68,13 @@ export function markerWaysOut({ id, freeze }: Marker, head: string, policy: Poli
   ];
 }
 
+export function admitsRevert({ suite, suspects }: Marker, { settings }: Policy): boolean {
+  return suite !== null && suspects.length > 0 && settings.policies["red-admits"] === "reverts";
+}
+
 export function markerText(marker: Marker): Text {
-  const { id, branch, reason, commit, since, issue, claimed_by } = marker;
+  const { id, branch, reason, since, issue, claimed_by } = marker;
+  const commit = marker.first_commit ?? marker.commit;
   return joined([
     t`${own(id)} on ${branch} since ${own(minuteOf(since))}: ${reason}`,
     ...(commit ? [t`at ${shortSha(commit)}`] : []),
@@ -76,7 +88,14 @@ export function markerText(marker: Marker): Text {
 export function redactedMarker(marker: Marker, redact: Redact): Marker {
   const { branch, reason, suite, url } = marker;
   const link = url && redact(url) === url ? url : null;
-  return { ...marker, branch: redact(branch), reason: redact(reason), suite: suite && redact(suite), url: link };
+  return {
+    ...marker,
+    jobs: marker.jobs?.map(redact),
+    branch: redact(branch),
+    reason: redact(reason),
+    suite: suite && redact(suite),
+    url: link,
+  };
 }
 
 /** The failing run, or else the marker's record. Anyone who can post a status chooses its link, so it must be ours. */

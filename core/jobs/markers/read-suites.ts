@@ -1,31 +1,32 @@
 import { attempt, isRetryable } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
 import type { Job } from "../../context/job.js";
-import { awaitedChecks, readReports } from "../../context/read-reports.js";
+import { awaitedChecks } from "../../context/read-reports.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import { isSameName } from "../../context/rules/check-reports.js";
 import { moveMarkers } from "../../gates/red-marker/renamed-branch.js";
 import { freezesByRuleset } from "../../gates/red-marker/rules/freeze-ruleset.js";
-import { markerFor, raisingEvent } from "../../gates/red-marker/rules/raise-marker.js";
-import { evidenceOf } from "../../gates/red-marker/rules/suite-evidence.js";
+import { markerFor } from "../../gates/red-marker/rules/raise-marker.js";
+import { awaitsRetryOn } from "../../gates/red-marker/rules/retries.js";
 import type { LedgerEvent } from "../../ledger/events.js";
 import { Ledger } from "../../ledger/ledger.js";
 import { ownHeader, transact } from "../../ledger/transact.js";
 import type { UnrecordedFailure } from "../../ports/unrecorded-failures.js";
+import { addFlake } from "../notices/flaky-jobs.js";
 import { type BranchEvidence, branchEvidence } from "./branch-evidence.js";
+import { failureEvent, passesOn } from "./failure-event.js";
 import { blockAtOnce } from "./update-rulesets.js";
-
-/** How many later commits are searched for a pass that supersedes a failure reported late. */
-const LATER_COMMITS = 30;
 
 /** Raises and clears markers from the suite results on one commit. */
 export async function readSuites(context: RepoContext, job: Extract<Job, { kind: "suites" }>): Promise<void> {
   if (context.policyError && isRetryable(context.policyError)) throw context.policyError;
   if (context.policyError) return;
   const { sha, name, branches: hints = [] } = job;
-  const { policies } = context.policy.settings;
+  const { policies, watch } = context.policy.settings;
   const wantsSuite = (suite: string): boolean => !name || isSameName(suite, name);
   if (awaitedChecks(policies).some(wantsSuite)) context.enqueue({ kind: "head", sha });
+
+  if (watch.some(wantsSuite)) context.enqueue({ kind: "watch", sha });
 
   const wantsPasses = policies["red-clears"] === "on-green";
   const found = await branchEvidence(context, { sha, hints, wantsSuite, wantsPasses });
@@ -39,9 +40,18 @@ export async function readSuites(context: RepoContext, job: Extract<Job, { kind:
       for (const evidence of found) {
         const event = await (evidence.passed ? clearingEvent : failureEvent)(context, ledger, evidence);
         if (!event) continue;
+        const before = markerFor({ ...evidence, reason: "" }, await ledger.markers());
         await ledger.addMarkerEvent(event);
         if (event.type === "marker.raised") raised.add(evidence);
-        if (event.type !== "marker.repeated") jobs.push({ kind: "branch", branch: evidence.branch });
+        // A repeat changes no status, unless it ends the wait for a re-run.
+        if (event.type !== "marker.repeated" || before?.retrying)
+          jobs.push({ kind: "branch", branch: evidence.branch });
+        if (event.type === "marker.raised" && policies["red-admits"] === "reverts") jobs.push({ kind: "reverts" });
+        if (event.type === "marker.cleared" && event.how === "flake" && policies["red-retries"] > 0) {
+          const { branch, suite } = evidence;
+          await addFlake(context, ledger, sha, { branch, suite, jobs: before?.jobs ?? [], url: before?.url ?? null });
+          jobs.push({ kind: "notify" });
+        }
         if (event.type !== "marker.raised") jobs.push({ kind: "tracking" });
         // A pass that arrived during this write found no marker to clear, so check the tip again.
         else if (wantsPasses) jobs.push({ kind: "suites", sha: evidence.tip, name: evidence.suite });
@@ -53,6 +63,9 @@ export async function readSuites(context: RepoContext, job: Extract<Job, { kind:
   // Enqueue even after a failure: the write may have succeeded and only its response been lost.
   for (const next of jobs) context.enqueue(next);
   if (saved instanceof Failure) throw saved;
+  // Any result on the commit may be the end of a run that has to finish before it can be re-run.
+  if (policies["red-retries"] > 0 && (await saved.markers()).open.some((marker) => awaitsRetryOn(marker, sha)))
+    context.enqueue({ kind: "retry" });
 }
 
 /** Under `red-freeze: ruleset`, switches the rulesets on ahead of the ledger's write. Returns the failures behind that. */
@@ -68,38 +81,6 @@ async function blockNewFailures(context: RepoContext, found: readonly BranchEvid
   return failures;
 }
 
-async function failureEvent(
-  context: RepoContext,
-  ledger: Ledger,
-  evidence: BranchEvidence,
-): Promise<LedgerEvent | null> {
-  const { sha, branch, suite, url } = evidence;
-  const log = await ledger.markers();
-  const source = `${evidence.source}:${branch}`;
-  if (log.seen.includes(source) || (await passedLater(context, evidence))) return null;
-  const cause = {
-    branch,
-    suite,
-    reason: `${suite} failed`,
-    url: url && context.redact(url) === url ? url : null,
-    on_default: branch === context.about.defaultBranch,
-  };
-  const known = markerFor(cause, log)?.commit;
-  const latest = !known || known === sha || !(await context.repo.history.contains(known, sha));
-  return raisingEvent(cause, log, ownHeader(context, sha, source), latest);
-}
-
-async function passedLater(context: RepoContext, evidence: BranchEvidence): Promise<boolean> {
-  const { sha, tip } = evidence;
-  if (tip === sha) return false;
-  const { history } = context.repo;
-  for (const later of (await history.mainline(tip)).slice(0, LATER_COMMITS)) {
-    if (later === sha) break;
-    if (await passesOn(context, later, evidence)) return history.contains(later, sha);
-  }
-  return false;
-}
-
 async function clearingEvent(
   context: RepoContext,
   ledger: Ledger,
@@ -113,10 +94,6 @@ async function clearingEvent(
   const how = marker.commit === sha ? "flake" : "green";
   const reason = `${suite} passed on ${how === "flake" ? "the commit that had failed" : "a later commit"}`;
   return { ...ownHeader(context, sha, `${source}:${branch}`), type: "marker.cleared", marker: marker.id, how, reason };
-}
-
-async function passesOn(context: RepoContext, commit: string, { suite, branch }: BranchEvidence): Promise<boolean> {
-  return evidenceOf(await readReports(context, commit, [suite]), suite, branch)?.passed ?? false;
 }
 
 /** Keeps the gate from passing on the branches whose markers could not be written. */

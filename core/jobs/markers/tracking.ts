@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
-import { readReports } from "../../context/read-reports.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import { isSameName } from "../../context/rules/check-reports.js";
+import { withCurrentFixes } from "../../gates/red-marker/current-fixes.js";
 import { moveMarkers } from "../../gates/red-marker/renamed-branch.js";
 import { freezeIssue } from "../../gates/red-marker/report/freeze-issue.js";
 import {
@@ -14,15 +14,12 @@ import {
 } from "../../gates/red-marker/report/tracking-issue.js";
 import { redactedMarker } from "../../gates/red-marker/report.js";
 import { freezesByRuleset } from "../../gates/red-marker/rules/freeze-ruleset.js";
-import { evidenceOf } from "../../gates/red-marker/rules/suite-evidence.js";
 import type { Marker } from "../../ledger/events.js";
 import { Ledger } from "../../ledger/ledger.js";
 import { ownHeader, transact } from "../../ledger/transact.js";
 import { isObserved } from "../../verdict/observed.js";
 import { checkName, isAdmissionName } from "../../verdict/verdict.js";
-
-/** How many commits are searched for the cause. Kept small, as the issue waits for the search. */
-const SUSPECT_COMMITS = 10;
+import { suspectsOf } from "./suspects.js";
 
 /**
  * Opens the issue of each marker on an integration branch that lacks one, and returns whether any did. Only the branch's
@@ -31,7 +28,7 @@ const SUSPECT_COMMITS = 10;
 export async function openTrackingIssues(context: RepoContext, branch: string): Promise<boolean> {
   if (context.policyError || !context.isIntegration(branch) || isObserved(context.policy, "red-marker")) return false;
   const { open } = await new Ledger(context.repo.ledger).markers();
-  const untracked = open.filter((marker) => marker.branch === branch && marker.issue === null);
+  const untracked = open.filter((marker) => marker.branch === branch && marker.issue === null && !marker.retrying);
   for (const marker of untracked) await track(context, marker);
   return untracked.length > 0;
 }
@@ -43,8 +40,9 @@ async function track(context: RepoContext, marker: Marker): Promise<void> {
     effectOf(context, marker),
     attempt(() => suspectsOf(context, marker)),
   ]);
-  const suspects = found instanceof Failure ? [] : found;
-  const { title, body } = issueFor(context, { ...marker, suspects }, effect);
+  const merges = found instanceof Failure ? marker.merges : found;
+  const suspects = merges?.map(({ pull }) => pull) ?? [];
+  const { title, body } = await issueFor(context, { ...marker, suspects, merges }, effect);
   // An issue may exist already, if a job crashed or lost GitHub's response between opening and recording it.
   const leftOver = existing.find((known) => trackedMarkerOf(known.body) === marker.id);
   const issue = leftOver?.number ?? (await threads.openIssue(title, body));
@@ -55,8 +53,11 @@ async function track(context: RepoContext, marker: Marker): Promise<void> {
     if (leftOver || !isDeepStrictEqual(current, marker)) context.enqueue({ kind: "tracking" });
     if (current?.issue !== null) return;
     const header = ownHeader(context, marker.commit, `issue:${issue}`);
-    await ledger.addMarkerEvent({ ...header, type: "marker.tracked", marker: marker.id, issue, suspects });
+    await ledger.addMarkerEvent({ ...header, type: "marker.tracked", marker: marker.id, issue, suspects, merges });
   });
+  const { notify, policies } = context.policy.settings;
+  if (notify.length > 0) context.enqueue({ kind: "notify" });
+  if (policies["red-admits"] === "reverts") context.enqueue({ kind: "reverts" });
 }
 
 export async function effectOf({ repo, policy, rulesets }: RepoContext, { branch }: Marker): Promise<string> {
@@ -68,13 +69,13 @@ export async function effectOf({ repo, policy, rulesets }: RepoContext, { branch
   return `${effect}. Its freeze ruleset could not be switched on, so each pull request's status is rewritten instead. An admin finds the cause with \`teamgate doctor\``;
 }
 
-function issueFor(context: RepoContext, marker: Marker, effect: string): { title: string; body: string } {
-  return (marker.freeze ? freezeIssue : trackingIssue)(
-    redactedMarker(marker, context.redact),
-    effect,
-    context.policy,
-    context.about.url,
-  );
+async function issueFor(
+  context: RepoContext,
+  marker: Marker,
+  effect: string,
+): Promise<{ title: string; body: string }> {
+  const shown = redactedMarker(await withCurrentFixes(context, marker), context.redact);
+  return (marker.freeze ? freezeIssue : trackingIssue)(shown, effect, context.policy, context.about.url);
 }
 
 /** Updates the tracking issues from the ledger: open while their marker is open, and closed afterwards. */
@@ -93,7 +94,7 @@ export async function updateTrackingIssues(context: RepoContext): Promise<void> 
     const shown = issues.find(({ number }) => number === marker.issue);
     // An observed gate opens no issue, not even one that someone has closed.
     if (marker.issue === null || (!shown && isObserved(context.policy, "red-marker"))) continue;
-    const { body } = issueFor(context, marker, await effectOf(context, marker));
+    const { body } = await issueFor(context, marker, await effectOf(context, marker));
     if (shown?.body !== body) await threads.updateIssue(marker.issue, { body, open: true });
   }
   for (const { number, body } of issues) {
@@ -107,16 +108,4 @@ export async function updateTrackingIssues(context: RepoContext): Promise<void> 
       open: false,
     });
   }
-}
-
-async function suspectsOf(context: RepoContext, { commit, suite, branch }: Marker): Promise<number[]> {
-  if (!commit) return [];
-  const suites = suite ? [suite] : await context.suitesOf(branch);
-  const suspects = new Set<number>();
-  for (const sha of (await context.repo.history.mainline(commit)).slice(0, suites.length > 0 ? SUSPECT_COMMITS : 1)) {
-    const reports = sha === commit ? null : await readReports(context, sha, suites);
-    if (reports && suites.every((name) => evidenceOf(reports, name, branch)?.passed)) break;
-    for (const number of await context.repo.pulls.mergedWith(sha)) suspects.add(number);
-  }
-  return [...suspects];
 }

@@ -10,8 +10,10 @@ import { awaitedChecks } from "../../context/read-reports.js";
 import { openRepoContext } from "../../context/repo-context.js";
 import { assess } from "../../gates/index.js";
 import { findingsStateOf } from "../../gates/review/findings-state.js";
+import type { Ledger } from "../../ledger/ledger.js";
 import { GATES, type Gate, undecided } from "../../verdict/verdict.js";
 import { queuedGroups } from "../judge-group.js";
+import { enqueueReviewNotice } from "../notices/review-notice.js";
 import { publish } from "../publish.js";
 import { sharedVerdicts } from "./inspect-pull.js";
 import { enqueuePullsHolding, enqueueRelatedPulls, siblingVerdicts } from "./related-pulls.js";
@@ -59,11 +61,22 @@ async function judgeOpen(pr: PullContext, job: PullJob, gates: readonly Gate[]):
     if (published.revoked || applied.commands.ranAny)
       for (const group of await queuedGroups(context, pull.trunk)) context.enqueue(group);
     if (!context.writes.comments) return;
+    if (own.verdicts.some(({ gate, state }) => gate === "red-marker" && state === "refused"))
+      await enqueueForBlocked(pr, applied.ledger);
+    await enqueueReviewNotice(context, pull, { review, verdicts: own.verdicts, ledger: applied.ledger });
     await applied.commands.answer();
     if (review) await showFindings(pr, review);
   });
   const fault = firstFault([own.fault, siblings, published.fault, holders, followUp]);
   return { pull: number, commit: pull.head.sha, verdicts, fault };
+}
+
+/** A pull request that a marker stops may be a revert, or a fix whose admission a push has just ended. */
+async function enqueueForBlocked({ context, pull }: PullContext, ledger: Ledger): Promise<void> {
+  if (context.policy.settings.policies["red-admits"] === "reverts")
+    context.enqueue({ kind: "reverts", number: pull.number });
+  if ((await ledger.markers()).open.some(({ fixes }) => fixes.some((fix) => fix.pull === pull.number)))
+    context.enqueue({ kind: "tracking" });
 }
 
 /** The App runs one job at a time per pull request, but workflow runs from different events can overlap. */

@@ -1,6 +1,6 @@
 import { attempt, isRetryable } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
-import type { LedgerEvent } from "../../ledger/events.js";
+import type { LedgerEvent, Marker } from "../../ledger/events.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import { isObserved } from "../../verdict/observed.js";
 import { effectOf } from "../markers/tracking.js";
@@ -30,7 +30,11 @@ export async function enqueueMarkers(resyncContext: ResyncContext): Promise<void
     const last = history.findLast(({ type }) => type === "marker.cleared");
     // A marker that was raised while the gate was observed gets its issue once the gate is enforced.
     const issuesDeferred = markers.length > 0 && isObserved(context.policy, "red-marker");
-    const state = [markers.map(({ id, issue, fixes }) => [id, issue, fixes.length]), last ?? null, issuesDeferred];
+    const state = [
+      markers.map(({ id, issue, fixes, retrying }) => [id, issue, fixes.length, Boolean(retrying)]),
+      last ?? null,
+      issuesDeferred,
+    ];
     const isOver = markers.length === 0 && Date.parse(last?.at ?? "") < startedAt - RECENT_MS;
     if (fingerprints.changed(`branch ${branch}`, state) && !(isFirst && isOver))
       context.enqueue({ kind: "branch", branch });
@@ -38,6 +42,8 @@ export async function enqueueMarkers(resyncContext: ResyncContext): Promise<void
   // The ledger was rewound, or began a new segment.
   for (const branch of Object.keys(fingerprints.before).flatMap((key) => /^branch (.+)/.exec(key)?.[1] ?? []))
     if (!histories.has(branch)) context.enqueue({ kind: "branch", branch });
+
+  enqueueRecovery(resyncContext, open, events);
 
   if (isFirst) for (const { issue } of open) if (issue !== null) enqueueInBackground({ kind: "issue", number: issue });
   // No webhook reports a changed ruleset, and the tracking issues say whether merges are blocked.
@@ -49,6 +55,18 @@ export async function enqueueMarkers(resyncContext: ResyncContext): Promise<void
     !(isFirst && events.length === 0)
   )
     enqueueInBackground({ kind: "tracking" });
+}
+
+/** The Action has no timers, and the App's may be lost, so each resync looks at what waits for a time. */
+function enqueueRecovery(resyncContext: ResyncContext, open: readonly Marker[], events: readonly LedgerEvent[]): void {
+  const { context, fingerprints, enqueueInBackground } = resyncContext;
+  const { notify, watch, policies } = context.policy.settings;
+  if (open.some(({ retrying }) => retrying)) context.enqueue({ kind: "retry" });
+  if (watch.length > 0) enqueueInBackground({ kind: "watch" });
+  const hasChanged = fingerprints.changed("recovery", [events.length, fingerprints.now.policy]) && events.length > 0;
+  if (hasChanged && open.length > 0 && policies["red-admits"] === "reverts") enqueueInBackground({ kind: "reverts" });
+  if ((open.length > 0 && notify.length > 0) || (hasChanged && policies["red-retries"] > 0))
+    enqueueInBackground({ kind: "notify" });
 }
 
 function historiesOf(events: readonly LedgerEvent[]): Map<string, LedgerEvent[]> {

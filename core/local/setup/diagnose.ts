@@ -98,6 +98,8 @@ async function diagnoseAccess(
     unchecked("events", why, repair),
   ];
   if (!poster) return neither("it is not known who posts the gates", NAME_THE_POSTER);
+  const { settings } = context.policy;
+  const retries = settings.policies["red-retries"];
   if (poster.kind === "action") {
     const workflows = await mergedWorkflows(context);
     if (!workflows)
@@ -105,8 +107,8 @@ async function diagnoseAccess(
         "the default branch has more files than GitHub lists",
         "compare your workflow with the one that teamgate init --workflow writes",
       );
-    const suites = [...(context.policy.settings.suites ?? []), ...(context.policy.settings.policies.done.change ?? [])];
-    return diagnoseWorkflows(workflows, { wanted: wanted.workflow, branches, suites });
+    const suites = [...(settings.suites ?? []), ...settings.watch, ...(settings.policies.done.change ?? [])];
+    return diagnoseWorkflows(workflows, { wanted: wanted.workflow, branches, suites, retries });
   }
 
   const installations = await admin.installations();
@@ -114,7 +116,7 @@ async function diagnoseAccess(
     const installed = installations.find(({ id }) => id === poster.id);
     if (!installed) return [problem("permissions", notInstalled(poster), INSTALL_IT)];
     return orFine(
-      diagnoseGrants(installed, wanted.app),
+      diagnoseGrants(installed, wanted.app, retries),
       "permissions",
       "the App has every permission and event that it needs",
     );
@@ -124,7 +126,7 @@ async function diagnoseAccess(
   const repair =
     "run this with the token of one of the organization's owners, or compare the installation's page with app.yml";
   return [
-    ...(registered ? diagnoseGrants(registered, wanted.app) : []),
+    ...(registered ? diagnoseGrants(registered, wanted.app, retries) : []),
     ...neither("the App's installation is hidden from this token", repair),
   ];
 }

@@ -9,7 +9,7 @@ import { linkAdvice } from "./rules/link-advice.js";
 import { settingsText, TEAM_PATH, teamText } from "./rules/proposed-files.js";
 import { type ProposedSeat, proposedSeats } from "./rules/proposed-seats.js";
 import type { Recommendation } from "./rules/recommended.js";
-import { suitesAmong } from "./rules/suites.js";
+import { suitesAmong, watchedAmong } from "./rules/suites.js";
 import { filledWorkflow, WORKFLOWS_FOLDER, type Workflow } from "./rules/workflows.js";
 
 /** Ask about at most this many addresses. The rest are written as comments in the team file. */
@@ -77,6 +77,7 @@ export async function proposeSetup(request: SetupRequest): Promise<Setup> {
   const settings = {
     attribution: team || before.requiresSignatures ? attribution : null,
     suites,
+    watch: watchedAmong(workflows, branch),
     shared: sharedLogins,
     gates: request.gates,
     observe,
@@ -128,9 +129,12 @@ function workflowFiles(
 ): Setup["files"] {
   if (!templates) return [];
   // The settings may name a job, but `workflow_run` takes workflow names, so list the detected suites too.
-  const awaited = [...found, ...(settings.suites ?? []), ...(settings.policies.done.change ?? [])].map((name) =>
-    name.toLowerCase(),
-  );
+  const awaited = [
+    ...found,
+    ...(settings.suites ?? []),
+    ...settings.watch,
+    ...(settings.policies.done.change ?? []),
+  ].map((name) => name.toLowerCase());
   const names = workflows.map(({ name }) => name).filter((name) => awaited.includes(name.toLowerCase()));
   const running = workflows.find((one) => one.runsTeamgate && one.events.has("issue_comment"));
   const text = filledWorkflow(templates.main, [...new Set(names)], settings.integration ?? [branch]);

@@ -64,10 +64,9 @@ function branchHtml(
   </article>`;
 }
 
-function markerHtml(
-  { id, branch, reason, since, commit, issue, claimed_by, fixes, freeze }: Marker,
-  { url, policy }: StatusView,
-): Html {
+function markerHtml(marker: Marker, { url, policy }: StatusView): Html {
+  const { id, branch, reason, since, issue, claimed_by, fixes, freeze } = marker;
+  const commit = marker.first_commit ?? marker.commit;
   return html`<article>
     <h3><span>${id} on <code>${branch}</code>: ${reason}</span>${issue ? html`<a class="state" href="${url}/issues/${issue}">#${issue}</a>` : null}</h3>
     <p>Since ${minuteOf(since)}${commit && html`, at <a href="${url}/commit/${commit}"><code>${shortSha(commit)}</code></a>`}.

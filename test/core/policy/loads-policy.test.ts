@@ -153,6 +153,8 @@ describe("extends", () => {
   it.each([
     ["red-stops-merges", true, false],
     ["red-clears", "manual", "on-green"],
+    ["red-retries", 1, 2],
+    ["red-admits", "none", "reverts"],
     ["review-count", 2, 1],
     ["review-lab", "other", "any"],
     ["review-floor", "suggestion", "critical"],

@@ -7,7 +7,8 @@ import { nameOf } from "../../../policy/actor.js";
 import type { Policy } from "../../../policy/policy.js";
 import { isObserved } from "../../../verdict/observed.js";
 import { wayOutBlocks } from "../../../verdict/verdict.js";
-import { ANY_HEAD, markerWaysOut } from "../report.js";
+import { mentions } from "../../../verdict/ways-out.js";
+import { ANY_HEAD, admitsRevert, markerWaysOut } from "../report.js";
 
 /** The marker id in a tracking issue's body. It only serves to find the issue after a crash: state is in the ledger. */
 export function trackedMarkerOf(body: string): string | null {
@@ -23,36 +24,52 @@ export function effectOnMerges(policy: Policy, isRequired: boolean): string {
     : "Merges go on, as no rule requires teamgate/red-marker on it. To require it, an admin runs `teamgate protect`";
 }
 
+/** Anyone who can post a status chooses its link, so only this repository's own become links. */
+export function runLink(url: string | null, repositoryUrl: string): Text | null {
+  if (!url) return null;
+  return url.startsWith(`${repositoryUrl}/`) ? [{ label: "on GitHub", url }] : t`${url}`;
+}
+
+export function failureFacts({ jobs = [], url }: Pick<Marker, "jobs" | "url">, repositoryUrl: string): Text[] {
+  const run = runLink(url, repositoryUrl);
+  return [...(jobs.length > 0 ? [t`Failed jobs: ${joined(jobs)}`] : []), ...(run ? [t`Failing run: ${run}`] : [])];
+}
+
 export function trackingIssue(
   marker: Marker,
   effect: string,
   policy: Policy,
   repositoryUrl: string,
 ): { title: string; body: string } {
-  const { id, branch, reason, commit, url, suspects, claimed_by, fixes, failures } = marker;
+  const { id, branch, reason, commit, suspects, claimed_by, fixes, failures } = marker;
   const { policies } = policy.settings;
-  // Anyone who can post a status chooses its link, so only this repository's own become links.
-  const run: Text | null = url?.startsWith(`${repositoryUrl}/`)
-    ? [{ label: "on GitHub", url }]
-    : url
-      ? t`${url}`
-      : null;
+  const first = marker.first_commit ?? commit;
+  const suspectText = (pull: number): Text => {
+    const seats = marker.merges?.find((merge) => merge.pull === pull)?.seats ?? [];
+    return seats.length > 0 ? t`#${pull} by ${joined(seats, " and ")}` : t`#${pull}`;
+  };
   const facts = [
     t`Cause: ${reason}`,
     t`Raised ${own(minuteOf(marker.since))} by ${nameOf(marker.by)}; seen ${own(counted(failures, "time"))}`,
-    ...(commit ? [t`Commit: ${own(commit)}`] : []),
-    ...(run ? [t`Failing run: ${run}`] : []),
-    ...(suspects.length > 0
-      ? [t`Merged since the last known pass: ${joined(suspects.map((pull) => t`#${pull}`))}`]
-      : []),
+    ...(first ? [t`${own(marker.suite ? "First failing commit" : "Commit")}: ${own(first)}`] : []),
+    ...(commit && commit !== first ? [t`Latest failing commit: ${own(commit)}`] : []),
+    ...failureFacts(marker, repositoryUrl),
+    ...(suspects.length > 0 ? [t`Merged since the last known pass: ${joined(suspects.map(suspectText))}`] : []),
     claimed_by ? t`Claimed by ${nameOf(claimed_by)}` : t`Nobody has claimed the repair`,
-    ...fixes.map(({ pull, by }) => t`Fix admitted: #${pull}, by ${nameOf(by)}`),
+    ...fixes.map(({ pull, by, reverts }) =>
+      reverts
+        ? t`Fix admitted: #${pull}, as an exact revert of ${joined(reverts.map((one) => t`#${one}`))}`
+        : t`Fix admitted: #${pull}, by ${nameOf(by)}`,
+    ),
   ];
   const lifts =
     marker.suite && policies["red-clears"] === "on-green" ? " A passing run lifts the marker by itself." : "";
   const blocks = [
-    paragraph(t`${branch} is red. ${own(effect)}.`),
+    paragraph(t`${isObserved(policy, "red-marker") ? t`` : mentions(policy)}${branch} is red. ${own(effect)}.`),
     list(facts),
+    ...(admitsRevert(marker, policy)
+      ? [paragraph(t`A pull request that exactly reverts one or more of those merges is admitted with no command.`)]
+      : []),
     ...markerWaysOut(marker, ANY_HEAD, policy).flatMap(wayOutBlocks),
     paragraph(own(`Commands work here and on any pull request. Closing this issue clears nothing.${lifts}`)),
   ];

@@ -1,4 +1,12 @@
-import { hasFailed, named, notReplaced, type Report, type Reports } from "../../../context/rules/check-reports.js";
+import {
+  hasFailed,
+  isSameName,
+  named,
+  notReplaced,
+  type Report,
+  type Reports,
+} from "../../../context/rules/check-reports.js";
+import type { Result, WorkflowRun } from "../../../ports/results.js";
 
 export interface Evidence {
   suite: string;
@@ -8,7 +16,17 @@ export interface Evidence {
   url: string | null;
   /** Whether the run itself names the branch. A status, or another App's check, names only a commit. */
   namesBranch: boolean;
+  /** When it ended. */
+  at: string;
+  /** The workflow run and attempt that reported it. Undefined for a status or another App's check. */
+  run: { id: number; attempt: number } | undefined;
+  /** The jobs of that run that failed. */
+  jobs: string[];
 }
+
+/** Keeps a ledger event small when a whole matrix fails. */
+const MOST_JOBS = 10;
+
 /** Runs for these events test a pull request's code, even if GitHub lists them under the default branch's tip. */
 export const ON_PULL_REQUEST = /^(pull_request.*|merge_group|issue_comment)$/;
 
@@ -21,13 +39,33 @@ export function evidenceOf(reports: Reports, suite: string, branch: string): Evi
   // Take the newest failure. An older one may already have been cleared, and would hide it.
   const report = current.findLast(hasFailed) ?? current.at(-1);
   if (!report) return null;
+  const { run } = report;
   return {
     suite,
     passed: report.conclusion === "success",
     source: report.source,
     url: report.url,
-    namesBranch: report.run !== undefined,
+    namesBranch: run !== undefined,
+    at: report.at,
+    run: run && {
+      id: run.id,
+      attempt: isSameName(report.name, run.name) || isInLatestAttempt(report, run) ? run.attempt : run.attempt - 1,
+    },
+    jobs: run && hasFailed(report) ? failedJobs(reports, report, run) : [],
   };
+}
+
+/** GitHub lists the jobs of all attempts together. */
+function isInLatestAttempt({ at }: Result, run: WorkflowRun): boolean {
+  return run.attempt === 1 || at > run.startedAt;
+}
+
+function failedJobs({ checkRuns }: Reports, report: Report, run: WorkflowRun): string[] {
+  if (!isSameName(report.name, run.name)) return [report.name];
+  const jobs = checkRuns.filter((job) => job.suiteId === run.suiteId && isInLatestAttempt(job, run));
+  // A job that reached its time limit is listed as cancelled.
+  const failed = jobs.some(hasFailed) ? jobs.filter(hasFailed) : jobs.filter((job) => job.conclusion === "cancelled");
+  return [...new Set(failed.map(({ name }) => name))].sort().slice(0, MOST_JOBS);
 }
 
 /** A re-run that is under way has not replaced a failure yet, even if some of its jobs have passed. */

@@ -21,13 +21,13 @@ function missingEvent(event: string, message: string, repair: string): Diagnosis
   return (OPTIONAL_EVENT.test(event) ? warning : problem)("events", message, repair);
 }
 
-export function diagnoseGrants(granted: Grants, wanted: Grants): Diagnosis[] {
+export function diagnoseGrants(granted: Grants, wanted: Grants, retries: number): Diagnosis[] {
   const where = "in the App's settings, under Permissions & events";
   return [
-    ...lacking(granted.permissions, wanted.permissions).map((one) =>
+    ...lacking(granted.permissions, neededFor(wanted.permissions, retries)).map((one) =>
       problem(
         "permissions",
-        `the App lacks the permission ${one}`,
+        `the App lacks the permission ${withEffect(one)}`,
         `grant it ${where}, then accept the change on the installation`,
       ),
     ),
@@ -42,6 +42,8 @@ export interface WorkflowNeeds {
   wanted: Workflow;
   branches: readonly string[];
   suites: readonly string[];
+  /** The setting `red-retries`. */
+  retries: number;
 }
 
 /** Compares the workflows that run Teamgate, among all of the default branch, with the one that it ships. */
@@ -76,13 +78,13 @@ export function diagnoseWorkflows(all: readonly Workflow[], needs: WorkflowNeeds
   const sources = all.flatMap(({ path, wrongSource }) => (wrongSource ? [wrongSourceIn(path, wrongSource)] : []));
   return [
     ...sources.map(({ message, repair }) => problem("events", message, repair)),
-    ...diagnosePermissions(own, needs.wanted),
+    ...diagnosePermissions(own, needs),
     ...orFine([...events, ...relay], "events", `${path} runs on every event that Teamgate needs`),
   ];
 }
 
-function diagnosePermissions({ path, permissions }: Workflow, wanted: Workflow): Diagnosis[] {
-  const needed = isRecord(wanted.permissions) ? wanted.permissions : {};
+function diagnosePermissions({ path, permissions }: Workflow, { wanted, retries }: WorkflowNeeds): Diagnosis[] {
+  const needed = neededFor(isRecord(wanted.permissions) ? wanted.permissions : {}, retries);
   if (permissions === undefined) {
     const repair = `give it these: ${lacking({}, needed).join(", ")}`;
     return [unchecked("permissions", `${path} leaves its permissions to the repository's settings`, repair)];
@@ -90,7 +92,7 @@ function diagnosePermissions({ path, permissions }: Workflow, wanted: Workflow):
   const level = /^(read|write)-all$/.exec(String(permissions))?.[1];
   const granted = Object.fromEntries(Object.keys(needed).map((name) => [name, level ?? dig(permissions, name)]));
   const found = lacking(granted, needed).map((one) =>
-    problem("permissions", `${path} lacks the permission ${one}`, `add it under permissions: in ${path}`),
+    problem("permissions", `${path} lacks the permission ${withEffect(one)}`, `add it under permissions: in ${path}`),
   );
   return orFine(found, "permissions", `${path} has every permission that Teamgate needs`);
 }
@@ -119,6 +121,17 @@ function missingTriggers(
     ...pushes.map((branch) => `push to ${branch}`),
     ...runs.map(({ name }) => `workflow_run of ${name}`),
   ];
+}
+
+/** Only re-runs need to write to Actions. */
+function neededFor(shipped: Grants["permissions"], retries: number): Grants["permissions"] {
+  return retries > 0 ? shipped : { ...shipped, actions: "read" };
+}
+
+function withEffect(permission: string): string {
+  return permission === "actions: write"
+    ? `${permission}, so red-retries re-runs nothing and a flaky failure keeps its marker`
+    : permission;
 }
 
 function lacking(granted: Grants["permissions"], wanted: Grants["permissions"]): string[] {

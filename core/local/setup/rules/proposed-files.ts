@@ -22,6 +22,7 @@ export interface ProposedSettings {
   /** Null with no team file, where nothing is attributed. */
   attribution: Settings["attribution"] | null;
   suites: readonly string[];
+  watch: readonly string[];
   /** Accounts that agents were seen to use. */
   shared: readonly string[];
   observe: boolean;
@@ -87,7 +88,7 @@ export function teamText(team: ProposedTeam): string {
   ].join("\n");
 }
 
-export function settingsText({ attribution, suites, shared, observe, gates }: ProposedSettings): string {
+export function settingsText({ attribution, suites, watch, shared, observe, gates }: ProposedSettings): string {
   return [
     schemaComment("settings"),
     "",
@@ -96,6 +97,12 @@ export function settingsText({ attribution, suites, shared, observe, gates }: Pr
     suites.length > 0
       ? `suites: ${inline(suites)}`
       : "# suites: [CI]   # Unset, they are the branch's other required checks.",
+    "",
+    ...(watch.length > 0
+      ? ["# When one of these fails, an issue is opened, and no merge is stopped.", `watch: ${inline(watch)}`, ""]
+      : []),
+    "# The accounts and teams to mention when a person must act.",
+    "# notify: [your-login]",
     "",
     "# List each person's account that agents also use, so that an agent's comment is never taken for an owner's.",
     `# shared: ${inline(shared.length > 0 ? shared : ["your-login"])}`,

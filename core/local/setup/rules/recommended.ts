@@ -19,6 +19,18 @@ export const RECOMMENDED: readonly Recommendation[] = [
   },
   {
     section: "policies",
+    key: "red-retries",
+    value: 1,
+    comment: "A suite that fails is re-run once before anyone is told.",
+  },
+  {
+    section: "policies",
+    key: "red-admits",
+    value: "reverts",
+    comment: "An exact revert of a suspect can merge while the branch is red.",
+  },
+  {
+    section: "policies",
     key: "closures",
     value: "lasting",
     comment: "A closed finding stays closed until a push changes its file or its fix.",

@@ -13,6 +13,7 @@ const OTHER_WORK = new RegExp(
   ].join("|")})`,
 );
 const ON_A_TIMER = /\b(nightly|daily|weekly|scheduled|cron|canary)\b/;
+const COVERAGE = /\b(cov(erage)?|codecov|coveralls)\b/;
 const TEST_COMMAND =
   /\b(pytest|vitest|jest|tox|rspec|phpunit|ctest|nextest|(npm|pnpm|yarn|bun|deno|go|cargo|make|just|dotnet|mix|swift|mvnw?|gradlew?|bazel)( run)? test)\b/;
 
@@ -20,6 +21,18 @@ const TEST_COMMAND =
 export function suitesAmong(workflows: readonly Workflow[], branch: string): string[] {
   const suites = workflows.filter((one) => !one.runsTeamgate && runsOnPush(one, branch) && isTestSuite(one));
   return [...new Set(suites.map(({ name }) => name))];
+}
+
+/** The names of the workflows whose failure is worth an issue but should stop no merge: scheduled ones and coverage. */
+export function watchedAmong(workflows: readonly Workflow[], branch: string): string[] {
+  const suites = suitesAmong(workflows, branch);
+  const watched = workflows.filter(
+    (one) =>
+      !one.runsTeamgate &&
+      !suites.includes(one.name) &&
+      (one.events.has("schedule") || (runsOnPush(one, branch) && COVERAGE.test(wordsOf(one.name)))),
+  );
+  return [...new Set(watched.map(({ name }) => name))];
 }
 
 function isTestSuite(workflow: Workflow): boolean {

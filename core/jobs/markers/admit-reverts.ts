@@ -1,0 +1,79 @@
+import type { Suspect } from "../../../schema/generated/ledger-event.js";
+import { PullDiff } from "../../context/pull-diff.js";
+import type { RepoContext } from "../../context/repo-context.js";
+import { revertedSuspects } from "../../gates/red-marker/reverted-suspects.js";
+import type { Marker } from "../../ledger/events.js";
+import type { Ledger } from "../../ledger/ledger.js";
+import { ownHeader, transact } from "../../ledger/transact.js";
+import type { PullSummary } from "../../ports/pulls.js";
+import { suspectsOf } from "./suspects.js";
+
+/** A revert can be opened before the suite has failed. This many of the last changed pull requests are searched for one. */
+const RECENT_PULLS = 20;
+
+/** Under `red-admits: reverts`, admits one pull request, or any recent one, that exactly reverts suspects. */
+export async function admitReverts(context: RepoContext, number: number | undefined): Promise<void> {
+  if (context.policyError || context.policy.settings.policies["red-admits"] !== "reverts") return;
+  const markers = await markersWithSuspects(context);
+  if (markers.length === 0) return;
+  const { pulls } = context.repo;
+  const candidates = number
+    ? [await pulls.get(number)]
+    : (await pulls.probablyOpen()).toSorted((a, b) => b.updatedAt.localeCompare(a.updatedAt)).slice(0, RECENT_PULLS);
+  for (const pull of candidates) if (pull?.state === "open") await admitIfRevert(context, pull, markers);
+}
+
+/** The suites' markers on integration branches. Suspects are recorded with the issue, so find them if there is none. */
+async function markersWithSuspects(context: RepoContext): Promise<Marker[]> {
+  const markersIn = async (ledger: Ledger): Promise<Marker[]> =>
+    (await ledger.markers()).open.filter(({ suite, branch }) => suite && context.isIntegration(branch));
+  const saved = await transact(context.repo.ledger, async (ledger) => {
+    for (const marker of await markersIn(ledger)) {
+      if (marker.merges) continue;
+      const header = ownHeader(context, marker.commit, `suspects:${marker.id}`);
+      const merges = await suspectsOf(context, marker);
+      await ledger.addMarkerEvent({ ...header, type: "marker.suspected", marker: marker.id, merges });
+      if (marker.issue !== null) context.enqueue({ kind: "tracking" });
+    }
+  });
+  return markersIn(saved);
+}
+
+async function admitIfRevert(context: RepoContext, pull: PullSummary, all: readonly Marker[]): Promise<void> {
+  const { sha } = pull.head;
+  const markers = all.filter(({ branch }) => branch === pull.base.branch);
+  const suspects = new Map(markers.flatMap(({ merges = [] }) => merges).map((suspect) => [suspect.pull, suspect]));
+  const tip = suspects.size > 0 && (await context.tipOf(pull.base.branch));
+  if (!tip) return;
+  const line = await context.repo.history.mainline(tip);
+  const depthOf = ({ commit }: Suspect): number => (line.includes(commit) ? line.indexOf(commit) : line.length);
+  const pr = new PullDiff(context, pull);
+  const reverts = await revertedSuspects(
+    pr,
+    [...suspects.values()].sort((a, b) => depthOf(a) - depthOf(b)),
+  );
+  if (reverts.length === 0) return;
+
+  const change = await pr.change();
+  const isAdmitted = ({ fixes }: Marker): boolean =>
+    fixes.some((fix) => fix.pull === pull.number && fix.change.head === sha && fix.change.whole === change.whole);
+  const passable = markers.filter((marker) => marker.suspects.some((suspect) => reverts.includes(suspect)));
+  let wrote = false;
+  await transact(context.repo.ledger, async (ledger) => {
+    const ids = (await ledger.markers()).open
+      .filter((marker) => passable.some(({ id }) => id === marker.id) && !isAdmitted(marker))
+      .map(({ id }) => id);
+    if (ids.length === 0) return;
+    const header = ownHeader(context, sha, `revert:${pull.number}:${sha}:${ids.join(",")}`);
+    await ledger.addMarkerEvent({
+      ...header,
+      type: "marker.admitted",
+      markers: ids,
+      pull: pull.number,
+      change,
+      reverts,
+    });
+    wrote = true;
+  });
+  if (wrote) for (const job of [{ kind: "head", sha }, { kind: "tracking" }] as const) context.enqueue(job);
+}
