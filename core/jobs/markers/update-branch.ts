@@ -14,6 +14,7 @@ import { groupPull, judgeGroups, queuedGroups } from "../judge-group.js";
 import { publish } from "../publish.js";
 import { markerVerdictOn, pullsByHead } from "./head-verdict.js";
 import { openTrackingIssues } from "./tracking.js";
+import { withUrgencyFor } from "./update-rulesets.js";
 
 /** The ledger is read again after this many heads or this long, as writes may have waited on the rate limit. */
 const RECHECK_LEDGER_AFTER = { heads: 64, ms: 5000 };
@@ -31,7 +32,7 @@ export async function updateBranch(context: RepoContext, branch: string): Promis
   const queued = new Set(groups.flatMap((group) => groupPull(group.branch)?.number ?? []));
   const waves = inWaves(stopped, queued).map((wave) => wave.map((sha) => ({ sha, pulls: onHead.get(sha) ?? [] })));
   const track = once(() => attempt(() => openTrackingIssues(context, branch)));
-  const written = await writeWaves(context, branch, waves, track);
+  const written = await writeWaves(await withUrgencyFor(context, branch), branch, waves, track);
   const tracked = await track();
   // The groups' statuses were written before the issue that they link to.
   if (tracked === true) for (const group of groups) context.enqueue(group);

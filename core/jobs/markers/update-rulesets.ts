@@ -12,6 +12,8 @@ import {
   type SuiteFailure,
 } from "../../gates/red-marker/rules/freeze-ruleset.js";
 import { Ledger } from "../../ledger/ledger.js";
+import type { Results } from "../../ports/results.js";
+import { isAdmissionName } from "../../verdict/verdict.js";
 
 /** The status that a branch's ruleset must require. Null switches it off, and undefined leaves it as it is. */
 type Wanted = (branch: string) => string | null | undefined;
@@ -48,6 +50,19 @@ export async function blockAtOnce(context: RepoContext, failures: readonly Suite
       context.isIntegration(branch) ? (requiredAdmission(branch, [], failures) ?? undefined) : undefined,
     ),
   );
+}
+
+/** While a ruleset blocks the branch, its statuses only explain why, so they give up their place in the write budget. */
+export async function withUrgencyFor(context: RepoContext, branch: string): Promise<RepoContext> {
+  if (!context.rulesets || !freezesByRuleset(context.policy)) return context;
+  const required = await attempt(() => context.repo.requiredChecks(branch));
+  if (required instanceof Failure || !required.some(isAdmissionName)) return context;
+  const { results } = context.repo;
+  // The ruleset does not stop a pull request from the branch, whose head is its tip.
+  const tip = await context.tipOf(branch);
+  const postStatus: Results["postStatus"] = (commit, status) =>
+    results.postStatus(commit, commit === tip || isAdmissionName(status.name) ? status : { ...status, revokes: false });
+  return { ...context, repo: { ...context.repo, results: { ...results, postStatus } } };
 }
 
 /** Returns whether it wrote any. One that fails does not stop the others. */

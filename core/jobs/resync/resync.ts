@@ -44,7 +44,10 @@ async function enqueueGroups({ context }: ResyncContext): Promise<void> {
 }
 
 /** No webhook reports an edited ruleset, and a new policy may have dropped the setting. */
-async function enqueueRulesets({ context, fingerprints: { before, now } }: ResyncContext): Promise<void> {
-  if (context.rulesets && (before.policy !== now.policy || freezesByRuleset(context.policy)))
-    context.enqueue({ kind: "rulesets" });
+async function enqueueRulesets({ context, fingerprints, enqueueInBackground }: ResyncContext): Promise<void> {
+  if (!context.rulesets) return;
+  const { before, now } = fingerprints;
+  if (before.policy !== undefined && before.policy !== now.policy) context.enqueue({ kind: "rulesets" });
+  // This goes behind the missed suites, one of which may be why a ruleset is on.
+  else if (before.policy === undefined || freezesByRuleset(context.policy)) enqueueInBackground({ kind: "rulesets" });
 }
