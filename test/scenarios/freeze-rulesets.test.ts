@@ -1,4 +1,5 @@
 import { expect, it, onTestFinished, vi } from "vitest";
+import { WriteBudget } from "../../app/write-budget.js";
 import { inherit } from "../../core/policy/inherit.js";
 import { doctor } from "../../local-gates/run/doctor.js";
 import { protect } from "../../local-gates/run/protect.js";
@@ -148,6 +149,18 @@ it("keeps an active ruleset active under protect, and deletes it under unprotect
   await world.resync();
   expect(rulesetOf(world)).toBeUndefined();
   expect(await freezeProblems(world)).toEqual([expect.stringContaining("main has no freeze ruleset")]);
+});
+
+it.each([
+  [true, false],
+  [false, true],
+])("with the permission granted: %s, posts the statuses as urgent: %s", async (granted, isUrgent) => {
+  const world = await start({ granted });
+  await world.open();
+  const take = vi.spyOn(WriteBudget.prototype, "take");
+  onTestFinished(() => take.mockRestore());
+  await fail(world);
+  expect(take.mock.calls.some(([kind, job]) => kind === "block" && job === "bulk")).toBe(isUrgent);
 });
 
 it("does not take the admission for a suite to watch", async () => {
