@@ -8,6 +8,8 @@ import { parseSignature, type Signer } from "./template.js";
 import { assistingWriters, markedWriters, UNLISTED_AGENT, type Writer } from "./writers.js";
 
 export const LONGEST_SIGNATURE = 300;
+/** A colour code or an invisible character, which can stand in the middle of a template's keyword. */
+const HIDDEN_CHARACTER = /[^\P{Cc}\t\n\r]|\p{Cf}/u;
 
 /**
  * The signers that a line names: empty if it matches no seat, and null if it is not a signature. Under `attribution:
@@ -25,18 +27,37 @@ export function signersOfLine(line: string, form: Signatures, { settings }: Poli
   return sameRole.length > 0 ? sameRole : sameModel;
 }
 
+interface SignatureLine {
+  line: number;
+  text: string;
+  form: Signatures;
+  signers: readonly Signer[];
+}
+
 /** Every line that looks like a commit's or a body's signature, anywhere in the text. Lines count from 1. */
-export function signatureLines(
-  text: string,
-  policy: Policy,
-): { line: number; text: string; form: Signatures; signers: readonly Signer[] }[] {
-  return linesOf(text).flatMap((line, index) => {
-    const readings = [policy.commits, policy.bodies].flatMap((form) => {
-      const signers = signersOfLine(line, form, policy);
-      return signers ? [{ line: index + 1, text: line, form, signers }] : [];
-    });
-    return readings.find(({ signers }) => signers.length > 0) ?? readings.slice(0, 1);
+export function signatureLines(text: string, policy: Policy): SignatureLine[] {
+  const found: SignatureLine[] = [];
+  if (!hasKeyword(text, policy)) return found;
+  text.split("\n").forEach((line, index) => {
+    const signature = hasKeyword(line, policy) && readSignature(line.trimEnd(), index + 1, policy);
+    if (signature) found.push(signature);
   });
+  return found;
+}
+
+/** Prefers the form under which the line names a signer. */
+function readSignature(text: string, line: number, policy: Policy): SignatureLine | null {
+  let unknown: SignatureLine | null = null;
+  for (const form of [policy.commits, policy.bodies]) {
+    const signers = signersOfLine(text, form, policy);
+    if (signers?.length) return { line, text, form, signers };
+    if (signers) unknown ??= { line, text, form, signers };
+  }
+  return unknown;
+}
+
+function hasKeyword(text: string, { commits, bodies }: Policy): boolean {
+  return text.includes(commits.keyword) || text.includes(bodies.keyword);
 }
 
 /** A signature counts anywhere in the text, so that misplacing it does not hide an author. */
@@ -55,7 +76,8 @@ export function writersOfCommit(commit: Markable, policy: Policy): Writer[] {
 
 /** Tools that squash commits indent their messages, turn them into list items, or wrap their lines. */
 function squashedWriters(message: string, policy: Policy): Writer[] {
-  const lines = linesOf(message).filter((line) => writersOfText(line, policy).length === 0);
+  const lines = linesOf(message).filter((line) => !hasKeyword(line, policy) || !readSignature(line, 0, policy));
+  if (!lines.some((line) => hasKeyword(line, policy)) && !HIDDEN_CHARACTER.test(message)) return [];
   const bare = lines.flatMap(linesAsSeen).map((line) => line.replace(/^([*>-] )+/, ""));
   const unwrapped = `${bare.join(" ")} `;
   const wrapped = [policy.commits, policy.bodies].flatMap(({ template, accepted }) =>

@@ -94,10 +94,11 @@ export function scan(texts: readonly string[], patterns: readonly Pattern[]): Hi
 function scanBatch(texts: readonly string[], patterns: readonly Pattern[]): Hit[][] {
   let running = "";
   const hitsIn = (whole: string): Hit[] => {
-    const possible = patterns.filter(({ source, anywhere, isBuiltIn }) => {
-      if (!isBuiltIn) running = source;
-      return anywhere?.test(whole) ?? true;
-    });
+    const possible: Pattern[] = [];
+    for (const pattern of patterns) {
+      if (!pattern.isBuiltIn) running = pattern.source;
+      if (pattern.anywhere?.test(whole) ?? true) possible.push(pattern);
+    }
     const hits: Hit[] = [];
     if (possible.length === 0) return hits;
     for (const [index, text] of linesOf(whole).entries()) {

@@ -2,7 +2,7 @@ import { familiesOf } from "./model-names.js";
 import { forbiddenPatterns, type Pattern } from "./patterns.js";
 import type { Policies, Settings } from "./settings.js";
 import { NO_TEAM, type SignatureForm, type Team } from "./team.js";
-import { type Position, renderSignature, type Signer, shapeOf } from "./template.js";
+import { keywordOf, type Position, renderSignature, type Signer, shapeOf } from "./template.js";
 
 export const TEAM_PATHS = [".agents/team.yaml", ".github/team.yaml", ".github/policy.yaml"] as const;
 export const SETTINGS_PATH = ".github/teamgate.yml";
@@ -19,6 +19,8 @@ export interface Signatures {
   /** The signers of each model, whatever its version. */
   byFamily: ReadonlyMap<string, Signer[]>;
   hasShape(line: string): boolean;
+  /** A text without this holds no signature, which is quick to test. */
+  keyword: string;
 }
 
 /** The team file and the settings, parsed and with defaults filled in. */
@@ -62,5 +64,5 @@ function signaturesOf({ template, position }: SignatureForm, signers: readonly S
     add(accepted, renderSignature(template, signer), signer);
     for (const family of familiesOf(signer)) add(byFamily, family, signer);
   }
-  return { template, position, accepted, byFamily, hasShape: shapeOf(template) };
+  return { template, position, accepted, byFamily, hasShape: shapeOf(template), keyword: keywordOf(template) };
 }

@@ -43,6 +43,11 @@ export function shapeOf(template: string): (line: string) => boolean {
   };
 }
 
+/** The longest word of the template's own text. Every signature holds it, however it is indented or wrapped. */
+export function keywordOf(template: string): string {
+  return template.split(/\{[^{}]*\}|\s/).reduce((longest, word) => (word.length > longest.length ? word : longest));
+}
+
 /** Extracts the model's name and the role from a line that matches the template. */
 export function parseSignature(template: string, line: string): Pick<Signer, "display" | "role"> {
   const [first = "", ...rest] = template.trimEnd().split(PLACEHOLDER);

@@ -1,7 +1,7 @@
 // `commits check` beside commitlint and a bare `git log`, as whole processes on one generated history.
 // Commitlint takes most of a minute on 10,000 commits, so it runs that once; SKIP_SLOW=1 leaves it out.
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { importMessages } from "../support/fast-import.js";
@@ -12,7 +12,11 @@ import { interleaved, report, secondsOf } from "./measure.js";
 const CLI = resolve("dist/cli/teamgate.js");
 const COMMITLINT = resolve("node_modules/@commitlint/cli/cli.js");
 const PEAK = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
-const BODY = "The list was read again for each entry, which made large folders slow.\nRead it once and keep it.";
+const BODY = `The list was read again for each entry, which made large folders slow.
+A folder of ten thousand files took most of a minute to open, and the
+window could not be moved meanwhile. Read the list once and keep it until
+the watcher reports a change. Renames still clear it, because the order
+of the entries depends on their names.`;
 
 const dir = mkdtempSync(join(tmpdir(), "teamgate-bench-"));
 process.on("exit", () => rmSync(dir, { recursive: true, force: true }));
@@ -54,12 +58,12 @@ if (!process.env.SKIP_SLOW) {
 }
 
 const bareLog = ["log", "-z", "--format=%H%n%P%n%ae%n%B", `${starts[100_000]}..HEAD`];
-const many = await interleaved(7, {
-  teamgate: () => teamgate(100_000),
+const floor = {
   node: () => node("-e", "0"),
   // Into /dev/null, which is git at its fastest: no reader, and no flush after each commit.
   git: () => spawnSync("git", bareLog, { cwd: dir, stdio: "ignore", env: { ...process.env, GIT_FLUSH: "0" } }),
-});
+};
+const many = await interleaved(7, { teamgate: () => teamgate(100_000), ...floor });
 report("100,000 commits: teamgate", many.teamgate, { unit: "s" });
 report("100,000 commits: Node's start plus git log", many.node + many.git, { unit: "s" });
 report("100,000 commits: ratio", many.teamgate / (many.node + many.git), { atMost: 1.8 });
@@ -67,3 +71,8 @@ for (const flags of [[], ["--json"]]) {
   const peak = Number(`${node("--import", PEAK, ...checkArgs(100_000), ...flags).stderr}`) / 1024;
   report(`100,000 commits: Node's peak memory ${flags}`, peak, { unit: "MiB", atMost: 250 });
 }
+
+mkdirSync(join(dir, ".github"), { recursive: true });
+writeFileSync(join(dir, ".github/teamgate.yml"), "attribution: any\n");
+const any = await interleaved(7, { teamgate: () => node(...checkArgs(100_000)), ...floor });
+report("100,000 commits, attribution: any: ratio", any.teamgate / (any.node + any.git));

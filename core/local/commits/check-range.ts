@@ -37,9 +37,9 @@ export interface CheckedRange {
 
 /** Checks commits of a local repository. If it cannot, it throws a `Failure` with one of the `commits.*` exit ids. */
 export async function checkRange(history: LocalHistory, policy: Policy, request: RangeRequest): Promise<CheckedRange> {
-  const { revisions, since, skipped } = await choose(history, request.ref, request.since ?? policy.team.since);
+  const { revisions, since, total } = await choose(history, request.ref, request.since ?? policy.team.since);
   const commits: ListedCommit[] = [];
-  const summary = { commits: 0, refused: 0, exempt: 0, skipped, ok: true };
+  const summary = { commits: 0, refused: 0, exempt: 0, skipped: 0, ok: true };
   const tally = new Tally();
   for await (const batch of history.commits(revisions)) {
     summary.commits += batch.length;
@@ -53,19 +53,21 @@ export async function checkRange(history: LocalHistory, policy: Policy, request:
       commits.push({ hash, subject: subjectOf(message), authorEmail, exempt, violations, ...(authors && { authors }) });
     }
   }
-  if (summary.commits + skipped === 0) throw emptyRange(request.ref);
+  if (total !== null) summary.skipped = total - summary.commits;
+  if (summary.commits + summary.skipped === 0) throw emptyRange(request.ref);
   return { since, commits, authors: tally, summary: { ...summary, ok: summary.refused === 0 } };
 }
 
 interface Choice {
   revisions: Revisions;
   since: string | null;
-  skipped: number;
+  /** With `since`, the size of the whole range. */
+  total: number | null;
 }
 
 async function choose(history: LocalHistory, ref: string, sinceName: string | null): Promise<Choice> {
   const { whole, end } = await resolveRef(history, ref);
-  if (sinceName === null) return { revisions: [whole], since: null, skipped: 0 };
+  if (sinceName === null) return { revisions: [whole], since: null, total: null };
   const total = await history.count([whole]);
   if (total === 0) throw emptyRange(ref);
 
@@ -78,8 +80,7 @@ async function choose(history: LocalHistory, ref: string, sinceName: string | nu
     const message = `since "${sinceName}" is not in the history of "${ref}"`;
     throw new Failure("since-unreachable", message, "rebase onto that commit, or pass another with --since");
   }
-  const revisions = [whole, `^${since}`];
-  return { revisions, since, skipped: total - (await history.count(revisions)) };
+  return { revisions: [whole, `^${since}`], since, total };
 }
 
 async function resolveRef(history: LocalHistory, ref: string): Promise<{ whole: string; end: string }> {

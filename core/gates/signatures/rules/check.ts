@@ -23,10 +23,10 @@ export function checkCommits<C extends Commit>(
   );
   return commits.map((commit, index) => {
     const exempt = exemptionOf(commit, policy);
-    const violations = (hits[index] ?? []).map(violationOf);
     const mustSign = policy.requiresSignatures && exempt === null && !isExcused(commit);
     const unsigned = mustSign ? identityViolations(commit.message, "commit", policy) : [];
-    return { commit, exempt, violations: violations.concat(unsigned) };
+    const found = hits[index] ?? [];
+    return { commit, exempt, violations: found.length > 0 ? found.map(violationOf).concat(unsigned) : unsigned };
   });
 }
 

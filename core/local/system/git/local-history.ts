@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
+import { StringDecoder } from "node:string_decoder";
 import { Failure } from "../../../base/failure.js";
 import { shortSha } from "../../../base/strings.js";
-import { BATCH_CHARACTERS } from "../../../policy/patterns.js";
 import type { Commit } from "../../../ports/commit.js";
 
 /** Revisions as git takes them, made of full hashes only: `a`, `^a`, `a..b`, `a...b`, or `a^!` for one commit. */
@@ -13,7 +13,8 @@ const AS_STORED = ["--no-replace-objects", "-c", "core.useReplaceRefs=false"];
 const ENVIRONMENT = { GIT_GRAFT_FILE: "", GIT_FLUSH: "0" };
 // `rev-list` ignores the log.*, notes.* and mailmap settings. It prints "commit <hash>" above each record.
 const LOG = ["rev-list", "--encoding=UTF-8", "--format=%P%n%ae%n%ce%n%B%x00"];
-const RECORD_END = "\0\n";
+/** Less than the pipe holds, so that git goes on writing while a batch is checked, and neither waits for the other. */
+const BATCH_BYTES = 100 * 1024;
 
 /** The commits of a repository on this machine, as they are stored. */
 export class LocalHistory {
@@ -66,32 +67,31 @@ export class LocalHistory {
 }
 
 async function* batchesIn(chunks: AsyncIterable<Buffer>): AsyncGenerator<Commit[]> {
-  let pending: Buffer[] = [];
+  const decoder = new StringDecoder();
+  let batch: Commit[] = [];
   let size = 0;
+  let unfinished = "";
   for await (const chunk of chunks) {
+    const records = decoder.write(chunk).split("\0");
+    records[0] = unfinished + records[0];
+    unfinished = records.pop() ?? "";
+    for (const record of records) batch.push(commitOf(record));
     size += chunk.length;
-    const end = size < BATCH_CHARACTERS ? -1 : chunk.lastIndexOf(RECORD_END);
-    if (end < 0) {
-      pending.push(chunk);
-      continue;
-    }
-    const rest = chunk.subarray(end + RECORD_END.length);
-    yield commitsIn([...pending, chunk.subarray(0, end + RECORD_END.length)]);
-    [pending, size] = [[rest], rest.length];
+    if (size < BATCH_BYTES) continue;
+    yield batch;
+    [batch, size] = [[], 0];
   }
-  yield commitsIn(pending);
+  yield batch;
 }
 
-function commitsIn(chunks: readonly Buffer[]): Commit[] {
-  return Buffer.concat(chunks).toString().split(RECORD_END).slice(0, -1).map(commitOf);
-}
-
+/** Git prints a newline after each NUL, so every record but the first starts with one. */
 function commitOf(record: string): Commit {
-  const hashEnd = record.indexOf("\n");
+  const hashStart = record.indexOf(" ") + 1;
+  const hashEnd = record.indexOf("\n", hashStart);
   const parentsEnd = record.indexOf("\n", hashEnd + 1);
   const emailEnd = record.indexOf("\n", parentsEnd + 1);
   const committerEnd = record.indexOf("\n", emailEnd + 1);
-  const hash = record.slice("commit ".length, hashEnd);
+  const hash = record.slice(hashStart, hashEnd);
   return {
     hash,
     message: record.slice(committerEnd + 1),
