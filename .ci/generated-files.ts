@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { readText } from "../core/adapters/read-text.js";
 import { COMMENT_COMMANDS } from "../core/commands/table.js";
+import { listAssumptions } from "../core/local/selftest/assumptions.js";
 import { COMMANDS } from "../local-gates/commands/index.js";
 import settings from "../schema/settings.schema.json" with { type: "json" };
 import team from "../schema/team.schema.json" with { type: "json" };
@@ -32,6 +33,15 @@ export const REFERENCES: readonly Generated[] = [
       markdownTable(
         ["Command", "What it does", "Who"],
         COMMENT_COMMANDS.map(({ usage, does, who }) => [`\`/teamgate ${usage}\``, does, who]),
+      ),
+  },
+  {
+    file: "docs/selftest.md",
+    region: "assumptions",
+    text: () =>
+      markdownTable(
+        ["Name", "Assumption", "To confirm it"],
+        listAssumptions().map(({ id, says, byHand }) => [`\`${id}\``, says, byHand ?? "`selftest`"]),
       ),
   },
   { file: "docs/settings.md", region: "team", text: () => keyTable(team) },

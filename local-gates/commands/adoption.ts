@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseSource, type Source } from "../../core/local/setup/rules/source.js";
 import { checkName, GATES, type Gate } from "../../core/verdict/verdict.js";
 import type { CommandSpec, Exit } from "../cli/command.js";
-import { HOSTED, REPO } from "./shared.js";
+import { HOSTED, REPO, STOPPED } from "./shared.js";
 
 const HOSTED_EXITS = {
   token: HOSTED.token,
@@ -49,6 +49,11 @@ function source(typed: string): Source {
   throw new InvalidArgumentError(
     "Expected owner/name or owner/name@ref: the repository that you got Teamgate from. The account teamgate is not Teamgate's.",
   );
+}
+
+function seconds(typed: string): number {
+  if (!/^[1-9]\d{0,3}$/.test(typed)) throw new InvalidArgumentError("Expected a whole number from 1 to 9999.");
+  return Number(typed);
 }
 
 export const ADOPTION_COMMANDS: readonly CommandSpec[] = [
@@ -135,6 +140,27 @@ export const ADOPTION_COMMANDS: readonly CommandSpec[] = [
       ...HOSTED_EXITS,
     },
     run: async (command) => (await import("../run/doctor.js")).doctor(command.opts()),
+  },
+  {
+    name: "selftest",
+    id: "selftest",
+    group: "Set up",
+    summary: "play every gate on a scratch repository, and report what held",
+    report: "selftest",
+    declare: (command) =>
+      command
+        .requiredOption("--repo <owner/name>", "a repository with only a README, and the App or the Action")
+        .option("--step-seconds <n>", "how long a step waits before it fails", seconds, 180),
+    exits: {
+      held: [0, "every assumption that was tried held"],
+      failed: [1, "an assumption failed, or the clean-up left something"],
+      token: HOSTED.token,
+      denied: [2, "the token is not an admin's"],
+      "not-scratch": [2, "the repository is empty, holds other work, or is already protected; nothing was written"],
+      github: HOSTED.github,
+      ...STOPPED,
+    },
+    run: async (command) => (await import("../run/selftest.js")).selftest(command.opts()),
   },
 ];
 

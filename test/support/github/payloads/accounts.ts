@@ -36,7 +36,8 @@ export function repoJson(repo: Repo) {
 
 export function appJson(world: World, { id, slug }: App) {
   const owner = userJson(world, `${slug}-owner`, "Organization");
-  return { id, slug, name: slug, owner, html_url: `${world.webUrl}/apps/${slug}` };
+  const permissions = id === world.app.id ? world.app.permissions : {};
+  return { id, slug, name: slug, owner, permissions, html_url: `${world.webUrl}/apps/${slug}` };
 }
 
 export function installationJson(world: World, { id, account }: Installation) {

@@ -1,0 +1,44 @@
+interface Assumption {
+  says: string;
+  /** How to confirm it, if the self-test cannot. */
+  byHand?: string;
+}
+
+/** What Teamgate assumes about GitHub, and only stand-ins have shown. The manual's table is generated from this. */
+export const ASSUMPTIONS = {
+  results: { says: "Events reach Teamgate, and its permissions let it post all three results" },
+  rulesets: { says: "GitHub accepts the rulesets of `protect`, and merges a pull request that passes them" },
+  signatures: { says: "A refused commit stops the merge, an admin's too, and a force-pushed repair merges" },
+  findings: { says: "A comment is recorded in the locked ledger, and its result replaces a pass on the same commit" },
+  "ledger-lock": { says: "Not even an admin can delete the ledger's branch" },
+  "red-marker": {
+    says: "A failing status on the default branch stops a green pull request, and an admitted fix merges",
+  },
+  freeze: { says: "With `administration: write`, the App's freeze ruleset alone stops every merge but the fix" },
+  "free-304": { says: "A conditional request that GitHub answers with 304 costs no quota" },
+  etags: {
+    says: "An ETag holds for one token only",
+    byHand: "Watch an idle App's charged calls as its token is renewed",
+  },
+  "content-limit": {
+    says: "Results may count towards the limit of 500 created items an hour",
+    byHand: "Look for rate limits in the App's log during a busy hour",
+  },
+  "check-run-event": {
+    says: "A `check_run` event may not start a workflow",
+    byHand: "Fail another App's check on the default branch",
+  },
+  forks: { says: "The relay workflow gets a fork's pull request judged", byHand: "Open a pull request from a fork" },
+  "merge-queue": { says: "A merge queue waits for the results on its group", byHand: "Queue a pull request" },
+  "review-bots": {
+    says: "Review bots write the formats that Teamgate reads",
+    byHand: "Compare a bot's review with `teamgate findings`",
+  },
+  registration: { says: "The set-up page registers the App", byHand: "Register it with `teamgate serve`" },
+} as const satisfies Record<string, Assumption>;
+
+export type AssumptionId = keyof typeof ASSUMPTIONS;
+
+export function listAssumptions(): (Assumption & { id: string })[] {
+  return Object.entries<Assumption>(ASSUMPTIONS).map(([id, assumption]) => ({ id, ...assumption }));
+}
