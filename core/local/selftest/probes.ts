@@ -33,7 +33,7 @@ export async function posterOn(
 /** Saves the two rulesets that `teamgate protect` would. */
 export async function protect(admin: Administration, poster: Poster): Promise<void> {
   for (const { ruleset } of [planLedger(undefined, poster, null), planGates(undefined, poster, GATES, null)])
-    await admin.saveRuleset(ruleset);
+    await admin.rulesets.save(ruleset);
 }
 
 export async function tryDeletingLedger(scratch: Scratch): Promise<void> {
