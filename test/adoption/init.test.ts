@@ -146,6 +146,20 @@ describe("teamgate init, where agents sign", () => {
     expect(checked.stdout).toContain("2 commits checked: 1 refused");
   });
 
+  it("puts scheduled and coverage workflows under watch, and recommends recovering without an owner", async () => {
+    const repo = withMarks({
+      ".github/workflows/cov.yml": "name: Coverage\non: push\n",
+      ".github/workflows/night.yml": "name: Nightly\non: { schedule: [{ cron: 0 3 * * * }] }\n",
+    });
+    await init(repo, ["--workflow"]);
+    const watch = ["Coverage", "Nightly"];
+    expect(parse(read(repo, SETTINGS))).toMatchObject({
+      watch,
+      policies: { "red-retries": 1, "red-admits": "reverts" },
+    });
+    expect(parse(read(repo, WORKFLOW)).on.workflow_run.workflows).toEqual(expect.arrayContaining(watch));
+  });
+
   it("lists an address on agents' commits only when told to, and writes nothing when a question is cut off", async () => {
     const repo = withHistory();
     expectExit(await init(repo, [], { env: ON_A_TERMINAL, input: "y\n" }), "init.stopped");

@@ -1,4 +1,5 @@
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
+import { startApp } from "../support/hosts.js";
 import { signedCommit, signedText } from "../support/team.js";
 import { RED_MARKER, throughBoth } from "../support/world.js";
 
@@ -97,7 +98,7 @@ throughBoth("red-retries", (start, host) => {
     const run = await play(world, "failure");
     await later(world, HOUR / 2);
     expect([reruns(world), run.attempt, world.repo.issues]).toEqual([1, 1, []]);
-    await later(world, HOUR / 2);
+    await later(world, HOUR / 2 + 60_000);
     expect([reruns(world), world.repo.issues.length]).toEqual([1, 1]);
   });
 
@@ -124,6 +125,16 @@ throughBoth("red-retries", (start, host) => {
     await world.settle();
     await finish(world, run, "success");
     expect([reruns(world), typesIn(world).filter((type) => type === "marker.cleared").length]).toEqual([1, 2]);
+  });
+
+  it("asks once when two processes that share nothing get the same failure", async () => {
+    const world = await start(settingsWith("red-retries: 1"));
+    const other = await startApp(world.github);
+    onTestFinished(() => other.stop());
+    world.repo.runWorkflow({ conclusion: "failure" });
+    const events = world.github.outbox.take();
+    await Promise.all([world.runner.handle(events), other.handle(events)]);
+    expect(reruns(world)).toBe(1);
   });
 
   it("keeps one issue for a job that flaked three times in 14 days", async () => {
@@ -171,6 +182,17 @@ throughBoth("red-admits: reverts", (start, host) => {
     expect(await stateOf({ "a.ts": UNDO_FIRST["a.ts"] })).toBe("failure");
     expect(await stateOf({ ...UNDO_FIRST, "more.ts": "more\n" })).toBe("failure");
     expect(await stateOf({ ...UNDO_FIRST, "a.ts": text("top ", "BOTTOM") })).toBe("failure");
+  });
+
+  it("passes no freeze", async () => {
+    const world = await twoSuspects();
+    await play(world, "failure");
+    await world.say(world.repo.issues[0], "maintainer", "/teamgate freeze main release day");
+    const pr = await world.open({ files: UNDO_FIRST });
+    expect(pr.result(RED_MARKER)).toMatchObject({
+      state: "failure",
+      title: expect.stringMatching(/^R2: main is frozen/),
+    });
   });
 
   it("stops showing an admission that a push ended, and passes no marker raised by a comment", async () => {
@@ -255,6 +277,17 @@ throughBoth("notify", (start, host) => {
     await later(world, 3 * HOUR);
     expect(notices(issue)).toEqual([]);
     expect(issue.body).toContain(`First failing commit: ${first.sha}\n- Latest failing commit: ${second.sha}`);
+  });
+
+  it("gives the revert command for all the commits of a rebased suspect", async () => {
+    const world = await notifying();
+    const passed = await play(world, "success");
+    const pr = await world.open();
+    pr.push({ message: signedCommit("More", "claude"), files: { b: "b" } });
+    await world.settle();
+    expect(pr.merge({ method: "rebase" }).merged).toBe(true);
+    const failed = await play(world, "failure");
+    expect(notices(pr)).toEqual([expect.stringContaining(`git revert ${passed.sha}..${failed.sha}`)]);
   });
 
   it("tells nobody, and re-runs nothing, while the gates are observed", async () => {
