@@ -35,7 +35,7 @@ it.each([
   expect(again.json).toMatchObject({ host: host.toLowerCase(), applied: false });
   expectExit(examined, "doctor.healthy");
   expect(examined.stdout).toContain("0 problems, 2 warnings, 0 not checked");
-  expect(github.calls.list.filter(({ route }) => !route.startsWith("GET"))).toEqual([]);
+  expect(github.calls.list.filter(({ writes }) => writes)).toEqual([]);
 
   const runner = host === "App" ? await startApp(github) : startWorkflows(github, repo);
   onTestFinished(runner.stop);

@@ -152,15 +152,16 @@ it("keeps an active ruleset active under protect, and deletes it under unprotect
 });
 
 it.each([
-  [true, false],
-  [false, true],
-])("with the permission granted: %s, posts the statuses as urgent: %s", async (granted, isUrgent) => {
+  ["gives the statuses no priority in the write budget while it blocks", true, 1],
+  ["leaves the statuses their priority when it cannot block", false, 2],
+])("%s", async (_, granted, urgentWrites) => {
   const world = await start({ granted });
   await world.open();
   const take = vi.spyOn(WriteBudget.prototype, "take");
   onTestFinished(() => take.mockRestore());
   await fail(world);
-  expect(take.mock.calls.some(([kind, job]) => kind === "block" && job === "bulk")).toBe(isUrgent);
+  // One is the ledger's record of the tracking issue.
+  expect(take.mock.calls.filter(([kind, job]) => kind === "block" && job === "bulk")).toHaveLength(urgentWrites);
 });
 
 it("does not take the admission for a suite to watch", async () => {
