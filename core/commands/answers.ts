@@ -23,6 +23,11 @@ export async function deleteRepeats(context: RepoContext, comments: readonly Com
   }
 }
 
+export function deleteRepeatedReplies(context: RepoContext, comments: readonly Comment[]): Promise<void> {
+  const replies = comments.filter(({ body }) => /^<!-- teamgate:(reply|postponed) /.test(body));
+  return deleteRepeats(context, replies);
+}
+
 /** Posts only the reactions and replies that are missing, so the next job makes up for one that crashed. */
 export async function postAnswers(
   context: RepoContext,
@@ -31,10 +36,7 @@ export async function postAnswers(
   answers: ReadonlyMap<PostedText, Answer[]>,
 ): Promise<void> {
   if (answers.size === 0) return;
-  await deleteRepeats(
-    context,
-    comments.filter(({ body }) => /^<!-- teamgate:(reply|postponed) /.test(body)),
-  );
+  await deleteRepeatedReplies(context, comments);
   const posted = new Set((await ownComments(context, comments)).map(({ body }) => body.split(/\r?\n/, 1)[0]));
   for (const [comment, commentAnswers] of answers) {
     const { inReview } = comment;

@@ -12,7 +12,7 @@ import { Ledger } from "../ledger/ledger.js";
 import { BLOCKED_COMMITS_PATH, threadPath } from "../ledger/paths.js";
 import { repairLedger } from "../ledger/repair.js";
 import { transact } from "../ledger/transact.js";
-import { postAnswers } from "./answers.js";
+import { deleteRepeatedReplies, postAnswers } from "./answers.js";
 import type { Conversation } from "./definition.js";
 import { readPostedCommands } from "./posted-commands.js";
 import type { Answer } from "./replies.js";
@@ -88,6 +88,8 @@ export async function runIssueCommands(context: RepoContext, thread: number): Pr
   const comments = once(() => context.repo.threads.comments(thread));
   const { commands, failure } = await runThreadCommands({ context, thread, pr: null, comments });
   await commands.answer();
+  // On an issue, the App and the Action cannot tell whether the other is at work. If both replied, the later one yields.
+  if (context.writes.comments) await deleteRepeatedReplies(context, await context.repo.threads.comments(thread));
   for (const found of [context.policyError, failure]) if (found && isRetryable(found)) throw found;
 }
 

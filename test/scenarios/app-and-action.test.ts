@@ -36,6 +36,22 @@ it.each([false, true])("has the Action publish a gate that is pinned to it (clas
   expect(github.calls.matching(/POST .*\/statuses\//).length).toBeGreaterThan(0);
 });
 
+it("leaves one reply when both answer a command on an issue at the same moment", async () => {
+  const { github, repo, runner } = await openWorld("App");
+  const issue = repo.openIssue({ title: "A question" });
+  github.outbox.take();
+  issue.comment("maintainer", "/teamgate clear R9 mended");
+  const [event] = github.outbox.take();
+  const held = github.faults.hold(/^POST .*\/comments$/);
+  const step = runStep(github, repo, event);
+  await held.reached;
+  await runner.handle([event]);
+  held.release();
+  await step;
+  expect(github.calls.matching(/^POST .*\/comments$/)).toHaveLength(2);
+  expect(replies(issue)).toHaveLength(1);
+});
+
 it("has doctor report the pair, until the step has publish: false", async () => {
   const path = ".github/workflows/teamgate.yml";
   const workflow = readFileSync("action/workflows/teamgate.yml", "utf8").replace("<owner>", "acme");
