@@ -29,6 +29,9 @@ export async function writeOutputs(judgement: Judgement | null): Promise<void> {
     const headline = escapeForLog(plain(verdict.headline));
     if (verdict.state === "passed") core.info(`${title}: ${headline}`);
     else (verdict.state === "waiting" ? core.notice : core.error)(headline, { title });
+    // No API returns a step's summary, so an agent reads the repair in the log.
+    if ((verdict.wouldBe ?? verdict.state) !== "passed")
+      for (const line of markdownOf(blocksOf(verdict)).split("\n")) core.info(escapeForLog(line));
     for (const { level, path, line, title, message } of verdict.annotations ?? []) {
       ANNOTATORS[level](escapeForLog(message), {
         title: escapeForLog(title),

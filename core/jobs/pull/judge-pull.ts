@@ -65,7 +65,7 @@ async function judgeOpen(pr: PullContext, job: PullJob, gates: readonly Gate[]):
       await enqueueForBlocked(pr, applied.ledger);
     await enqueueReviewNotice(context, pull, { review, verdicts: own.verdicts, ledger: applied.ledger });
     await applied.commands.answer();
-    if (review) await showFindings(pr, review);
+    if (review) await showFindings(pr, review, verdicts);
   });
   const fault = firstFault([own.fault, siblings, published.fault, holders, followUp]);
   return { pull: number, commit: pull.head.sha, verdicts, fault };

@@ -15,7 +15,7 @@ import {
 import type { FindingAct } from "../../../ledger/thread-record.js";
 import { nameOf } from "../../../policy/actor.js";
 import type { Policy } from "../../../policy/policy.js";
-import type { Annotation } from "../../../verdict/verdict.js";
+import { type Annotation, blocksOf, checkName, type Verdict } from "../../../verdict/verdict.js";
 import { anOwner } from "../../../verdict/ways-out.js";
 import type { Revision } from "../rules/author-response.js";
 import { blocks, type Finding } from "../rules/findings.js";
@@ -28,9 +28,16 @@ export function isFindingsComment(body: string): boolean {
   return body.startsWith(TAG);
 }
 
-export function findingsComment(review: FindingsState, policy: Policy): string {
+/** `unpassed` are the verdicts whose repairs the comment holds, because a commit status has no room for them. */
+export function findingsComment(review: FindingsState, policy: Policy, unpassed: readonly Verdict[]): string {
   const note = t`Teamgate keeps this list up to date from its ledger. Editing it changes nothing; ${"/teamgate help"} lists the commands.`;
-  return `${TAG}\n${markdownOf([paragraph(note), ...findingBlocks(review, policy)])}`;
+  const repairs = unpassed.flatMap((verdict) => [
+    heading(own(checkName(verdict.gate))),
+    // The details of the review gate are its findings, which follow.
+    ...blocksOf(verdict.gate === "review" && review.findings.length > 0 ? { ...verdict, details: [] } : verdict),
+  ]);
+  const shown = [...repairs, ...findingBlocks(review, policy)];
+  return `${TAG}\n${markdownOf([paragraph(note), ...(shown.length > 0 ? shown : [paragraph(t`Nothing is left to repair.`)])])}`;
 }
 
 export function findingBlocks(review: FindingsState, policy: Policy): Block[] {
