@@ -43,6 +43,8 @@ export interface Results {
   /** Newest first. With `appId`, only that App's. */
   checkRuns(commit: string, appId?: number): Promise<CheckRun[]>;
   workflowRuns(commit: string): Promise<WorkflowRun[]>;
+  /** The latest commits in the history of `tip` on which anything failed. Empty if the token cannot see results. */
+  commitsWithFailures(tip: string): Promise<string[]>;
   /** The check run id of each job of a workflow run, with the attempt that it belongs to. */
   attemptsOfJobs(run: number): Promise<[id: number, attempt: number][]>;
   /** How an earlier attempt of a workflow run ended. */

@@ -117,7 +117,7 @@ throughBoth("raising a marker", (start) => {
   });
 });
 
-throughBoth("a failure that the ledger will not take", (start, host) => {
+throughBoth("a failure that the ledger will not take", (start) => {
   it("stops merges as undecided, and becomes a marker once the ledger does", async () => {
     const world = await start(WATCHING);
     world.repo.commit("other");
@@ -129,8 +129,6 @@ throughBoth("a failure that the ledger will not take", (start, host) => {
     expect(pr.result(RED_MARKER).title).toMatch(/main is red, but the ledger takes no marker: teamgate doctor/);
 
     const later = await world.open();
-    // A workflow run knows only what it saw itself.
-    if (host === "Action") await world.resync();
     expect([...states(pr, later), later.merge().merged]).toEqual(["error", "error", false]);
 
     world.repo.rulesets.pop();

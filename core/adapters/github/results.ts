@@ -6,6 +6,20 @@ import { type Client, chargedAs, orElse } from "./client.js";
 
 type NewRun = NonNullable<Parameters<Client["rest"]["checks"]["create"]>[0]>;
 
+// The rollup misses a workflow that could not start, and a check suite has no conclusion until all its runs end.
+const RECENT_RESULTS = `query RecentResults($owner: String!, $repo: String!, $tip: GitObjectID!) {
+  repository(owner: $owner, name: $repo) { object(oid: $tip) { ... on Commit { history(first: 30) {
+    nodes { oid statusCheckRollup { state } checkSuites(last: 50) { nodes { conclusion } } }
+  } } } }
+}`;
+
+interface CommitResults {
+  oid: string;
+  statusCheckRollup: { state: string } | null;
+  checkSuites: { nodes: { conclusion: string | null }[] };
+}
+type RecentResults = { repository: { object: { history: { nodes: CommitResults[] } } | null } };
+
 export function resultsOf(api: Api): Results {
   const { actions, checks, repos } = api.rest;
   const whereFor = (revokes?: boolean): RepoParams => ({ ...api.where, ...chargedAs(revokes ? "block" : "result") });
@@ -78,6 +92,15 @@ export function resultsOf(api: Api): Results {
       }));
     },
 
+    commitsWithFailures: async (tip) => {
+      const { owner, repo } = api.where;
+      const answer = await orElse([403], null, api.graphql<RecentResults>(RECENT_RESULTS, { owner, repo, tip }));
+      const isBad = (end?: string | null): boolean => /FAILURE|ERROR|TIMED_OUT|CANCELLED/.test(end ?? "");
+      return (answer?.repository.object?.history.nodes ?? [])
+        .filter((one) => isBad(one.statusCheckRollup?.state) || one.checkSuites.nodes.some((s) => isBad(s.conclusion)))
+        .map(({ oid }) => oid);
+    },
+
     attemptsOfJobs: (run_id) =>
       api.pages(
         `jobs ${run_id}`,
@@ -123,11 +146,11 @@ export function resultsOf(api: Api): Results {
   };
 }
 
-export function workflowsOf(api: Api): Promise<{ id: number; name: string; state: string }[]> {
+export function workflowsOf(api: Api): Promise<{ id: number; name: string; path: string; state: string }[]> {
   return api.pages(
     "workflows",
     (where) => api.rest.actions.listRepoWorkflows(where),
-    ({ workflows }) => workflows.map(({ id, name, state }) => ({ id, name, state })),
+    ({ workflows }) => workflows.map(({ id, name, path, state }) => ({ id, name, path, state })),
   );
 }
 

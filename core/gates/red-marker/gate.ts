@@ -1,5 +1,3 @@
-import { Failure } from "../../base/failure.js";
-import { clipped } from "../../base/strings.js";
 import type { PullDiff } from "../../context/pull-diff.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import type { Marker } from "../../ledger/events.js";
@@ -8,9 +6,10 @@ import { isObserved } from "../../verdict/observed.js";
 import type { Verdict } from "../../verdict/verdict.js";
 import { markersLeftBehind } from "./renamed-branch.js";
 import { causeLink, markerVerdict, redactedMarker } from "./report.js";
-import { isStoppedBy, markersOn } from "./rules/blocking.js";
+import { markersOn } from "./rules/blocking.js";
 import { freezesByRuleset, requiredAdmission } from "./rules/freeze-ruleset.js";
 import { hasEnded } from "./rules/freezes.js";
+import { requireAllRecorded } from "./unrecorded-failures.js";
 
 export async function markerGate(pr: PullDiff, ledger: Ledger): Promise<Verdict> {
   const { context, pull } = pr;
@@ -21,7 +20,8 @@ export async function markerGate(pr: PullDiff, ledger: Ledger): Promise<Verdict>
       .filter((fix) => fix.pull === pull.number || fix.change.head === pull.head.sha);
   const isCurrent = await pr.changeMatcher(markers.flatMap(admissions).map(({ change }) => change));
   const isAdmitted = (marker: Marker): boolean => admissions(marker).some(({ change }) => isCurrent(change, "whole"));
-  if (markers.every(isAdmitted) && context.policy.settings.policies["red-stops-merges"]) await requireAllRecorded(pr);
+  if (markers.every(isAdmitted) && context.policy.settings.policies["red-stops-merges"])
+    await requireAllRecorded(pr, ledger);
   const verdict = markerVerdict(
     {
       head: pull.head.sha,
@@ -50,14 +50,4 @@ async function openMarkers(context: RepoContext, ledger: Ledger): Promise<Marker
   const left = await markersLeftBehind(context, open);
   if (left.length > 0) context.enqueue({ kind: "tracking" });
   return open.map((marker) => (left.includes(marker) ? { ...marker, branch: context.about.defaultBranch } : marker));
-}
-
-async function requireAllRecorded({ context, pull }: PullDiff): Promise<void> {
-  const red = (await context.unrecordedReds()).find(({ branch }) => isStoppedBy(branch, pull, context.isIntegration));
-  // The message includes the fix, because a commit status shows nothing else.
-  if (red)
-    throw new Failure(
-      "ledger",
-      `${clipped(context.redact(red.branch), 40)} is red, but the ledger takes no marker: ${red.repair}`,
-    );
 }

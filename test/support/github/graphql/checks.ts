@@ -1,4 +1,4 @@
-import type { CheckRun, Json, Repo, Status } from "../model/state.js";
+import { ACTIONS, type CheckRun, type Json, type Repo, type Status } from "../model/state.js";
 import { webUrl } from "../payloads/accounts.js";
 import { newest } from "../routes/checks.js";
 import { actorNode, type Context, connection, ids, type Node, need, needing } from "./node.js";
@@ -77,7 +77,14 @@ export function resultFields(repo: Repo, sha: string): Node {
     checkSuites: needing("checks:read", repo, ({ filterBy, ...page }) => {
       const { checkName, appId } = filterBy ?? {};
       const wanted = runs.filter((run) => (checkName ?? run.name) === run.name && (appId ?? run.app.id) === run.app.id);
-      return connection(newest(wanted, (run) => run.suite).reverse(), page, (run) => suiteNode(repo, run));
+      // A workflow run has a suite even if it has no job, and gives it its conclusion.
+      const ofWorkflows = repo.runs
+        .filter((run) => run.sha === sha && !checkName && (appId ?? ACTIONS.id) === ACTIONS.id)
+        .map(({ suite, conclusion }) => {
+          return { suite, conclusion, app: ACTIONS, head_sha: sha, status: conclusion ? "completed" : "in_progress" };
+        });
+      const suites = newest([...wanted, ...ofWorkflows] as CheckRun[], (run) => run.suite).reverse();
+      return connection(suites, page, (run) => suiteNode(repo, run));
     }),
     statusCheckRollup: needing("statuses:read", repo, (_, context) => {
       need("checks:read", repo, context);
