@@ -34,7 +34,7 @@ export async function readTrigger(): Promise<Trigger> {
   const commit: Job[] = sha
     ? [
         { kind: "suites", sha, branches: event.branches?.map((branch) => branch.name) },
-        { kind: "head", sha },
+        mayReplaceRelay(name, payload) ? { kind: "head", sha } : { kind: "review-bots", target: { sha } },
       ]
     : [];
   // This run may have cancelled another in its concurrency group, so it does the work for every event in the group.
@@ -48,4 +48,11 @@ export async function readTrigger(): Promise<Trigger> {
       /^pull_request(_review.*)?$/.test(name) &&
       (repositoryOf("head") !== repositoryOf("base") || actor === "dependabot[bot]"),
   };
+}
+
+/** The end of the relay shares a concurrency group with the checks and workflows of its commit, but not the statuses. */
+function mayReplaceRelay(name: string, payload: unknown): boolean {
+  const run = (...keys: string[]): unknown => dig(payload, "workflow_run", ...keys);
+  if (name !== "workflow_run") return name !== "status";
+  return run("head_repository", "id") !== run("repository", "id") || /^dependabot/.test(String(run("head_branch")));
 }

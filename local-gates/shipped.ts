@@ -12,4 +12,5 @@ export function readShipped(path: string): Promise<string> {
 }
 
 export const SHIPPED_WORKFLOW = "action/workflows/teamgate.yml";
+export const SHIPPED_SCHEDULE = "action/workflows/teamgate-schedule.yml";
 export const SHIPPED_RELAY = "action/workflows/teamgate-relay.yml";

@@ -14,7 +14,7 @@ import type { Outcome } from "../cli/command.js";
 import { installedSource } from "../installed-source.js";
 import { policyOnDisk, requireCheckout } from "../project.js";
 import { terminalQuestions } from "../questions.js";
-import { readShipped, SHIPPED_RELAY, SHIPPED_WORKFLOW } from "../shipped.js";
+import { readShipped, SHIPPED_RELAY, SHIPPED_SCHEDULE, SHIPPED_WORKFLOW } from "../shipped.js";
 
 interface InitOptions {
   workflow?: boolean;
@@ -35,7 +35,11 @@ export async function init(options: InitOptions): Promise<Outcome> {
   const notes = new Set<string>();
   const workflows = await workflowsIn(root, notes);
   const templates = options.workflow
-    ? { main: await readShipped(SHIPPED_WORKFLOW), relay: await readShipped(SHIPPED_RELAY) }
+    ? {
+        main: await readShipped(SHIPPED_WORKFLOW),
+        relay: await readShipped(SHIPPED_RELAY),
+        schedule: await readShipped(SHIPPED_SCHEDULE),
+      }
     : null;
   const questions = process.stdin.isTTY && process.stderr.isTTY && !options.json ? terminalQuestions() : null;
   const setup = await proposeSetup({

@@ -2,33 +2,20 @@ import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
 import { RABBIT, rabbit } from "../support/bot-samples.js";
+import { evaluate, startsJob } from "../support/hosts.js";
 import { secondWorker } from "../support/second-worker.js";
 import { signedCommit, signedText } from "../support/team.js";
 import { openWorld, RED_MARKER, REVIEW, SIGNATURES } from "../support/world.js";
 
 const workflow = parse(readFileSync(new URL("../../action/workflows/teamgate.yml", import.meta.url), "utf8"));
 
-/** GitHub's expressions are JavaScript's, as far as these go, once a missing property is no error. */
-function evaluate(expression, { name, payload }, id) {
-  const github = { event: payload, event_name: name, repository: "acme/web", actor: payload.sender?.login, run_id: id };
-  const source = expression.replace(/github(\.\w+)+/g, (path) => path.replaceAll(".", "?."));
-  const contains = (within, part) => (Array.isArray(within) ? within : within.toLowerCase()).includes(part);
-  const format = (text, value) => text.replace("{0}", value);
-  return new Function("github", "contains", "format", "fromJSON", `return (${source})`)(
-    github,
-    contains,
-    format,
-    JSON.parse,
-  );
-}
-
-/** The worst that a concurrency group can do: only its last run is left, and that one may be skipped. */
+/** The worst that a concurrency group can do: only its last job is left. */
 async function settleCancelling({ github, runner }) {
-  const [, group] = /\$\{\{(.*)\}\}/s.exec(workflow.concurrency.group);
+  const [, group] = /\$\{\{(.*)\}\}/s.exec(workflow.jobs.teamgate.concurrency.group);
   for (let events = github.outbox.take(); events.length > 0; events = github.outbox.take()) {
-    const started = events.filter(({ name, byWorkflow }) => !byWorkflow && name in workflow.on);
+    const started = events.filter((event) => startsJob(workflow, event));
     const left = new Map(started.map((event, index) => [evaluate(group, event, index + 1), event]));
-    await runner.handle([...left.values()].filter((event) => evaluate(workflow.jobs.teamgate.if, event)));
+    await runner.handle([...left.values()]);
   }
 }
 

@@ -8,12 +8,14 @@ import { signedCommit, signedText } from "../support/team.js";
 
 const [TEAM, SETTINGS] = [".github/team.yaml", ".github/teamgate.yml"];
 const [WORKFLOW, RELAY] = [".github/workflows/teamgate.yml", ".github/workflows/teamgate-relay.yml"];
+const SCHEDULE = ".github/workflows/teamgate-schedule.yml";
 const shipped = (path) => readFileSync(path.replace(".github", "action"), "utf8").replace("<owner>", "acme");
 const FILES = {
   [SETTINGS]:
     "suites: [CI]\nlogins: { lead: a, claude: b, codex: c, codex-reviewer: d, gemini: e }\npolicies:\n  review-clean: explicit\n",
   [WORKFLOW]: shipped(WORKFLOW),
   [RELAY]: shipped(RELAY),
+  [SCHEDULE]: shipped(SCHEDULE),
   ".github/workflows/ci.yml": "name: CI\non: push\n",
 };
 const ADMINS = { actor_type: "RepositoryRole", actor_id: 5, bypass_mode: "always" };
@@ -21,7 +23,7 @@ const GATES = ["teamgate/signatures", "teamgate/review", "teamgate/red-marker"];
 
 /** A repository in which doctor finds nothing. */
 async function healthy(host) {
-  const files = host === "App" ? { ...FILES, [WORKFLOW]: null, [RELAY]: null } : FILES;
+  const files = host === "App" ? { ...FILES, [WORKFLOW]: null, [RELAY]: null, [SCHEDULE]: null } : FILES;
   const scene = await adopted({ files, settings: { squash_merge_commit_message: "PR_BODY" } });
   await scene.report(protect, host === "App" ? { app: "teamgate" } : { action: true });
   scene.repo.runWorkflow();
@@ -188,6 +190,35 @@ const CASES = {
     ],
     ["no relay", ({ repo }) => repo.commit("main", { files: { [RELAY]: null } }), /^problem events.*Teamgate relay/],
     ["no workflow", ({ repo }) => repo.commit("main", { files: { [WORKFLOW]: null } }), /^problem events: no workflow/],
+    [
+      "no schedule",
+      ({ repo }) => repo.commit("main", { files: { [SCHEDULE]: null } }),
+      /^problem events.*on a schedule/,
+    ],
+    [
+      "an older workflow that holds the schedule",
+      ({ repo, edit }) => [
+        repo.commit("main", { files: { [SCHEDULE]: null } }),
+        edit(WORKFLOW, "  workflow_dispatch:", '  workflow_dispatch:\n  schedule: [{ cron: "17 * * * *" }]'),
+      ],
+      /^warning events.*after 60 idle days; delete its schedule/,
+    ],
+    [
+      "a schedule that GitHub disabled",
+      ({ repo }) => repo.setWorkflow({ path: SCHEDULE, state: "disabled_inactivity" }),
+      /^problem events.*disabled after 60 days.*gh workflow enable teamgate-schedule.yml/,
+    ],
+    [
+      "a workflow that someone disabled",
+      ({ repo }) => repo.setWorkflow({ path: WORKFLOW, state: "disabled_manually" }),
+      /^problem events: \S+teamgate.yml was disabled;/,
+    ],
+    ["another disabled workflow", ({ repo }) => repo.setWorkflow({ name: "Docs", state: "disabled_manually" })],
+    [
+      "a filter that hides an awaited check",
+      ({ edit }) => edit(SETTINGS, /$/, "  done: { change: [CI] }"),
+      /^problem events.*skips passes/,
+    ],
   ],
 };
 
@@ -203,7 +234,8 @@ it("tells of gates that are pinned to another host", async () => {
   expect(linesOf(await report(doctor, { app: "teamgate" }))).toEqual([
     ...GATES.map((name) => expect.stringContaining(`problem gate-pinned: ${name} on main is pinned to the App 15368`)),
     expect.stringMatching(/^problem ledger.*allows creation, pushes/),
-    expect.stringMatching(/^warning events: both the App and/),
+    expect.stringMatching(/^warning events: both the App and \S+schedule.yml/),
+    expect.stringMatching(/^warning events: both the App and \S+teamgate.yml/),
   ]);
 });
 

@@ -176,7 +176,32 @@ describe("teamgate init, where agents sign", () => {
     repo.commit("Start", { [SETTINGS]: "# Mine\n", [WORKFLOW]: "not: [a workflow" });
     const { json } = await init(repo, ["--workflow", "--json"]);
     expect(json).toMatchObject({ team: null, notes: expect.arrayContaining([expect.stringContaining(WORKFLOW)]) });
-    expect(repo.git("status", "--short")).toBe("?? .github/workflows/teamgate-relay.yml");
+    expect(repo.git("status", "--short")).toBe(
+      "?? .github/workflows/teamgate-relay.yml\n?? .github/workflows/teamgate-schedule.yml",
+    );
+  });
+
+  it("adds the schedule's file, at the same version, only once an older workflow has given up its own", async () => {
+    const older = readFileSync("test/fixtures/workflows/first-release.yml", "utf8").replace("@v0", "@v0.1.0");
+    const schedule = ".github/workflows/teamgate-schedule.yml";
+    const repo = gitRepo({ [WORKFLOW]: older });
+    repo.commit("Start");
+    await init(repo, ["--workflow"]);
+    expect(repo.git("status", "--short", "-uall")).not.toContain(schedule);
+    repo.commit("Move the schedule", { [WORKFLOW]: older.replace(/ {2}schedule:\n.*\n/, "") });
+    await init(repo, ["--workflow"]);
+    expect(read(repo, schedule)).toContain("uses: acme/teamgate@v0.1.0\n");
+  });
+
+  it.each([
+    ["suites: [CI]", true],
+    ["policies: { done: { change: [CI] } }", false],
+    ["extends: acme/.github", false],
+  ])("with the settings %s, has the workflow skip passes on pull requests: %s", async (settings, skips) => {
+    const repo = gitRepo({ [SETTINGS]: settings });
+    repo.commit("Start");
+    await init(repo, ["--workflow"]);
+    expect(parse(read(repo, WORKFLOW)).jobs.teamgate.if.includes("'success'")).toBe(skips);
   });
 
   it("starts the rules where a topic branch left main, and works before the first commit", async () => {

@@ -88,27 +88,50 @@ async function throughTheApp() {
   report("at 80 writes a minute: pull requests blocked by then", github.calls.matching(STATUS_WRITE).length);
 }
 
+/** What CI, a deploy service and a coverage service report after each push. */
+function botTraffic(repo, pr) {
+  for (const state of ["pending", "success"])
+    for (const context of ["Vercel", "codecov/patch"]) repo.postStatus({ sha: pr.head, context, state });
+  repo.postCheckRun({ sha: pr.head, name: "Vercel Preview Comments", conclusion: "success" });
+  pr.comment("vercel[bot]", "Building").edit("Ready");
+  repo.runWorkflow({ branch: pr.branch, event: "pull_request" });
+}
+
 async function throughTheAction(count) {
   const { github, repo, open } = await gated(count, "Action");
   const workflows = startWorkflows(github, repo);
-  const cost = async (label, act) => {
-    const made = await act();
-    await workflows.handle(github.outbox.take());
-    report(`Action, ${count} open: ${label}`, github.calls.quota, { unit: "calls" });
-    github.outbox.take();
+  const show = (label, value, options) => report(`Action, ${count} open: ${label}`, value, options);
+  let total = 0;
+  const cost = async (label, act, atMost?) => {
     github.calls.reset();
+    const made = await act();
+    for (let events = github.outbox.take(); events.length > 0; events = github.outbox.take())
+      await workflows.handle(events);
+    total += github.calls.quota;
+    if (label) show(label, github.calls.quota, { unit: "calls", atMost });
     return made;
   };
-  github.calls.reset();
   const pr = await cost("a pull request is opened", () => open("measured"));
-  await cost("a push to it", () => pr.push({ message: signedCommit("More") }));
-  await cost("its CI ends", () => repo.runWorkflow({ branch: pr.branch, event: "pull_request" }));
+  await cost("CI and two other services report", () => botTraffic(repo, pr));
+  for (const label of ["a push to it", null, null]) {
+    await cost(label, () => pr.push({ message: signedCommit("More") }));
+    await cost(null, () => botTraffic(repo, pr));
+  }
   await cost("a review comment", () => pr.comment("agents", signedText(`/teamgate review ${pr.head}`, "gemini")));
   await cost("it is merged", () => pr.merge());
   await cost("CI passes on main", () => repo.runWorkflow());
+  show("its life, with three more pushes", total, { unit: "calls", atMost: 119 });
+  show("its life, in jobs of one billed minute", workflows.jobs);
+
   await cost("CI fails on main", () => repo.runWorkflow({ conclusion: "failure" }));
   await cost("the marker is cleared", () => repo.issues[0].comment("maintainer", "/teamgate clear R1 mended"));
-  await cost("the hourly schedule", () => runStep(github, repo, { name: "schedule", payload: {} }));
+  const schedule = () => {
+    github.clock.advance(3_600_000);
+    return runStep(github, repo, { name: "schedule", payload: {} });
+  };
+  await cost("the first schedule after that", schedule);
+  for (let hour = 2; hour < 5; hour += 1) await cost(null, schedule);
+  await cost("the fifth, with nothing new", schedule, 49);
   await github.close();
 }
 

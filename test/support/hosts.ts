@@ -2,6 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { data, Evaluator, Lexer, Parser } from "@actions/expressions";
 import { Probot } from "probot";
 import { parse } from "yaml";
 import { runAction } from "../../action/run-action.js";
@@ -9,10 +10,14 @@ import { handlersOf } from "../../app/handlers.js";
 import { PlainOctokit } from "../../app/installations.js";
 import { readOptions } from "../../app/options.js";
 import { startService } from "../../app/service.js";
+import { needsEveryPass, withEveryPass } from "../../core/local/setup/rules/workflows.js";
+import { loadOwnPolicy } from "../../core/policy/load-policy.js";
 
-const project = (path) => parse(readFileSync(new URL(`../../${path}`, import.meta.url), "utf8"));
+const shipped = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
+const project = (path) => parse(shipped(path));
 const manifest = project("app.yml");
 const workflow = project("action/workflows/teamgate.yml");
+const workflowForEveryPass = parse(withEveryPass(shipped("action/workflows/teamgate.yml")));
 const relay = project("action/workflows/teamgate-relay.yml");
 
 /** What the fake grants the App: exactly what app.yml asks for. */
@@ -131,34 +136,60 @@ function listens({ on }, { name, action, byWorkflow, payload }) {
   return !byWorkflow && name in on && (on[name]?.types?.includes(action) ?? true);
 }
 
-/** What the shipped workflow's `if` says of a comment's event. */
-function startsRun({ action, payload: { comment, pull_request: pull, sender } }) {
-  const isCommand = comment.body.includes("/teamgate") && (action === "created" || pull);
-  return isCommand || workflow.jobs.teamgate.if.includes(`"${sender.login}"`);
+/** The value of a workflow's expression for an event, by GitHub's own evaluator. */
+export function evaluate(expression, { name, payload }, runId = 1) {
+  const github = {
+    event: payload,
+    event_name: name,
+    repository: payload.repository?.full_name,
+    actor: payload.sender?.login,
+    run_id: String(runId),
+  };
+  const parsed = new Parser(new Lexer(expression).lex().tokens, ["github"], []).parse();
+  return new Evaluator(parsed, JSON.parse(JSON.stringify({ github }), data.reviver)).evaluate().coerceString();
 }
 
-/** The shipped workflow and its relay, started by the events that their `on:` names. Every workflow counts as listed. */
-export function startWorkflows(github, repo) {
-  const runs = [];
-  return {
-    runs,
+/** Whether an event gets past a workflow's `on:` and its job's `if:`, and so takes a runner. */
+export function startsJob(file, event) {
+  return listens(file, event) && evaluate(`!!(${Object.values<{ if: string }>(file.jobs)[0].if})`, event) === "true";
+}
+
+/** The shipped workflow as `init` would write it for the repository's settings. Every workflow counts as listed. */
+export async function workflowFor(repo) {
+  const read = async (path) => repo.read(repo.model.defaultBranch, path) ?? null;
+  const { loaded, skipped } = await loadOwnPolicy(read);
+  const needsAll = loaded.kind !== "valid" || skipped.length > 0 || needsEveryPass(loaded.policy.settings);
+  return needsAll ? workflowForEveryPass : workflow;
+}
+
+/** Teamgate's workflow and its relay. `runs` has Teamgate's steps, and `jobs` counts the runners that both took. */
+export function startWorkflows(github, repo, copied?) {
+  const runner = {
+    runs: [],
+    jobs: 0,
     async handle(events) {
-      for (const event of events.filter(
-        ({ payload }) => (payload.repository?.full_name ?? repo.fullName) === repo.fullName,
-      )) {
-        const { comment, pull_request: pull } = event.payload;
-        if (listens(workflow, event) && (!comment || startsRun(event))) runs.push(await runStep(github, repo, event));
-        if (listens(relay, event) && pull.head.repo?.full_name !== repo.fullName) {
-          repo.runWorkflow({
-            name: relay.name,
-            sha: pull.head.sha,
-            branch: pull.head.ref,
-            event: event.name,
-            conclusion: "success",
-          });
+      for (const event of events) {
+        if ((event.payload.repository?.full_name ?? repo.fullName) !== repo.fullName) continue;
+        if (listens(workflow, event) && startsJob(copied ?? (await workflowFor(repo)), event)) {
+          runner.jobs += 1;
+          runner.runs.push(await runStep(github, repo, event));
         }
+        if (!listens(relay, event)) continue;
+        // A relay whose job is skipped takes no runner, but its end is an event all the same.
+        const relays = startsJob(relay, event);
+        const { sha, ref, repo: from } = event.payload.pull_request.head;
+        if (relays) runner.jobs += 1;
+        repo.runWorkflow({
+          name: relay.name,
+          sha,
+          branch: ref,
+          event: event.name,
+          fromFork: from?.full_name !== repo.fullName && (from?.owner.login ?? true),
+          conclusion: relays ? "success" : "skipped",
+        });
       }
     },
     async stop() {},
   };
+  return runner;
 }

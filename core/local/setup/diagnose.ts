@@ -89,7 +89,7 @@ export async function diagnose(doctor: DoctorContext): Promise<Diagnosis[]> {
 }
 
 async function diagnoseAccess(
-  { context, admin, wanted }: DoctorContext,
+  { context, admin, activity, wanted }: DoctorContext,
   poster: Poster | null,
   branches: string[],
 ): Promise<Diagnosis[]> {
@@ -108,7 +108,14 @@ async function diagnoseAccess(
         "compare your workflow with the one that teamgate init --workflow writes",
       );
     const suites = [...(settings.suites ?? []), ...settings.watch, ...(settings.policies.done.change ?? [])];
-    return diagnoseWorkflows(workflows, { wanted: wanted.workflow, branches, suites, retries });
+    return diagnoseWorkflows(workflows, {
+      wanted: wanted.workflow,
+      branches,
+      suites,
+      settings: context.policy.settings,
+      states: await activity.workflows(),
+      retries,
+    });
   }
 
   const installations = await admin.installations();

@@ -10,11 +10,12 @@ import { settingsText, TEAM_PATH, teamText } from "./rules/proposed-files.js";
 import { type ProposedSeat, proposedSeats } from "./rules/proposed-seats.js";
 import type { Recommendation } from "./rules/recommended.js";
 import { suitesAmong, watchedAmong } from "./rules/suites.js";
-import { filledWorkflow, WORKFLOWS_FOLDER, type Workflow } from "./rules/workflows.js";
+import { filledWorkflow, needsEveryPass, WORKFLOWS_FOLDER, type Workflow, withEveryPass } from "./rules/workflows.js";
 
 /** Ask about at most this many addresses. The rest are written as comments in the team file. */
 const MAX_QUESTIONS = 10;
 const MAX_SHARED = 5;
+const SCHEDULE_PATH = `${WORKFLOWS_FOLDER}/teamgate-schedule.yml`;
 
 export interface SetupRequest {
   history: LocalHistory;
@@ -30,8 +31,8 @@ export interface SetupRequest {
   /** The default branch, and its commit at which the rules start. */
   branch: string;
   since: string | null;
-  /** The templates of Teamgate's two workflows. Null without --workflow. */
-  templates: { main: string; relay: string } | null;
+  /** The templates of Teamgate's workflows. Null without --workflow. */
+  templates: { main: string; relay: string; schedule: string } | null;
   /** Addresses given with --human. */
   humans: readonly string[];
   /** Asks the user about an address that appears on agents' commits. */
@@ -94,7 +95,7 @@ export async function proposeSetup(request: SetupRequest): Promise<Setup> {
     policy.settings.unsigned.includes(loginOfAddress(authorEmail) ?? "");
   const kept = hasSettings ? [{ path: SETTINGS_PATH, text: null }] : [];
   return {
-    files: [...proposed, ...kept, ...workflowFiles(request, policy, suites)],
+    files: [...proposed, ...kept, ...workflowFiles(request, policy, suites, skipped.length > 0)],
     team,
     suites: policy.settings.suites ?? [],
     policy,
@@ -126,6 +127,7 @@ function workflowFiles(
   { templates, workflows, branch }: SetupRequest,
   { settings }: Policy,
   found: string[],
+  hasUnreadSettings: boolean,
 ): Setup["files"] {
   if (!templates) return [];
   // The settings may name a job, but `workflow_run` takes workflow names, so list the detected suites too.
@@ -137,9 +139,16 @@ function workflowFiles(
   ].map((name) => name.toLowerCase());
   const names = workflows.map(({ name }) => name).filter((name) => awaited.includes(name.toLowerCase()));
   const running = workflows.find((one) => one.runsTeamgate && one.events.has("issue_comment"));
-  const text = filledWorkflow(templates.main, [...new Set(names)], settings.integration ?? [branch]);
+  const needsSchedule =
+    running?.postsGates !== false &&
+    !workflows.some(({ path, postsGates, events }) => postsGates && events.has("schedule") && path !== SCHEDULE_PATH);
+  // Beside an existing workflow, the schedule runs the same version of Teamgate.
+  const schedule = templates.schedule.replace(/(?<=uses: ).*/, (shipped) => running?.uses ?? shipped);
+  const main = hasUnreadSettings || needsEveryPass(settings) ? withEveryPass(templates.main) : templates.main;
+  const text = filledWorkflow(main, [...new Set(names)], settings.integration ?? [branch]);
   return [
     running ? { path: running.path, text: null } : { path: `${WORKFLOWS_FOLDER}/teamgate.yml`, text },
     { path: `${WORKFLOWS_FOLDER}/teamgate-relay.yml`, text: templates.relay },
+    ...(needsSchedule ? [{ path: SCHEDULE_PATH, text: schedule }] : []),
   ];
 }

@@ -58,6 +58,8 @@ export function activityOf(api: Api): Activity {
       );
     },
 
+    workflows: () => ifVisible(workflowsOf(api)),
+
     hasWorkflowRun: (name, branch) => ifVisible(hasWorkflowRun(api, name, branch)),
   };
 }

@@ -3,6 +3,7 @@ import type { Ruleset, Rulesets } from "../../../ports/rulesets.js";
 import type { Grants } from "../rules/diagnose-access.js";
 import type { BranchRuleset, ClassicProtection } from "../rules/diagnose-protection.js";
 import type { Squash } from "../rules/diagnose-team.js";
+import type { WorkflowState } from "../rules/diagnose-triggers.js";
 
 export interface App extends Grants {
   id: number;
@@ -32,6 +33,7 @@ export interface Activity {
   pulls(): Promise<{ number: number; opener: string; body: string }[] | null>;
   /** The bots that wrote a review on one of the latest pull requests. */
   reviewingBots(): Promise<string[] | null>;
+  workflows(): Promise<WorkflowState[] | null>;
   /** Whether a workflow of this name ever ran for a branch, and not for a pull request. */
   hasWorkflowRun(name: string, branch: string): Promise<boolean | null>;
 }

@@ -1,5 +1,7 @@
 import picomatch from "picomatch";
 import { dig, isRecord } from "../../../base/documents/conform.js";
+import type { Settings } from "../../../policy/settings.js";
+import { diagnoseTriggers, type WorkflowState } from "./diagnose-triggers.js";
 import { type Diagnosis, orFine, problem, unchecked, warning } from "./diagnosis.js";
 import { wrongSourceIn } from "./source.js";
 import { filterOf, RELAY_NAME, runsOnPush, type Workflow } from "./workflows.js";
@@ -42,6 +44,9 @@ export interface WorkflowNeeds {
   wanted: Workflow;
   branches: readonly string[];
   suites: readonly string[];
+  settings: Settings;
+  /** Null if the token cannot see them. */
+  states: readonly WorkflowState[] | null;
   /** The setting `red-retries`. */
   retries: number;
 }
@@ -50,7 +55,9 @@ export interface WorkflowNeeds {
 export function diagnoseWorkflows(all: readonly Workflow[], needs: WorkflowNeeds): Diagnosis[] {
   const running = all.filter(({ postsGates }) => postsGates);
   // A reviewer's workflow also runs Teamgate, so take the one with the most events.
-  const [own] = running.toSorted((a, b) => b.events.size - a.events.size);
+  const [own] = running
+    .filter(({ events }) => events.size > 1 || !events.has("schedule"))
+    .toSorted((a, b) => b.events.size - a.events.size);
   if (!own)
     return [
       problem(
@@ -63,15 +70,6 @@ export function diagnoseWorkflows(all: readonly Workflow[], needs: WorkflowNeeds
     ];
 
   const { path } = own;
-  const relay = all.some(({ name }) => name === RELAY_NAME)
-    ? []
-    : [
-        problem(
-          "events",
-          `there is no workflow "${RELAY_NAME}", so forks and Dependabot get no verdict`,
-          "run teamgate init --workflow",
-        ),
-      ];
   const events = missingTriggers(own, all, needs).map((what) =>
     missingEvent(what, `${path} does not run on ${what}`, `add it under on: in ${path}`),
   );
@@ -79,7 +77,11 @@ export function diagnoseWorkflows(all: readonly Workflow[], needs: WorkflowNeeds
   return [
     ...sources.map(({ message, repair }) => problem("events", message, repair)),
     ...diagnosePermissions(own, needs),
-    ...orFine([...events, ...relay], "events", `${path} runs on every event that Teamgate needs`),
+    ...orFine(
+      [...events, ...diagnoseTriggers(own, all, needs.states, needs.settings)],
+      "events",
+      `${path} runs on every event that Teamgate needs`,
+    ),
   ];
 }
 

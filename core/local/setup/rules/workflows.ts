@@ -2,11 +2,14 @@ import picomatch from "picomatch";
 import * as format from "../../../../schema/generated/workflow.js";
 import { dig, isRecord } from "../../../base/documents/conform.js";
 import { readDocument } from "../../../base/documents/read-document.js";
+import type { Settings } from "../../../policy/settings.js";
 import { inline } from "./proposed-files.js";
 import { isWrongSource } from "./source.js";
 
 export const WORKFLOWS_FOLDER = ".github/workflows";
 export const RELAY_NAME = "Teamgate relay";
+/** The lines of the shipped workflow's `if` that hold this text skip results that pass outside the default branch. */
+export const PASS_FILTER = "== 'success' &&";
 
 /** What Teamgate needs to know of a GitHub Actions workflow. */
 export interface Workflow {
@@ -18,10 +21,14 @@ export interface Workflow {
   /** What its steps run in a shell. */
   commands: string[];
   runsTeamgate: boolean;
-  /** The `uses` of a Teamgate step that does not lead to Teamgate. */
+  /** The `uses` of Teamgate's step. */
+  uses: string;
+  /** The same, if it does not lead to Teamgate. */
   wrongSource: string | null;
   /** False if the Action runs with `publish: false`, as it does alongside the App. */
   postsGates: boolean;
+  /** Whether the job's `if` drops results that pass outside the default branch. */
+  skipsPasses: boolean;
   /** The permissions of the job that runs Teamgate. Undefined means the repository's defaults. */
   permissions: unknown;
 }
@@ -51,8 +58,10 @@ export function readWorkflow(path: string, text: string): Workflow | null {
       .flatMap((one) => dig(one, "steps"))
       .flatMap((step) => stringsOf(dig(step, "run"))),
     runsTeamgate: job !== undefined,
+    uses: usesOf(stepIn(job)),
     wrongSource: isWrongSource(usesOf(stepIn(job))) ? usesOf(stepIn(job)) : null,
     postsGates: job !== undefined && !/^false$/i.test(String(dig(stepIn(job), "with", "publish"))),
+    skipsPasses: String(dig(job, "if")).includes(PASS_FILTER),
     permissions: dig(job, "permissions") ?? value.permissions,
   };
 }
@@ -84,6 +93,15 @@ export function filledWorkflow(template: string, workflows: readonly string[], b
     .replace(/^# Copy this to \S+ and r/, "# R")
     .replace(/(?<=^ +workflows: ).*/m, () => inline(names))
     .replace(/(?<=^ +branches: ).*/m, () => inline(branches.map((glob) => glob.replace(/\/$/, "/**"))));
+}
+
+/** Whether a result that passes outside the default branch can change a verdict. */
+export function needsEveryPass({ integration, policies }: Settings): boolean {
+  return integration !== null || (policies.done.change ?? []).length > 0;
+}
+
+export function withEveryPass(template: string): string {
+  return template.replace(new RegExp(`^ *(# The last three lines|&& .*${PASS_FILTER}).*\\n`, "gm"), "");
 }
 
 function stringsOf(value: unknown): string[] {
