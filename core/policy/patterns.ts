@@ -1,4 +1,4 @@
-import { createContext, Script } from "node:vm";
+import { type Context, createContext, Script } from "node:vm";
 import { Failure } from "../base/failure.js";
 import { linesOf } from "./lines.js";
 
@@ -15,6 +15,8 @@ export interface Pattern {
   anywhere: RegExp | null;
   /** Known to be quick, so it needs no time limit. */
   isBuiltIn: boolean;
+  /** Text that every match starts with, or empty. */
+  start: string;
 }
 
 export interface Hit {
@@ -46,6 +48,7 @@ export function forbiddenPatterns(own: readonly string[], sets: readonly (keyof 
     line: new RegExp(source, flags),
     anywhere: new RegExp(source, `${flags}m`),
     isBuiltIn: true,
+    start: "",
   });
   return [
     ...DEFAULTS.map((source) => builtIn(source, "")),
@@ -56,10 +59,13 @@ export function forbiddenPatterns(own: readonly string[], sets: readonly (keyof 
 
 /** Syntax that can match differently on a whole text than on one line: `$`, lookaround, `[^`, most escapes. */
 const SEES_LINE_ENDS = /\$|\(\?(?!:)|\[\^|\\(?![dw])[A-Za-z0-9]|\p{Cc}/u;
+/** Ordinary characters, up to the first that a quantifier makes optional. */
+const LITERAL_START = /^\^?((?:[\w :/@-](?![?*{]))*)/;
 
 export function userPattern(source: string): Pattern {
   const anywhere = SEES_LINE_ENDS.test(source) ? null : new RegExp(source, "m");
-  return { source, line: new RegExp(source), anywhere, isBuiltIn: false };
+  const start = source.includes("|") ? "" : (LITERAL_START.exec(source)?.[1] ?? "");
+  return { source, line: new RegExp(source), anywhere, isBuiltIn: false, start };
 }
 
 export class RunawayPattern extends Failure {
@@ -91,7 +97,9 @@ export function scan(texts: readonly string[], patterns: readonly Pattern[]): Hi
   return [...batchesOf(texts, (text) => text)].flatMap((batch) => scanBatch(batch, patterns));
 }
 
-function scanBatch(texts: readonly string[], patterns: readonly Pattern[]): Hit[][] {
+function scanBatch(texts: readonly string[], all: readonly Pattern[]): Hit[][] {
+  // The time limit costs a thread for each batch, and most batches can do without it.
+  const patterns = all.filter(({ start }) => texts.some((text) => text.includes(start)));
   let running = "";
   const hitsIn = (whole: string): Hit[] => {
     const possible: Pattern[] = [];
@@ -111,7 +119,7 @@ function scanBatch(texts: readonly string[], patterns: readonly Pattern[]): Hit[
   };
   if (patterns.every(({ isBuiltIn }) => isBuiltIn)) return texts.map(hitsIn);
 
-  const key = patterns.map(({ source }) => source).join("\n");
+  const key = all.map(({ source }) => source).join("\n");
   const left = limitedBatchesLeft.get(key) ?? 0;
   const share = (PATTERN_LIMIT_MS * texts.reduce((sum, { length }) => sum + length, 0)) / BATCH_CHARACTERS;
   const limit =
@@ -126,13 +134,15 @@ function scanBatch(texts: readonly string[], patterns: readonly Pattern[]): Hit[
 /** Pattern sets that timed out. All installations share one thread, so these get a shorter limit. */
 const limitedBatchesLeft = new Map<string, number>();
 
-let sandbox: { script: Script; context: { work?: () => unknown } } | undefined;
+let sandbox: { script: Script; context: Context } | undefined;
+/** Kept out of the context, which holds on to each value that it is given until a full garbage collection. */
+let pendingWork: (() => void) | undefined;
 
 /** A vm timeout is the only way to stop a native regular expression. */
 function withinLimit<T>(timeout: number, work: () => T): T | null {
   const run: { begun: boolean; result: T | null } = { begun: false, result: null };
-  sandbox ??= { script: new Script("work()"), context: createContext({}) };
-  sandbox.context.work = () => {
+  sandbox ??= { script: new Script("work()"), context: createContext({ work: () => pendingWork?.() }) };
+  pendingWork = () => {
     run.begun = true;
     run.result = work();
   };
@@ -141,6 +151,8 @@ function withinLimit<T>(timeout: number, work: () => T): T | null {
   } catch {
     // On a busy machine, time can run out just before the work or just after it.
     if (!run.begun) return withinLimit(timeout, work);
+  } finally {
+    pendingWork = undefined;
   }
   return run.result;
 }

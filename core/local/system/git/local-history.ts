@@ -1,5 +1,4 @@
 import { spawn } from "node:child_process";
-import { StringDecoder } from "node:string_decoder";
 import { Failure } from "../../../base/failure.js";
 import { shortSha } from "../../../base/strings.js";
 import type { Commit } from "../../../ports/commit.js";
@@ -66,16 +65,23 @@ export class LocalHistory {
   }
 }
 
+/** Decodes record by record, because V8 decodes several times more slowly after the first byte that is not ASCII. */
 async function* batchesIn(chunks: AsyncIterable<Buffer>): AsyncGenerator<Commit[]> {
-  const decoder = new StringDecoder();
   let batch: Commit[] = [];
   let size = 0;
-  let unfinished = "";
+  let unfinished: Buffer[] = [];
   for await (const chunk of chunks) {
-    const records = decoder.write(chunk).split("\0");
-    records[0] = unfinished + records[0];
-    unfinished = records.pop() ?? "";
-    for (const record of records) batch.push(commitOf(record));
+    let start = 0;
+    for (let end = chunk.indexOf(0); end >= 0; end = chunk.indexOf(0, start)) {
+      const isWhole = start > 0;
+      const record = isWhole
+        ? chunk.toString("utf8", start, end)
+        : Buffer.concat([...unfinished, chunk.subarray(0, end)]).toString();
+      batch.push(commitOf(record));
+      start = end + 1;
+    }
+    if (start > 0) unfinished = [];
+    unfinished.push(chunk.subarray(start));
     size += chunk.length;
     if (size < BATCH_BYTES) continue;
     yield batch;

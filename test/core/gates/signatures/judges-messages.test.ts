@@ -238,7 +238,7 @@ describe("forbidden patterns", () => {
     };
     const trap = `${"b".repeat(60)}!`;
     expect([trap, trap, "ok", "x".repeat(131_072)].map((text) => limitFor(text))).toEqual([500, 25, 25, 250]);
-    expect(limitFor("ok", forbiddenPatterns(["^other"], []))).toBe(500);
+    expect(limitFor("ok", forbiddenPatterns(["^[a-z]+!"], []))).toBe(500);
     expect(Array.from({ length: 200 }, () => limitFor("ok")).at(-1)).toBe(500);
   });
 
