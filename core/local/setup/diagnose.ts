@@ -7,6 +7,7 @@ import { isOwner } from "../../policy/commenter.js";
 import { SETTINGS_PATH } from "../../policy/policy.js";
 import { isObserved } from "../../verdict/observed.js";
 import { GATES } from "../../verdict/verdict.js";
+import { diagnoseDeployments } from "./diagnose-deployments.js";
 import { diagnosePublishers } from "./diagnose-publishers.js";
 import { diagnoseSuites } from "./diagnose-suites.js";
 import { findPoster, type PosterOptions } from "./find-poster.js";
@@ -77,6 +78,7 @@ export async function diagnose(doctor: DoctorContext): Promise<Diagnosis[]> {
     ...diagnoseLedger(await admin.rulesetsOn(LEDGER_BRANCH), poster, enforced),
     ...(await diagnoseFreezes(context, admin, poster, branches)),
     ...(await diagnoseAccess(doctor, poster, branches)),
+    ...(await diagnoseDeployments(context, activity)),
     ...(await diagnosePublishers(context, poster)),
     ...(await diagnoseSuites(context, activity, branches)),
     ...diagnoseReviewers(context.policy),

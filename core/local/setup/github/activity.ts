@@ -59,9 +59,17 @@ export function activityOf(api: Api): Activity {
     },
 
     workflows: () => ifVisible(workflowsOf(api)),
+    deployers: (tip, count) => ifVisible(deployers(api, tip, count)),
 
     hasWorkflowRun: (name, branch) => ifVisible(hasWorkflowRun(api, name, branch)),
   };
+}
+
+/** Asks by commit, because a deployment's `ref` is often the hash and not the branch. */
+async function deployers({ rest, where }: Api, tip: string, count: number): Promise<string[]> {
+  const commits = await rest.repos.listCommits({ ...where, sha: tip, per_page: count });
+  const lists = await Promise.all(commits.data.map(({ sha }) => rest.repos.listDeployments({ ...where, sha })));
+  return lists.flatMap(({ data }) => data.map(({ creator }) => accountOf(creator).login));
 }
 
 async function hasWorkflowRun(api: Api, name: string, branch: string): Promise<boolean> {

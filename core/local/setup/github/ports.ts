@@ -34,6 +34,8 @@ export interface Activity {
   /** The bots that wrote a review on one of the latest pull requests. */
   reviewingBots(): Promise<string[] | null>;
   workflows(): Promise<WorkflowState[] | null>;
+  /** Who made each deployment of the last `count` commits up to `tip`. */
+  deployers(tip: string, count: number): Promise<string[] | null>;
   /** Whether a workflow of this name ever ran for a branch, and not for a pull request. */
   hasWorkflowRun(name: string, branch: string): Promise<boolean | null>;
 }
