@@ -14,6 +14,8 @@ import { identifyCommenter, type PostedCommand, sourcePrefixOf } from "./run-com
 const LONG_COMMENT = 8192;
 /** An opener without access is not heard once the pull request's ledger file has this many entries. */
 const MAX_ENTRIES_FOR_OPENER = 1000;
+/** The ledger cannot say whether these ran, so Teamgate's reaction does. Somebody else's must not count. */
+const KNOWN_BY_REACTION = ["recheck", "repair"];
 
 /**
  * Every command in the thread, and in the reviews of `reviewed`, oldest first. Reading the whole thread means that a
@@ -23,7 +25,7 @@ export async function readPostedCommands(
   conversation: Conversation,
   reviewed: PullContext | null,
 ): Promise<PostedCommand[]> {
-  const { context } = conversation;
+  const { context, pr } = conversation;
   // Permissions come from the policy, so run nothing until it can be fetched.
   if (context.policyError && isRetryable(context.policyError)) return [];
   const roleOf = onceEach((login: string) => context.repo.roleOf(login));
@@ -31,12 +33,20 @@ export async function readPostedCommands(
     const role = id === context.ownCommentId && !inReview ? "write" : await roleOf(login);
     return hasAccess(login, role, context.policy.settings) ? role : null;
   };
+  // An outsider's commands do not run either way, and must not cost a call each.
+  const hasOwnReaction = async (text: PostedText): Promise<boolean> =>
+    ((pr !== null && isSameAccount(text.account, pr.pull.opener)) || (await accessOf(text)) !== null) &&
+    context.repo.threads.hasAcknowledged(text.id);
 
   const commands: PostedCommand[] = [];
-  for (const comment of await textsOf(conversation, reviewed)) {
-    if (comment.body.length > LONG_COMMENT && !(await accessOf(comment))) continue;
-    const { inReview, body } = comment;
-    for (const parsed of readComment(body)) {
+  for (const text of await textsOf(conversation, reviewed)) {
+    if (text.body.length > LONG_COMMENT && !(await accessOf(text))) continue;
+    const { inReview, body } = text;
+    const parsedCommands = readComment(body);
+    const mustBeOwn =
+      text.acknowledged && parsedCommands.some(({ command }) => KNOWN_BY_REACTION.includes(command.name));
+    const comment = mustBeOwn ? { ...text, acknowledged: await hasOwnReaction(text) } : text;
+    for (const parsed of parsedCommands) {
       const commenter = async (record: ThreadRecord = foldThread([])): Promise<Commenter | null> => {
         const role = await accessOf(comment);
         const known = role && (await identifyCommenter(conversation, comment, role, record));

@@ -76,7 +76,8 @@ async function runOnce(
   const answerOf = (why: string | null): Answer => (why === null ? { kind: "done" } : { kind: "refused", line, why });
   const record = await attempt(() => ledger.thread(thread));
   if (record instanceof Failure) {
-    if (comment.acknowledged || comment.edited || !(await posted.commenter())) return IGNORED;
+    if (comment.edited || !(await posted.commenter())) return IGNORED;
+    if (comment.acknowledged && (await context.repo.threads.hasAcknowledged(comment.id))) return IGNORED;
     throw record;
   }
   const earlier = record.outcomes.get(source);
@@ -98,6 +99,8 @@ async function runOnce(
     inReview: comment.inReview ?? null,
   };
   const { refusal, jobs } = await runAndRecord(command, commandContext, comment.body);
+  // It had not run before, so any reaction is somebody else's, and Teamgate's own is still to be added.
+  comment.acknowledged = false;
   return { answer: answerOf(refusal), jobs };
 }
 

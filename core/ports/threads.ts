@@ -6,7 +6,7 @@ export interface Comment {
   body: string;
   createdAt: string;
   edited: boolean;
-  /** Whether it carries the reaction that `acknowledge` adds. */
+  /** Whether it carries the reaction that `acknowledge` adds, from anyone. `hasAcknowledged` tells whose it is. */
   acknowledged: boolean;
 }
 
@@ -25,6 +25,8 @@ export interface Threads {
   editComment(id: number, body: string): Promise<void>;
   deleteComment(id: number): Promise<void>;
   acknowledge(commentId: number): Promise<void>;
+  /** Whether this account added that reaction. It costs a call, until the answer is yes. */
+  hasAcknowledged(commentId: number): Promise<boolean>;
   /** None for a thread that does not exist. */
   labels(thread: number): Promise<string[]>;
   addLabels(thread: number, labels: string[]): Promise<void>;

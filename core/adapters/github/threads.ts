@@ -36,6 +36,17 @@ export function threadsOf(api: Api, self: () => Promise<string>): Threads {
       await orElse([404], null, reactions.createForIssueComment({ ...api.where, comment_id: id, content: "+1" }));
     },
 
+    hasAcknowledged: async (id) => {
+      if (api.recall(`acknowledged ${id}`)) return true;
+      const listing = api.pages(
+        `reactions ${id}`,
+        (where) => reactions.listForIssueComment({ ...where, comment_id: id, content: "+1" }),
+        (page) => page.map(({ user }) => accountOf(user).login),
+      );
+      const logins: string[] = await orElse([404], [], listing);
+      return api.remember(`acknowledged ${id}`, logins.includes(await self()));
+    },
+
     labels: (thread) =>
       orElse(
         [410],
