@@ -9,6 +9,7 @@ import { connectAs, steppedTime } from "../support/selftest.js";
 
 const ARGS = ["selftest", "--repo", "acme/web"];
 const PLAYED = ["results", "rulesets", "signatures", "findings", "ledger-lock", "red-marker", "free-304"];
+const MAY_FREEZE = { ...APP_GRANTS, permissions: { ...APP_GRANTS.permissions, administration: "write" } };
 const NOBODY = { handle: async () => {}, stop: async () => {} };
 
 async function scratchRepo(host, { files = { "README.md": "# Scratch\n" }, app = APP_GRANTS } = {}) {
@@ -53,12 +54,13 @@ const failures = ({ assumptions }) =>
 
 describe("where everything works", { timeout: 120_000 }, () => {
   it("plays every gate through the App, and leaves the repository as it was", async () => {
-    const world = await scratchRepo("App");
+    const world = await scratchRepo("App", { app: MAY_FREEZE });
     const result = await world.serve(teamgate([...ARGS, "--json"], { env: world.env() }));
     expectExit(result, "selftest.held");
-    expect([result.json.host, idsIn(result.json, "held")]).toEqual(["app", PLAYED]);
-    expect(result.stderr.match(/Merge #\d+: refused/g)).toHaveLength(3);
-    expect(world.repo.pulls.map(({ merged }) => merged)).toEqual([true, true, true, true, true]);
+    expect([result.json.host, idsIn(result.json, "held").sort()]).toEqual(["app", [...PLAYED, "freeze"].sort()]);
+    expect(result.stderr.match(/Merge #\d+: refused/g)).toHaveLength(4);
+    expect(result.stderr).toMatch(/refused. Required status check "teamgate\/admitted-r2-\w+" is expected.$/m);
+    expect(world.repo.pulls.map(({ merged }) => merged)).toEqual(Array(7).fill(true));
     world.expectClean();
   });
 
@@ -106,6 +108,13 @@ describe("planted faults", { timeout: 120_000 }, () => {
     expect(failures(result)).toEqual({
       "red-marker": expect.stringMatching(/red-marker should refuse #\d, and says: No red/),
     });
+    world.expectClean();
+  });
+
+  it("reports a freeze ruleset that the App cannot activate", async () => {
+    const world = await scratchRepo("App", { app: MAY_FREEZE });
+    world.github.faults.fail(/PUT .*\/rulesets/, { status: 403, times: Infinity });
+    expect(failures(await world.play())).toEqual({ freeze: expect.stringContaining("the App did not activate") });
     world.expectClean();
   });
 

@@ -5,7 +5,7 @@ interface Assumption {
 }
 
 /** What Teamgate assumes about GitHub, and only stand-ins have shown. The manual's table is generated from this. */
-export const ASSUMPTIONS = {
+const ASSUMPTIONS = {
   results: { says: "Events reach Teamgate, and its permissions let it post all three results" },
   rulesets: { says: "GitHub accepts the rulesets of `protect`, and merges a pull request that passes them" },
   signatures: { says: "A refused commit stops the merge, an admin's too, and a force-pushed repair merges" },
@@ -14,7 +14,17 @@ export const ASSUMPTIONS = {
   "red-marker": {
     says: "A failing status on the default branch stops a green pull request, and an admitted fix merges",
   },
-  freeze: { says: "With `administration: write`, the App's freeze ruleset alone stops every merge but the fix" },
+  freeze: {
+    says: "The App can activate a freeze ruleset with a new required status, which alone stops every merge but the fix",
+  },
+  "freeze-auto-merge": {
+    says: "The freeze ruleset also binds auto-merge and merge groups that have passed, and both go on once it is disabled",
+    byHand: "Freeze the branch while a pull request is queued",
+  },
+  "workflow-rulesets": {
+    says: "A workflow's token can never write rulesets",
+    byHand: "Ask for `administration: write` in a workflow",
+  },
   "free-304": { says: "A conditional request that GitHub answers with 304 costs no quota" },
   etags: {
     says: "An ETag holds for one token only",

@@ -1,26 +1,29 @@
 // What the self-test tries besides the scenes that it shares with the demo.
 import { orElse } from "../../adapters/github/client.js";
+import { attempt } from "../../base/attempt.js";
 import { dig } from "../../base/documents/conform.js";
 import { Failure } from "../../base/failure.js";
+import { freezeRulesetName, NO_ADMISSION, requiring } from "../../gates/red-marker/rules/freeze-ruleset.js";
 import { LEDGER_BRANCH } from "../../ledger/paths.js";
 import { checkName, GATES } from "../../verdict/verdict.js";
 import { findPoster } from "../setup/find-poster.js";
 import type { Administration } from "../setup/github/ports.js";
 import { planGates, planLedger } from "../setup/rules/ruleset-plans.js";
-import type { Poster } from "../setup/rules/rulesets.js";
+import { GATES_RULESET, type Poster } from "../setup/rules/rulesets.js";
+import type { Player } from "./player.js";
 import type { Scratch } from "./scratch.js";
+import { playRedMarker, SETTINGS } from "./script.js";
+import { clearMarkers, deleteRuleset, type Original, pushPolicy } from "./set-up.js";
+
+type FoundPoster = Poster & { mayFreeze: boolean };
 
 /** Ends an attempt that can show nothing here. */
-export function notTried(why: string): Failure {
+function notTried(why: string): Failure {
   return new Failure("not-tried", why);
 }
 
 /** Who posted the results on a commit. Only the App posts check runs. */
-export async function posterOn(
-  { api }: Scratch,
-  admin: Administration,
-  ref: string,
-): Promise<Poster & { mayFreeze: boolean }> {
+export async function posterOn({ api }: Scratch, admin: Administration, ref: string): Promise<FoundPoster> {
   const { data } = await api.rest.checks.listForRef({ ...api.where, ref, check_name: checkName("signatures") });
   const app = data.check_runs[0]?.app;
   if (app)
@@ -61,4 +64,31 @@ export async function tryConditionalRequest({ api, trunk }: Scratch): Promise<vo
     if (again === null && Number(after) === Number(used) + 1) return;
   }
   throw new Failure("failed", "a repeated request was charged, three times out of three");
+}
+
+/** Plays the red marker's scene again without the gates' ruleset, so that only the freeze ruleset can refuse a merge. */
+export async function playFreeze(
+  play: Player,
+  admin: Administration,
+  original: Original,
+  poster: FoundPoster,
+): Promise<void> {
+  if (poster.kind === "action") throw notTried("only the App can write rulesets");
+  if (!poster.mayFreeze) throw notTried("the App does not have administration: write");
+  const { scratch } = play;
+  play.around.say("\nNow with red-freeze: ruleset, and no other rule.");
+  await clearMarkers(play);
+  await deleteRuleset(admin, GATES_RULESET);
+  await play.until(async () => {
+    const failure = await attempt(() =>
+      pushPolicy(scratch, original, `${SETTINGS}policies: { red-freeze: ruleset }\n`),
+    );
+    return failure instanceof Failure ? failure.message : null;
+  });
+  const name = freezeRulesetName(scratch.trunk);
+  const disabled = { id: null, name, isActive: false, include: [], exclude: [], rules: [], bypass: [] };
+  await admin.rulesets.save(requiring(disabled, scratch.trunk, { context: NO_ADMISSION, integration_id: poster.id }));
+  await playRedMarker(play, () =>
+    play.until(async () => ((await admin.rulesetNamed(name))?.isActive ? null : `the App did not activate "${name}"`)),
+  );
 }

@@ -5,10 +5,9 @@ import { Failure } from "../../base/failure.js";
 import type { Repository } from "../../ports/repository.js";
 import { administrationOf } from "../setup/github/administration.js";
 import type { Administration } from "../setup/github/ports.js";
-import { GATES_RULESET, LEDGER_RULESET } from "../setup/rules/rulesets.js";
 import { type AssumptionId, listAssumptions } from "./assumptions.js";
 import { Player, type Surroundings } from "./player.js";
-import { posterOn, protect, tryConditionalRequest, tryDeletingLedger } from "./probes.js";
+import { playFreeze, posterOn, protect, tryConditionalRequest, tryDeletingLedger } from "./probes.js";
 import { Scratch } from "./scratch.js";
 import { openFirst, playFindings, playRedMarker, playSignatures, SETTINGS } from "./script.js";
 import { cleanUp, clearMarkers, type Original, pushPolicy, requireScratch } from "./set-up.js";
@@ -36,7 +35,7 @@ export async function runSelftest(
     await run.playAll();
   } finally {
     around.say("\nCleaning up.");
-    left = await cleanUp(new Player(scratch, around), admin, original, [GATES_RULESET, LEDGER_RULESET]);
+    left = await cleanUp(new Player(scratch, around), admin, original);
     for (const task of left) around.say(`Could not ${task}`);
   }
   const unreached = signal.aborted ? "the run was stopped" : "an earlier step failed";
@@ -77,6 +76,7 @@ class Run {
     await this.test("signatures", () => playSignatures(play));
     await this.test("findings", () => playFindings(play));
     await this.test("red-marker", () => playRedMarker(play));
+    await this.test("freeze", () => playFreeze(play, admin, original, poster));
     await this.test("ledger-lock", () => tryDeletingLedger(scratch));
   }
 

@@ -88,7 +88,7 @@ export class Scratch {
       return null;
     } catch (error) {
       if (!(error instanceof GitHubError) || ![405, 409].includes(error.status)) throw error;
-      return error.message.replace(/^.*?\/merge: /, "");
+      return error.message.replace(/^.*?\/merge: | - https:\S+$/g, "");
     }
   }
 

@@ -2,6 +2,7 @@ import type { Api } from "../../adapters/github/api.js";
 import { orElse } from "../../adapters/github/client.js";
 import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
+import { freezeRulesetName } from "../../gates/red-marker/rules/freeze-ruleset.js";
 import { LEDGER_BRANCH } from "../../ledger/paths.js";
 import { POLICY_PATHS, SETTINGS_PATH, TEAM_PATHS } from "../../policy/policy.js";
 import type { Administration } from "../setup/github/ports.js";
@@ -22,6 +23,10 @@ export interface Original {
   trunk: string;
   tree: string;
   paths: string[];
+}
+
+function rulesetNames(trunk: string): string[] {
+  return [GATES_RULESET, LEDGER_RULESET, freezeRulesetName(trunk)];
 }
 
 /** Refuses a repository that someone may care about. Writes nothing. */
@@ -49,7 +54,7 @@ export async function requireScratch(api: Api, admin: Administration): Promise<O
   if (foreign || listing.truncated)
     throw refuse(`holds more than a README and Teamgate's own files: ${foreign ?? "too many to list"}`);
 
-  for (const ruleset of [GATES_RULESET, LEDGER_RULESET]) {
+  for (const ruleset of rulesetNames(trunk)) {
     if (await admin.rulesetNamed(ruleset))
       throw refuse(
         `has the ruleset "${ruleset}", and the self-test makes its own`,
@@ -86,12 +91,7 @@ export async function clearMarkers(play: Player): Promise<void> {
 }
 
 /** Takes away what the run made, and goes on after a failure. Returns what is left to do by hand. */
-export async function cleanUp(
-  play: Player,
-  admin: Administration,
-  original: Original,
-  rulesets: readonly string[],
-): Promise<string[]> {
+export async function cleanUp(play: Player, admin: Administration, original: Original): Promise<string[]> {
   const { scratch } = play;
   const left: string[] = [];
   const undo = async (what: string, work: () => Promise<void>): Promise<void> => {
@@ -100,7 +100,8 @@ export async function cleanUp(
   };
   // Teamgate clears a marker only while the script's policy is in place.
   if (scratch.failingCommit) await undo("clear the red marker", () => clearMarkers(play));
-  for (const name of rulesets) await undo(`delete the ruleset "${name}"`, () => deleteRuleset(admin, name));
+  for (const name of rulesetNames(scratch.trunk))
+    await undo(`delete the ruleset "${name}"`, () => deleteRuleset(admin, name));
   for (const pull of scratch.pulls) await undo(`close #${pull.number}`, () => scratch.close(pull));
   for (const branch of scratch.branches) await undo(`delete the branch ${branch}`, () => scratch.deleteBranch(branch));
   await undo(`revert the self-test's commits on ${scratch.trunk}`, async () => {
