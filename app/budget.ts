@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Meter } from "../core/adapters/github/meter.js";
 import { Failure } from "../core/base/failure.js";
+import type { Job } from "../core/context/job.js";
 import type { Store, Window } from "./store/store.js";
 import type { WriteBudget } from "./write-budget.js";
 
@@ -43,20 +44,23 @@ export class Budget {
   };
 
   /** A background job waits here before it starts, so that it does not block other jobs on its pull request. */
-  async waitForBudget(signal: AbortSignal): Promise<void> {
+  async waitForBudget(job: Job, signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
       // If Redis is unreachable, treat the budget as spent.
-      if (await this.tryReserveJob().catch(() => false)) return;
+      if (await this.tryReserveJob(job).catch(() => false)) return;
       await sleep(POLL_MS);
     }
   }
 
-  private async tryReserveJob(): Promise<boolean> {
-    const { quota, pausedUntil } = this.meter;
-    const isLow = quota !== null && quota.remaining < quota.limit * RESERVE && quota.resetsAt >= this.now().getTime();
+  private async tryReserveJob({ kind }: Job): Promise<boolean> {
+    const { pausedUntil } = this.meter;
+    const isLow = [this.meter.quota, this.meter.graphqlQuota].some(
+      (quota) => quota !== null && quota.remaining < quota.limit * RESERVE && quota.resetsAt >= this.now().getTime(),
+    );
     if (isLow || pausedUntil > Date.now()) return false;
     if (!(await this.writes.hasRoom())) return false;
-    return (await this.store.spend(this.backgroundCalls(), CALLS_PER_JOB)) === 0;
+    // A resync's calls are counted one by one.
+    return (await this.store.spend(this.backgroundCalls(), kind === "resync" ? 0 : CALLS_PER_JOB)) === 0;
   }
 
   private viewWindow(kind: keyof typeof VIEW_CALLS): Window {

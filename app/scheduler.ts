@@ -1,32 +1,29 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Api } from "../core/adapters/github/api.js";
-import { installationsOf, repositoriesOf } from "../core/adapters/github/installed.js";
+import { failedDeliveries, installationsOf, repositoriesOf } from "../core/adapters/github/installed.js";
 import type { Job } from "../core/context/job.js";
 import { causeOf } from "./log.js";
 import { RETRY_DELAYS_MS } from "./reminders.js";
 import type { AppServices } from "./run-task.js";
 
 export const RESYNC: Job = { kind: "resync", background: true };
+const DELIVERIES_EVERY_MS = 60_000;
 
 /** Lists the repositories that the App is installed on, and enqueues a job for each. */
 export class Scheduler {
   private readonly listings = new Map<string, Promise<void>>();
-  private timer: NodeJS.Timeout | undefined;
+  private readonly timers: NodeJS.Timeout[] = [];
 
   constructor(private readonly services: AppServices) {}
 
-  /** Resyncs now and then periodically. With several replicas, only the first whose timer fires does it. */
+  /** Resyncs now and then periodically. */
   start(everyMs: number): void {
-    const window = { name: "resync", ms: Math.floor(everyMs * 0.9), limit: 1 };
-    const tick = async (): Promise<void> => {
-      if ((await this.services.store.spend(window, 1).catch(() => 1)) === 0) await this.resyncAll();
-    };
     void this.resyncAll();
-    this.timer = setInterval(() => void tick(), everyMs);
+    this.every(everyMs, "resync", () => this.resyncAll());
+    this.every(DELIVERIES_EVERY_MS, "deliveries", () => this.resyncAfterFailedDeliveries());
   }
 
   stop(): void {
-    clearInterval(this.timer);
+    for (const timer of this.timers) clearInterval(timer);
   }
 
   /** Resolves when every listing under way has ended. */
@@ -42,16 +39,38 @@ export class Scheduler {
     });
   }
 
-  enqueueInEachRepo(installation: number, job: Job): Promise<void> {
-    return this.once(`${installation} ${job.kind}`, { installation }, async () => {
-      const { installations, queue } = this.services;
-      for (const { name, mayBeEmpty } of await repositoriesOf(
-        await installations.apiOf(installation, `${installation}`, "resync"),
-      )) {
-        if (!mayBeEmpty || (await hasBranches(await installations.apiOf(installation, name, "resync"))))
-          await queue.add({ installation, repository: name, job });
+  /** GitHub never sends a failed webhook again, but lists it. Its repository is resynced ahead of the timer. */
+  resyncAfterFailedDeliveries(): Promise<void> {
+    return this.once("deliveries", {}, async () => {
+      const { installations, store } = this.services;
+      const seen = (await store.read("deliveries")).failed ?? "";
+      const failed = await failedDeliveries(await installations.app());
+      const fresh = failed.filter(({ key }) => !seen.includes(key));
+      for (const id of new Set(fresh.map(({ installation }) => installation))) {
+        const own = fresh.filter(({ installation }) => installation === id);
+        void this.enqueueInEachRepo(id, RESYNC, new Set(own.map(({ repository }) => repository)));
       }
+      await store.write("deliveries", "failed", failed.map(({ key }) => key).join());
     });
+  }
+
+  /** `only` holds repository ids. */
+  enqueueInEachRepo(installation: number, job: Job, only?: ReadonlySet<number>): Promise<void> {
+    return this.once(`${installation} ${job.kind} ${[...(only ?? [])]}`, { installation }, async () => {
+      const { installations, queue } = this.services;
+      const api = await installations.apiOf(installation, `${installation}`, "resync");
+      for (const { id, name } of await repositoriesOf(api))
+        if (only?.has(id) ?? true) await queue.add({ installation, repository: name, job });
+    });
+  }
+
+  /** With several replicas, only the first whose timer fires does the work. */
+  private every(ms: number, name: string, work: () => Promise<void>): void {
+    const window = { name, ms: Math.floor(ms * 0.9), limit: 1 };
+    const tick = async (): Promise<void> => {
+      if ((await this.services.store.spend(window, 1).catch(() => 1)) === 0) await work();
+    };
+    this.timers.push(setInterval(() => void tick(), ms));
   }
 
   /** Does not start a listing that is already running, for example one waiting on a rate limit. */
@@ -71,15 +90,4 @@ export class Scheduler {
       }
     }
   }
-}
-
-/** Reading an empty repository's refs returns 409, which costs quota. Listing its branches can return a free 304. */
-function hasBranches(api: Api): Promise<boolean> {
-  const asked = api.fresh(
-    "has branches",
-    (where) => api.rest.repos.listBranches({ ...where, per_page: 1 }),
-    (branches) => branches.length > 0,
-  );
-  // On an error, enqueue the job anyway: it will report the problem.
-  return asked.catch(() => true);
 }

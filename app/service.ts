@@ -32,7 +32,7 @@ export function startService(
   const { store } = backend;
   const dispatcher: Dispatcher = new Dispatcher({
     run: (task) => runTask(services, task),
-    waitForBudget: (installation, signal) => installations.budgetOf(installation).waitForBudget(signal),
+    waitForBudget: ({ installation, job }, signal) => installations.budgetOf(installation).waitForBudget(job, signal),
   });
   const installations = new Installations(probot, options, store, (id) => dispatcher.queuedEvents(id));
   const queue = backend.queueFor(dispatcher);

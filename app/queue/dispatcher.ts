@@ -9,7 +9,7 @@ export interface TaskRunner {
   /** Never throws. */
   run(task: Task): Promise<void>;
   /** Resolves when the installation has budget for a background job, or when the signal aborts. */
-  waitForBudget(installation: number, signal: AbortSignal): Promise<void>;
+  waitForBudget(task: Task, signal: AbortSignal): Promise<void>;
 }
 
 export interface RunHooks {
@@ -47,7 +47,7 @@ export class Dispatcher {
     // A background task takes the lock last, so that it blocks no webhook event while it waits for budget.
     const { signal } = this.closing;
     const runWhenBudgetAllows = async (): Promise<boolean> => {
-      if (!signal.aborted) await this.runner.waitForBudget(installation, signal);
+      if (!signal.aborted) await this.runner.waitForBudget(task, signal);
       if (signal.aborted) return false;
       await withKeyLocked(start);
       return true;

@@ -13,8 +13,9 @@ type JobTarget =
   /**
    * `before` is the previous head. Other pull requests with that head are checked again, as they may now pass.
    * `listedAt` is the update time that a resync saw in the list. An older read is not judged.
+   * `surveyed` is a digest of what it saw, which goes into the stamp.
    */
-  | { kind: "pull"; number: number; before?: string; listedAt?: number; force?: boolean }
+  | { kind: "pull"; number: number; before?: string; listedAt?: number; surveyed?: string; force?: boolean }
   | { kind: "issue"; number: number }
   /** Checks a pull request, or those with this head, only if the repository has `reviewers`. */
   | { kind: "review-bots"; target: { number: number } | { sha: string } }

@@ -60,7 +60,7 @@ async function writeCheck(
 ): Promise<Outcome> {
   const output = checkOf(verdict);
   const last = runs.find(({ name }) => name === output.name);
-  if (last?.externalId === output.digest && last.conclusion === output.conclusion && !force) return "unchanged";
+  if (last?.externalId.startsWith(output.digest) && last.conclusion === output.conclusion && !force) return "unchanged";
   if (last?.conclusion === null && !last.annotated) {
     await repo.results.updateCheckRun(last.id, output);
     return "written";

@@ -41,6 +41,7 @@ export function runJob(host: Host, job: Job): Promise<Judgement | null> {
 async function runOnce(host: Host, job: Job): Promise<Judgement | null> {
   if (!host.writes.results && WRITE_ONLY_JOBS.includes(job.kind)) return null;
   if (job.kind === "pull") return judgePull(host, job);
+  if (job.kind === "resync") return resync(host).then(() => null);
   if (job.kind === "audit") return auditPush(host, job).then(() => null);
   // The number may be a pull request's. Run as on an issue, its commands would be refused permanently.
   if (job.kind === "issue" && (await host.repo.pulls.get(job.number))) return judgePull(host, { ...job, kind: "pull" });
@@ -59,7 +60,7 @@ async function runOnce(host: Host, job: Job): Promise<Judgement | null> {
 
 function runJobWithoutVerdict(
   context: RepoContext,
-  job: Exclude<Job, { kind: "pull" | "audit" | "group" | "push" }>,
+  job: Exclude<Job, { kind: "pull" | "audit" | "group" | "push" | "resync" }>,
 ): Promise<void> {
   switch (job.kind) {
     case "issue":
@@ -88,8 +89,6 @@ function runJobWithoutVerdict(
       return notify(context, job);
     case "policy":
       return checkPolicy(context);
-    case "resync":
-      return resync(context);
   }
 }
 

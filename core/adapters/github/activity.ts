@@ -1,14 +1,19 @@
 import { posix } from "node:path";
-import { onceEach } from "../../base/once.js";
+import { Failure } from "../../base/failure.js";
 import { mayHoldCommand } from "../../jobs/jobs-for-event.js";
 import type { Activity } from "../../ports/activity.js";
-import { type Api, PAGE } from "./api.js";
-import { summaryOf } from "./pulls.js";
+import type { Api } from "./api.js";
+import { chargedAs } from "./client.js";
+import { surveyOf } from "./survey.js";
 
-/** These calls use no `since` parameter: a URL that changed every time could never return a free 304. */
+const FILES_PER_QUERY = 200;
+
 export function activityOf(api: Api): Activity {
-  const { issues, pulls } = api.rest;
+  const { checks, issues } = api.rest;
   return {
+    survey: () => surveyOf(api),
+
+    // With a `since` parameter the URL would change every time, and could never return a free 304.
     comments: (isOld) =>
       api.pages(
         "remarks",
@@ -25,31 +30,31 @@ export function activityOf(api: Api): Activity {
         (page) => page.some(isOld),
       ),
 
-    recentlyClosed: () =>
-      api.fresh(
-        "last ended",
-        (where) => pulls.list({ ...where, state: "closed", sort: "updated", direction: "desc", per_page: PAGE }),
-        (page) => page.map(summaryOf),
-      ),
-
     hashes: async (commit, paths) => {
-      // Folder by folder, so that only those which changed are read again.
-      const entriesOf = onceEach(async (folder: string): Promise<Map<string, string>> => {
-        const tree = folder === "." ? commit : await hashOf(folder);
-        return new Map(tree ? await entriesIn(api, tree) : []);
-      });
-      const hashOf = async (path: string): Promise<string | null> =>
-        (await entriesOf(posix.dirname(path))).get(posix.basename(path)) ?? null;
-      const hashes = new Map<string, string | null>();
-      for (const path of paths) hashes.set(path, await hashOf(path));
+      const keyOf = (path: string): string => `hash ${commit} ${path}`;
+      const hashes = new Map(paths.map((path) => [path, api.recall<string | null>(keyOf(path)) ?? null]));
+      const unknown = paths.filter((path) => api.recall(keyOf(path)) === undefined);
+      while (unknown.length > 0) {
+        const some = unknown.splice(0, FILES_PER_QUERY);
+        const fields = some.map(
+          (path, at) => `f${at}: object(expression: ${JSON.stringify(`${commit}:${path}`)}) { oid }`,
+        );
+        const { repository } = await api.graphql<{ repository: Record<string, { oid: string } | null> }>(
+          `query Hashes($owner: String!, $repo: String!) { repository(owner: $owner, name: $repo) {
+            commit: object(oid: "${commit}") { oid } ${fields.join(" ")}
+          } }`,
+          api.where,
+        );
+        // Every file would seem to be missing.
+        if (!repository.commit) throw new Failure("github", `GitHub does not have the commit ${commit} yet`);
+        for (const [at, path] of some.entries())
+          hashes.set(path, api.remember(keyOf(path), repository[`f${at}`]?.oid ?? null));
+      }
       return hashes;
     },
-  };
-}
 
-function entriesIn(api: Api, tree_sha: string): Promise<[string, string][]> {
-  return api.pinned(`entries ${tree_sha}`, async () => {
-    const { data } = await api.rest.git.getTree({ ...api.where, tree_sha });
-    return data.tree.map(({ path, sha }): [string, string] => [path, sha]);
-  });
+    setExternalId: async (check_run_id, external_id) => {
+      await checks.update({ ...api.where, ...chargedAs("free"), check_run_id, external_id });
+    },
+  };
 }

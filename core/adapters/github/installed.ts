@@ -15,17 +15,27 @@ export async function installationsOf(app: Client): Promise<{ id: number; owner:
 }
 
 /** An installation's repositories, without archived and disabled ones. */
-export async function repositoriesOf(api: Api): Promise<{ name: string; isPrivate: boolean; mayBeEmpty: boolean }[]> {
+export async function repositoriesOf(api: Api): Promise<{ id: number; name: string; isPrivate: boolean }[]> {
   const listed = await api.pages(
     "repositories",
     ({ headers, page, per_page }) =>
       api.rest.apps.listReposAccessibleToInstallation({ page, per_page, ...(headers && { headers }) }),
     ({ repositories }) =>
       repositories.map((repo) =>
-        repo.archived || repo.disabled
-          ? []
-          : [{ name: repo.full_name, isPrivate: repo.private, mayBeEmpty: !repo.size }],
+        repo.archived || repo.disabled ? [] : [{ id: repo.id, name: repo.full_name, isPrivate: repo.private }],
       ),
   );
   return listed.flat();
+}
+
+/** The last hundred webhooks for repositories that GitHub could not deliver. */
+export async function failedDeliveries(
+  app: Client,
+): Promise<{ key: string; installation: number; repository: number }[]> {
+  const { data } = await app.rest.apps.listWebhookDeliveries({ per_page: PAGE, status: "failure" });
+  return data.flatMap(({ guid, delivered_at, installation_id: installation, repository_id: repository }) =>
+    installation && repository
+      ? { key: `${guid} ${delivered_at}`, installation: Number(installation), repository: Number(repository) }
+      : [],
+  );
 }

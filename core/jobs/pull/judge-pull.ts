@@ -15,6 +15,7 @@ import { GATES, type Gate, undecided } from "../../verdict/verdict.js";
 import { queuedGroups } from "../judge-group.js";
 import { enqueueReviewNotice } from "../notices/review-notice.js";
 import { publish } from "../publish.js";
+import { leaveStamp } from "../resync/stamp.js";
 import { sharedVerdicts } from "./inspect-pull.js";
 import { enqueuePullsHolding, enqueueRelatedPulls, siblingVerdicts } from "./related-pulls.js";
 import { showFindings } from "./show-findings.js";
@@ -68,6 +69,10 @@ async function judgeOpen(pr: PullContext, job: PullJob, gates: readonly Gate[]):
     if (review) await showFindings(pr, review, verdicts);
   });
   const fault = firstFault([own.fault, siblings, published.fault, holders, followUp]);
+  // Without a stamp the next resync looks again, which a running deadline needs.
+  const hasDeadline = review?.revision?.kind === "awaited" && review.revision.until;
+  if (job.surveyed && !fault && !hasDeadline && Date.parse(pull.updatedAt) === job.listedAt)
+    await attempt(() => leaveStamp(pr, applied.ledger, job.surveyed ?? "", verdicts));
   return { pull: number, commit: pull.head.sha, verdicts, fault };
 }
 

@@ -1,61 +1,85 @@
+import { digestOf } from "../../base/digest.js";
+import { inParallel } from "../../base/in-parallel.js";
 import { LONGEST_LAG_MS } from "../../base/stale-read.js";
-import { awaitedChecks, readReports } from "../../context/read-reports.js";
-import type { RepoContext } from "../../context/repo-context.js";
-import { isSameName } from "../../context/rules/check-reports.js";
-import { REPAIRS_PATH, threadPath } from "../../ledger/paths.js";
-import type { PullSummary } from "../../ports/pulls.js";
-import { markerEventsIn } from "./missed-markers.js";
-import type { ResyncContext } from "./resync-context.js";
+import { awaitedChecks } from "../../context/read-reports.js";
+import { BLOCKED_COMMITS_PATH } from "../../ledger/paths.js";
+import type { Settings } from "../../policy/settings.js";
+import type { SurveyedOpenPull, SurveyedPull } from "../../ports/activity.js";
+import { isGateName } from "../../verdict/verdict.js";
+import { markerEventsIn, unlessDamaged } from "./missed-markers.js";
+import { RECENT_MS, type ResyncContext } from "./resync-context.js";
+import { isStamped, readSources, shownResult } from "./stamp.js";
 
-/** Enqueues each pull request whose fingerprint changed. That covers all its verdicts depend on, except markers. */
+/** Enqueues each pull request that has changed since the last resync, unless its stamp shows that it was judged. */
 export async function enqueueChangedPulls(resyncContext: ResyncContext): Promise<void> {
-  const { context, fingerprints, ledger } = resyncContext;
-  const [open, closed, tip] = await Promise.all([
-    resyncContext.open(),
-    context.repo.activity.recentlyClosed(),
-    ledger.tip(),
-  ]);
-  const paths = [REPAIRS_PATH, ...open.map(({ number }) => threadPath(number))];
-  const files = tip.kind === "at" ? await context.repo.activity.hashes(tip.commit, paths) : null;
-  const common = [fingerprints.now.policy, (await markerEventsIn(ledger)) === null, files?.get(REPAIRS_PATH) ?? null];
-  const relatedPullsOf = relatedPulls([...open, ...closed]);
+  const { context, fingerprints, ledger, survey, startedAt } = resyncContext;
+  const open = await survey.open();
+  if (open.length === 0) return;
+  const numbers = open.map(({ number }) => number);
+  const sourcesOf = await readSources(context, ledger, numbers);
+  const redBranches = (await markerEventsIn(ledger)) ? (await ledger.markers()).open.map(({ branch }) => branch) : [];
+  const inherited = await recentlyBlockedCommits(resyncContext);
+  const relatedTo = relatedPulls([...open, ...survey.closed]);
+  const byBranch = new Map(open.filter(({ head }) => !head.isFork).map((pull) => [pull.head.branch, pull]));
 
   for (const pull of open) {
-    const { number, trunk, head, updatedAt } = pull;
-    const listedAt = Date.parse(updatedAt);
-    const state = [
-      common,
-      relatedPullsOf(pull),
-      files?.get(threadPath(number)) ?? null,
-      context.isIntegration(trunk) && (await context.suitesOf(trunk)).length > 0,
-      await awaitedResults(context, head.sha),
-      // Its job's reads may still miss a recent change, so it must be checked again next time.
-      listedAt + LONGEST_LAG_MS > resyncContext.startedAt && resyncContext.startedAt,
-    ];
-    if (fingerprints.changed(`pull ${number}`, state))
-      resyncContext.enqueueInBackground({ kind: "pull", number, listedAt });
+    const { number } = pull;
+    const listedAt = Date.parse(pull.updatedAt);
+    // A stacked pull request ends up in the base of the one beneath it.
+    const bases = new Set([pull.base]);
+    for (const base of bases) bases.add(byBranch.get(base)?.base ?? base);
+    const awaited = awaitedState(pull, context.policy.settings);
+    const surveyed = digestOf([relatedTo(pull), [...bases], inherited.get(number), awaited]);
+    const state = [surveyed, sourcesOf(number)];
+    // Its job's reads may still miss a recent change, so it must be checked again next time.
+    const isUnsure = listedAt + LONGEST_LAG_MS > startedAt || (awaited.length > 0 && pull.isPartial);
+    if (!fingerprints.changed(`pull ${number}`, [state, isUnsure && startedAt])) continue;
+
+    // A stamp leaves markers out. While one is open, its branch's job puts the statuses right.
+    const marker = await shownResult(context, pull, "red-marker");
+    const mayBeBlocked = redBranches.some((branch) => bases.has(branch) || branch === pull.head.branch);
+    const isMarkerRight = marker?.state === "success" || (marker?.state === "failure" && mayBeBlocked);
+    if (isUnsure || !isMarkerRight || !(await isStamped(context, pull, state)))
+      resyncContext.enqueueInBackground({ kind: "pull", number, listedAt, ...(!isUnsure && { surveyed }) });
   }
 }
 
 /** The pull request itself, those that share its verdict, and those whose findings it inherits. */
-function relatedPulls(pulls: readonly PullSummary[]): (pull: PullSummary) => string[] {
+function relatedPulls(pulls: readonly SurveyedPull[]): (pull: SurveyedPull) => string[] {
   const byKey = new Map<string, string[]>();
-  for (const { number, head, trunk, updatedAt, state } of pulls) {
+  for (const { number, head, base, updatedAt, state } of pulls) {
     for (const key of [head.sha, head.label]) {
       const group = byKey.get(key) ?? [];
-      group.push(`${number} ${state} ${updatedAt} ${head.sha} ${trunk}`);
+      group.push(`${number} ${state} ${updatedAt} ${head.sha} ${base}`);
       byKey.set(key, group);
     }
   }
   return ({ head }) => [head.sha, head.label].flatMap((key) => byKey.get(key) ?? []).sort();
 }
 
-/** A new check result does not change a pull request's `updatedAt`, so results are read separately. */
-async function awaitedResults(context: RepoContext, head: string): Promise<unknown> {
-  const names = awaitedChecks(context.policy.settings.policies);
-  if (names.length === 0) return null;
-  const { statuses, checkRuns, workflowRuns } = await readReports(context, head, names);
-  return [...statuses, ...checkRuns, ...workflowRuns].filter((result) =>
-    names.some((name) => isSameName(name, result.name)),
-  );
+/** A new result or a resolved thread does not change a pull request's `updatedAt`. Most policies depend on neither. */
+function awaitedState({ results, workflowRuns, threads }: SurveyedOpenPull, settings: Settings): unknown[] {
+  if (awaitedChecks(settings.policies).length === 0 && settings.reviewers.length === 0) return [];
+  const others = results.filter(({ name }) => !isGateName(name)).map((result) => JSON.stringify(result));
+  return [others.sort(), workflowRuns, threads];
+}
+
+/** The job that records a blocking finding may stop before it reaches the other pull requests that hold the commit. */
+async function recentlyBlockedCommits({
+  context,
+  ledger,
+  survey,
+  startedAt,
+}: ResyncContext): Promise<Map<number, string>> {
+  const { ledger: tip } = survey;
+  const held = new Map<number, string>();
+  const files = tip?.kind === "at" ? await context.repo.activity.hashes(tip.commit, [BLOCKED_COMMITS_PATH]) : null;
+  if (!files?.get(BLOCKED_COMMITS_PATH)) return held;
+  const events = await unlessDamaged(() => ledger.events(BLOCKED_COMMITS_PATH));
+  const recent = (events ?? []).filter(({ at }) => Date.parse(at) > startedAt - RECENT_MS);
+  const holders = await inParallel(recent, async ({ commit }) => (commit ? context.repo.pulls.openWith(commit) : []));
+  for (const [index, event] of recent.entries())
+    for (const number of holders[index] ?? [])
+      if (event.type === "commit.blocked" && number !== event.pull) held.set(number, event.source);
+  return held;
 }

@@ -6,11 +6,17 @@ const DAY_MS = 86_400_000;
 /** How far back a resync reads comments when it has no saved state. */
 const FIRST_RESYNC_RANGE = { withMemory: { ms: 7 * DAY_MS, comments: 1000 }, without: { ms: DAY_MS, comments: 300 } };
 
-/** Enqueues the issues and pull requests, open or closed, that have new commands. */
+/** Enqueues the issues and closed pull requests that have new commands. A comment changes an open one's fingerprint. */
 export async function enqueueComments(resyncContext: ResyncContext): Promise<void> {
-  const { context, fingerprints, startedAt, enqueueInBackground } = resyncContext;
+  const { context, fingerprints, survey, startedAt, enqueueInBackground } = resyncContext;
   const last = fingerprints.before.comment;
   const range = FIRST_RESYNC_RANGE[context.memory ? "withMemory" : "without"];
+  const seenUntil = Number(fingerprints.before["comments until"] ?? startedAt - range.ms);
+  if (last !== undefined) fingerprints.swap("comment", last);
+  fingerprints.swap("comments until", String(seenUntil));
+  if (survey.otherThreadsUpdatedAt < seenUntil) return;
+
+  const open = new Set((await survey.open()).map(({ number }) => number));
   const isOld = ({ id, createdAt }: RepoComment): boolean =>
     last === undefined ? Date.parse(createdAt) < startedAt - range.ms : id <= Number(last);
   let read = 0;
@@ -18,10 +24,12 @@ export async function enqueueComments(resyncContext: ResyncContext): Promise<voi
     (comment) => isOld(comment) || (last === undefined && ++read >= range.comments),
   );
   for (const comment of comments.toReversed()) {
+    if (open.has(comment.thread)) continue;
     if (comment.mayHoldCommand && !isOld(comment) && (last !== undefined || !comment.acknowledged))
       enqueueInBackground({ kind: comment.onPull ? "pull" : "issue", number: comment.thread });
   }
   // A read may still miss a recent comment, so those do not count as seen yet.
   const settled = comments.filter(({ createdAt }) => Date.parse(createdAt) + LONGEST_LAG_MS <= startedAt);
   fingerprints.swap("comment", String(settled.reduce((most, { id }) => Math.max(most, id), Number(last ?? 0))));
+  fingerprints.swap("comments until", String(startedAt - LONGEST_LAG_MS));
 }

@@ -7,10 +7,14 @@ import { effectOf } from "../markers/tracking.js";
 import { RECENT_MS, type ResyncContext } from "./resync-context.js";
 
 /** Null for a ledger that is deleted or damaged. */
-export async function markerEventsIn(ledger: Ledger): Promise<LedgerEvent[] | null> {
-  const events = await attempt(() => ledger.markerEvents());
+export async function unlessDamaged(read: () => Promise<LedgerEvent[]>): Promise<LedgerEvent[] | null> {
+  const events = await attempt(read);
   if (events instanceof Failure && isRetryable(events)) throw events;
   return events instanceof Failure ? null : events;
+}
+
+export function markerEventsIn(ledger: Ledger): Promise<LedgerEvent[] | null> {
+  return unlessDamaged(() => ledger.markerEvents());
 }
 
 /** A job that raised or cleared a marker may have crashed before updating the statuses and the tracking issue. */

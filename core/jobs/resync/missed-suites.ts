@@ -1,17 +1,16 @@
 import { readReports } from "../../context/read-reports.js";
 import { integrationBranches, type RepoContext } from "../../context/repo-context.js";
-import { SUITE_STATUS } from "../../context/rules/check-reports.js";
+import { isSameName, SUITE_STATUS } from "../../context/rules/check-reports.js";
 import { evidenceOf } from "../../gates/red-marker/rules/suite-evidence.js";
 import { markerEventsIn } from "./missed-markers.js";
 import type { ResyncContext } from "./resync-context.js";
 
-/** GitHub cannot list a repository's results, so only this many branch commits and pull request heads are read. */
+/** GitHub cannot list a repository's results, so only this many commits of a branch are read. */
 const WATCHED_COMMITS = 10;
-const WATCHED_HEADS = 20;
 
 /** Finds missed failures that should raise a marker, passes that should clear one, and pushes to audit. */
 export async function enqueueSuites(resyncContext: ResyncContext): Promise<void> {
-  const { context, fingerprints, enqueueInBackground } = resyncContext;
+  const { context, fingerprints, survey, enqueueInBackground } = resyncContext;
   const events = await markerEventsIn(resyncContext.ledger);
   if (!events || context.policyError) return;
   const { open, seen } = await resyncContext.ledger.markers();
@@ -37,6 +36,11 @@ export async function enqueueSuites(resyncContext: ResyncContext): Promise<void>
   for (const branch of new Set([...(await integrationBranches(context)), ...open.map((marker) => marker.branch)])) {
     const tip = await tipOf(context, branch);
     if (!tip) continue;
+    const isUnmoved = tip === survey.tip && (fingerprints.before[`tip ${branch}`] ?? tip) === tip;
+    if (isUnmoved && !survey.mayBeFailing && !open.some((marker) => marker.branch === branch)) {
+      fingerprints.swap(`tip ${branch}`, tip);
+      continue;
+    }
     const line = await context.repo.history.mainline(tip);
     const unseen = line.indexOf(fingerprints.before[`tip ${branch}`] ?? tip);
     let suites = [SUITE_STATUS, ...(context.isIntegration(branch) ? await context.suitesOf(branch) : [])];
@@ -48,8 +52,11 @@ export async function enqueueSuites(resyncContext: ResyncContext): Promise<void>
     if (context.isIntegration(branch)) await enqueueAudits(resyncContext, branch, line);
     fingerprints.swap(`tip ${branch}`, tip);
   }
-  for (const { head } of (await resyncContext.open()).filter(({ head }) => !head.isFork).slice(0, WATCHED_HEADS))
-    if (!context.isIntegration(head.branch)) await checkCommit(head.branch, head.sha, [SUITE_STATUS]);
+  for (const { head, results } of await survey.open()) {
+    const hasFailed = results.some(({ name, state }) => isSameName(SUITE_STATUS, name) && state !== "success");
+    if (hasFailed && !head.isFork && !context.isIntegration(head.branch))
+      await checkCommit(head.branch, head.sha, [SUITE_STATUS]);
+  }
 }
 
 /** Lists matching refs, because reading a deleted branch returns 404, and a 404 costs quota. */

@@ -2,17 +2,16 @@ import { digestOf } from "../../base/digest.js";
 import type { Job } from "../../context/job.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import type { Ledger } from "../../ledger/ledger.js";
-import type { PullSummary } from "../../ports/pulls.js";
+import type { Survey } from "../../ports/activity.js";
 
 /** What the parts of one resync share. */
 export interface ResyncContext {
   context: RepoContext;
   fingerprints: Fingerprints;
   ledger: Ledger;
-  /** Taken before any activity was read. */
+  /** When GitHub answered the survey's first page. */
   startedAt: number;
-  /** The open pull requests, the last changed first. */
-  open(): Promise<PullSummary[]>;
+  survey: Survey;
   /** Enqueues a job with lower priority than webhook events. */
   enqueueInBackground(job: Job): void;
 }

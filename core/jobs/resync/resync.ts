@@ -1,35 +1,46 @@
 import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
-import { once } from "../../base/once.js";
-import type { RepoContext } from "../../context/repo-context.js";
+import type { Host } from "../../context/host.js";
+import { openRepoContext } from "../../context/repo-context.js";
 import { freezesByRuleset } from "../../gates/red-marker/rules/freeze-ruleset.js";
 import { Ledger } from "../../ledger/ledger.js";
+import type { Survey } from "../../ports/activity.js";
+import type { Repository } from "../../ports/repository.js";
 import { queuedGroups } from "../judge-group.js";
 import { policyFingerprint } from "./changed-policy.js";
 import { enqueueChangedPulls } from "./changed-pulls.js";
 import { enqueueComments } from "./missed-comments.js";
 import { enqueueMarkers } from "./missed-markers.js";
 import { enqueueSuites } from "./missed-suites.js";
-import { enqueuePullsInRotation } from "./pulls-in-rotation.js";
 import { Fingerprints, type ResyncContext } from "./resync-context.js";
 
 /** Enqueues the jobs for webhooks that were missed, the most urgent first. It judges nothing itself. */
-export async function resync(context: RepoContext): Promise<void> {
-  const { memory, repo } = context;
+export async function resync(host: Host): Promise<void> {
+  const { memory, repo } = host;
+  const survey = await repo.activity.survey();
+  const startedAt = host.now().getTime();
+  const context = survey.tip && (await openRepoContext({ ...host, repo: withTips(host, survey) }, survey.about));
+  if (!context) return;
   const fingerprints = new Fingerprints((await memory?.recall()) ?? {});
   fingerprints.swap("policy", await policyFingerprint(context));
   const resyncContext: ResyncContext = {
     context,
     fingerprints,
-    ledger: new Ledger(repo.ledger),
-    startedAt: context.now().getTime(),
-    open: once(async () => (await repo.pulls.open()).sort((a, b) => b.updatedAt.localeCompare(a.updatedAt))),
+    ledger: new Ledger(context.repo.ledger),
+    startedAt,
+    survey,
     enqueueInBackground: (job) => context.enqueue({ ...job, background: true }),
   };
 
-  const enqueuePulls = memory ? enqueueChangedPulls : enqueuePullsInRotation;
   let fault: Failure | null = null;
-  for (const part of [enqueueSuites, enqueueRulesets, enqueueMarkers, enqueueGroups, enqueueComments, enqueuePulls]) {
+  for (const part of [
+    enqueueSuites,
+    enqueueRulesets,
+    enqueueMarkers,
+    enqueueGroups,
+    enqueueComments,
+    enqueueChangedPulls,
+  ]) {
     const outcome = await attempt(() => part(resyncContext));
     if (outcome instanceof Failure) fault ??= outcome;
   }
@@ -38,9 +49,20 @@ export async function resync(context: RepoContext): Promise<void> {
   if (fault) throw fault;
 }
 
+/** Takes the tips from the survey, unless a push was just reported: only the usual reads are checked for lag. */
+function withTips({ repo, knownChanges = [] }: Host, { about, tip, ledger }: Survey): Repository {
+  if (knownChanges.some((change) => "branch" in change)) return repo;
+  const { history } = repo;
+  return {
+    ...repo,
+    history: { ...history, tip: async (branch) => (branch === about.defaultBranch ? tip : history.tip(branch)) },
+    ledger: { ...repo.ledger, tip: async () => ledger ?? repo.ledger.tip() },
+  };
+}
+
 /** A merge queue is short and its groups time out, so they are not judged in the background. */
-async function enqueueGroups({ context }: ResyncContext): Promise<void> {
-  for (const group of await queuedGroups(context)) context.enqueue(group);
+async function enqueueGroups({ context, survey }: ResyncContext): Promise<void> {
+  if (survey.hasMergeGroups) for (const group of await queuedGroups(context)) context.enqueue(group);
 }
 
 /** No webhook reports an edited ruleset, and a new policy may have dropped the setting. */

@@ -90,8 +90,9 @@ export function resultFields(repo: Repo, sha: string): Node {
       need("checks:read", repo, context);
       const all = [...latest(runs), ...statuses()];
       const toNode = (each: CheckRun | Status) => ("suite" in each ? checkRunNode(repo, each) : statusNode(repo, each));
+      const commit = () => resultFields(repo, sha);
       const contexts = (page: Json) => connection(all, page, toNode);
-      return all.length > 0 ? { state: overall(statuses(), latest(runs)), contexts } : null;
+      return all.length > 0 ? { state: overall(statuses(), latest(runs)), contexts, commit } : null;
     }),
   };
 }
