@@ -107,11 +107,11 @@ throughBoth("a resync", (start) => {
 });
 
 describe("the App's resync", () => {
-  it("costs no quota while idle, and judges only what changed", async () => {
+  it("costs one point while idle, and judges only what changed", async () => {
     const world = await openWorld("App", { settings: "{ suites: [CI], integration: [main, release] }" });
     const [, second] = [await world.open(), await world.open()];
     await world.say(second, "gemini", "/teamgate finding advisory Could be shorter");
-    expect((await idleCalls(world)).quota).toBe(0);
+    expect((await idleCalls(world)).quota).toBe(1);
     expect(judged(world.github)).toEqual([]);
 
     second.push({ message: signedCommit("More") });
@@ -119,8 +119,8 @@ describe("the App's resync", () => {
     expect(judged(world.github)).toEqual([second.number]);
   });
 
-  it("costs no quota where there is no policy", async () => {
-    expect((await idleCalls(await openWorld("App", { team: null }))).quota).toBe(0);
+  it("costs one point where there is no policy", async () => {
+    expect((await idleCalls(await openWorld("App", { team: null }))).quota).toBe(1);
   });
 
   it("judges everything after a push that changes the policy, here or inherited, and nothing after another", async () => {

@@ -48,9 +48,13 @@ async function lastResultTime({ repo, writes, now }: RepoContext, commit: string
   return Date.parse(posted.find(({ name }) => name === checkName("review"))?.at ?? "") || now().getTime();
 }
 
-/** Enqueues the job that posts a pull request's notice, for when it is due. Call it after the results are posted. */
-export async function enqueueReviewNotice(context: RepoContext, pull: Pull, judged: Judged): Promise<void> {
+/**
+ * Enqueues the job that posts a pull request's notice, for when it is due, and returns whether there is one. Call it
+ * after the results are posted.
+ */
+export async function enqueueReviewNotice(context: RepoContext, pull: Pull, judged: Judged): Promise<boolean> {
   const notice = await reviewNotice(context, pull, judged);
   if (notice)
     context.enqueue({ kind: "notify", number: pull.number }, notice.due > context.now() ? notice.due : undefined);
+  return notice !== null;
 }

@@ -47,8 +47,9 @@ async function judgeOpen(pr: PullContext, job: PullJob, gates: readonly Gate[]):
   const verdicts = sharedVerdicts([{ number, verdicts: own.verdicts }, ...others], context.policy);
   const published = await publish(context, pull.head.sha, verdicts, job.force);
 
-  if (review?.revision?.kind === "awaited" && review.revision.until)
-    context.enqueue({ kind: "pull", number }, new Date(review.revision.until));
+  const deadline = review?.revision?.kind === "awaited" && review.revision.until;
+  if (deadline) context.enqueue({ kind: "pull", number }, new Date(deadline));
+  let hasNotice = false;
   const holders = await attempt(() => enqueuePullsHolding(pr, applied.blockedCommits));
   const followUp = await attempt(async () => {
     // What was just written may be stale, and may have overwritten a newer result. If so, judge again.
@@ -64,15 +65,15 @@ async function judgeOpen(pr: PullContext, job: PullJob, gates: readonly Gate[]):
     if (!context.writes.comments) return;
     if (own.verdicts.some(({ gate, state }) => gate === "red-marker" && state === "refused"))
       await enqueueForBlocked(pr, applied.ledger);
-    await enqueueReviewNotice(context, pull, { review, verdicts: own.verdicts, ledger: applied.ledger });
+    hasNotice = await enqueueReviewNotice(context, pull, { review, verdicts: own.verdicts, ledger: applied.ledger });
     await applied.commands.answer();
     if (review) await showFindings(pr, review, verdicts);
   });
   const fault = firstFault([own.fault, siblings, published.fault, holders, followUp]);
-  // Without a stamp the next resync looks again, which a running deadline needs.
-  const hasDeadline = review?.revision?.kind === "awaited" && review.revision.until;
-  if (job.surveyed && !fault && !hasDeadline && Date.parse(pull.updatedAt) === job.listedAt)
-    await attempt(() => leaveStamp(pr, applied.ledger, job.surveyed ?? "", verdicts));
+  // Work that is left, or due later, gets no stamp, so that a resync with no memory finds it. A lost stamp costs only calls.
+  const { surveyed, listedAt } = job;
+  if (surveyed && !fault && !deadline && !hasNotice && Date.parse(pull.updatedAt) === listedAt)
+    await attempt(() => leaveStamp(pr, applied.ledger, surveyed, verdicts));
   return { pull: number, commit: pull.head.sha, verdicts, fault };
 }
 
