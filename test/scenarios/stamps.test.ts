@@ -70,8 +70,8 @@ throughBoth("a resync with no memory", (start, host) => {
     const world = await start({ settings: "reviewers: [coderabbit]" });
     const pr = await world.open();
     const thread = pr.inline("coderabbitai[bot]", { path: `src/${pr.branch}.ts`, line: 1, body: "A remark" });
-    await restart(world);
-    await restart(world);
+    // Until the author's deadline has passed and is labelled, every resync judges it.
+    for (const minutes of [2, 31, 2]) await restart(world, minutes);
     expect(await restart(world)).toEqual([]);
     thread.resolve("maintainer");
     expect(await restart(world)).toEqual([pr.number]);
