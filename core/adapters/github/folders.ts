@@ -45,6 +45,6 @@ function isKnownToBeMissing(api: Api, commit: string, path: string): boolean {
   return listed ? !listed.includes(path) : isKnownToBeMissing(api, commit, folder);
 }
 
-function folderKey(commit: string, folder: string): string {
+export function folderKey(commit: string, folder: string): string {
   return `folder ${commit} ${folder}`;
 }

@@ -18,8 +18,8 @@ export const SURVEY = `query Survey($owner: String!, $repo: String!, $after: Str
   repository(owner: $owner, name: $repo) {
     ... @include(if: $isFirst) {
       url isPrivate
-      defaultBranchRef { name target { ... on Commit { ${mainline(RECENT_COMMITS)} } } }
-      ledger: ref(qualifiedName: "refs/heads/${LEDGER_BRANCH}") { target { oid } }
+      defaultBranchRef { name target { ... on Commit { tree { entries { name } } ${mainline(RECENT_COMMITS)} } } }
+      ledger: ref(qualifiedName: "refs/heads/${LEDGER_BRANCH}") { target { oid ... on Commit { tree { entries { name } } } } }
       anchor: ref(qualifiedName: "${LEDGER_ANCHOR}") { name }
       groups: refs(refPrefix: "refs/heads/gh-readonly-queue/", first: 1) { totalCount }
       issues(first: 1, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { updatedAt } }
@@ -45,6 +45,8 @@ export const SURVEY = `query Survey($owner: String!, $repo: String!, $after: Str
 }`;
 
 export type List<T> = { totalCount: number; nodes: T[] };
+
+type TipNode = { oid: string; tree: { entries: { name: string }[] } };
 
 export interface CommitNode {
   oid: string;
@@ -92,8 +94,8 @@ export interface OpenPullNode extends PullNode {
 export interface RepositoryNode {
   url: string;
   isPrivate: boolean;
-  defaultBranchRef: { name: string; target: CommitNode } | null;
-  ledger: { target: { oid: string } } | null;
+  defaultBranchRef: { name: string; target: CommitNode & TipNode } | null;
+  ledger: { target: TipNode } | null;
   anchor: object | null;
   groups: { totalCount: number } | null;
   issues: { nodes: { updatedAt: string }[] };

@@ -1,6 +1,7 @@
 import { once } from "../../base/once.js";
 import type { Survey, SurveyedOpenPull, SurveyedPull, SurveyedResult } from "../../ports/activity.js";
 import type { Api } from "./api.js";
+import { folderKey } from "./folders.js";
 import {
   type CommitNode,
   type List,
@@ -17,6 +18,12 @@ export async function surveyOf(api: Api): Promise<Survey> {
   const read = async (after: string | null): Promise<RepositoryNode> =>
     (await api.graphql<{ repository: RepositoryNode }>(SURVEY, { ...api.where, after, isFirst: !after })).repository;
   const { url, isPrivate, defaultBranchRef: branch, ledger, anchor, groups, issues, closed, open } = await read(null);
+  // Knowing the top folders saves the calls that prove a policy file or the markers missing.
+  for (const { oid, tree } of [branch, ledger].flatMap((ref) => ref?.target ?? []))
+    api.remember(
+      folderKey(oid, "."),
+      tree.entries.map(({ name }) => name),
+    );
   return {
     about: { defaultBranch: branch?.name ?? "", isPrivate, url },
     tip: branch?.target.oid ?? null,

@@ -2,7 +2,7 @@ import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
 import type { Host } from "../../context/host.js";
 import { openRepoContext } from "../../context/repo-context.js";
-import { freezesByRuleset } from "../../gates/red-marker/rules/freeze-ruleset.js";
+import { branchOfRuleset, freezesByRuleset } from "../../gates/red-marker/rules/freeze-ruleset.js";
 import { Ledger } from "../../ledger/ledger.js";
 import type { Survey } from "../../ports/activity.js";
 import type { Repository } from "../../ports/repository.js";
