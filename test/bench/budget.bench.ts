@@ -1,4 +1,5 @@
-// What an organization's hours and restarts cost without Redis, on the fake's clock. SCALE=0.1 runs a tenth of each size.
+// What an organization's hours and restarts cost without Redis, on the fake's clock.
+// SCALE=0.1 runs a tenth of each size, and PART=repositories, pushes or pulls one part.
 import { readFileSync } from "node:fs";
 import { spawnApp, until } from "../support/app-process.js";
 import { startFakeGitHub } from "../support/github/index.js";
@@ -120,6 +121,9 @@ async function busyHours() {
   await github.close();
 }
 
-await manyRepositories();
-await busyHours();
-await restart(`${scaled(2000)} pull requests, a restart`, await organization(1, scaled(2000)), 1000);
+const PARTS = {
+  repositories: manyRepositories,
+  pushes: busyHours,
+  pulls: async () => restart(`${scaled(2000)} pull requests, a restart`, await organization(1, scaled(2000)), 1000),
+};
+for (const run of process.env.PART ? [PARTS[process.env.PART]] : Object.values(PARTS)) await run();

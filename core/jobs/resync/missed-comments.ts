@@ -24,8 +24,8 @@ export async function enqueueComments(resyncContext: ResyncContext): Promise<voi
     (comment) => isOld(comment) || (last === undefined && ++read >= range.comments),
   );
   for (const comment of comments.toReversed()) {
-    if (open.has(comment.thread)) continue;
-    if (comment.mayHoldCommand && !isOld(comment) && (last !== undefined || !comment.acknowledged))
+    if (open.has(comment.thread) || !comment.mayHoldCommand || isOld(comment)) continue;
+    if (last !== undefined || !comment.acknowledged || !(await context.repo.threads.hasAcknowledged(comment.id)))
       enqueueInBackground({ kind: comment.onPull ? "pull" : "issue", number: comment.thread });
   }
   // A read may still miss a recent comment, so those do not count as seen yet.

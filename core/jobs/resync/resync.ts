@@ -70,6 +70,11 @@ async function enqueueRulesets({ context, fingerprints, enqueueInBackground }: R
   if (!context.rulesets) return;
   const { before, now } = fingerprints;
   if (before.policy !== undefined && before.policy !== now.policy) context.enqueue({ kind: "rulesets" });
-  // This goes behind the missed suites, one of which may be why a ruleset is on.
-  else if (before.policy === undefined || freezesByRuleset(context.policy)) enqueueInBackground({ kind: "rulesets" });
+  else if (before.policy === undefined || freezesByRuleset(context.policy)) {
+    // Most repositories have no freeze ruleset, which one call shows. The job would make three.
+    const listed = await attempt(context.rulesets.list);
+    // This goes behind the missed suites, one of which may be why a ruleset is on.
+    if (listed instanceof Failure || listed.some(({ name }) => branchOfRuleset(name) !== null))
+      enqueueInBackground({ kind: "rulesets" });
+  }
 }
