@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
 import { Failure } from "../../base/failure.js";
 import type { Settings } from "../../policy/settings.js";
-import type { Worktree } from "../system/git/worktree.js";
+import type { ListedBranch, Worktree } from "../system/git/worktree.js";
 import type { EnvOptions } from "./rules/env-options.js";
 
 /** A worktree, with the settings and environment options that apply to it. */
@@ -24,7 +24,10 @@ export interface Branch {
 
 /** The default branch: `origin/HEAD`, or else main or master. A remote's branch is preferred to a local one. */
 export async function trunkOf(worktree: Worktree): Promise<Branch | null> {
-  const all = await worktree.branches();
+  return trunkAmong(await worktree.branches());
+}
+
+export function trunkAmong(all: readonly ListedBranch[]): Branch | null {
   const patterns = [
     /^refs\/remotes\/origin\/(HEAD)$/,
     ...["remotes/origin", "remotes/[^/]+", "heads"].flatMap((home) =>

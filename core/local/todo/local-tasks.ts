@@ -40,7 +40,8 @@ export async function commitTasks(root: string, policy: Policy, seat: Seat | nul
 export async function failedGateTasks(root: string, notes: Notes, { branch, head }: CheckoutState): Promise<Task[]> {
   const failures = branch ? await lastFailures(notes, branch) : [];
   // A failure is out of date once a later commit has been pushed some other way.
-  const isPushed = failures.length > 0 && (await git(root, ["rev-list", "-1", "HEAD", "--not", "--remotes"])) === "";
+  const hasOlder = failures.some(({ commit }) => commit !== head);
+  const isPushed = hasOlder && (await git(root, ["rev-list", "-1", "HEAD", "--not", "--remotes"])) === "";
   return failures
     .filter(({ commit }) => commit === head || !isPushed)
     .map(({ gate, commit, step, lines }) => ({

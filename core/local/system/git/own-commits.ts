@@ -1,10 +1,9 @@
 import { Failure } from "../../../base/failure.js";
 import { integrationMatcher } from "../../../context/repo-context.js";
 import type { Policy } from "../../../policy/policy.js";
-import { trunkOf } from "../../checks/branches.js";
-import { git, tryGit } from "./git.js";
+import { trunkAmong } from "../../checks/branches.js";
 import { LocalHistory } from "./local-history.js";
-import { Worktree } from "./worktree.js";
+import { type ListedBranch, Worktree } from "./worktree.js";
 
 interface BranchRef {
   ref: string;
@@ -30,13 +29,15 @@ export interface OwnCommits {
 export async function ownCommits(cwd: string, policy: Policy, base: string | undefined): Promise<OwnCommits> {
   const history = new LocalHistory(cwd);
   const worktree = new Worktree(cwd);
-  const branch = await worktree.branch();
-  const head = await history.resolve("HEAD");
-  if (!branch || !head)
+  const all = await worktree.branches();
+  const current = all.find(({ isCheckedOut }) => isCheckedOut);
+  if (!current)
     throw new Failure("no-branch", "no branch with commits is checked out", "switch to the branch to be signed");
+  const { commit: head, upstream } = current;
+  const branch = current.ref.replace("refs/heads/", "");
 
-  const others = (await branchRefs(cwd)).filter((other) => other.ref !== `refs/heads/${branch}`);
-  const trunk = (await trunkOf(worktree))?.name ?? branch;
+  const others = branchRefs(all).filter((other) => other.ref !== current.ref);
+  const trunk = trunkAmong(all)?.name ?? branch;
   const isIntegration = integrationMatcher(policy.settings, trunk);
   // When a base is given, ignore local branches, which may hold commits that were never pushed.
   const shared = others
@@ -55,7 +56,6 @@ export async function ownCommits(cwd: string, policy: Policy, base: string | und
   if (since && !boundary)
     throw new Failure("since-missing", `since "${since}" names no commit`, "correct it, or fetch that commit");
 
-  const upstream = (await tryGit(cwd, ["rev-parse", "--symbolic-full-name", "@{upstream}"])).stdout.trim();
   const copies = others.filter((other) => other.remote && other.branch === branch);
   const pushed = copies.find((copy) => copy.ref === upstream) ?? copies[0] ?? null;
   return {
@@ -64,16 +64,16 @@ export async function ownCommits(cwd: string, policy: Policy, base: string | und
     revisions: [head, ...new Set([...bases, ...(boundary ? [boundary] : [])].map((commit) => `^${commit}`))],
     pushed,
     async otherBranchWith(commit): Promise<string | null> {
-      const found = (await branchRefs(cwd, `--contains=${commit}`)).find((other) => other.branch !== branch);
+      const holding = branchRefs(await worktree.branches(`--contains=${commit}`));
+      const found = holding.find((other) => other.branch !== branch);
       return found?.ref.replace(/^refs\/(heads|remotes)\//, "") ?? null;
     },
   };
 }
 
-async function branchRefs(cwd: string, ...filters: string[]): Promise<BranchRef[]> {
-  const format = "--format=%(objectname) %(refname)";
-  const listed = await git(cwd, ["for-each-ref", format, ...filters, "refs/heads", "refs/remotes"]);
-  return [...listed.matchAll(/^(\w+) (refs\/(?:heads|remotes\/([^/\n]+))\/(.+))$/gm)]
-    .map(([, commit = "", ref = "", remote = null, branch = ""]) => ({ ref, remote, branch, commit }))
-    .filter(({ branch }) => branch !== "HEAD");
+function branchRefs(listed: readonly ListedBranch[]): BranchRef[] {
+  return listed.flatMap(({ ref, commit }) => {
+    const [, remote = null, branch] = /^refs\/(?:heads|remotes\/([^/]+))\/(.+)$/.exec(ref) ?? [];
+    return branch && branch !== "HEAD" ? [{ ref, remote, branch, commit }] : [];
+  });
 }

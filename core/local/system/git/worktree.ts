@@ -9,6 +9,16 @@ export interface Listing {
   changed: string[];
 }
 
+/** Refs are full names, or empty when there is none. */
+export interface ListedBranch {
+  ref: string;
+  commit: string;
+  /** The ref that a symbolic one points to. */
+  target: string;
+  upstream: string;
+  isCheckedOut: boolean;
+}
+
 const LARGEST_SOURCE = 4 * 1024 * 1024;
 
 /**
@@ -40,13 +50,13 @@ export class Worktree {
     return this.line("merge-base", "--end-of-options", one, other);
   }
 
-  /** Every local and remote branch, by full ref name. `target` is the ref that a symbolic one points to. */
-  async branches(): Promise<{ ref: string; commit: string; target: string }[]> {
-    const format = "--format=%(refname) %(objectname) %(symref)";
-    const rows = (await git(this.root, ["for-each-ref", format, "refs/heads", "refs/remotes"])).split("\n");
+  /** Every local and remote branch that passes these options of `git for-each-ref`. */
+  async branches(...filters: string[]): Promise<ListedBranch[]> {
+    const format = "--format=%(refname) %(objectname) %(symref) %(upstream) %(HEAD)";
+    const rows = (await git(this.root, ["for-each-ref", format, ...filters, "refs/heads", "refs/remotes"])).split("\n");
     return rows.filter(Boolean).map((row) => {
-      const [ref = "", commit = "", target = ""] = row.split(" ");
-      return { ref, commit, target };
+      const [ref = "", commit = "", target = "", upstream = "", mark] = row.split(" ");
+      return { ref, commit, target, upstream, isCheckedOut: mark === "*" };
     });
   }
 
