@@ -1,5 +1,4 @@
-import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import { printable } from "../core/base/strings.js";
 import { type LocalContext, stopIfAborted } from "../core/local/checks/local-context.js";
 import { Clone } from "../core/local/system/git/clone.js";
@@ -12,7 +11,7 @@ import { openProject, type Project } from "./project.js";
 import { withFormerSeats } from "./signature-policy.js";
 
 /** The bundler puts every chunk in the same folder as the entry point. */
-const CLI = join(dirname(fileURLToPath(import.meta.url)), "teamgate.js");
+const CLI = join(import.meta.dirname, "teamgate.js");
 /** Git sets these in hooks. If tests inherited them, their git commands would act on this repository. */
 const HOOK_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 

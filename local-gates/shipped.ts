@@ -3,7 +3,8 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 
 export function packageRoot(): string {
-  return dirname(createRequire(import.meta.url).resolve("teamgate/package.json"));
+  // The search starts above the given path, and so skips the package.json in dist/cli.
+  return dirname(createRequire(import.meta.dirname).resolve("teamgate/package.json"));
 }
 
 /** A file of the installed package, such as `app.yml`. */

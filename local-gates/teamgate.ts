@@ -1,9 +1,10 @@
 #!/usr/bin/env node
-import { runCli } from "./cli/run-cli.js";
-import { COMMANDS } from "./commands/index.js";
+import { cachingRequire } from "./cli/code-cache.js";
 
-// A reader that stops early, such as `head`, is no fault of ours.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
-process.exitCode = await runCli(COMMANDS, process.argv.slice(2));
+/** These run at every commit or stop, so each has a cache of the functions that it calls. The rest share one. */
+const FREQUENT = ["commits check", "hook run", "hook stop", "todo"];
+
+const typed = `${process.argv.slice(2).join(" ")} `;
+const cacheName = FREQUENT.find((name) => typed.startsWith(`${name} `))?.replace(" ", "-") ?? "other";
+const { main }: typeof import("./main.js") = cachingRequire(import.meta.dirname, cacheName)("./main.js");
+void main();

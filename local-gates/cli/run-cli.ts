@@ -9,7 +9,10 @@ import { withProgress } from "./progress.js";
 /** Runs one command line, prints its outcome, and gives the exit code. */
 export async function runCli(specs: readonly CommandSpec[], args: readonly string[]): Promise<number> {
   let code = 0;
-  const program = buildProgram(specs, async (spec, command) => {
+  const typed = `${args.join(" ")} `;
+  const called = specs.find(({ name }) => typed.startsWith(`${name} `));
+  // Declaring every command takes milliseconds, and only the help and an unknown command need them all.
+  const program = buildProgram(called ? [called] : specs, async (spec, command) => {
     const run = (): Promise<Outcome> => spec.run(command);
     const outcome = await (spec.isSilent ? withProgress(spec.name, process.stderr, run) : run());
     if (command.opts().json) printJson(outcome.json);
@@ -20,13 +23,16 @@ export async function runCli(specs: readonly CommandSpec[], args: readonly strin
     await program.parseAsync(args, { from: "user" });
     return code;
   } catch (error) {
-    return error instanceof CommanderError && error.exitCode === 0 ? 0 : reportFailure(error, specs, args);
+    return error instanceof CommanderError && error.exitCode === 0 ? 0 : reportFailure(error, called, specs, args);
   }
 }
 
-function reportFailure(error: unknown, specs: readonly CommandSpec[], args: readonly string[]): number {
-  const typed = `${args.join(" ")} `;
-  const called = specs.find(({ name }) => typed.startsWith(`${name} `));
+function reportFailure(
+  error: unknown,
+  called: CommandSpec | undefined,
+  specs: readonly CommandSpec[],
+  args: readonly string[],
+): number {
   const { id: named, message, repair } = failureOf(error, called);
   // An alias can report another command's failure by giving the full id, such as `pr.body`.
   const [id = named, owner] = named.split(".").reverse();

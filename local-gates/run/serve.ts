@@ -8,7 +8,7 @@ const STOPS = ["SIGTERM", "SIGINT"] as const;
 
 export async function serve({ json }: { json?: boolean }): Promise<Outcome> {
   // This code runs from dist/cli. With --json, the standard output is kept for the report.
-  const app = fork(new URL("../app/main.js", import.meta.url), { stdio: ["ignore", json ? 2 : 1, 2, "ipc"] });
+  const app = fork(`${import.meta.dirname}/../app/main.js`, { stdio: ["ignore", json ? 2 : 1, 2, "ipc"] });
   for (const signal of STOPS) process.on(signal, () => app.kill(signal));
   const [code, signal] = await once(app, "exit");
   if (code !== 0 && !STOPS.includes(signal)) throw new Failure("failed", "the App is not running");

@@ -2,9 +2,8 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 
 // Starting Node and loading the bundle cost more than most commands do, so a process that has run one runs the next.
-// A new query makes Node evaluate the real entry point again, while its chunks stay loaded.
+// It calls the built `main`, as the entry point does, and its chunks stay loaded.
 const SERVE = `
-for (const stream of [process.stdout, process.stderr]) stream.setMaxListeners(0);
 process.on("disconnect", () => process.exit());
 process.on("message", async ({ cli, args, cwd, env, mark }) => {
   for (const name in process.env) delete process.env[name];
@@ -12,7 +11,7 @@ process.on("message", async ({ cli, args, cwd, env, mark }) => {
   process.chdir(cwd);
   process.exitCode = undefined;
   process.argv = [process.execPath, cli, ...args];
-  await import(require("node:url").pathToFileURL(cli) + "?" + mark);
+  await require(require("node:path").join(cli, "../main.js")).main();
   // One that was signalled goes on ignoring signals, so it ends as it always would.
   if (process.listenerCount("SIGTERM") > 0) return process.channel.unref();
   for (const stream of [process.stdout, process.stderr]) stream.write(mark + process.exitCode + ";");

@@ -1,0 +1,11 @@
+import { runCli } from "./cli/run-cli.js";
+import { COMMANDS } from "./commands/index.js";
+
+// A reader that stops early, such as `head`, is no fault of ours.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+export async function main(): Promise<void> {
+  process.exitCode = await runCli(COMMANDS, process.argv.slice(2));
+}
