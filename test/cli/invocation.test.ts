@@ -3,8 +3,8 @@ import { COMMANDS } from "../../local-gates/commands/index.js";
 import { expectExit, teamgate } from "../support/cli.js";
 import { tempDir } from "../support/git-repo.js";
 
-// The push gate hands options that it does not know to git.
-const strict = COMMANDS.filter(({ name }) => name !== "push-gate");
+// The push gate hands options that it does not know to git, and a stop hook must never fail.
+const strict = COMMANDS.filter(({ name }) => name !== "push-gate" && name !== "hook stop");
 
 it.each(strict)("$name refuses an option it does not know", async ({ name, id }) => {
   const result = await teamgate([...name.split(" "), "--json", "--no-such-option"], { cwd: tempDir() });
