@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { type Probot, ProbotOctokit } from "probot";
-import { Api, newCache } from "../core/adapters/github/api.js";
+import { Api, newCache, type ShareRead } from "../core/adapters/github/api.js";
 import { type Client, type RetryOptions, withRetries } from "../core/adapters/github/client.js";
 import { githubClock } from "../core/adapters/github/clock.js";
 import { repositoryOf } from "../core/adapters/github/repository.js";
@@ -9,11 +9,14 @@ import { rulesetsOf } from "../core/adapters/github/rulesets.js";
 import { Failure } from "../core/base/failure.js";
 import { once } from "../core/base/once.js";
 import type { Host } from "../core/context/host.js";
+import type { Job } from "../core/context/job.js";
 import { allWrites, withWrites } from "../core/context/writes.js";
 import type { SharedStore } from "../core/ledger/transact.js";
 import { LedgerWriter } from "../core/ledger/writer.js";
 import { Budget } from "./budget.js";
+import { notePolicy, readAhead } from "./read-ahead.js";
 import { lastWritesOf, unrecordedFailuresOf } from "./repository-state.js";
+import { sharedReads } from "./shared-reads.js";
 import type { Store } from "./store/store.js";
 import { WriteBudget, type WriteLimits } from "./write-budget.js";
 
@@ -45,7 +48,7 @@ export class Installations {
   lacksToken = false;
   private readonly writers = new LRUCache<string, LedgerWriter>({ max: 10_000 });
   private readonly cache = newCache();
-  private readonly clients = new Map<string, Promise<Client>>();
+  private readonly clients = new Map<string, { client: Promise<Client>; share: ShareRead }>();
   private identity: { appId: number; login: string } | undefined;
 
   constructor(
@@ -60,14 +63,21 @@ export class Installations {
     withRetries(await this.probot.auth(), { longestWaitMs: LONGEST_WAIT_MS, onAnswer: this.clock.onAnswer }),
   );
 
-  async hostOf(installation: number, repository: string, priority: Priority = "event"): Promise<Omit<Host, "enqueue">> {
+  async hostOf(
+    installation: number,
+    repository: string,
+    priority: Priority = "event",
+    job?: Job,
+  ): Promise<Omit<Host, "enqueue">> {
     const { appId, login } = await this.identify();
     const api = await this.apiOf(installation, repository, priority);
-    const repo = repositoryOf(api, async () => login, lastWritesOf(this.store, repository));
+    const direct = repositoryOf(api, async () => login, lastWritesOf(this.store, repository));
+    const repo = job ? readAhead(direct, api, job, appId) : direct;
     const ledger: SharedStore = { ...repo.ledger, writeTogether: this.writerOf(installation, repository).write };
     return {
       ...withWrites({ ...repo, ledger }, allWrites({ as: "checks", appId })),
       now: this.clock.now,
+      onPolicyFound: (found) => notePolicy(api, found),
       rulesets: rulesetsOf(api),
       backlog: unrecordedFailuresOf(this.store, repository),
     };
@@ -75,9 +85,12 @@ export class Installations {
 
   async apiOf(installation: number, name: string, priority: Priority): Promise<Api> {
     const key = `${installation} ${priority}`;
-    const client = this.clients.get(key) ?? this.connect(installation, priority);
-    this.clients.set(key, client);
-    return new Api(await client, name, this.cache);
+    const { client, share } = this.clients.get(key) ?? {
+      client: this.connect(installation, priority),
+      share: sharedReads(() => priority === "event" && this.queuedEvents(installation) > BUSY.events),
+    };
+    this.clients.set(key, { client, share });
+    return new Api(await client, name, this.cache, share);
   }
 
   budgetOf(installation: number): Budget {

@@ -63,7 +63,7 @@ async function perform({ installations, queue, store, reminders }: AppServices, 
   };
   const memory = resyncStateOf(store, repository, () => Promise.all(asked));
   try {
-    const host = await installations.hostOf(installation, repository, priorityOf(job));
+    const host = await installations.hostOf(installation, repository, priorityOf(job), job);
     const knownChanges = await recentChanges(store, repository, host.now());
     return await runJob({ ...host, repo: noteBlocks(host.repo, store), enqueue, memory, knownChanges }, job);
   } finally {

@@ -12,3 +12,9 @@ export function onceEach<K, T>(load: (key: K) => Promise<T>): (key: K) => Promis
     return value;
   };
 }
+
+/** For a read that is started early and may never be awaited. Its failure reaches only those who await it. */
+export function inBackground<T>(read: Promise<T>): Promise<T> {
+  read.catch(() => {});
+  return read;
+}

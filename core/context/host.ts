@@ -19,6 +19,8 @@ export interface Host {
   enqueue(job: Job, at?: Date): void;
   /** What recent events reported. A read that lacks one of these is out of date. */
   knownChanges?: readonly KnownChange[];
+  /** Tells a long-running host that the repository has a policy, so that later jobs can start their reads early. */
+  onPolicyFound?(found: PolicyFound): void;
   /** A cache between jobs. Only a long-running host has one. */
   memory?: ResyncState;
   /** Failing suites whose marker could not be written yet. Only a host that raises markers has one. */
@@ -29,6 +31,12 @@ export interface Host {
   onPolicy?(policy: Policy): void;
   /** The id of a comment that this process posted itself, so its author's access needs no check. */
   ownCommentId?: number;
+}
+
+export interface PolicyFound {
+  defaultBranch: string;
+  /** If false, the suites are the required checks. */
+  listsSuites: boolean;
 }
 
 export interface Judgement {

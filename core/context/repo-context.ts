@@ -44,6 +44,7 @@ export async function openRepoContext(
     return tip ? loadPolicy(policyAt(host, () => tip)) : { kind: "absent" };
   });
   if (!(loaded instanceof Failure) && loaded.kind === "absent") return null;
+  host.onPolicyFound?.(about.defaultBranch);
 
   const policy =
     !(loaded instanceof Failure) && loaded.kind === "valid"

@@ -20,18 +20,29 @@ export interface Published {
 
 type Outcome = "unchanged" | "written" | "revoked";
 
+interface LastResults {
+  statuses(): Promise<Status[]>;
+  runs(): Promise<CheckRun[]>;
+}
+
+/** What a commit's results are compared with. Each list is read when it is first needed. */
+export function lastResults({ repo, writes: { results } }: Host, commit: string): LastResults {
+  return {
+    statuses: once(async () => (results ? repo.results.statuses(commit) : [])),
+    runs: once(async () => (results?.as === "checks" ? repo.results.checkRuns(commit, results.appId) : [])),
+  };
+}
+
 /** Writes each verdict that differs from our own last result. One failing write does not stop the others. */
 export async function publish(
   host: Host,
   commit: string,
   verdicts: readonly Verdict[],
   force: boolean = false,
+  { statuses, runs }: LastResults = lastResults(host, commit),
 ): Promise<Published> {
-  const { repo } = host;
   const publishing = host.writes.results;
   if (!publishing) return { wrote: false, revoked: false, fault: null };
-  const statuses = once(() => repo.results.statuses(commit));
-  const runs = once(async () => (publishing.as === "checks" ? repo.results.checkRuns(commit, publishing.appId) : []));
   const outcomes = await Promise.all(
     verdicts.map((verdict) =>
       attempt(async () =>

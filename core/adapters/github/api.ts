@@ -22,6 +22,9 @@ export type RepoParams = {
   headers?: { "if-none-match"?: string };
 };
 
+/** Lets jobs that run at the same time share one call. `key` says what is read. */
+export type ShareRead = <T>(key: string, read: () => Promise<T>) => Promise<T>;
+
 /** Reads one repository cheaply: immutable data from the cache, and the rest with conditional requests. */
 export class Api {
   readonly where: RepoParams;
@@ -33,6 +36,7 @@ export class Api {
     readonly client: Client,
     readonly name: string,
     private readonly cache: Cache,
+    private readonly share: ShareRead = (_, read) => read(),
   ) {
     const [owner = "", repo = ""] = name.split("/");
     this.where = { owner, repo };
@@ -51,21 +55,25 @@ export class Api {
   async pinned<T>(key: string, load: () => Promise<T>): Promise<T> {
     const known = this.recall<T>(key);
     if (known !== undefined) return known;
-    const loading = this.loading.get(key) ?? load().then((value) => JSON.stringify(this.remember(key, value)));
+    const loading =
+      this.loading.get(key) ??
+      this.share(`${this.name} ${key}`, load).then((value) => JSON.stringify(this.remember(key, value)));
     this.loading.set(key, loading);
     return JSON.parse(await loading.finally(() => this.loading.delete(key)));
   }
 
   /** Makes a conditional request every time. A 304 costs no quota. */
-  async fresh<D, T>(key: string, ask: (where: RepoParams) => Promise<Answer<D>>, keep: (data: D) => T): Promise<T> {
-    const known = this.recall<{ etag: string; value: T }>(key);
-    const answer = known
-      ? await orElse([304], known, ask({ ...this.where, headers: { "if-none-match": known.etag } }))
-      : await ask(this.where);
-    if ("value" in answer) return answer.value;
-    const value = keep(answer.data);
-    if (answer.headers.etag) this.remember(key, { etag: answer.headers.etag, value });
-    return value;
+  fresh<D, T>(key: string, ask: (where: RepoParams) => Promise<Answer<D>>, keep: (data: D) => T): Promise<T> {
+    return this.share(`${this.name} ${key}`, async () => {
+      const known = this.recall<{ etag: string; value: T }>(key);
+      const answer = known
+        ? await orElse([304], known, ask({ ...this.where, headers: { "if-none-match": known.etag } }))
+        : await ask(this.where);
+      if ("value" in answer) return answer.value;
+      const value = keep(answer.data);
+      if (answer.headers.etag) this.remember(key, { etag: answer.headers.etag, value });
+      return value;
+    });
   }
 
   /** `keep` must return one item for each received. Paging stops early when `enough` returns true. */

@@ -88,15 +88,29 @@ async function compare(api: Api, base: string, head: string): Promise<Comparison
     throw isUnrelated ? new Failure("commits", `${head} shares no history with ${base}`) : error;
   });
   const total = Math.max(first.total_commits, first.ahead_by);
-  const commits = new Map(first.commits.map((commit) => [commit.sha, hosted(commit)]));
-  for (let page = 2; (page - 1) * PAGE < total && commits.size === (page - 1) * PAGE; page += 1) {
+  const known = total > PAGE ? await sameCommitsAsBefore(api, base, head, total) : null;
+  const commits = new Map((known ?? first.commits.map(hosted)).map((commit) => [commit.hash, commit]));
+  for (let page = 2; !known && (page - 1) * PAGE < total && commits.size === (page - 1) * PAGE; page += 1) {
     for (const commit of (await ask(page)).commits) commits.set(commit.sha, hosted(commit));
   }
   if (commits.size !== total || (total > 0 && !commits.has(head))) {
     throw new Failure("commits", `GitHub listed ${commits.size} of ${total} commits`, "split the pull request");
   }
+  if (total > PAGE) api.remember(`last base of ${head}`, base);
   const files = first.files && first.files.length < MAX_LISTED_FILES ? first.files.map(changedFile) : null;
   return { mergeBase: first.merge_base_commit.sha, commits: [...commits.values()], files };
+}
+
+/** A base that has only moved forward can take commits out of the list but add none, so an equal count is proof. */
+async function sameCommitsAsBefore(
+  api: Api,
+  base: string,
+  head: string,
+  total: number,
+): Promise<HostedCommit[] | null> {
+  const before = api.recall<string>(`last base of ${head}`);
+  const commits = api.recall<Comparison>(`compare ${before} ${head}`)?.commits;
+  return before && commits?.length === total && (await historyOf(api).contains(base, before)) ? commits : null;
 }
 
 export function hosted({ sha, commit, author, committer, parents }: Compared["commits"][number]): HostedCommit {

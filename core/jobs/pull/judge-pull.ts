@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { attempt, isRetryable } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
+import { inBackground } from "../../base/once.js";
 import { firstFault } from "../../base/write-postponed.js";
 import { applyCommands } from "../../commands/apply-commands.js";
 import type { Host, Judgement } from "../../context/host.js";
@@ -14,7 +15,7 @@ import type { Ledger } from "../../ledger/ledger.js";
 import { GATES, type Gate, undecided } from "../../verdict/verdict.js";
 import { queuedGroups } from "../judge-group.js";
 import { enqueueReviewNotice } from "../notices/review-notice.js";
-import { publish } from "../publish.js";
+import { lastResults, publish } from "../publish.js";
 import { leaveStamp } from "../resync/stamp.js";
 import { sharedVerdicts } from "./inspect-pull.js";
 import { enqueuePullsHolding, enqueueRelatedPulls, siblingVerdicts } from "./related-pulls.js";
@@ -35,17 +36,25 @@ export async function judgePull(host: Host, job: PullJob, gates: readonly Gate[]
 async function judgeOpen(pr: PullContext, job: PullJob, gates: readonly Gate[]): Promise<Judgement | null> {
   const { context, pull } = pr;
   const { number } = pull;
+  // The gates need these whatever the commands say, so they are read meanwhile.
+  if (!context.policyError) {
+    if (gates.some((gate) => gate !== "red-marker")) inBackground(pr.comparison());
+    if (gates.includes("red-marker") && context.isIntegration(pull.trunk)) inBackground(context.suitesOf(pull.trunk));
+  }
   const applied = await applyCommands(pr, gates.includes("review"));
   const { review, ...own } = await assess(pr, applied, gates);
   if (review && (await wasMergedMeanwhile(pr))) {
     context.enqueue({ kind: "pull", number });
     return null;
   }
+  // The last results and the open pull requests are read last, so that they have least time to change.
+  const last = lastResults(context, pull.head.sha);
+  inBackground(Promise.all([last.statuses(), last.runs()]));
   const siblings = await attempt(async () => siblingVerdicts(pr, await enqueueRelatedPulls(pr, job.before), gates));
   const others =
     siblings instanceof Failure ? [{ number, verdicts: gates.map((gate) => undecided(gate, siblings)) }] : siblings;
   const verdicts = sharedVerdicts([{ number, verdicts: own.verdicts }, ...others], context.policy);
-  const published = await publish(context, pull.head.sha, verdicts, job.force);
+  const published = await publish(context, pull.head.sha, verdicts, job.force, others.length === 0 ? last : undefined);
 
   const deadline = review?.revision?.kind === "awaited" && review.revision.until;
   if (deadline) context.enqueue({ kind: "pull", number }, new Date(deadline));
