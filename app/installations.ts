@@ -34,7 +34,7 @@ export const PlainOctokit: typeof ProbotOctokit = ProbotOctokit.defaults((option
 /** The hourly limit, and a little more. */
 const LONGEST_WAIT_MS = 65 * 60_000;
 
-/** With more events than this in the queue, a ledger commit waits a moment, so that it takes more of them along. */
+/** With more events than this in the queue, reads and ledger commits wait a moment, so that jobs share them. */
 const BUSY = { events: 8, gatherMs: 700 };
 
 /** Which part of the API budget a call is charged to. */
@@ -72,7 +72,7 @@ export class Installations {
     const { appId, login } = await this.identify();
     const api = await this.apiOf(installation, repository, priority);
     const direct = repositoryOf(api, async () => login, lastWritesOf(this.store, repository));
-    const repo = job ? readAhead(direct, api, job, appId) : direct;
+    const repo = job ? readAhead(direct, api, job, appId, this.isBusy(installation)) : direct;
     const ledger: SharedStore = { ...repo.ledger, writeTogether: this.writerOf(installation, repository).write };
     return {
       ...withWrites({ ...repo, ledger }, allWrites({ as: "checks", appId })),
@@ -87,7 +87,7 @@ export class Installations {
     const key = `${installation} ${priority}`;
     const { client, share } = this.clients.get(key) ?? {
       client: this.connect(installation, priority),
-      share: sharedReads(() => priority === "event" && this.queuedEvents(installation) > BUSY.events),
+      share: sharedReads(() => priority === "event" && this.isBusy(installation)),
     };
     this.clients.set(key, { client, share });
     return new Api(await client, name, this.cache, share);
@@ -102,9 +102,13 @@ export class Installations {
     return budget;
   }
 
+  private isBusy(installation: number): boolean {
+    return this.queuedEvents(installation) > BUSY.events;
+  }
+
   private writerOf(installation: number, repository: string): LedgerWriter {
     const takeTurn = async (write: () => Promise<void>): Promise<void> => {
-      if (this.queuedEvents(installation) > BUSY.events) await sleep(BUSY.gatherMs);
+      if (this.isBusy(installation)) await sleep(BUSY.gatherMs);
       await this.store.exclusively(`ledger ${repository}`, write);
     };
     const writer = this.writers.get(repository) ?? new LedgerWriter(takeTurn);

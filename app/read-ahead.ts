@@ -15,7 +15,7 @@ export function notePolicy(api: Api, found: PolicyFound): void {
 }
 
 /** Starts together the reads that a job would begin with one after another. Each answer is used at most once. */
-export function readAhead(repo: Repository, api: Api, job: Job, appId: number): Repository {
+export function readAhead(repo: Repository, api: Api, job: Job, appId: number, isBusy: boolean): Repository {
   const policy = api.recall<PolicyFound>(LAST_POLICY);
   if (!policy || job.background) return repo;
   const { history, ledger, pulls, results, threads } = repo;
@@ -25,10 +25,10 @@ export function readAhead(repo: Repository, api: Api, job: Job, appId: number): 
   const [required, branches] = [early(repo.requiredChecks), early(history.branchesStartingWith)];
 
   // These follow the read of the pull request, so that none is older than the head that is judged.
-  const startFor = (pull: Pull, isPush: boolean): void => {
+  const startFor = (pull: Pull, previews: boolean): void => {
     const { number, head, repository } = pull;
-    // A new head has no results, and most pull requests have empty lists. If the query fails, each is read as usual.
-    const preview = isPush ? previewOf(api, pull, appId).catch(() => null) : Promise.resolve(null);
+    // If the query fails, each list is read as usual.
+    const preview = previews ? previewOf(api, pull, appId).catch(() => null) : Promise.resolve(null);
     const none = (list: keyof PullPreview["isEmpty"]): Promise<[] | null> =>
       preview.then((found) => (found?.isEmpty[list] ? [] : null));
     ledgerTip.start([]);
@@ -52,7 +52,8 @@ export function readAhead(repo: Repository, api: Api, job: Job, appId: number): 
   let isFirst = true;
   const get = async (number: number): Promise<Pull | null> => {
     const pull = await pulls.get(number);
-    if (isFirst && job.kind === "pull" && pull?.state === "open") startFor(pull, job.before !== undefined);
+    // The query is charged, while an unchanged list is not. It pays for a new head, and when REST calls are scarce.
+    if (isFirst && job.kind === "pull" && pull?.state === "open") startFor(pull, isBusy || job.before !== undefined);
     isFirst = false;
     return pull;
   };

@@ -44,7 +44,6 @@ export async function openRepoContext(
     return tip ? loadPolicy(policyAt(host, () => tip)) : { kind: "absent" };
   });
   if (!(loaded instanceof Failure) && loaded.kind === "absent") return null;
-  host.onPolicyFound?.(about.defaultBranch);
 
   const policy =
     !(loaded instanceof Failure) && loaded.kind === "valid"
@@ -53,6 +52,7 @@ export async function openRepoContext(
   const { suites, watch } = policy.settings;
   const mayStopMerges = (name: string): boolean =>
     !isGateName(name) && !isAdmissionName(name) && !watch.some((one) => isSameName(one, name));
+  host.onPolicyFound?.({ defaultBranch: about.defaultBranch, listsSuites: Boolean(policy.settings.suites) });
   // A waiver's reason is stored even while the policy is invalid, so redact everything that the policy might forbid.
   const patterns =
     !(loaded instanceof Failure) && loaded.kind === "invalid"

@@ -1,12 +1,13 @@
 import { attempt, isRetryable } from "../base/attempt.js";
 import { Failure } from "../base/failure.js";
-import { once } from "../base/once.js";
+import { inBackground, once } from "../base/once.js";
 import type { PullContext } from "../context/pull-context.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { GATES, type Gate, type Verdict } from "../verdict/verdict.js";
 import { decide, type GateRule } from "./decide.js";
 import { policyImpactOf } from "./policy-impact.js";
 import { markerGate } from "./red-marker/gate.js";
+import { readBotActivity } from "./review/bot-reviews.js";
 import { reviewStateOf } from "./review/gate.js";
 import { reviewVerdict } from "./review/report.js";
 import type { ReviewState } from "./review/rules/review-state.js";
@@ -33,6 +34,15 @@ export interface Assessment {
   /** Null where the review gate was not asked for, or is undecided. */
   review: ReviewState | null;
   fault: Failure | null;
+}
+
+/** Starts the reads that the gates need whatever the commands say, so that they are made while those run. */
+export function startReads(pr: PullContext, gates: readonly Gate[]): void {
+  const { context, pull } = pr;
+  if (context.policyError) return;
+  if (gates.some((gate) => gate !== "red-marker")) inBackground(pr.comparison());
+  if (gates.includes("review")) inBackground(readBotActivity(pr));
+  if (gates.includes("red-marker") && context.isIntegration(pull.trunk)) inBackground(context.suitesOf(pull.trunk));
 }
 
 export async function assess(

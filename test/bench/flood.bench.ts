@@ -1,5 +1,5 @@
 // A blocking finding on each of 50 green pull requests in the same second, at the default write budget and under
-// GitHub's limits on created content. Each of the fake's answers takes 100 ms.
+// GitHub's secondary limits. Each of the fake's answers takes 100 ms.
 import { setTimeout as sleep } from "node:timers/promises";
 import { startFakeGitHub } from "../support/github/index.js";
 import { startApp } from "../support/hosts.js";
@@ -27,8 +27,6 @@ async function flood(label, { turnsRed = false, usedThisHour = 0 }) {
   Object.assign(options, { writesPerMinute: 80, writesPerHour: 500 });
   await store.spend({ name: `hourly writes ${repo.installationId}`, ms: 3_600_000, limit: 500 }, usedThisHour);
   limits.limits.contentPerHour -= usedThisHour;
-  // The limit on points is reported, not enforced: the fake counts it over all endpoints, and GitHub may not.
-  limits.limits.pointsPerMinute = Infinity;
   limits.enforced = true;
   github.clock.advance(3_600_000);
   faults.delay(100);
@@ -53,7 +51,9 @@ async function flood(label, { turnsRed = false, usedThisHour = 0 }) {
   if (turnsRed) report(`${label}: its first block comes after`, firstRed || Infinity, { unit: "s", atMost: 10 });
   report(`${label}: ledger commits`, commits);
   report(`${label}: races lost for the ledger`, attempts - commits, { atMost: 0 });
-  report(`${label}: points until then, a write counting five`, calls.reads + 5 * calls.writes);
+  const rest = calls.list.filter(({ kind, path }) => kind !== "app" && path !== "/graphql");
+  const points = rest.reduce((sum, { writes }) => sum + (writes ? 5 : 1), 0);
+  report(`${label}: REST points until then, a write counting five`, points, { atMost: 900 });
   report(`${label}: calls refused for a rate limit`, refused, { atMost: 0 });
 }
 

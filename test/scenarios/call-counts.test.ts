@@ -10,7 +10,6 @@ async function expectPushToCost(most, world, pr) {
   await world.settle();
   expect(calls.total, calls.list.map(({ method, path }) => `${method} ${path}`).join("\n")).toBeLessThanOrEqual(most);
   for (const gate of [SIGNATURES, REVIEW, RED_MARKER]) expect(pr.result(gate)).toBeDefined();
-  console.log("COST", calls.total, calls.quota);
 }
 
 it.each([
@@ -67,9 +66,9 @@ async function openLongPull(count) {
 it("does not list a long pull request's commits again when main moves", async () => {
   const { world, pr } = await openLongPull(450);
   const before = pr.result(SIGNATURES);
+  world.github.calls.reset();
   world.repo.commit("main", { message: signedCommit("Other work"), files: { "other.txt": "x\n" } });
   await world.settle();
-  world.github.calls.reset();
   await world.say(pr, "maintainer", "/teamgate recheck");
   const pages = world.github.calls.matching(`...${pr.head}`).map(({ query }) => query.page);
   expect(pages).toEqual(["1"]);

@@ -9,7 +9,7 @@ import type { Job } from "../../context/job.js";
 import { PullContext } from "../../context/pull-context.js";
 import { awaitedChecks } from "../../context/read-reports.js";
 import { openRepoContext } from "../../context/repo-context.js";
-import { assess } from "../../gates/index.js";
+import { assess, startReads } from "../../gates/index.js";
 import { findingsStateOf } from "../../gates/review/findings-state.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import { GATES, type Gate, undecided } from "../../verdict/verdict.js";
@@ -36,11 +36,7 @@ export async function judgePull(host: Host, job: PullJob, gates: readonly Gate[]
 async function judgeOpen(pr: PullContext, job: PullJob, gates: readonly Gate[]): Promise<Judgement | null> {
   const { context, pull } = pr;
   const { number } = pull;
-  // The gates need these whatever the commands say, so they are read meanwhile.
-  if (!context.policyError) {
-    if (gates.some((gate) => gate !== "red-marker")) inBackground(pr.comparison());
-    if (gates.includes("red-marker") && context.isIntegration(pull.trunk)) inBackground(context.suitesOf(pull.trunk));
-  }
+  startReads(pr, gates);
   const applied = await applyCommands(pr, gates.includes("review"));
   const { review, ...own } = await assess(pr, applied, gates);
   if (review && (await wasMergedMeanwhile(pr))) {
