@@ -5,7 +5,7 @@ import { firstFault } from "../base/write-postponed.js";
 import type { Host } from "../context/host.js";
 import type { CheckRun, Status } from "../ports/results.js";
 import { checkOf, type StatusOutput, statusOf } from "../verdict/result.js";
-import { isAdmissionName, type Verdict } from "../verdict/verdict.js";
+import { checkName, isAdmissionName, type Verdict } from "../verdict/verdict.js";
 
 /** GitHub's limit of statuses for one commit and context. */
 const MAX_STATUSES = 1000;
@@ -43,12 +43,17 @@ export async function publish(
 ): Promise<Published> {
   const publishing = host.writes.results;
   if (!publishing) return { wrote: false, revoked: false, fault: null };
+  const revokesCheck = async (): Promise<boolean> => {
+    const last = await runs().catch(() => []);
+    const hasPassed = (name: string): boolean => last.find((run) => run.name === name)?.conclusion === "success";
+    return verdicts.some(({ gate, state }) => state === "refused" && hasPassed(checkName(gate)));
+  };
   const outcomes = await Promise.all(
     verdicts.map((verdict) =>
       attempt(async () =>
         publishing.as === "checks" && verdict.gate !== "red-marker"
           ? writeCheck(host, commit, verdict, await runs(), force)
-          : writeStatus(host, commit, statusOf(verdict), await statuses()),
+          : writeStatus(host, commit, statusOf(verdict), await statuses(), revokesCheck),
       ),
     ),
   );
@@ -115,6 +120,7 @@ async function writeStatus(
   commit: string,
   wanted: StatusOutput,
   statuses: readonly Status[],
+  revokesCheck: () => Promise<boolean> = async () => false,
 ): Promise<Outcome> {
   const named = statuses.filter(({ name }) => name.toLowerCase() === wanted.name);
   const self = named.length > 0 ? await repo.self() : null;
@@ -130,6 +136,13 @@ async function writeStatus(
   } as const;
   const url = wanted.url ?? (writes.results?.as === "statuses" ? writes.results.url : null);
   const revokes = last?.state === "success" && wanted.state !== "success";
-  await repo.results.postStatus(commit, { ...wanted, url, revokes, ...(named.length === MAX_STATUSES - 1 && frozen) });
+  // When writes are scarce, every commit's first block goes before any commit's second.
+  const goesFirst = revokes && !(await revokesCheck());
+  await repo.results.postStatus(commit, {
+    ...wanted,
+    url,
+    revokes: goesFirst,
+    ...(named.length === MAX_STATUSES - 1 && frozen),
+  });
   return revokes ? "revoked" : "written";
 }

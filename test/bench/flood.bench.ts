@@ -18,6 +18,11 @@ async function flood(label, { turnsRed = false, usedThisHour = 0 }) {
     repo.openPull({ head: `work-${at}`, body: signedText("A change."), commits: [{ message: signedCommit("Work") }] }),
   );
   const app = await startApp(github);
+  await app.service.queue.add({
+    installation: repo.installationId,
+    repository: repo.fullName,
+    job: { kind: "resync" },
+  });
   do await app.handle(outbox.take());
   while (outbox.events.length > 0);
 

@@ -21,6 +21,12 @@ async function measure(label, atMost, settings, act) {
     do await app.handle(github.outbox.take());
     while (github.outbox.events.length > 0);
   };
+  await app.service.queue.add({
+    installation: repo.installationId,
+    repository: repo.fullName,
+    job: { kind: "resync" },
+  });
+  await settle();
   const [pr, other] = [open("search"), open("export")];
   other.comment("maintainer", "/teamgate red main a drill\n/teamgate clear R1 it is over");
   await settle();

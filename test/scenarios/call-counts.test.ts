@@ -17,6 +17,7 @@ it.each([
   [15, "policies: { review-count: 1 }\nreviewers: [coderabbit, claude, bugbot]"],
 ])("spends at most %i calls on an ordinary push under %j", async (most, settings) => {
   const world = await openWorld("App", { settings });
+  await world.resync();
   const [pr, other] = [await world.open(), await world.open()];
   await expectPushToCost(most, world, pr);
 
