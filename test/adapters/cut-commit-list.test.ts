@@ -30,9 +30,12 @@ it.each([
 it("does not take a commit that GitHub has not seen yet for a missing file", async () => {
   nock(baseUrl)
     .get(/contents/)
-    .reply(404, { message: "No commit found for the ref abc" })
-    .get(/contents/)
-    .reply(404, { message: "Not Found" });
+    .times(4)
+    .reply(404, { message: "Not Found" })
+    .get(/git\/trees/)
+    .reply(404, { message: "Not Found" })
+    .get(/git\/trees/)
+    .reply(200, { tree: [{ path: "threads" }] });
   const files = filesOf(api());
   await expect(files.read("abc", "markers/0000.jsonl")).rejects.toMatchObject({ status: 404 });
   expect(await files.read("abc", "markers/0000.jsonl")).toBeNull();

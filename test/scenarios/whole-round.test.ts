@@ -201,7 +201,7 @@ it("opens a pull request for each change, and speaks for a bound seat only with 
   await run("review.posted", "review --as gemini");
   expect((await run("round.failed", "round close")).failed).toMatchObject({
     step: "pull-request",
-    repair: "set GITHUB_TOKEN or GH_TOKEN",
+    repair: "set GITHUB_TOKEN or GH_TOKEN, or run gh auth login",
   });
 
   play.signIn("agents");

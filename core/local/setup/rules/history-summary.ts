@@ -5,7 +5,7 @@ import type { Commit } from "../../../ports/commit.js";
 import { isAgentCommit, isMachineAddress, loginOfAddress } from "./agent-traces.js";
 
 /** Seats come from this many recent commits. Older ones only show which addresses agents have used. */
-export const RECENT_COMMITS = 1000;
+const RECENT_COMMITS = 1000;
 /** How many recent agent commits decide whether the team signs. It is small, as signing may be new. */
 const SAMPLE_COMMITS = 100;
 
