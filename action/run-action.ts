@@ -20,6 +20,7 @@ import { worstOf } from "../core/verdict/verdict.js";
 import { isLeftToApp } from "./beside-app.js";
 import { type Inputs, readInputs } from "./inputs.js";
 import { escapeForLog, writeOutputs } from "./outputs.js";
+import { withPolicyInOneCall } from "./policy-files.js";
 import { runJobs } from "./run-jobs.js";
 import { readTrigger, type Trigger } from "./trigger.js";
 
@@ -91,9 +92,10 @@ function connect({ token, login }: Inputs, meter: Meter): { api: Api; host: Host
     GITHUB_SERVER_URL && GITHUB_RUN_ID
       ? `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}/actions/runs/${GITHUB_RUN_ID}`
       : null;
+  const repo = repositoryOf(api, self);
   let unrecorded: UnrecordedFailure[] = [];
   const host: Host = {
-    ...withWrites(repositoryOf(api, self), allWrites({ as: "statuses", url })),
+    ...withWrites({ ...repo, files: withPolicyInOneCall(api, repo.files) }, allWrites({ as: "statuses", url })),
     backlog: {
       list: async () => unrecorded,
       keep: async (kept) => {
