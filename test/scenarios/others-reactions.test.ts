@@ -43,6 +43,14 @@ throughBoth("somebody else's thumbs-up", (start) => {
     expect([pr.result(SIGNATURES)?.state, comment.reactions]).toEqual(["failure", ["+1", "+1"]]);
   });
 
+  it("does not hide a command whose event was lost from the first resync", async () => {
+    const world = await start();
+    likedFirst(world.repo.openIssue({ title: "Broken" }), "maintainer", "/teamgate red main broken");
+    world.github.outbox.take();
+    await world.resync();
+    expect(world.events().map(({ type }) => type)).toContain("marker.raised");
+  });
+
   it("does not stand for Teamgate's own, while the ledger is unreadable", async () => {
     const { world, pr, lose } = await withDeletedLedger(start);
     const ran = likedFirst(pr, "agents", signedText("/teamgate finding Early", "gemini"));
