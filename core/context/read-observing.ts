@@ -14,11 +14,13 @@ export interface Observing {
   parent: string | null;
   /** These settings, or those that they extend, say `attribution: any`. */
   readsMarks: boolean;
+  /** The accounts under `shared` and `logins`, here or in the settings that these extend. */
+  agentAccounts: string[];
 }
 
 /**
- * Reads only `policies.observe` and `attribution`, which must still hold when there is a mistake elsewhere in the
- * policy. No gate is observed if the settings are not valid YAML, or extend a file that cannot be read.
+ * Reads only the settings that must still hold when there is a mistake elsewhere in the policy.
+ * No gate is observed if the settings are not valid YAML, or extend a file that cannot be read.
  */
 export async function readObserving(source: PolicySource): Promise<Observing> {
   return observingIn(source, await source.read(SETTINGS_PATH), 0);
@@ -30,13 +32,21 @@ async function observingIn(source: PolicySource, text: string | null, depth: num
   const gates = GATES.filter((gate) => Array.isArray(listed) && listed.includes(gate));
   const line = listed === undefined ? null : problemAt(["policies", "observe"], "").line;
   const readsMarks = dig(raw, "attribution") === "any";
-  if (extended === undefined) return { gates, line, parent: null, readsMarks };
+  const accounts = [dig(raw, "shared"), Object.values(dig(raw, "logins") ?? {})].flat();
+  const agentAccounts = accounts.filter((login) => typeof login === "string");
+  if (extended === undefined) return { gates, line, parent: null, readsMarks, agentAccounts };
 
   const link = { extends: extended };
   const parent = (settingsFormat.validate(link) && link.extends) || null;
-  if (!parent || depth >= MAX_EXTENDS) return { gates: [], line, parent, readsMarks };
+  if (!parent || depth >= MAX_EXTENDS) return { gates: [], line, parent, readsMarks, agentAccounts };
   const shared = await observingIn(source, await source.readElsewhere(parent, SETTINGS_PATH), depth + 1);
   const own = line === null ? {} : { policies: { observe: gates } };
   const { settings } = inherit({ policies: { observe: shared.gates } }, own);
-  return { gates: settings.policies?.observe ?? [], line, parent, readsMarks: readsMarks || shared.readsMarks };
+  return {
+    gates: settings.policies?.observe ?? [],
+    line,
+    parent,
+    readsMarks: readsMarks || shared.readsMarks,
+    agentAccounts: [...agentAccounts, ...shared.agentAccounts],
+  };
 }

@@ -81,8 +81,8 @@ export async function openRepoContext(
 }
 
 /**
- * The defaults, except that observed gates stay observed. `attribution: any` stays too, or an agent that uses an
- * owner's account could waive the gates of its own pull request.
+ * The defaults, except that observed gates stay observed. `attribution: any` and the accounts that agents use
+ * stay too, or an agent on an owner's account could waive the gates of its own pull request.
  */
 export async function fallbackPolicy(host: Host, commit: () => Promise<string | null>): Promise<Policy> {
   const read = await attempt(async () => {
@@ -91,7 +91,7 @@ export async function fallbackPolicy(host: Host, commit: () => Promise<string | 
   });
   if (!read || read instanceof Failure) return policyOf(null, settingsOf({}));
   const attribution = read.readsMarks ? "any" : "signature";
-  return policyOf(null, settingsOf({ attribution, policies: { observe: read.gates } }));
+  return policyOf(null, settingsOf({ attribution, shared: read.agentAccounts, policies: { observe: read.gates } }));
 }
 
 /** `commitOf` says at which commit each path is read. */
