@@ -9,7 +9,7 @@ import { indexBlockedCommits } from "../gates/review/blocked-commits.js";
 import { inheritFindings, predecessorsOf } from "../gates/review/inherit-findings.js";
 import { SourceRecorder } from "../gates/review/sources/recorder.js";
 import { Ledger } from "../ledger/ledger.js";
-import { BLOCKED_COMMITS_PATH, threadPath } from "../ledger/paths.js";
+import { threadPath } from "../ledger/paths.js";
 import { repairLedger } from "../ledger/repair.js";
 import { transact } from "../ledger/transact.js";
 import { deleteRepeatedReplies, postAnswers } from "./answers.js";
@@ -160,7 +160,7 @@ async function repairIfAsked(commands: readonly PostedCommand[], conversation: C
       continue;
     const commenter = await posted.commenter();
     if (!commenter?.actor.owner) continue;
-    const paths = [BLOCKED_COMMITS_PATH, ...[thread, ...(pr ? await predecessorsOf(pr) : [])].map(threadPath)];
+    const paths = [thread, ...(pr ? await predecessorsOf(pr) : [])].map(threadPath);
     const options = { paths, includeNewer: false, dryRun: false };
     await repairLedger(context.repo.ledger, options, headerOf(conversation, posted, commenter));
   }

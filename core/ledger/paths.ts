@@ -6,6 +6,7 @@ export const MARKERS_FOLDER = "markers";
 export const BLOCKED_COMMITS_PATH = "blocked-commits.jsonl";
 /** The issues about watched suites and flaky jobs. */
 export const ISSUES_PATH = "issues.jsonl";
+export const FLAKES_FOLDER = "flakes";
 export const REPAIRS_PATH = "repairs.jsonl";
 
 /** GitHub lists at most 1,000 files in a folder, so this segment is the last and grows without limit. */
@@ -38,7 +39,7 @@ export function commitPath(sha: string): string {
 
 /** The flakes of one month, in UTC. */
 export function flakesPath(time: Date): string {
-  return `flakes/${time.toISOString().slice(0, 7)}.jsonl`;
+  return `${FLAKES_FOLDER}/${time.toISOString().slice(0, 7)}.jsonl`;
 }
 
 /** Where a repair keeps a file's unreadable lines, for people to inspect. Teamgate does not use them. */

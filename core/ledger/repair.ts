@@ -2,12 +2,21 @@ import type { LedgerStore } from "../ports/ledger-store.js";
 import { appended, type EventHeader, type LedgerEvent, type Line, lineOf } from "./events.js";
 import { lastSegment } from "./ledger.js";
 import { checkpointOf, foldMarkers } from "./marker-log.js";
-import { MARKERS_FOLDER, quarantinePath, REPAIRS_PATH, segmentIndexOf, segmentPath } from "./paths.js";
+import {
+  BLOCKED_COMMITS_PATH,
+  FLAKES_FOLDER,
+  ISSUES_PATH,
+  MARKERS_FOLDER,
+  quarantinePath,
+  REPAIRS_PATH,
+  segmentIndexOf,
+  segmentPath,
+} from "./paths.js";
 import { type LedgerFile, readFiles } from "./read-files.js";
 import { retryOnConflict } from "./transact.js";
 
 export interface RepairOptions {
-  /** The files to check besides the latest marker segment and the repair log. Null checks every file. */
+  /** The files to check besides those that the whole repository uses. Null checks every file. */
   paths: string[] | null;
   /** Also quarantine lines from a newer release. They are not damaged, so they are normally kept. */
   includeNewer: boolean;
@@ -54,7 +63,9 @@ export function repairLedger(store: LedgerStore, options: RepairOptions, header:
 
 async function pathsToCheck(store: LedgerStore, commit: string, { paths }: RepairOptions): Promise<string[] | null> {
   if (!paths) return null;
-  return [...new Set([segmentPath(lastSegment(await store.list(commit, MARKERS_FOLDER))), REPAIRS_PATH, ...paths])];
+  const segment = segmentPath(lastSegment(await store.list(commit, MARKERS_FOLDER)));
+  const flakes = (await store.list(commit, FLAKES_FOLDER)).filter((path) => path.endsWith(".jsonl"));
+  return [...new Set([segment, BLOCKED_COMMITS_PATH, ISSUES_PATH, ...flakes, REPAIRS_PATH, ...paths])];
 }
 
 /**
