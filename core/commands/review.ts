@@ -96,9 +96,10 @@ type WrittenReview = Extract<ReviewCommand, { name: "review" }> & { prose?: stri
 
 function readReview(words: Words, line: CommandLine, comment: ParsedComment): WrittenReview {
   const review: WrittenReview = { name: "review", sha: words.sha(), inputs: readReviewFences(line.fences, comment) };
-  const prose = proseOfReview(words.unread(), line, comment);
-  const rejection = prose && rejectionIn(prose);
+  const rest = words.unread();
+  const rejection = rejectionIn(proseOfReview(rest, line, comment, "below") ?? "");
   if (rejection) throw new Refusal(proseRefusal(`This review says "${rejection}"`, review.sha));
+  const prose = proseOfReview(rest, line, comment, "anywhere");
   return prose?.trim() ? { ...review, prose } : review;
 }
 

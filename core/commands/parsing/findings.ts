@@ -58,19 +58,25 @@ export function readFindingLine(words: Words): FindingInput {
 }
 
 /**
- * What a review without a list says, on the command's line and below it. Quotes and other commands are left out. Null
- * if it has a list, in a fenced block or as `/teamgate finding` lines.
+ * What a review without a list says, on the command's line and below it, or anywhere. Quotes and other commands are
+ * left out. Null if it has a list, in a fenced block or as `/teamgate finding` lines.
  */
-export function proseOfReview(restOfLine: string, review: CommandLine, { text, lines }: ParsedComment): string | null {
+export function proseOfReview(
+  restOfLine: string,
+  review: CommandLine,
+  { text, lines }: ParsedComment,
+  where: "below" | "anywhere",
+): string | null {
   const hasList =
     review.fences.some(({ language }) => LIST_LANGUAGES.includes(language)) ||
     lines.some((command) => /^finding\b/i.test(command.text));
   if (hasList) return null;
   const commands = new Set(lines.map(({ line }) => line));
-  const below = text
+  const first = where === "below" ? review.line : 0;
+  const others = text
     .split(/\r\n?|\n/)
-    .filter((line, index) => index >= review.line && !commands.has(index + 1) && !/^ {0,3}>/.test(line));
-  return [restOfLine, ...below].join("\n");
+    .filter((line, index) => index >= first && !commands.has(index + 1) && !/^ {0,3}>/.test(line));
+  return [restOfLine, ...others].join("\n");
 }
 
 export function readReviewFences(fences: readonly Fence[], comment: ParsedComment): FindingInput[] {

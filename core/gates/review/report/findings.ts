@@ -18,6 +18,7 @@ import type { Policy } from "../../../policy/policy.js";
 import { type Annotation, blocksOf, checkName, type Verdict } from "../../../verdict/verdict.js";
 import { anOwner } from "../../../verdict/ways-out.js";
 import type { Revision } from "../rules/author-response.js";
+import { withoutTriggers } from "../rules/bots/markup.js";
 import { blocks, type Finding } from "../rules/findings.js";
 import type { FindingsState } from "../rules/review-state.js";
 import { botFindingNotes } from "./review-bots.js";
@@ -37,7 +38,11 @@ export function findingsComment(review: FindingsState, policy: Policy, unpassed:
     ...blocksOf(verdict.gate === "review" && review.findings.length > 0 ? { ...verdict, details: [] } : verdict),
   ]);
   const shown = [...repairs, ...findingBlocks(review, policy)];
-  return `${TAG}\n${markdownOf([paragraph(note), ...(shown.length > 0 ? shown : [paragraph(t`Nothing is left to repair.`)])])}`;
+  const body = markdownOf([
+    paragraph(note),
+    ...(shown.length > 0 ? shown : [paragraph(t`Nothing is left to repair.`)]),
+  ]);
+  return `${TAG}\n${withoutTriggers(body)}`;
 }
 
 export function findingBlocks(review: FindingsState, policy: Policy): Block[] {

@@ -82,11 +82,8 @@ function reportOfReview(bot: ReviewBot, review: SubmittedReview, threads: readon
   // A reply in a thread makes an empty review, which proves nothing.
   const report = review.body.trim() === "" ? {} : formatOf(bot).review(review.body);
   const hasThreads = threads.some(({ reviewId }) => reviewId === review.id);
-  if (review.state === "CHANGES_REQUESTED" && !hasThreads && !report.listed?.length && !bot.name) {
-    const listed = [{ level: null, title: "Changes requested", body: review.body, path: null, line: null }];
-    return { listed, status: completed() };
-  }
-  return !bot.name && (hasThreads || review.state === "APPROVED") ? { status: completed() } : report;
+  const isDecisive = review.state === "APPROVED" || review.state === "CHANGES_REQUESTED";
+  return !bot.name && (hasThreads || isDecisive) ? { status: completed() } : report;
 }
 
 function trustedStatus({ status, post }: Statement, shown: number): BotStatus | undefined {

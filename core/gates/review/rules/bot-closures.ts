@@ -33,7 +33,7 @@ export function botClosures(activity: BotActivity, facts: ClosingFacts): SourceC
     const marked = acts.findLastIndex((act) => act.source === `${source}:marked`);
     // The request may have been deleted since it was recorded.
     const wasToldToResolve = activity.wasToldToResolve || history?.refusedClosure?.actor.login === actor.login;
-    const mark = marked < 0 && thread && markOn(thread, { ...activity, wasToldToResolve });
+    const mark = marked < 0 && thread && markOn(thread, { ...activity, wasToldToResolve }, history);
     if (mark) return closure("marked", mark);
 
     // Once someone has reopened it, the bot's silence does not overrule them.
@@ -54,7 +54,11 @@ export function botClosures(activity: BotActivity, facts: ClosingFacts): SourceC
 }
 
 /** What the bot did to close this thread's finding, or null. */
-function markOn(thread: ReviewThread, { bot, format, statements, wasToldToResolve }: BotActivity): string | null {
+function markOn(
+  thread: ReviewThread,
+  { bot, format, statements, wasToldToResolve }: BotActivity,
+  history?: FindingHistory,
+): string | null {
   const { first, replies, resolvedBy, isOutdated } = thread;
   const isMarked = ({ account, body, isEditedByOthers }: Post): boolean =>
     isAccountOf(bot, account) && !isEditedByOthers && (format.closingMark?.test(withoutFences(body)) ?? false);
@@ -64,7 +68,8 @@ function markOn(thread: ReviewThread, { bot, format, statements, wasToldToResolv
   if (isByBot && !wasToldToResolve) return "resolved its thread";
   // A bot may list a thread as resolved only because an author resolved it. Then the code must have changed too.
   const isListed = statements.some(({ post, addressed }) => !post.isEditedByOthers && addressed?.includes(first.id));
-  return isListed && (isOutdated || resolvedBy === null) ? "listed it as resolved" : null;
+  const wasResolved = resolvedBy !== null || history?.refusedClosure !== undefined;
+  return isListed && (isOutdated || !wasResolved) ? "listed it as resolved" : null;
 }
 
 /** Whether the bot's reviews of the head report this thread's finding again. */

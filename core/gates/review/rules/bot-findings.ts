@@ -1,12 +1,12 @@
 import { digestOf } from "../../../base/digest.js";
 import type { FindingInput } from "../../../ledger/events.js";
 import type { ThreadRecord } from "../../../ledger/thread-record.js";
+import type { Redact } from "../../../policy/redact.js";
 import { levelOf, type ReviewBot } from "../../../policy/review-bots.js";
 import type { Post } from "../../../ports/review-threads.js";
 import type { SourceFinding } from "../sources/source.js";
 import type { BotActivity, Statement } from "./bot-activity.js";
 import type { ListedFinding } from "./bots/format.js";
-import { withoutTriggers } from "./bots/markup.js";
 
 const EDITED = "Someone else edited this before Teamgate read it, so it blocks whatever its severity.";
 
@@ -21,16 +21,28 @@ export function postSourceOf({ id }: Post): string {
 }
 
 /** Every finding of a bot. Those that are in `record` already may be among them. */
-export function botFindings(activity: BotActivity, record: ThreadRecord): SourceFinding[] {
-  return [...threadFindings(activity), ...listedFindings(activity, record)];
+export function botFindings(activity: BotActivity, record: ThreadRecord, redact: Redact): SourceFinding[] {
+  return [...threadFindings(activity, redact), ...listedFindings(activity, record, redact)];
 }
 
-function threadFindings({ bot, format, actor, threads, statements }: BotActivity): SourceFinding[] {
+/** A bot's findings have their own severities, so its Request changes blocks only if none can be read in it. */
+export function hasUnreadObjection(activities: readonly BotActivity[], record: ThreadRecord, id: number): boolean {
+  return activities.some(({ threads, statements }) => {
+    const found = statements.find(({ review }) => review?.id === String(id));
+    if (!found || found.listed?.length) return false;
+    // Its threads may have been deleted since it was recorded.
+    if (record.outcomes.has(`${postSourceOf(found.post)}${found.review?.commit}`)) return false;
+    // A request with no text may stand for the threads of an earlier review.
+    return !threads.some(({ reviewId }) => reviewId === String(id) || found.post.body.trim() === "");
+  });
+}
+
+function threadFindings({ bot, format, actor, threads, statements }: BotActivity, redact: Redact): SourceFinding[] {
   const overviews = statements.filter(({ post }) => !post.isEditedByOthers);
   const grades = new Map(overviews.flatMap(({ open = [] }) => [...open]));
   const inThreads = threads.map(({ first, commit, path, line }): SourceFinding => {
     const found = { ...format.finding(first.body), ...grades.get(first.id), path, line };
-    const input = inputOf(bot, found, first.isEditedByOthers);
+    const input = inputOf(bot, found, first.isEditedByOthers, redact);
     return { kind: "finding", source: threadSourceOf(first.id), actor, at: first.at, commit, url: first.url, input };
   });
 
@@ -43,14 +55,18 @@ function threadFindings({ bot, format, actor, threads, statements }: BotActivity
         ...headerOf(statement),
         actor,
         source: threadSourceOf(id),
-        input: inputOf(bot, { ...grade, body: "", path: null, line: null }, false),
+        input: inputOf(bot, { ...grade, body: "", path: null, line: null }, false, redact),
       })),
   );
   return [...inThreads, ...deleted];
 }
 
 /** A bot may list one finding in several reviews, or rewrite a comment, so the title and the file identify it. */
-function listedFindings({ bot, actor, statements }: BotActivity, record: ThreadRecord): SourceFinding[] {
+function listedFindings(
+  { bot, actor, statements }: BotActivity,
+  record: ThreadRecord,
+  redact: Redact,
+): SourceFinding[] {
   const sources = [...record.outcomes.keys()];
   const known = new Set(sources.map((source) => source.split(":").at(-1)));
   return statements.flatMap((statement) => {
@@ -61,9 +77,9 @@ function listedFindings({ bot, actor, statements }: BotActivity, record: ThreadR
     const title = `Someone else edited a review by ${bot.login}; read its edit history`;
     const lost = post.isEditedByOthers && review ? [{ level: null, title, body: "", path: null, line: null }] : [];
     return [...listed, ...lost].flatMap((found) => {
-      const input = inputOf(bot, found, post.isEditedByOthers);
+      const input = inputOf(bot, found, post.isEditedByOthers, redact);
       // A finding with no file says too little to be told from one in another review.
-      const digest = digestOf([bot.login, input.severity, input.title, found.path ?? post.id]);
+      const digest = digestOf([bot.login, input.severity, found.title, found.path ?? post.id]);
       if (known.has(digest)) return [];
       known.add(digest);
       return [{ ...headerOf(statement), actor, source: `${prefix}${digest}`, input }];
@@ -79,12 +95,14 @@ function inputOf(
   bot: ReviewBot,
   { level: written, title, body, path, line }: ListedFinding,
   isEdited: boolean,
+  redact: Redact,
 ): FindingInput {
   const level = written && levelOf(bot, written);
   return {
     severity: isEdited || !level || bot.blocks.includes(level) ? "blocking" : "advisory",
-    title: withoutTriggers(level ? `${level}: ${title}` : title),
-    body: withoutTriggers(isEdited ? `${EDITED}\n\n${body}` : body).trim() || null,
+    // Redact before adding to the line: a pattern may match only at its start.
+    title: level ? `${level}: ${redact(title)}` : title,
+    body: (isEdited ? `${EDITED}\n\n${body}` : body).trim() || null,
     path,
     line,
     direction: null,

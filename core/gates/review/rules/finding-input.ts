@@ -1,7 +1,8 @@
 import * as format from "../../../../schema/generated/findings.js";
 import { type Problem, readDocument } from "../../../base/documents/read-document.js";
+import { clipped } from "../../../base/strings.js";
 import type { FindingInput } from "../../../ledger/events.js";
-import type { Redact } from "../../../policy/redact.js";
+import { type Redact, WITHHELD } from "../../../policy/redact.js";
 
 export const SEVERITIES = ["blocking", "advisory", "critical", "suggestion"] as const;
 export const DIRECTIONS = ["certifies-falsely", "fails-closed"] as const;
@@ -37,6 +38,14 @@ export function findingInputOf({
 export function readFindingInputs(file: string, text: string): ParsedFindings {
   const { value, problems } = readDocument(file, text, format);
   return { inputs: value?.map(findingInputOf) ?? [], problems };
+}
+
+/** Redacts before shortening, as a pattern might not match a shortened line. */
+export function publishable(input: FindingInput, redact: Redact): FindingInput {
+  const { title, body, ...rest } = redactedInput(input, redact);
+  // Without this line, two findings that differ only in a withheld path would be taken for one.
+  const details = rest.path === input.path ? body : `File: ${WITHHELD}\n${body ?? ""}`.trim();
+  return { ...rest, title: clipped(title, 500), body: details && clipped(details, 10_000) };
 }
 
 export function redactedInput(input: FindingInput, redact: Redact): FindingInput {

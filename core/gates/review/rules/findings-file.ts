@@ -2,10 +2,9 @@ import { schema, validate } from "../../../../schema/generated/sarif.js";
 import { dig, parsedJson } from "../../../base/documents/conform.js";
 import { explain } from "../../../base/documents/explain.js";
 import { describeProblems } from "../../../base/documents/read-document.js";
-import { clipped } from "../../../base/strings.js";
 import type { FindingInput } from "../../../ledger/events.js";
 import { type Redact, WITHHELD } from "../../../policy/redact.js";
-import { MAX_PER_REVIEW, readFindingInputs, redactedInput } from "./finding-input.js";
+import { MAX_PER_REVIEW, publishable, readFindingInputs } from "./finding-input.js";
 import { findingsOfRun, reportedResults, whyIncomplete } from "./sarif.js";
 
 const MAX_CHARACTERS = 32 * 1024 * 1024;
@@ -32,7 +31,7 @@ export function readFindingsFile(file: FindingsFile, redact: Redact): { inputs: 
     return refused(`${path} looks like SARIF, but is not valid JSON`);
   if (dig(json, "runs") === undefined) {
     const { inputs, problems } = readFindingInputs(path, text);
-    if (problems.length === 0) return { inputs: inputs.map((input) => redactedInput(input, redact)), problems: [] };
+    if (problems.length === 0) return { inputs: inputs.map((input) => publishable(input, redact)), problems: [] };
     // Problems quote parts of the file, and a pattern might not match just a part of a forbidden line.
     const isClean = redact(text) === text;
     return refused(...describeProblems(problems).map((line) => (isClean ? line : line.replace(/".*"/s, WITHHELD))));
@@ -48,13 +47,7 @@ export function readFindingsFile(file: FindingsFile, redact: Redact): { inputs: 
   if (count > MAX_PER_REVIEW)
     return refused(`${path} has ${count} results, and a review can have at most ${MAX_PER_REVIEW}`);
   const inputs = json.runs.flatMap((run) => findingsOfRun(run, file.root));
-  // Redact before shortening: a pattern might not match a shortened line.
-  const clip = (input: FindingInput): FindingInput => ({
-    ...input,
-    title: clipped(input.title, 500),
-    body: input.body && clipped(input.body, 10_000),
-  });
-  return { inputs: inputs.map((input) => clip(redactedInput(input, redact))), problems: [] };
+  return { inputs: inputs.map((input) => publishable(input, redact)), problems: [] };
 }
 
 /** Removes the Markdown code fence that models often put around a file. Line numbers do not change. */

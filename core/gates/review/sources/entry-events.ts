@@ -5,7 +5,7 @@ import { recordedAuthors } from "../../../context/rules/authors.js";
 import { type EventHeader, FORMAT, type LedgerEvent } from "../../../ledger/events.js";
 import type { ThreadRecord } from "../../../ledger/thread-record.js";
 import { strictRedactor } from "../../../policy/redact.js";
-import { redactedInput } from "../rules/finding-input.js";
+import { publishable } from "../rules/finding-input.js";
 import { findingsOf, mayClose } from "../rules/findings.js";
 import { MAX_FINDINGS, nextFindingNumber } from "../rules/raise-findings.js";
 import type { SourceClosure, SourceEntry, SourceFinding, SourceReview } from "./source.js";
@@ -29,14 +29,12 @@ function headerOf({ at, actor, commit, source }: SourceEntry, { pull }: PullCont
 async function findingEvents(entry: SourceFinding, pr: PullContext, record: ThreadRecord): Promise<LedgerEvent[]> {
   if (record.findings.length >= MAX_FINDINGS)
     throw new Failure("ledger", `a pull request can have at most ${MAX_FINDINGS} findings`);
-  // Redact before shortening: a pattern might not match a shortened line.
-  const { title, body, ...rest } = redactedInput(entry.input, strictRedactor(pr.context.policy.patterns));
   return [
     {
       ...headerOf(entry, pr),
       type: "finding.raised",
       finding: `F${nextFindingNumber(record.findings.map(({ raised }) => raised.finding))}`,
-      claim: { ...rest, title: clipped(title, 500), body: body && clipped(body, 10_000) },
+      claim: publishable(entry.input, strictRedactor(pr.context.policy.patterns)),
       change: await pr.changeAt(pr.pull.head.sha),
       url: entry.url,
       ...recordedAuthors(await pr.authors(record)),

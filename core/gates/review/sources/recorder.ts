@@ -1,4 +1,4 @@
-import { attempt, isRetryable } from "../../../base/attempt.js";
+import { attempt } from "../../../base/attempt.js";
 import { Failure } from "../../../base/failure.js";
 import type { PullContext } from "../../../context/pull-context.js";
 import type { Ledger } from "../../../ledger/ledger.js";
@@ -26,15 +26,15 @@ export class SourceRecorder {
   ) {}
 
   async read(): Promise<void> {
-    const { context, pull } = this.pr;
+    const { pull } = this.pr;
     const entries = await attempt(async () => readSources(this.pr, await this.ledger.thread(pull.number)));
     if (!(entries instanceof Failure)) {
       this.pending = entries;
       return;
     }
     this.failure = entries;
-    // A finding of any age may be unread. If no retry can help, a waiver given since the last activity still counts.
-    this.lastBlockingAt.waiting = isRetryable(entries) ? context.now().toISOString() : pull.updatedAt;
+    // A finding of any age may be unread. A read can fail for good, so a waiver given since the last activity counts.
+    this.lastBlockingAt.waiting = pull.updatedAt;
   }
 
   /** Records the entries from before this time, or without a time, all that are left. */

@@ -1,14 +1,14 @@
 import { LONGEST_LAG_MS, StaleRead } from "../../../base/stale-read.js";
 import type { PullContext } from "../../../context/pull-context.js";
-import { isAuthor } from "../../../context/rules/authors.js";
-import type { Actor } from "../../../ledger/events.js";
 import type { ThreadRecord } from "../../../ledger/thread-record.js";
 import { accountActor, isSameAccount } from "../../../policy/actor.js";
 import { signatureLines } from "../../../policy/identity.js";
 import type { Approval, Dismissal } from "../../../ports/pulls.js";
+import { readBotActivity } from "../bot-reviews.js";
+import { hasUnreadObjection } from "../rules/bot-findings.js";
 import { mayClose } from "../rules/findings.js";
 import { requestInput } from "../rules/request-input.js";
-import { actorOfButton } from "./button-actor.js";
+import { actorOfButton, closerOfButton } from "./button-actor.js";
 import type { FindingSource, SourceClosure, SourceEntry } from "./source.js";
 
 const PREFIX = "changes-requested:";
@@ -62,6 +62,7 @@ async function requestEntries(
 
   const pressedBy = await actorOfButton(pr, record, request.account);
   if (!pressedBy) return [];
+  if (pressedBy.as === "bot" && !hasUnreadObjection(await readBotActivity(pr), record, request.id)) return [];
   // Anyone with write access can edit a review, so its text names the finder only where the account does not.
   const actor =
     (pressedBy.as === "account" && (await actorOfButton(pr, record, request.account, request.body))) || pressedBy;
@@ -107,9 +108,7 @@ async function closureByDismissal(
   const source = `dismissal:${request.id}`;
   const dismissal = record.outcomes.has(source) ? null : await dismissalOf(pr, request);
   if (!dismissal) return [];
-  const pressedBy = (await actorOfButton(pr, record, dismissal.account)) ?? accountActor(dismissal.account);
-  // An author's dismissal closes nothing. An owner who is the author can still use a command.
-  const actor: Actor = isAuthor(pressedBy, await pr.authors(record)) ? { ...pressedBy, owner: false } : pressedBy;
+  const actor = await closerOfButton(pr, record, dismissal.account);
   const { at } = dismissal;
   return [{ kind: "closure", source, actor, at, commit: null, of: [finding], reason: "dismissed the review" }];
 }

@@ -1,5 +1,4 @@
 import type { PullContext } from "../../../context/pull-context.js";
-import { isAuthor } from "../../../context/rules/authors.js";
 import type { ThreadRecord } from "../../../ledger/thread-record.js";
 import { accountActor } from "../../../policy/actor.js";
 import { isAccountOf } from "../../../policy/review-bots.js";
@@ -7,7 +6,7 @@ import { readBotActivity } from "../bot-reviews.js";
 import { type BotActivity, reviewedCommitOf, timeOf } from "../rules/bot-activity.js";
 import { botClosures } from "../rules/bot-closures.js";
 import { botFindings, postSourceOf, threadSourceOf } from "../rules/bot-findings.js";
-import { actorOfButton } from "./button-actor.js";
+import { closerOfButton } from "./button-actor.js";
 import type { FindingSource, SourceClosure, SourceEntry, SourceReview } from "./source.js";
 
 /** The bots under `reviewers`: their findings, their completed reviews, and the resolving of their threads. */
@@ -22,7 +21,7 @@ export const REVIEW_BOTS: FindingSource = {
     for (const activity of await readBotActivity(pr)) {
       const hasFindings = activity.threads.length > 0 || record.findings.length > 0;
       const { isCurrent } = hasFindings ? await pr.facts(record) : { isCurrent: () => false };
-      const findings = botFindings(activity, record);
+      const findings = botFindings(activity, record, pr.context.redact);
       // GitHub's clock may be ahead of this one, and a closure must be recorded after its finding.
       const at = [now, ...findings.map((finding) => new Date(finding.at).toISOString())].sort().at(-1) ?? now;
       entries.push(
@@ -70,11 +69,7 @@ async function resolvedByOthers(
     const isOwn = isAccountOf(bot, account);
     if (record.outcomes.has(source) || (isOwn && !wasToldToResolve)) continue;
 
-    const authors = await pr.authors(record);
-    const presser = resolvedBy === "unknown" || isOwn ? null : await actorOfButton(pr, record, account);
-    // An owner may close findings on their own work by command, but not by a button that their agent can press too.
-    const isIndependent = presser && !isAuthor(presser, authors) && !authors.logins?.has(account.login);
-    const actor = isIndependent ? presser : accountActor(account);
+    const actor = resolvedBy === "unknown" || isOwn ? accountActor(account) : await closerOfButton(pr, record, account);
     const reason = isOwn ? "resolved the thread when told to" : "resolved the thread";
     closures.push({ kind: "closure", source, of: [finding], actor, at, commit: null, reason });
   }

@@ -25,9 +25,10 @@ const REFUSALS: [RegExp, string][] = [
 export const CODEX: BotFormat = {
   repeatsFindings: true,
   finding,
+  // Codex submits a review only if it has a finding, so one that shows none is not clean.
   review: (text) =>
     HEADING.test(text)
-      ? { status: completed(), listed: listedIn(text) }
+      ? { status: completed(null, "1"), listed: listedIn(text) }
       : { status: statusIn(text) ?? notReviewed(WHY.unknown) },
   comment(text) {
     if (!HEADING.test(text)) return { status: statusIn(text) };

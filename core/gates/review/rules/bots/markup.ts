@@ -78,7 +78,7 @@ export function placeOf(
 /** Rewords the phrases that start a bot. Some obey one even inside a code block. */
 export function withoutTriggers(text: string): string {
   return text
-    .replace(/(?<!@)@+(?=(coderabbit|codex|copilot|cursor|bugbot|greptile|gemini|claude)(ai)?\b)/gi, "")
+    .replace(/(?<![a-z\d@])@+(?=(coderabbit|codex|copilot|cursor|bugbot|greptile|gemini|claude)(ai)?\b)/gi, "")
     .replace(/(?<![\w./-])\/+(?=gemini\b)/gi, "")
     .replace(/\b(bugbot|cursor)\s+(run|review)\b/gi, "$1-$2");
 }
