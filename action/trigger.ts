@@ -34,7 +34,7 @@ export async function readTrigger(): Promise<Trigger> {
   const commit: Job[] = sha
     ? [
         { kind: "suites", sha, branches: event.branches?.map((branch) => branch.name) },
-        mayReplaceRelay(name, payload) ? { kind: "head", sha } : { kind: "review-bots", target: { sha } },
+        mayStandForRelay(name, payload) ? { kind: "head", sha } : { kind: "review-bots", target: { sha } },
       ]
     : [];
   // This run may have cancelled another in its concurrency group, so it does the work for every event in the group.
@@ -50,9 +50,11 @@ export async function readTrigger(): Promise<Trigger> {
   };
 }
 
-/** The end of the relay shares a concurrency group with the checks and workflows of its commit, but not the statuses. */
-function mayReplaceRelay(name: string, payload: unknown): boolean {
+/** Whether this is the end of the relay, or may have cancelled it: a commit's checks and workflows share a group. */
+function mayStandForRelay(name: string, payload: unknown): boolean {
   const run = (...keys: string[]): unknown => dig(payload, "workflow_run", ...keys);
   if (name !== "workflow_run") return name !== "status";
-  return run("head_repository", "id") !== run("repository", "id") || /^dependabot/.test(String(run("head_branch")));
+  const isRelay = dig(payload, "workflow", "name") === "Teamgate relay" && run("conclusion") !== "skipped";
+  const isFork = run("head_repository", "id") !== run("repository", "id");
+  return isRelay || isFork || /^dependabot/.test(String(run("head_branch")));
 }

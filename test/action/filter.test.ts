@@ -1,20 +1,12 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
+import { botTraffic } from "../support/bot-traffic.js";
 import { startWorkflows } from "../support/hosts.js";
 import { signedCommit, signedText } from "../support/team.js";
 import { openWorld, RED_MARKER, REVIEW, SIGNATURES } from "../support/world.js";
 
 const signed = { body: signedText("A change."), commits: [{ message: signedCommit("Work") }] };
-
-/** What CI, a deploy service and a coverage service do after a push. */
-function botTraffic(repo, pr) {
-  for (const state of ["pending", "success"])
-    for (const context of ["Vercel", "codecov/patch"]) repo.postStatus({ sha: pr.head, context, state });
-  repo.postCheckRun({ sha: pr.head, name: "Vercel Preview Comments", conclusion: "success" });
-  pr.comment("vercel[bot]", "Building").edit("Ready");
-  repo.runWorkflow({ branch: pr.branch, event: "pull_request" });
-}
 
 it("takes one runner for a push, whatever other services then report", async () => {
   const { repo, runner, open, settle } = await openWorld("Action", { settings: "suites: [CI]" });

@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { openRepoContext } from "../../core/context/repo-context.js";
 import { readOverview } from "../../core/queries/overview.js";
+import { botTraffic } from "../support/bot-traffic.js";
 import { startFakeGitHub } from "../support/github/index.js";
 import { APP_GRANTS, runStep, startApp, startWorkflows } from "../support/hosts.js";
 import { secondWorker } from "../support/second-worker.js";
@@ -86,15 +87,6 @@ async function throughTheApp() {
   const posts = github.calls.matching(({ method }) => method !== "GET").length;
   report("at 80 writes a minute: writes in the first 5 s", posts, { atLeast: 60 });
   report("at 80 writes a minute: pull requests blocked by then", github.calls.matching(STATUS_WRITE).length);
-}
-
-/** What CI, a deploy service and a coverage service report after each push. */
-function botTraffic(repo, pr) {
-  for (const state of ["pending", "success"])
-    for (const context of ["Vercel", "codecov/patch"]) repo.postStatus({ sha: pr.head, context, state });
-  repo.postCheckRun({ sha: pr.head, name: "Vercel Preview Comments", conclusion: "success" });
-  pr.comment("vercel[bot]", "Building").edit("Ready");
-  repo.runWorkflow({ branch: pr.branch, event: "pull_request" });
 }
 
 async function throughTheAction(count) {
