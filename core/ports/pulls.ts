@@ -64,6 +64,9 @@ export interface Pull extends PullSummary {
   repository: RepoInfo;
 }
 
+/** A pull request as a list gives it. */
+export type ListedPull = Omit<Pull, "commentCount" | "inlineCommentCount">;
+
 export interface Pulls {
   get(number: number): Promise<Pull | null>;
   /** Every open pull request. */
@@ -83,4 +86,6 @@ export interface Pulls {
   events(number: number): Promise<PullEvents>;
   /** Merged pull requests, the last updated first: at least `count`, if there are that many. */
   lastMerged(count: number): Promise<PullSummary[]>;
+  /** At most `count` pull requests in any state that were updated since that time, the last updated first. */
+  updatedSince(time: Date, count: number): Promise<ListedPull[]>;
 }

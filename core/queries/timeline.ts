@@ -1,10 +1,14 @@
 import type { LedgerEvent } from "../ledger/events.js";
+import { type Ledger, lastSegment } from "../ledger/ledger.js";
+import { MARKERS_FOLDER, segmentPath } from "../ledger/paths.js";
+import type { LedgerStore } from "../ports/ledger-store.js";
 
 export interface RedPeriod {
   marker: string;
   branch: string;
   reason: string;
   isFreeze: boolean;
+  /** When the suite failed, if that was recorded, or else when the marker was raised. */
   from: string;
   /** Null while the marker is open. */
   until: string | null;
@@ -17,17 +21,29 @@ export interface Timeline {
   knownFrom: string | null;
 }
 
+/** The marker events, oldest first, from the segment that was current at `from`. Older segments are not read. */
+export async function markerEventsSince(store: LedgerStore, ledger: Ledger, from: Date): Promise<LedgerEvent[]> {
+  const commit = await ledger.commit();
+  const segments: LedgerEvent[][] = [];
+  for (let index = commit ? lastSegment(await store.list(commit, MARKERS_FOLDER)) : -1; index >= 0; index -= 1) {
+    const events = await ledger.events(segmentPath(index));
+    segments.unshift(events);
+    if (events[0] && new Date(events[0].at) < from) break;
+  }
+  return segments.flat();
+}
+
 export function timelineOf(events: readonly LedgerEvent[]): Timeline {
   const periods = new Map<string, RedPeriod>();
   let knownFrom: string | null = null;
   for (const event of events) {
     if (event.type === "marker.checkpoint") {
-      knownFrom = event.at;
-      for (const { id, branch, reason, since, freeze } of event.open)
-        periods.set(id, { marker: id, branch, reason, isFreeze: freeze !== undefined, from: since, until: null });
+      if (event === events[0]) knownFrom = event.at;
+      for (const { id, branch, reason, since, failed_at: from = since, freeze } of event.open)
+        periods.set(id, { marker: id, branch, reason, isFreeze: freeze !== undefined, from, until: null });
     } else if (event.type === "marker.raised") {
-      const { marker, branch, reason, at } = event;
-      periods.set(marker, { marker, branch, reason, isFreeze: event.freeze !== undefined, from: at, until: null });
+      const { marker, branch, reason, at, failed_at: from = at } = event;
+      periods.set(marker, { marker, branch, reason, isFreeze: event.freeze !== undefined, from, until: null });
     } else if (event.type === "marker.moved") {
       const period = periods.get(event.marker);
       if (period) period.branch = event.branch;

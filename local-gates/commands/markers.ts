@@ -1,3 +1,4 @@
+import { InvalidArgumentError } from "commander";
 import type { CommandSpec } from "../cli/command.js";
 import { HOSTED, pullNumber, REPO } from "./shared.js";
 
@@ -46,6 +47,29 @@ const log: CommandSpec = {
   run: async (command) => (await import("../run/log.js")).log(command.processedArgs[0], command.opts()),
 };
 
+const stats: CommandSpec = {
+  name: "stats",
+  id: "stats",
+  group: "Pull requests",
+  summary: "count what each reviewer, author and branch did in a period",
+  report: "stats",
+  isSilent: true,
+  declare: (command) => command.option("--days <n>", "how many days back to count", dayCount, 30).option(...REPO),
+  exits: {
+    counted: [0, "the counts were printed"],
+    file,
+    invalid: HOSTED.invalid,
+    ledger: [2, "the ledger's markers or flakes cannot be read"],
+    github,
+  },
+  run: async (command) => (await import("../run/stats.js")).stats(command.opts()),
+};
+
+function dayCount(typed: string): number {
+  if (!/^[1-9]\d*$/.test(typed) || Number(typed) > 365) throw new InvalidArgumentError("Expected 1 to 365.");
+  return Number(typed);
+}
+
 const repair: CommandSpec = {
   name: "ledger repair",
   id: "ledger",
@@ -72,4 +96,4 @@ const repair: CommandSpec = {
     (await import("../run/ledger-repair.js")).ledgerRepair(command.processedArgs[0], command.opts()),
 };
 
-export const MARKER_COMMANDS: readonly CommandSpec[] = [status, log, repair];
+export const MARKER_COMMANDS: readonly CommandSpec[] = [status, log, stats, repair];

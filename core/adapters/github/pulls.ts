@@ -1,5 +1,5 @@
 import { dig } from "../../base/documents/conform.js";
-import type { Pull, PullSummary, Pulls } from "../../ports/pulls.js";
+import type { ListedPull, Pull, PullSummary, Pulls } from "../../ports/pulls.js";
 import { accountOf } from "./account.js";
 import { type Api, PAGE } from "./api.js";
 import { type Client, orElse } from "./client.js";
@@ -106,6 +106,21 @@ export function pullsOf(api: Api): Pulls {
       return closed.filter(isMerged);
     },
 
+    updatedSince: async (time, count) => {
+      const isRecent = ({ updatedAt }: PullSummary): boolean => new Date(updatedAt) >= time;
+      let found = 0;
+      const listed = await api.pages(
+        "updated pulls",
+        (where) => pulls.list({ ...where, state: "all", sort: "updated", direction: "desc" }),
+        (page) => page.map(listedOf),
+        (page) => {
+          found += page.length;
+          return found >= count || !page.every(isRecent);
+        },
+      );
+      return distinct(listed.filter(isRecent)).slice(0, count);
+    },
+
     ...reviewsOf(api),
   };
 }
@@ -128,6 +143,10 @@ export function summaryOf(pull: Listed | Whole): PullSummary {
 }
 
 function pullOf(pull: Whole): Pull {
+  return { ...listedOf(pull), commentCount: pull.comments, inlineCommentCount: pull.review_comments };
+}
+
+function listedOf(pull: Listed | Whole): ListedPull {
   const { repo } = pull.base;
   return {
     ...summaryOf(pull),
@@ -135,8 +154,6 @@ function pullOf(pull: Whole): Pull {
     body: pull.body ?? "",
     opener: accountOf(pull.user),
     openedAt: pull.created_at,
-    commentCount: pull.comments,
-    inlineCommentCount: pull.review_comments,
     repository: { defaultBranch: repo.default_branch, isPrivate: repo.private, url: repo.html_url },
   };
 }
@@ -146,6 +163,6 @@ function fingerprintOf({ number, updatedAt, head, trunk }: PullSummary): string 
 }
 
 /** The later entry for a number wins. */
-function distinct(pulls: readonly PullSummary[]): PullSummary[] {
+function distinct<P extends PullSummary>(pulls: readonly P[]): P[] {
   return [...new Map(pulls.map((pull) => [pull.number, pull])).values()];
 }
