@@ -9,6 +9,7 @@ import { checkName, isAdmissionName, type Verdict } from "../verdict/verdict.js"
 
 /** GitHub's limit of statuses for one commit and context. */
 const MAX_STATUSES = 1000;
+const MINUTE_MS = 60_000;
 
 export interface Published {
   /** Whether anything was written. */
@@ -43,17 +44,20 @@ export async function publish(
 ): Promise<Published> {
   const publishing = host.writes.results;
   if (!publishing) return { wrote: false, revoked: false, fault: null };
-  const revokesCheck = async (): Promise<boolean> => {
-    const last = await runs().catch(() => []);
-    const hasPassed = (name: string): boolean => last.find((run) => run.name === name)?.conclusion === "success";
-    return verdicts.some(({ gate, state }) => state === "refused" && hasPassed(checkName(gate)));
+  const isJustBlocked = async (): Promise<boolean> => {
+    const refused = verdicts.filter(({ gate, state }) => gate !== "red-marker" && state === "refused");
+    const all = refused.length > 0 ? await runs().catch(() => []) : [];
+    return refused.some(({ gate }) => {
+      const last = all.find(({ name }) => name === checkName(gate));
+      return last && (last.conclusion === "success" || host.now().getTime() - Date.parse(last.at) < MINUTE_MS);
+    });
   };
   const outcomes = await Promise.all(
     verdicts.map((verdict) =>
       attempt(async () =>
         publishing.as === "checks" && verdict.gate !== "red-marker"
           ? writeCheck(host, commit, verdict, await runs(), force)
-          : writeStatus(host, commit, statusOf(verdict), await statuses(), revokesCheck),
+          : writeStatus(host, commit, statusOf(verdict), await statuses(), isJustBlocked),
       ),
     ),
   );
@@ -120,7 +124,7 @@ async function writeStatus(
   commit: string,
   wanted: StatusOutput,
   statuses: readonly Status[],
-  revokesCheck: () => Promise<boolean> = async () => false,
+  isJustBlocked: () => Promise<boolean> = async () => false,
 ): Promise<Outcome> {
   const named = statuses.filter(({ name }) => name.toLowerCase() === wanted.name);
   const self = named.length > 0 ? await repo.self() : null;
@@ -136,8 +140,8 @@ async function writeStatus(
   } as const;
   const url = wanted.url ?? (writes.results?.as === "statuses" ? writes.results.url : null);
   const revokes = last?.state === "success" && wanted.state !== "success";
-  // When writes are scarce, every commit's first block goes before any commit's second.
-  const goesFirst = revokes && !(await revokesCheck());
+  // When writes are scarce, every commit's first block goes before any commit's second in that minute.
+  const goesFirst = revokes && !(await isJustBlocked());
   await repo.results.postStatus(commit, {
     ...wanted,
     url,
