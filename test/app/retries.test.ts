@@ -151,14 +151,14 @@ describe("the App", () => {
     await until(() => missed.result(SIGNATURES));
   });
 
-  it("spends nothing on an empty repository", async () => {
+  it("spends one point on an empty repository", async () => {
     const { github, runner } = await openWorld("App", { team: null, repo: { empty: true } });
     for (let round = 0; round < 2; round += 1) {
       github.calls.reset();
       await runner.service.scheduler.resyncAll();
       await runner.handle([]);
     }
-    expect([github.calls.total, github.calls.quota]).toEqual([2, 0]);
+    expect([github.calls.total, github.calls.quota]).toEqual([2, 1]);
   });
 });
 

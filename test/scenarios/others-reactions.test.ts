@@ -61,4 +61,12 @@ throughBoth("somebody else's thumbs-up", (start) => {
     expect(ran.reactions).toEqual(["+1", "+1"]);
     expect(replies(pr)).toEqual([expect.stringContaining(`postponed ${waiting.id}`)]);
   });
+
+  it("does not hide a command whose event was lost from the first resync", async () => {
+    const world = await start();
+    likedFirst(world.repo.openIssue({ title: "Broken" }), "maintainer", "/teamgate red main broken");
+    world.github.outbox.take();
+    await world.resync();
+    expect(world.events().map(({ type }) => type)).toContain("marker.raised");
+  });
 });

@@ -33,7 +33,7 @@ export async function enqueueChangedPulls(resyncContext: ResyncContext): Promise
     const state = [surveyed, sourcesOf(number)];
     // Its job's reads may still miss a recent change, so it must be checked again next time.
     const isUnsure = listedAt + LONGEST_LAG_MS > startedAt || (awaited.length > 0 && pull.isPartial);
-    if (!fingerprints.changed(`pull ${number}`, [state, isUnsure && startedAt])) continue;
+    if (!fingerprints.changed(`pull ${number}`, [state, isUnsure]) && !isUnsure) continue;
 
     // A stamp leaves markers out. While one is open, its branch's job puts the statuses right.
     const marker = await shownResult(context, pull, "red-marker");
