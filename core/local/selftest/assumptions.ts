@@ -30,6 +30,10 @@ const ASSUMPTIONS = {
     says: "An ETag holds for one token only",
     byHand: "Watch an idle App's charged calls as its token is renewed",
   },
+  survey: {
+    says: "A resync's query costs one point, and any comment or review moves a pull request's `updatedAt`",
+    byHand: "Stop the App, comment a command, start it, and watch its charged calls",
+  },
   "content-limit": {
     says: "Results may count towards the limit of 500 created items an hour",
     byHand: "Look for rate limits in the App's log during a busy hour",
