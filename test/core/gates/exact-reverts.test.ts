@@ -37,3 +37,19 @@ it("keeps a later change in a file with a byte order mark and CRLF", async () =>
 it("takes a change that also undoes later work for no revert", async () => {
   expect(await isRevert(text("old", "end"), text("new", "end"), text("new", "later"), text("old", "end"))).toBe(false);
 });
+
+it("undoes only the suspect's own lines, where the file has others like them", async () => {
+  const block = (value) => `a\nb\nc\n${value}\nd\ne\nf\n`;
+  const history = [block("old") + block("new"), block("new") + block("new")];
+  expect(await isRevert(...history, block("mended") + block("new"), block("mended") + block("old"))).toBe(false);
+
+  const [lookalikeFirst, added] = [history.with(0, block("new") + block("old")), "1\n2\n3\n4\n5\n6\n7\n"];
+  const moved = (first, second) => `${added}top\n${block(first)}${block(second)}`;
+  expect(await isRevert(...lookalikeFirst, moved("new", "new"), moved("old", "new"))).toBe(false);
+  expect(await isRevert(...lookalikeFirst, moved("new", "new"), moved("new", "old"))).toBe(true);
+});
+
+it("takes a second copy of lines that were already put back for no revert", async () => {
+  const [kept, last] = ["a\nb\nc\nd\n", "last\n"];
+  expect(await isRevert(kept + last, kept, kept + last, kept + last + last)).toBe(false);
+});
