@@ -39,8 +39,11 @@ export async function readTrigger(): Promise<Trigger> {
     : [];
   // This run may have cancelled another in its concurrency group, so it does the work for every event in the group.
   const jobsOfGroup = [...thread, ...commit];
+  const jobs = jobsOfGroup.length > 0 ? jobsOfGroup : jobsForEvent(name, event);
+  // The Action has no timer to end a freeze. Judging a pull request or a group does it, and so does a resync.
+  const mayMissFreeze = jobs.length > 0 && !jobs.some(({ kind }) => ["pull", "group", "resync"].includes(kind));
   return {
-    jobs: jobsOfGroup.length > 0 ? jobsOfGroup : jobsForEvent(name, event),
+    jobs: mayMissFreeze ? [...jobs, { kind: "end-freezes" }] : jobs,
     knownChanges: changesInEvent(name, payload),
     pull,
     commit: typeof head === "string" ? head : null,

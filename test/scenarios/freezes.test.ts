@@ -44,6 +44,19 @@ throughBoth("a freeze", (start) => {
   });
 });
 
+it.each([
+  ["a suite's result", ({ repo }) => repo.runWorkflow({ conclusion: "success" })],
+  ["a command on an issue", ({ repo }) => repo.issues[0].comment("maintainer", "/teamgate help")],
+])("has the Action end a freeze in its run for %s", async (_, act) => {
+  const world = await openWorld("Action", { settings: "suites: [CI]" });
+  const pr = await world.open();
+  await world.say(pr, "lead", "/teamgate freeze main for 1h a release");
+  world.github.clock.advance(HOUR);
+  act(world);
+  await world.settle();
+  expect([endings(world), pr.result(RED_MARKER).state]).toEqual([["expired"], "success"]);
+});
+
 it("ends a freeze with no event to prompt it, after the App has restarted", async () => {
   const world = await openWorld("App");
   const pr = await world.open();

@@ -1,5 +1,6 @@
 import type { RepoContext } from "../../context/repo-context.js";
 import { endOf, hasEnded } from "../../gates/red-marker/rules/freezes.js";
+import { UnreadableLedger } from "../../ledger/events.js";
 import { ownHeader, transact } from "../../ledger/transact.js";
 
 /** Clears the freezes whose time is over, and enqueues itself for the next one's end. */
@@ -16,6 +17,9 @@ export async function endFreezes(context: RepoContext): Promise<void> {
     });
     const next = Math.min(...(await saved.markers()).open.map(endOf));
     if (Number.isFinite(next)) context.enqueue({ kind: "end-freezes" }, new Date(next));
+  } catch (error) {
+    // The gates report an unreadable ledger. It must not fail a run that has no verdict to give.
+    if (!(error instanceof UnreadableLedger)) throw error;
   } finally {
     // Even after a failure: the write may have succeeded and only its response been lost.
     for (const branch of branches) context.enqueue({ kind: "branch", branch });
