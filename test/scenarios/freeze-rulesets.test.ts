@@ -67,6 +67,30 @@ it("blocks with its first write, lets the fix and its merge group through, and e
   expect(green.merge().merged).toBe(true);
 });
 
+it("blocks during a re-run, ends with a flake, and lets only a revert through a real break", async () => {
+  const settings = settingsWith(", red-retries: 1, red-admits: reverts, red-clears: on-green");
+  const world = await start({ settings, files: { a: "good\n" } });
+  const [green, culprit] = [await world.open(), await world.open({ files: { a: "bad\n" } })];
+  const rerunEnds = async (conclusion) => {
+    const run = world.repo.runWorkflow({ conclusion: "failure" });
+    await world.settle();
+    expect([run.attempt, green.merge().merged]).toEqual([2, false]);
+    run.finish(conclusion);
+    await world.settle();
+  };
+  await rerunEnds("success");
+  expect([culprit.merge().merged, world.repo.issues]).toEqual([true, []]);
+
+  await rerunEnds("failure");
+  const revert = await world.open({ files: { a: "good\n" } });
+  // Another suite's marker gives the ruleset another status to require.
+  await fail(world, "lint");
+  expect([green.merge().merged, revert.merge().merged]).toEqual([false, true]);
+  for (const name of ["CI", "lint"]) world.repo.runWorkflow({ name, conclusion: "success" });
+  await world.settle();
+  expect(green.merge().merged).toBe(true);
+});
+
 it("counts no pass from an earlier marker, even before any status is rewritten", async () => {
   const world = await start();
   const fix = await world.open();
