@@ -42,6 +42,18 @@ const ASSUMPTIONS = {
     says: "A `check_run` event may not start a workflow",
     byHand: "Fail another App's check on the default branch",
   },
+  "rerun-event": {
+    says: "The end of a re-run that the Action asked for may start no workflow",
+    byHand: "Under `red-retries`, fail a suite once and see whether Teamgate runs when the re-run ends",
+  },
+  "team-mentions": {
+    says: "A team under `notify` is notified only if Teamgate's token can see it",
+    byHand: "List a team, turn the branch red, and ask a member",
+  },
+  "push-times": {
+    says: "`contents: read` lets Teamgate see when a branch was pushed to, so that `fix` and `waive` need no hash",
+    byHand: "Comment `/teamgate fix R1` on a pull request that was not pushed to for ten minutes",
+  },
   forks: { says: "The relay workflow gets a fork's pull request judged", byHand: "Open a pull request from a fork" },
   "merge-queue": { says: "A merge queue waits for the results on its group", byHand: "Queue a pull request" },
   "review-bots": {
