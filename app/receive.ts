@@ -43,7 +43,7 @@ export async function receive(
   }
 }
 
-function touchesPolicy(payload: unknown): boolean {
+export function touchesPolicy(payload: unknown): boolean {
   const paths = [dig(payload, "commits")]
     .flat()
     .flatMap((commit) => ["added", "modified", "removed"].flatMap((change) => dig(commit, change)));

@@ -1,5 +1,4 @@
 import type { Probot } from "probot";
-import { dig } from "../core/base/documents/conform.js";
 import { type Backend, inMemory } from "./backend.js";
 import { Installations } from "./installations.js";
 import { causeOf, type Log, subjectOf } from "./log.js";
@@ -48,7 +47,7 @@ export function startService(
 
   probot.onAny(async ({ id, name, payload }) => {
     metrics.received(name);
-    viewer.noteEvent(name, dig(payload, "repository", "full_name"));
+    viewer.noteEvent(name, payload);
     await receive(services, scheduler, name, payload).catch((error: unknown) => {
       log.error({ delivery: id, event: name, cause: causeOf(error) }, "webhook not queued");
       // GitHub shows this to the App's owner, beside the button that delivers it again.

@@ -39,7 +39,8 @@ function nextSteps(app: Listing["app"], webhookPath: string): Html {
     <li>To enforce them, remove <code>observe</code> from <code>.github/teamgate.yml</code>, merge that, and run
       <code>teamgate protect --app ${app?.id ?? "<App ID>"}</code>.</li>
   </ol>
-  <p>A repository's status page is at <code>/status/&lt;owner&gt;/&lt;name&gt;</code> on this server.
-    A private repository has one only with <code>badges: public</code> in its settings.</p>
+  <p>A repository's status page is at <code>/status/&lt;owner&gt;/&lt;name&gt;</code> on this server,
+    and <code>/status/&lt;owner&gt;</code> lists them.
+    A private repository has one only with <code>badges: public</code> or <code>detailed</code> in its settings.</p>
   <p class="faint">Did you register the App without an address? ${webhookAdvice(webhookPath)}</p>`;
 }

@@ -1,22 +1,15 @@
 import { type Html, html } from "../../core/base/html.js";
 import { STATUS_STYLE } from "../../core/queries/page/style.js";
 
-/** A whole page, in the status page's style. */
-export function page(title: string, body: Html): string {
+/** A whole page. It loads no script, font or image. */
+export function page(title: string, body: Html, layout: "prose" | "wide" = "prose"): string {
   return html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${title}</title>
-<style>${STATUS_STYLE}
-main { max-width: 42rem; }
-p, li, label { display: block; margin-top: .75rem; }
-li { display: list-item; }
-input:not([type=checkbox]), textarea { display: block; box-sizing: border-box; width: 100%; padding: .4rem; font: inherit; }
-button { margin-top: 1rem; padding: .4rem 1rem; font: inherit; }
-[role=alert] { border-color: var(--refused); }
-</style>
-<main>
+<style>${STATUS_STYLE}</style>
+<main class="${layout}">
   <h1>${title}</h1>
   ${body}
 </main>

@@ -1,25 +1,41 @@
 import type { ServerResponse } from "node:http";
 import { unescape as unescapePath } from "node:querystring";
 import { makeBadge } from "badge-maker";
+import { html } from "../../core/base/html.js";
+import { counted } from "../../core/base/strings.js";
 import { type Badge, NOT_FOUND, UNAVAILABLE } from "../../core/queries/page/badges.js";
-import type { Views } from "../../core/queries/views.js";
 import type { Handler } from "../handlers.js";
 import { causeOf, type Log } from "../log.js";
+import type { Shown } from "./last-good.js";
+import { page } from "./page.js";
 import type { Viewer } from "./viewer.js";
 
 const BADGE = /^\/badge\/([\w-]+\/[\w.-]+)\/(?:branch\/(.{1,1000})|pull\/(\d{1,9}))\.(svg|json)$/;
-const PAGE = /^\/status\/([\w-]+\/[\w.-]+)\/?$/;
+const PAGE = /^\/status\/([\w-]+(?:\/[\w.-]+)?)\/?$/;
 
-/** Badges and the status page. They need no login, so they show only what a repository lets everyone see. */
+// It is the same for every name, so that a hidden repository cannot be told from an unknown one.
+const NOT_FOUND_PAGE = page(
+  "There is no status page here",
+  html`<p>The address is <code>/status/&lt;owner&gt;</code> or <code>/status/&lt;owner&gt;/&lt;repository&gt;</code>. If it is right, check that:</p>
+  <ul>
+    <li>The App is installed on the repository.</li>
+    <li>Its default branch has a team file or <code>.github/teamgate.yml</code>, and <code>teamgate doctor</code> finds no mistake in them.</li>
+    <li>The settings do not say <code>badges: off</code>. A private repository needs <code>badges: public</code>,
+      or <code>badges: detailed</code> to be in its owner's list too.</li>
+  </ul>`,
+);
+const UNAVAILABLE_PAGE = page(
+  "GitHub cannot be asked just now",
+  html`<p>GitHub did not answer, or pages have used their share of its rate limit. Reload in a minute.</p>
+  <p>The gates have a share of their own. Each pull request's checks on GitHub show its state, and so does <code>teamgate status</code>.</p>`,
+);
+
+/** Badges and status pages. They need no login, so they show only what a repository lets everyone see. */
 export function viewRoutes(viewer: Viewer, log: Log): Handler {
-  async function readView<T>(
-    repository: string,
-    read: (views: Views) => Promise<T | null>,
-  ): Promise<[status: number, T | null]> {
+  async function settled<T>(repository: string, view: Promise<T | null>): Promise<[status: number, T | null]> {
     try {
-      const views = await viewer.open(repository);
-      const view = views && (await read(views));
-      return [view ? 200 : 404, view];
+      const shown = await view;
+      return [shown ? 200 : 404, shown];
     } catch (error) {
       log.debug({ repository, cause: causeOf(error) }, "view unavailable");
       return [503, null];
@@ -29,22 +45,31 @@ export function viewRoutes(viewer: Viewer, log: Log): Handler {
   return async ({ method, url = "" }, response) => {
     if (method !== "GET" && method !== "HEAD") return false;
     const [path = ""] = url.split("?");
-    const [, page] = PAGE.exec(path) ?? [];
+    const [, name] = PAGE.exec(path) ?? [];
     const [, repository, branch, pull, format] = BADGE.exec(path) ?? [];
-    if (page) {
-      const [status, body] = await readView(page, (views) => views.page());
-      const problem = status === 404 ? "Not found.\n" : "GitHub cannot be asked just now. Try again in a minute.\n";
-      answer(response, status, body ? "text/html" : "text/plain", body ?? problem);
+    if (name) {
+      const [status, shown] = await settled(name, name.includes("/") ? viewer.page(name) : viewer.ownerPage(name));
+      const age = shown?.ageMinutes
+        ? html`<article role="alert">GitHub cannot be asked just now. This copy is about ${counted(shown.ageMinutes, "minute")} old.</article>`
+        : null;
+      const problem = status === 404 ? NOT_FOUND_PAGE : UNAVAILABLE_PAGE;
+      answer(response, status, "text/html", shown ? page(name, html`${age}${shown.value}`, "wide") : problem);
     } else if (repository) {
-      const [status, view] = await readView(repository, (views) =>
-        branch ? views.branch(unescapePath(branch)) : views.pull(Number(pull)),
-      );
-      const badge: Badge = view ?? (status === 404 ? NOT_FOUND : UNAVAILABLE);
+      const subject = branch ? unescapePath(branch) : Number(pull);
+      const [status, shown] = await settled(repository, viewer.badge(repository, subject));
+      const badge = shown ? withAge(shown) : status === 404 ? NOT_FOUND : UNAVAILABLE;
       if (format === "svg") answer(response, status, "image/svg+xml", makeBadge(badge));
       else answer(response, status, "application/json", JSON.stringify({ schemaVersion: 1, ...badge }));
     }
-    return Boolean(page ?? repository);
+    return Boolean(name ?? repository);
   };
+}
+
+/** An old copy is grey, because it may no longer be true. */
+function withAge({ value, ageMinutes }: Shown<Badge>): Badge {
+  return ageMinutes
+    ? { ...UNAVAILABLE, label: value.label, message: `${value.message} (${ageMinutes} min ago)` }
+    : value;
 }
 
 export function answer(response: ServerResponse, status: number, type: string, body: string): void {

@@ -27,7 +27,7 @@ export interface Settings {
   /** Logins and `org/team` names, without the @. */
   notify: string[];
   reviewers: ReviewBot[];
-  badges: "auto" | "public" | "off";
+  badges: "auto" | "public" | "detailed" | "off";
   policies: Policies;
   gates: NonNullable<SettingsFile["gates"]>;
   guards: NonNullable<SettingsFile["guards"]>;

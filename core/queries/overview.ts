@@ -20,6 +20,8 @@ export interface BranchState {
   frozen?: true;
   /** The names whose failure turns it red, besides `teamgate/suite`. */
   suites: string[];
+  /** Whether the settings name a branch that does not exist. Only the status page looks. */
+  isMissing?: boolean;
 }
 
 export interface Overview {
@@ -31,8 +33,6 @@ export interface Overview {
   markers: Marker[];
   /** Newest first, each with its three verdicts. */
   pulls: { pull: PullSummary; verdicts: Verdict[] }[];
-  /** How many are open, which is more than `pulls` holds when a limit was given. */
-  openPulls: number;
 }
 
 const POSTED_GATES: readonly Gate[] = ["signatures", "review"];
@@ -53,8 +53,9 @@ export async function readOverview(context: RepoContext, limit: number = Number.
   const markers = log instanceof Failure ? [] : log.open.filter((marker) => !hasEnded(marker, context.now()));
   const branches = await inParallel(names, async (name): Promise<BranchState> => {
     const own = markers.filter(({ branch }) => branch === name);
-    const state = problem ? "undecided" : own.length > 0 ? "red" : "green";
-    const frozen = state === "red" && lastingFreeze(own) !== undefined;
+    const isUnrecorded = (await context.unrecordedReds()).some(({ branch }) => branch === name);
+    const state = problem ? "undecided" : own.length > 0 || isUnrecorded ? "red" : "green";
+    const frozen = state === "red" && !isUnrecorded && lastingFreeze(own) !== undefined;
     return { name: context.redact(name), state, ...(frozen && { frozen }), suites: await context.suitesOf(name) };
   });
 
@@ -68,5 +69,5 @@ export async function readOverview(context: RepoContext, limit: number = Number.
   const shown = await inParallel(markers, async (marker) =>
     redactedMarker(await withCurrentFixes(context, marker), context.redact),
   );
-  return { problem, branches, markers: shown, pulls, openPulls: open.length };
+  return { problem, branches, markers: shown, pulls };
 }

@@ -1,8 +1,27 @@
 import { t } from "../base/text.js";
 import type { CheckRun, Results, Status } from "../ports/results.js";
 import { wouldBeIn } from "../verdict/observed.js";
-import { checkName, type Gate, type State, type Verdict } from "../verdict/verdict.js";
+import { checkName, GATES, type Gate, type State, type Verdict } from "../verdict/verdict.js";
 import { RECHECK } from "../verdict/ways-out.js";
+
+/** A status or a check run. Only a check run has a summary, in Markdown. */
+type Posted = { name: string; state: string; description: string; url: string | null; summary?: string | null };
+
+export type PostedVerdict = Verdict & Pick<Posted, "summary">;
+
+export interface PostedPull {
+  number: number;
+  title: string;
+  author: string;
+  draft: boolean;
+  head: string;
+  branch: string;
+  /** The owner of the fork that it comes from. */
+  fork: string | null;
+  base: string;
+  /** Of two with one name, the first counts. */
+  results: Posted[];
+}
 
 /**
  * Reads the gates' last posted results on a commit. The App posts mostly check runs, and the Action statuses.
@@ -12,26 +31,39 @@ export function postedReader(results: Results, gates: readonly Gate[]): (head: s
   let sources = [results.checkRuns, results.statuses];
   return async (head) => {
     const posted: (Status | CheckRun)[] = [];
-    const lastOf = (gate: Gate): Status | CheckRun | undefined => posted.find(({ name }) => name === checkName(gate));
     for (const source of sources) {
       posted.push(...(await source(head)));
-      if (!gates.every(lastOf)) continue;
+      if (!gates.every((gate) => posted.some(({ name }) => name === checkName(gate)))) continue;
       sources = [source, ...sources.filter((other) => other !== source)];
       break;
     }
-    return gates.map((gate) => {
-      const last = lastOf(gate);
-      return last ? postedVerdict(gate, last) : unposted(gate);
-    });
+    const stateIn = (one: Status | CheckRun): string => ("state" in one ? one.state : (one.conclusion ?? "pending"));
+    return postedVerdicts(
+      posted.map((one) => ({ ...one, state: stateIn(one) })),
+      gates,
+    );
   };
 }
 
-/** A posted result, for display only. No gate relies on it, as anyone with write access can post a status. */
-function postedVerdict(gate: Gate, result: Status | CheckRun): Verdict {
-  const { description, url } = result;
-  const state = stateOf("state" in result ? result.state : (result.conclusion ?? "pending"), description);
-  const wouldBe = state === "passed" ? wouldBeIn(description) : undefined;
-  return { gate, state, wouldBe, headline: t`${description}`, waysOut: [], details: [], url: url ?? undefined };
+/** Posted results, for display only. No gate relies on them, as anyone with write access can post a status. */
+export function postedVerdicts(results: readonly Posted[], gates: readonly Gate[] = GATES): PostedVerdict[] {
+  return gates.map((gate) => {
+    const last = results.find(({ name }) => name === checkName(gate));
+    if (!last) return unposted(gate);
+    const { description, summary, url } = last;
+    const state = stateOf(last.state, description);
+    const wouldBe = state === "passed" ? wouldBeIn(description) : undefined;
+    return {
+      gate,
+      state,
+      wouldBe,
+      headline: t`${description}`,
+      waysOut: [],
+      details: [],
+      url: url ?? undefined,
+      summary,
+    };
+  });
 }
 
 function unposted(gate: Gate): Verdict {

@@ -3,6 +3,9 @@ import { type Ledger, lastSegment } from "../ledger/ledger.js";
 import { MARKERS_FOLDER, segmentPath } from "../ledger/paths.js";
 import type { LedgerStore } from "../ports/ledger-store.js";
 
+export const TIMELINE_DAYS = 14;
+export const TIMELINE_MS = TIMELINE_DAYS * 86_400_000;
+
 export interface RedPeriod {
   marker: string;
   branch: string;
@@ -17,8 +20,8 @@ export interface RedPeriod {
 export interface Timeline {
   /** Oldest first. */
   periods: RedPeriod[];
-  /** The given events do not cover the time before this. Null when they are the whole history. */
-  knownFrom: string | null;
+  /** Teamgate is not known to have watched the time before this. */
+  knownFrom: string;
 }
 
 /** The marker events, oldest first, from the segment that was current at `from`. Older segments are not read. */
@@ -33,12 +36,16 @@ export async function markerEventsSince(store: LedgerStore, ledger: Ledger, from
   return segments.flat();
 }
 
-export function timelineOf(events: readonly LedgerEvent[]): Timeline {
+/** `watchedSince` is a time from which the suites were certainly watched. A suite's marker proves an earlier one. */
+export function timelineOf(events: readonly LedgerEvent[], watchedSince: string): Timeline {
+  const proof = events.find((event) => event.type === "marker.raised" && event.suite)?.at ?? watchedSince;
+  return { periods: periodsOf(events), knownFrom: proof < watchedSince ? proof : watchedSince };
+}
+
+export function periodsOf(events: readonly LedgerEvent[]): RedPeriod[] {
   const periods = new Map<string, RedPeriod>();
-  let knownFrom: string | null = null;
   for (const event of events) {
     if (event.type === "marker.checkpoint") {
-      if (event === events[0]) knownFrom = event.at;
       for (const { id, branch, reason, since, failed_at: from = since, freeze } of event.open)
         periods.set(id, { marker: id, branch, reason, isFreeze: freeze !== undefined, from, until: null });
     } else if (event.type === "marker.raised") {
@@ -52,5 +59,5 @@ export function timelineOf(events: readonly LedgerEvent[]): Timeline {
       if (period) period.until = event.at;
     }
   }
-  return { periods: [...periods.values()], knownFrom };
+  return [...periods.values()];
 }

@@ -2,13 +2,15 @@ import { dig } from "../../base/documents/conform.js";
 import { type Api, PAGE } from "./api.js";
 import type { Client } from "./client.js";
 
+type Installation = { id: number; owner: string; installedAt: string };
+
 /** The App's installations that are not suspended. `app` must authenticate as the App itself. */
-export async function installationsOf(app: Client): Promise<{ id: number; owner: string }[]> {
-  const found: { id: number; owner: string }[] = [];
+export async function installationsOf(app: Client): Promise<Installation[]> {
+  const found: Installation[] = [];
   for (let page = 1, more = true; more; page += 1) {
     const { data } = await app.rest.apps.listInstallations({ per_page: PAGE, page });
-    for (const { id, account, suspended_at } of data)
-      if (!suspended_at) found.push({ id, owner: String(dig(account, "login") ?? "") });
+    for (const { id, account, suspended_at, created_at: installedAt } of data)
+      if (!suspended_at) found.push({ id, owner: String(dig(account, "login") ?? ""), installedAt });
     more = data.length === PAGE;
   }
   return found;

@@ -17,14 +17,15 @@ export const NOT_FOUND: Badge = { label: "teamgate", message: "not found", color
 export const UNAVAILABLE: Badge = { ...NOT_FOUND, message: "unavailable" };
 
 /** `markers` are the branch's own, oldest first, or null when they cannot be known. */
-export function branchBadge(branch: string, markers: readonly Marker[] | null): Badge {
+export function branchBadge(branch: string, markers: readonly Marker[] | null, hasUnrecordedFailure: boolean): Badge {
   const label = clipped(oneLine(branch), 60);
   if (!markers) return { label, message: "undecided", color: COLORS.undecided };
+  const oldest = markers.find((marker) => !marker.freeze);
+  if (hasUnrecordedFailure && !oldest) return { label, message: "red", color: COLORS.refused };
   const freeze = lastingFreeze(markers);
   if (freeze) return { label, message: conditionOf(freeze), color: "blue" };
-  const oldest = markers.find((marker) => !marker.freeze);
   return oldest
-    ? { label, message: `red since ${minuteOf(oldest.since)}`, color: COLORS.refused }
+    ? { label, message: `red since ${minuteOf(oldest.failed_at ?? oldest.since)}`, color: COLORS.refused }
     : { label, message: "green", color: COLORS.passed };
 }
 

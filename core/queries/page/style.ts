@@ -22,9 +22,27 @@ a { color: inherit; }
 code { font: .88em ui-monospace, monospace; }
 article { margin: .5rem 0; padding: .75rem 1rem; background: var(--card); border: 1px solid var(--line); border-radius: 8px; }
 svg { display: block; width: 100%; height: 18px; margin-top: .5rem; border-radius: 4px; }
-dl { display: grid; grid-template-columns: max-content 1fr; gap: .35rem 1rem; margin: .5rem 0 0; }
+dl { display: grid; grid-template-columns: 6rem 1fr; gap: .35rem 1rem; margin: .5rem 0 0; }
 dd { margin: 0; }
 summary { cursor: pointer; }
+summary h2 { display: inline-block; }
+article h2 { margin: 0; }
+dd ul { padding-left: 1.1rem; }
+dd p, dd ul, pre { font-size: .9rem; }
+pre { margin: .25rem 0 0; padding: .35rem .5rem; background: var(--page); border-radius: 4px; white-space: pre-wrap; }
+nav { display: flex; flex-wrap: wrap; gap: .5rem; margin: .5rem 0; }
+.count { padding: .35rem .75rem; background: var(--card); border: 1px solid var(--line); border-radius: 8px; text-decoration: none; }
+.table { overflow-x: auto; overflow-wrap: normal; font-size: .9rem; }
+th, td { padding: .15rem 1rem .15rem 0; text-align: left; }
+dd h3 { display: block; margin-top: .5rem; font-size: .9rem; }
+dd summary { margin-top: .25rem; color: var(--faint); font-size: .88rem; }
+:focus-visible { outline: 2px solid var(--frozen); outline-offset: 2px; }
+[role=alert] { border-color: var(--refused); }
+.prose { max-width: 42rem; }
+.prose p, .prose li, label { margin-top: .75rem; }
+label { display: block; }
+input:not([type=checkbox]), textarea { display: block; box-sizing: border-box; width: 100%; padding: .4rem; font: inherit; }
+button { margin-top: 1rem; padding: .4rem 1rem; font: inherit; }
 .faint { color: var(--faint); font-size: .88rem; }
 .axis { display: flex; justify-content: space-between; }
 .state { font-weight: 600; white-space: nowrap; }

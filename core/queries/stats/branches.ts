@@ -1,6 +1,6 @@
 import type { BranchStats } from "../../../schema/generated/reports/stats.js";
 import type { LedgerEvent } from "../../ledger/events.js";
-import { type RedPeriod, timelineOf } from "../timeline.js";
+import { periodsOf, type RedPeriod } from "../timeline.js";
 
 /** A time in which a branch was red without a break, in milliseconds. `end` is infinite while it still is. */
 type Outage = { start: number; end: number };
@@ -28,7 +28,7 @@ export function branchStats(
   from: Date,
   now: Date,
 ): BranchStats[] {
-  const periods = timelineOf(events).periods.filter(({ isFreeze }) => !isFreeze);
+  const periods = periodsOf(events).filter(({ isFreeze }) => !isFreeze);
   const wereRed = periods.flatMap(({ branch, until }) => (!until || new Date(until) >= from ? branch : []));
   const recent = events.filter(({ at }) => new Date(at) >= from);
   const seconds = (ms: number): number => Math.round(Math.max(ms, 0) / 1000);

@@ -71,8 +71,12 @@ export function commitNode(repo: Repo, oid: string): Node {
     tree: () => objectNode(repo, tree),
     parents: (page: Json) => connection(parents, page, (parent) => commitNode(repo, parent)),
     history: (args: Json) => {
-      if (args.path || args.since || args.until || args.author) throw new Error("the fake cannot filter history");
-      return connection(diverge(git, undefined, oid).ahead.toReversed(), args, ({ sha }) => commitNode(repo, sha));
+      if (args.since || args.until || args.author) throw new Error("the fake can filter history only by path");
+      const fileAt = (sha?: string) => JSON.stringify((sha && git.entry(git.commit(sha).tree, args.path)) ?? null);
+      const commits = diverge(git, undefined, oid).ahead.filter(
+        ({ sha }) => !args.path || fileAt(sha) !== fileAt(git.commit(sha).parents[0]),
+      );
+      return connection(commits.toReversed(), args, ({ sha }) => commitNode(repo, sha));
     },
     file: ({ path }: Json) =>
       entryNode(repo, path, git.entry(tree, path) ?? fail("NOT_FOUND", `Could not resolve file for path '${path}'.`)),
