@@ -68,8 +68,8 @@ export class Viewer {
   ownerPage(name: string): Promise<Shown<Html> | null> {
     const owner = name.toLowerCase();
     return this.pages.read(`${owner}/`, async () => {
-      const names = [...(await this.listOf(owner)).values()].map((listed) => listed.name);
-      return names.length > 0 ? this.ownerList.page(owner, names) : null;
+      const listed = [...(await this.listOf(owner)).values()];
+      return listed.length > 0 ? this.ownerList.page(owner, listed) : null;
     });
   }
 

@@ -190,6 +190,17 @@ it("lists an owner's repositories, the red ones first and the hidden ones not at
   expect(await listed()).toEqual(["zoo", "api", "web"]);
 });
 
+it("tells two forks' pull requests apart, and a leak from a missing signature", async () => {
+  const world = await openWorld("App");
+  for (const fork of ["ann", "bob"])
+    await world.open({ fork, head: "main", commits: [{ message: `Use SECRET-1 for ${fork}` }] });
+  await world.open({ commits: [{ message: "Work" }] });
+  const [, own, bob, ann] = (await statusPage(world)).split("<h3><span>").map((row) => row.split("<details>")[0]);
+  expect(ann).toMatch(/By ann, <code>ann:main[\s\S]*forbidden/);
+  expect(bob).toContain("By bob, <code>bob:main");
+  expect(own).toContain("signature-missing");
+});
+
 it("says what to check on the page for an unknown name", async () => {
   const { status, headers, body } = await get(await openWorld("App"), "/status/acme/nothing");
   expect([status, headers["content-type"]]).toEqual([404, "text/html; charset=utf-8"]);
@@ -198,11 +209,14 @@ it("says what to check on the page for an unknown name", async () => {
 
 it("is red when main failed and the ledger refused the marker", async () => {
   const world = await openWorld("App", { settings: "suites: [CI]" });
+  await world.open();
   const conditions = { ref_name: { include: ["~ALL"], exclude: [] } };
   world.repo.addRuleset({ name: "No new branches", conditions, rules: [{ type: "creation" }] });
   await failMain(world);
   expect(await badge(world, "branch/main")).toMatchObject({ message: "red", color: "red" });
-  expect(await statusPage(world)).toMatch(/state red[\s\S]*the ledger refused its marker/);
+  expect(await statusPage(world)).toMatch(
+    /state red[\s\S]*the ledger refused its marker[\s\S]*Waiting for a person \(1\)/,
+  );
 });
 
 it("shows the posted refusal after a clear, and that an update is under way", async () => {
@@ -291,7 +305,7 @@ it.runIf(CHROMIUM)("shows in a browser what blocks and who can act, in light and
   const show = () => page.goto(`${world.runner.url}/status/acme/web`);
   const card = (text) => page.locator("article", { hasText: text }).first().innerText();
   const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
-  // `SCREENSHOTS=docs npm test -- views` renews the README's picture.
+  // `SCREENSHOTS=docs npm test -- views` renews the README's picture. ALL_SCREENSHOTS=1 adds the phone's.
   const shoot = (name) =>
     process.env.SCREENSHOTS && page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png`, fullPage: true });
 

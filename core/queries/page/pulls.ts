@@ -66,7 +66,7 @@ export function pullsHtml(view: PullsView): { counts: Html; sections: Html[] } {
     sections: groups.map(({ id, title, rows }) =>
       title === GROUPS.passing
         ? html`<details id="${id}"><summary><h2>${title} (${rows.length})</h2></summary>
-            <ul>${rows.map(({ pull }) => html`<li>${titleHtml(pull, view)}</li>`)}</ul></details>`
+            <ul>${rows.map(({ pull }) => html`<li>${titleHtml(pull, view)}${view.isDetailed ? `, by ${view.context.redact(pull.author)}` : null}</li>`)}</ul></details>`
         : html`<section id="${id}"><h2>${title} (${rows.length})</h2>${rows.map((row) => rowHtml(row, view))}</section>`,
     ),
   };
@@ -97,7 +97,10 @@ function verdictHtml(verdict: PostedVerdict, row: PullRow, { context, isDetailed
   const isOurs = url?.startsWith(`${about.url}/`) && redact(url) === url;
   const link = url && isOurs ? url : `${about.url}/pull/${row.pull.number}/checks`;
   // A check's title can name findings and authors.
-  const says = isDetailed || gate === "red-marker" ? redact(plain(headline)) : `${wouldBe ?? state}: see the check`;
+  const says =
+    isDetailed || gate === "red-marker"
+      ? redact(plain(headline))
+      : `${wouldBe ? `would be ${wouldBe}` : state}: see the check`;
   return html`<dt class="state ${wouldBe ?? state}">${gate}</dt>
     <dd><a href="${link}">${says}</a>
     ${isOutdated(verdict, row) ? html`<p class="waiting">An update is under way. GitHub still shows this result, which will change to ${row.markerNow?.state ?? null}.</p>` : null}
