@@ -5,13 +5,23 @@ import { Failure } from "../../base/failure.js";
 import { SETTINGS_PATH } from "../../policy/policy.js";
 import { manifestOf } from "../selection/packages.js";
 import type { CommandResult } from "../system/machine.js";
+import { packageLoadedFrom } from "../system/node-modules.js";
 import type { WorktreeContext } from "./branches.js";
+import type { LocalContext } from "./local-context.js";
 import { missingProgram } from "./rules/missing-program.js";
 
 /** Throws a `Failure` if a command failed because its program is missing, which says nothing about the code. */
 export function requireStarted(context: WorktreeContext, command: string, result: CommandResult): void {
   const program = missingProgram(command, result);
   if (program) throw new Failure("not-installed", `${program} is not installed`, installAdvice(context));
+}
+
+/** Throws a `Failure` if the tests would import one of the workspace's packages from the main checkout. */
+export function requireOwnPackages(local: LocalContext): void {
+  const name = packageLoadedFrom(local.home, local.worktree.root);
+  if (!name) return;
+  const message = `${name} is not installed here, so the tests would load the main checkout's version of it`;
+  throw new Failure("not-installed", message, installAdvice(local));
 }
 
 export function isNotInstalled(error: unknown): error is Failure {

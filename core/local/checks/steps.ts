@@ -4,7 +4,7 @@ import type { Selected } from "../selection/describe.js";
 import type { ChangedLine } from "../system/git/patch.js";
 import { openMarkers } from "./killed-pass.js";
 import type { LocalContext } from "./local-context.js";
-import { installAdvice, lacksDependencies, requireStarted } from "./not-installed.js";
+import { installAdvice, lacksDependencies, requireOwnPackages, requireStarted } from "./not-installed.js";
 import { blocks, describeMarker } from "./rules/marker.js";
 import { type LocatedText, type PrivatePattern, privateHits, readPrivatePatterns } from "./rules/private-patterns.js";
 import { describeFlakes, describeTimings, failedFiles } from "./rules/test-run.js";
@@ -33,6 +33,7 @@ export async function typecheckStep(local: LocalContext): Promise<StepFailure | 
 
 export async function testStep(local: LocalContext, selection: Selected, timed: boolean): Promise<StepFailure | null> {
   const files = selection.selected.map(({ file }) => file);
+  if (files.length + selection.suite.length > 0) requireOwnPackages(local);
   const run = runsSuite(local, selection)
     ? await runSuite(local, files)
     : await runTests(local, { files, exitIds: selection.exitIds, timed });

@@ -3,6 +3,7 @@ import { Failure } from "../../base/failure.js";
 import { branchOf, isAncestor, trunkOf } from "../checks/branches.js";
 import { stopIfAborted } from "../checks/local-context.js";
 import { withAnyLock } from "../checks/slots.js";
+import { linkModules } from "../system/node-modules.js";
 import { record, recordNumbers, tick } from "./record.js";
 import { nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
 import { chooseSeats, type SeatOptions, slugOf } from "./rules/choose-seats.js";
@@ -66,9 +67,9 @@ export async function memberOf(
 }
 
 /** A failed install is only a warning, because fixing it may be one of the round's items. */
-async function installIn({ settings, git, machine, signal, say, show }: RoundHost, worktree: string): Promise<void> {
+async function installIn({ settings, home, machine, signal, say, show }: RoundHost, worktree: string): Promise<void> {
   const { install } = settings.gates;
-  if (!install) return git.linkModules(worktree);
+  if (!install) return linkModules(home, worktree);
   const { code } = await machine.run(install, { cwd: worktree, signal, onOutput: show });
   stopIfAborted(signal);
   if (code !== 0) say(`warning: gates.install exited with ${code} in ${worktree}; run it there again: ${install}`);

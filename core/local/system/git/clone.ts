@@ -5,6 +5,7 @@ import { mkdtemp, realpath, rmdir, symlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { linkModules, workspaceLinks } from "../node-modules.js";
 import type { Notes } from "../notes.js";
 import type { Checkout } from "./checkout.js";
 import { git, tryGit } from "./git.js";
@@ -70,9 +71,10 @@ export class Clone {
     await this.notes.write(`worktrees/${name}`, `${path}\n`);
     await this.gitInCommonDir("worktree", "add", "--quiet", "--detach", path, commit);
     const { root, mainRoot } = this.checkout;
-    const modules = [root, mainRoot].map((top) => join(top, "node_modules")).find((folder) => existsSync(folder));
+    const top = [root, mainRoot].find((folder) => existsSync(join(folder, "node_modules")));
     const link = join(path, "node_modules");
-    if (borrowModules && modules && !existsSync(link)) await symlink(modules, link);
+    if (borrowModules && top && !existsSync(link))
+      await (workspaceLinks(top).size > 0 ? linkModules(top, path) : symlink(join(top, "node_modules"), link));
     return new Worktree(path);
   }
 

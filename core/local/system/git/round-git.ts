@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, readdir, realpath, symlink, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { realpath } from "node:fs/promises";
 import { Failure } from "../../../base/failure.js";
 import { changedFile } from "../../../context/rules/changed-files.js";
 import type { ChangedFile } from "../../../ports/history.js";
@@ -33,17 +32,6 @@ export class RoundGit {
     const target = (await this.hasBranch(branch)) ? [path, branch] : ["--no-track", "-b", branch, path, from];
     await git(this.home, ["worktree", "add", "--quiet", ...target]);
     return realpath(path);
-  }
-
-  /** Lets a worktree use the main checkout's `node_modules`, unless it has its own. */
-  async linkModules(worktree: string): Promise<void> {
-    const [from, to] = [join(this.home, "node_modules"), join(worktree, "node_modules")];
-    if (!existsSync(from) || existsSync(to)) return;
-    // Link each entry: `node_modules/` in .gitignore does not match a symlink, so a builder would commit one.
-    await mkdir(to);
-    await writeFile(join(to, ".gitignore"), "*\n");
-    const names = (await readdir(from)).filter((name) => name === ".bin" || !name.startsWith("."));
-    await Promise.all(names.map((name) => symlink(join(from, name), join(to, name))));
   }
 
   /** Moves a branch, and any worktree that has it checked out. Fails unless the branch is still at `from`. */
