@@ -12,10 +12,11 @@ import * as manifestFormat from "../../schema/generated/app-manifest.js";
 import type { DoctorReport } from "../../schema/generated/reports/doctor.js";
 import { openAdministered } from "../administered.js";
 import type { Outcome } from "../cli/command.js";
-import { githubToken } from "../github.js";
+import { readOrigin } from "../origin.js";
 import { placeOf } from "../place.js";
 import { openProject, type Project } from "../project.js";
 import { readShipped, SHIPPED_WORKFLOW } from "../shipped.js";
+import { findToken } from "../token.js";
 
 const ORDER: readonly Diagnosis["state"][] = ["ok", "not-checked", "warning", "problem"];
 const INDENT = 13;
@@ -25,7 +26,7 @@ export async function doctor(options: PosterOptions & { repo?: string; local?: b
   // With --repo, this checkout may belong to another repository. And GitHub can be checked without any checkout.
   const project = options.repo ? null : await openProject().catch(() => null);
   const local = project && (await diagnoseProject(project));
-  if (local && !githubToken()) {
+  if (local && !findToken(readOrigin().apiUrl)) {
     process.stderr.write(`${printable(outcomeOf(local).text)}\n`);
     const repair = "set GITHUB_TOKEN or GH_TOKEN, or pass --local to check only this checkout";
     throw new Failure("token", "GitHub was not checked, as that needs a token", repair);

@@ -50,6 +50,12 @@ describe("with no variable set, and gh logged in to origin's host", () => {
     expect(repo.trace("gh")).toEqual(Array(2).fill(`auth token --hostname ${host}`));
   });
 
+  it("lets doctor use it in a checkout", async () => {
+    const { github, run } = await loggedIn();
+    expect((await run(["doctor"])).stderr).not.toContain("needs a token");
+    expect(github.calls.total).toBeGreaterThan(0);
+  });
+
   it("does not send that token to the host in GITHUB_API_URL", async () => {
     const { run } = await loggedIn();
     const args = ["review", "--pr", "9", "--as", "gemini", "--json"];
