@@ -24,7 +24,7 @@ const SECTIONS = ["policies", "gates", "guards", "round"];
 export const CONTRACT: Generated = { file: ".ci/contract/cli.json", text: () => contractOf(COMMANDS) };
 
 export const REFERENCES: readonly Generated[] = [
-  { file: "docs/action.md", region: "action", text: actionReference },
+  { file: "docs/install.md", region: "action", text: actionReference },
   { file: "docs/cli.md", region: "commands", text: () => cliReference(COMMANDS) },
   {
     file: "docs/commands.md",
