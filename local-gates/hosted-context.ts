@@ -1,8 +1,9 @@
 import { Failure } from "../core/base/failure.js";
 import type { Host } from "../core/context/host.js";
 import { openRepoContext, type RepoContext } from "../core/context/repo-context.js";
-import { NO_WRITES, type Writes, withWrites } from "../core/context/writes.js";
+import { NO_WRITES, ONLY_COMMENTS, type Writes, withWrites } from "../core/context/writes.js";
 import type { Repository } from "../core/ports/repository.js";
+import { connect, requireToken } from "./github.js";
 
 /** Writes nothing unless `writes` allows it. Only the App or the Action posts check results. */
 export function readingHost(repo: Repository, writes: Writes = NO_WRITES): Host {
@@ -22,4 +23,10 @@ export async function hostedContext(repo: Repository, writes?: Writes): Promise<
   const context = await anyHostedContext(repo, writes);
   if (context.policyError) throw context.policyError;
   return context;
+}
+
+/** For commands that post a comment as a seat. `named` is the --repo option. */
+export async function commentingContext(named?: string): Promise<RepoContext> {
+  requireToken();
+  return hostedContext(await connect(named), ONLY_COMMENTS);
 }

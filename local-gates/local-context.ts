@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { printable } from "../core/base/strings.js";
 import { type LocalContext, stopIfAborted } from "../core/local/checks/local-context.js";
 import { Clone } from "../core/local/system/git/clone.js";
+import { HOOK_VARIABLES } from "../core/local/system/git/git.js";
 import { LocalHistory } from "../core/local/system/git/local-history.js";
 import { Locks } from "../core/local/system/locks.js";
 import { Machine } from "../core/local/system/machine.js";
@@ -9,11 +10,10 @@ import { interruptible } from "../core/local/system/processes.js";
 import { placeOf } from "./place.js";
 import { openProject, type Project } from "./project.js";
 import { withFormerSeats } from "./signature-policy.js";
+import { githubToken } from "./token.js";
 
 /** The bundler puts every chunk in the same folder as the entry point. */
 const CLI = join(import.meta.dirname, "teamgate.js");
-/** Git sets these in hooks. If tests inherited them, their git commands would act on this repository. */
-const HOOK_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
 /** Runs `work` in the current checkout. SIGINT, SIGTERM and SIGHUP abort `local.signal`. */
 export function withLocalContext<T>(
@@ -41,7 +41,6 @@ export function localContextFor(project: Project, signal: AbortSignal, notesDir?
   const { root, mainRoot, policy } = project;
   const place = placeOf(project, notesDir);
   const { notes } = place;
-  const hasToken = Boolean(process.env.GITHUB_TOKEN || process.env.GH_TOKEN);
   return {
     ...place,
     home: mainRoot,
@@ -50,7 +49,7 @@ export function localContextFor(project: Project, signal: AbortSignal, notesDir?
     clone: new Clone(project, notes),
     history: new LocalHistory(root),
     policy: () => withFormerSeats(policy, project),
-    github: hasToken ? async () => (await (await import("./github.js")).connect()).results : null,
+    github: githubToken() ? async () => (await (await import("./github.js")).connect()).results : null,
     signal,
     say: (line) => process.stderr.write(`${printable(line)}\n`),
     show: (output) => process.stderr.write(output),

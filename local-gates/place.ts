@@ -17,9 +17,10 @@ export function placeOf(
     envOptions,
     notes,
     // Import the round code only if a round was ever started, to keep start-up fast.
-    roundBranch: async () =>
-      (await notes.list("rounds")).length === 0
-        ? null
-        : (await import("../core/local/rounds/record.js")).openBranch({ notes }),
+    async roundBranch(): Promise<string | null> {
+      if ((await notes.list("rounds")).length === 0) return null;
+      const { roundIfOpen } = await import("../core/local/rounds/record.js");
+      return (await roundIfOpen({ notes }))?.start.branch ?? null;
+    },
   };
 }

@@ -12,14 +12,16 @@ export interface Project extends Checkout {
 }
 
 export async function openProject(): Promise<Project> {
-  const checkout = await requireCheckout();
-  return { ...checkout, policy: usablePolicy(await loadPolicy(policyOnDisk(checkout))) };
+  return projectAt(await requireCheckout());
 }
 
 /** Opens the main checkout, even when run from a linked worktree. */
 export async function openMainProject(): Promise<Project> {
   const here = await requireCheckout();
-  const checkout = { ...here, root: here.mainRoot };
+  return projectAt({ ...here, root: here.mainRoot });
+}
+
+async function projectAt(checkout: Checkout): Promise<Project> {
   return { ...checkout, policy: usablePolicy(await loadPolicy(policyOnDisk(checkout))) };
 }
 
@@ -42,6 +44,5 @@ export function policyOnDisk({ root, mainRoot }: Checkout): PolicySource {
 /** A guard needs no repository: outside one, the current folder is the project. */
 export async function openGuardProject(): Promise<Pick<Project, "root" | "policy">> {
   const cwd = process.cwd();
-  const checkout = (await findCheckout(cwd)) ?? { root: cwd, mainRoot: cwd, commonDir: cwd };
-  return { root: checkout.root, policy: usablePolicy(await loadPolicy(policyOnDisk(checkout))) };
+  return projectAt((await findCheckout(cwd)) ?? { root: cwd, mainRoot: cwd, commonDir: cwd });
 }

@@ -4,7 +4,7 @@ import { type Checkout, findCheckout } from "../core/local/system/git/checkout.j
 import { readSeatLedger } from "../core/local/system/seat-ledger.js";
 import { loadPolicy, type PolicyFile, type PolicySource, usablePolicy } from "../core/policy/load-policy.js";
 import { type Policy, policyOf, SETTINGS_PATH, TEAM_PATHS } from "../core/policy/policy.js";
-import { policyOnDisk } from "./project.js";
+import { policyOnDisk, requireCheckout } from "./project.js";
 
 export interface SignatureRules {
   /** Null outside a repository, which only --file allows. */
@@ -17,10 +17,7 @@ const NO_FILES: PolicySource = { read: async () => null, readElsewhere: async ()
 
 /** What the check commands judge by. An invalid pattern has a different exit id in each of them. */
 export async function openSignatureRules(file: string | undefined, patternExit: string): Promise<SignatureRules> {
-  const checkout = await findCheckout(process.cwd());
-  if (!checkout && file === undefined) {
-    throw new Failure("not-a-repo", "not inside a git repository", "run this in a checkout");
-  }
+  const checkout = await (file === undefined ? requireCheckout() : findCheckout(process.cwd()));
   const source = checkout ? namingFaults(policyOnDisk(checkout)) : NO_FILES;
   const loaded = await loadPolicy(source, file === undefined ? undefined : await namedTeamFile(file));
   if (loaded.kind === "absent") {

@@ -4,8 +4,8 @@ export function once<T>(load: () => Promise<T>): () => Promise<T> {
   return () => (loaded ??= load());
 }
 
-export function onceEach<K, T>(load: (key: K) => Promise<T>): (key: K) => Promise<T> {
-  const loaded = new Map<K, Promise<T>>();
+export function onceEach<K, T>(load: (key: K) => T): (key: K) => T {
+  const loaded = new Map<K, T>();
   return (key) => {
     const value = loaded.get(key) ?? load(key);
     loaded.set(key, value);

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseSource, type Source } from "../../core/local/setup/rules/source.js";
 import { checkName, GATES, type Gate } from "../../core/verdict/verdict.js";
 import type { CommandSpec, Exit } from "../cli/command.js";
-import { HOSTED, REPO, STOPPED } from "./shared.js";
+import { HOSTED, REPO, STOPPED, wholeNumber } from "./shared.js";
 
 const HOSTED_EXITS = {
   token: HOSTED.token,
@@ -51,10 +51,7 @@ function source(typed: string): Source {
   );
 }
 
-function seconds(typed: string): number {
-  if (!/^[1-9]\d{0,3}$/.test(typed)) throw new InvalidArgumentError("Expected a whole number from 1 to 9999.");
-  return Number(typed);
-}
+const seconds = wholeNumber(9999, "a whole number from 1 to 9999");
 
 export const ADOPTION_COMMANDS: readonly CommandSpec[] = [
   {

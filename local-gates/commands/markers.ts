@@ -1,8 +1,8 @@
-import { InvalidArgumentError } from "commander";
 import type { CommandSpec } from "../cli/command.js";
-import { HOSTED, pullNumber, REPO } from "./shared.js";
+import { HOSTED, pullNumber, REPO, wholeNumber } from "./shared.js";
 
 const { file, github, token } = HOSTED;
+const dayCount = wholeNumber(365, "1 to 365");
 const TOO_LARGE = [2, "the ledger has too many files to read at once"] as const;
 
 const status: CommandSpec = {
@@ -64,11 +64,6 @@ const stats: CommandSpec = {
   },
   run: async (command) => (await import("../run/stats.js")).stats(command.opts()),
 };
-
-function dayCount(typed: string): number {
-  if (!/^[1-9]\d*$/.test(typed) || Number(typed) > 365) throw new InvalidArgumentError("Expected 1 to 365.");
-  return Number(typed);
-}
 
 const repair: CommandSpec = {
   name: "ledger repair",

@@ -1,6 +1,6 @@
-import { InvalidArgumentError, Option } from "commander";
+import { Option } from "commander";
 import type { CommandSpec, Exit } from "../cli/command.js";
-import { HOSTED, pullNumber, REPO } from "./shared.js";
+import { HOSTED, pullNumber, REPO, wholeNumber } from "./shared.js";
 
 const HOSTED_EXITS = {
   file: HOSTED.file,
@@ -38,10 +38,7 @@ const review: CommandSpec = {
       : (await import("../run/review.js")).review(command.opts()),
 };
 
-function count(typed: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(typed)) throw new InvalidArgumentError("Expected a whole number above 0.");
-  return Number(typed);
-}
+const count = wholeNumber(999_999_999, "a whole number above 0");
 
 const findings: CommandSpec = {
   name: "findings",

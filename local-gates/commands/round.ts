@@ -82,7 +82,7 @@ export const ROUND_COMMANDS: readonly CommandSpec[] = [
     summary: "show the latest round",
     report: "round",
     exits: { ok: [0, "it was shown"], ...RECORD },
-    run: async () => (await run()).runStatus(),
+    run: async () => (await run()).statusAfter(),
   },
   {
     ...ROUND,

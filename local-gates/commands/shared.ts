@@ -14,7 +14,14 @@ export const HOSTED = {
 
 export const STOPPED = { interrupted: [130, "stopped by INT"], terminated: [143, "stopped by TERM or HUP"] } as const;
 
+/** Parses an option that takes a whole number from 1 to `most`. */
+export function wholeNumber(most: number, expected: string): (typed: string) => number {
+  return (typed) => {
+    if (!/^[1-9]\d*$/.test(typed) || Number(typed) > most) throw new InvalidArgumentError(`Expected ${expected}.`);
+    return Number(typed);
+  };
+}
+
 export function pullNumber(typed: string): number {
-  if (!/^#?[1-9]\d{0,8}$/.test(typed)) throw new InvalidArgumentError("Expected a pull request's number.");
-  return Number(typed.replace("#", ""));
+  return wholeNumber(999_999_999, "a pull request's number")(typed.replace(/^#/, ""));
 }

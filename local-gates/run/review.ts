@@ -4,16 +4,14 @@ import { counted, shortSha } from "../../core/base/strings.js";
 import { PullContext } from "../../core/context/pull-context.js";
 import { requirePull } from "../../core/context/require-pull.js";
 import { isAuthor } from "../../core/context/rules/authors.js";
-import { ONLY_COMMENTS } from "../../core/context/writes.js";
 import { Ledger } from "../../core/ledger/ledger.js";
 import { foldThread } from "../../core/ledger/thread-record.js";
 import { tryGit } from "../../core/local/system/git/git.js";
 import { submitReview } from "../../core/queries/submit-review.js";
 import type { ReviewReport } from "../../schema/generated/reports/review.js";
 import type { Outcome } from "../cli/command.js";
-import { type FindingsSource, findingsIn } from "../findings-file.js";
-import { connect, requireToken } from "../github.js";
-import { hostedContext } from "../hosted-context.js";
+import { type FindingsSource, findingsIn, reviewReport } from "../findings-file.js";
+import { commentingContext } from "../hosted-context.js";
 
 interface Flags {
   pr: number;
@@ -24,8 +22,7 @@ interface Flags {
 }
 
 export async function review(flags: Flags): Promise<Outcome> {
-  requireToken();
-  const context = await hostedContext(await connect(flags.repo), ONLY_COMMENTS);
+  const context = await commentingContext(flags.repo);
   const pr = new PullContext(context, await requirePull(context.repo, flags.pr));
   const sha = await (flags.commit === undefined ? checkedOutCommit(pr) : namedCommit(pr, flags.commit));
   // A review can be posted while the ledger is damaged. It is processed after the repair.
@@ -41,20 +38,10 @@ export async function review(flags: Flags): Promise<Outcome> {
     : isAuthor(actor, authors)
       ? `${flags.as} is an author`
       : null;
-  const outcome = problems.length > 0 ? "refused" : uncounted ? "not-counted" : "posted";
-  const blocking = findings.inputs.filter(({ severity }) => severity === "blocking").length;
-  const json: ReviewReport = {
-    schema: { name: "teamgate.review", version: 1 },
-    outcome,
-    pull: flags.pr,
-    commit: sha,
-    seat: flags.as,
-    url: `${context.about.url}/pull/${flags.pr}#issuecomment-${comment}`,
-    blocking,
-    advisory: findings.inputs.length - blocking,
-    problems: problems.length > 0 ? [...problems] : uncounted ? [uncounted] : [],
-  };
-  return { exit: outcome, text: textOf(json), json };
+  const url = `${context.about.url}/pull/${flags.pr}#issuecomment-${comment}`;
+  const where = { pull: flags.pr, commit: sha, seat: flags.as, url };
+  const json = reviewReport(where, { ...findings, problems }, uncounted ? [uncounted] : []);
+  return { exit: json.outcome, text: textOf(json), json };
 }
 
 function textOf({ outcome, pull, commit, blocking, advisory, problems, url }: ReviewReport): string {

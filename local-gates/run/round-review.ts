@@ -8,10 +8,9 @@ import { recordReview, reviewedCommit } from "../../core/local/rounds/review.js"
 import { localActor } from "../../core/local/rounds/rules/review-rules.js";
 import { reviewStop } from "../../core/local/rounds/rules/review-stop.js";
 import { redactor } from "../../core/policy/redact.js";
-import type { ReviewReport } from "../../schema/generated/reports/review.js";
 import type { RoundFinding } from "../../schema/generated/reports/round-finding.js";
 import type { Outcome } from "../cli/command.js";
-import { type FindingsSource, findingsIn } from "../findings-file.js";
+import { type FindingsSource, findingsIn, reviewReport } from "../findings-file.js";
 import { withRound } from "../round.js";
 
 export function reviewRound(flags: { as: string; findings?: FindingsSource; commit?: string }): Promise<Outcome> {
@@ -34,23 +33,12 @@ export function reviewRound(flags: { as: string; findings?: FindingsSource; comm
         : [`${round.start.branch} is now another change, at ${reviewContext.change.head}`]),
       ...(isAuthor(actor, reviewContext.authors) ? [`${flags.as} is an author`] : []),
     ];
-    const blocking = inputs.filter(({ severity }) => severity === "blocking").length;
-    const json: ReviewReport = {
-      schema: { name: "teamgate.review", version: 1 },
-      outcome: !isRead ? "refused" : uncounted.length > 0 ? "not-counted" : "posted",
-      pull: null,
-      commit: sha,
-      seat: flags.as,
-      url: null,
-      blocking,
-      advisory: inputs.length - blocking,
-      problems: isRead ? uncounted : problems,
-    };
+    const json = reviewReport({ pull: null, commit: sha, seat: flags.as, url: null }, { inputs, problems }, uncounted);
     const which = `review of ${shortSha(sha)} in round ${round.start.round}`;
     const stop = reviewStop(reviewContext, host.rules);
     const lines = isRead
       ? [
-          `Recorded a ${which}, with ${counted(inputs.length, "finding")}, ${blocking} blocking.`,
+          `Recorded a ${which}, with ${counted(inputs.length, "finding")}, ${json.blocking} blocking.`,
           ...uncounted.map((why) => `It does not count as a review: ${why}.`),
         ]
       : [`The ${which} is refused:`, ...problems];

@@ -7,7 +7,7 @@ import type { RoundBatch } from "../../schema/generated/reports/round-batch.js";
 import type { RoundClose } from "../../schema/generated/reports/round-close.js";
 import type { Outcome } from "../cli/command.js";
 import { withRound } from "../round.js";
-import { statusOutcome } from "./round.js";
+import { statusAfter } from "./round.js";
 
 export async function runIntegrate(): Promise<Outcome> {
   const batch = await withRound((host) => integrate(host, true));
@@ -19,19 +19,8 @@ export async function runIntegrate(): Promise<Outcome> {
   return { exit, text: lines.join("\n") || "nothing new to merge", json };
 }
 
-export function runRun(): Promise<Outcome> {
-  return withRound(async (host) => {
-    await runRound(host);
-    return statusOutcome(host);
-  });
-}
-
-export function runReopen(): Promise<Outcome> {
-  return withRound(async (host) => {
-    await reopenRound(host);
-    return statusOutcome(host);
-  });
-}
+export const runRun = (): Promise<Outcome> => statusAfter(runRound);
+export const runReopen = (): Promise<Outcome> => statusAfter(reopenRound);
 
 export async function runClose(flags: CloseRequest & { repo?: string }): Promise<Outcome> {
   if (flags.install !== undefined) requireVersion(flags.install);

@@ -11,22 +11,16 @@ import type { RoundStatus } from "../../schema/generated/reports/round.js";
 import type { Outcome } from "../cli/command.js";
 import { withRound } from "../round.js";
 
-export function runStart(options: StartOptions): Promise<Outcome> {
-  return withRound(async (host) => {
-    await startRound(host, options);
-    return statusOutcome(host);
-  });
-}
+export const runStart = (options: StartOptions): Promise<Outcome> => statusAfter((host) => startRound(host, options));
+export const runAdd = (item: NewItem): Promise<Outcome> => statusAfter((host) => addItem(host, item));
 
-export function runAdd(item: NewItem): Promise<Outcome> {
-  return withRound(async (host) => {
-    await addItem(host, item);
-    return statusOutcome(host);
+/** Does the work, if there is any, and then shows the round. */
+export async function statusAfter(work?: (host: RoundHost) => Promise<void>): Promise<Outcome> {
+  const json = await withRound(async (host) => {
+    await work?.(host);
+    return roundStatus(host);
   });
-}
-
-export function runStatus(): Promise<Outcome> {
-  return withRound(statusOutcome);
+  return { exit: "ok", text: describeStatus(json), json };
 }
 
 export async function runReport({ day }: { day?: string }): Promise<Outcome> {
@@ -35,11 +29,6 @@ export async function runReport({ day }: { day?: string }): Promise<Outcome> {
     return dayReport(host, day?.trim() ?? dayOf(now));
   });
   return { exit: "ok", text: reportMarkdown(json), json };
-}
-
-export async function statusOutcome(host: RoundHost): Promise<Outcome> {
-  const json = await roundStatus(host);
-  return { exit: "ok", text: describeStatus(json), json };
 }
 
 function describeStatus(status: RoundStatus): string {

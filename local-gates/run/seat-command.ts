@@ -2,12 +2,10 @@ import { Failure } from "../../core/base/failure.js";
 import { oneLine } from "../../core/base/text.js";
 import type { RepoContext } from "../../core/context/repo-context.js";
 import { requirePull } from "../../core/context/require-pull.js";
-import { ONLY_COMMENTS } from "../../core/context/writes.js";
 import { readOverview } from "../../core/queries/overview.js";
 import { commentAsSeat } from "../../core/queries/submit-review.js";
 import type { Outcome } from "../cli/command.js";
-import { connect, requireToken } from "../github.js";
-import { hostedContext } from "../hosted-context.js";
+import { commentingContext } from "../hosted-context.js";
 
 type Posted = Pick<Outcome, "exit" | "text">;
 
@@ -26,11 +24,6 @@ export async function claimMarker(id: string, seat: string, pull: number | undef
   const thread = pull ?? marker.issue;
   if (!thread) throw new Failure("no-pull", `${id} has no tracking issue`, "name a pull request to comment on");
   return post(context, thread, seat, `/teamgate claim ${id}`);
-}
-
-async function commentingContext(): Promise<RepoContext> {
-  requireToken();
-  return hostedContext(await connect(), ONLY_COMMENTS);
 }
 
 async function post(context: RepoContext, thread: number, seat: string, command: string): Promise<Posted> {

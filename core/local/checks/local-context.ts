@@ -4,7 +4,7 @@ import type { Results } from "../../ports/results.js";
 import type { Clone } from "../system/git/clone.js";
 import type { LocalHistory } from "../system/git/local-history.js";
 import type { Locks } from "../system/locks.js";
-import type { Machine } from "../system/machine.js";
+import type { CommandResult, Machine } from "../system/machine.js";
 import type { Notes } from "../system/notes.js";
 import type { WorktreeContext } from "./branches.js";
 
@@ -32,6 +32,17 @@ export interface LocalContext extends WorktreeContext {
 export function stopIfAborted(signal: AbortSignal): void {
   if (!signal.aborted) return;
   throw new Failure(signal.reason === "SIGINT" ? "interrupted" : "terminated", `stopped by ${signal.reason}`);
+}
+
+/** Runs a command from the settings, and shows its output. Throws a `Failure` if a signal stopped it. */
+export async function runShown(
+  { machine, signal, show }: LocalContext,
+  command: string,
+  cwd: string,
+): Promise<CommandResult> {
+  const result = await machine.run(command, { cwd, signal, onOutput: show });
+  stopIfAborted(signal);
+  return result;
 }
 
 export function commandFor({ settings }: WorktreeContext, name: "test" | "suite"): string {

@@ -1,4 +1,4 @@
-import { isRecord } from "../../base/documents/conform.js";
+import { isRecord, parsedJson } from "../../base/documents/conform.js";
 import { shareTime, type Timings } from "../selection/budget.js";
 import type { Notes } from "../system/notes.js";
 import type { TestRun } from "./rules/test-run.js";
@@ -7,13 +7,9 @@ const TIMINGS = "timings.json";
 
 /** Timings are only estimates, so a damaged file counts as empty. */
 export async function readTimings(notes: Notes): Promise<Timings> {
-  try {
-    const stored: unknown = JSON.parse((await notes.read(TIMINGS)) ?? "{}");
-    const entries = Object.entries(isRecord(stored) ? stored : {});
-    return new Map(entries.flatMap(([file, seconds]) => (typeof seconds === "number" ? [[file, seconds]] : [])));
-  } catch {
-    return new Map();
-  }
+  const stored = parsedJson((await notes.read(TIMINGS)) ?? "");
+  const entries = Object.entries(isRecord(stored) ? stored : {});
+  return new Map(entries.flatMap(([file, seconds]) => (typeof seconds === "number" ? [[file, seconds]] : [])));
 }
 
 export async function recordTimings(notes: Notes, files: readonly string[], run: TestRun, took: number): Promise<void> {

@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { ProvenanceReport } from "../../../schema/generated/reports/guard-provenance.js";
+import { parsedJson } from "../../base/documents/conform.js";
 import { Failure } from "../../base/failure.js";
 import { listFiles, readExactText, replaceFile } from "../system/disk-files.js";
 import { coverageMatrix } from "./rules/provenance.js";
@@ -32,17 +33,9 @@ export async function checkProvenance({
   for (const path of paths) if (README.test(path)) readmes.set(path, await text(join(folder, path)));
   const matrix = coverageMatrix({ name: basename(folder), fixtures, readmes });
 
-  const current = parsesTo(await text(matrixFile), matrix);
+  // Compare parsed values, so that reformatting the file does not make it stale.
+  const current = isDeepStrictEqual(parsedJson(await text(matrixFile)), matrix);
   if (write && !current) await replaceFile(matrixFile, `${JSON.stringify(matrix, null, 2)}\n`);
   const state = current ? "current" : write ? "written" : "stale";
   return { ok: state !== "stale" && matrix.problems.length === 0, state, matrix };
-}
-
-/** Compares parsed values, so that reformatting the file does not make it stale. */
-function parsesTo(json: string, value: unknown): boolean {
-  try {
-    return isDeepStrictEqual(JSON.parse(json), value);
-  } catch {
-    return false;
-  }
 }

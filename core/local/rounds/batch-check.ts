@@ -4,6 +4,7 @@ import { clipped, shortSha } from "../../base/strings.js";
 import { checkCommits } from "../../gates/signatures/rules/check.js";
 import { freshWorktree } from "../checks/fresh-worktree.js";
 import { lightCheck } from "../checks/light-check.js";
+import { type LocalContext, stopIfAborted } from "../checks/local-context.js";
 import type { Selected } from "../selection/describe.js";
 import { doneFailure } from "./done.js";
 import { timed } from "./record.js";
@@ -15,6 +16,20 @@ export const SCRATCH = "round";
 const BUILDER_FAILURES = ["timed-out", "install"];
 
 export type Stop = Pick<BatchResult, "detail"> & { stopped_by: NonNullable<BatchResult["stopped_by"]> };
+
+export async function inScratch<T>(
+  host: RoundHost,
+  commit: string,
+  work: (there: LocalContext) => Promise<T>,
+): Promise<T> {
+  try {
+    const result = await work(await freshWorktree(host, SCRATCH, commit));
+    stopIfAborted(host.signal);
+    return result;
+  } finally {
+    await host.clone.discard(SCRATCH);
+  }
+}
 
 /** Checks commit messages before merging. Fixing one at the close would mean rewriting the round's history. */
 export async function signatureStop(host: RoundHost, commit: string, known: readonly string[]): Promise<Stop | null> {
@@ -35,8 +50,7 @@ export async function checkMerged(
   merged: string,
   subject: string,
 ): Promise<Stop | Selected> {
-  const checked = await attempt(async (): Promise<Stop | Selected> => {
-    const there = await freshWorktree(host, SCRATCH, merged);
+  const check = async (there: LocalContext): Promise<Stop | Selected> => {
     // Queue no sweep yet: if this commit is rejected, a red marker on it would block the other builders.
     const local = { ...there, envOptions: { ...there.envOptions, queuesSweeps: false } };
     const what = { name: "light-check", subject, budget_ms: host.limits.lightCheck };
@@ -50,7 +64,8 @@ export async function checkMerged(
       );
     const detail = await doneFailure(host, there, "batch", subject);
     return detail ? { stopped_by: "done.batch", detail } : selection;
-  }).finally(() => host.clone.discard(SCRATCH));
+  };
+  const checked = await attempt(() => inScratch(host, merged, check));
   if (!(checked instanceof Failure)) return checked;
   if (BUILDER_FAILURES.includes(checked.id)) return lightStop(checked.message);
   throw checked;

@@ -3,7 +3,7 @@ import { shellWord } from "../../base/strings.js";
 import { stopIfAborted } from "../checks/local-context.js";
 import { lastRound, transact } from "./record.js";
 import { nowOf, type RoundHost } from "./round-host.js";
-import type { StepEnded } from "./rules/record.js";
+import type { NewEvent, StepEnded } from "./rules/record.js";
 import type { Round } from "./rules/round.js";
 
 export type Step = StepEnded["step"];
@@ -30,6 +30,14 @@ export class CloseRun {
     return last?.ok ? last : null;
   }
 
+  /** Saves an event, and brings `round` up to date. */
+  async record(event: NewEvent): Promise<void> {
+    this.round = await transact(this.host, (journal) => {
+      journal.add(event);
+      return lastRound(journal);
+    });
+  }
+
   /** Runs a step unless it has already passed for this commit. */
   async once(step: Step, commit: string, work: () => Promise<Passed>): Promise<void> {
     if (!this.passed(step, commit)) await this.always(step, commit, work);
@@ -47,10 +55,7 @@ export class CloseRun {
 
     const outcome = result instanceof StepFailure ? result.message : result;
     const { detail, pull = null } = typeof outcome === "string" ? { detail: outcome } : outcome;
-    this.round = await transact(host, (journal) => {
-      journal.add({ type: "step.ended", step, commit, ok, ms: nowOf(host) - began, detail, pull });
-      return lastRound(journal);
-    });
+    await this.record({ type: "step.ended", step, commit, ok, ms: nowOf(host) - began, detail, pull });
     if (result instanceof StepFailure) throw result;
     host.say(`${step}: ${detail}`);
   }

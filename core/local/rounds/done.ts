@@ -1,4 +1,4 @@
-import { type LocalContext, stopIfAborted } from "../checks/local-context.js";
+import { type LocalContext, runShown } from "../checks/local-context.js";
 import { timed } from "./record.js";
 import type { RoundHost } from "./round-host.js";
 
@@ -9,15 +9,14 @@ export async function doneFailure(
   kind: "batch" | "release",
   subject: string,
 ): Promise<string | null> {
-  const { machine, signal, show, settings } = host;
+  const { settings } = host;
   const entries = settings.policies.done[kind] ?? [];
   if (entries.length === 0) return null;
   return timed(host, { name: `done.${kind}`, subject }, async () => {
     for (const entry of entries) {
       const command = entry === "typecheck" || entry === "suite" ? settings.gates[entry] : entry;
       if (!command) return `done.${kind} asks for ${entry}, and gates.${entry} is not set`;
-      const { code } = await machine.run(command, { cwd: there.worktree.root, signal, onOutput: show });
-      stopIfAborted(signal);
+      const { code } = await runShown(host, command, there.worktree.root);
       if (code !== 0) return `done.${kind} is not met: ${entry} exited with ${code}`;
     }
     return null;

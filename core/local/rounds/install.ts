@@ -2,7 +2,7 @@ import type { InstallReport } from "../../../schema/generated/reports/install.js
 import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
 import { SETTINGS_PATH } from "../../policy/policy.js";
-import { type LocalContext, stopIfAborted } from "../checks/local-context.js";
+import { type LocalContext, runShown, stopIfAborted } from "../checks/local-context.js";
 import { withAnyLock } from "../checks/slots.js";
 import { doneFailure } from "./done.js";
 import { record, transact } from "./record.js";
@@ -54,13 +54,11 @@ async function run(
   command: string,
   { from, to, reason }: { from: string | null; to: string; reason: string | null },
 ): Promise<Installation> {
-  const { machine, home, signal, show } = host;
   const started: NewEvent = { type: "install.started", from, to, rollback: reason };
   const what = reason === null ? `the install of ${to}` : `the rollback from ${from ?? "an unknown version"} to ${to}`;
   await (reason === null ? record(host, started) : announce(host, started, `${what} has begun: ${reason}`));
   // A valid version has no shell metacharacters, so it needs no quoting.
-  const { code } = await machine.run(command.replaceAll("{version}", to), { cwd: home, signal, onOutput: show });
-  stopIfAborted(signal);
+  const { code } = await runShown(host, command.replaceAll("{version}", to), host.home);
   if (code !== 0) {
     const message = `${what} failed: round.install exited with ${code}`;
     await announce(host, { type: "install.ended", ok: false }, message);

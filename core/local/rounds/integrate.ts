@@ -13,7 +13,7 @@ import { openRound, tick, transact } from "./record.js";
 import { howToClear, isAdmitted, markersOn } from "./red.js";
 import { integrationTipOf, nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
 import { requireSeat } from "./rules/choose-seats.js";
-import type { BatchEnded, BatchResult } from "./rules/record.js";
+import type { BatchEnded } from "./rules/record.js";
 import type { Round } from "./rules/round.js";
 
 /** Held while moving the integration branch, so that nothing is merged after the freeze. */
@@ -37,6 +37,7 @@ export async function integrate(host: RoundHost, retries: boolean): Promise<Batc
     const batch: Batch = { from, to: from, results: [] };
     const trunk = (await trunkOf(host.worktree))?.commit ?? from;
     const ready: Candidate[] = [];
+    const reject = ({ seat, commit }: Candidate, stop: Stop): number => batch.results.push({ seat, commit, ...stop });
     for (const candidate of await candidatesOf(host, round, from)) {
       const red = await redStop(host, round, [candidate]);
       const last = round.seats.get(candidate.seat)?.lastBatch;
@@ -46,7 +47,7 @@ export async function integrate(host: RoundHost, retries: boolean): Promise<Batc
         (last.stopped_by === "red-marker") === (red !== null);
       if (isRepeat && !retries) continue;
       const stop = red ?? (await signatureStop(host, candidate.commit, [from, trunk]));
-      if (stop) batch.results.push(resultOf(candidate, stop));
+      if (stop) reject(candidate, stop);
       else ready.push(candidate);
     }
     // Save after each merge, so that it is not lost if the process is killed during the next check.
@@ -62,7 +63,7 @@ export async function integrate(host: RoundHost, retries: boolean): Promise<Batc
         ready.length > 1 && round.start.mode === "local-fast" && !(await tryMerge(host, round, batch, ready));
       for (const candidate of isLanded ? [] : ready) {
         const stop = await tryMerge(host, round, batch, [candidate]);
-        if (stop) batch.results.push(resultOf(candidate, stop));
+        if (stop) reject(candidate, stop);
         else await saveResults();
       }
     } finally {
@@ -153,10 +154,6 @@ async function mergeAll(
     tip = merged;
   }
   return tip;
-}
-
-function resultOf({ seat, commit }: Candidate, stop: Stop): BatchResult {
-  return { seat, commit, ...stop };
 }
 
 function recordBatch(host: RoundHost, { start }: Round, batch: Batch, ms: number): Promise<void> {

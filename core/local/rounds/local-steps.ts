@@ -3,20 +3,19 @@ import { Failure } from "../../base/failure.js";
 import { shortSha } from "../../base/strings.js";
 import { splitAtLine } from "../../context/rules/review-line.js";
 import { nameOf } from "../../policy/actor.js";
-import { freshWorktree, testFilesIn } from "../checks/fresh-worktree.js";
-import { commandFor, type LocalContext, stopIfAborted } from "../checks/local-context.js";
+import { testFilesIn } from "../checks/fresh-worktree.js";
+import { commandFor, runShown } from "../checks/local-context.js";
 import { lastStepOf } from "../checks/rules/report.js";
 import { failedFiles } from "../checks/rules/test-run.js";
 import { runSuite } from "../checks/run-tests.js";
 import { acquireAny, HEAVY_SLOTS, releaseAfter } from "../checks/slots.js";
-import { SCRATCH } from "./batch-check.js";
+import { inScratch } from "./batch-check.js";
 import { type CloseRun, HOW_TO_REVISE } from "./close-run.js";
 import { install } from "./install.js";
 import { signedMessage } from "./integrate.js";
-import { lastRound, latestJournal, transact } from "./record.js";
+import { lastRound, latestJournal } from "./record.js";
 import { howToClear, markersOn } from "./red.js";
 import { authorsIn, baseOf, reviewContextOf } from "./review.js";
-import type { RoundHost } from "./round-host.js";
 import { closePolicies } from "./rules/review-rules.js";
 import { reviewersIn, reviewStop } from "./rules/review-stop.js";
 
@@ -34,10 +33,7 @@ export async function freeze(close: CloseRun, tip: string): Promise<string> {
       const repair = "teamgate round integrate, or give the round up with teamgate round close --abandon <reason>";
       throw new Failure("empty", `${start.branch} has nothing that the default branch lacks`, repair);
     }
-    close.round = await transact(host, (journal) => {
-      journal.add({ type: "round.frozen", commit: tip, base });
-      return lastRound(journal);
-    });
+    await close.record({ type: "round.frozen", commit: tip, base });
   }
   return `${start.branch} is frozen at ${shortSha(tip)}`;
 }
@@ -93,11 +89,7 @@ async function writeDocs(close: CloseRun, command: string, from: string): Promis
   const { host, round } = close;
   const { signer } = await authorsIn(host, round, await baseOf(host, round, from), from);
   const to = await inScratch(host, from, async ({ worktree }) => {
-    const { code, tail } = await host.machine.run(command, {
-      cwd: worktree.root,
-      signal: host.signal,
-      onOutput: host.show,
-    });
+    const { code, tail } = await runShown(host, command, worktree.root);
     if (code !== 0)
       throw new Failure(
         "docs",
@@ -113,10 +105,7 @@ async function writeDocs(close: CloseRun, command: string, from: string): Promis
   });
   if (to === null || to === from) return;
   const { before } = splitAtLine(await host.git.files(from, to), closePolicies(host.settings.policies));
-  close.round = await transact(host, (journal) => {
-    journal.add({ type: "docs.written", from, to, outside: before.map(({ path }) => path) });
-    return lastRound(journal);
-  });
+  await close.record({ type: "docs.written", from, to, outside: before.map(({ path }) => path) });
 }
 
 export async function installStep({ host }: CloseRun, head: string, named: string | undefined): Promise<string> {
@@ -131,18 +120,4 @@ export async function installStep({ host }: CloseRun, head: string, named: strin
   if (outcome === "refused" || outcome === "failed")
     throw new Failure("install", message, `repair it and close again; or ${repair}`);
   return message;
-}
-
-export async function inScratch<T>(
-  host: RoundHost,
-  commit: string,
-  work: (there: LocalContext) => Promise<T>,
-): Promise<T> {
-  try {
-    const result = await work(await freshWorktree(host, SCRATCH, commit));
-    stopIfAborted(host.signal);
-    return result;
-  } finally {
-    await host.clone.discard(SCRATCH);
-  }
 }

@@ -37,10 +37,6 @@ export async function roundIfOpen(reader: Reader): Promise<Round | null> {
   return round && !round.closed ? round : null;
 }
 
-export async function openBranch(reader: Reader): Promise<string | null> {
-  return (await roundIfOpen(reader))?.start.branch ?? null;
-}
-
 /** A read-only snapshot: events added to it are not saved. */
 export async function latestJournal(host: RoundHost): Promise<Journal> {
   return journalOf(host, await readLatest(host));

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { Failure } from "../../base/failure.js";
 import { branchOf, isAncestor, trunkOf } from "../checks/branches.js";
-import { stopIfAborted } from "../checks/local-context.js";
+import { runShown } from "../checks/local-context.js";
 import { withAnyLock } from "../checks/slots.js";
 import { linkModules } from "../system/node-modules.js";
 import { record, recordNumbers, tick } from "./record.js";
@@ -67,11 +67,11 @@ export async function memberOf(
 }
 
 /** A failed install is only a warning, because fixing it may be one of the round's items. */
-async function installIn({ settings, home, machine, signal, say, show }: RoundHost, worktree: string): Promise<void> {
+async function installIn(host: RoundHost, worktree: string): Promise<void> {
+  const { settings, home, say } = host;
   const { install } = settings.gates;
   if (!install) return linkModules(home, worktree);
-  const { code } = await machine.run(install, { cwd: worktree, signal, onOutput: show });
-  stopIfAborted(signal);
+  const { code } = await runShown(host, install, worktree);
   if (code !== 0) say(`warning: gates.install exited with ${code} in ${worktree}; run it there again: ${install}`);
 }
 

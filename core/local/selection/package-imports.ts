@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { resolveExports, resolveImports } from "resolve-pkg-maps";
 import { isRecord } from "../../base/documents/conform.js";
+import { onceEach } from "../../base/once.js";
 import { IMPLIED_EXTENSION, type PackageImports } from "./import-graph.js";
 import { foldersAbove, type Packages } from "./packages.js";
 
@@ -29,27 +30,23 @@ export function packageImports(packages: Packages, files: ReadonlySet<string>): 
     return [...new Set(paths.some(exists) ? paths : [...paths, posix.join(folder, "**")])];
   }
 
-  const known = new Map<string, string[]>();
-  function entriesOf(folder: string, subpath: string): string[] {
-    const manifest = packages.get(folder);
-    if (!manifest) return [];
-    const key = `${folder}\0${subpath}`;
-    const cached = known.get(key);
-    if (cached) return cached;
-    const exported = attempt(() => resolveExports(everyCondition(manifest.exports, "."), subpath, []));
-    const plain = subpath ? [subpath] : stringsIn([manifest.source, manifest.module, manifest.main ?? "index"]);
-    const entries = sourcesOf(folder, exported.length > 0 ? exported : plain);
-    known.set(key, entries);
-    return entries;
-  }
+  const entriesIn = onceEach((folder: string) =>
+    onceEach((subpath: string): string[] => {
+      const manifest = packages.get(folder);
+      if (!manifest) return [];
+      const exported = attempt(() => resolveExports(everyCondition(manifest.exports, "."), subpath, []));
+      const plain = subpath ? [subpath] : stringsIn([manifest.source, manifest.module, manifest.main ?? "index"]);
+      return sourcesOf(folder, exported.length > 0 ? exported : plain);
+    }),
+  );
 
   function named(specifier: string): string[] {
     const [, name = "", subpath = ""] = BARE.exec(specifier) ?? [];
-    return foldersByName.get(name)?.flatMap((folder) => entriesOf(folder, subpath)) ?? [];
+    return foldersByName.get(name)?.flatMap((folder) => entriesIn(folder)(subpath)) ?? [];
   }
 
   return {
-    entriesOf: (folder) => entriesOf(folder, ""),
+    entriesOf: (folder) => (packages.has(folder) ? entriesIn(folder)("") : []),
     resolve(file, specifier): string[] {
       if (!specifier.startsWith("#")) return named(specifier);
       const folder = foldersAbove(file).find((above) => packages.has(above)) ?? ".";

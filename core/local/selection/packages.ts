@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { isRecord } from "../../base/documents/conform.js";
+import { isRecord, parsedJson } from "../../base/documents/conform.js";
 
 export type Manifest = Record<string, unknown>;
 
@@ -25,12 +25,8 @@ export function readPackages(
 }
 
 export function manifestOf(text: string | null): Manifest | null {
-  try {
-    const value: unknown = JSON.parse(text?.replace(/^\uFEFF/, "") ?? "");
-    return isRecord(value) ? value : null;
-  } catch {
-    return null;
-  }
+  const value = parsedJson(text?.replace(/^\uFEFF/, "") ?? "");
+  return isRecord(value) ? value : null;
 }
 
 /** The folders that hold a path, nearest first, without the top. */

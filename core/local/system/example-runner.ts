@@ -5,18 +5,13 @@ import { basename, join } from "node:path";
 import { Failure } from "../../base/failure.js";
 import { clipped } from "../../base/strings.js";
 import type { CommandResult } from "../guards/rules/transcript.js";
+import { HOOK_VARIABLES } from "./git/git.js";
 import { runInGroup } from "./processes.js";
 
 export type ExampleRun = { kind: "ran"; results: CommandResult[] } | { kind: "stopped"; why: string };
 
 const MAX_OUTPUT = 1024 * 1024;
-/** Git sets these inside a hook, and they would point an example's git commands at the real repository. */
-const OUTSIDE_GIT = {
-  GIT_DIR: undefined,
-  GIT_WORK_TREE: undefined,
-  GIT_INDEX_FILE: undefined,
-  GIT_COMMON_DIR: undefined,
-};
+const OUTSIDE_GIT = Object.fromEntries(HOOK_VARIABLES.map((name) => [name, undefined]));
 
 /**
  * $1 is the mark that ends each part of the output and $2 is the log; the commands follow.

@@ -1,5 +1,6 @@
 import { dirname, join, relative } from "node:path";
 import type { PathsMatcher } from "get-tsconfig";
+import { onceEach } from "../../base/once.js";
 import type { Aliases } from "../selection/import-graph.js";
 
 const CONFIG = /(?:^|\/)[tj]sconfig(?:\.[\w.-]+)?\.json$/;
@@ -30,23 +31,14 @@ export async function pathAliases(
   };
 
   type Lookup = (specifier: string) => string[];
-  const lookupIn: (folder: string) => Lookup = memoize((folder): Lookup => {
+  const lookupIn: (folder: string) => Lookup = onceEach((folder): Lookup => {
     const above: Lookup = folder === "." ? () => [] : lookupIn(dirname(folder));
     const own = configs.filter((config) => dirname(config) === folder).flatMap(matcherOf);
     if (own.length === 0) return above;
-    return memoize((specifier) => {
+    return onceEach((specifier) => {
       const targets = new Set(own.flatMap((matcher) => matcher(specifier)));
       return targets.size > 0 ? [...targets].map((target) => relative(root, target)) : above(specifier);
     });
   });
   return { aliases: (file, specifier) => lookupIn(dirname(file))(specifier), unparsed };
-}
-
-function memoize<T>(compute: (key: string) => T): (key: string) => T {
-  const known = new Map<string, T>();
-  return (key) => {
-    const value = known.get(key) ?? compute(key);
-    known.set(key, value);
-    return value;
-  };
 }

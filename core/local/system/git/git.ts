@@ -1,6 +1,9 @@
 import { execFile } from "node:child_process";
 import { Failure } from "../../../base/failure.js";
 
+/** Git sets these in hooks. If tests inherited them, their git commands would act on this repository. */
+export const HOOK_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
+
 export interface GitResult {
   status: number;
   stdout: string;

@@ -1,3 +1,5 @@
+import { shellWord } from "../../../base/strings.js";
+
 export const MARK = "# Written by `teamgate hook install`.";
 export const KEPT = ".before-teamgate";
 
@@ -26,7 +28,7 @@ export interface HookScript {
 
 /** A hook has fallbacks because its folder may be shared between machines, and a git GUI may have no Node on PATH. */
 export function hookScript({ name, launch, earlier, isShared }: HookScript): string {
-  const [node, cli] = launch?.map(quoted) ?? ["node", "cli"].map((key) => `"$(git config teamgate.${key} || :)"`);
+  const [node, cli] = launch?.map(shellWord) ?? ["node", "cli"].map((key) => `"$(git config teamgate.${key} || :)"`);
   const start = `#!/bin/sh
 ${MARK}
 run_teamgate() {
@@ -64,8 +66,4 @@ export function callOf(earlier: string | null, isHusky: boolean): string {
   const shell = /^#! ?(\/[\w/]+\/(?:env )?(?:ba|da|z)?sh(?: -[a-z]+)?)\n/.exec(earlier ?? "")?.[1];
   const readsItsName = shell && /basename|\$\{0##/.test(earlier ?? "");
   return `[ ! -x ${kept} ] || ${readsItsName ? `${shell} -c '. ${kept}' "$0"` : kept} "$@"`;
-}
-
-function quoted(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
 }

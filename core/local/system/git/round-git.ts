@@ -4,6 +4,7 @@ import { Failure } from "../../../base/failure.js";
 import { changedFile } from "../../../context/rules/changed-files.js";
 import type { ChangedFile } from "../../../ports/history.js";
 import { git, tryGit } from "./git.js";
+import { Worktree } from "./worktree.js";
 
 /** Skip commit hooks: a round signs its own messages, and the push gate checks them. */
 const AS_WRITTEN = ["--no-verify", "--cleanup=whitespace"];
@@ -29,7 +30,9 @@ export class RoundGit {
     const isBroken = known && (known.isInitializing || !existsSync(known.path));
     if (known && !isBroken) return known.path;
     if (known) await git(this.home, ["worktree", "remove", "--force", "--force", known.path]);
-    const target = (await this.hasBranch(branch)) ? [path, branch] : ["--no-track", "-b", branch, path, from];
+    const target = (await new Worktree(this.home).resolve(`refs/heads/${branch}`))
+      ? [path, branch]
+      : ["--no-track", "-b", branch, path, from];
     await git(this.home, ["worktree", "add", "--quiet", ...target]);
     return realpath(path);
   }
@@ -103,10 +106,6 @@ export class RoundGit {
 
   async fetch(remote: string): Promise<void> {
     await git(this.home, ["fetch", "--quiet", "--", remote]);
-  }
-
-  private async hasBranch(branch: string): Promise<boolean> {
-    return (await tryGit(this.home, ["show-ref", "--quiet", "--verify", `refs/heads/${branch}`])).status === 0;
   }
 }
 
