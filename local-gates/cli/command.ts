@@ -43,6 +43,9 @@ export interface CommandSpec {
   run(command: Command): Promise<Outcome>;
 }
 
+/** A command as its table lists it. `id` and `report` default to its name, with a dash for the space. */
+export type CommandEntry = Omit<CommandSpec, "group" | "id" | "report"> & Partial<Pick<CommandSpec, "id" | "report">>;
+
 export const COMMON_EXITS = {
   invocation: [2, "the arguments cannot be read"],
   threw: [2, "it could not run; the message says why"],

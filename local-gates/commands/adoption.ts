@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseSource, type Source } from "../../core/local/setup/rules/source.js";
 import { checkName, GATES, type Gate } from "../../core/verdict/verdict.js";
-import type { CommandSpec, Exit } from "../cli/command.js";
+import type { CommandEntry, Exit } from "../cli/command.js";
 import { HOSTED, REPO, STOPPED, wholeNumber } from "./shared.js";
 
 const HOSTED_EXITS = {
@@ -53,13 +53,10 @@ function source(typed: string): Source {
 
 const seconds = wholeNumber(9999, "a whole number from 1 to 9999");
 
-export const ADOPTION_COMMANDS: readonly CommandSpec[] = [
+export const ADOPTION_COMMANDS: readonly CommandEntry[] = [
   {
     name: "init",
-    id: "init",
-    group: "Set up",
     summary: "propose a team file and settings from the repository's history",
-    report: "init",
     declare: (command) =>
       command
         .option("--observe", "start with gates that say what they would decide, and block nobody")
@@ -80,10 +77,7 @@ export const ADOPTION_COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: "protect",
-    id: "protect",
-    group: "Set up",
     summary: "require the gates and lock the ledger, with two rulesets",
-    report: "protect",
     declare: (command) =>
       withHost(command)
         .option("--gates <list>", `the gates to add to those required (default: ${GATES.join(",")})`, gateList)
@@ -103,10 +97,7 @@ export const ADOPTION_COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: "unprotect",
-    id: "unprotect",
-    group: "Set up",
     summary: "remove what protect made, and keep the ledger",
-    report: "unprotect",
     declare: (command) =>
       command
         .option("--gates <list>", "stop requiring only these gates, and leave the ledger locked", gateList)
@@ -123,10 +114,7 @@ export const ADOPTION_COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: "doctor",
-    id: "doctor",
-    group: "Set up",
     summary: "find what weakens the gates or keeps them from reporting",
-    report: "doctor",
     isSilent: true,
     declare: (command) =>
       withHost(command).option("--local", "check only this checkout's commands and hooks, which needs no token"),
@@ -140,10 +128,7 @@ export const ADOPTION_COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: "selftest",
-    id: "selftest",
-    group: "Set up",
     summary: "play every gate on a scratch repository, and report what held",
-    report: "selftest",
     declare: (command) =>
       command
         .requiredOption("--repo <owner/name>", "a repository with only a README, and the App or the Action")
@@ -159,17 +144,13 @@ export const ADOPTION_COMMANDS: readonly CommandSpec[] = [
     },
     run: async (command) => (await import("../run/selftest.js")).selftest(command.opts()),
   },
-];
-
-export const SERVE: CommandSpec = {
-  name: "serve",
-  id: "serve",
-  group: "Set up",
-  summary: "run the GitHub App, or with no credentials the page that registers it",
-  report: "serve",
-  exits: {
-    stopped: [0, "the App stopped when it was told to"],
-    failed: [2, "the App could not start, or crashed; it says why above"],
+  {
+    name: "serve",
+    summary: "run the GitHub App, or with no credentials the page that registers it",
+    exits: {
+      stopped: [0, "the App stopped when it was told to"],
+      failed: [2, "the App could not start, or crashed; it says why above"],
+    },
+    run: async (command) => (await import("../run/serve.js")).serve(command.opts()),
   },
-  run: async (command) => (await import("../run/serve.js")).serve(command.opts()),
-};
+];

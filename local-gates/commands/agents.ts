@@ -1,13 +1,10 @@
-import type { CommandSpec } from "../cli/command.js";
+import type { CommandEntry } from "../cli/command.js";
 import { REPO } from "./shared.js";
 
-export const AGENT_COMMANDS: readonly CommandSpec[] = [
+export const AGENT_COMMANDS: readonly CommandEntry[] = [
   {
     name: "todo",
-    id: "todo",
-    group: "Agents",
     summary: "list what is left to do on this branch, here and on GitHub",
-    report: "todo",
     isSilent: true,
     declare: (command) =>
       command
@@ -27,9 +24,7 @@ export const AGENT_COMMANDS: readonly CommandSpec[] = [
   {
     name: "hook stop",
     id: "hook",
-    group: "Agents",
     summary: "keep an agent from stopping while it has something to do",
-    report: "hook-stop",
     // A host takes the exit code of an argument error as a block.
     declare: (command) => command.allowUnknownOption().allowExcessArguments(),
     exits: { answered: [0, "always, even on an error; the output says whether to stop"] },
@@ -37,8 +32,6 @@ export const AGENT_COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: "mcp",
-    id: "mcp",
-    group: "Agents",
     summary: "serve todo, findings, review, decline and claim over MCP",
     // It prints a report only if it cannot start.
     report: "error",

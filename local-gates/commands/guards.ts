@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "commander";
-import type { CommandSpec, Exit } from "../cli/command.js";
+import type { CommandEntry, Exit } from "../cli/command.js";
 
 const FILE_INVALID: Exit = [2, "the team file or the settings are not valid"];
 
@@ -15,12 +15,10 @@ function like(form: RegExp, words: string): (value: string) => string {
   };
 }
 
-const provenance: CommandSpec = {
+const provenance: CommandEntry = {
   name: "guard provenance",
   id: "provenance",
-  group: "Suite guards",
   summary: "check that every fixture says where it came from",
-  report: "guard-provenance",
   declare: (command) =>
     command
       .option("--write", "write the coverage matrix instead of verifying it")
@@ -36,12 +34,10 @@ const provenance: CommandSpec = {
   run: async (command) => (await import("../run/guard-provenance.js")).guardProvenance(command.opts()),
 };
 
-const docs: CommandSpec = {
+const docs: CommandEntry = {
   name: "guard docs",
   id: "docs",
-  group: "Suite guards",
   summary: "run the console examples of Markdown files and compare their output",
-  report: "guard-docs",
   isSilent: true,
   declare: (command) =>
     command
@@ -58,12 +54,10 @@ const docs: CommandSpec = {
   run: async (command) => (await import("../run/guard-docs.js")).guardDocs(command.args, command.opts()),
 };
 
-const tarball: CommandSpec = {
+const tarball: CommandEntry = {
   name: "guard tarball",
   id: "tarball",
-  group: "Suite guards",
   summary: "scan a packed tarball for forbidden text",
-  report: "guard-tarball",
   isSilent: true,
   declare: (command) =>
     command
@@ -82,12 +76,10 @@ const tarball: CommandSpec = {
   run: async (command) => (await import("../run/guard-tarball.js")).guardTarball(command.args[0] ?? "", command.opts()),
 };
 
-const e2e: CommandSpec = {
+const e2e: CommandEntry = {
   name: "guard e2e",
   id: "e2e",
-  group: "Suite guards",
   summary: "run an end-to-end command on a quiet machine, and clean up after it",
-  report: "guard-e2e",
   declare: (command) =>
     command
       .argument("<command...>", "the program and its arguments, after --")
@@ -115,4 +107,4 @@ const e2e: CommandSpec = {
   run: async (command) => (await import("../run/guard-e2e.js")).guardE2e(command.args, command.opts()),
 };
 
-export const GUARD_COMMANDS: readonly CommandSpec[] = [provenance, docs, tarball, e2e];
+export const GUARD_COMMANDS: readonly CommandEntry[] = [provenance, docs, tarball, e2e];

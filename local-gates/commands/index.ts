@@ -1,5 +1,5 @@
-import type { CommandSpec } from "../cli/command.js";
-import { ADOPTION_COMMANDS, SERVE } from "./adoption.js";
+import type { CommandEntry, CommandSpec } from "../cli/command.js";
+import { ADOPTION_COMMANDS } from "./adoption.js";
 import { AGENT_COMMANDS } from "./agents.js";
 import { GUARD_COMMANDS } from "./guards.js";
 import { LOCAL_GATES } from "./local-gates.js";
@@ -10,13 +10,18 @@ import { SIGNATURE_COMMANDS } from "./signatures.js";
 
 /** Every command. The help, the reference and the exit-code contract are all made from this. */
 export const COMMANDS: readonly CommandSpec[] = [
-  ...ADOPTION_COMMANDS,
-  SERVE,
-  ...SIGNATURE_COMMANDS,
-  ...MARKER_COMMANDS,
-  ...REVIEW_COMMANDS,
-  ...AGENT_COMMANDS,
-  ...GUARD_COMMANDS,
-  ...LOCAL_GATES,
-  ...ROUND_COMMANDS,
+  ...inGroup("Set up", ADOPTION_COMMANDS),
+  ...inGroup("Check signatures", SIGNATURE_COMMANDS),
+  ...inGroup("Pull requests", [...MARKER_COMMANDS, ...REVIEW_COMMANDS]),
+  ...inGroup("Agents", AGENT_COMMANDS),
+  ...inGroup("Suite guards", GUARD_COMMANDS),
+  ...inGroup("Local gates", LOCAL_GATES),
+  ...inGroup("Rounds", ROUND_COMMANDS),
 ];
+
+function inGroup(group: CommandSpec["group"], entries: readonly CommandEntry[]): CommandSpec[] {
+  return entries.map((entry) => {
+    const id = entry.name.replace(" ", "-");
+    return { id, report: id, group, ...entry };
+  });
+}

@@ -1,4 +1,4 @@
-import type { CommandSpec, Exit } from "../cli/command.js";
+import type { CommandEntry, Exit } from "../cli/command.js";
 import { STOPPED } from "./shared.js";
 
 const PROJECT = {
@@ -17,23 +17,17 @@ const CHECKING = {
   ...STOPPED,
 } as const;
 
-export const LOCAL_GATES: readonly CommandSpec[] = [
+export const LOCAL_GATES: readonly CommandEntry[] = [
   {
     name: "select",
-    id: "select",
-    group: "Local gates",
     summary: "list the tests that this change needs, and why",
-    report: "select",
     declare: (command) => command.option("--base <ref>", "compare with where HEAD left this ref"),
     exits: { selected: [0, "the tests were listed"], ...PROJECT, ...BASE },
     run: async (command) => (await import("../run/select.js")).runSelect(command.opts()),
   },
   {
     name: "light-check",
-    id: "light-check",
-    group: "Local gates",
     summary: "type-check and run the selected tests, and queue the deferred ones",
-    report: "light-check",
     declare: (command) => command.option("--base <ref>", "compare with where HEAD left this ref"),
     exits: {
       passed: [0, "the type check and the selected tests passed"],
@@ -45,10 +39,7 @@ export const LOCAL_GATES: readonly CommandSpec[] = [
   },
   {
     name: "push-gate",
-    id: "push-gate",
-    group: "Local gates",
     summary: "check the branch, then push exactly the commit that was checked",
-    report: "push-gate",
     declare: (command) =>
       command
         .argument("[git-push-args...]", "a remote, refspecs and options, as for git push")
@@ -68,8 +59,6 @@ export const LOCAL_GATES: readonly CommandSpec[] = [
   },
   {
     name: "hourly-suite",
-    id: "hourly-suite",
-    group: "Local gates",
     summary: "run the whole suite on the integration tip",
     report: "suite-pass",
     declare: (command) =>
@@ -91,8 +80,6 @@ export const LOCAL_GATES: readonly CommandSpec[] = [
   },
   {
     name: "hub-sweep",
-    id: "hub-sweep",
-    group: "Local gates",
     summary: "run the tests that a light check deferred",
     report: "suite-pass",
     declare: (command) => command.argument("<queue-dir>", "a folder that the light check made in hub-sweep/queue"),
@@ -109,19 +96,13 @@ export const LOCAL_GATES: readonly CommandSpec[] = [
   },
   {
     name: "red list",
-    id: "red-list",
-    group: "Local gates",
     summary: "show the red markers on this machine",
-    report: "red-list",
     exits: { listed: [0, "the markers were listed, if there are any"], ...PROJECT },
     run: async () => (await import("../run/red.js")).runRedList(),
   },
   {
     name: "red clear",
-    id: "red-clear",
-    group: "Local gates",
     summary: "lift a red marker on this machine, and record who and why",
-    report: "red-clear",
     declare: (command) =>
       command
         .argument("<marker>", "as red list names it, or just its file name")

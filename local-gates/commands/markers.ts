@@ -1,16 +1,13 @@
-import type { CommandSpec } from "../cli/command.js";
+import type { CommandEntry } from "../cli/command.js";
 import { HOSTED, pullNumber, REPO, wholeNumber } from "./shared.js";
 
 const { file, github, token } = HOSTED;
 const dayCount = wholeNumber(365, "1 to 365");
 const TOO_LARGE = [2, "the ledger has too many files to read at once"] as const;
 
-const status: CommandSpec = {
+const status: CommandEntry = {
   name: "status",
-  id: "status",
-  group: "Pull requests",
   summary: "say what blocks a pull request, or all of them, and who can act",
-  report: "status",
   isSilent: true,
   declare: (command) => command.argument("[pr]", "one pull request, judged afresh", pullNumber).option(...REPO),
   exits: {
@@ -25,12 +22,9 @@ const status: CommandSpec = {
   run: async (command) => (await import("../run/status.js")).status(command.processedArgs[0], command.opts().repo),
 };
 
-const log: CommandSpec = {
+const log: CommandEntry = {
   name: "log",
-  id: "log",
-  group: "Pull requests",
   summary: "print the ledger, oldest event first",
-  report: "log",
   isSilent: true,
   declare: (command) =>
     command
@@ -47,12 +41,9 @@ const log: CommandSpec = {
   run: async (command) => (await import("../run/log.js")).log(command.processedArgs[0], command.opts()),
 };
 
-const stats: CommandSpec = {
+const stats: CommandEntry = {
   name: "stats",
-  id: "stats",
-  group: "Pull requests",
   summary: "count what each reviewer, author and branch did in a period",
-  report: "stats",
   isSilent: true,
   declare: (command) => command.option("--days <n>", "how many days back to count", dayCount, 30).option(...REPO),
   exits: {
@@ -65,12 +56,10 @@ const stats: CommandSpec = {
   run: async (command) => (await import("../run/stats.js")).stats(command.opts()),
 };
 
-const repair: CommandSpec = {
+const repair: CommandEntry = {
   name: "ledger repair",
   id: "ledger",
-  group: "Pull requests",
   summary: "quarantine damaged lines, or restore the deleted branch",
-  report: "ledger-repair",
   isSilent: true,
   declare: (command) =>
     command
@@ -91,4 +80,4 @@ const repair: CommandSpec = {
     (await import("../run/ledger-repair.js")).ledgerRepair(command.processedArgs[0], command.opts()),
 };
 
-export const MARKER_COMMANDS: readonly CommandSpec[] = [status, log, stats, repair];
+export const MARKER_COMMANDS: readonly CommandEntry[] = [status, log, stats, repair];

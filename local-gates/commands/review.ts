@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import type { CommandSpec, Exit } from "../cli/command.js";
+import type { CommandEntry, Exit } from "../cli/command.js";
 import { HOSTED, pullNumber, REPO, wholeNumber } from "./shared.js";
 
 const HOSTED_EXITS = {
@@ -9,12 +9,9 @@ const HOSTED_EXITS = {
   github: HOSTED.github,
 } as const satisfies Record<string, Exit>;
 
-const review: CommandSpec = {
+const review: CommandEntry = {
   name: "review",
-  id: "review",
-  group: "Pull requests",
   summary: "post a seat's review, with its findings",
-  report: "review",
   declare: (command) =>
     command
       .option("--pr <n>", "the pull request (default: the open round, on this machine)", pullNumber)
@@ -40,12 +37,9 @@ const review: CommandSpec = {
 
 const count = wholeNumber(999_999_999, "a whole number above 0");
 
-const findings: CommandSpec = {
+const findings: CommandEntry = {
   name: "findings",
-  id: "findings",
-  group: "Pull requests",
   summary: "list findings, and reviews owed after landing",
-  report: "findings",
   isSilent: true,
   declare: (command) =>
     command
@@ -62,12 +56,9 @@ const findings: CommandSpec = {
   run: async (command) => (await import("../run/findings.js")).findings(command.processedArgs[0], command.opts()),
 };
 
-const revise: CommandSpec = {
+const revise: CommandEntry = {
   name: "revise",
-  id: "revise",
-  group: "Pull requests",
   summary: "run a headless agent, and tell a stall from a decline",
-  report: "revise",
   declare: (command) =>
     command
       .argument("<command...>", "the agent and its arguments, after --")
@@ -92,4 +83,4 @@ const revise: CommandSpec = {
   run: async (command) => (await import("../run/revise.js")).revise(command.args, command.opts()),
 };
 
-export const REVIEW_COMMANDS: readonly CommandSpec[] = [review, findings, revise];
+export const REVIEW_COMMANDS: readonly CommandEntry[] = [review, findings, revise];

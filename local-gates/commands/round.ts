@@ -1,15 +1,13 @@
 import { Argument, InvalidArgumentError, Option } from "commander";
 import { LONGEST_REASON } from "../../core/commands/parsing/words.js";
 import { STATES } from "../../core/local/rounds/rules/states.js";
-import type { CommandSpec } from "../cli/command.js";
+import type { CommandEntry } from "../cli/command.js";
 import { REPO, STOPPED } from "./shared.js";
 
 const MAX_LISTED = 1000;
 
 const NO_ROUND = { "no-round": [2, "no round is open"] } as const;
 const NO_SEAT = { seat: [2, "there is no such seat, or it is not in the round"] } as const;
-/** The subcommands share their exit ids. */
-const ROUND = { id: "round", group: "Rounds" } as const;
 const RECORD = { ...NO_ROUND, record: [2, "the record is damaged, or from a newer release"] } as const;
 
 /** Parses a comma-separated option, which may be repeated. */
@@ -36,10 +34,10 @@ function upTo(length: number): (typed: string) => string {
 const run = (): Promise<typeof import("../run/round.js")> => import("../run/round.js");
 const seats = (): Promise<typeof import("../run/round-seats.js")> => import("../run/round-seats.js");
 
-export const ROUND_COMMANDS: readonly CommandSpec[] = [
+export const ROUND_COMMANDS: readonly CommandEntry[] = [
   {
-    ...ROUND,
     name: "round start",
+    id: "round",
     summary: "open a round, with a worktree for each builder",
     report: "round",
     declare: (command) =>
@@ -59,8 +57,8 @@ export const ROUND_COMMANDS: readonly CommandSpec[] = [
     run: async (command) => (await run()).runStart(command.opts()),
   },
   {
-    ...ROUND,
     name: "round add",
+    id: "round",
     summary: "add an item to the open round",
     report: "round",
     declare: (command) =>
@@ -77,16 +75,16 @@ export const ROUND_COMMANDS: readonly CommandSpec[] = [
     run: async (command) => (await run()).runAdd({ ...command.opts(), id: command.processedArgs[0] }),
   },
   {
-    ...ROUND,
     name: "round status",
+    id: "round",
     summary: "show the latest round",
     report: "round",
     exits: { ok: [0, "it was shown"], ...RECORD },
     run: async () => (await run()).statusAfter(),
   },
   {
-    ...ROUND,
     name: "round integrate",
+    id: "round",
     summary: "merge the builders' branches, behind the light check",
     report: "round-batch",
     exits: {
@@ -99,18 +97,17 @@ export const ROUND_COMMANDS: readonly CommandSpec[] = [
     run: async () => (await import("../run/round-work.js")).runIntegrate(),
   },
   {
-    ...ROUND,
     name: "round run",
+    id: "round",
     summary: "keep the batches, the timers and the hourly suite going",
     report: "round",
     exits: { ok: [0, "the round closed, or a signal ended the run"], running: [1, "it is already running"], ...RECORD },
     run: async () => (await import("../run/round-work.js")).runRun(),
   },
   {
-    ...ROUND,
     name: "round finding",
+    id: "round",
     summary: "close, reopen, accept or decline the round's findings",
-    report: "round-finding",
     declare: (command) =>
       command
         .addArgument(new Argument("<action>").choices(["close", "reopen", "accept", "decline"]))
@@ -126,10 +123,9 @@ export const ROUND_COMMANDS: readonly CommandSpec[] = [
       ),
   },
   {
-    ...ROUND,
     name: "round close",
+    id: "round",
     summary: "run the ten steps from the freeze to the report, or resume them",
-    report: "round-close",
     declare: (command) =>
       command
         .option("--install <version>", "the version for the install step (default: package.json's)")
@@ -144,8 +140,8 @@ export const ROUND_COMMANDS: readonly CommandSpec[] = [
     run: async (command) => (await import("../run/round-work.js")).runClose(command.opts()),
   },
   {
-    ...ROUND,
     name: "round reopen",
+    id: "round",
     summary: "lift the freeze",
     report: "round",
     exits: {
@@ -157,20 +153,16 @@ export const ROUND_COMMANDS: readonly CommandSpec[] = [
     run: async () => (await import("../run/round-work.js")).runReopen(),
   },
   {
-    ...ROUND,
     name: "round report",
+    id: "round",
     summary: "print a day's report",
-    report: "round-report",
     declare: (command) => command.option("--day <date>", "such as 2026-03-31, in local time (default: today)"),
     exits: { ok: [0, "it was printed"], record: RECORD.record },
     run: async (command) => (await run()).runReport(command.opts()),
   },
   {
     name: "red admit",
-    id: "red-admit",
-    group: "Rounds",
     summary: "let one builder's branch merge as the fix, while the marker stays",
-    report: "red-admit",
     declare: (command) =>
       command
         .argument("<builder>", "its seat, or its branch")
@@ -187,10 +179,7 @@ export const ROUND_COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: "next",
-    id: "next",
-    group: "Rounds",
     summary: "acknowledge and take a seat's next item",
-    report: "next",
     declare: (command) =>
       command
         .option("--seat <name>", "the seat (default: TEAMGATE_SEAT)")
@@ -202,10 +191,7 @@ export const ROUND_COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: "seat",
-    id: "seat",
-    group: "Rounds",
     summary: "report a seat's state",
-    report: "seat",
     declare: (command) =>
       command
         .argument("[name]", "the seat (default: TEAMGATE_SEAT)")
@@ -215,10 +201,7 @@ export const ROUND_COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: "install",
-    id: "install",
-    group: "Rounds",
     summary: "install a version, forward only",
-    report: "install",
     declare: (command) =>
       command.argument("<version>", "such as 1.2.3").option("--rollback <reason>", "allow an older version", reason),
     exits: {

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { CommandSpec, Exit } from "../cli/command.js";
+import type { CommandEntry, Exit } from "../cli/command.js";
 
 const POLICY_EXITS = {
   file: [2, "the team file or the settings cannot be read, or there is neither"],
@@ -33,11 +33,10 @@ function withCommonOptions(command: Command): void {
     .addOption(point.choices(["commit_msg", "push_gate", "ci"]));
 }
 
-export const SIGNATURE_COMMANDS: readonly CommandSpec[] = [
+export const SIGNATURE_COMMANDS: readonly CommandEntry[] = [
   {
     name: "commits check",
     id: "commits",
-    group: "Check signatures",
     summary: "check commits for signatures and forbidden lines",
     report: "commits",
     isSilent: true,
@@ -49,7 +48,6 @@ export const SIGNATURE_COMMANDS: readonly CommandSpec[] = [
   {
     name: "pr check",
     id: "pr",
-    group: "Check signatures",
     summary: "check a pull request's body for its signature and forbidden lines",
     report: "pr",
     declare: (command) => withCommonOptions(command.argument("<file>", "the body, or - for standard input")),
@@ -64,7 +62,6 @@ export const SIGNATURE_COMMANDS: readonly CommandSpec[] = [
   {
     name: "check",
     id: "commits",
-    group: "Check signatures",
     summary: "the older name of both checks",
     report: "commits",
     declare: (command) =>
@@ -79,10 +76,7 @@ export const SIGNATURE_COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: "sign",
-    id: "sign",
-    group: "Check signatures",
     summary: "sign every unsigned commit of this branch",
-    report: "sign",
     declare: (command) =>
       command
         .option("--as <seat>", "the seat that wrote them (default: TEAMGATE_SEAT)")
@@ -104,9 +98,7 @@ export const SIGNATURE_COMMANDS: readonly CommandSpec[] = [
   {
     name: "hook install",
     id: "hook",
-    group: "Check signatures",
     summary: "add the commit-msg hook that signs and checks each message",
-    report: "hook-install",
     declare: (command) =>
       command
         .option("--push", "add the pre-push hook instead, which runs the push gate")
@@ -129,9 +121,7 @@ export const SIGNATURE_COMMANDS: readonly CommandSpec[] = [
   {
     name: "hook run",
     id: "hook",
-    group: "Check signatures",
     summary: "sign a message file as TEAMGATE_SEAT and check it, as the hook does",
-    report: "hook-run",
     declare: (command) => command.argument("<file>", "the file that git gives a commit-msg hook"),
     exits: {
       passed: [0, "the message passed, or the repository has no rules"],
