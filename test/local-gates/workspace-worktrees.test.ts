@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { expectExit } from "../support/cli.js";
 import { repoAt } from "../support/git-repo.js";
-import { gatedRepo } from "../support/local-checks.js";
+import { gatedRepo, RUNNER } from "../support/local-checks.js";
 import { TEAM_FILE } from "../support/team.js";
 
 const BROKEN = { "packages/a/index.js": "module.exports = 2;" };
@@ -51,4 +51,14 @@ it("tests a builder's own packages in its worktree", async () => {
   const result = await repo.run(["light-check"], {}, { cwd });
   expectExit(result, "light-check.failed");
   expect(result.stderr).toContain("2 == 1");
+});
+
+it("runs a package's reached tests even when a suite that leaves them out passes", async () => {
+  const repo = gatedRepo(
+    { suite: "true", selection: "complete", unaccounted: "suite", packages: { "packages/*": RUNNER } },
+    { "packages/a/index.js": "", "packages/a/a.test.js": 'require("./index.js"); // FAIL', "packages/b/b.test.js": "" },
+  );
+  repo.commit("Work", { ...BROKEN, "package-lock.json": "{}" });
+  expectExit(await repo.run(["push-gate"]), "push-gate.failed");
+  expect(repo.trace("ran")).toEqual(["a.test.js"]);
 });

@@ -1,13 +1,14 @@
 import { readText } from "../../adapters/read-text.js";
 import { Failure } from "../../base/failure.js";
 import type { Selected } from "../selection/describe.js";
+import { groupByPackage } from "../selection/test-commands.js";
 import type { ChangedLine } from "../system/git/patch.js";
 import { openMarkers } from "./killed-pass.js";
 import type { LocalContext } from "./local-context.js";
 import { installAdvice, lacksDependencies, requireOwnPackages, requireStarted } from "./not-installed.js";
 import { blocks, describeMarker } from "./rules/marker.js";
 import { type LocatedText, type PrivatePattern, privateHits, readPrivatePatterns } from "./rules/private-patterns.js";
-import { describeFlakes, describeTimings, failedFiles } from "./rules/test-run.js";
+import { describeFlakes, describeTimings, failedFiles, joinRuns, type TestRun } from "./rules/test-run.js";
 import { runSuite, runTests } from "./run-tests.js";
 
 // The steps that the light check and the push gate share.
@@ -35,10 +36,20 @@ export async function testStep(local: LocalContext, selection: Selected, timed: 
   const files = selection.selected.map(({ file }) => file);
   if (files.length + selection.suite.length > 0) requireOwnPackages(local);
   const run = runsSuite(local, selection)
-    ? await runSuite(local, files)
+    ? await runSuiteAndPackages(local, selection, files)
     : await runTests(local, { files, exitIds: selection.exitIds, timed });
   if (!local.signal.aborted) for (const line of [...describeTimings(run), ...describeFlakes(run)]) local.say(line);
   return run.code === 0 ? null : withInstallHint(local, { step: "tests", files: failedFiles(run), output: run.tail });
+}
+
+/** A workspace's suite command may run only the top package's tests, so the others that the change reaches run too. */
+async function runSuiteAndPackages(local: LocalContext, { selected }: Selected, all: string[]): Promise<TestRun> {
+  const { gates } = local.settings;
+  const suite = await runSuite(local, all);
+  if (suite.code !== 0 || gates.selection !== "complete") return suite;
+  const reached = selected.flatMap(({ file, reason }) => (reason.startsWith("suite for ") ? [] : file));
+  const groups = groupByPackage(reached, gates, local.worktree.read).filter(({ folder }) => folder !== ".");
+  return joinRuns([suite, await runTests(local, { files: groups.flatMap(({ files }) => files) })]);
 }
 
 function withInstallHint(local: LocalContext, failure: StepFailure): StepFailure {
