@@ -8,27 +8,30 @@ const CUT = "\n\n_The rest does not fit here. `teamgate status` and `teamgate fi
 
 /** Renders Markdown. Past the size limit it cuts between blocks or list items, never inside a code fence. */
 export function markdownOf(blocks: readonly Block[], limitBytes: number = LIMIT_BYTES): string {
+  const groups = blocks.filter(({ kind }) => kind === "group").flatMap(pieces);
   let markdown = "";
-  let size = 0;
-  for (const piece of pieces(blocks)) {
-    size += Buffer.byteLength(piece);
-    if (size > limitBytes) return `${markdown}${CUT}`.trimStart();
-    markdown += piece;
+  let size = Buffer.byteLength(groups.join(""));
+  for (const block of blocks) {
+    for (const piece of block.kind === "group" ? [] : pieces(block)) {
+      size += Buffer.byteLength(piece);
+      if (size > limitBytes) return `${markdown}${CUT}${groups.join("")}`.trimStart();
+      markdown += piece;
+    }
+    if (block.kind === "group") markdown += groups.shift();
   }
   return markdown.trimStart();
 }
 
-function* pieces(blocks: readonly Block[]): Generator<string> {
-  for (const block of blocks) {
-    if (block.kind === "list") {
-      for (const [index, item] of block.items.entries()) yield `${index === 0 ? "\n" : ""}\n- ${inline(item)}`;
-    } else if (block.kind === "code") {
-      const fence = backticksFor(block.code, 3);
-      yield `\n\n${fence}${block.language}\n${printable(block.code)}\n${fence}`;
-    } else {
-      yield `\n\n${block.kind === "heading" ? "### " : ""}${inline(block.text)}`;
-    }
+function pieces(block: Block): string[] {
+  if (block.kind === "list") return block.items.map((item, index) => `${index === 0 ? "\n" : ""}\n- ${inline(item)}`);
+  if (block.kind === "code") {
+    const fence = backticksFor(block.code, 3);
+    return [`\n\n${fence}${block.language}\n${printable(block.code)}\n${fence}`];
   }
+  const text = inline(block.text);
+  if (block.kind !== "group") return [`\n\n${block.kind === "heading" ? "### " : ""}${text}`];
+  const inside = block.blocks.flatMap(pieces).join("");
+  return [text && inside ? `\n\n<details><summary>${text}</summary>${inside}\n\n</details>` : inside];
 }
 
 function inline(text: Text): string {

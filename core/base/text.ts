@@ -7,7 +7,9 @@ export type Text = readonly Span[];
 export type Block =
   | { kind: "heading" | "paragraph"; text: Text }
   | { kind: "list"; items: readonly Text[] }
-  | { kind: "code"; language: "sh" | "text"; code: string };
+  | { kind: "code"; language: "sh" | "text"; code: string }
+  /** Never cut to fit a size limit. If it has a `text`, Markdown shows only that until the reader unfolds it. */
+  | { kind: "group"; text: Text; blocks: readonly Block[] };
 
 /** A template tag that quotes every interpolated string, so that users' text is escaped by default. */
 export function t(literals: TemplateStringsArray, ...values: readonly (string | number | Text)[]): Text {
@@ -54,6 +56,7 @@ export function section(title: string, items: readonly Text[]): Block[] {
 /** Renders blocks as plain lines for a terminal. */
 export function terminalLines(blocks: readonly Block[]): string[] {
   return blocks.flatMap((block) => {
+    if (block.kind === "group") return terminalLines(block.blocks);
     if (block.kind === "list") return block.items.map((item) => `- ${plain(item)}`);
     return block.kind === "code"
       ? printable(block.code)

@@ -15,13 +15,13 @@ export function replyTo(url: string, answers: readonly Answer[]): string {
   const comment = [{ label: "this comment", url }];
   const refusals = answers.flatMap((answer): Block[] => {
     if (!("why" in answer)) return [];
-    const outcome =
-      answer.kind === "refused"
-        ? "was not run. Correct it in a new comment"
-        : "cannot run yet, and will once this is mended";
+    const isFinal = answer.kind === "refused";
     return [
-      paragraph(t`The command on line ${answer.line} of ${comment} ${own(outcome)}:`),
+      paragraph(
+        t`The command on line ${answer.line} of ${comment} ${own(isFinal ? "was not run" : "cannot run yet")}:`,
+      ),
       code("text", [answer.why]),
+      paragraph(isFinal ? t`To try again, post a new comment.` : t`It will run by itself once that is fixed.`),
     ];
   });
   return markdownOf([...refusals, ...(answers.some(({ kind }) => kind === "help") ? helpBlocks() : [])]);

@@ -13,6 +13,7 @@ import { type Commenter, commenterOf, NOT_THAT_SEAT, type Role } from "../policy
 import { WITHHELD } from "../policy/redact.js";
 import type { Comment } from "../ports/threads.js";
 import type { CommandContext, Conversation, ReadOnlyCommand, RecordedCommand } from "./definition.js";
+import { FULL_HASH } from "./parsing/words.js";
 import type { ParsedCommand } from "./read-comment.js";
 import type { Answer } from "./replies.js";
 import type { PostedText } from "./review-texts.js";
@@ -127,7 +128,8 @@ async function runAndRecord(
     // If the comment has forbidden text, drop quotations from the error: a fragment may not match the
     // redaction pattern.
     const unquoted = context.redact(comment) === comment ? error.message : error.message.replace(/"[^\n]*"/g, WITHHELD);
-    const why = clipped(context.redact(unquoted), MAX_REFUSAL_LENGTH);
+    const head = pr && unquoted.includes(FULL_HASH) ? `\nThe head is ${pr.pull.head.sha}` : "";
+    const why = clipped(context.redact(unquoted), MAX_REFUSAL_LENGTH) + head;
     // An account that signs as another account's seat can never resend that review, so the gate does not wait for it.
     const holds_review = name === "review" && pr !== null && commandContext.whyUnidentified !== NOT_THAT_SEAT;
     await ledger.add(threadPath(thread), { ...header, type: "command.refused", command: name, why, holds_review });

@@ -75,6 +75,11 @@ export function isLead(actor: Actor, team: Team): boolean {
   );
 }
 
-export function nameOf({ as, seats, login, trust }: Actor): string {
-  return as === "teamgate" ? "Teamgate" : `${as === "seat" ? seats.join(" or ") : login} (${trust})`;
+export function bareName({ as, seats, login }: Actor): string {
+  return as === "teamgate" ? "Teamgate" : as === "seat" ? seats.join(" or ") : login;
+}
+
+/** The name with "(declared)" or "(verified)", for records and for whoever lets a change through. */
+export function nameOf(actor: Actor): string {
+  return actor.as === "teamgate" ? bareName(actor) : `${bareName(actor)} (${actor.trust})`;
 }

@@ -66,9 +66,10 @@ export function commenterOf(written: WrittenComment, policy: Policy): Commenter 
     return unidentified("the signature must be the comment's last line, with no indentation or invisible characters");
   const bound = seatsBoundTo(login, policy);
   if (bound.length > 0) return { actor: seatActor(account, bound, "verified"), whyUnidentified: null };
-  if (policy.commits.hasShape(last)) return unidentified("that is a commit's signature; a comment ends as a body does");
+  if (policy.commits.hasShape(last))
+    return unidentified("that is a commit's signature; end a comment with the line that ends a pull request's body");
   if (account.isBot || [...policy.settings.logins.values()].includes(login)) {
-    return unidentified("this account is no person's; end the comment with a seat's signature");
+    return unidentified("this account is a bot's or an agent's, so end the comment with a seat's signature");
   }
 
   const owner = isOwner(login, role, policy.settings);
@@ -77,7 +78,7 @@ export function commenterOf(written: WrittenComment, policy: Policy): Commenter 
   if (loginOf(OWNER_LINE.exec(last)?.[1] ?? "") === login)
     return { actor: personActor(account, owner, "declared"), whyUnidentified: null };
   return unidentified(
-    "agents use this account; a seat ends the comment with its signature, a person with an Owner line that gives their login",
+    "agents use this account, so say who is speaking.\nAn agent ends the comment with its signature.\nA person adds a last line of Owner: and their login.",
   );
 }
 

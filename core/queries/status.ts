@@ -3,7 +3,7 @@ import { Failure } from "../base/failure.js";
 import { inParallel } from "../base/in-parallel.js";
 import { onceEach } from "../base/once.js";
 import { counted } from "../base/strings.js";
-import { type Block, joined, list, own, paragraph, type Text, t } from "../base/text.js";
+import { type Block, joined, list, own, paragraph, plain, type Text, t } from "../base/text.js";
 import type { RepoContext } from "../context/repo-context.js";
 import { requirePull } from "../context/require-pull.js";
 import { ANY_HEAD, markerText, markerWaysOut } from "../gates/red-marker/report.js";
@@ -95,8 +95,10 @@ export function statusBlocks({ problem, branches, markers, pulls }: Status, bloc
     ]),
     gap,
     paragraph(own(`${counted(pulls.length, "open pull request")}, ${blocked} blocked${more}`)),
-    list(against.flatMap(blockTexts)),
-    ...(against.length > 0 ? [paragraph(own("teamgate status <pr> judges one afresh, and says who can act."))] : []),
+    list(causeTexts(against)),
+    ...(against.length > 0
+      ? [paragraph(own("To see what one of them needs, run teamgate status with its number."))]
+      : []),
   ];
 }
 
@@ -104,8 +106,13 @@ function branchText({ name, state, frozen, suites }: Status["branches"][number])
   return t`${name} is ${own(frozen ? "frozen" : state)}; ${suites.length > 0 ? t`watching ${joined(suites)}` : t`no suite is watched`}`;
 }
 
-function blockTexts({ pull, verdicts }: Judged): Text[] {
-  return verdicts
-    .filter(isAgainst)
-    .map(({ gate, state, headline }) => t`#${pull ?? 0} ${own(`${gate} ${state}`)}: ${headline}`);
+/** One line for each cause, with every pull request that has it. The most common cause comes first. */
+function causeTexts(pulls: readonly Judged[]): Text[] {
+  const byCause = new Map<string, string[]>();
+  for (const { pull, verdicts } of pulls)
+    for (const { gate, state, headline } of verdicts.filter(isAgainst)) {
+      const cause = `${gate} ${state}: ${plain(headline)}`;
+      byCause.set(cause, [...(byCause.get(cause) ?? []), `#${pull}`]);
+    }
+  return [...byCause].sort(([, a], [, b]) => b.length - a.length).map(([cause, all]) => t`${all.join(", ")} ${cause}`);
 }

@@ -20,6 +20,8 @@ export interface Annotation {
 export interface WayOut {
   who: Text;
   commands: string[];
+  /** It is not for whoever acts next, so a check folds it away. */
+  isForOthers?: boolean;
 }
 
 export interface Verdict {
@@ -68,9 +70,12 @@ export function undecided(gate: Gate, { message, repair }: Pick<Failure, "messag
   };
 }
 
-/** The ways out come first, where no size limit can cut them off. */
+/** What is wrong, then what the reader does about it, then what others can do. */
 export function blocksOf({ headline, waysOut, details }: Verdict): Block[] {
-  return [paragraph(headline), ...waysOut.flatMap(wayOutBlocks), ...details];
+  const group = (text: Text, ways: WayOut[]): Block => ({ kind: "group", text, blocks: ways.flatMap(wayOutBlocks) });
+  const next = waysOut.filter(({ isForOthers }) => !isForOthers);
+  const others = waysOut.filter(({ isForOthers }) => isForOthers);
+  return [paragraph(headline), ...details, group([], next), group(t`What others can do`, others)];
 }
 
 export function wayOutBlocks({ who, commands }: WayOut): Block[] {

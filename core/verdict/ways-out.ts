@@ -18,12 +18,13 @@ export function ownerOrLead(policy: Policy): Text {
 }
 
 /** Never print the line with a login in it: an agent would paste it. */
-const SHARED_ACCOUNT = t`If agents use that account too, as when one opened this pull request, the person adds a last line of ${"Owner:"} and their login.`;
+const SHARED_ACCOUNT = t`If agents share that account, the person adds a last line of ${"Owner:"} and their login.`;
 
 export function waiver(gate: Gate, head: string, policy: Policy): WayOut {
   return {
-    who: t`To let this change through, ${anOwner(policy)} comments as follows. ${SHARED_ACCOUNT}`,
+    who: t`To let this change through, ${anOwner(policy)} comments this. ${SHARED_ACCOUNT}`,
     commands: [`/teamgate waive ${gate} ${head} <reason>`],
+    isForOthers: true,
   };
 }
 
@@ -36,5 +37,5 @@ export const RECHECK: WayOut = {
 export function ownerLineAdvice({ login, isBot }: Account, { settings }: Policy): WayOut[] {
   if (settings.attribution !== "any" || isBot) return [];
   const who = t`An agent may be using the opener's account, so a person who comments as ${login} ends the comment with the line ${"Owner: <their login>"}.`;
-  return [{ who, commands: [] }];
+  return [{ who, commands: [], isForOthers: true }];
 }

@@ -2,6 +2,14 @@ import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { type CommandSpec, exitsOf, GROUPS } from "./command.js";
 
+const MOST_USED = `Most people need only these:
+  teamgate init      set a repository up
+  teamgate doctor    check that it is set up correctly
+  teamgate status    see what is blocked, and why
+  teamgate todo      see what to do next on this branch
+  teamgate sign      sign this branch's unsigned commits
+`;
+
 export function buildProgram(
   specs: readonly CommandSpec[],
   run: (spec: CommandSpec, command: Command) => Promise<void>,
@@ -35,6 +43,7 @@ export function buildProgram(
       visibleCommands: () => [...leaves.keys()],
       subcommandTerm: (command) => leaves.get(command) ?? command.name(),
     })
+    .addHelpText("before", MOST_USED)
     .addHelpText("after", "\nEvery command takes --help and --json.");
 }
 

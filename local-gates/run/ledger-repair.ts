@@ -28,7 +28,7 @@ export async function ledgerRepair(files: string[], flags: Flags): Promise<Outco
   const { dryRun = false, includeNewer = false } = flags;
   const stray = files.find((file) => !/^\w[\w/-]*\.jsonl$/.test(file));
   if (stray !== undefined)
-    throw new Failure("invocation", `"${stray}" is no file of the ledger`, "name one such as threads/0/0/7.jsonl");
+    throw new Failure("invocation", `"${stray}" is not a file of the ledger`, "name one such as threads/0/0/7.jsonl");
   requireToken();
   const repo = await connect(flags.repo);
   const order = { paths: files.length > 0 ? files : null, includeNewer, dryRun };

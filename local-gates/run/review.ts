@@ -60,13 +60,13 @@ async function checkedOutCommit(pr: PullContext): Promise<string> {
   if (!sha) throw new Failure("commit", "no commit is checked out here", repair);
   const belongs = (await pr.comparison()).commits.some(({ hash }) => hash === sha) || (await pr.hasSameChangeAs(sha));
   if (!belongs)
-    throw new Failure("commit", `this checkout is at ${sha}, which is no commit of #${pull.number}`, repair);
+    throw new Failure("commit", `this checkout is at ${sha}, which is not a commit of #${pull.number}`, repair);
   return sha;
 }
 
 /** Accepts only a hash, because a branch may have moved since the review. */
 async function namedCommit({ context }: PullContext, typed: string): Promise<string> {
-  if (!/^[0-9a-f]{7,40}$/i.test(typed)) throw new Failure("commit", `--commit takes a hash, and "${typed}" is none`);
+  if (!/^[0-9a-f]{7,40}$/i.test(typed)) throw new Failure("commit", `--commit takes a hash, and "${typed}" is not one`);
   const sha = await context.repo.history.resolve(typed.toLowerCase());
   if (!sha?.startsWith(typed.toLowerCase())) throw new Failure("commit", `${context.repo.name} has no commit ${typed}`);
   return sha;

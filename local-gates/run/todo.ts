@@ -69,7 +69,7 @@ function seatOf(typed: string | undefined, team: Team): Seat | null {
     name ?? "",
     team.seats.map((known) => known.name),
   );
-  throw new Failure("seat", `"${name}" is no seat of the team${hint}`, "correct --as or TEAMGATE_SEAT");
+  throw new Failure("seat", `"${name}" is not a seat of the team${hint}`, "correct --as or TEAMGATE_SEAT");
 }
 
 /** Imported on demand, because most repositories have no rounds. */

@@ -14,7 +14,7 @@ it("prints the repair in the log, and keeps it in one comment until nothing is l
 
   await world.say(pr, "maintainer", "/teamgate finding blocking The last page is dropped");
   const own = () => pr.comments.filter(({ by }) => by !== "maintainer").map(({ body }) => body);
-  expect(own()).toEqual([expect.stringMatching(/teamgate sign --as claude.*\/teamgate decline F1.*last page/s)]);
+  expect(own()).toEqual([expect.stringMatching(/teamgate sign --as claude.*last page.*\/teamgate decline F1/s)]);
 
   pr.amend({ message: signedCommit("Signed") });
   await world.settle();

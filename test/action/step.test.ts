@@ -35,7 +35,7 @@ it("runs from the bundle alone, by action.yml's own scripts, with no checkout an
   expect([exitCode, verdict]).toEqual([1, "refused"]);
   expectReport("verdicts", report);
   expect(report.gates.map((gate) => gate.verdict)).toEqual(["refused", "passed", "passed"]);
-  expect(stdout).toContain("::error title=teamgate/signatures%3A refused::Refused: 1 of 1 commit");
+  expect(stdout).toContain("::error title=teamgate/signatures%3A refused::1 commit does not say which agent wrote it");
   expect(summary).toContain("teamgate sign --as claude");
   expect(pr.result(SIGNATURES)).toMatchObject({
     kind: "status",
@@ -96,7 +96,7 @@ it("checks the pushed range on a push, and posts no status for it", async () => 
   const pushed = async () => (await runStep(github, repo, last(world, "push"))).report.gates[0].headline;
 
   repo.commit("main", [{ message: signedCommit("One") }, { message: "Two" }]);
-  expect(await pushed()).toContain("Refused: 1 of 2 commits");
+  expect(await pushed()).toContain("1 of 2 commits does not say");
   repo.commit("new", { from: "main", message: signedCommit("A new branch") });
   expect(await pushed()).toBe("Passed: 1 commit");
 
@@ -105,6 +105,6 @@ it("checks the pushed range on a push, and posts no status for it", async () => 
   pr.updateBranch();
   expect(await pushed()).toBe("Passed: 1 commit");
   pr.amend({ message: "Merge with SECRET-1" });
-  expect(await pushed()).toContain("Refused: 1 of 1 commit");
+  expect(await pushed()).toContain("Forbidden text is in 1 commit");
   expect(pr.result(SIGNATURES)).toBeUndefined();
 });

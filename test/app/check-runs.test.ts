@@ -48,7 +48,7 @@ it.each([
   const host = await runner.service.installations.hostOf(repo.installationId, repo.fullName);
   github.calls.reset();
   await judgePull({ ...host, enqueue() {} }, { kind: "pull", number: pr.number }, ["signatures"]);
-  expect(pr.result(SIGNATURES).title).toContain(`${length} of ${length} commits`);
+  expect(pr.result(SIGNATURES).title).toMatch(new RegExp(`^${length} commits and the body do not say`));
   expect(github.calls.total).toBeLessThanOrEqual(budget);
 });
 

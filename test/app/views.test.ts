@@ -198,7 +198,10 @@ it("tells two forks' pull requests apart, and a leak from a missing signature", 
   const [, own, bob, ann] = (await statusPage(world)).split("<h3><span>").map((row) => row.split("<details>")[0]);
   expect(ann).toMatch(/By ann, <code>ann:main[\s\S]*forbidden/);
   expect(bob).toContain("By bob, <code>bob:main");
-  expect(own).toContain("signature-missing");
+  expect(own).toMatch(/does not say which agent wrote it[\s\S]*Work[\s\S]*teamgate sign --as claude/);
+  const whole = await statusPage(world);
+  expect(whole).toContain("<h3>What others can do</h3>");
+  expect(whole).not.toMatch(/&lt;\/?details/);
 });
 
 it("says what to check on the page for an unknown name", async () => {

@@ -24,3 +24,10 @@ it("gives a command's exit codes in its help", async () => {
   const { stdout } = await teamgate(["commits", "check", "--help"], { cwd: tempDir() });
   expect(stdout).toContain("Exit codes:\n  0   every commit passed\n  1   a commit was refused\n");
 });
+
+it("starts the help with the few commands that most people need", async () => {
+  const { stdout } = await teamgate(["--help"], { cwd: tempDir() });
+  const first = stdout.split("\n\n")[0].match(/(?<=^ {2}teamgate )\w+/gm);
+  expect(first).toEqual(["init", "doctor", "status", "todo", "sign"]);
+  expect(COMMANDS.map(({ name }) => name)).toEqual(expect.arrayContaining(first));
+});

@@ -57,7 +57,7 @@ it("refuses, repairs and records a finding on an independent stand-in, by its ow
   await rest.pulls.create({ ...where, head: "search", base: "main", title: "Add search", body: "Unsigned." });
   await eventually(head, "teamgate/signatures", {
     conclusion: "failure",
-    output: { title: expect.stringContaining("Refused: the body") },
+    output: { title: expect.stringContaining("The body does not say which agent wrote it") },
   });
 
   await rest.pulls.update({ ...where, pull_number: 1, body: signedText("Signed.") });

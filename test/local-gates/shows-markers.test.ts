@@ -34,7 +34,7 @@ describe("teamgate status and log", () => {
       ),
     );
     expectExit(all, "status.listed");
-    expect(all.stdout).toMatch(/^main is red; watching CI\n\nR1 on main .* claimed by lead \(declared\)\n/);
+    expect(all.stdout).toMatch(/^main is red; watching CI\n\nR1 on main .* claimed by lead\n/);
     expect(all.stdout).toMatch(/2 open pull requests, 1 blocked\n- #2 signatures refused: .*\n- #2 red-marker refused/);
     expectExit(passing, "status.passed");
     expect(passing.json).toMatchObject({

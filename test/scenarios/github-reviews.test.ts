@@ -14,7 +14,7 @@ throughBoth("Request changes", (start) => {
     const pr = await world.open();
     const review = pr.requestChanges("alice", "Deletes user data", [{ ...place, body: "This drops the table" }]);
     await world.settle();
-    expect(listed(pr)).toMatch(/Deletes user data.*alice \(verified\)[\s\S]*src\/feature-1.ts:1[\s\S]*drops the table/);
+    expect(listed(pr)).toMatch(/Deletes user data.*found by `alice`[\s\S]*src\/feature-1.ts:1[\s\S]*drops the table/);
     expect(listed(pr)).toContain(`#pullrequestreview-${review.id}`);
 
     pr.push({ message: signedCommit("Go on") });
@@ -35,7 +35,7 @@ throughBoth("Request changes", (start) => {
     review.dismiss("agents");
     await world.settle();
     expect(stateOf(pr)).toBe("failure");
-    expect(listed(pr)).toMatch(/found by `alice \(verified\).*agents.*dismissed the review.*may not close it/);
+    expect(listed(pr)).toMatch(/found by `alice`.*agents.*dismissed the review.*may not close it/);
   });
 
   it("is closed by a dismissal only from someone who may close it", async () => {
@@ -156,7 +156,7 @@ throughBoth("an opener without write access", (start) => {
     await world.say(pr, "passer-by", "/teamgate decline F1 not mine");
     expect(listed(pr)).toContain("with no deadline");
     await world.say(pr, by, "/teamgate decline F1 it is right\n/teamgate close F1 so there");
-    expect(pr.result(REVIEW).title).toContain("(F1): declined");
+    expect(pr.result(REVIEW).title).toContain("(F1): the author declined");
   });
 });
 

@@ -71,7 +71,7 @@ throughBoth("findings", (start, host) => {
     await push(world, pr);
     await world.say(pr, "gemini", reviewOf(pr.head, { title: "Slow" }));
     expect(stateOf(pr)).toBe("success");
-    expect(world.explanation(pr, REVIEW)).toMatch(/Accepted while open[\s\S]*lead \(declared\).*fast enough for now/);
+    expect(world.explanation(pr, REVIEW)).toMatch(/Accepted while open[\s\S]*accepted by `lead`.*fast enough for now/);
 
     const waive = `/teamgate waive review ${pr.head} we ship today`;
     await world.say(pr, "gemini", "/teamgate finding Wrong\n/teamgate finding Stale\n/teamgate close F3 it is not");
@@ -122,7 +122,7 @@ throughBoth("findings", (start, host) => {
     second.comment("agents", signedText(`/teamgate review ${second.head}`, "codex"));
     second.comment("agents", reviewOf(second.head, { title: "Its finder forgot to sign" }));
     await world.say(second, "claude", `/teamgate review ${second.head}`);
-    expect(second.result(REVIEW).title).toContain("Waiting for agents (declared) to resend");
+    expect(second.result(REVIEW).title).toContain("Waiting for agents to resend");
     await world.say(second, "gemini", `/teamgate review ${second.head}`);
     expect(second.merge().merged).toBe(true);
   });
@@ -137,19 +137,23 @@ throughBoth("findings", (start, host) => {
     };
     await world.say(pr, "gemini", reviewOf(pr.head, { title: "Wrong" }));
     await wait(29);
-    expect(standing()).toEqual(["the author revises or declines", "needs-work"]);
+    expect(standing()).toEqual(["fix it and push, or decline with a reason", "needs-work"]);
     await world.say(pr, "codex", "I am no author.");
     await wait(2);
-    expect(standing()).toEqual(["stalled, which is not a decline", "needs-human", "needs-work"]);
+    expect(standing()).toEqual(["stalled, as the author has not answered in time", "needs-human", "needs-work"]);
     await world.say(pr, "claude", "Looking into it.\n/teamgate recheck");
-    expect(standing()).toEqual(["unknown whether declined or stalled", "needs-human", "needs-work"]);
+    expect(standing()).toEqual([
+      "the author commented, but still has to push a fix or decline",
+      "needs-human",
+      "needs-work",
+    ]);
 
     await push(world, pr);
-    expect(standing()).toEqual(["revised, for a reviewer to close"]);
+    expect(standing()).toEqual(["the author has pushed, so a reviewer checks the fix and closes it"]);
     await world.say(pr, "gemini", reviewOf(pr.head, { title: "Wrong" }));
-    expect(standing()).toEqual(["the author revises or declines", "needs-work"]);
+    expect(standing()).toEqual(["fix it and push, or decline with a reason", "needs-work"]);
     await world.say(pr, "claude", "/teamgate decline F1 it needs the rig");
-    expect(standing()).toEqual(["declined, an owner must act", "needs-human", "needs-work"]);
+    expect(standing()).toEqual(["the author declined, so an owner decides", "needs-human", "needs-work"]);
     expect(pr.result(REVIEW).title).toContain("1 blocking finding open");
 
     const commits = [{ author: { login: "maintainer", email: "maintainer@example.com" } }];

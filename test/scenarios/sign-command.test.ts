@@ -18,9 +18,9 @@ throughBoth("/teamgate sign", (start) => {
     const signed = pr.head;
     pr.push({ message: "Later" });
     await world.settle();
-    expect(pr.result(SIGNATURES).title).toBe("Refused: 1 of 3 commits");
+    expect(pr.result(SIGNATURES).title).toMatch(/^1 of 3 commits does not say/);
     await world.say(pr, "codex", `/teamgate sign ${signed}`);
-    expect(pr.result(SIGNATURES).title).toBe("Refused: 1 of 3 commits");
+    expect(pr.result(SIGNATURES).title).toMatch(/^1 of 3 commits does not say/);
 
     await world.say(pr, "codex", "/teamgate sign");
     expect(signings(world).at(-1)).toMatchObject({ v: 2, commit: pr.head, actor: { seats: ["codex"] }, body: true });
@@ -58,7 +58,9 @@ throughBoth("/teamgate sign", (start) => {
     const messages = ["Plain", "Leak\n\nSECRET-1", "Newer\n\nAgent: Claude Opus 5.1 · implementer"];
     const pr = await world.open({ body: "SECRET-2", commits: messages.map((message) => ({ message })) });
     await world.say(pr, "maintainer", "/teamgate sign");
-    expect(pr.result(SIGNATURES).title).toBe("Refused: 2 of 3 commits, the body");
+    expect(pr.result(SIGNATURES).title).toBe(
+      "Forbidden text is in 1 of 3 commits and the body. Remove it. A signature in 1 of 3 commits names no seat",
+    );
     expect(signings(world)).toMatchObject([{ actor: { as: "person", login: "maintainer" } }]);
   });
 
@@ -114,7 +116,7 @@ throughBoth("GitHub's squash of a pull request", (start) => {
   it("is not signed when that pull request did not pass", async () => {
     const world = await start();
     const release = await promote(world, UNSIGNED, `* ${signedCommit("Work", "codex")}\n${CO_AUTHORS}`);
-    expect(release.result(SIGNATURES).title).toBe("Refused: 1 of 2 commits");
+    expect(release.result(SIGNATURES).title).toMatch(/^The signature is in the wrong place in 1 of 2 commits/);
   });
 
   it("is not signed by a pass that was only observed", async () => {
@@ -127,7 +129,7 @@ throughBoth("GitHub's squash of a pull request", (start) => {
     const world = await start();
     const committer = { name: "GitHub", email: "noreply@github.com" };
     const pr = await world.open({ commits: [{ message: "Apply suggestion (#1)", committer, verified: true }] });
-    expect(pr.result(SIGNATURES).title).toBe("Refused: 1 of 1 commit");
+    expect(pr.result(SIGNATURES).title).toMatch(/^1 commit does not say/);
   });
 
   it("is still refused for forbidden text typed at the merge", async () => {

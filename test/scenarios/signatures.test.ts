@@ -208,7 +208,7 @@ throughBoth("the signature gate", (start, host) => {
     });
     world.github.createRepo("acme/.github", { files: { ".github/teamgate.yml": "forbid: [agent-links]" } });
     await world.say(pr, "agents", "/teamgate recheck");
-    expect(pr.result(SIGNATURES).title).toContain("Refused: the body");
+    expect(pr.result(SIGNATURES).title).toContain("Forbidden text is in the body");
   });
 
   it("names a pattern that runs away", async () => {

@@ -40,7 +40,9 @@ export function readFindingLine(words: Words): FindingInput {
   for (let tag = first; tag !== null; tag = words.bracketed() ?? words.maybe(bare)) {
     for (const name of tag.toLowerCase().split(/[\s,]+/)) {
       if (!TAGS.includes(name))
-        throw new Refusal(`"${clipped(name, 40)}" is no tag; the tags are ${[...DIRECTIONS, ...BASELINES].join(", ")}`);
+        throw new Refusal(
+          `"${clipped(name, 40)}" is not a tag; the tags are ${[...DIRECTIONS, ...BASELINES].join(", ")}`,
+        );
       tags.add(name);
     }
   }

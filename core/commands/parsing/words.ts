@@ -2,6 +2,8 @@ import { Refusal } from "../../base/failure.js";
 
 export const LONGEST_REASON = 1000;
 
+export const FULL_HASH = "the commit's full hash, all 40 digits";
+
 export function isFullHash(typed: string): boolean {
   return /^[0-9a-f]{40}$/.test(typed);
 }
@@ -33,14 +35,13 @@ export class Words {
   }
 
   sha(): string {
-    return this.next(/^[0-9a-f]{40}$/i, "the commit's full hash, all 40 digits").toLowerCase();
+    return this.next(/^[0-9a-f]{40}$/i, FULL_HASH).toLowerCase();
   }
 
   /** Refuses a short or mistyped hash. Read as part of the reason, it would leave the command tied to no commit. */
   optionalSha(): string | null {
     const sha = this.maybe(/^[0-9a-f]{40}$/i);
-    if (!sha && this.maybe(/^(?=.*\d)[0-9a-f]{7,}$|^<sha>$/i))
-      throw new Refusal("expected the commit's full hash, all 40 digits");
+    if (!sha && this.maybe(/^(?=.*\d)[0-9a-f]{7,}$|^<sha>$/i)) throw new Refusal(`expected ${FULL_HASH}`);
     return sha?.toLowerCase() ?? null;
   }
 

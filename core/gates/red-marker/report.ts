@@ -2,7 +2,7 @@ import { clipped, minuteOf, shortSha } from "../../base/strings.js";
 import { joined, list, own, type Text, t } from "../../base/text.js";
 import type { Marker } from "../../ledger/events.js";
 import { LEDGER_BRANCH, MARKERS_FOLDER } from "../../ledger/paths.js";
-import { nameOf } from "../../policy/actor.js";
+import { bareName } from "../../policy/actor.js";
 import type { Policy } from "../../policy/policy.js";
 import type { Redact } from "../../policy/redact.js";
 import { isObserved } from "../../verdict/observed.js";
@@ -27,21 +27,22 @@ export function markerVerdict(markers: MarkerState, policy: Policy): Verdict {
     return says(t`Admitted as ${own(lastingFreeze(admitted) ? "an exception to" : "the fix for")} ${ids(admitted)}`);
   if (kind === "not-enforced") return says(t`${ids(blocking)} open on ${marker.branch}, but red-stops-merges is off`);
 
+  const waysOut = markerWaysOut(marker, head, policy).map((way) => ({ ...way, isForOthers: true }));
   if (blocking.every(({ retrying }) => retrying))
     return {
       ...says(t`${ids(blocking)}: ${clipped(marker.reason, 40)} on ${clipped(marker.branch, 40)}. Wait for its re-run`),
-      waysOut: markerWaysOut(marker, head, policy),
+      waysOut,
       details: [list(blocking.map(markerText))],
     };
 
   // With no issue to link to, the status itself has to say how to clear the marker.
   const cause = url || isObserved(policy, "red-marker") ? t`: ${clipped(marker.reason, 50)}` : t``;
   const wayOut = url
-    ? `An owner or the lead can admit ${marker.freeze ? "an exception" : "a fix"}`
-    : `Owner or lead: /teamgate clear ${marker.id} <reason>`;
+    ? own(`Wait, or ask an owner or the lead to admit this as ${marker.freeze ? "an exception" : "the fix"}`)
+    : t`Owner or lead: ${`/teamgate clear ${marker.id} <reason>`}`;
   return {
-    ...says(t`${ids(blocking)}: ${clipped(marker.branch, 50)} is ${own(conditionOf(marker))}${cause}. ${own(wayOut)}`),
-    waysOut: markerWaysOut(marker, head, policy),
+    ...says(t`${ids(blocking)}: ${clipped(marker.branch, 50)} is ${own(conditionOf(marker))}${cause}. ${wayOut}`),
+    waysOut,
     details: [list(blocking.map(markerText))],
   };
 }
@@ -59,8 +60,11 @@ export function markerWaysOut({ id, freeze }: Marker, head: string, policy: Poli
       { who: t`To end the freeze now, the same people comment:`, commands: [`/teamgate clear ${id} <reason>`] },
     ];
   return [
-    { who: t`To take the repair on, anyone with write access comments:`, commands: [`/teamgate claim ${id}`] },
-    { who: t`To admit the fix, ${ownerOrLead(policy)} comments:`, commands: [`/teamgate fix ${id} ${head}`] },
+    {
+      who: t`To claim the repair, so that nobody else starts one, anyone with write access comments:`,
+      commands: [`/teamgate claim ${id}`],
+    },
+    { who: t`To let the fix merge, ${ownerOrLead(policy)} comments:`, commands: [`/teamgate fix ${id} ${head}`] },
     {
       who: t`To lift the marker once the cause is understood, the same people comment:`,
       commands: [`/teamgate clear ${id} <reason>`],
@@ -80,7 +84,7 @@ export function markerText(marker: Marker): Text {
     ...(commit ? [t`at ${shortSha(commit)}`] : []),
     ...(marker.freeze ? [own(conditionOf(marker))] : []),
     ...(issue ? [t`tracked in #${issue}`] : []),
-    ...(claimed_by ? [t`claimed by ${nameOf(claimed_by)}`] : []),
+    ...(claimed_by ? [t`claimed by ${bareName(claimed_by)}`] : []),
   ]);
 }
 

@@ -2,7 +2,7 @@ import { counted } from "../../base/strings.js";
 import { joined, own, section, type Text, t } from "../../base/text.js";
 import { REAL_RUN_STATUS } from "../../context/rules/check-reports.js";
 import type { Actor } from "../../ledger/events.js";
-import { nameOf } from "../../policy/actor.js";
+import { bareName, nameOf } from "../../policy/actor.js";
 import type { Policy } from "../../policy/policy.js";
 import type { Verdict, WayOut } from "../../verdict/verdict.js";
 import { anOwner } from "../../verdict/ways-out.js";
@@ -36,7 +36,7 @@ export function reviewVerdict(review: ReviewState, policy: Policy): Verdict {
       ...section("The proposed policy", quoted(review.policyProblems)),
       ...impactBlocks(review.impact),
       ...findingBlocks(review, policy),
-      ...section("Reviewed by", quoted(review.reviewers.map(nameOf))),
+      ...section("Reviewed by", quoted(review.reviewers.map(bareName))),
       ...section("Owed a review after landing", quoted(review.owed)),
     ],
     annotations: annotationsOf(review.findings),
@@ -59,7 +59,10 @@ function passedText({ reviewers, findings, owed }: ReviewState): Text {
     ...count("deferred", findings.filter(({ deferred, acceptance }) => deferred && !acceptance).length),
     ...(owed.length > 0 ? [`${counted(owed.length, "path")} owed a review after landing`] : []),
   ];
-  const reviewed = reviewers.length > 0 ? t`Reviewed by ${joined(reviewers.map(nameOf))}` : t`No review is required`;
+  // "(declared)" or "(verified)" is said once, after the last of the names that it applies to.
+  const sorted = reviewers.toSorted((a, b) => a.trust.localeCompare(b.trust));
+  const names = sorted.map((one, index) => (sorted[index + 1]?.trust === one.trust ? bareName(one) : nameOf(one)));
+  const reviewed = reviewers.length > 0 ? t`Reviewed by ${joined(names)}` : t`No review is required`;
   return t`${reviewed}; ${own(["no finding blocks", ...notes].join(", "))}`;
 }
 
@@ -86,26 +89,34 @@ function blockingFindings(blocking: readonly Finding[], { revision, head }: Revi
   const ids = blocking.slice(0, SHOWN).map(({ id }) => id);
   const closers = distinctSeats(policy).filter((actor) => blocking.some((finding) => mayClose(actor, finding)));
   const seats = closers.length > 0 ? t`, ${joined(closers.flatMap((actor) => actor.seats).slice(0, SHOWN))}` : t``;
-  const responses = {
-    awaited: "the author revises or declines",
-    revised: "revised, for a reviewer to close",
-    declined: "declined, an owner must act",
-    stalled: "stalled, which is not a decline",
-    unknown: "unknown whether declined or stalled",
+  const kind = revision?.kind ?? "awaited";
+  const them = blocking.length === 1 ? "it" : "them";
+  const next = {
+    awaited: `fix ${them} and push, or decline with a reason`,
+    revised: `the author has pushed, so a reviewer checks the fix and closes ${them}`,
+    declined: "the author declined, so an owner decides",
+    stalled: "stalled, as the author has not answered in time",
+    unknown: "the author commented, but still has to push a fix or decline",
   };
   return {
     says: own(
-      `${counted(blocking.length, "blocking finding")} open (${ids.slice(0, 5).join(", ")}${ids.length > 5 ? ", …" : ""}): ${responses[revision?.kind ?? "awaited"]}`,
+      `${counted(blocking.length, "blocking finding")} open (${ids.slice(0, 5).join(", ")}${ids.length > 5 ? ", …" : ""}): ${next[kind]}`,
     ),
     waysOut: [
       {
-        who: t`Once it is addressed, the finder${seats} or ${anOwner(policy)} comments:`,
+        who: t`Once it is fixed, the finder${seats} or ${anOwner(policy)} comments:`,
         commands: [`/teamgate close ${ids.join(" ")} ${head} <reason>`],
+        isForOthers: kind !== "revised" && kind !== "declined",
       },
-      { who: t`An author who disagrees comments:`, commands: [`/teamgate decline ${ids.join(" ")} <reason>`] },
+      {
+        who: t`If you are the author and disagree, comment this. An agent adds its signature.`,
+        commands: [`/teamgate decline ${ids.join(" ")} <reason>`],
+        isForOthers: kind === "revised" || kind === "declined",
+      },
       {
         who: t`To merge with it open, ${anOwner(policy)} comments:`,
         commands: [`/teamgate accept ${ids.join(" ")} <reason>`],
+        isForOthers: kind !== "declined",
       },
     ],
   };
@@ -114,12 +125,12 @@ function blockingFindings(blocking: readonly Finding[], { revision, head }: Revi
 function policyProblems([first = ""]: readonly string[]): Wording {
   return {
     says: t`The proposed policy cannot land: ${first}`,
-    waysOut: [{ who: t`The author corrects the policy, as listed below.`, commands: [] }],
+    waysOut: [{ who: t`The author corrects the policy, as listed above.`, commands: [] }],
   };
 }
 
 function reviewsToResend(reviewers: readonly Actor[], { head }: ReviewState): Wording {
-  const names = joined([...new Set(reviewers.map(nameOf))]);
+  const names = joined([...new Set(reviewers.map(bareName))]);
   return {
     says: t`Waiting for ${names} to resend a refused review`,
     waysOut: [

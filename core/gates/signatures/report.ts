@@ -5,6 +5,7 @@ import { coauthorMarks } from "../../policy/marks.js";
 import type { Policy, Signatures } from "../../policy/policy.js";
 import { renderSignature, type Signer } from "../../policy/template.js";
 import type { Verdict } from "../../verdict/verdict.js";
+import { refusalText } from "./report/headline.js";
 import { isOrdinaryBot, lacksSignature, notByAgentBlocks } from "./report/not-by-agents.js";
 import { commitBlocks, signByComment, VIOLATIONS_SHOWN, violationText } from "./report/refused-commits.js";
 import { unknownSignerBlocks } from "./report/unknown-signers.js";
@@ -21,23 +22,21 @@ export function signaturesVerdict(check: SignaturesCheck, policy: Policy): Verdi
     return { gate: "signatures", state: outcome.state, waysOut: [], ...passedWording(check, policy) };
 
   const refused = outcome.commits;
-  const faulty = [
-    ...(refused.length > 0 ? [`${refused.length} of ${counted(commits.length, "commit")}`] : []),
-    ...(outcome.body ? ["the body"] : []),
-    ...(outcome.title ? ["the title"] : []),
-  ];
   const signer = likelySigner(check, policy);
   const byComment = pull && signByComment(pull.head, refused, pull.bodyViolations);
   return {
     gate: "signatures",
     state: outcome.state,
-    headline: own(`Refused: ${faulty.join(", ")}`),
-    waysOut: [{ who: t`The author repairs it as shown below.`, commands: [] }, ...(byComment ? [byComment] : [])],
+    headline: refusalText(check, policy),
+    waysOut: [
+      { who: t`Once the author has made these repairs, this check runs again.`, commands: [] },
+      ...(byComment ? [byComment] : []),
+    ],
     details: [
-      ...notByAgentBlocks(refused, pull && lacksSignature(pull.bodyViolations) ? pull.opener : null, policy),
-      ...unknownSignerBlocks([...(pull?.bodyViolations ?? []), ...refused.flatMap((one) => one.violations)], policy),
       ...(pull ? pullBlocks(pull, signer, policy) : []),
       ...commitBlocks(refused, { signer, base: pull?.mergeBase }, policy),
+      ...unknownSignerBlocks([...(pull?.bodyViolations ?? []), ...refused.flatMap((one) => one.violations)], policy),
+      ...notByAgentBlocks(refused, pull && lacksSignature(pull.bodyViolations) ? pull.opener : null, policy),
       ...(policy.settings.attribution === "signature" ? warnings(commits) : []),
     ],
   };
@@ -68,11 +67,7 @@ function pullBlocks(pull: NonNullable<SignaturesCheck["pull"]>, signer: Signer |
       : []),
     ...(unsigned
       ? [
-          paragraph(
-            own(
-              `If an agent wrote the body, it ends it with ${choices.length === 1 ? "this line" : "its seat's line"}, provided that is the model it runs:`,
-            ),
-          ),
+          paragraph(t`If you are an agent, end the body with the line that names your model and role:`),
           code("text", choices),
         ]
       : []),

@@ -56,7 +56,8 @@ export function bodyDifferences(violations: readonly Violation[], policy: Policy
 export function describeDifferences(differences: readonly Difference[], { accepted }: Signatures): string[] {
   const blocks = differences.map(({ what, repair, text }) => {
     const quote = text === undefined ? "" : `  > ${clipped(text, WIDEST_QUOTE)}\n`;
-    return `${what}\n${quote}  repair: ${repair}\n`;
+    // The accepted signatures follow, so the template is left out.
+    return `${what.replace(/(?<=: no signature): expected ".*"/, "")}\n${quote}  repair: ${repair}\n`;
   });
   if (!differences.some(({ kind }) => kind === "signature-missing")) return blocks;
   const shown = [...accepted.keys()].slice(0, MOST_SIGNATURES);

@@ -29,7 +29,7 @@ export function ownSignature(name: string | undefined, { team, commits }: Policy
   const names = team.seats.map((known) => known.name);
   const seat = name && seatNamed(team, name);
   if (!seat) {
-    const message = name ? `"${name}" is no seat of the team${nearest(name, names)}` : "no seat was named";
+    const message = name ? `"${name}" is not a seat of the team${nearest(name, names)}` : "no seat was named";
     throw new Failure("seat", message, `name the seat that wrote the commits with --as: ${names.join(", ")}`);
   }
   const model = process.env.TEAMGATE_MODEL?.trim();

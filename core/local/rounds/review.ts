@@ -140,7 +140,7 @@ export async function reviewedCommit(host: RoundHost, round: Round, typed: strin
   if (typed !== undefined) {
     const named = /^[0-9a-f]{7,40}$/i.test(typed) && (await here.resolve(typed));
     if (named) return named;
-    throw new Failure("commit", `--commit takes the hash of a commit, and "${typed}" is none here`);
+    throw new Failure("commit", `--commit takes the hash of a commit, and "${typed}" names no commit here`);
   }
   const [head, tip] = await Promise.all([here.resolve("HEAD"), integrationTipOf(host, round)]);
   if (!head || head === tip || !(await isAncestor(here, head, tip))) return tip;

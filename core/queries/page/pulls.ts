@@ -32,6 +32,7 @@ const GROUPS = {
 };
 const REASONS_SHOWN = 5;
 const LONGEST_FOLDED = 8000;
+const FOLD = /^<details><summary>(.*)<\/summary>$/m;
 const markdown = new MarkdownIt().disable("image");
 
 function groupOf(row: PullRow): string {
@@ -109,14 +110,18 @@ function verdictHtml(verdict: PostedVerdict, row: PullRow, { context, isDetailed
 
 /** The check's own words: its first list, which gives the reasons, and its first step. The rest is folded. */
 function excerptOf(summary: string): Html {
-  const lines = printable(summary).split("\n");
+  // The page draws no HTML from a check, so its fold becomes a heading.
+  const lines = printable(summary.replace(FOLD, "### $1").replace(/\n<\/details>$/, "")).split("\n");
   // The first block repeats the title.
   const [, ...blocks] = markdown
     .parse(lines.join("\n"), {})
     .flatMap(({ level, map, type }) => (level === 0 && map ? { type, lines: lines.slice(...map) } : []));
   const reasons = blocks.find(({ type }) => type === "bullet_list_open")?.lines.filter(Boolean) ?? [];
   const more = reasons.length > REASONS_SHOWN ? [`- and ${reasons.length - REASONS_SHOWN} more`] : [];
-  const at = blocks.findIndex(({ type }) => type === "paragraph_open");
+  const isParagraph = ({ type }: { type: string }): boolean => type === "paragraph_open";
+  // The author's response to the findings comes before the command that it calls for.
+  const command = blocks.findIndex((block, index) => isParagraph(block) && blocks[index + 1]?.type === "fence");
+  const at = summary.includes("### Blocking") && command >= 0 ? command : blocks.findIndex(isParagraph);
   const step = at < 0 ? [] : blocks.slice(at, blocks[at + 1]?.type === "fence" ? at + 2 : at + 1);
   const parts = [[...reasons.slice(0, REASONS_SHOWN), ...more], ...step.map((block) => block.lines)];
   const drawn = (some: string[][]): Html => new Html(markdown.render(some.map((part) => part.join("\n")).join("\n\n")));

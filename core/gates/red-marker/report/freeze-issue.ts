@@ -2,7 +2,7 @@ import { markdownOf } from "../../../base/markdown.js";
 import { clipped, minuteOf } from "../../../base/strings.js";
 import { list, oneLine, own, paragraph, t } from "../../../base/text.js";
 import type { Marker } from "../../../ledger/events.js";
-import { nameOf } from "../../../policy/actor.js";
+import { bareName } from "../../../policy/actor.js";
 import type { Policy } from "../../../policy/policy.js";
 import { wayOutBlocks } from "../../../verdict/verdict.js";
 import { ANY_HEAD, conditionOf, markerWaysOut } from "../report.js";
@@ -10,10 +10,12 @@ import { ANY_HEAD, conditionOf, markerWaysOut } from "../report.js";
 /** The tracking issue of a freeze. Nothing is broken, so it names no commit and no suspect. */
 export function freezeIssue(marker: Marker, effect: string, policy: Policy): { title: string; body: string } {
   const { id, branch, reason, since, by, fixes } = marker;
-  const exceptions = new Map(fixes.map((fix) => [fix.pull, t`Exception admitted: #${fix.pull}, by ${nameOf(fix.by)}`]));
+  const exceptions = new Map(
+    fixes.map((fix) => [fix.pull, t`Exception admitted: #${fix.pull}, by ${bareName(fix.by)}`]),
+  );
   const blocks = [
     paragraph(t`${branch} is ${own(conditionOf(marker))}. ${own(effect)}.`),
-    list([t`Reason: ${reason}`, t`Frozen ${own(minuteOf(since))} by ${nameOf(by)}`, ...exceptions.values()]),
+    list([t`Reason: ${reason}`, t`Frozen ${own(minuteOf(since))} by ${bareName(by)}`, ...exceptions.values()]),
     ...markerWaysOut(marker, ANY_HEAD, policy).flatMap(wayOutBlocks),
     paragraph(own("Commands work here and on any pull request. Closing this issue does not end the freeze.")),
   ];

@@ -3,7 +3,7 @@ import { markdownOf } from "../../../base/markdown.js";
 import { clipped, counted, minuteOf } from "../../../base/strings.js";
 import { joined, list, oneLine, own, paragraph, type Text, t } from "../../../base/text.js";
 import type { Marker } from "../../../ledger/events.js";
-import { nameOf } from "../../../policy/actor.js";
+import { bareName } from "../../../policy/actor.js";
 import type { Policy } from "../../../policy/policy.js";
 import { isObserved } from "../../../verdict/observed.js";
 import { wayOutBlocks } from "../../../verdict/verdict.js";
@@ -50,16 +50,16 @@ export function trackingIssue(
   };
   const facts = [
     t`Cause: ${reason}`,
-    t`Raised ${own(minuteOf(marker.since))} by ${nameOf(marker.by)}; seen ${own(counted(failures, "time"))}`,
+    t`Raised ${own(minuteOf(marker.since))} by ${bareName(marker.by)}; seen ${own(counted(failures, "time"))}`,
     ...(first ? [t`${own(marker.suite ? "First failing commit" : "Commit")}: ${own(first)}`] : []),
     ...(commit && commit !== first ? [t`Latest failing commit: ${own(commit)}`] : []),
     ...failureFacts(marker, repositoryUrl),
     ...(suspects.length > 0 ? [t`Merged since the last known pass: ${joined(suspects.map(suspectText))}`] : []),
-    claimed_by ? t`Claimed by ${nameOf(claimed_by)}` : t`Nobody has claimed the repair`,
+    claimed_by ? t`Claimed by ${bareName(claimed_by)}` : t`Nobody has claimed the repair`,
     ...fixes.map(({ pull, by, reverts }) =>
       reverts
         ? t`Fix admitted: #${pull}, as an exact revert of ${joined(reverts.map((one) => t`#${one}`))}`
-        : t`Fix admitted: #${pull}, by ${nameOf(by)}`,
+        : t`Fix admitted: #${pull}, by ${bareName(by)}`,
     ),
   ];
   const lifts =
@@ -71,7 +71,7 @@ export function trackingIssue(
       ? [paragraph(t`A pull request that exactly reverts one or more of those merges is admitted with no command.`)]
       : []),
     ...markerWaysOut(marker, ANY_HEAD, policy).flatMap(wayOutBlocks),
-    paragraph(own(`Commands work here and on any pull request. Closing this issue clears nothing.${lifts}`)),
+    paragraph(own(`Commands work here and on any pull request. Closing this issue does not lift the marker.${lifts}`)),
   ];
   const title = clipped(oneLine(`${id}: ${branch} is red${marker.suite ? ` (${marker.suite})` : ""}`), 200);
   return { title, body: `<!-- teamgate:marker ${id} -->\n${markdownOf(blocks)}` };
@@ -80,7 +80,7 @@ export function trackingIssue(
 /** Adds how the marker ended above the old body, and removes the hidden tag so the issue is not updated again. */
 export function closedIssueBody(body: string, cleared: MarkerCleared | null): string {
   const ending = cleared
-    ? t`Cleared ${own(minuteOf(cleared.at))} by ${nameOf(cleared.actor)}: ${cleared.reason}`
+    ? t`Cleared ${own(minuteOf(cleared.at))} by ${bareName(cleared.actor)}: ${cleared.reason}`
     : t`This issue no longer tracks an open marker.`;
   return `${markdownOf([paragraph(ending)])}\n\n---\n${body.replace(/^<!--.*?-->/, "")}`;
 }

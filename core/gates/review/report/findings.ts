@@ -13,7 +13,7 @@ import {
   t,
 } from "../../../base/text.js";
 import type { FindingAct } from "../../../ledger/thread-record.js";
-import { nameOf } from "../../../policy/actor.js";
+import { bareName } from "../../../policy/actor.js";
 import type { Policy } from "../../../policy/policy.js";
 import { type Annotation, blocksOf, checkName, type Verdict } from "../../../verdict/verdict.js";
 import { anOwner } from "../../../verdict/ways-out.js";
@@ -32,12 +32,12 @@ export function isFindingsComment(body: string): boolean {
 /** `unpassed` are the verdicts whose repairs the comment holds, because a commit status has no room for them. */
 export function findingsComment(review: FindingsState, policy: Policy, unpassed: readonly Verdict[]): string {
   const note = t`Teamgate keeps this list up to date from its ledger. Editing it changes nothing; ${"/teamgate help"} lists the commands.`;
+  const findings = findingBlocks(review, policy);
   const repairs = unpassed.flatMap((verdict) => [
     heading(own(checkName(verdict.gate))),
-    // The details of the review gate are its findings, which follow.
-    ...blocksOf(verdict.gate === "review" && review.findings.length > 0 ? { ...verdict, details: [] } : verdict),
+    ...blocksOf(verdict.gate === "review" && review.findings.length > 0 ? { ...verdict, details: findings } : verdict),
   ]);
-  const shown = [...repairs, ...findingBlocks(review, policy)];
+  const shown = unpassed.some(({ gate }) => gate === "review") ? repairs : [...repairs, ...findings];
   const body = markdownOf([
     paragraph(note),
     ...(shown.length > 0 ? shown : [paragraph(t`Nothing is left to repair.`)]),
@@ -51,8 +51,8 @@ export function findingBlocks(review: FindingsState, policy: Policy): Block[] {
     section(title, findings.filter(wanted).map(findingText));
   const isOpen = ({ closure, acceptance }: Finding): boolean => !closure && !acceptance;
   return [
-    ...(revision ? [paragraph(revisionText(revision, policy))] : []),
     ...listed("Blocking", blocks),
+    ...(revision ? [paragraph(revisionText(revision, policy))] : []),
     ...botFindingNotes(review),
     ...listed("Advisory", (finding) => isOpen(finding) && !finding.deferred && finding.severity === "advisory"),
     ...listed("Deferred", (finding) => isOpen(finding) && finding.deferred),
@@ -93,15 +93,15 @@ function findingText(finding: Finding): Text {
   const { id, title, path, line, direction, baseline, finder, origin, closure, acceptance, decline, deferred } =
     finding;
   const act = (verb: string, done: FindingAct | null): Text[] =>
-    done ? [t`${own(verb)} by ${nameOf(done.actor)}: ${done.reason}`] : [];
+    done ? [t`${own(verb)} by ${bareName(done.actor)}: ${done.reason}`] : [];
   const tags = [direction, baseline].flatMap((tag) => (tag ? [` [${tag}]`] : [])).join("");
   return joined(
     [
       t`${own(id + tags)} ${title}${path ? t` at ${line ? `${path}:${line}` : path}` : t``}`,
-      t`found by ${nameOf(finder)}${origin ? t` on #${Number.parseInt(origin, 10)}` : t``}`,
+      t`found by ${bareName(finder)}${origin ? t` on #${Number.parseInt(origin, 10)}` : t``}`,
       ...(finding.url ? [t`${[{ label: "read it", url: finding.url }]}`] : []),
       ...(finding.refusedClosure && !closure
-        ? [t`${nameOf(finding.refusedClosure.actor)} ${finding.refusedClosure.reason}, but may not close it`]
+        ? [t`${bareName(finding.refusedClosure.actor)} ${finding.refusedClosure.reason}, but may not close it`]
         : []),
       ...(deferred ? [own(deferred)] : []),
       ...(finding.reopenedByPush ? [t`reopened, as its closure does not hold for this change`] : []),

@@ -90,28 +90,29 @@ function targetsOf(
   const isCloser = (finding: Finding): boolean => mayClose(actor, finding);
   const closersOf = (some: readonly Finding[]): string =>
     some.some(({ authors }) => isAuthor(actor, authors))
-      ? "an author cannot; revise it, or decline it so that an owner decides"
-      : "only an owner, its finder, or a seat of a lab that wrote none of the change can";
+      ? `an author cannot ${command.name} a finding. Push a fix, or decline it so that an owner decides`
+      : `only an owner, its finder, or a seat of a lab that wrote none of the change can ${command.name} a finding`;
 
   if (command.findings === "all") {
     const open = findings.filter(({ closure }) => !closure);
     if (open.length === 0) throw new Refusal("no finding is open");
-    if (!open.some(isCloser)) throw new Refusal(`to close a finding: ${closersOf(open)}`);
+    if (!open.some(isCloser)) throw new Refusal(closersOf(open));
     return open.filter(isCloser);
   }
   return command.findings.map((id) => {
     const finding = findings.find((known) => known.id === id);
     if (!finding) throw new Refusal(`there is no finding ${id} on this pull request`);
-    const refuse = (why: string): Refusal => new Refusal(`to ${command.name} ${id}: ${why}`);
+    const refuse = (why: string): Refusal => new Refusal(`${id}: ${why}`);
     const asAcceptor = command.name === "accept" || (command.name === "reopen" && finding.acceptance !== null);
     if (asAcceptor) {
       if (!mayAccept(actor, finding.authors, reviewContext.policies))
-        throw refuse("only an owner can, or a seat under accept-with-finding that is not an author");
+        throw refuse(`only an owner can ${command.name} it, or a seat under accept-with-finding that is not an author`);
     } else if (command.name === "decline") {
       // The only account that gets here without being a seat or a person is an opener who cannot be either.
-      if (actor.as !== "account" && !isAuthor(actor, finding.authors)) throw refuse("only an author can");
+      if (actor.as !== "account" && !isAuthor(actor, finding.authors)) throw refuse("only an author can decline it");
     } else if (!isCloser(finding)) throw refuse(closersOf([finding]));
-    if (finding.closure && (command.name === "accept" || command.name === "decline")) throw refuse("it is closed");
+    if (finding.closure && (command.name === "accept" || command.name === "decline"))
+      throw refuse("it is closed already");
     return finding;
   });
 }

@@ -4,6 +4,7 @@ import { seatsBoundTo } from "../../../policy/commenter.js";
 import { pullMarks } from "../../../policy/marks.js";
 import type { Policy } from "../../../policy/policy.js";
 import type { CheckedCommit } from "../rules/check.js";
+import { isFixedBySigning } from "../rules/fixed-by-signing.js";
 import type { Violation } from "../rules/signature-violations.js";
 
 const SHOWN = 10;
@@ -24,6 +25,13 @@ export function lacksSignature(violations: readonly Violation[]): boolean {
   return violations.some(({ kind }) => kind === "signature-missing");
 }
 
+/** Whether `teamgate sign` would repair a commit. It is not for an ordinary bot's. */
+export function agentMaySign(commits: readonly CheckedCommit[], policy: Policy): boolean {
+  return commits.some(
+    ({ commit, violations }) => violations.some(isFixedBySigning) && !botOf(commit.authorEmail, policy),
+  );
+}
+
 /** Advice for unsigned text from a bot or a person. `bodyBy` is the opener, or null if the body is signed. */
 export function notByAgentBlocks(commits: readonly CheckedCommit[], bodyBy: string | null, policy: Policy): Block[] {
   const unsigned = commits.filter(({ violations }) => lacksSignature(violations));
@@ -38,7 +46,7 @@ export function notByAgentBlocks(commits: readonly CheckedCommit[], bodyBy: stri
 const PERSON_BLOCKS: Block[] = [
   heading(t`If a person wrote it`),
   paragraph(
-    t`Do not sign as an agent. Take authorship under your own name with ${"/teamgate sign"} on the pull request. If no agent commits under your address, an owner can list it under ${"identity.humans"} in the team file.`,
+    t`Do not sign as an agent. Comment ${"/teamgate sign"} on the pull request. If no agent uses your address, an owner can list it under ${"identity.humans"}.`,
   ),
 ];
 

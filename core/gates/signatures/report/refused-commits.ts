@@ -1,5 +1,5 @@
 import { clipped, shellWord, shortSha } from "../../../base/strings.js";
-import { type Block, code, heading, joined, list, own, paragraph, type Text, t } from "../../../base/text.js";
+import { type Block, code, heading, joined, list, own, paragraph, section, type Text, t } from "../../../base/text.js";
 import { isSeat } from "../../../policy/identity.js";
 import { linesOf } from "../../../policy/lines.js";
 import type { Policy } from "../../../policy/policy.js";
@@ -8,7 +8,7 @@ import type { WayOut } from "../../../verdict/verdict.js";
 import type { CheckedCommit } from "../rules/check.js";
 import { isFixedBySigning } from "../rules/fixed-by-signing.js";
 import type { Violation } from "../rules/signature-violations.js";
-import { botOf } from "./not-by-agents.js";
+import { agentMaySign } from "./not-by-agents.js";
 
 const COMMITS_SHOWN = 30;
 export const VIOLATIONS_SHOWN = 20;
@@ -23,7 +23,7 @@ export function signByComment(
   if (inCommits.some(({ kind }) => kind === "forbidden") || ![...inCommits, ...body].some(isFixedBySigning))
     return null;
   return {
-    who: t`To take authorship of what is unsigned, with no force-push, a seat or a person with write access comments this. A seat ends the comment with its signature.`,
+    who: t`To sign without a force-push, anyone with write access comments this. An agent adds its signature.`,
     commands: [`/teamgate sign ${head}`],
   };
 }
@@ -38,21 +38,24 @@ export function commitBlocks(
   const shown = refused.slice(0, COMMITS_SHOWN).map((checked) => ({ checked, commands: removalCommands(checked) }));
   const rest = refused.slice(COMMITS_SHOWN).map(({ commit }) => shortSha(commit.hash));
   const removal = t`To remove the forbidden text, run the commands below on the branch, in the order given, then ${"git push --force-with-lease"}.`;
-  const agentMaySign = refused.some(
-    ({ commit, violations }) => violations.some(isFixedBySigning) && !botOf(commit.authorEmail, policy),
-  );
+  const isListed = ({ checked }: { checked: CheckedCommit }): boolean => checked.violations.every(isPlainlyUnsigned);
   return [
-    heading(t`The commits`),
+    ...section(
+      "Unsigned commits",
+      shown.filter(isListed).map(({ checked }) => commitName(checked)),
+    ),
     ...(shown.some(({ commands }) => commands.length > 0) ? [paragraph(removal)] : []),
-    ...shown.flatMap(({ checked, commands }) => [
-      heading(commitName(checked)),
-      list(checked.violations.slice(0, VIOLATIONS_SHOWN).map(violationText)),
-      ...(commands.length > 0 ? [code("sh", commands)] : []),
-    ]),
+    ...shown
+      .filter((one) => !isListed(one))
+      .flatMap(({ checked, commands }) => [
+        heading(commitName(checked)),
+        list(checked.violations.slice(0, VIOLATIONS_SHOWN).map(violationText)),
+        ...(commands.length > 0 ? [code("sh", commands)] : []),
+      ]),
     ...(rest.length > 0
       ? [paragraph(t`${rest.length} more are refused, among them ${joined(rest.slice(0, 200))}.`)]
       : []),
-    ...(agentMaySign ? signingBlocks(signer, base) : []),
+    ...(agentMaySign(refused, policy) ? signingBlocks(signer, base) : []),
   ];
 }
 
@@ -73,7 +76,15 @@ function commitName({ commit, violations }: CheckedCommit): Text {
   return forbidden || subject === "" ? t`${shortSha(commit.hash)}` : t`${shortSha(commit.hash)} ${subject}`;
 }
 
+/** The rule's message quotes the template, which is of no use to an author. Only its hint is shown. */
+const HINT = /; line \d+ looks like one[^"]*$/;
+
+function isPlainlyUnsigned({ kind, message }: Violation): boolean {
+  return kind === "signature-missing" && !HINT.test(message);
+}
+
 export function violationText({ kind, line, message }: Violation): Text {
+  if (kind === "signature-missing") return own(`It has no signature${HINT.exec(message)?.[0] ?? ""}`);
   return t`${own(line ? `Line ${line}, ${kind}` : kind)}: ${message}`;
 }
 

@@ -1,0 +1,104 @@
+import { expect, it } from "vitest";
+import { markdownOf } from "../../core/base/markdown.js";
+import { list, t, terminalLines } from "../../core/base/text.js";
+import { statusBlocks } from "../../core/queries/status.js";
+import { blocksOf } from "../../core/verdict/verdict.js";
+import { policyFrom } from "../support/policy.js";
+import { signedCommit, signedText, TEAM_FILE } from "../support/team.js";
+import { openWorld, RED_MARKER, REVIEW, replies, SIGNATURES } from "../support/world.js";
+
+const FINDINGS = `\`\`\`yaml
+- { title: The last page is dropped, path: src/a.ts, line: 2, body: Try 101 rows. }
+- { title: The name is unclear, severity: advisory }
+\`\`\``;
+
+/** Replaces what differs between runs. */
+const steady = (text) =>
+  text
+    .replace(/\b[0-9a-f]{40}\b/g, "FULL-HASH")
+    .replace(/`[0-9a-f]{7,12}`/g, "`HASH`")
+    .replace(/\d{4}-\d\d-\d\d \d\d:\d\d UTC/g, "TIME")
+    .replace(/127\.0\.0\.1:\d+/g, "github.test");
+
+const refusal = (gate, cause, more) => ({
+  gate,
+  state: "refused",
+  headline: t`${cause}`,
+  waysOut: [],
+  details: [],
+  ...more,
+});
+
+it("words each kind of message as messages.md shows", async () => {
+  const world = await openWorld("App", { settings: "policies: { review-count: 1 }" });
+  const page = [];
+  const show = (title, text) => page.push(`# ${title}\n\n${text}\n`);
+  const check = (title, pr, gate) => show(title, pr.result(gate).summary ?? pr.result(gate).title);
+  const reply = async (title, pr, who, text) => {
+    await world.say(pr, who, text);
+    show(title, replies(pr).at(-1));
+  };
+
+  const commits = Array.from({ length: 8 }, (_, n) => ({ message: `Add search step ${n + 1}` }));
+  const unsigned = await world.open({ commits });
+  check("Signatures: eight unsigned commits", unsigned, SIGNATURES);
+  const words = unsigned
+    .result(SIGNATURES)
+    .summary.split(/\s+/)
+    .filter((word) => /\w/.test(word));
+  expect(words.length).toBeLessThan(200);
+  check("Signatures: an unsigned body", await world.open({ body: "A change." }), SIGNATURES);
+  const leak = [{ message: signedCommit("Add search\n\nSee SECRET-1") }];
+  check("Signatures: forbidden text", await world.open({ commits: leak }), SIGNATURES);
+  const newer = signedText("A change.").replace("Opus 5", "Opus 9");
+  check("Signatures: an unknown model", await world.open({ body: newer }), SIGNATURES);
+
+  const pr = await world.open({ files: { "src/a.ts": "one\ntwo\n" } });
+  check("Signatures: passed", pr, SIGNATURES);
+  check("Review: waiting", pr, REVIEW);
+  await world.say(pr, "gemini", `/teamgate review ${pr.head}\n${FINDINGS}`);
+  check("Review: a blocking finding", pr, REVIEW);
+  await reply("Reply: the author closes a finding", pr, "claude", `/teamgate close F1 ${pr.head} fixed`);
+  await reply("Reply: a shared account", pr, "agents", "/teamgate decline F1 it is right");
+  await reply("Reply: a short hash", pr, "gemini", "/teamgate close F1 4f0c2d9b fixed");
+  await world.say(pr, "claude", "/teamgate decline F1 there are never 101 rows");
+  check("Review: declined", pr, REVIEW);
+  await world.say(pr, "maintainer", "/teamgate accept F1 agreed");
+  check("Review: passed", pr, REVIEW);
+
+  await world.say(pr, "maintainer", "/teamgate red main the deploy fails");
+  check("Red marker: main is red", pr, RED_MARKER);
+  show("Red marker: the tracking issue", world.repo.issues[0].body);
+  await reply("Reply: help", pr, "maintainer", "/teamgate help");
+
+  world.repo.commit("main", { files: { ".github/teamgate.yml": "polices: {}" } });
+  await world.say(pr, "maintainer", "/teamgate recheck");
+  check("Any gate: undecided", pr, REVIEW);
+
+  expect(page.join("")).not.toContain("{display}");
+  await expect(steady(page.join("\n"))).toMatchFileSnapshot("messages.md");
+});
+
+it("keeps the commands of a check whose details are cut", () => {
+  const details = [list(Array.from({ length: 100 }, () => t`A finding with a long title`))];
+  const waysOut = [
+    { who: t`The author:`, commands: ["/teamgate decline"] },
+    { who: t`An owner:`, commands: ["/teamgate accept"], isForOthers: true },
+  ];
+  expect(markdownOf(blocksOf(refusal("review", "Open", { details, waysOut })), 500)).toMatch(
+    /does not fit.*decline.*<details>.*accept.*<\/details>$/s,
+  );
+});
+
+it("lists pull requests that share a cause on one line of teamgate status", async () => {
+  const red = refusal("red-marker", "R1: main is red");
+  const pulls = [
+    { pull: 1, verdicts: [refusal("signatures", "Unsigned"), red] },
+    { pull: 2, verdicts: [red] },
+  ];
+  const blocks = statusBlocks({ problem: null, branches: [], markers: [], pulls }, 2, await policyFrom(TEAM_FILE));
+  expect(terminalLines(blocks).filter((line) => line.startsWith("-"))).toEqual([
+    "- #1, #2 red-marker refused: R1: main is red",
+    "- #1 signatures refused: Unsigned",
+  ]);
+});
