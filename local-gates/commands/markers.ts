@@ -49,7 +49,7 @@ const stats: CommandEntry = {
   exits: {
     counted: [0, "the counts were printed"],
     file,
-    invalid: HOSTED.invalid,
+    "file-invalid": HOSTED.invalid,
     ledger: [2, "the ledger's markers or flakes cannot be read"],
     github,
   },

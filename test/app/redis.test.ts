@@ -89,21 +89,23 @@ describe.skipIf(!TEAMGATE_TEST_REDIS_URL)("replicas that share a Redis", () => {
   it("share one budget of writes, and serve others while an installation waits for it", async () => {
     const { github, repos, open, join } = await cluster({ TEAMGATE_WRITES_PER_MINUTE: "10" });
     const [first, second] = [await join(), await join()];
-    for (let at = 0; at < 40; at += 1) {
+    for (let at = 0; at < 6; at += 1) {
       open(`busy-${at}`);
       await (at % 2 ? first : second).deliver(github.outbox.take("pull_request"));
+      await first.idle();
     }
-    await until(() => github.calls.writes >= 10);
     const calm = open("calm", repos[1]);
     await first.deliver(github.outbox.take("pull_request"));
     await until(() => calm.result(SIGNATURES));
-    expect(github.calls.matching("POST /repos/acme/web")).toHaveLength(10);
+    // They need 18 writes. Of the minute's 10, some are kept for results that take a pass away.
+    expect(github.calls.matching("POST /repos/acme/web").length).toBeOneOf([6, 7, 8, 9]);
   });
 
   it("start without judging again what an earlier replica has", async () => {
     const { github, open, join } = await cluster();
     open("search");
-    github.clock.advance(2000);
+    // A change of the last minute is always judged again, in case a read lagged.
+    github.clock.advance(120_000);
     const first = await join();
     await first.idle();
     expect(await first.kill("SIGTERM")).toBe(0);

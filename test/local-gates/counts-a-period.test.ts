@@ -136,3 +136,15 @@ it("reads nothing older than the period, and says what it left out", async () =>
   const segmentsRead = (index) => github.calls.matching(new RegExp(`markers(/|%2F)000${index}`)).length;
   expect([segmentsRead(0), segmentsRead(1)]).toEqual([0, 1]);
 });
+
+it.each([
+  ["file", { team: null }, () => {}],
+  ["file-invalid", { settings: "policies: { review-count: many }" }, () => {}],
+  ["ledger", {}, ({ repo }) => repo.commit(LEDGER, { files: { "markers/0000.jsonl": "damaged\n" } })],
+  ["github", {}, ({ github }) => github.faults.fail("GET /repos/acme/web", { status: 403, times: Infinity })],
+])("exits with stats.%s when it cannot count", async (exit, options, spoil) => {
+  const world = await openWorld("Action", options);
+  spoil(world);
+  const env = { GITHUB_API_URL: world.github.url, GITHUB_TOKEN: world.github.userToken("maintainer") };
+  expectExit(await teamgate(["stats", "--repo", "acme/web", "--json"], { cwd: tempDir(), env }), `stats.${exit}`);
+});

@@ -46,7 +46,7 @@ throughBoth("an observed merge group", (start) => {
     for (const gate of [SIGNATURES, REVIEW, RED_MARKER])
       expect(world.repo.result(group.sha, gate)).toMatchObject({
         state: "success",
-        title: expect.stringMatching(/^Observing: would be undecided\. .*cannot be found/),
+        title: expect.stringMatching(/^Observing: would be undecided\. .*(#|pull request )1\b/),
       });
   });
 });

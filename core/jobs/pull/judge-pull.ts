@@ -45,7 +45,7 @@ async function judgeOpen(pr: PullContext, job: PullJob, gates: readonly Gate[]):
   }
   // The last results and the open pull requests are read last, so that they have least time to change.
   const last = lastResults(context, pull.head.sha);
-  inBackground(Promise.all([last.statuses(), last.runs()]));
+  inBackground(Promise.all([gates.includes("red-marker") && last.statuses(), last.runs()]));
   const siblings = await attempt(async () => siblingVerdicts(pr, await enqueueRelatedPulls(pr, job.before), gates));
   const others =
     siblings instanceof Failure ? [{ number, verdicts: gates.map((gate) => undecided(gate, siblings)) }] : siblings;
