@@ -4,7 +4,7 @@ import { linesOf } from "./lines.js";
 
 /** How long users' patterns may take over one batch of texts. They block the thread meanwhile. */
 export const PATTERN_LIMIT_MS = 500;
-export const BATCH_CHARACTERS = 256 * 1024;
+const BATCH_CHARACTERS = 256 * 1024;
 /** After a timeout, the limit is scaled to the batch's size (at least `leastMs`) until `batches` in a row finish. */
 const AFTER_TIMEOUT = { leastMs: 25, batches: 100 };
 

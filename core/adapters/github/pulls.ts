@@ -125,7 +125,7 @@ export function pullsOf(api: Api): Pulls {
   };
 }
 
-export function summaryOf(pull: Listed | Whole): PullSummary {
+function summaryOf(pull: Listed | Whole): PullSummary {
   const { head, base } = pull;
   const stackBase = dig(pull, "stack", "base", "ref");
   return {
