@@ -175,6 +175,8 @@ describe("what it refuses, without writing", () => {
     ],
     ["another branch", (repo) => repo.openPull({ head: "work", commits: [{ message: "Add" }] }), "the branch work"],
     ["the rulesets of protect", (repo) => repo.addRuleset({ name: "Teamgate gates" }), "Teamgate gates"],
+    ["an open issue", (repo) => repo.openIssue({ title: "The app crashes" }), "#1"],
+    ["a fork's pull request", (repo) => repo.openPull({ head: "link", fork: "stranger" }), "#1"],
   ])("a repository with %s", async (_, change, named) => {
     const world = await scratchRepo("nobody");
     change(world.repo);
@@ -182,6 +184,16 @@ describe("what it refuses, without writing", () => {
     expectExit(result, "selftest.not-scratch");
     expect(result.json.error.message).toContain(named);
     expect(world.github.calls.writes).toBe(0);
+  });
+
+  it("an organization's .github repository, whose policy others may extend", async () => {
+    const { github, env } = await scratchRepo("nobody");
+    github.createRepo("acme/.github", { files: { ".github/teamgate.yml": "policies: { review-count: 1 }\n" } });
+    const result = await teamgate(["selftest", "--repo", "acme/.github", "--step-seconds", "1", "--json"], {
+      env: env(),
+    });
+    expectExit(result, "selftest.not-scratch");
+    expect(github.calls.writes).toBe(0);
   });
 
   it("a token that is missing or not an admin's, an unknown repository, and no --repo", async () => {

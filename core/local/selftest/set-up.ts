@@ -1,6 +1,8 @@
 import type { Api } from "../../adapters/github/api.js";
 import { orElse } from "../../adapters/github/client.js";
+import { pullsOf } from "../../adapters/github/pulls.js";
 import { attempt } from "../../base/attempt.js";
+import { isTagged } from "../../base/comment-tag.js";
 import { Failure } from "../../base/failure.js";
 import { freezeRulesetName } from "../../gates/red-marker/rules/freeze-ruleset.js";
 import { LEDGER_BRANCH } from "../../ledger/paths.js";
@@ -36,6 +38,8 @@ export async function requireScratch(api: Api, admin: Administration): Promise<O
     new Failure("not-scratch", `${name} ${why}`, repair);
   const { default_branch: trunk, permissions } = (await rest.repos.get(where)).data;
   if (!permissions?.admin) throw new Failure("denied", `this token is not an admin's of ${name}`, NEEDS_ADMIN);
+  // The script's policy would apply, for minutes, to every repository that extends this one.
+  if (/^\.github(-private)?$/i.test(where.repo)) throw refuse("is where an organization keeps its shared settings");
 
   // GitHub answers 409 for a repository with no commit.
   const refs = (await orElse([409], null, rest.git.listMatchingRefs({ ...where, ref: "heads/" })))?.data ?? [];
@@ -53,6 +57,13 @@ export async function requireScratch(api: Api, admin: Administration): Promise<O
   const foreign = paths.find((path) => !POLICY_PATHS.includes(path) && !ALLOWED_FILE.test(path));
   if (foreign || listing.truncated)
     throw refuse(`holds more than a README and Teamgate's own files: ${foreign ?? "too many to list"}`);
+
+  // A project that is only a README, or only a list of issues, passes the tests above.
+  const issues = (await orElse([410], null, rest.issues.listForRepo({ ...where, state: "open" })))?.data ?? [];
+  const thread =
+    issues.find(({ body, pull_request }) => !pull_request && !isTagged(body ?? "")) ??
+    (await pullsOf(api).open()).find(({ head }) => head.isFork);
+  if (thread) throw refuse(`has #${thread.number} open, so it may not be a scratch repository`);
 
   for (const ruleset of rulesetNames(trunk)) {
     if (await admin.rulesetNamed(ruleset))
