@@ -26,6 +26,8 @@ type JobTarget =
   | { kind: "suites"; sha: string; name?: string; branches?: string[] }
   /** The red-marker gate of every pull request that this branch's markers can stop. */
   | { kind: "branch"; branch: string }
+  /** The pull requests into a branch that was force-pushed. */
+  | { kind: "base"; branch: string }
   | { kind: "tracking" }
   /** Clears the freezes whose time is over, and enqueues itself for the next one's end. */
   | { kind: "end-freezes" }

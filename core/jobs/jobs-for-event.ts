@@ -86,15 +86,15 @@ function resultJobs(sha: string, name: string, branches?: string[]): Job[] {
 }
 
 function pushJobs(event: Webhook): Job[] {
-  const { ref, before, after, deleted, sender } = event;
+  const { ref, before, after, deleted, forced, sender } = event;
   if (!ref?.startsWith("refs/heads/") || !before || !after || deleted) return [];
   const branch = branchOf(ref);
   if (branch === LEDGER_BRANCH || branch.startsWith(QUEUE_PREFIX)) return [];
   const push: Job = { kind: "push", branch, before, after };
   // Creating a branch bypasses no gate, so it needs no audit.
-  return /^0+$/.test(before)
-    ? [push]
-    : [push, { kind: "audit", branch, before, after, pusher: sender?.login, at: pushTimeOf(event) }];
+  if (/^0+$/.test(before)) return [push];
+  const audit: Job = { kind: "audit", branch, before, after, pusher: sender?.login, at: pushTimeOf(event) };
+  return forced ? [push, { kind: "base", branch }, audit] : [push, audit];
 }
 
 function branchOf(ref: string): string {

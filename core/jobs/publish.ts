@@ -5,7 +5,7 @@ import { firstFault } from "../base/write-postponed.js";
 import type { Host } from "../context/host.js";
 import type { CheckRun, Status } from "../ports/results.js";
 import { checkOf, type StatusOutput, statusOf } from "../verdict/result.js";
-import { checkName, isAdmissionName, type Verdict } from "../verdict/verdict.js";
+import { checkName, isAdmissionName, isGateName, type Verdict } from "../verdict/verdict.js";
 
 /** GitHub's limit of statuses for one commit and context. */
 const MAX_STATUSES = 1000;
@@ -32,6 +32,12 @@ export function lastResults({ repo, writes: { results } }: Host, commit: string)
     statuses: once(async () => (results ? repo.results.statuses(commit) : [])),
     runs: once(async () => (results?.as === "checks" ? repo.results.checkRuns(commit, results.appId) : [])),
   };
+}
+
+/** Whether this account has posted a gate's status on the commit. */
+export async function hasPostedOn({ repo }: Host, commit: string): Promise<boolean> {
+  const self = await repo.self();
+  return (await repo.results.statuses(commit)).some(({ name, creator }) => creator === self && isGateName(name));
 }
 
 /** Writes each verdict that differs from our own last result. One failing write does not stop the others. */

@@ -16,6 +16,7 @@ import { switchRulesetsOff, updateRulesets } from "./markers/update-rulesets.js"
 import { notify } from "./notices/notify.js";
 import { watchSuites } from "./notices/watched-suites.js";
 import { judgePull } from "./pull/judge-pull.js";
+import { enqueuePullsInto } from "./pull/rewritten-base.js";
 import { checkPolicy, checkPushedPolicy } from "./resync/changed-policy.js";
 import { resync } from "./resync/resync.js";
 import { enqueueIfReviewBots } from "./review-bot-events.js";
@@ -23,6 +24,7 @@ import { enqueueIfReviewBots } from "./review-bot-events.js";
 /** These jobs only write, so they are skipped when posting results is off. */
 const WRITE_ONLY_JOBS: readonly Job["kind"][] = [
   "audit",
+  "base",
   "branch",
   "tracking",
   "end-freezes",
@@ -43,6 +45,7 @@ async function runOnce(host: Host, job: Job): Promise<Judgement | null> {
   if (job.kind === "pull") return judgePull(host, job);
   if (job.kind === "resync") return resync(host).then(() => null);
   if (job.kind === "audit") return auditPush(host, job).then(() => null);
+  if (job.kind === "base") return enqueuePullsInto(host, job.branch).then(() => null);
   // The number may be a pull request's. Run as on an issue, its commands would be refused permanently.
   if (job.kind === "issue" && (await host.repo.pulls.get(job.number))) return judgePull(host, { ...job, kind: "pull" });
   const context = await openRepoContext(host);
@@ -60,7 +63,7 @@ async function runOnce(host: Host, job: Job): Promise<Judgement | null> {
 
 function runJobWithoutVerdict(
   context: RepoContext,
-  job: Exclude<Job, { kind: "pull" | "audit" | "group" | "push" | "resync" }>,
+  job: Exclude<Job, { kind: "pull" | "audit" | "base" | "group" | "push" | "resync" }>,
 ): Promise<void> {
   switch (job.kind) {
     case "issue":

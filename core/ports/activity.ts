@@ -20,6 +20,8 @@ export interface SurveyedResult {
   /** A status's description, or a check run's external id. */
   text: string;
   url: string;
+  /** Empty while in progress. */
+  at: string;
 }
 
 export interface SurveyedPull {
@@ -60,7 +62,8 @@ export interface Survey {
 
 /** What a resync reads, to find the changes that no webhook reported. */
 export interface Activity {
-  survey(): Promise<Survey>;
+  /** Null if the token may not read all of it. */
+  survey(): Promise<Survey | null>;
   /** Conversation comments, newest first. Stops after the first page with a comment that `isOld`. */
   comments(isOld: (comment: RepoComment) => boolean): Promise<RepoComment[]>;
   /** The hash of each of these files at a commit, or null where there is none. */

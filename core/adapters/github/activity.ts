@@ -3,7 +3,7 @@ import { Failure } from "../../base/failure.js";
 import { mayHoldCommand } from "../../jobs/jobs-for-event.js";
 import type { Activity } from "../../ports/activity.js";
 import type { Api } from "./api.js";
-import { chargedAs } from "./client.js";
+import { chargedAs, orElse } from "./client.js";
 import { surveyOf } from "./survey.js";
 
 const FILES_PER_QUERY = 200;
@@ -11,7 +11,7 @@ const FILES_PER_QUERY = 200;
 export function activityOf(api: Api): Activity {
   const { checks, issues } = api.rest;
   return {
-    survey: () => surveyOf(api),
+    survey: () => orElse([403], null, surveyOf(api)),
 
     // With a `since` parameter the URL would change every time, and could never return a free 304.
     comments: (isOld) =>

@@ -35,8 +35,8 @@ export const SURVEY = `query Survey($owner: String!, $repo: String!, $after: Str
         statusCheckRollup {
           commit { checkSuites(last: 50) { totalCount nodes { id conclusion app { slug } } } }
           contexts(last: 100) { totalCount nodes {
-            ... on StatusContext { context state description targetUrl creator { __typename login } }
-            ... on CheckRun { databaseId name conclusion externalId checkSuite { app { databaseId } } }
+            ... on StatusContext { context state description targetUrl createdAt creator { __typename login } }
+            ... on CheckRun { databaseId name conclusion externalId completedAt checkSuite { app { databaseId } } }
           } }
         }
       }
@@ -72,6 +72,7 @@ export type ResultNode =
       state: string;
       description: string | null;
       targetUrl: string | null;
+      createdAt: string;
       creator: { __typename: string; login: string } | null;
     }
   | {
@@ -79,6 +80,7 @@ export type ResultNode =
       name: string;
       conclusion: string | null;
       externalId: string | null;
+      completedAt: string | null;
       checkSuite: { app: { databaseId: number } | null };
     };
 

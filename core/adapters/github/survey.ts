@@ -71,12 +71,19 @@ function resultOf(result: ResultNode): SurveyedResult {
   if ("name" in result) {
     const { name, conclusion, checkSuite, externalId } = result;
     const by = checkSuite.app?.databaseId ?? 0;
-    return { name, state: conclusion?.toLowerCase() ?? null, by, text: externalId ?? "", url: "" };
+    return {
+      name,
+      state: conclusion?.toLowerCase() ?? null,
+      by,
+      text: externalId ?? "",
+      url: "",
+      at: result.completedAt ?? "",
+    };
   }
   const { context: name, state, creator, description, targetUrl } = result;
   // GraphQL leaves "[bot]" off a login.
   const by = `${creator?.login.toLowerCase()}${creator?.__typename === "Bot" ? "[bot]" : ""}`;
-  return { name, state: state.toLowerCase(), by, text: description ?? "", url: targetUrl ?? "" };
+  return { name, state: state.toLowerCase(), by, text: description ?? "", url: targetUrl ?? "", at: result.createdAt };
 }
 
 function isCut({ totalCount, nodes }: List<unknown>): boolean {

@@ -5,7 +5,8 @@ import { readObserving } from "../../context/read-observing.js";
 import { policyAt, type RepoContext } from "../../context/repo-context.js";
 import { loadPolicy } from "../../policy/load-policy.js";
 import { isObserved } from "../../verdict/observed.js";
-import { GATES, isGateName } from "../../verdict/verdict.js";
+import { GATES } from "../../verdict/verdict.js";
+import { hasPostedOn } from "../publish.js";
 
 const PULLS_SAMPLED = 10;
 
@@ -33,13 +34,9 @@ export async function checkPushedPolicy(
 }
 
 /** A workflow that only checks pushes has no verdicts to correct, and may have no right to post any. */
-async function hasPostedVerdicts({ repo }: RepoContext): Promise<boolean> {
-  const self = await repo.self();
-  const newest = (await repo.pulls.open()).toSorted((a, b) => b.number - a.number).slice(0, PULLS_SAMPLED);
-  for (const { head } of newest) {
-    const statuses = await repo.results.statuses(head.sha);
-    if (statuses.some(({ name, creator }) => creator === self && isGateName(name))) return true;
-  }
+async function hasPostedVerdicts(context: RepoContext): Promise<boolean> {
+  const newest = (await context.repo.pulls.open()).toSorted((a, b) => b.number - a.number).slice(0, PULLS_SAMPLED);
+  for (const { head } of newest) if (await hasPostedOn(context, head.sha)) return true;
   return false;
 }
 

@@ -10,6 +10,9 @@ import { markerEventsIn, unlessDamaged } from "./missed-markers.js";
 import { RECENT_MS, type ResyncContext } from "./resync-context.js";
 import { isStamped, readSources, shownResult } from "./stamp.js";
 
+/** No survey shows that an account's role changed or a base was rewritten, so a quiet pull request is judged this often. */
+const REJUDGE_AFTER_MS = 7 * 86_400_000;
+
 /** Enqueues each pull request that has changed since the last resync, unless its stamp shows that it was judged. */
 export async function enqueueChangedPulls(resyncContext: ResyncContext): Promise<void> {
   const { context, fingerprints, ledger, survey, startedAt } = resyncContext;
@@ -29,10 +32,13 @@ export async function enqueueChangedPulls(resyncContext: ResyncContext): Promise
     const bases = new Set([pull.base]);
     for (const base of bases) bases.add(byBranch.get(base)?.base ?? base);
     const awaited = awaitedState(pull, context.policy.settings);
-    const surveyed = digestOf([relatedTo(pull), [...bases], inherited.get(number), awaited]);
+    const quietWeeks = Math.max(Math.floor((startedAt - listedAt) / REJUDGE_AFTER_MS), 0);
+    const surveyed = digestOf([relatedTo(pull), [...bases], inherited.get(number), awaited, quietWeeks]);
     const state = [surveyed, sourcesOf(number)];
     // Its job's reads may still miss a recent change, so it must be checked again next time.
-    const isUnsure = listedAt + LONGEST_LAG_MS > startedAt || (awaited.length > 0 && pull.isPartial);
+    const isRecent = (at: string): boolean => Date.parse(at) + LONGEST_LAG_MS > startedAt;
+    const hasNewResult = pull.results.some(({ name, at }) => !isGateName(name) && isRecent(at));
+    const isUnsure = isRecent(pull.updatedAt) || (awaited.length > 0 && (pull.isPartial || hasNewResult));
     if (!fingerprints.changed(`pull ${number}`, [state, isUnsure]) && !isUnsure) continue;
 
     // A stamp leaves markers out. While one is open, its branch's job puts the statuses right.

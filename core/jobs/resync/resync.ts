@@ -18,6 +18,7 @@ import { Fingerprints, type ResyncContext } from "./resync-context.js";
 export async function resync(host: Host): Promise<void> {
   const { memory, repo } = host;
   const survey = await repo.activity.survey();
+  if (!survey) return resyncWithoutSurvey(host);
   const startedAt = host.now().getTime();
   const context = survey.tip && (await openRepoContext({ ...host, repo: withTips(host, survey) }, survey.about));
   if (!context) return;
@@ -47,6 +48,16 @@ export async function resync(host: Host): Promise<void> {
   // After a failure, keep the old fingerprints of whatever was not reached, to compare with next time.
   await memory?.keep({ ...(fault && fingerprints.before), ...fingerprints.now });
   if (fault) throw fault;
+}
+
+/** A workflow for signatures alone may read neither checks nor issues. The suites' job fails if it needs them. */
+async function resyncWithoutSurvey(host: Host): Promise<void> {
+  const context = await openRepoContext(host);
+  const tip = await context?.tipOf(context.about.defaultBranch);
+  if (!context || !tip) return;
+  context.enqueue({ kind: "suites", sha: tip, branches: [context.about.defaultBranch] });
+  for (const { number } of await host.repo.pulls.probablyOpen())
+    context.enqueue({ kind: "pull", number, background: true });
 }
 
 /** Takes the tips from the survey, unless a push was just reported: only the usual reads are checked for lag. */

@@ -7,7 +7,7 @@ import { BLOCKED_COMMITS_PATH, REPAIRS_PATH, threadPath } from "../../ledger/pat
 import type { SurveyedOpenPull, SurveyedResult } from "../../ports/activity.js";
 import { checkOf, statusOf } from "../../verdict/result.js";
 import { checkName, type Gate, type Verdict } from "../../verdict/verdict.js";
-import { publish } from "../publish.js";
+import { lastResults, publish } from "../publish.js";
 import { policyFingerprint } from "./changed-policy.js";
 import { markerEventsIn } from "./missed-markers.js";
 
@@ -74,7 +74,12 @@ export async function leaveStamp(
   }
   const stamp = digestOf([state, posted.map(statusOf).map((status) => [status.state, status.description])]);
   const url = `${signatures.url ?? writes.results.url ?? context.about.url}#${stamp}`;
-  const { fault } = await publish(context, pull.head.sha, [{ ...signatures, url }]);
+  // Another workflow run may have posted a newer result, as after a change of policy.
+  const last = lastResults(context, pull.head.sha);
+  const wanted = statusOf(signatures);
+  const shown = (await last.statuses()).find(({ name }) => name.toLowerCase() === wanted.name);
+  if (shown?.state !== wanted.state) return;
+  const { fault } = await publish(context, pull.head.sha, [{ ...signatures, url }], false, last);
   if (fault) throw fault;
   // A status cannot be edited, and the new one may have landed on top of another workflow run's.
   if (!isDeepStrictEqual(await repo.pulls.get(pull.number), pull))
