@@ -39,7 +39,8 @@ export async function runTask(services: AppServices, task: Task): Promise<void> 
       log.error({ ...subjectOf(task), cause: causeOf(lost) }, "retry not stored");
     if (error instanceof WritePostponed) {
       log.info(line(), "writes postponed");
-      const later = { ...task, receivedAt: undefined, job: { ...task.job, background: true } };
+      // Without `awaitsRead` this is another task, and does not replace the sooner one that waits for a read.
+      const later = { ...task, receivedAt: undefined, job: { ...task.job, background: true, awaitsRead: undefined } };
       return reminders
         .at(later, new Date(services.installations.clock.now().getTime() + error.delayMs))
         .catch(notStored);

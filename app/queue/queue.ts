@@ -24,5 +24,5 @@ export interface Queue {
 
 /** The key for deduplication. */
 export function keyOf({ installation, repository, job }: Task): string {
-  return `${installation} ${repository} ${JSON.stringify(job, Object.keys(job).sort())}`;
+  return `${installation} ${repository} ${JSON.stringify(Object.fromEntries(Object.entries(job).sort()))}`;
 }
