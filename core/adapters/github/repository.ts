@@ -27,7 +27,7 @@ export function repositoryOf(api: Api, self: () => Promise<string>, lastWrites?:
     roleOf: (login) => roleOf(api, login),
     requiredChecks: async (branch, age) =>
       (age === "recalled" && api.recall<string[]>(`required ${branch}`)) ||
-      api.remember(`required ${branch}`, await requiredChecks(api, branch)),
+      api.remember(`required ${branch}`, [...new Set((await requiredOf(api, branch)).map(({ name }) => name))]),
     activity: activityOf(api),
     files,
     history,
@@ -64,25 +64,31 @@ function roleOf(api: Api, username: string): Promise<Role> {
   return orMissing<Role, Role>("none", ask);
 }
 
-async function requiredChecks(api: Api, branch: string): Promise<string[]> {
-  const ruled = (): Promise<string[][]> =>
+/** `appId` is the App that a rule takes the result from, or not above 0 if anyone may post it. */
+type RequiredCheck = { name: string; appId: number };
+
+/** What rulesets and classic protection require of a branch. A name comes once for each rule that has it. */
+export async function requiredOf(api: Api, branch: string): Promise<RequiredCheck[]> {
+  const ruled = (): Promise<RequiredCheck[][]> =>
     api.pages(
       `rules ${branch}`,
       (where) => api.rest.repos.getBranchRules({ ...where, branch }),
       (rules) =>
         rules.map((rule) =>
-          rule.type === "required_status_checks"
-            ? (rule.parameters?.required_status_checks.map(({ context }) => context) ?? [])
-            : [],
+          (rule.type === "required_status_checks" ? (rule.parameters?.required_status_checks ?? []) : []).map(
+            ({ context, integration_id }) => ({ name: context, appId: integration_id ?? 0 }),
+          ),
         ),
     );
-  const classic = (): Promise<string[]> =>
+  const classic = (): Promise<RequiredCheck[]> =>
     api.fresh(
       `protection ${branch}`,
       (where) => api.rest.repos.getBranch({ ...where, branch }),
-      ({ protection }) => protection?.required_status_checks?.contexts ?? [],
+      ({ protection }) => {
+        const { contexts = [], checks = [] } = protection?.required_status_checks ?? {};
+        return contexts.map((name) => ({ name, appId: checks.find(({ context }) => context === name)?.app_id ?? 0 }));
+      },
     );
   // A private repository on the free plan has no rules, and says so with a 403.
-  const found = await Promise.all([orElse([403], [], orMissing([], ruled)), orNoBranch(api, branch, [], classic)]);
-  return [...new Set(found.flat(2))];
+  return (await Promise.all([orElse([403], [], orMissing([], ruled)), orNoBranch(api, branch, [], classic)])).flat(2);
 }
