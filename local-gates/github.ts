@@ -3,12 +3,12 @@ import { Api, newCache } from "../core/adapters/github/api.js";
 import { withRetries } from "../core/adapters/github/client.js";
 import { filesOf } from "../core/adapters/github/files.js";
 import { loginOfToken, repositoryOf } from "../core/adapters/github/repository.js";
-import { Failure } from "../core/base/failure.js";
+import { Failure, messageOf } from "../core/base/failure.js";
 import { counted } from "../core/base/strings.js";
 import type { Repository } from "../core/ports/repository.js";
 import { reportProgress } from "./cli/progress.js";
 import { readOrigin } from "./origin.js";
-import { tokenFor } from "./token.js";
+import { githubToken, tokenFor } from "./token.js";
 
 export { githubToken, requireToken } from "./token.js";
 
@@ -30,6 +30,8 @@ export async function connectApi(named?: string, deadline?: AbortSignal): Promis
   if (!name) throw new Failure("invocation", "no GitHub repository is known here", "pass --repo owner/name");
   if (!NAME.test(name))
     throw new Failure("invocation", `"${name}" is not a repository's name`, "pass --repo owner/name");
+  if (githubToken() && !process.env.GITHUB_API_URL && origin.apiUrl.endsWith("/api/v3"))
+    await requireEnterpriseServer(origin.apiUrl, name, deadline);
   const quiet = (): void => {};
   const client = new Octokit({
     auth: tokenFor(origin.apiUrl) ?? undefined,
@@ -40,6 +42,19 @@ export async function connectApi(named?: string, deadline?: AbortSignal): Promis
   let calls = 0;
   const onAnswer = (): void => reportProgress(`${counted(++calls, "call")} to GitHub`);
   return new Api(withRetries(client, { longestWaitMs: deadline ? 0 : 65_000, onAnswer }), name, newCache());
+}
+
+/** `origin` may be a mirror on some other server, which must not get the token. Enterprise Server names itself in every answer. */
+async function requireEnterpriseServer(apiUrl: string, name: string, deadline?: AbortSignal): Promise<void> {
+  const { host } = new URL(apiUrl);
+  const repair = "set GITHUB_API_URL to the address of your GitHub's API";
+  const signal = deadline ?? AbortSignal.timeout(30_000);
+  const answer = await fetch(`${apiUrl}/repos/${name}`, { redirect: "manual", signal }).catch((error: unknown) => {
+    throw new Failure("github", `${host}, the host of origin, cannot be reached: ${messageOf(error)}`, repair);
+  });
+  await answer.body?.cancel();
+  if (!answer.headers.has("x-github-enterprise-version"))
+    throw new Failure("github", `${host}, the host of origin, is not GitHub, so it was not sent the token`, repair);
 }
 
 export async function readElsewhere(repository: string, path: string): Promise<string | null> {

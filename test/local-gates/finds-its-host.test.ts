@@ -1,4 +1,5 @@
 import { chmodSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { apiUrlOf } from "../../local-gates/origin.js";
@@ -60,6 +61,26 @@ describe("with no variable set, and gh logged in to origin's host", () => {
     const { run } = await loggedIn();
     const args = ["review", "--pr", "9", "--as", "gemini", "--json"];
     expectExit(await run(args, { GITHUB_API_URL: "http://127.0.0.1:1" }), "review.token");
+  });
+
+  it("sends GITHUB_TOKEN to origin's host when that is an Enterprise Server", async () => {
+    const { github, run } = await loggedIn();
+    const args = ["review", "--pr", "9", "--as", "gemini", "--json"];
+    expectExit(await run(args, { GITHUB_TOKEN: github.userToken("agents") }), "review.no-pull");
+  });
+
+  it("keeps GITHUB_TOKEN from an origin that is some other server", async () => {
+    const { repo, run } = await loggedIn();
+    const sent = [];
+    const other = createServer(({ headers }, response) => {
+      sent.push(headers.authorization);
+      response.end();
+    });
+    await new Promise((resolve) => other.listen(0, "127.0.0.1", resolve));
+    onTestFinished(() => other.close().closeAllConnections());
+    repo.git("remote", "set-url", "origin", `http://127.0.0.1:${other.address().port}/acme/web.git`);
+    expect((await run(["status"], { GITHUB_TOKEN: "secret" })).stderr).toContain("is not GitHub");
+    expect(sent).toEqual([undefined]);
   });
 
   it("does not let an hourly pass start posting", async () => {

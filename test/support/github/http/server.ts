@@ -152,6 +152,7 @@ export class ApiServer {
     );
     if (fault?.reset) return void request.socket.resetAndDestroy();
     const date = new Date(this.world.clock.now()).toUTCString();
+    if (response.req.url?.startsWith("/api/")) response.setHeader("x-github-enterprise-version", "3.18.0");
     response.writeHead(status, { date, ...(by && this.limits.headers(by, cost.resource)), ...own }).end(payload);
   }
 }
