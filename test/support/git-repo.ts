@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
@@ -15,8 +15,7 @@ export function tempDir() {
 export function gitRepo(files = {}, dir = tempDir()) {
   const repo = repoAt(dir);
   repo.git("init", "-q", "-b", "main");
-  repo.git("config", "user.name", "Agents");
-  repo.git("config", "user.email", "agents@example.com");
+  appendFileSync(join(dir, ".git/config"), "[user]\n\tname = Agents\n\temail = agents@example.com\n");
   repo.write(files);
   return repo;
 }

@@ -12,10 +12,12 @@ import { readOptions } from "../../app/options.js";
 import { startService } from "../../app/service.js";
 import { needsEveryPass, withEveryPass } from "../../core/local/setup/rules/workflows.js";
 import { loadOwnPolicy } from "../../core/policy/load-policy.js";
+import { SETTINGS_PATH, TEAM_PATHS } from "../../core/policy/policy.js";
 
 const shipped = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 const project = (path) => parse(shipped(path));
 const manifest = project("app.yml");
+const action = project("action.yml");
 const workflow = project("action/workflows/teamgate.yml");
 const workflowForEveryPass = parse(withEveryPass(shipped("action/workflows/teamgate.yml")));
 const relay = project("action/workflows/teamgate-relay.yml");
@@ -74,7 +76,6 @@ export async function startApp(github, env = {}) {
 
 /** The runner's environment for one step, with the inputs mapped as action.yml maps them. */
 export function stepEnvironment(github, repo, event, inputs, dir) {
-  const action = project("action.yml");
   const isFork = event.payload.pull_request && event.payload.pull_request.head.repo?.full_name !== repo.fullName;
   const token = repo.workflowToken({ permissions: WORKFLOW_PERMISSIONS, readOnly: Boolean(isFork) });
   const given = (name) => String({ token, ...inputs }[name] ?? action.inputs[name].default);
@@ -114,7 +115,8 @@ export function stepResults(env) {
 export async function runStep(github, repo, event, inputs = {}) {
   const dir = mkdtempSync(join(tmpdir(), "teamgate-step-"));
   const env = stepEnvironment(github, repo, event, inputs, dir);
-  const [before, write] = [{ ...process.env }, process.stdout.write];
+  const before = Object.keys(env).map((name) => [name, process.env[name]]);
+  const { write } = process.stdout;
   let log = "";
   Object.assign(process.env, env);
   process.stdout.write = (text) => {
@@ -125,8 +127,10 @@ export async function runStep(github, repo, event, inputs = {}) {
     return { code: await runAction(), log, ...stepResults(env) };
   } finally {
     process.stdout.write = write;
-    for (const name of Object.keys(env)) delete process.env[name];
-    Object.assign(process.env, before);
+    for (const [name, value] of before) {
+      if (value === undefined) delete process.env[name];
+      else process.env[name] = value;
+    }
     rmSync(dir, { recursive: true });
   }
 }
@@ -154,10 +158,18 @@ export function startsJob(file, event) {
   return listens(file, event) && evaluate(`!!(${Object.values<{ if: string }>(file.jobs)[0].if})`, event) === "true";
 }
 
+const workflowByPolicy = new Map();
+
 /** The shipped workflow as `init` would write it for the repository's settings. Every workflow counts as listed. */
 export async function workflowFor(repo) {
-  const read = async (path) => repo.read(repo.model.defaultBranch, path) ?? null;
-  const { loaded, skipped } = await loadOwnPolicy(read);
+  const read = (path) => repo.read(repo.model.defaultBranch, path) ?? null;
+  const policy = JSON.stringify([SETTINGS_PATH, ...TEAM_PATHS].map(read));
+  if (!workflowByPolicy.has(policy)) workflowByPolicy.set(policy, await chooseWorkflow(read));
+  return workflowByPolicy.get(policy);
+}
+
+async function chooseWorkflow(read) {
+  const { loaded, skipped } = await loadOwnPolicy(async (path) => read(path));
   const needsAll = loaded.kind !== "valid" || skipped.length > 0 || needsEveryPass(loaded.policy.settings);
   return needsAll ? workflowForEveryPass : workflow;
 }

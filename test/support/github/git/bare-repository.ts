@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { deflateSync } from "node:zlib";
 import { encodeCommit, encodeTree, type Identity, type ObjectStore, type Tree, typeOf } from "./object-store.js";
@@ -10,6 +10,7 @@ export class BareRepository {
   #store: ObjectStore;
   /** Objects that both sides are known to hold, with everything they refer to. */
   #shared = new Set<string>();
+  #listed?: { files: string | undefined; refs: ReadonlyMap<string, string> };
 
   constructor(path: string, store: ObjectStore, defaultBranch: string) {
     this.#path = path;
@@ -25,8 +26,14 @@ export class BareRepository {
 
   #lines = (args: string[], input?: string[]) => `${this.#git(args, input)}`.split("\n").filter(Boolean);
 
-  /** Refs that name commits; annotated tags are left out. */
+  /** Refs that name commits; annotated tags are left out. Every call to the fake asks, so git runs only on a change. */
   refs() {
+    const files = refFiles(this.#path);
+    if (!files || files !== this.#listed?.files) this.#listed = { files, refs: this.#listRefs() };
+    return this.#listed.refs;
+  }
+
+  #listRefs() {
     const rows = this.#lines(["for-each-ref", "--format=%(objecttype) %(refname) %(objectname)"]).map((line) =>
       line.split(" "),
     );
@@ -71,6 +78,24 @@ export class BareRepository {
     this.#shared.add(sha);
     if (commit) return [commit.tree, ...commit.parents];
     return [...(tree?.values() ?? [])].filter((entry) => typeOf(entry) !== "commit").map((entry) => entry.sha);
+  }
+}
+
+/** The names and contents of the files that hold refs, or undefined if git removed one while they were read. */
+function refFiles(repository: string) {
+  const read = (path: string): unknown =>
+    readdirSync(path, { withFileTypes: true }).map((entry) => {
+      const inner = join(path, entry.name);
+      return [entry.name, entry.isDirectory() ? read(inner) : readFileSync(inner, "utf8")];
+    });
+  const lists = ["packed-refs", "reftable/tables.list"].map((name) => join(repository, name));
+  try {
+    return JSON.stringify([
+      read(join(repository, "refs")),
+      lists.filter(existsSync).map((list) => readFileSync(list, "utf8")),
+    ]);
+  } catch {
+    return undefined;
   }
 }
 
