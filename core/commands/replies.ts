@@ -21,7 +21,11 @@ export function replyTo(url: string, answers: readonly Answer[]): string {
         t`The command on line ${answer.line} of ${comment} ${own(isFinal ? "was not run" : "cannot run yet")}:`,
       ),
       code("text", [answer.why]),
-      paragraph(isFinal ? t`To try again, post a new comment.` : t`It will run by itself once that is fixed.`),
+      paragraph(
+        isFinal
+          ? t`Editing that comment does nothing. Put your next command in a new one.`
+          : t`It will run by itself once that is fixed.`,
+      ),
     ];
   });
   return markdownOf([...refusals, ...(answers.some(({ kind }) => kind === "help") ? helpBlocks() : [])]);

@@ -7,7 +7,9 @@ import { withoutQuotedMail } from "./mail-reply.js";
 import type { Policy } from "./policy.js";
 import { loginOf, type Settings } from "./settings.js";
 import type { Seat } from "./team.js";
-import { parseSignature } from "./template.js";
+import { parseSignature, renderSignature } from "./template.js";
+
+const SIGNATURES_SHOWN = 10;
 
 /** `maintain` includes admin. `none` includes read and triage. */
 export type Role = "maintain" | "write" | "none";
@@ -78,8 +80,16 @@ export function commenterOf(written: WrittenComment, policy: Policy): Commenter 
   if (loginOf(OWNER_LINE.exec(last)?.[1] ?? "") === login)
     return { actor: personActor(account, owner, "declared"), whyUnidentified: null };
   return unidentified(
-    "agents use this account, so say who is speaking.\nAn agent ends the comment with its signature.\nA person adds a last line of Owner: and their login.",
+    `agents use this account, so say who is speaking.\nA person adds a last line of Owner: and their login.\n${howToSign(policy)}`,
   );
+}
+
+/** Under `attribution: any`, an agent may never have seen its signature. */
+function howToSign({ team, bodies }: Policy): string {
+  const lines = [...new Set(team.seats.map((seat) => renderSignature(bodies.template, seat)))];
+  return lines.length > 0 && lines.length <= SIGNATURES_SHOWN
+    ? ["An agent ends the comment with the signature that names its own model and role:", ...lines].join("\n")
+    : "An agent ends the comment with its signature, which names its own model and role as the team file does.";
 }
 
 function signedCommenter(signature: string, { account, role }: WrittenComment, policy: Policy): Commenter {

@@ -18,7 +18,7 @@ export function ownerOrLead(policy: Policy): Text {
 }
 
 /** Never print the line with a login in it: an agent would paste it. */
-const SHARED_ACCOUNT = t`If agents share that account, the person adds a last line of ${"Owner:"} and their login.`;
+export const SHARED_ACCOUNT = t`If agents share that account, the person adds a last line of ${"Owner:"} and their login.`;
 
 export function waiver(gate: Gate, head: string, policy: Policy): WayOut {
   return {

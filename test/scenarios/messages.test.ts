@@ -3,9 +3,13 @@ import { markdownOf } from "../../core/base/markdown.js";
 import { list, t, terminalLines } from "../../core/base/text.js";
 import { statusBlocks } from "../../core/queries/status.js";
 import { blocksOf } from "../../core/verdict/verdict.js";
+import { RABBIT, rabbit } from "../support/bot-samples.js";
+import { teamgate } from "../support/cli.js";
 import { policyFrom } from "../support/policy.js";
 import { signedCommit, signedText, TEAM_FILE } from "../support/team.js";
 import { openWorld, RED_MARKER, REVIEW, replies, SIGNATURES } from "../support/world.js";
+
+const SETTINGS = "notify: [maintainer]\nreviewers: [coderabbit]\npolicies: { review-count: 1 }";
 
 const FINDINGS = `\`\`\`yaml
 - { title: The last page is dropped, path: src/a.ts, line: 2, body: Try 101 rows. }
@@ -30,7 +34,7 @@ const refusal = (gate, cause, more) => ({
 });
 
 it("words each kind of message as messages.md shows", async () => {
-  const world = await openWorld("App", { settings: "policies: { review-count: 1 }" });
+  const world = await openWorld("App", { settings: SETTINGS });
   const page = [];
   const show = (title, text) => page.push(`# ${title}\n\n${text}\n`);
   const check = (title, pr, gate) => show(title, pr.result(gate).summary ?? pr.result(gate).title);
@@ -63,13 +67,42 @@ it("words each kind of message as messages.md shows", async () => {
   await reply("Reply: a short hash", pr, "gemini", "/teamgate close F1 4f0c2d9b fixed");
   await world.say(pr, "claude", "/teamgate decline F1 there are never 101 rows");
   check("Review: declined", pr, REVIEW);
+  show("Notice: a declined finding", pr.comments.find(({ body }) => body.startsWith("<!-- teamgate:notice")).body);
   await world.say(pr, "maintainer", "/teamgate accept F1 agreed");
   check("Review: passed", pr, REVIEW);
+
+  const seenByBot = await world.open({ files: { "src/b.ts": "one\n" } });
+  const comments = [{ path: "src/b.ts", line: 1, body: rabbit.finding("Major", "The last page is dropped.") }];
+  seenByBot.review(RABBIT, "COMMENTED", rabbit.review(1), { comments });
+  await world.settle();
+  check("Review: a review bot's finding", seenByBot, REVIEW);
+
+  // Every open pull request would be judged again at each step below.
+  for (const other of world.repo.pulls) if (other.number !== pr.number) other.close();
 
   await world.say(pr, "maintainer", "/teamgate red main the deploy fails");
   check("Red marker: main is red", pr, RED_MARKER);
   show("Red marker: the tracking issue", world.repo.issues[0].body);
   await reply("Reply: help", pr, "maintainer", "/teamgate help");
+
+  await world.say(pr, "maintainer", "/teamgate clear R1 the deploy is mended");
+  await world.say(pr, "maintainer", "/teamgate freeze main for 2h the release");
+  check("Red marker: a freeze", pr, RED_MARKER);
+  show("Red marker: a freeze's issue", world.repo.issues.find(({ body }) => body.includes("marker R2")).body);
+
+  const observing = "policies: { observe: [review], review-count: 2 }";
+  world.repo.commit("main", { files: { ".github/teamgate.yml": observing } });
+  await world.say(pr, "maintainer", "/teamgate recheck");
+  check("Any gate: observed", pr, REVIEW);
+
+  const env = { GITHUB_API_URL: world.github.url, GITHUB_TOKEN: world.github.userToken("maintainer") };
+  const failure = async (title, args, env) => {
+    const { stderr } = await teamgate([...args.split(" "), "--repo", "acme/web"], { env });
+    show(title, `\`\`\`text\n${stderr}\`\`\``);
+  };
+  await failure("CLI: a mistyped option", "protect --acton", env);
+  await failure("CLI: neither the App nor the Action is named", "protect", env);
+  await failure("CLI: protecting an observed gate", `protect --app ${world.github.app.id}`, env);
 
   world.repo.commit("main", { files: { ".github/teamgate.yml": "polices: {}" } });
   await world.say(pr, "maintainer", "/teamgate recheck");

@@ -5,7 +5,7 @@ import type { Actor } from "../../ledger/events.js";
 import { bareName, nameOf } from "../../policy/actor.js";
 import type { Policy } from "../../policy/policy.js";
 import type { Verdict, WayOut } from "../../verdict/verdict.js";
-import { anOwner } from "../../verdict/ways-out.js";
+import { anOwner, SHARED_ACCOUNT } from "../../verdict/ways-out.js";
 import { annotationsOf, findingBlocks } from "./report/findings.js";
 import { impactBlocks, impactWarning } from "./report/policy-impact.js";
 import { awaitedBotsText } from "./report/review-bots.js";
@@ -48,7 +48,7 @@ function reviewFormat(obstacles: readonly Obstacle[], { head }: ReviewState): Wa
   const awaitsReview = obstacles.some(({ kind }) =>
     ["refused-reviews", "owner-review", "missing-reviews"].includes(kind),
   );
-  const who = t`A review lists its findings below the command, or ${"[]"} if it has none:`;
+  const who = t`To report findings, list them below the command. The list ${"[]"} says that there are none.`;
   return awaitsReview ? [{ who, commands: reviewForms(head).withFindings }] : [];
 }
 
@@ -147,7 +147,7 @@ function ownerReview(paths: readonly string[], { head }: ReviewState, policy: Po
     says: t`Waiting for an owner to review ${joined(paths.slice(0, 5))}`,
     waysOut: [
       {
-        who: t`These files set the rules, so ${anOwner(policy)} approves on GitHub or, even as the author, comments:`,
+        who: t`These files set the rules, so ${anOwner(policy)} approves on GitHub or, even as the author, comments this. ${SHARED_ACCOUNT}`,
         commands: [`/teamgate review ${head}`],
       },
     ],
@@ -173,7 +173,12 @@ function missingReviews(
     suffice || bots.length >= count || policy.team.seats.length === 0 ? "" : `. ${lacking}; an owner can waive`;
   return {
     says: t`Waiting for ${own(counted(count, "review"))} from ${joined([...bots, who], " or ")}${awaitedBotsText(awaitedBots)}${own(shortage)}`,
-    waysOut: [{ who: t`A person approves on GitHub, or ${who} comments:`, commands: [`/teamgate review ${head}`] }],
+    waysOut: [
+      {
+        who: t`If you are the author, wait. A reviewer comments this, and an agent adds its signature. A person can approve on GitHub instead.`,
+        commands: [`/teamgate review ${head}`],
+      },
+    ],
   };
 }
 

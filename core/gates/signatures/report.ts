@@ -29,7 +29,7 @@ export function signaturesVerdict(check: SignaturesCheck, policy: Policy): Verdi
     state: outcome.state,
     headline: refusalText(check, policy),
     waysOut: [
-      { who: t`Once the author has made these repairs, this check runs again.`, commands: [] },
+      { who: t`This check runs again by itself after each repair.`, commands: [] },
       ...(byComment ? [byComment] : []),
     ],
     details: [

@@ -30,8 +30,8 @@ async function diagnoseCommands(context: WorktreeContext): Promise<Diagnosis[]> 
   const { gates } = context.settings;
   const found: Diagnosis[] = [];
   if (!gates.test && !gates.suite && !gates.packages) {
-    const repair = `set gates.test and gates.suite in ${SETTINGS_PATH}; teamgate init proposes them`;
-    return [warning("local-commands", "the local gates have no test command", repair)];
+    const repair = `set gates.test and gates.suite in ${SETTINGS_PATH}, if you want to use them`;
+    return [warning("local-commands", "the local gates, which are optional, have no test command", repair)];
   }
   if (!gates.test && !gates.packages && gates.unaccounted !== "suite") {
     const message = "gates.test is not set, so the push gate may pass without running a test";

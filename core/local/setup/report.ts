@@ -21,7 +21,7 @@ type ProposedTeam = NonNullable<InitReport["team"]>;
 
 export function describeSetup(report: InitReport, hasWorkflow: boolean, askedToObserve: boolean): string[] {
   const { files, team, attribution, agents, observed, suites, notes } = report;
-  const host = hasWorkflow ? "--action" : "--app <slug>";
+  const host = hasWorkflow ? "--action" : "--app <App ID>";
   const observesAll = observed.length === GATES.length;
   const next = [
     "Next:",

@@ -23,7 +23,7 @@ export function signByComment(
   if (inCommits.some(({ kind }) => kind === "forbidden") || ![...inCommits, ...body].some(isFixedBySigning))
     return null;
   return {
-    who: t`To sign without a force-push, anyone with write access comments this. An agent adds its signature.`,
+    who: t`To sign without ${own(refused.length > 0 ? "a force-push" : "editing the body")}, anyone with write access comments this, and so becomes an author. An agent adds its signature.`,
     commands: [`/teamgate sign ${head}`],
   };
 }

@@ -138,7 +138,8 @@ function hasRule({ rules }: BranchRuleset, types: readonly string[]): boolean {
 }
 
 function protectCommand(poster: Poster | null): string {
-  return `teamgate protect ${poster?.kind === "action" ? "--action" : `--app ${poster?.slug ?? poster?.id ?? "<slug>"}`}`;
+  if (!poster) return "teamgate protect <--app ID or --action>";
+  return `teamgate protect ${poster.kind === "action" ? "--action" : `--app ${poster.slug ?? poster.id}`}`;
 }
 
 function namesOf(actors: readonly BypassActor[]): string {

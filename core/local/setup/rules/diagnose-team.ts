@@ -52,7 +52,7 @@ export function diagnoseCleanReviews({ settings }: Policy): Diagnosis[] {
 export function diagnoseTrust({ team, settings }: Policy): Diagnosis[] {
   const declared = team.seats.filter(({ name }) => !settings.logins.has(name.toLowerCase())).map(({ name }) => name);
   if (declared.length === 0) return [fine("trust", "no seat is on declared trust")];
-  const message = `on declared trust, so that any account with write access can speak as them: ${declared.join(", ")}`;
+  const message = `these seats have no login of their own, so any account with write access can speak as them: ${declared.join(", ")}`;
   return [warning("trust", message, `give each an account of its own, under logins in ${SETTINGS_PATH}`)];
 }
 
