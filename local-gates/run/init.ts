@@ -65,7 +65,7 @@ export async function init(options: InitOptions): Promise<Outcome> {
   const source = options.from ?? (await installedSource());
   if (!source && templates && !workflows.some(({ runsTeamgate }) => runsTeamgate))
     notes.add(
-      `the workflow cannot run yet: replace ${UNKNOWN_REPOSITORY} in it with the repository that you got Teamgate from`,
+      `the workflows cannot run yet: on each uses line, replace ${UNKNOWN_REPOSITORY} with the repository that you got Teamgate from`,
     );
 
   const files: InitReport["files"] = [];

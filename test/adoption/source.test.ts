@@ -50,7 +50,7 @@ describe("teamgate init --workflow", () => {
   it("writes a placeholder and says so, when the source is unknown", async () => {
     const { read, stdout } = await initInstalled({ resolved: "file:../teamgate-0.1.0.tgz" });
     expect(read(WORKFLOW)).toContain("uses: <owner>/teamgate@v0\n");
-    expect(stdout).toContain("replace <owner>/teamgate in it");
+    expect(stdout).toContain("on each uses line, replace <owner>/teamgate");
   });
 
   it.each([
