@@ -42,9 +42,9 @@ export const ROUND_COMMANDS: readonly CommandEntry[] = [
     report: "round",
     declare: (command) =>
       command
-        .requiredOption("--branch <ref>", "the integration branch, made if need be")
+        .requiredOption("--branch <ref>", "the integration branch, which is created if it does not exist")
         .requiredOption("--seats <a,b>", "the seats in the round", listed)
-        .option("--items <1,2>", "the ids of its items; round add takes one with a text or a role", listed)
+        .option("--items <1,2>", "the ids of the work items; for one with a text or a role, use round add", listed)
         .option("--builders <a,b>", "the seats that build (default: all but reviewers and the lead)", listed)
         .option("--integrator <seat>", "the seat that signs the merges (default: the lead)"),
     exits: {
@@ -85,7 +85,7 @@ export const ROUND_COMMANDS: readonly CommandEntry[] = [
   {
     name: "round integrate",
     id: "round",
-    summary: "merge the builders' branches, behind the light check",
+    summary: "merge each builder's branch that passes the light check",
     report: "round-batch",
     exits: {
       ok: [0, "all that was new is merged"],
@@ -99,7 +99,7 @@ export const ROUND_COMMANDS: readonly CommandEntry[] = [
   {
     name: "round run",
     id: "round",
-    summary: "keep the batches, the timers and the hourly suite going",
+    summary: "merge work, send reminders and run the hourly suite until the round closes",
     report: "round",
     exits: { ok: [0, "the round closed, or a signal ended the run"], running: [1, "it is already running"], ...RECORD },
     run: async () => (await import("../run/round-work.js")).runRun(),
@@ -125,11 +125,11 @@ export const ROUND_COMMANDS: readonly CommandEntry[] = [
   {
     name: "round close",
     id: "round",
-    summary: "run the ten steps from the freeze to the report, or resume them",
+    summary: "check the round, push it and merge its pull request; run it again to resume",
     declare: (command) =>
       command
         .option("--install <version>", "the version for the install step (default: package.json's)")
-        .option("--abandon <reason>", "end the round without any step", reason)
+        .option("--abandon <reason>", "end the round without shipping it", reason)
         .option(...REPO),
     exits: {
       ok: [0, "the round is closed"],
@@ -142,7 +142,7 @@ export const ROUND_COMMANDS: readonly CommandEntry[] = [
   {
     name: "round reopen",
     id: "round",
-    summary: "lift the freeze",
+    summary: "let a round that is being closed take more work",
     report: "round",
     exits: {
       ok: [0, "the round takes merges again"],
@@ -162,7 +162,7 @@ export const ROUND_COMMANDS: readonly CommandEntry[] = [
   },
   {
     name: "red admit",
-    summary: "let one builder's branch merge as the fix, while the marker stays",
+    summary: "let one builder's branch merge as the fix, while the red marker stays open",
     declare: (command) =>
       command
         .argument("<builder>", "its seat, or its branch")
@@ -179,7 +179,7 @@ export const ROUND_COMMANDS: readonly CommandEntry[] = [
   },
   {
     name: "next",
-    summary: "acknowledge and take a seat's next item",
+    summary: "take a seat's next item in the round",
     declare: (command) =>
       command
         .option("--seat <name>", "the seat (default: TEAMGATE_SEAT)")
@@ -201,7 +201,7 @@ export const ROUND_COMMANDS: readonly CommandEntry[] = [
   },
   {
     name: "install",
-    summary: "install a version, forward only",
+    summary: "install a version of your project; an older one needs --rollback",
     declare: (command) =>
       command.argument("<version>", "such as 1.2.3").option("--rollback <reason>", "allow an older version", reason),
     exits: {

@@ -36,8 +36,11 @@ export async function guardDocs(
 function describePage({ file, ok, examples }: DocsPage): string[] {
   if (examples.length === 0) return [`${file}: no console example to run`];
   const remarks = examples.flatMap(({ line, status, detail }) => {
-    if (status === "differs") return [`${file}:${line}: the example differs (- shown, + printed)\n${detail}`];
-    if (status === "unrunnable") return [`${file}:${line}: not run to its end: ${detail}`];
+    if (status === "differs")
+      return [
+        `${file}:${line}: the example differs (- the page, + the real output); if the output is right, run again with --write\n${detail}`,
+      ];
+    if (status === "unrunnable") return [`${file}:${line}: the example could not be checked: ${detail}`];
     return status === "updated" ? [`${file}:${line}: updated`] : [];
   });
   return ok ? [...remarks, `${file}: ${counted(examples.length, "example")} ok`] : remarks;

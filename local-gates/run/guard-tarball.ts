@@ -14,7 +14,7 @@ export async function guardTarball(path: string, flags: { pattern?: string[]; ma
   const scanned = `${counted(found.entries, "entry", "entries")} scanned for ${counted(found.patterns, "pattern")}`;
   const lines = [
     ...found.matches.map((leak) => `${leak.file.replaceAll("\n", "\\n")}: matches pattern ${leak.patterns.join(", ")}`),
-    `${scanned}: ${found.ok ? "clean" : `${found.matches.length} refused`}`,
+    `${scanned}: ${found.ok ? "clean" : `${counted(found.matches.length, "file")} must be corrected or left out of the package`}`,
   ];
   return { exit: found.ok ? "passed" : "refused", text: lines.join("\n"), json };
 }

@@ -16,7 +16,12 @@ import { withRound } from "../round.js";
 export function reviewRound(flags: { as: string; findings?: FindingsSource; commit?: string }): Promise<Outcome> {
   return withRound(async (host) => {
     const { round } = await latestJournal(host);
-    if (!round || round.closed) throw new Failure("no-round", "no round is open here", "name a pull request with --pr");
+    if (!round || round.closed)
+      throw new Failure(
+        "no-round",
+        "there is nothing to review: no round is open, and no pull request was named",
+        "pass --pr <number>",
+      );
     const actor = localActor(flags.as, host.rules);
     const sha = await reviewedCommit(host, round, flags.commit);
     const { inputs, problems } = await findingsIn(flags.findings, host.rules.patterns);
@@ -30,8 +35,8 @@ export function reviewRound(flags: { as: string; findings?: FindingsSource; comm
     const uncounted = [
       ...(reviewContext.isCurrent(reviewContext.named, "reviewed")
         ? []
-        : [`${round.start.branch} is now another change, at ${reviewContext.change.head}`]),
-      ...(isAuthor(actor, reviewContext.authors) ? [`${flags.as} is an author`] : []),
+        : [`${round.start.branch} has changed since that commit; review ${reviewContext.change.head} instead`]),
+      ...(isAuthor(actor, reviewContext.authors) ? [`${flags.as} wrote some of this work`] : []),
     ];
     const json = reviewReport({ pull: null, commit: sha, seat: flags.as, url: null }, { inputs, problems }, uncounted);
     const which = `review of ${shortSha(sha)} in round ${round.start.round}`;
@@ -41,10 +46,10 @@ export function reviewRound(flags: { as: string; findings?: FindingsSource; comm
           `Recorded a ${which}, with ${counted(inputs.length, "finding")}, ${json.blocking} blocking.`,
           ...uncounted.map((why) => `It does not count as a review: ${why}.`),
         ]
-      : [`The ${which} is refused:`, ...problems];
+      : [`The findings for the ${which} cannot be read. Correct them, and run this command again:`, ...problems];
     return {
       exit: json.outcome,
-      text: [...lines, ...(stop ? [`The close waits: ${stop.message}`] : [])].join("\n"),
+      text: [...lines, ...(stop ? [`The round cannot close yet: ${stop.message}`] : [])].join("\n"),
       json,
     };
   });
@@ -69,7 +74,7 @@ export function runFinding(
       .findings.filter(blocks)
       .map(({ id }) => id);
     const json: RoundFinding = { schema: { name: "teamgate.round-finding", version: 1 }, action, findings, blocking };
-    const left = blocking.length > 0 ? `still blocking: ${blocking.join(" ")}` : "no finding blocks";
+    const left = blocking.length > 0 ? `still blocking: ${blocking.join(" ")}` : "no blocking finding is left";
     return { exit: "ok", text: `recorded: ${action} ${findings.join(" ")}; ${left}`, json };
   });
 }

@@ -19,7 +19,7 @@ export async function runNext(options: Partial<NextOptions>): Promise<Outcome> {
 export async function runSeat(first: string | undefined, second: string | undefined): Promise<Outcome> {
   const state = STATES.find((known) => known === (second ?? first));
   if (!first || !state)
-    throw new Failure("invocation", "the state is missing", `end with one of: ${STATES.join(", ")}`);
+    throw new Failure("invocation", "the state is missing", `end the command with one of: ${STATES.join(", ")}`);
   const name = second === undefined ? ownSeat(`run teamgate seat <name> ${state}`) : first;
   const { seat, finished } = await withRound((host) => reportSeat(host, name, state));
   const json: SeatReport = { schema: { name: "teamgate.seat", version: 1 }, seat, state, finished };

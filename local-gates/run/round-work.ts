@@ -13,7 +13,7 @@ export async function runIntegrate(): Promise<Outcome> {
   const batch = await withRound((host) => integrate(host, true));
   const json: RoundBatch = { schema: { name: "teamgate.round-batch", version: 1 }, ...batch };
   const lines = batch.results.map(({ seat, stopped_by, detail }) =>
-    stopped_by ? `${seat}: not merged, ${stopped_by}: ${detail}` : `${seat}: merged`,
+    stopped_by ? `${seat}: not merged (${stopped_by}): ${detail}` : `${seat}: merged`,
   );
   const exit = batch.results.some(({ stopped_by }) => stopped_by) ? "stopped" : "ok";
   return { exit, text: lines.join("\n") || "nothing new to merge", json };
@@ -35,9 +35,9 @@ export async function runClose(flags: CloseRequest & { repo?: string }): Promise
   };
   const lines = failure
     ? [
-        `the close stopped at ${failure.step}: ${failure.message}`,
-        `round ${json.round} stays open; ways out:`,
-        ...(failure.repair ?? "repair that, and close again").split("\n").map((line) => `  ${line}`),
+        `the close stopped at the ${failure.step} step: ${failure.message}`,
+        `round ${json.round} stays open. What to do:`,
+        ...(failure.repair ?? "fix that, then run teamgate round close again").split("\n").map((line) => `  ${line}`),
       ]
     : [`round ${json.round} is ${round.closed?.abandoned ? "abandoned" : "closed"}`];
   if (unfinished.length > 0) lines.push(`unfinished items: ${unfinished.join(", ")}`);

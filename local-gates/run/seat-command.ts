@@ -20,9 +20,15 @@ export async function declineOnPull(pull: number, seat: string, ids: string[], r
 export async function claimMarker(id: string, seat: string, pull: number | undefined): Promise<Posted> {
   const context = await commentingContext();
   const marker = (await readOverview(context, 0)).markers.find((open) => open.id === id);
-  if (!marker) throw new Failure("no-marker", `there is no open marker ${id}`, "see teamgate status");
+  if (!marker)
+    throw new Failure("no-marker", `there is no open marker ${id}`, "run teamgate status to list the open markers");
   const thread = pull ?? marker.issue;
-  if (!thread) throw new Failure("no-pull", `${id} has no tracking issue`, "name a pull request to comment on");
+  if (!thread)
+    throw new Failure(
+      "no-pull",
+      `marker ${id} has no tracking issue to post the claim on`,
+      "name a pull request to post it on",
+    );
   return post(context, thread, seat, `/teamgate claim ${id}`);
 }
 

@@ -45,7 +45,13 @@ it.each([
   ["contract", CONTRACT.file, '"docs.refused": 1', '"docs.refused": 2', "cli.json is stale"],
   ["reference", "docs/cli.md", "--teardown", "--tear-down", "docs/cli.md is stale"],
   ["reference", "docs/settings.md", "`guards.e2e.wait`", "`guards.e2e.delay`", "docs/settings.md is stale"],
-  ["provenance", "test/fixtures/webhooks/README.md", "Constructed", "Notes", "ping.json is listed under no"],
+  [
+    "provenance",
+    "test/fixtures/webhooks/README.md",
+    "Constructed",
+    "Notes",
+    "ping.json does not say where it came from",
+  ],
   ["docs", "docs/use.md", manifest.version, "9.9.9", "docs/use.md:1: the example differs"],
   ["tarball", "docs/use.md", manifest.version, `ghp_${"a".repeat(36)}`, "package/docs/use.md: matches pattern 2"],
 ])("%s passes, and fails once %s is broken", async (step, file, from, to, problem) => {

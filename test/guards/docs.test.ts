@@ -70,7 +70,7 @@ it("shows a difference with its file and line", async () => {
   const result = await project(`# Shop\n\n${block("fixture=shop", "$ cat stock.txt", "pears")}`).guard();
   expectExit(result, "docs.refused");
   expect(result.stdout).toBe(
-    "page.md:3: the example differs (- shown, + printed)\n@@ line 4 @@\n $ cat stock.txt\n-pears\n+apples\n",
+    "page.md:3: the example differs (- the page, + the real output); if the output is right, run again with --write\n@@ line 4 @@\n $ cat stock.txt\n-pears\n+apples\n",
   );
 });
 

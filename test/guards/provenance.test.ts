@@ -39,13 +39,13 @@ describe("a fixture's class", () => {
   it("is never capture when the README says both", () => {
     const { fixtures, problems } = matrixOf("## Captured\n- `idle.txt`\n## Constructed\n- `idle.txt`");
     expect(fixtures[0].provenance).toBe("constructed");
-    expect(problems).toEqual(["idle.txt is listed both as captured and as not captured"]);
+    expect(problems).toEqual(["idle.txt is listed both as captured and as not captured: remove one of the entries"]);
   });
 
   it("is checked against the files and kinds that exist", () => {
     expect(matrixOf("## Captured\n- `idle.txt`\n- `gone.txt`\n## Not produced\n- idle: never").problems).toEqual([
-      "README.md, line 3: there is no fixture named gone.txt",
-      "idle.txt is a capture of a kind listed as not produced",
+      "README.md, line 3: there is no fixture named gone.txt; correct or remove that entry",
+      'idle.txt is a capture, but "idle" is listed under Not produced: remove that entry',
     ]);
   });
 });
@@ -83,7 +83,7 @@ it("writes the matrix, then holds the fixtures to it, with no repository or sett
   write({ "test/fixtures/codex/new.txt": "" });
   const undocumented = await guard(dir, "--write");
   expectExit(undocumented, "provenance.refused");
-  expect(undocumented.stdout).toContain("codex/new.txt is listed under no Captured or Constructed heading");
+  expect(undocumented.stdout).toContain("codex/new.txt does not say where it came from: list it under a Captured");
 });
 
 it("reads paths in the settings from the top of the checkout", async () => {

@@ -196,7 +196,7 @@ it("opens a pull request for each change, and speaks for a bound seat only with 
   });
   const unreviewed = await teamgate(["round", "close"], { cwd: play.clone.dir, env: play.env });
   expect(unreviewed.stdout).toMatch(
-    /^the close stopped at review: .* needs 1 more review.*teamgate review --as <.*gemini/s,
+    /^the close stopped at the review step: .* needs 1 more review.*teamgate review --as <.*gemini/s,
   );
   await run("review.posted", "review --as gemini");
   expect((await run("round.failed", "round close")).failed).toMatchObject({
@@ -211,7 +211,7 @@ it("opens a pull request for each change, and speaks for a bound seat only with 
   const unspoken = await play.close("round.failed");
   expect(unspoken.failed).toMatchObject({
     step: "ci",
-    repair: expect.stringContaining("gemini speaks only from maintainer"),
+    repair: expect.stringContaining("the review by gemini can only be posted from the account maintainer"),
   });
 
   play.signIn("maintainer");

@@ -13,7 +13,7 @@ export async function checkDocs(run: RunExample, paths: readonly string[], write
   const texts = new Map<string, string>();
   for (const path of paths) {
     const text = await readExactText(path);
-    if (text === null) throw new Failure("unreadable", `there is no file ${path}`);
+    if (text === null) throw new Failure("unreadable", `there is no file ${path}`, "name Markdown files that exist");
     texts.set(path, text);
   }
   const pages: DocsPage[] = [];
@@ -42,7 +42,12 @@ async function checkPage(run: RunExample, file: string, text: string, write: boo
     changes.push({ example, lines });
   }
   if (write && changes.length > 0) {
-    if ((await readExactText(file)) !== text) throw new Failure("threw", `${file} was edited while its examples ran`);
+    if ((await readExactText(file)) !== text)
+      throw new Failure(
+        "threw",
+        `${file} was edited while its examples ran, so it was not rewritten`,
+        "run the command again",
+      );
     await replaceFile(file, withExamples(text, changes));
   }
   const ok = examples.length > 0 && examples.every(({ status }) => status === "matches" || status === "updated");

@@ -24,12 +24,21 @@ export async function checkTarball(
 
 function compiled(source: string, index: number): Pattern {
   // An empty pattern usually comes from an unset shell variable.
-  if (source === "") throw new Failure("pattern", `pattern ${index + 1} is empty`);
+  if (source === "")
+    throw new Failure(
+      "pattern",
+      `pattern ${index + 1} is empty`,
+      "remove it, or set the shell variable that it comes from",
+    );
   try {
     return userPattern(source);
   } catch (error) {
     // The error quotes the pattern, which may be a secret, so keep only the text after its last colon.
     const why = messageOf(error).split(": ").at(-1);
-    throw new Failure("pattern", `pattern ${index + 1} is not a regular expression: ${why}`);
+    throw new Failure(
+      "pattern",
+      `pattern ${index + 1} is not a regular expression: ${why}`,
+      "write it in JavaScript's syntax",
+    );
   }
 }

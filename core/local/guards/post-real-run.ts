@@ -20,7 +20,7 @@ export async function postRealRun(
   { outcome, code }: E2eResult,
 ): Promise<PostResult> {
   const skipped = (why: string): PostResult => ({ kind: "skipped", message: `${REAL_RUN_STATUS} not posted: ${why}` });
-  if (code === null || outcome === "interrupted") return skipped("the run has no result");
+  if (code === null || outcome === "interrupted") return skipped("the run did not finish");
   if (target.kind === "none") return skipped(target.why);
   if (!(await target.unchanged())) return skipped("the checkout changed during the run");
 

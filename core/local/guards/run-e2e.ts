@@ -19,17 +19,24 @@ export type E2eResult = Pick<EndToEndReport, "outcome" | "message" | "code">;
 
 export async function runE2e(machine: E2eMachine, plan: E2ePlan, signal: AbortSignal): Promise<E2eResult> {
   const ci = ciVariable(machine.environment);
-  if (ci) return refusal("in-ci", `${ci} is set, and a real run belongs on a developer's machine`);
+  if (ci) return refusal("in-ci", `${ci} is set, so this looks like a CI service; run it on a developer's machine`);
 
   const missing: string[] = [];
   for (const program of new Set([...plan.programs, ...plan.command.slice(0, 1)])) {
     if (!(await machine.has(program))) missing.push(program);
   }
-  if (missing.length > 0) return refusal("missing-program", `cannot find ${missing.join(", ")}`);
+  if (missing.length > 0)
+    return refusal(
+      "missing-program",
+      `cannot find ${missing.join(", ")} on the PATH; install what is missing, and run this again`,
+    );
 
   const lock = await machine.lock(plan.name);
   if ("heldAt" in lock)
-    return refusal("already-running", `the run ${plan.name} already exists; if it has ended, remove ${lock.heldAt}`);
+    return refusal(
+      "already-running",
+      `a run named ${plan.name} already exists; wait for it, or if it has ended, remove ${lock.heldAt}`,
+    );
   try {
     // Skip the teardown if the run does not start: anything with that name was created by someone else.
     return (await reasonNotToStart(machine, lock, plan, signal)) ?? (await runAndTearDown(lock, plan, signal));
@@ -45,14 +52,27 @@ async function reasonNotToStart(
   signal: AbortSignal,
 ): Promise<E2eResult | null> {
   const probe = plan.exists ? await lock.shell(plan.exists) : 1;
-  if (probe === 0) return refusal("already-running", `the run ${plan.name} already exists, by its exists command`);
+  if (probe === 0)
+    return refusal(
+      "already-running",
+      `the exists command says that a run named ${plan.name} already exists; end that run, or wait for it`,
+    );
   // From 126 up, the command could not run or was killed, which does not mean that the run is absent.
-  if (probe >= 126) throw new Failure("threw", `the exists command could not answer: it exited ${probe}`);
+  if (probe >= 126)
+    throw new Failure(
+      "threw",
+      `the exists command could not run (exit code ${probe})`,
+      "correct --exists, or guards.e2e.exists in the settings",
+    );
 
   for (let left = plan.waitMs; !signal.aborted; left -= POLL_MS) {
     const exceeded = exceededLimits(await machine.load(), plan.limits);
     if (exceeded.length === 0) return null;
-    if (left <= 0) return refusal("machine-busy", `after ${plan.waitMs / 1000} s, ${exceeded.join("; ")}`);
+    if (left <= 0)
+      return refusal(
+        "machine-busy",
+        `the machine is still busy after ${plan.waitMs / 1000} s: ${exceeded.join("; ")}. Try again when it is quieter`,
+      );
     await machine.sleep(Math.min(left, POLL_MS), signal);
   }
   return { outcome: "interrupted", message: `stopped by ${signal.reason}`, code: null };

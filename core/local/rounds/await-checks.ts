@@ -10,7 +10,7 @@ import { withOneReview } from "../../policy/settings.js";
 import type { Pull } from "../../ports/pulls.js";
 import { checkName, isGateName, wayOutBlocks } from "../../verdict/verdict.js";
 import { stopIfAborted } from "../checks/local-context.js";
-import { HOW_TO_REVISE, howToMergeIn, type PullPlan } from "./close-run.js";
+import { CLOSE_AGAIN, HOW_TO_ABANDON, HOW_TO_REVISE, howToMergeIn, type PullPlan } from "./close-run.js";
 import { nowOf, type RoundHost } from "./round-host.js";
 import { describeDuration } from "./rules/limits.js";
 
@@ -38,11 +38,12 @@ export async function awaitChecks(
     );
     if (seen instanceof Failure && !isRetryable(seen)) throw seen;
     if ("passed" in seen) return seen.passed;
-    const waitsFor = seen instanceof Failure ? `an answer (${seen.message})` : seen.waitsFor;
+    const waitsFor = seen instanceof Failure ? `GitHub to answer (${seen.message})` : seen.waitsFor;
     if (!expectsCi && nowOf(host) >= deadline) {
-      const message = `#${number} still waits for ${waitsFor} after ${describeDuration(host.limits.ci)}`;
+      const message = `after ${describeDuration(host.limits.ci)}, pull request #${number} is still waiting for ${waitsFor}`;
       const repair = [
-        "start or re-run it on GitHub and close again; round.ci-timeout sets this wait",
+        `start or re-run the check on GitHub, then ${CLOSE_AGAIN}`,
+        "if the checks are only slow, raise round.ci-timeout in the settings",
         `GitHub starts no workflow for a pull request with conflicts; ${howToMergeIn((await host.hosted()).context.about.defaultBranch)}`,
       ];
       throw new Failure("ci", message, repair.join("\n"));
@@ -64,15 +65,15 @@ async function readChecks(
   const pull = await repo.pulls.get(number);
   if (pull?.state === "merged" && pull.head.sha === commit) return { passed: `#${number} is already merged` };
   if (pull?.state !== "open") {
-    const repair = "reopen it and close again, or teamgate round close --abandon <reason>";
-    throw new Failure("ci", `#${number} has ended without merging the commit that was checked`, repair);
+    const repair = `reopen it on GitHub, then ${CLOSE_AGAIN}\n${HOW_TO_ABANDON}`;
+    throw new Failure("ci", `pull request #${number} was closed without merging the round's commit ${commit}`, repair);
   }
   if (pull.head.sha !== commit) {
     // GitHub updates a pull request's head a moment after the push.
-    if ((await repo.history.tip(branch)) === commit) return { waitsFor: "its new head" };
+    if ((await repo.history.tip(branch)) === commit) return { waitsFor: "GitHub to show the pushed commit" };
     throw new Failure(
       "ci",
-      `the head of #${number} is ${pull.head.sha}, which is not what was checked`,
+      `pull request #${number} is now at ${pull.head.sha}, but the round checked ${commit}`,
       howToMergeIn(branch),
     );
   }
@@ -96,7 +97,7 @@ async function readChecks(
     throw new Failure(
       "ci",
       `${failed.join(", ")} failed on #${number}`,
-      `re-run it and close again, or ${HOW_TO_REVISE}`,
+      `if the code is not at fault, re-run the check on GitHub, then ${CLOSE_AGAIN}\n${HOW_TO_REVISE}`,
     );
 
   const pending = (names: readonly string[]): string =>
@@ -110,7 +111,9 @@ async function readChecks(
     ? { waitsFor: gates }
     : {
         passed:
-          ci.length > 0 ? `${ci.join(", ")} passed` : "the gates passed; no other check is required, or has begun",
+          ci.length > 0
+            ? `${ci.join(", ")} passed`
+            : "Teamgate's gates passed, and no other check is required or running",
       };
 }
 
@@ -132,5 +135,9 @@ async function requireGates(context: RepoContext, pull: Pull, owed: readonly str
     .map(({ gate, headline }) => `${checkName(gate)} on #${pull.number}: ${plain(headline)}`)
     .join("\n");
   const waysOut = terminalLines(stops.flatMap((verdict) => verdict.waysOut.flatMap(wayOutBlocks)));
-  throw new Failure("ci", message, [`settle it on #${pull.number}, and close again`, ...owed, ...waysOut].join("\n"));
+  throw new Failure(
+    "ci",
+    message,
+    [`get that check to pass on #${pull.number}, then ${CLOSE_AGAIN}`, ...owed, ...waysOut].join("\n"),
+  );
 }

@@ -57,10 +57,11 @@ export async function checkMerged(
     const light = await timed(host, what, () => attempt(() => lightCheck(local, onto)));
     if (light instanceof Failure) throw light;
     const { failure, privateHits, selection } = light;
-    if (privateHits.length > 0) return lightStop(`private text at ${privateHits.join(", ")}`);
+    if (privateHits.length > 0)
+      return lightStop(`it adds private text at ${privateHits.join(", ")}; rewrite those commits without it`);
     if (failure)
       return lightStop(
-        `it failed at ${failure.step}: ${failure.files.join(", ") || failure.output.trim().slice(-400)}`,
+        `the ${failure.step} step failed: ${failure.files.join(", ") || failure.output.trim().slice(-400)}`,
       );
     const detail = await doneFailure(host, there, "batch", subject);
     return detail ? { stopped_by: "done.batch", detail } : selection;

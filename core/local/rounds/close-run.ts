@@ -61,8 +61,10 @@ export class CloseRun {
   }
 }
 
+export const CLOSE_AGAIN = "run teamgate round close again";
+export const HOW_TO_ABANDON = "to give the round up, run teamgate round close --abandon <reason>";
 export const HOW_TO_REVISE =
-  "teamgate round reopen, have a builder commit the repair, teamgate round integrate, and close again";
+  "to change the code, run teamgate round reopen, have a builder commit the fix, run teamgate round integrate, get a new review, and close again";
 
 /** A pull request that the close will open. */
 export interface PullPlan {
@@ -74,5 +76,6 @@ export interface PullPlan {
 }
 
 export function howToMergeIn(branch: string): string {
-  return `if ${branch} has moved there: teamgate round reopen, merge ${shellWord(`origin/${branch}`)} in a builder's worktree, integrate, and close again`;
+  const merge = `git fetch && git merge ${shellWord(`origin/${branch}`)}`;
+  return `if ${branch} has new commits on GitHub, run teamgate round reopen, run ${merge} in a builder's worktree, run teamgate round integrate, and close again`;
 }

@@ -47,8 +47,12 @@ export function reopenRound(host: RoundHost): Promise<void> {
     transact(host, (journal) => {
       const round = openRound(journal);
       if (landedHead(new CloseRun(host, round))) {
-        const repair = "finish with teamgate round close, and start another round for more work";
-        throw new Failure("frozen", `${round.start.branch} is already merged`, repair);
+        const repair = "run teamgate round close to finish this round, and start a new one for further work";
+        throw new Failure(
+          "frozen",
+          `round ${round.start.round} cannot be reopened, because its pull request is already merged`,
+          repair,
+        );
       }
       if (round.frozen) journal.add({ type: "round.reopened" });
     }),

@@ -80,13 +80,13 @@ async function commitToName(
   reviewContext: ReviewContext,
   hasFindings: boolean,
 ): Promise<{ sha: string; note: string } | null> {
-  const read = `Carried from the round, where this seat reviewed ${change.head}.`;
+  const read = `Copied from the local round, in which this seat reviewed ${change.head}.`;
   if (!reviewContext.isCurrent(change, "reviewed")) {
     return hasFindings && (await context.repo.history.contains(commit, change.head))
       ? { sha: change.head, note: read }
       : null;
   }
-  if (commit !== whole) return { sha: commit, note: `${read} This change is part of that whole.` };
+  if (commit !== whole) return { sha: commit, note: `${read} This pull request is one part of that work.` };
   // The gate uses the default branch's review line, so one that is set only on this machine does not count.
   const isOwnLine =
     context.policy.settings.policies["review-line"].after !== undefined || !isDefaultLine(reviewContext.policies);
@@ -94,7 +94,7 @@ async function commitToName(
     return { sha: change.head, note: read };
   return {
     sha: commit,
-    note: `${read} This is the same change, apart from any docs and changelog, which a round reviews after landing.`,
+    note: `${read} Since then, only files that need no review before merging have changed.`,
   };
 }
 
@@ -109,7 +109,10 @@ async function copyDecisions(
   const pull = await context.repo.pulls.get(number);
   const { review, fault } = pull ? await inspectPull(context, pull, ["review"]) : { review: null, fault: null };
   if (!review)
-    throw fault ?? new Failure("review", `the findings of #${number} cannot be read`, `see teamgate status ${number}`);
+    throw (
+      fault ??
+      new Failure("review", `the findings of #${number} cannot be read`, `run teamgate status ${number} to see why`)
+    );
   const keyOf = (finding: Finding): string => digestOf([identityOf(finding.finder), findingInputOf(finding, context)]);
   const settled = new Map(local.map((finding) => [keyOf(finding), finding.closure ?? finding.acceptance]));
   for (const finding of review.findings) {
@@ -121,7 +124,7 @@ async function copyDecisions(
     await postAs(act.actor, [command, act.source], (mark, signature) =>
       context.repo.threads.comment(
         number,
-        `/teamgate ${command} ${reason}\n\nCarried from the round.\n${mark}\n\n${signature}`,
+        `/teamgate ${command} ${reason}\n\nCopied from the local round.\n${mark}\n\n${signature}`,
       ),
     );
   }
@@ -141,8 +144,8 @@ async function commenterOn(context: RepoContext, number: number, head: string, o
     const bound = policy.settings.logins.get(actor.seats[0] ?? "");
     owed.add(
       bound
-        ? `${seat?.name} speaks only from ${bound}: close again with that account's token, which carries its part`
-        : `${login} cannot speak for ${nameOf(actor)}, who repeats on the pull request what they did in the round`,
+        ? `the review by ${seat?.name} can only be posted from the account ${bound}: run teamgate round close with that account's token`
+        : `${login} cannot post as ${nameOf(actor)}: ask them to repeat on #${number} the review or decision they gave in the round`,
     );
   };
 }

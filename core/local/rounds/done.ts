@@ -15,9 +15,9 @@ export async function doneFailure(
   return timed(host, { name: `done.${kind}`, subject }, async () => {
     for (const entry of entries) {
       const command = entry === "typecheck" || entry === "suite" ? settings.gates[entry] : entry;
-      if (!command) return `done.${kind} asks for ${entry}, and gates.${entry} is not set`;
+      if (!command) return `policies.done.${kind} lists ${entry}, but the settings have no gates.${entry} command`;
       const { code } = await runShown(host, command, there.worktree.root);
-      if (code !== 0) return `done.${kind} is not met: ${entry} exited with ${code}`;
+      if (code !== 0) return `${command} exited with ${code}, and policies.done.${kind} requires it to pass`;
     }
     return null;
   });

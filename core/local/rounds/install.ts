@@ -39,7 +39,8 @@ export function install(
     const why =
       direction === "forward"
         ? await doneFailure(host, checkedIn, "release", to)
-        : reason === null && `it is older than the running ${from}, and was not declared a rollback`;
+        : reason === null &&
+          `it is older than ${from}, which is running. To go back on purpose, run teamgate install ${to} --rollback <reason>`;
     if (why) {
       const message = `the install of ${to} was refused: ${why}`;
       await announce(host, { type: "install.refused", from, to, why: message }, message);
@@ -60,7 +61,7 @@ async function run(
   // A valid version has no shell metacharacters, so it needs no quoting.
   const { code } = await runShown(host, command.replaceAll("{version}", to), host.home);
   if (code !== 0) {
-    const message = `${what} failed: round.install exited with ${code}`;
+    const message = `${what} failed: the round.install command exited with ${code}`;
     await announce(host, { type: "install.ended", ok: false }, message);
     return { outcome: "failed", from, to, message };
   }
@@ -71,7 +72,11 @@ async function run(
 function commandOf({ settings }: RoundHost, name: "install" | "version"): string {
   const command = settings.round[name];
   if (command) return command;
-  throw new Failure("no-command", `there is no ${name} command`, `set round.${name} in ${SETTINGS_PATH}`);
+  throw new Failure(
+    "no-command",
+    `the settings have no round.${name} command`,
+    `set round.${name} in ${SETTINGS_PATH}`,
+  );
 }
 
 /** Null if the command prints nothing. Ignores stderr, where a warning may mention other versions. */
@@ -80,8 +85,13 @@ async function runningVersion({ machine, home, signal }: RoundHost, command: str
   stopIfAborted(signal);
   const version = versionIn(tail);
   if (code === 0 && (version !== null || tail.trim() === "")) return version;
-  const repair = "make it print a version, or nothing before the first install; or declare --rollback <reason>";
-  throw new Failure("version", `round.version ${code === 0 ? "printed no version" : `exited with ${code}`}`, repair);
+  const repair =
+    "make it exit 0 and print the running version, or print nothing if none is installed yet; a rollback (--rollback <reason>) works without it";
+  throw new Failure(
+    "version",
+    `the running version is unknown: the round.version command ${code === 0 ? "printed no version" : `exited with ${code}`}`,
+    repair,
+  );
 }
 
 /** Records the event, and notifies the owner and the open round's lead. */

@@ -82,8 +82,8 @@ async function unfrozenRound(host: RoundHost): Promise<Round> {
   if (!round.frozen) return round;
   throw new Failure(
     "frozen",
-    `${round.start.branch} is frozen for the close`,
-    "teamgate round reopen lifts the freeze",
+    `round ${round.start.round} is being closed, so nothing more is merged into ${round.start.branch}`,
+    "to merge more work, run teamgate round reopen first",
   );
 }
 
@@ -100,8 +100,8 @@ async function redStop(host: RoundHost, round: Round, candidates: readonly Candi
   for (const { seat, branch } of candidates) {
     const marker = (await markersOn(host, round, [branch])).find((open) => !isAdmitted(round, seat, open));
     if (!marker) continue;
-    const admitting = "or lets the fix merge with teamgate red admit <builder> --reason <text>";
-    const detail = `${marker.name} at ${shortSha(marker.commit)}; ${howToClear(marker)}, ${admitting}`;
+    const admitting = "To merge only the fix, the lead runs teamgate red admit <builder> --reason <why>";
+    const detail = `tests failed on ${shortSha(marker.commit)} (marker ${marker.name}); ${howToClear(marker)}. ${admitting}`;
     return { stopped_by: "red-marker", detail };
   }
   return null;
@@ -149,7 +149,10 @@ async function mergeAll(
     );
     if (typeof merged !== "string") {
       const paths = clipped(merged.conflicts.join(", "), 1000);
-      return { stopped_by: "conflict", detail: `${paths}; run git merge ${shellWord(start.branch)} and resolve it` };
+      return {
+        stopped_by: "conflict",
+        detail: `it conflicts in ${paths}; in the builder's worktree, run git merge ${shellWord(start.branch)}, resolve the conflicts and commit`,
+      };
     }
     tip = merged;
   }
@@ -166,7 +169,7 @@ function recordBatch(host: RoundHost, { start }: Round, batch: Batch, ms: number
           kind: "batch",
           to: "lead",
           seat: start.lead,
-          message: `a merge is stopped by ${detail}`,
+          message: `merging is stopped, because ${detail}`,
         });
       } else if (stopped_by) {
         await returnItems(host, journal, { seat, commit, stopped_by, detail }, batch.to);

@@ -17,13 +17,17 @@ export function addItem(host: RoundHost, { id, text, role }: NewItem): Promise<v
   return transact(host, (journal) => {
     const { start, items, seats, frozen } = openRound(journal);
     if (frozen)
-      throw new Failure("frozen", `round ${start.round} is frozen for the close`, "run teamgate round reopen");
+      throw new Failure(
+        "frozen",
+        `round ${start.round} is being closed, so it takes no new items`,
+        "run teamgate round reopen first",
+      );
     if (items.has(id)) throw new Failure("item", `round ${start.round} already has item ${id}`, "give it another id");
     const mayJoin = host.settings.policies["borrow-seat"];
     const roles = new Set([...journal.roles].flatMap(([name, its]) => (mayJoin || seats.has(name) ? its : [])));
     const known = role === undefined ? null : [...roles].find((its) => its.toLowerCase() === role.toLowerCase());
     if (known === undefined) {
-      const repair = `name one of: ${[...roles].join(", ")}`;
+      const repair = `give --role one of: ${[...roles].join(", ")}`;
       throw new Failure("item", `no seat of round ${start.round} has the role "${role}"`, repair);
     }
     journal.add({ type: "item.added", id, text: text ? redactor(host.rules.patterns)(text) : null, role: known });

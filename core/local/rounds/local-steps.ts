@@ -10,7 +10,7 @@ import { failedFiles } from "../checks/rules/test-run.js";
 import { runSuite } from "../checks/run-tests.js";
 import { acquireAny, HEAVY_SLOTS, releaseAfter } from "../checks/slots.js";
 import { inScratch } from "./batch-check.js";
-import { type CloseRun, HOW_TO_REVISE } from "./close-run.js";
+import { CLOSE_AGAIN, type CloseRun, HOW_TO_ABANDON, HOW_TO_REVISE } from "./close-run.js";
 import { install } from "./install.js";
 import { signedMessage } from "./integrate.js";
 import { lastRound, latestJournal } from "./record.js";
@@ -25,13 +25,21 @@ export async function freeze(close: CloseRun, tip: string): Promise<string> {
   const { host, round } = close;
   const { frozen, docs, start } = round;
   if (frozen && tip !== frozen.commit && !(docs?.from === frozen.commit && docs.to === tip)) {
-    throw new Failure("frozen", `${start.branch} was moved after the freeze`, "teamgate round reopen, and close again");
+    throw new Failure(
+      "frozen",
+      `${start.branch} has changed since the close began`,
+      `run teamgate round reopen, then ${CLOSE_AGAIN}`,
+    );
   }
   if (!frozen) {
     const base = await baseOf(host, round, tip);
     if (base === tip) {
-      const repair = "teamgate round integrate, or give the round up with teamgate round close --abandon <reason>";
-      throw new Failure("empty", `${start.branch} has nothing that the default branch lacks`, repair);
+      const repair = `run teamgate round integrate to merge the builders' work, then ${CLOSE_AGAIN}\n${HOW_TO_ABANDON}`;
+      throw new Failure(
+        "empty",
+        `there is nothing to ship: ${start.branch} has no commits beyond the default branch`,
+        repair,
+      );
     }
     await close.record({ type: "round.frozen", commit: tip, base });
   }
@@ -48,7 +56,12 @@ export async function review({ host }: CloseRun, tip: string): Promise<string> {
 
 export async function requireNoRed({ host, round }: CloseRun): Promise<void> {
   const [marker] = await markersOn(host, round);
-  if (marker) throw new Failure("red", `the red marker ${marker.name} is open`, howToClear(marker));
+  if (marker)
+    throw new Failure(
+      "red",
+      `tests failed on ${shortSha(marker.commit)}, and the red marker ${marker.name} is still open`,
+      howToClear(marker),
+    );
 }
 
 export async function suite(close: CloseRun, commit: string): Promise<string> {
@@ -56,7 +69,12 @@ export async function suite(close: CloseRun, commit: string): Promise<string> {
   commandFor(host, "suite");
   await requireNoRed(close);
   const slot = await acquireAny(host, HEAVY_SLOTS, host.envOptions.slotWaitMs);
-  if (!slot) throw new Failure("slot", "no heavy slot came free", "close again when the machine is quieter");
+  if (!slot)
+    throw new Failure(
+      "slot",
+      "the suite could not start, because other long test runs are using this machine",
+      `when one has finished, ${CLOSE_AGAIN}`,
+    );
   const run = await releaseAfter(slot, () =>
     inScratch(host, commit, async (there) => runSuite(there, await testFilesIn(there))),
   );
@@ -65,7 +83,7 @@ export async function suite(close: CloseRun, commit: string): Promise<string> {
   throw new Failure(
     "suite",
     `the suite exited with ${run.code}${where && `: ${where}`}`,
-    `close again, or ${HOW_TO_REVISE}`,
+    `${HOW_TO_REVISE}\nif the code is not at fault, just ${CLOSE_AGAIN}`,
   );
 }
 
@@ -81,8 +99,12 @@ export async function docs(close: CloseRun, tip: string): Promise<string> {
 
   await host.git.advance(close.round.start.branch, tip, written.to);
   if (written.outside.length === 0) return `committed as ${shortSha(written.to)}`;
-  const message = `round.docs changed ${written.outside.join(", ")}, outside review-line's after, which voids the review`;
-  throw new Failure("docs", message, `review ${written.to} with teamgate review --as <seat>, and close again`);
+  const message = `the round.docs command changed ${written.outside.join(", ")}, so the round needs a new review; only paths under policies.review-line.after may change without one`;
+  throw new Failure(
+    "docs",
+    message,
+    `have a reviewer run teamgate review --as <seat> --commit ${written.to}, then ${CLOSE_AGAIN}`,
+  );
 }
 
 async function writeDocs(close: CloseRun, command: string, from: string): Promise<void> {
@@ -93,8 +115,8 @@ async function writeDocs(close: CloseRun, command: string, from: string): Promis
     if (code !== 0)
       throw new Failure(
         "docs",
-        `round.docs exited with ${code}: ${lastStepOf(tail) ?? command}`,
-        "repair it, and close again",
+        `the round.docs command exited with ${code}: ${lastStepOf(tail) ?? command}`,
+        `fix that command, then ${CLOSE_AGAIN}`,
       );
     const made = await host.git.commitAll(
       worktree.root,
@@ -112,12 +134,16 @@ export async function installStep({ host }: CloseRun, head: string, named: strin
   const { round, policies } = host.settings;
   if (!round.install) return "nothing to run, as round.install is not set";
   const version = named ?? dig(parsedJson((await host.worktree.readAt(head, "package.json")) ?? ""), "version");
-  const repair = "teamgate round close --install <version>, or for a rollback, teamgate install first";
+
   if (typeof version !== "string") return "nothing installed, as neither --install nor package.json names a version";
   const { outcome, message } = await (policies.done.release?.length
     ? inScratch(host, head, (checkedIn) => install(host, { version, checkedIn }))
     : install(host, { version }));
   if (outcome === "refused" || outcome === "failed")
-    throw new Failure("install", message, `repair it and close again; or ${repair}`);
+    throw new Failure(
+      "install",
+      message,
+      `fix that, then ${CLOSE_AGAIN}\nto install another version, run teamgate round close --install <version>`,
+    );
   return message;
 }

@@ -14,7 +14,7 @@ import { checkForPush, noRemoteTrunk } from "../checks/push-checks.js";
 import { postStatuses } from "../checks/status-queue.js";
 import { awaitChecks } from "./await-checks.js";
 import { inScratch } from "./batch-check.js";
-import { type CloseRun, HOW_TO_REVISE, howToMergeIn, type PullPlan } from "./close-run.js";
+import { CLOSE_AGAIN, type CloseRun, HOW_TO_ABANDON, HOW_TO_REVISE, howToMergeIn, type PullPlan } from "./close-run.js";
 import { copyReview } from "./copy-review.js";
 import type { NewPull } from "./github-pull-writer.js";
 import { requireNoRed, review } from "./local-steps.js";
@@ -58,9 +58,18 @@ async function push({ host }: CloseRun, { branch, base, commit }: PullPlan): Pro
     ),
   );
   if (failure)
-    throw new Failure("push", `the push gate failed at ${failure.step}; see ${host.notes.dir}/${log}`, HOW_TO_REVISE);
+    throw new Failure(
+      "push",
+      `the push gate's ${failure.step} step failed; its output is in ${host.notes.dir}/${log}`,
+      HOW_TO_REVISE,
+    );
   const code = await host.clone.push(["--no-follow-tags", "--", remote, `${commit}:refs/heads/${branch}`], commit);
-  if (code !== 0) throw new Failure("push", `git push exited with ${code}`, `close again; or, ${howToMergeIn(branch)}`);
+  if (code !== 0)
+    throw new Failure(
+      "push",
+      `git push exited with ${code}`,
+      `fix what git reported, then ${CLOSE_AGAIN}\n${howToMergeIn(branch)}`,
+    );
   await postStatuses(host);
   return done;
 }
@@ -73,8 +82,8 @@ async function pullFor(
   const { context, writer } = await close.host.hosted();
   const known = await findPull(close, context, plan);
   if (known?.state === "closed") {
-    const repair = "reopen it on GitHub and close again, or teamgate round close --abandon <reason>";
-    throw new Failure("pull", `#${known.number} was closed without a merge`, repair);
+    const repair = `reopen it on GitHub, then ${CLOSE_AGAIN}\n${HOW_TO_ABANDON}`;
+    throw new Failure("pull", `pull request #${known.number} was closed without being merged`, repair);
   }
   if (known) return known;
   const opened = await attempt(async () => writer.open(await newPull(close, context, plan, reviewContext)));
@@ -141,7 +150,7 @@ async function merge(close: CloseRun, number: number, { branch, commit, whole }:
     await requireNoRed(close);
     const refusal = await attempt(() => writer.merge(number, commit));
     if (refusal instanceof Failure && !(await isMerged())) {
-      const repair = `do what GitHub asks, or merge #${number} there, and close again; or, ${howToMergeIn(context.about.defaultBranch)}`;
+      const repair = `do what GitHub asks, or merge #${number} on GitHub yourself, then ${CLOSE_AGAIN}\n${howToMergeIn(context.about.defaultBranch)}`;
       throw new Failure("merge", refusal.message, repair);
     }
   }

@@ -8,7 +8,7 @@ import { type NewEvent, type ParsedRecord, readRecord } from "./rules/record.js"
 import { foldRound, type Round } from "./rules/round.js";
 
 const FOLDER = "rounds";
-const START = "start one with teamgate round start";
+const START = "start a round with teamgate round start --branch <name> --seats <a,b>";
 
 type Reader = Pick<RoundHost, "notes">;
 
@@ -78,7 +78,7 @@ export async function timed<T>(
 
 export function lastRound({ round }: Journal): Round {
   if (round) return round;
-  throw new Failure("no-round", "there has been no round here", START);
+  throw new Failure("no-round", "no round has been started in this repository", START);
 }
 
 export function openRound(journal: Journal): Round {

@@ -24,7 +24,7 @@ export async function markersOn(
 }
 
 export function howToClear({ name }: LocalMarker): string {
-  return `once it is understood, the lead runs teamgate red clear ${shellWord(name)} --reason <text>`;
+  return `once the cause is known, the lead runs teamgate red clear ${shellWord(name)} --reason <why>`;
 }
 
 /** An admission covers only the failures that were open when it was given. */
@@ -38,8 +38,12 @@ export function isAdmitted({ admitted }: Round, seat: string, marker: LocalMarke
 export function requireLeadOrPerson({ start }: Round, { seats }: MarkerActor): void {
   const other = seats.find((seat) => seat !== start.lead);
   if (other === undefined) return;
-  const message = `${other} does not lead round ${start.round}, so it cannot clear a marker or admit a fix`;
-  throw new Failure("refused", message, start.lead ? `ask the lead, ${start.lead}` : "ask a person");
+  const message = `${other} is not the lead of round ${start.round}; only the lead or a person can clear a marker or admit a fix`;
+  throw new Failure(
+    "refused",
+    message,
+    start.lead ? `ask the lead, ${start.lead}, to run this command` : "ask a person to run this command",
+  );
 }
 
 /** Lets one builder, named by its seat or its branch, merge once while the markers stay open. */
@@ -55,11 +59,19 @@ export async function admitFix(
   const builder = builders.find(({ name, branch }) => branch === typed || name.toLowerCase() === typed.toLowerCase());
   if (!builder?.branch) {
     const repair = `name one of: ${builders.map(({ name }) => name).join(", ")}`;
-    throw new Failure("seat", `${typed} is no builder of round ${round.start.round}, nor a builder's branch`, repair);
+    throw new Failure(
+      "seat",
+      `"${typed}" is neither a builder of round ${round.start.round} nor a builder's branch`,
+      repair,
+    );
   }
   const markers = (await markersOn(host, round, [builder.branch])).map(({ name, commit }) => ({ name, commit }));
   if (markers.length === 0)
-    throw new Failure("no-marker", `no marker stops ${builder.branch}`, "run teamgate round integrate");
+    throw new Failure(
+      "no-marker",
+      `no red marker blocks ${builder.branch}, so there is nothing to admit`,
+      "run teamgate round integrate to merge it",
+    );
   await record(host, { type: "fix.admitted", seat: builder.name, markers, by: actor.by, reason });
   return { branch: builder.branch, markers: markers.map(({ name }) => name) };
 }

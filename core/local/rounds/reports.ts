@@ -9,7 +9,8 @@ import { spanOfDay } from "./rules/spans.js";
 
 export async function dayReport(host: RoundHost, day: string): Promise<RoundReport> {
   const span = spanOfDay(day);
-  if (!span) throw new Failure("invocation", `"${day}" is not a day`, "write one such as 2026-03-31");
+  if (!span)
+    throw new Failure("invocation", `"${day}" is not a valid date`, "give --day as year-month-day, such as 2026-03-31");
   const records: RoundEvent[][] = [];
   for (const number of await recordNumbers(host)) {
     const { events } = await readNumbered(host, number);

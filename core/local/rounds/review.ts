@@ -22,7 +22,7 @@ export async function baseOf(host: RoundHost, round: Round, commit: string): Pro
   const trunk = round.frozen?.base ?? (await trunkOf(host.worktree))?.commit;
   const base = trunk && (await host.worktree.mergeBase(trunk, commit));
   if (base) return base;
-  throw new Failure("branch", `${commit} shares no history with the default branch`, "git fetch origin");
+  throw new Failure("branch", `${commit} shares no history with the default branch`, "run git fetch origin");
 }
 
 /** The authors of `base..head`, and the seat that signs the pull request's body, which is also an author. */
@@ -103,7 +103,8 @@ export async function recordReview(
     const acted = eventsOf(command, header, { ...before, record: foldThread(round.reviews) });
     journal.add({ type: "review.acted", events: acted });
     if (command.name === "decline") {
-      const message = `${command.findings.join(" ")} of round ${round.start.round} declined, for you to decide: ${command.reason}`;
+      const ids = command.findings.join(" ");
+      const message = `an author disagrees with ${ids} in round ${round.start.round}: ${command.reason}. To let the round close anyway, run teamgate round finding accept ${ids} --as @<your login> --reason <why>`;
       journal.tell({ key: source, kind: "finding", to: "owner", seat: null, message });
     }
     return { ...before, record: foldThread(round.reviews), acted };
@@ -140,7 +141,11 @@ export async function reviewedCommit(host: RoundHost, round: Round, typed: strin
   if (typed !== undefined) {
     const named = /^[0-9a-f]{7,40}$/i.test(typed) && (await here.resolve(typed));
     if (named) return named;
-    throw new Failure("commit", `--commit takes the hash of a commit, and "${typed}" names no commit here`);
+    throw new Failure(
+      "commit",
+      `"${typed}" is not the hash of a commit in this repository`,
+      "give --commit the hash that was reviewed, as git rev-parse HEAD prints it",
+    );
   }
   const [head, tip] = await Promise.all([here.resolve("HEAD"), integrationTipOf(host, round)]);
   if (!head || head === tip || !(await isAncestor(here, head, tip))) return tip;

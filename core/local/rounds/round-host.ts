@@ -1,4 +1,5 @@
 import { Failure } from "../../base/failure.js";
+import { shellWord } from "../../base/strings.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import type { Policy } from "../../policy/policy.js";
 import type { LocalContext } from "../checks/local-context.js";
@@ -32,5 +33,9 @@ export function tipOfBranch({ worktree }: RoundHost, branch: string | null): Pro
 export async function integrationTipOf(host: RoundHost, { start }: Round): Promise<string> {
   const tip = await tipOfBranch(host, start.branch);
   if (tip) return tip;
-  throw new Failure("branch", `the round's branch ${start.branch} is gone`, "make it again with git branch");
+  throw new Failure(
+    "branch",
+    `the round's branch ${start.branch} has been deleted`,
+    `restore it with git branch ${shellWord(start.branch)} <its last commit>`,
+  );
 }

@@ -13,7 +13,12 @@ import { dayOf, spanOfDay } from "./rules/spans.js";
 export async function runRound(host: RoundHost): Promise<void> {
   const { start } = openRound(await latestJournal(host));
   const lock = await host.locks.tryLock("round-run");
-  if (!lock) throw new Failure("running", "teamgate round run is already running here");
+  if (!lock)
+    throw new Failure(
+      "running",
+      "teamgate round run is already running in this repository",
+      "leave that one running, or stop it first",
+    );
   const { limits, machine, say } = host;
   const over = new AbortController();
   const ended = AbortSignal.any([host.signal, over.signal]);
@@ -36,7 +41,7 @@ export async function runRound(host: RoundHost): Promise<void> {
   };
 
   const hasSuite = host.settings.gates.suite !== undefined;
-  if (!hasSuite) say("there is no hourly suite, as gates.suite is not set");
+  if (!hasSuite) say("the hourly suite will not run, because gates.suite is not set");
   await releaseAfter(lock, () =>
     Promise.all([
       every(limits.poll, () => runTimers(host)),

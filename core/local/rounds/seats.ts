@@ -41,7 +41,9 @@ export async function next(host: RoundHost, options: NextOptions): Promise<NextR
     }));
     const { item } = taken;
     const others = held.filter((id) => id !== item).join(", ");
-    const then = worktree ? `commit in ${worktree}` : `when it is finished, run teamgate seat ${shellWord(seat)} done`;
+    const then = worktree
+      ? `commit your work in ${worktree}, then run teamgate next again`
+      : `when it is finished, run teamgate seat ${shellWord(seat)} done`;
     if (item !== null) host.say(`${seat} takes item ${item}${others && `, and still holds ${others}`}; ${then}`);
     if (item !== null || isOver || !options.wait) return described(host, taken);
     await host.machine.sleep(host.limits.poll, host.signal);
@@ -70,7 +72,7 @@ export async function reportSeat(
 function described({ say }: RoundHost, report: NextReport): NextReport {
   const { item, text, returned } = report;
   if (text) say(`item ${item}: ${text}`);
-  if (returned) say(`item ${item} was not merged (${returned}); commit a repair, and run teamgate next again`);
+  if (returned) say(`item ${item} was not merged (${returned}); commit a fix, then run teamgate next again`);
   return report;
 }
 
@@ -108,5 +110,9 @@ async function seatIn(host: RoundHost, typed: string, mayJoin: boolean): Promise
 
 function notIn({ start, seats }: Round, name: string): Failure {
   const message = `${name} is not in round ${start.round}, whose seats are ${[...seats.keys()].join(", ")}`;
-  return new Failure("seat", message, "under policies.borrow-seat, a seat joins by running teamgate next");
+  return new Failure(
+    "seat",
+    message,
+    `use one of those seats; to let ${name} join, set policies.borrow-seat to true and run teamgate next --seat ${shellWord(name)}`,
+  );
 }

@@ -79,9 +79,14 @@ async function installIn(host: RoundHost, worktree: string): Promise<void> {
 async function integrationTip(host: RoundHost, branch: string): Promise<string> {
   const { worktree, git } = host;
   const trunk = await trunkOf(worktree);
-  if (!trunk) throw new Failure("branch", "there is no default branch here", "commit to main, or git fetch origin");
+  if (!trunk)
+    throw new Failure(
+      "branch",
+      "this repository has no default branch to start the round from",
+      "run git fetch origin, or make a first commit on main",
+    );
   if (branch === trunk.name || RESERVED.test(branch) || !(await git.isBranchName(branch))) {
-    const repair = "name a branch that is neither the default one nor one of Teamgate's own";
+    const repair = `give --branch a valid name such as next-release, which is not ${trunk.name} or one of Teamgate's own branches`;
     throw new Failure("branch", `"${branch}" cannot be a round's branch`, repair);
   }
   const existing = await tipOfBranch(host, branch);

@@ -59,7 +59,7 @@ async function findingsIn(host: RoundHost, round: Round): Promise<RoundStatus["f
   if (!round.reviews.some(({ type }) => type === "finding.raised")) return [];
   const found = await attempt(() => roundFindings(host, round));
   if (found instanceof Failure) {
-    host.say(`warning: the findings cannot be judged: ${found.message}`);
+    host.say(`warning: the round's findings cannot be shown: ${found.message}`);
     return [];
   }
   return found.findings.map((finding) => ({

@@ -40,7 +40,11 @@ export async function* readArchive(path: string, maxMebibytes: number): AsyncGen
       for (; at < chunk.length && !seen.end && !fault; at += BLOCK) parser.write(chunk.subarray(at, at + BLOCK));
       if (chunk.subarray(at).some(Boolean)) fault ??= "there is data after its end";
       if (Math.max(seen.declared, seen.unpacked) > limit)
-        throw new Failure("too-large", `${path} unpacks to more than ${maxMebibytes} MiB`, "raise --max-size");
+        throw new Failure(
+          "too-large",
+          `${path} unpacks to more than ${maxMebibytes} MiB`,
+          "if that size is expected, pass a larger --max-size",
+        );
       if (fault) throw fault;
       yield ready.splice(0);
     }

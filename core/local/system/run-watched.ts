@@ -19,7 +19,7 @@ export async function runWatched(
   options: RunOptions,
 ): Promise<ExitStatus & { left: Leftover[] }> {
   if (!(await hasProgram(command[0] ?? "")))
-    throw new Failure("threw", `${command[0]} could not run: it was not found`);
+    throw new Failure("threw", `${command[0]} could not run: it was not found`, "install it, or give its full path");
   let left: Leftover[] = [];
   const watch = async (leader: number, exited: Promise<unknown>): Promise<void> => {
     // An orphaned process cannot be traced to its parent, so record process groups while the parents are alive.

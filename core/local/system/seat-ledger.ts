@@ -41,5 +41,9 @@ async function seatsIn(path: string): Promise<Signer[]> {
 }
 
 function unreadable(path: string, why: string): Failure {
-  return new Failure("ledger", `the seat ledger ${path} cannot be read: ${why}`, "correct it, or move it aside");
+  return new Failure(
+    "ledger",
+    `TeamCLI's seat ledger ${path} cannot be read: ${why}`,
+    "correct that file, or rename it so that it is ignored",
+  );
 }

@@ -9,14 +9,14 @@ export interface Load {
 /** Describes each limit that the machine exceeds. */
 export function exceededLimits(now: Load, limits: Load): string[] {
   const exceeded: [boolean, string][] = [
-    [now.perCore > limits.perCore, `load is ${now.perCore.toFixed(2)} a core, over ${limits.perCore}`],
+    [now.perCore > limits.perCore, `load is ${now.perCore.toFixed(2)} per core, above the limit of ${limits.perCore}`],
     [
       now.freeMemoryPercent < limits.freeMemoryPercent,
-      `free memory is ${now.freeMemoryPercent.toFixed(1)}%, under ${limits.freeMemoryPercent}%`,
+      `free memory is ${now.freeMemoryPercent.toFixed(1)}%, below the limit of ${limits.freeMemoryPercent}%`,
     ],
     [
       now.swapPercent > limits.swapPercent,
-      `swap in use is ${now.swapPercent.toFixed(1)}%, over ${limits.swapPercent}%`,
+      `swap in use is ${now.swapPercent.toFixed(1)}%, above the limit of ${limits.swapPercent}%`,
     ],
   ];
   return exceeded.flatMap(([past, words]) => (past ? [words] : []));

@@ -26,9 +26,14 @@ export function coverageMatrix(tree: FixtureTree): CoverageMatrix {
     const under = sections.get(file) ?? new Set();
     const real = under.has("capture") && under.size === 1;
     const [cli, kind] = [cliOf(tree, file), posix.basename(file).replace(/(?<=.)\..*/s, "")];
-    if (under.size === 0) problems.push(`${file} is listed under no Captured or Constructed heading of its README`);
-    if (under.has("capture") && !real) problems.push(`${file} is listed both as captured and as not captured`);
-    if (real && absent.has(`${cli}/${kind}`)) problems.push(`${file} is a capture of a kind listed as not produced`);
+    if (under.size === 0)
+      problems.push(
+        `${file} does not say where it came from: list it under a Captured or Constructed heading in its folder's README`,
+      );
+    if (under.has("capture") && !real)
+      problems.push(`${file} is listed both as captured and as not captured: remove one of the entries`);
+    if (real && absent.has(`${cli}/${kind}`))
+      problems.push(`${file} is a capture, but "${kind}" is listed under Not produced: remove that entry`);
     return { file, cli, kind, provenance: real ? "capture" : under.size > 0 ? "constructed" : "undocumented" };
   });
   return {
@@ -56,7 +61,8 @@ function statementsIn(tree: FixtureTree): Statements {
     const sections = found.sections.get(posix.join(posix.dirname(readme), name));
     if (sections) sections.add(section);
     else if (section === "not-produced") found.notProduced.push({ cli: cliOf(tree, readme), kind: name, reason });
-    else if (marked) found.problems.push(`${readme}, line ${line}: there is no fixture named ${name}`);
+    else if (marked)
+      found.problems.push(`${readme}, line ${line}: there is no fixture named ${name}; correct or remove that entry`);
   };
   for (const readme of [...tree.readmes.keys()].sort()) {
     for (const listing of readmeListings(tree.readmes.get(readme) ?? "")) {

@@ -12,7 +12,7 @@ export function requireSeat(team: Team, name: string): Seat {
   const seat = seatNamed(team, name.trim());
   if (seat) return seat;
   const names = team.seats.map((known) => known.name);
-  const repair = names.length > 0 ? "name a seat of the team file" : "write a team file; teamgate init makes one";
+  const repair = names.length > 0 ? `name one of: ${names.join(", ")}` : "run teamgate init to write a team file";
   throw new Failure("seat", `the team has no seat "${name}"${nearest(name, names)}`, repair);
 }
 
@@ -29,7 +29,12 @@ export function chooseSeats(
   const seats = named([...asked.seats, ...(asked.builders ?? [])]);
   const choices = [named(asked.builders ?? []), seats.filter(builds), seats.filter(({ leads }) => leads)];
   const builders = choices.find((choice) => choice.length > 0);
-  if (!builders) throw new Failure("seat", "none of these seats builds", "name those that do with --builders");
+  if (!builders)
+    throw new Failure(
+      "seat",
+      "the round would have no builder, because all of its seats are reviewers",
+      "name the seats that write code with --builders <a,b>",
+    );
   const lead = team.seats.find(({ leads }) => leads)?.name ?? null;
   return {
     seats: seats.map(({ name }) => name),

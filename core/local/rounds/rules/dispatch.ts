@@ -100,7 +100,7 @@ function reclaimFor(journal: Journal, round: Round, seat: RoundSeat, limits: Lim
       kind: "dispatch",
       to: "seat",
       seat: holder.name,
-      message: `you were silent, so item ${item.id} goes to ${seat.name}; stop work on it and run teamgate next --seat ${shellWord(holder.name)}`,
+      message: `item ${item.id} goes to ${seat.name}, because you stopped reporting your state; stop working on it, and run teamgate next --seat ${shellWord(holder.name)}`,
     });
     return item;
   }
@@ -119,7 +119,7 @@ function nothingFor(journal: Journal, round: Round, seat: RoundSeat, { seatIdle 
     kind: "nothing-to-take",
     to: "seat",
     seat: round.start.integrator,
-    message: `${name} has nothing to take`,
+    message: `${name} has nothing to take; to give it work, run teamgate round add <item> --text <what to do>`,
   });
   return null;
 }
@@ -148,7 +148,7 @@ function dispatchWaiting(journal: Journal, round: Round, limits: Limits): void {
 
 function dispatch(journal: Journal, { id }: Item, seat: string, attempt: number): void {
   journal.add({ type: "item.dispatched", item: id, seat, attempt });
-  const message = `${attempt > 1 ? "once more, " : ""}item ${id} waits for you: teamgate next --seat ${shellWord(seat)}`;
+  const message = `item ${id} is ${attempt > 1 ? "still " : ""}waiting for you; to take it, run teamgate next --seat ${shellWord(seat)}`;
   journal.tell({ key: `dispatch ${JSON.stringify([id, seat, attempt])}`, kind: "dispatch", to: "seat", seat, message });
 }
 

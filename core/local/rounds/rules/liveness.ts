@@ -42,14 +42,14 @@ export function watchSeats(journal: Journal, round: Round, limits: Limits): void
       kind: "blind",
       to: "lead",
       seat: lead,
-      message: `${seat.name} is blind: its state has been unknown for ${describeDuration(limits.unknown)}; its work goes to the next seat that is free`,
+      message: `${seat.name} is blind: it holds an item, and its state has been unknown for ${describeDuration(limits.unknown)}. Check that it is still running; otherwise its item goes to the next free seat`,
     });
   }
 
   const since = workingSpans(round, limits).reduce((latest, { to }) => Math.max(latest, to), Date.parse(at));
   for (const to of ["lead", "owner"] as const) {
     if (journal.now - since < limits[to]) continue;
-    const message = `no seat of round ${number} has been working for ${describeDuration(journal.now - since)}`;
+    const message = `no seat of round ${number} has been working for the last ${describeDuration(journal.now - since)}; run teamgate round status to see what is left`;
     journal.tell({ key: `idle ${to} ${since}`, kind: "idle", to, seat: to === "lead" ? lead : null, message });
   }
 }

@@ -28,7 +28,8 @@ export function readRecord(path: string, text: string): ParsedRecord {
     const value = parsedJson(line);
     if (isEvent(value)) return [value];
     const place = `${path}, line ${index + 1},`;
-    if (Number(dig(value, "v")) > FORMAT) throw new Failure("record", `${place} is from a newer Teamgate`, "upgrade");
+    if (Number(dig(value, "v")) > FORMAT)
+      throw new Failure("record", `${place} is from a newer Teamgate`, "upgrade Teamgate on this machine");
     throw new Failure("record", `${place} is damaged`, "correct that line, or delete it");
   });
   return { events, whole };

@@ -14,8 +14,8 @@ export function reportMarkdown(report: RoundReport): string {
     Shipped: report.shipped.flatMap(shippedTexts),
     Rounds: report.rounds.map(roundText),
     Batches: dated(report.batches, ({ ms, results }) => t`${joined(results.map(resultText), "; ")} (${lasting(ms)})`),
-    "Missed acknowledgements": dated(report.missed, ({ item, seat }) => t`${seat} missed ${item}`),
-    Liveness: dated(report.tellings, ({ to, message }) => t`the ${own(to)} was told ${message}`),
+    "Missed acknowledgements": dated(report.missed, ({ item, seat }) => t`${seat} did not take item ${item} in time`),
+    Liveness: dated(report.tellings, ({ to, message }) => t`the ${own(to)} was told: ${message}`),
     "Failed steps": dated(report.failed_steps, ({ step, reason }) => t`${own(step)}: ${reason}`),
     Rollbacks: dated(
       report.rollbacks,
@@ -29,7 +29,7 @@ export function reportMarkdown(report: RoundReport): string {
     }),
     Checks: report.checks.map(
       ({ name, held_ms, refusals, findings }) =>
-        t`${name} held work for ${lasting(held_ms)}: ${own(`${counted(refusals, "refusal")}, ${counted(findings, "finding")}`)}`,
+        t`${name} delayed work by ${lasting(held_ms)}: ${own(`${counted(refusals, "refusal")}, ${counted(findings, "finding")}`)}`,
     ),
   };
   const blocks = Object.entries(sections).flatMap(([title, items]): Block[] => [

@@ -33,7 +33,12 @@ export function localActor(name: string, policy: Policy): Actor {
   const { settings } = policy;
   if (name.startsWith("@")) {
     const login = loginOf(name);
-    if (!/^[\w-]+$/.test(login)) throw new Failure("seat", `${name} is no person's login`);
+    if (!/^[\w-]+$/.test(login))
+      throw new Failure(
+        "seat",
+        `"${name}" is not a valid GitHub login`,
+        "give --as a seat's name, or @ and a person's login",
+      );
     return personActor({ login }, isOwner(login, "maintain", settings), "declared");
   }
   const seat = requireSeat(policy.team, name);

@@ -31,26 +31,30 @@ export function reviewStop(reviewContext: ReviewContext, policy: Policy): Failur
     const ids = blocking.map(({ id }) => id).join(" ");
     const closers = distinctSeats(policy).filter((voice) => blocking.some((finding) => mayClose(voice, finding)));
     return stop(
-      `${counted(blocking.length, "blocking finding")} open: ${blocking.map(({ id, title }) => `${id} ${title}`).join("; ")}`,
-      "to revise it: teamgate round reopen, commit, teamgate round integrate, and a new review",
-      `once it is addressed: teamgate round finding close ${ids} --as <${names(closers)}> --reason <text>`,
-      `an author who disagrees: teamgate round finding decline ${ids} --as <seat> --reason <text>`,
-      `an owner, to go on with it open: teamgate round finding accept ${ids} --as @<login> --reason <text>`,
+      `the round has ${counted(blocking.length, "blocking finding")}: ${blocking.map(({ id, title }) => `${id} ${title}`).join("; ")}`,
+      "to fix the code, run teamgate round reopen, have a builder commit the fix, run teamgate round integrate, and get a new review",
+      `once it is fixed, a reviewer runs teamgate round finding close ${ids} --as <${names(closers)}> --reason <why>`,
+      `an author who disagrees runs teamgate round finding decline ${ids} --as <seat> --reason <why>`,
+      `an owner can let the round close anyway, with teamgate round finding accept ${ids} --as @<login> --reason <why>`,
     );
   }
   if (record.refusedReviews.length > 0) {
     const who = record.refusedReviews.map(({ actor }) => actor);
-    const resend = `resend it: teamgate review --as ${who[0]?.seats[0] ?? `@${who[0]?.login}`} --findings <file>`;
+    const resend = `correct the findings file, then run teamgate review --as ${who[0]?.seats[0] ?? `@${who[0]?.login}`} --findings <file>`;
     return stop(`the findings of ${[...new Set(who.map(nameOf))].join(", ")} could not be read`, resend);
   }
   const reviewers = reviewersIn(reviewContext);
   const missing = reviewsMissing(reviewers, authors, policies);
   if (missing === 0) return null;
   const { seats, suffice } = possibleReviewers(reviewers, authors, underPolicies(policy, policies));
-  const lab = policies["review-lab"] === "other" ? ", from another lab than each commit's signer" : "";
+  const lab = policies["review-lab"] === "other" ? " and is from a different lab than the authors" : "";
   return stop(
-    `${reviewContext.change.head} needs ${counted(missing, "more review")} by a non-author${lab}`,
-    `teamgate review --as <${names(seats)}> [--findings <file>]`,
-    ...(suffice ? [] : ["the team's seats are not enough: a person reviews, or the team file or review-lab changes"]),
+    `${reviewContext.change.head} needs ${counted(missing, "more review")} by someone who did not write it${lab}`,
+    `have a reviewer run teamgate review --as <${names(seats)}>, adding --findings <file> if it found problems`,
+    ...(suffice
+      ? []
+      : [
+          "the team has too few seats that may review this, so ask a person to review it, or add a seat to the team file",
+        ]),
   );
 }

@@ -6,7 +6,7 @@ const VERSION = /(?<![\d.])\d+\.\d+\.\d+(?:-[\da-z-]+(?:\.[\da-z-]+)*)?/i;
 
 export function requireVersion(typed: string): void {
   if (valid(typed) === null || typed !== typed.trim())
-    throw new Failure("invocation", `"${typed}" is not a version`, "write one such as 1.2.3");
+    throw new Failure("invocation", `"${typed}" is not a version`, "give a version such as 1.2.3");
 }
 
 /** The first version in a command's output, such as `acme v1.2.3 (linux)`. */

@@ -42,7 +42,7 @@ export class RoundGit {
     const path = (await checkoutOf(this.home, branch))?.path;
     if (path === undefined || !existsSync(path)) await git(this.home, ["update-ref", `refs/heads/${branch}`, to, from]);
     else if ((await git(path, ["rev-parse", "HEAD"])) === from) await git(path, ["merge", "--quiet", "--ff-only", to]);
-    else throw new Failure("git", `${branch} was moved by hand meanwhile`, "run this again");
+    else throw new Failure("git", `someone moved ${branch} while this command was running`, "run the command again");
   }
 
   /** A merge commit on `onto`, or the paths that conflict. No branch moves. */
