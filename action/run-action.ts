@@ -8,6 +8,7 @@ import { loginOfToken, repositoryOf, WORKFLOW_LOGIN } from "../core/adapters/git
 import { readFindings } from "../core/adapters/read-findings.js";
 import { attempt } from "../core/base/attempt.js";
 import { Failure, messageOf } from "../core/base/failure.js";
+import { counted } from "../core/base/strings.js";
 import type { Host } from "../core/context/host.js";
 import type { Job } from "../core/context/job.js";
 import { openRepoContext } from "../core/context/repo-context.js";
@@ -58,9 +59,14 @@ async function judge(inputs: Inputs, trigger: Trigger): Promise<number> {
   const ownCommentId = typeof posted === "number" ? posted : undefined;
 
   let { judgement, faults, left } = await runJobs({ ...writing, ownCommentId }, jobs, meter, publishes);
-  if (left > 0) core.notice(`To stay within the API budget, ${left} jobs were left for later scheduled runs.`);
+  if (left > 0)
+    core.notice(
+      `This run left ${counted(left, "job")} for the next scheduled runs, to stay within GitHub's rate limit.`,
+    );
   if (trigger.mayBeReadOnly && faults.some((fault) => fault instanceof GitHubError && fault.status === 403)) {
-    core.notice("This run's token is read-only, so no status was posted. The relay workflow posts them for forks.");
+    core.notice(
+      "No status was posted, because this run's token is read-only. For forks and Dependabot, teamgate-relay.yml starts a second run that posts them.",
+    );
     ({ judgement, faults } = await runJobs(writing, jobs, meter, async () => false));
   }
   await writeOutputs(judgement);
@@ -120,11 +126,16 @@ async function postFindings(
   if (!pull || !sha)
     throw new Failure(
       "invocation",
-      "this event does not say what was reviewed",
+      "this event does not say which pull request and commit were reviewed",
       "set the inputs pull-request and commit",
     );
   const context = await openRepoContext(host);
-  if (!context) throw new Failure("file", "the default branch has no team file, so there is no seat to review as");
+  if (!context)
+    throw new Failure(
+      "file",
+      `the default branch has no team file, so there is no seat "${seat}" to review as`,
+      "run teamgate init and merge what it writes",
+    );
   const findings = await readFindings(file, process.cwd(), context.policy.patterns);
   const vouched = await publishes({ kind: "pull", number: pull });
   const { comment, problems } = await submitReview(context, { pull, sha, seat, findings, vouched });

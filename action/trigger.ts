@@ -19,7 +19,12 @@ export interface Trigger {
 export async function readTrigger(): Promise<Trigger> {
   const { GITHUB_EVENT_NAME: name, GITHUB_EVENT_PATH: path, GITHUB_ACTOR: actor } = process.env;
   const text = path && (await readText(path));
-  if (!name || !text) throw new Failure("invocation", "there is no event here; this runs as a step of a workflow");
+  if (!name || !text)
+    throw new Failure(
+      "invocation",
+      "GITHUB_EVENT_NAME and GITHUB_EVENT_PATH give no event",
+      "run this as a step of a workflow",
+    );
   const payload: unknown = JSON.parse(text);
   const event = readWebhook(payload);
   const head = dig(payload, "pull_request", "head", "sha") ?? event.workflow_run?.head_sha;

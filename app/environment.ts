@@ -26,13 +26,13 @@ export function isRegistered({ APP_ID, PRIVATE_KEY, PRIVATE_KEY_PATH, NODE_ENV }
 export function checkCredentials(env: NodeJS.ProcessEnv): string {
   const appId = env.APP_ID?.trim() ?? "";
   if (!/^[1-9]\d*$/.test(appId))
-    throw configError("APP_ID is not set to a number", "copy the App ID from the App's settings");
+    throw configError("APP_ID is not set to a number", "copy the App ID from the App's settings on GitHub");
   try {
     createPrivateKey(getPrivateKey({ env }) ?? "");
   } catch {
     throw configError(
       "neither PRIVATE_KEY nor PRIVATE_KEY_PATH gives a private key",
-      "generate one in the App's settings, and give the whole .pem file",
+      "generate a private key in the App's settings on GitHub, and set PRIVATE_KEY_PATH to the .pem file",
     );
   }
   return appId;

@@ -14,10 +14,13 @@ const DAY = 86_400;
 export function readOptions(env: NodeJS.ProcessEnv): Options {
   // Probot would fall back on "development", a secret that everyone knows.
   if (!env.WEBHOOK_SECRET?.trim() || env.WEBHOOK_SECRET === "development")
-    throw configError("WEBHOOK_SECRET is not set", "set it to the secret in the App's settings on GitHub");
+    throw configError("WEBHOOK_SECRET is not set", "set it to the webhook secret in the App's settings on GitHub");
   const redisUrl = env.REDIS_URL?.trim() || null;
   if (redisUrl && !(/^rediss?:\/\//i.test(redisUrl) && URL.canParse(redisUrl)))
-    throw configError("REDIS_URL is not a redis:// or rediss:// address");
+    throw configError(
+      "REDIS_URL is not a redis:// or rediss:// address",
+      "correct it, or unset it to run a single process without Redis",
+    );
   const writesPerMinute = wholeNumber(env, "TEAMGATE_WRITES_PER_MINUTE", 80, [1, 1e9]);
   return {
     writesPerMinute,
@@ -44,7 +47,10 @@ export function wholeNumber(
   const typed = env[name]?.trim();
   if (!typed) return otherwise;
   if (!/^\d+$/.test(typed) || Number(typed) < least || Number(typed) > most)
-    throw configError(`${name} must be a whole number from ${least} to ${most}`);
+    throw configError(
+      `${name} must be a whole number from ${least} to ${most}`,
+      `correct it, or unset it to use ${otherwise}`,
+    );
   return Number(typed);
 }
 

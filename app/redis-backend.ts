@@ -21,7 +21,11 @@ export async function inRedis(url: string, appId: string, log: Log): Promise<Bac
     problem = null;
   });
   await redis.connect().catch((error: unknown) => {
-    throw new Failure("redis", `Redis cannot be reached: ${problem ?? messageOf(error)}`, "check REDIS_URL");
+    throw new Failure(
+      "redis",
+      `Redis cannot be reached: ${problem ?? messageOf(error)}`,
+      "start Redis, or correct REDIS_URL",
+    );
   });
 
   // Raise this version when the format of stored tasks or values changes.

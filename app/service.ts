@@ -51,7 +51,9 @@ export function startService(
     await receive(services, scheduler, name, payload).catch((error: unknown) => {
       log.error({ delivery: id, event: name, cause: causeOf(error) }, "webhook not queued");
       // GitHub shows this to the App's owner, beside the button that delivers it again.
-      throw new Error("The event was not queued. The next resync makes up for it");
+      throw new Error(
+        "Teamgate could not queue this event. Its next resync will find the change, or you can redeliver it now",
+      );
     });
   });
 

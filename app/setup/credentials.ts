@@ -21,7 +21,7 @@ export async function redeemCode(code: string, env: NodeJS.ProcessEnv): Promise<
   const octokit = new PlainOctokit({ baseUrl, log: logForProbot("silent") });
   const { data } = await octokit.rest.apps.createFromManifest({ code }).catch((error: unknown) => {
     if (dig(error, "status") !== 404)
-      throw configError("GitHub did not hand over the App's credentials", "reload this page");
+      throw configError("GitHub did not send the App's credentials", "reload this page");
     throw configError(
       "the registration code has expired or was used already; it works once, within an hour",
       "if the App is listed in your developer settings on GitHub, give it a new private key and webhook secret there and enter them below; otherwise register again",

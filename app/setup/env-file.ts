@@ -16,7 +16,7 @@ export async function saveVariables(values: Record<string, string>): Promise<voi
   } catch (error) {
     throw configError(
       `${resolve(ENV_FILE)} cannot be written: ${messageOf(error)}`,
-      "start Teamgate in a folder of your own",
+      "start Teamgate in a folder that you can write to",
     );
   }
 }

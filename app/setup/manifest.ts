@@ -34,11 +34,14 @@ export function planRegistration(
   env: NodeJS.ProcessEnv,
 ): Registration {
   if (!/^\w[\w-]{0,38}$/.test(account))
-    throw configError("the account is not a GitHub login", "type it as it is in the address of the account's page");
+    throw configError(
+      "the account is not a GitHub login",
+      "type the name that follows github.com/ in the address of the account's page",
+    );
   const name = typedName || `${account.slice(0, LONGEST_NAME - NAME_ENDING.length)}${NAME_ENDING}`;
   if (name.length > LONGEST_NAME || name.toLowerCase() === "teamgate")
     throw configError(
-      `GitHub refuses a name that is another account's, as teamgate is, or is longer than ${LONGEST_NAME} characters`,
+      `GitHub will refuse this name: it may have at most ${LONGEST_NAME} characters, and "teamgate" belongs to another account`,
       "choose another name, or leave it empty",
     );
   const webhook = address ? webhookAt(address, env) : null;

@@ -23,8 +23,8 @@ export function setupRoutes(shipped: object, env: NodeJS.ProcessEnv, log: Log): 
     const result = isOurs
       ? await attempt(obtain)
       : configError(
-          "this was not started here, or Teamgate has restarted since",
-          "enter the App below, or register again",
+          "this registration was not started here, or Teamgate has restarted since it began",
+          "if GitHub has created the App, enter its credentials below; otherwise register again",
         );
     if (result instanceof Failure) return { status: 400, page: importPage(state, result) };
     saved = result;

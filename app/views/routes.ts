@@ -25,9 +25,9 @@ const NOT_FOUND_PAGE = page(
   </ul>`,
 );
 const UNAVAILABLE_PAGE = page(
-  "GitHub cannot be asked just now",
-  html`<p>GitHub did not answer, or pages have used their share of its rate limit. Reload in a minute.</p>
-  <p>The gates have a share of their own. Each pull request's checks on GitHub show its state, and so does <code>teamgate status</code>.</p>`,
+  "This page cannot be loaded just now",
+  html`<p>GitHub did not answer, or status pages have made as many API calls as they may. Reload in a minute.</p>
+  <p>That limit does not apply to the checks. To see a pull request's state now, open it on GitHub or run <code>teamgate status</code>.</p>`,
 );
 
 /** Badges and status pages. They need no login, so they show only what a repository lets everyone see. */
@@ -50,7 +50,7 @@ export function viewRoutes(viewer: Viewer, log: Log): Handler {
     if (name) {
       const [status, shown] = await settled(name, name.includes("/") ? viewer.page(name) : viewer.ownerPage(name));
       const age = shown?.ageMinutes
-        ? html`<article role="alert">GitHub cannot be asked just now. This copy is about ${counted(shown.ageMinutes, "minute")} old.</article>`
+        ? html`<article role="alert">Newer data cannot be read from GitHub just now. This copy is about ${counted(shown.ageMinutes, "minute")} old. Reload in a minute.</article>`
         : null;
       const problem = status === 404 ? NOT_FOUND_PAGE : UNAVAILABLE_PAGE;
       answer(response, status, "text/html", shown ? page(name, html`${age}${shown.value}`, "wide") : problem);

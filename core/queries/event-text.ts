@@ -10,7 +10,7 @@ export function eventText(event: LedgerEvent): Text {
       if (event.freeze) return t`froze ${event.branch} as ${event.marker}: ${event.reason}`;
       return t`raised ${event.marker} on ${event.branch}${at}: ${event.reason}`;
     case "marker.repeated":
-      return t`saw the cause of ${event.marker} again${at}`;
+      return t`saw the failure behind ${event.marker} happen again${at}`;
     case "marker.tracked":
       return t`opened #${event.issue} to track ${event.marker}`;
     case "marker.moved":
@@ -36,11 +36,11 @@ export function eventText(event: LedgerEvent): Text {
     case "marker.cleared":
       return t`cleared ${event.marker}${own(event.how === "flake" ? " as a flake" : "")}: ${event.reason}`;
     case "marker.checkpoint":
-      return t`began a new segment with ${own(counted(event.open.length, "open marker"))}`;
+      return t`began a new ledger file for markers, with ${own(counted(event.open.length, "open marker"))}`;
     case "command.accepted":
       return t`ran ${event.command}`;
     case "command.refused":
-      return t`was refused ${event.command || "a command"}: ${event.why}`;
+      return t`could not run ${event.command || "a command"}: ${event.why}`;
     case "waiver.granted":
       return t`waived ${event.gate}${at}: ${event.reason}`;
     case "pull.signed":
@@ -59,8 +59,8 @@ export function eventText(event: LedgerEvent): Text {
     case "commit.blocked":
       return t`noted that #${event.pull} has a blocking finding${at}`;
     case "push.bypassed":
-      return t`saw a push to ${event.branch} go round the gates${at}`;
+      return t`saw a push to ${event.branch} that bypassed the gates${at}`;
     case "ledger.repaired":
-      return t`${own(event.restored ? "restored the ledger, and " : "")}quarantined ${own(counted(event.quarantined.length, "line"))}`;
+      return t`${own(event.restored ? "restored the ledger, and " : "")}set aside ${own(counted(event.quarantined.length, "damaged line"))}`;
   }
 }

@@ -67,7 +67,13 @@ export function postedVerdicts(results: readonly Posted[], gates: readonly Gate[
 }
 
 function unposted(gate: Gate): Verdict {
-  return { gate, state: "waiting", headline: t`No result was posted yet`, waysOut: [RECHECK], details: [] };
+  return {
+    gate,
+    state: "waiting",
+    headline: t`Teamgate has not posted this check yet`,
+    waysOut: [RECHECK],
+    details: [],
+  };
 }
 
 function stateOf(posted: string, description: string): State {

@@ -37,7 +37,8 @@ export async function pullStatus(
 ): Promise<{ judged: Judged; trunk: string; blocked: boolean; report: StatusReport }> {
   const { state, trunk } = await requirePull(context.repo, number);
   const judged = state === "open" && (await judgePull(context, { kind: "pull", number }));
-  if (!judged) throw new Failure("no-pull", `#${number} is no longer open`, `see teamgate log ${number}`);
+  if (!judged)
+    throw new Failure("no-pull", `#${number} is no longer open`, `to see its history, run teamgate log ${number}`);
   if (judged.fault) throw judged.fault;
   const blocked = await isBlocked(judged.verdicts, () => context.repo.requiredChecks(trunk));
   return {

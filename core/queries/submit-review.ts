@@ -4,6 +4,7 @@ import { reviewComment } from "../commands/review-comment.js";
 import type { RepoContext } from "../context/repo-context.js";
 import type { Actor, FindingInput } from "../ledger/events.js";
 import { commenterOf, hasAccess } from "../policy/commenter.js";
+import { SETTINGS_PATH } from "../policy/policy.js";
 import { seatNamed } from "../policy/team.js";
 import { renderSignature } from "../policy/template.js";
 
@@ -46,7 +47,8 @@ export async function commentAsSeat(
   if (!seat) {
     const names = policy.team.seats.map(({ name }) => name);
     const hint = nearest(request.seat, names);
-    throw new Failure("seat", `the team file on ${context.about.defaultBranch} has no seat "${request.seat}"${hint}`);
+    const message = `the team file on ${context.about.defaultBranch} has no seat "${request.seat}"${hint}`;
+    throw new Failure("seat", message, names.length > 0 ? `use one of these seats: ${names.join(", ")}` : null);
   }
   const body = write(renderSignature(policy.bodies.template, seat));
 
@@ -60,8 +62,8 @@ export async function commentAsSeat(
   if (whyUnidentified || !hasAccess(login, role, policy.settings)) {
     throw new Failure(
       "seat",
-      `${login} does not speak for the seat ${seat.name}`,
-      `in the settings, add logins: { ${seat.name}: "${login}" }`,
+      `the token belongs to ${login}, which may not comment as the seat ${seat.name}`,
+      `use that seat's token, or ask an owner to add this to ${SETTINGS_PATH}: logins: { ${seat.name}: "${login}" }`,
     );
   }
   return { comment: await repo.threads.comment(request.thread, body), actor };

@@ -133,7 +133,7 @@ describe("the manifest", () => {
 
   it("has a name that GitHub accepts", () => {
     expect(plan({ account: "a".repeat(39) }).name).toHaveLength(34);
-    expect(() => plan({ name: "Teamgate" })).toThrow("another account's");
+    expect(() => plan({ name: "Teamgate" })).toThrow("belongs to another account");
     expect(() => plan({ account: "acme/web" })).toThrow("not a GitHub login");
   });
 });

@@ -218,7 +218,7 @@ it("is red when main failed and the ledger refused the marker", async () => {
   await failMain(world);
   expect(await badge(world, "branch/main")).toMatchObject({ message: "red", color: "red" });
   expect(await statusPage(world)).toMatch(
-    /state red[\s\S]*the ledger refused its marker[\s\S]*Waiting for a person \(1\)/,
+    /state red[\s\S]*could not record that in the ledger[\s\S]*Waiting for a person \(1\)/,
   );
 });
 

@@ -62,7 +62,7 @@ it("prints what became of each reviewer's findings, and what an observed gate wo
     observed: [{ gate: "teamgate/signatures", open: 2, would_stop: 1 }],
   });
   expect(text.stdout).toMatch(/^codex \(seat\) +2 +3 +1 +1 +1 +1 +1$/m);
-  expect(text.stdout).toContain("Stalls are recorded only while notify is set");
+  expect(text.stdout).toContain("Stalls are recorded only while the setting notify names someone");
   expect(refused.stderr).toContain("Expected 1 to 365");
   expect(world.github.calls.writes).toBe(0);
 });

@@ -131,7 +131,7 @@ function statusOf(error: unknown): number {
 
 /** Replaces the syntax error, whose message would quote the body. */
 function jsonOf(body: ReadableStream): Promise<unknown> {
-  return json(body).catch(() => Promise.reject(new Error("the answer is not whole JSON")));
+  return json(body).catch(() => Promise.reject(new Error("the answer was cut short, or is not JSON")));
 }
 
 /** As GitHub's docs advise: use `retry-after`, else the reset time, else one minute. */

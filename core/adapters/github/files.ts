@@ -39,7 +39,8 @@ export function fileKey(commit: string, path: string): string {
 }
 
 function fileIn(content: Content, path: string): { content: string; encoding: string; sha: string } {
-  if (Array.isArray(content) || content.type !== "file") throw new Failure("file", `${path} is not a regular file`);
+  if (Array.isArray(content) || content.type !== "file")
+    throw new Failure("file", `${path} is not a regular file`, "replace the folder, link or submodule with a file");
   return content;
 }
 

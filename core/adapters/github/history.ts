@@ -85,7 +85,13 @@ async function compare(api: Api, base: string, head: string): Promise<Comparison
   const first = await ask(1).catch((error: unknown) => {
     // Unlike other errors from GitHub, this one is not worth retrying.
     const isUnrelated = error instanceof GitHubError && /no common ancestor/i.test(error.message);
-    throw isUnrelated ? new Failure("commits", `${head} shares no history with ${base}`) : error;
+    throw isUnrelated
+      ? new Failure(
+          "commits",
+          `${head} shares no history with ${base}`,
+          "start a new branch from the base branch, and cherry-pick the commits onto it",
+        )
+      : error;
   });
   const total = Math.max(first.total_commits, first.ahead_by);
   const known = total > PAGE ? await sameCommitsAsBefore(api, base, head, total) : null;
@@ -94,7 +100,11 @@ async function compare(api: Api, base: string, head: string): Promise<Comparison
     for (const commit of (await ask(page)).commits) commits.set(commit.sha, hosted(commit));
   }
   if (commits.size !== total || (total > 0 && !commits.has(head))) {
-    throw new Failure("commits", `GitHub listed ${commits.size} of ${total} commits`, "split the pull request");
+    throw new Failure(
+      "commits",
+      `GitHub listed ${commits.size} of ${total} commits`,
+      "split the pull request into smaller ones",
+    );
   }
   if (total > PAGE) api.remember(`last base of ${head}`, base);
   const files = first.files && first.files.length < MAX_LISTED_FILES ? first.files.map(changedFile) : null;

@@ -55,8 +55,9 @@ async function createBranch(api: Api, parent: string | null, files: Files, messa
     const head = await refAt(api, LEDGER_REF);
     if (head) return head === data.sha ? head : null;
     if (await refAt(api, posix.dirname(LEDGER_REF))) {
-      const repair = `rename or delete the branch ${posix.dirname(LEDGER_BRANCH)}`;
-      throw new Failure("github", `git cannot create ${LEDGER_BRANCH} beside a branch named like its folder`, repair);
+      const other = posix.dirname(LEDGER_BRANCH);
+      const message = `git cannot create the branch ${LEDGER_BRANCH} while a branch named ${other} exists`;
+      throw new Failure("github", message, `rename or delete the branch ${other}`);
     }
     if (/already exists/i.test(error.message)) return null;
     throw error;

@@ -87,7 +87,7 @@ export function ledgerStoreOf(api: Api, files: Files, history: History, shared?:
     list: async (commit, folder) => {
       const { base, written } = changesAt(commit);
       const paths = await pathsIn(api, base, folder);
-      if (!paths) throw new Failure("ledger", `${folder} is not a folder`);
+      if (!paths) throw new Failure("ledger", `${folder} on the branch ${LEDGER_BRANCH} is not a folder`);
       return [...new Set([...paths, ...Object.keys(written).filter((path) => path.startsWith(`${folder}/`))])];
     },
 
@@ -103,7 +103,12 @@ export function ledgerStoreOf(api: Api, files: Files, history: History, shared?:
 
     listAll: async (commit) => {
       const tree = await history.tree(commit);
-      if (!tree) throw new Failure("ledger", "the ledger has more files than GitHub lists", `clone ${LEDGER_BRANCH}`);
+      if (!tree)
+        throw new Failure(
+          "ledger",
+          "the ledger has more files than GitHub lists",
+          `fetch the branch ${LEDGER_BRANCH}, and read its files with git`,
+        );
       return tree.map(({ path }) => path);
     },
 

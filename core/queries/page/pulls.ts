@@ -25,7 +25,7 @@ export interface PullsView {
 const GROUPS = {
   person: "Waiting for a person",
   blocked: "Blocked",
-  marker: "Blocked only by a marker",
+  marker: "Blocked only by a red or frozen branch",
   updating: "Being updated",
   observed: "Would be blocked if every gate were enforced",
   passing: "Passing",

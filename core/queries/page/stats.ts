@@ -17,6 +17,6 @@ export function statsHtml(stats: Stats, { context, rows }: StatusView): Html {
   );
   return html`<details id="stats"><summary><h2>Statistics since ${stats.from.slice(0, 10)}</h2></summary>
     ${tables}
-    <p class="faint">${statsLimits(stats).join(" ")} These are up to an hour old. <code>teamgate stats</code> counts afresh.</p>
+    <p class="faint">${statsLimits(stats).join(" ")} These are up to an hour old. For current figures, run <code>teamgate stats</code>.</p>
   </details>`;
 }

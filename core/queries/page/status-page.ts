@@ -45,8 +45,8 @@ function branchHtml(branch: BranchState, { timeline, markers, context }: StatusV
   const watching = suites.length > 0 ? `Watching ${context.redact(suites.join(", "))}` : "No suite is watched";
   return html`<article>
     <h3>${branchStateHtml(branch)}</h3>
-    <p class="faint">${isMissing ? "This branch does not exist. Check integration in the settings." : watching}</p>
-    ${isUnrecorded ? html`<p>A suite failed, but the ledger refused its marker. An owner runs <code>teamgate doctor</code> to see why.</p>` : null}
+    <p class="faint">${isMissing ? "This branch does not exist. Correct the list under integration in .github/teamgate.yml." : watching}</p>
+    ${isUnrecorded ? html`<p>A suite failed, but Teamgate could not record that in the ledger. An owner should run <code>teamgate doctor</code> to see why.</p>` : null}
     ${timeline && !isMissing ? timelineHtml(name, timeline, suites.length > 0 && !isUnrecorded, context) : null}
   </article>`;
 }

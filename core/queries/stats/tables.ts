@@ -34,7 +34,7 @@ export function statsTables({ reviewers, authors, branches }: Stats, observed: r
       Advisory: (row) => row.advisory,
       "Closed after a change": (row) => row.closed_after_change,
       Declined: (row) => row.declined,
-      "Accepted over": (row) => row.accepted,
+      "Accepted while open": (row) => row.accepted,
       Deferred: (row) => row.deferred,
     }),
     tableOf(authors, {
@@ -67,6 +67,8 @@ export function statsLimits({ pulls: { read, more, unreadable }, authors }: Stat
   return [
     ...(more ? [`Reviewers and authors are counted on only the ${counted(read, "pull request")} updated last.`] : []),
     ...(numbers ? [`Not counted, because the ledger file or the commits cannot be read: ${numbers}.`] : []),
-    ...(authors.some(({ stalls }) => stalls === null) ? ["Stalls are recorded only while notify is set."] : []),
+    ...(authors.some(({ stalls }) => stalls === null)
+      ? ["Stalls are recorded only while the setting notify names someone."]
+      : []),
   ];
 }
