@@ -30,8 +30,9 @@ export async function findFix(
   const isStopped = (pull: PullSummary): boolean =>
     pull.state === "open" && isStoppedBy(branch, pull, context.isIntegration);
   const meant = number && number !== pr?.pull.number ? await pulls.get(number) : pr?.pull;
-  const notStopped = (pull: number): Refusal => new Refusal(`#${pull} is not an open pull request that ${id} stops`);
-  const whichOne = `say which pull request is the fix, by its number: /teamgate fix ${id} #<number>`;
+  const notStopped = (pull: number): Refusal =>
+    new Refusal(`${id} does not stop #${pull}, or that is not open. Name an open pull request into ${branch}.`);
+  const whichOne = `Teamgate cannot tell which pull request is the fix. Give its number:\n/teamgate fix ${id} #<number>`;
 
   if (typed === null) {
     if (!meant) throw number ? notStopped(number) : new Refusal(whichOne);
@@ -45,10 +46,17 @@ export async function findFix(
     isStopped(pull) && pull.head.sha.startsWith(typed) && (number ?? pull.number) === pull.number;
   const found = meant && matches(meant) ? meant : (await pulls.open()).find(matches);
   if (isFullHash(typed)) {
-    if (!found) throw new Refusal(`no open pull request that ${id} stops has the head ${typed}`);
+    if (!found)
+      throw new Refusal(
+        `No open pull request that ${id} stops has the head ${typed}. If the fix has been pushed to since, name its new head.`,
+      );
     return found;
   }
-  if (found) throw askForHash(`${SHORT_HASH}, and this one is #${found.number}'s`, `fix ${id} ${found.head.sha}`);
+  if (found)
+    throw askForHash(
+      `${SHORT_HASH}. This one is the start of the head of #${found.number}`,
+      `fix ${id} ${found.head.sha}`,
+    );
   if (!meant || !isStopped(meant)) throw new Refusal(whichOne);
   throw askForHash(`"${typed}" is not the head of #${meant.number}`, `fix ${id} ${meant.head.sha}`);
 }

@@ -15,7 +15,7 @@ const CLOCK_SLACK_MS = 10_000;
 const CLEAR_MARKER = defineCommand({
   name: "clear",
   usage: "clear <R1> <reason>",
-  does: "Lifts a marker. Given findings, it means close.",
+  does: "Lifts a marker, so that merges can go on. With a finding's id, such as F1, it does the same as close.",
   who: "an owner or the lead",
   mayBlock: false,
   worksWhenBroken: false,
@@ -27,7 +27,7 @@ export const MARKER_COMMANDS: readonly CommandDefinition[] = [
   defineCommand({
     name: "red",
     usage: "red <branch> <reason>",
-    does: "Raises a marker on a branch.",
+    does: "Marks a branch as broken. The marker stops merges into it until it is cleared.",
     who: ANYONE,
     mayBlock: false,
     worksWhenBroken: false,
@@ -37,7 +37,7 @@ export const MARKER_COMMANDS: readonly CommandDefinition[] = [
   defineCommand({
     name: "freeze",
     usage: "freeze <branch> [for <duration>] <reason>",
-    does: "Stops merges with a marker that blames nobody, and that ends by itself if given a duration.",
+    does: "Stops merges into a branch that is not broken. With a duration, such as 2h, the freeze ends by itself.",
     who: "an owner or the lead",
     mayBlock: false,
     worksWhenBroken: false,
@@ -47,7 +47,7 @@ export const MARKER_COMMANDS: readonly CommandDefinition[] = [
   defineCommand({
     name: "claim",
     usage: "claim <R1>",
-    does: "Tells others that you are repairing it.",
+    does: "Tells others that you are fixing what broke the branch.",
     who: ANYONE,
     mayBlock: false,
     worksWhenBroken: false,
@@ -57,7 +57,7 @@ export const MARKER_COMMANDS: readonly CommandDefinition[] = [
   defineCommand({
     name: "fix",
     usage: "fix <R1> [<sha>|#<pr>]",
-    does: "Lets this pull request, or the one named, pass every marker now open on that branch.",
+    does: "Lets this pull request, or the one that you name, merge despite the markers that are now open on the branch.",
     who: "an owner or the lead",
     mayBlock: false,
     worksWhenBroken: false,
@@ -78,7 +78,7 @@ async function raise(
   // Already raised. This happens if a ledger repair removed the thread's record that the command ran.
   if (log.seen.includes(header.source)) return {};
   const commit = await context.tipOf(branch);
-  if (!commit) throw new Refusal(`there is no branch "${branch}"`);
+  if (!commit) throw new Refusal(`There is no branch "${branch}". Check its spelling.`);
   const cause = {
     branch,
     suite: null,
@@ -99,7 +99,7 @@ async function freeze(
   requireOwnerOrLead("freeze a branch", commandContext);
   const log = await ledger.markers();
   if (log.seen.includes(header.source)) return {};
-  if (!(await context.tipOf(branch))) throw new Refusal(`there is no branch "${branch}"`);
+  if (!(await context.tipOf(branch))) throw new Refusal(`There is no branch "${branch}". Check its spelling.`);
   await ledger.addMarkerEvent({
     ...header,
     type: "marker.raised",
@@ -124,7 +124,7 @@ async function admitFix(
 ): Promise<Effects> {
   const { context, ledger, header } = commandContext;
   const { marker, open } = await findOpenMarker(id, commandContext);
-  requireOwnerOrLead("fix a marker", commandContext);
+  requireOwnerOrLead("admit a fix", commandContext);
   const fix = await findFix(marker, named, commandContext);
   const { sha } = fix.head;
 
@@ -137,10 +137,12 @@ async function admitFix(
 async function claim({ id }: { id: string }, commandContext: CommandContext): Promise<Effects> {
   const { ledger, header } = commandContext;
   const { marker } = await findOpenMarker(id, commandContext);
-  if (marker.freeze) throw new Refusal(`${id} is a freeze, so there is nothing to repair`);
+  if (marker.freeze) throw new Refusal(`${id} is a freeze, so there is nothing to repair or to claim.`);
   const holder = marker.claimed_by;
   if (holder && !isSameActor(holder, header.actor) && !isOwnerOrLead(commandContext))
-    throw new Refusal(`${nameOf(holder)} has claimed ${id}; an owner or the lead can take it over`);
+    throw new Refusal(
+      `${nameOf(holder)} has already claimed ${id}. Leave the fix to them, or ask an owner or the lead to take it over.`,
+    );
   await ledger.addMarkerEvent({ ...header, commit: marker.commit, marker: id, type: "marker.claimed" });
   return { jobs: [{ kind: "tracking" }] };
 }
@@ -164,8 +166,9 @@ async function findOpenMarker(
   );
   const marker = open.find(({ id }) => id === wanted);
   if (!marker) {
-    const others = clipped(open.map(({ id }) => id).join(", "), 200) || "none";
-    throw new Refusal(`${wanted} is not open, or is newer than the comment; the open markers are: ${others}`);
+    const others = clipped(open.map(({ id }) => id).join(", "), 200);
+    const next = others ? `Name one that is open: ${others}.` : "No other marker is open.";
+    throw new Refusal(`${wanted} is not open, or was raised after this comment was written. ${next}`);
   }
   return { marker, open };
 }
@@ -176,5 +179,5 @@ function isOwnerOrLead({ context, header }: CommandContext): boolean {
 
 function requireOwnerOrLead(act: string, commandContext: CommandContext): void {
   if (!isOwnerOrLead(commandContext))
-    throw new Refusal(commandContext.whyUnidentified ?? `only an owner or the lead can ${act}`);
+    throw new Refusal(commandContext.whyUnidentified ?? `Only an owner or the lead can ${act}. Ask one of them to.`);
 }

@@ -31,7 +31,7 @@ export function readComment(posted: string): ParsedCommand[] {
   if (lines.length === 0 || (lines.length <= MAX_COMMANDS && comment.length <= MAX_CHARACTERS))
     return lines.map((line) => ({ line: line.line, command: readCommand(line, { text: comment, lines }) }));
   const meant = lines.some(({ text }) => /^(review|finding)\b/i.test(text)) ? "review" : "";
-  const why = `a comment can hold at most ${MAX_COMMANDS} commands, in ${MAX_CHARACTERS} characters`;
+  const why = `A comment can hold at most ${MAX_COMMANDS} commands and ${MAX_CHARACTERS} characters. Split this one into several.`;
   return [{ line: 1, command: invalidCommand(meant, why) }];
 }
 
@@ -43,7 +43,7 @@ function readCommand(line: CommandLine, comment: ParsedComment): Command {
     // Findings under a misspelt command count as a refused review, so that the review gate waits for them.
     const meant = line.fences.some(({ content }) => countTitleKeys(content) > 0) ? "review" : "";
     const names = COMMENT_COMMANDS.map(({ name }) => name);
-    return invalidCommand(meant, `there is no command "${clipped(typed, 40)}"${nearest(typed, names)}`);
+    return invalidCommand(meant, `There is no command "${clipped(typed, 40)}"${nearest(typed, names)}`);
   }
   try {
     return definition.read(words, line, comment);

@@ -34,11 +34,11 @@ export function replyTo(url: string, answers: readonly Answer[]): string {
 function helpBlocks(): Block[] {
   return [
     paragraph(
-      t`A command starts a line, outside quotes and code, in a comment that is never edited. ${"<sha>"} is the full hash.`,
+      t`Start a line of a new comment with a command. Commands in quotes, in code and in edited comments do not run. ${"<sha>"} is a commit's full hash, all 40 digits.`,
     ),
-    list(COMMENT_COMMANDS.map(({ usage, does, who }) => t`${`/teamgate ${usage}`} ${own(`${does} For ${who}.`)}`)),
+    list(COMMENT_COMMANDS.map(({ usage, does, who }) => t`${`/teamgate ${usage}`} ${own(`${does} Who: ${who}.`)}`)),
     paragraph(
-      t`A seat ends the comment with its signature. On an account that agents use too, a person ends it with ${"Owner: <login>"}.`,
+      t`An agent ends the comment with its signature. A person whose account agents also use ends it with ${"Owner: <login>"}. A seat is an agent that the team file lists.`,
     ),
   ];
 }

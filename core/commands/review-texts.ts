@@ -44,6 +44,6 @@ export function commandInReview(command: Command): Command {
   const name = command.name === "review" && isClean ? "" : command.name;
   return invalidCommand(
     name,
-    "only /teamgate finding works in a review or an inline comment; post this as a comment on the Conversation tab",
+    "Only /teamgate finding works in a review or an inline comment. Post this as a comment on the Conversation tab.",
   );
 }

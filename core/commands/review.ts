@@ -12,12 +12,12 @@ import type { CommandLine } from "./parsing/command-lines.js";
 import { type ParsedComment, proseOfReview, readFindingLine, readReviewFences } from "./parsing/findings.js";
 import type { Words } from "./parsing/words.js";
 
-const CLOSERS = "an owner, the finder, or a seat of a lab that wrote none of the change";
+const CLOSERS = "an owner, whoever raised the finding, or a seat from a lab that wrote none of the change";
 
 export const CLOSE_COMMAND: CommandDefinition = defineCommand({
   name: "close",
   usage: "close <F1…|all> [<sha>] <reason>",
-  does: "Closes findings, for this change only unless closures are lasting.",
+  does: "Closes findings. A later push that changes the diff opens them again, unless the settings say closures: lasting.",
   who: CLOSERS,
   mayBlock: false,
   worksWhenBroken: false,
@@ -34,7 +34,7 @@ export const REVIEW_COMMANDS: readonly CommandDefinition[] = [
   defineCommand({
     name: "review",
     usage: "review <sha>",
-    does: "Records a review, with the findings in a fenced YAML or JSON list below it, if any.",
+    does: "Records your review of that commit. List any findings below the command, in a fenced YAML or JSON block.",
     who: "a seat or a person",
     mayBlock: true,
     worksWhenBroken: false,
@@ -43,7 +43,10 @@ export const REVIEW_COMMANDS: readonly CommandDefinition[] = [
       const { policy } = commandContext.context;
       if (policy.settings.policies["review-clean"] === "explicit" && hasProse(review.prose ?? "", policy))
         throw new Refusal(
-          proseRefusal("Under review-clean: explicit, text is not taken for consent. This review has text", review.sha),
+          proseRefusal(
+            "This repository (review-clean: explicit) does not read text as approval. This review has text",
+            review.sha,
+          ),
         );
       return runReviewCommand(review, commandContext);
     },
@@ -62,7 +65,7 @@ export const REVIEW_COMMANDS: readonly CommandDefinition[] = [
   defineCommand({
     name: "reopen",
     usage: "reopen <F1…> <reason>",
-    does: "Takes a closure back.",
+    does: "Opens closed findings again.",
     who: CLOSERS,
     mayBlock: true,
     worksWhenBroken: false,
@@ -72,8 +75,8 @@ export const REVIEW_COMMANDS: readonly CommandDefinition[] = [
   defineCommand({
     name: "accept",
     usage: "accept <F1…> <reason>",
-    does: "Passes over open findings, for later pushes too.",
-    who: "an owner, or a seat under accept-with-finding that is not an author",
+    does: "Lets the pull request merge with these findings open, also after later pushes.",
+    who: "an owner, or a seat that is listed under accept-with-finding and is not an author",
     mayBlock: false,
     worksWhenBroken: false,
     parse: (words): ReviewCommand => ({ name: "accept", findings: words.findings(), reason: words.reason() }),
@@ -82,8 +85,8 @@ export const REVIEW_COMMANDS: readonly CommandDefinition[] = [
   defineCommand({
     name: "decline",
     usage: "decline <F1…> <reason>",
-    does: "Leaves findings open, and hands them to an owner.",
-    who: "an author, or an opener without write access",
+    does: "Says that you will not fix these findings. They stay open, and an owner decides.",
+    who: "an author, or whoever opened the pull request without having write access",
     mayBlock: false,
     worksWhenBroken: false,
     parse: (words): ReviewCommand => ({ name: "decline", findings: words.findings(), reason: words.reason() }),
@@ -128,13 +131,16 @@ async function runReviewCommand(command: ReviewCommand, commandContext: CommandC
 }
 
 export function requirePull({ pr }: CommandContext): PullContext {
-  if (!pr) throw new Refusal("this command works only on a pull request");
+  if (!pr) throw new Refusal("This command does not work on an issue. Post it on the pull request.");
   return pr;
 }
 
 export async function requireChangeAt(pr: PullContext, sha: string): Promise<Change> {
   const change = await pr.changeIfAny(sha);
-  if (!change) throw new Refusal(`there is no commit ${sha} to compare with the base; the head is ${pr.pull.head.sha}`);
+  if (!change)
+    throw new Refusal(
+      `There is no commit ${sha} to compare with the base. Check the hash: the head is ${pr.pull.head.sha}`,
+    );
   return change;
 }
 
@@ -150,7 +156,7 @@ export async function isCommentAfterHead(
 export async function requireCommentAfterHead({ context, pull }: PullContext, commentedAt: string): Promise<void> {
   if (await isCommentAfterHead({ context, pull }, commentedAt)) return;
   throw new Refusal(
-    `this comment is not later than the first result on the current head; name the head, which is ${pull.head.sha}`,
+    `The comment names no commit, and may have been written before the latest push. If you have read that push, send the command again with its hash: ${pull.head.sha}`,
   );
 }
 

@@ -89,7 +89,8 @@ async function runOnce(
     return IGNORED;
   const commenter = await posted.commenter(record);
   if (!commenter) return IGNORED;
-  if (comment.edited) return { answer: answerOf("the comment was edited, so it holds no command"), jobs: null };
+  if (comment.edited)
+    return { answer: answerOf("The comment was edited, and commands in edited comments do not run."), jobs: null };
   if (context.policyError && !command.worksWhenBroken) throw context.policyError;
 
   const commandContext = {

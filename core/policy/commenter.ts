@@ -32,7 +32,8 @@ export interface Commenter {
   whyUnidentified: string | null;
 }
 
-export const NOT_THAT_SEAT = "this account does not speak for that seat";
+export const NOT_THAT_SEAT =
+  "This account may not sign as that seat. Comment from the seat's own account, or sign as your own seat.";
 
 const OWNER_LINE = /^Owner:[ \t]*(\S+)$/i;
 
@@ -65,13 +66,17 @@ export function commenterOf(written: WrittenComment, policy: Policy): Commenter 
   if (hasShape(last)) return signedCommenter(last, written, policy);
   // An agent with a misplaced signature must not be mistaken for the person who owns the account.
   if (lines.flatMap(linesAsSeen).some(hasShape))
-    return unidentified("the signature must be the comment's last line, with no indentation or invisible characters");
+    return unidentified(
+      "The signature is in the wrong place. Make it the comment's last line, with no indentation or invisible characters.",
+    );
   const bound = seatsBoundTo(login, policy);
   if (bound.length > 0) return { actor: seatActor(account, bound, "verified"), whyUnidentified: null };
   if (policy.commits.hasShape(last))
-    return unidentified("that is a commit's signature; end a comment with the line that ends a pull request's body");
+    return unidentified(
+      `That is a commit's signature, and a comment is signed like a pull request's body.\n${howToSign(policy)}`,
+    );
   if (account.isBot || [...policy.settings.logins.values()].includes(login)) {
-    return unidentified("this account is a bot's or an agent's, so end the comment with a seat's signature");
+    return unidentified(`This account is a bot's or an agent's, and the comment is not signed.\n${howToSign(policy)}`);
   }
 
   const owner = isOwner(login, role, policy.settings);
@@ -80,7 +85,7 @@ export function commenterOf(written: WrittenComment, policy: Policy): Commenter 
   if (loginOf(OWNER_LINE.exec(last)?.[1] ?? "") === login)
     return { actor: personActor(account, owner, "declared"), whyUnidentified: null };
   return unidentified(
-    `agents use this account, so say who is speaking.\nA person adds a last line of Owner: and their login.\n${howToSign(policy)}`,
+    `Agents use this account too, so Teamgate cannot tell who wrote the comment.\nA person adds a last line of Owner: and their login.\n${howToSign(policy)}`,
   );
 }
 
@@ -109,6 +114,9 @@ function signedCommenter(signature: string, { account, role }: WrittenComment, p
   const mayDeclare = role !== "none" || (policy.settings.owners?.includes(login) ?? false);
   if (unbound.length > 0 && mayDeclare)
     return { actor: seatActor(account, unbound, "declared"), whyUnidentified: null };
-  const whyUnidentified = seats.length === 0 ? "the signature names no current seat" : NOT_THAT_SEAT;
+  const whyUnidentified =
+    seats.length === 0
+      ? "The signature names no current seat. If it is true, ask an owner to add the seat to the team file. Never sign as another model."
+      : NOT_THAT_SEAT;
   return { actor: accountActor(account), whyUnidentified };
 }

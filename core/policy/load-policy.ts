@@ -9,7 +9,8 @@ import { mistakesIn } from "./review-bots.js";
 import { settingsOf } from "./settings.js";
 
 export const MAX_EXTENDS = 5;
-const NO_OWNER = "owners names nobody who can act; list a person's login, not a team, a bot or an account under logins";
+const NO_OWNER =
+  "owners lists nobody who can act as an owner; add a person's login (a team, a bot or an account under logins does not count)";
 
 export interface PolicySource {
   /** A file of the repository, or null when there is none. */
@@ -78,7 +79,7 @@ async function load(
 /** For a command that cannot work without rules. Absent files mean the defaults. */
 export function usablePolicy(loaded: LoadedPolicy): Policy {
   if (loaded.kind === "invalid")
-    throw new Failure("file-invalid", loaded.problems.join("\n"), "correct the lines named");
+    throw new Failure("file-invalid", loaded.problems.join("\n"), "correct each line that is listed above");
   return loaded.kind === "valid" ? loaded.policy : policyOf(null, settingsOf({}));
 }
 
@@ -134,10 +135,15 @@ async function readSettings(source: PolicySource, file: PolicyFile, chain: strin
     loosened: [],
   });
 
-  if (chain.includes(parentName.toLowerCase())) return unreadable("which leads round in a circle");
-  if (chain.length >= MAX_EXTENDS) return unreadable(`which is more than ${MAX_EXTENDS} levels deep`);
+  if (chain.includes(parentName.toLowerCase()))
+    return unreadable("which leads back to this file; remove one extends from the loop");
+  if (chain.length >= MAX_EXTENDS)
+    return unreadable(`which is more than ${MAX_EXTENDS} levels deep; shorten the chain of extends`);
   const text = await source.readElsewhere(parentName, SETTINGS_PATH);
-  if (text === null) return unreadable(`whose ${SETTINGS_PATH} is missing or cannot be read with these credentials`);
+  if (text === null)
+    return unreadable(
+      `whose ${SETTINGS_PATH} is missing or cannot be read with these credentials; add that file, or give Teamgate read access to ${parentName}`,
+    );
 
   const path = `${parentName}:${SETTINGS_PATH}`;
   const parent = await readSettings(source, { path, text }, [...chain, parentName.toLowerCase()]);
@@ -148,7 +154,7 @@ async function readSettings(source: PolicySource, file: PolicyFile, chain: strin
     loosened: loosened.map((name) =>
       problemAt(
         name === "attribution" || name === "reviewers" ? [name] : ["policies", name],
-        `${name} is looser than in ${parentName}, whose value holds`,
+        `${name} is looser than in ${parentName}, so it is ignored; remove it, or make it at least as strict`,
       ),
     ),
   };

@@ -56,8 +56,10 @@ function notesOf(file: TeamFile, problemAt: Reading<TeamFile>["problemAt"]): str
     /^forbidden(_?public)?$/i.test(key) || (key !== "identity" && distance(key.toLowerCase(), "identity") <= 1);
   const ignored = Object.keys(file).filter(looksLikeRule).slice(0, MAX_PROBLEMS);
   return [
-    ...(file.coordinator ? [note("coordinator", "is now `leads: true` on the lead's seat, and is still read")] : []),
-    ...ignored.map((key) => note(key, "is ignored; the rules belong under `identity:`")),
+    ...(file.coordinator
+      ? [note("coordinator", "still works, but is an older form; put `leads: true` on the lead's seat instead")]
+      : []),
+    ...ignored.map((key) => note(key, "is ignored here; put the rules under `identity:`")),
   ];
 }
 
@@ -106,8 +108,15 @@ function formProblems({ raw, problemAt }: Reading<TeamFile>): Problem[] {
   const isPolicy = typeof kind === "string" && kind.toLowerCase() === "check-policy";
   const unversioned = isRecord(raw) && raw.format === undefined && !isPolicy;
   return [
-    ...(unversioned ? [problemAt([], 'the file needs "format: 1"')] : []),
-    ...(twice ? [problemAt(["identity", "signature", "pullRequests"], '"pull_requests" is given twice')] : []),
+    ...(unversioned ? [problemAt([], 'the file has no format; add the line "format: 1"')] : []),
+    ...(twice
+      ? [
+          problemAt(
+            ["identity", "signature", "pullRequests"],
+            "pullRequests and pull_requests are the same key; remove one",
+          ),
+        ]
+      : []),
     ...faultsAt(["template"], trailer && dig(signature, "commits", "template") === undefined),
     ...faultsAt(["commits", "template"], trailer),
     ...faultsAt(["pull_requests", "template"], false),
@@ -122,8 +131,11 @@ function seatProblems({ value, problemAt }: Reading<TeamFile>): Problem[] {
   for (const [index, entry] of (value?.seats ?? []).entries()) {
     const own = seatsOf({ seats: [entry] }).map(({ name }) => name.toLowerCase());
     const taken = own.find((name) => names.has(name));
-    if (taken) problems.push(problemAt(["seats", index], `two seats are named "${taken}"`));
-    if (entry.leads && hasLead) problems.push(problemAt(["seats", index, "leads"], "only one seat can lead"));
+    if (taken) problems.push(problemAt(["seats", index], `two seats are named "${taken}"; rename one`));
+    if (entry.leads && hasLead)
+      problems.push(
+        problemAt(["seats", index, "leads"], 'only one seat can lead; remove "leads: true" from the others'),
+      );
     if (problems.length >= MAX_PROBLEMS) break;
     for (const name of own) names.add(name);
     hasLead ||= entry.leads === true;

@@ -106,7 +106,8 @@ export function mistakesIn(reviewers: readonly ListedBot[]): (string | null)[] {
   const logins = reviewers.map((listed) => reviewBotOf(listed).login);
   return reviewers.map((listed, index) => {
     const [{ bot: name, login, blocks }, bot] = [entryOf(listed), reviewBotOf(listed)];
-    if ((name === undefined) === (login === undefined)) return "give each of reviewers either a bot or a login";
+    if ((name === undefined) === (login === undefined))
+      return "each entry of reviewers needs a bot or a login, and not both";
     if (name !== undefined && !bot.name)
       return `reviewers has the unknown bot "${name}"; use ${KNOWN_BOTS.map((known) => known.name).join(", ")}, or list any other as { login: "its-name[bot]" }`;
     if (!bot.login.endsWith("[bot]")) return `the login of a review bot ends in [bot]; write "${bot.login}[bot]"`;

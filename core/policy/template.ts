@@ -71,12 +71,13 @@ export function templateFaults(template: string, asTrailer: boolean): string[] {
   const used = [...template.matchAll(PLACEHOLDER)].map(([, name]) => name);
   const faults = used
     .filter((name) => !FIELDS.some((field) => field === name))
-    .map((name) => `has an unknown {${name}}`);
+    .map((name) => `has an unknown {${name}}; use {display}, {role}, {model} or {version}`);
   if (!used.includes("role")) faults.push("needs {role}");
   if (!used.includes("display") && !(used.includes("model") && used.includes("version"))) {
     faults.push("needs {display}, or both {model} and {version}");
   }
   if (template.trimEnd().includes("\n")) faults.push("must be one line");
-  if (asTrailer && !/^[A-Za-z0-9-]+: /.test(template)) faults.push('must start "Token: " to be a git trailer');
+  if (asTrailer && !/^[A-Za-z0-9-]+: /.test(template))
+    faults.push('must start with a word and a colon, such as "Agent: ", for git to read it as a trailer');
   return faults.map((fault) => `the template ${fault}`);
 }

@@ -50,7 +50,7 @@ throughBoth("attribution: any", (start) => {
     pr.amend({ message: "Cache the listing" });
     await world.settle();
     await world.say(pr, "lead", `/teamgate close F1 ${pr.head} it is fine`);
-    expect(replies(pr).at(-1)).toContain("an author cannot");
+    expect(replies(pr).at(-1)).toContain("An author cannot");
     await world.say(pr, "codex", `/teamgate close F1 ${pr.head} it is fixed`);
     expect(pr.result(REVIEW).state).toBe("success");
   });

@@ -63,13 +63,13 @@ throughBoth("comment commands", (start, host) => {
       return last.why ?? last.actor;
     };
     const plain = (text) => text;
-    expect(await refusalOf("writer", (text) => `${text}\n\nOwner: writer`)).toContain("only an owner or the lead");
-    expect(await refusalOf("agents", plain)).toContain("agents use this account");
-    expect(await refusalOf("opener", (text) => `${text}\n\nOwner: maintainer`)).toContain("agents use this account");
-    expect(await refusalOf("maintainer", (text) => signedText(text, "codex"))).toContain("only an owner or the lead");
+    expect(await refusalOf("writer", (text) => `${text}\n\nOwner: writer`)).toContain("Only an owner or the lead");
+    expect(await refusalOf("agents", plain)).toContain("Agents use this account");
+    expect(await refusalOf("opener", (text) => `${text}\n\nOwner: maintainer`)).toContain("Agents use this account");
+    expect(await refusalOf("maintainer", (text) => signedText(text, "codex"))).toContain("Only an owner or the lead");
     expect(await refusalOf("maintainer", (text) => `${signedText(text)}\n\nPS`)).toContain("last line");
     expect(await refusalOf("maintainer", signedCommit)).toContain("a commit's signature");
-    expect(await refusalOf("agents", (text) => signedText(text, "lead"))).toContain("does not speak for that seat");
+    expect(await refusalOf("agents", (text) => signedText(text, "lead"))).toContain("may not sign as that seat");
     expect(await refusalOf("lead-app[bot]", (text) => signedText(text, "lead"))).toMatchObject({
       seats: ["lead"],
       owner: false,

@@ -52,7 +52,7 @@ throughBoth("a first day", (start) => {
       `/teamgate review ${pr.head}\n\`\`\`yaml\n- title: Drops the last row\n\`\`\``,
     );
     await world.say(pr, "claude", "/teamgate close F1 it is fine");
-    expect(replies(pr)).toEqual([expect.stringContaining("an author cannot")]);
+    expect(replies(pr)).toEqual([expect.stringContaining("An author cannot")]);
     expect(pr.result(REVIEW).state).toBe("failure");
     expect(pr.labels).toEqual(["needs-work"]);
 

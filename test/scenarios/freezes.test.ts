@@ -33,7 +33,7 @@ throughBoth("a freeze", (start) => {
     const pr = await world.open();
     await world.say(pr, "gemini", "/teamgate freeze main mine");
     await world.say(pr, "lead", "/teamgate freeze main for two hours a release");
-    expect(replies(pr)).toEqual([expect.stringContaining("only an owner"), expect.stringContaining("such as 90m")]);
+    expect(replies(pr)).toEqual([expect.stringContaining("Only an owner"), expect.stringContaining("such as 90m")]);
 
     await world.say(pr, "lead", "/teamgate freeze main for the audit");
     world.github.clock.advance(1000 * HOUR);

@@ -32,6 +32,6 @@ throughBoth("under attribution: any, a pull request that GitHub merged into anot
     expect(release.result(SIGNATURES).title).toContain("Codex (1)");
     await world.say(release, "gemini", "/teamgate finding drops the last page");
     await world.say(release, "codex", `/teamgate close F1 ${release.head} it is fine`);
-    expect(replies(release).at(-1)).toContain("an author cannot");
+    expect(replies(release).at(-1)).toContain("An author cannot");
   });
 });

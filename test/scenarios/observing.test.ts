@@ -56,7 +56,7 @@ throughBoth("observed gates", (start, host) => {
     await failMain(world);
     await world.resync();
     expect(review.reactions).toHaveLength(1);
-    expect(replies(pr)).toEqual([expect.stringContaining("an author cannot")]);
+    expect(replies(pr)).toEqual([expect.stringContaining("An author cannot")]);
     expect([pr.comments.length, pr.labels, world.repo.issues]).toEqual([3, [], []]);
     expect(pr.result(REVIEW)).toMatchObject(passSaying(/^Observing: would refuse/));
     expect(pr.result(RED_MARKER)).toMatchObject(passSaying(/^Observing: would refuse\. R1: main is red: CI failed/));

@@ -255,7 +255,7 @@ throughBoth("the ways out", (start, host) => {
     await world.say(issue, "claude", "/teamgate claim R1");
     await world.say(issue, "codex", `/teamgate claim R1\n/teamgate fix R1 ${second.head}\n/teamgate clear R1 no`);
     expect(issue.body).toContain("Claimed by `claude`");
-    expect(replies(issue)[0]).toMatch(/has claimed R1.*only an owner or the lead can fix.*can clear/s);
+    expect(replies(issue)[0]).toMatch(/has already claimed R1.*Only an owner or the lead can admit a fix.*can clear/s);
     await world.say(issue, "maintainer", `/teamgate fix R1 ${first.head}\n/teamgate fix R2 ${second.head}`);
     expect(states(first, second, docs)).toEqual(["success", "success", "failure"]);
 

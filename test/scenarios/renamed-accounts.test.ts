@@ -22,7 +22,7 @@ throughBoth("an account that is renamed", (start) => {
     world.github.renameAccount("colleague", "renamed");
     world.github.renameAccount("ops", "colleague");
     await world.say(pr, "colleague", `/teamgate close F1 ${pr.head} Fixed`);
-    expect([stateOf(pr), replies(pr)]).toEqual(["failure", [expect.stringContaining("its finder")]]);
+    expect([stateOf(pr), replies(pr)]).toEqual(["failure", [expect.stringContaining("whoever raised it")]]);
     await world.say(pr, "renamed", `/teamgate close F1 ${pr.head} Fixed`);
     expect(stateOf(pr)).toBe("success");
   });

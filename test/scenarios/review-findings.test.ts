@@ -55,7 +55,7 @@ throughBoth("findings", (start, host) => {
 
     pr.push({ message: signedCommit("Take over", "codex-reviewer") });
     await world.say(pr, "gemini", "/teamgate close all I have not seen this head");
-    expect(replies(pr).at(-1)).toContain("name the head");
+    expect(replies(pr).at(-1)).toContain("send the command again with its hash");
     await world.say(pr, "codex-reviewer", `/teamgate close F1 ${pr.head} I found it, and now I am an author`);
     expect(pr.result(REVIEW).title).toContain("(F1, F2, F4)");
   });
@@ -103,7 +103,7 @@ throughBoth("findings", (start, host) => {
     await world.say(first, "gemini", reviewOf(earlier, { title: "Late" }, { title: "Nit", severity: "advisory" }));
     expect(world.explanation(first, REVIEW)).not.toMatch(/Nit|Reviewed by/);
     await world.say(first, "codex", reviewOf(first.head, { title: "Good" }, { title: "Bad", baseline: "new" }));
-    expect(replies(first)).toEqual([expect.stringMatching(/line 3 of the comment.*baseline/)]);
+    expect(replies(first)).toEqual([expect.stringMatching(/Line 3 of the comment.*baseline/)]);
     expect(world.explanation(first, REVIEW)).not.toContain("Good");
 
     first.close();

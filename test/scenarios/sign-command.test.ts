@@ -50,7 +50,7 @@ throughBoth("/teamgate sign", (start) => {
     const pr = await world.open({ ...UNSIGNED, by: "agents" });
     await world.say(pr, "codex", "/teamgate sign");
     await world.say(pr, "agents", `/teamgate waive review ${pr.head} trust me`);
-    expect(replies(pr)).toEqual([expect.stringContaining("agents use this account")]);
+    expect(replies(pr)).toEqual([expect.stringContaining("Agents use this account")]);
   });
 
   it("lets a person sign, but covers neither forbidden text nor an unknown model", async () => {
@@ -78,11 +78,11 @@ throughBoth("/teamgate sign", (start) => {
     await world.say(fine, "codex", "/teamgate sign");
 
     const causes = [
-      "name the head",
-      "agents use this account",
+      "send the command again with its hash",
+      "Agents use this account",
       "not a commit of this",
       "all 40 digits",
-      "nothing here",
+      "Nothing here is unsigned",
     ];
     expect([...replies(pr), ...replies(fine)]).toEqual(causes.map((cause) => expect.stringContaining(cause)));
     expect(signings(world)).toEqual([]);

@@ -39,6 +39,14 @@ export function explain(error: ErrorObject, root: object): { path: Path; message
       return must(`must be ${TYPES[[error.params.type].flat()[0]] ?? error.params.type}`);
     case "minLength":
       return must("must not be empty");
+    case "minimum":
+      return must(`must be at least ${error.params.limit}`);
+    case "maximum":
+      return must(`must be at most ${error.params.limit}`);
+    case "maxLength":
+      return must(`is too long; use at most ${error.params.limit} characters`);
+    case "maxItems":
+      return must(`is too long; list at most ${error.params.limit}`);
     case "pattern":
       return must(`must look like ${dig(schema, "examples") ?? error.params.pattern}`);
     default:

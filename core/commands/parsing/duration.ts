@@ -21,6 +21,6 @@ export function readDuration(words: Words): number | null {
   const duration = millisecondsOf(
     words.maybe(WHOLE) ?? `${words.next(NUMBER, wanted)}${words.next(ONLY_UNIT, wanted)}`,
   );
-  if (duration < SHORTEST_MS || duration > LONGEST_MS) throw new Refusal(`expected ${wanted}`);
+  if (duration < SHORTEST_MS || duration > LONGEST_MS) throw new Refusal(`The command needs ${wanted}.`);
   return duration;
 }

@@ -41,7 +41,7 @@ export function readFindingLine(words: Words): FindingInput {
     for (const name of tag.toLowerCase().split(/[\s,]+/)) {
       if (!TAGS.includes(name))
         throw new Refusal(
-          `"${clipped(name, 40)}" is not a tag; the tags are ${[...DIRECTIONS, ...BASELINES].join(", ")}`,
+          `"${clipped(name, 40)}" is not a tag. Leave it out, or use one of: ${[...DIRECTIONS, ...BASELINES].join(", ")}.`,
         );
       tags.add(name);
     }
@@ -83,7 +83,7 @@ export function proseOfReview(
 
 export function readReviewFences(fences: readonly Fence[], comment: ParsedComment): FindingInput[] {
   const unreadable = fences.find(({ language }) => language === UNREADABLE_FENCE);
-  if (unreadable) throw new Refusal(clipped(unreadable.content.trim(), 2000) || "the findings could not be read");
+  if (unreadable) throw new Refusal(clipped(unreadable.content.trim(), 2000) || "The findings could not be read.");
   const lists = fences.filter(({ language }) => LIST_LANGUAGES.includes(language));
   const inputs = lists.flatMap(({ content, line }) => {
     const { inputs, problems } = readFindingInputs("the comment", content);
@@ -91,16 +91,19 @@ export function readReviewFences(fences: readonly Fence[], comment: ParsedCommen
     throw new Refusal(
       problems
         .slice(0, 10)
-        .map((problem) => `line ${line + problem.line} of the comment: ${problem.message}`)
+        .map((problem) => `Line ${line + problem.line} of the comment: ${problem.message}`)
         .join("\n"),
     );
   });
   // Findings outside a fenced block would otherwise be lost, and the review recorded as clean.
   if (countTitleKeys(comment.text) > countTitleKeys(lists.map(({ content }) => content).join("\n"))) {
-    throw new Refusal("findings must stand below the command, in a fenced block marked yaml or json");
+    throw new Refusal(
+      "Some findings are where Teamgate cannot read them. Put them all below the command, in a fenced block marked yaml or json.",
+    );
   }
   requireReadableFindingLines(comment);
-  if (inputs.length > MAX_PER_REVIEW) throw new Refusal(`a review can have at most ${MAX_PER_REVIEW} findings`);
+  if (inputs.length > MAX_PER_REVIEW)
+    throw new Refusal(`A review can have at most ${MAX_PER_REVIEW} findings. Split this one over several comments.`);
   return inputs;
 }
 
@@ -111,13 +114,15 @@ function requireReadableFindingLines({ text: whole, lines }: ParsedComment): voi
   const count = (text: string): number => text.match(FINDING_LINE)?.length ?? 0;
   const known = lines.flatMap(({ text, fences }) => [`/teamgate ${text}`, ...fences.map(({ content }) => content)]);
   if (count(whole) > count(known.join("\n")))
-    throw new Refusal("a finding line is in a list, or under a quote or an open HTML tag; start a paragraph with it");
+    throw new Refusal(
+      "A /teamgate finding line would be skipped, because it is in a list, or below a quote or an open HTML tag. Start a new paragraph with it.",
+    );
   for (const { line, text } of lines) {
     const words = new Words(text);
     try {
       if (words.maybe(/^finding$/i)) readFindingLine(words);
     } catch (error) {
-      throw error instanceof Refusal ? new Refusal(`line ${line} of the comment: ${error.message}`) : error;
+      throw error instanceof Refusal ? new Refusal(`Line ${line} of the comment: ${error.message}`) : error;
     }
   }
 }

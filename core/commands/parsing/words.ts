@@ -23,7 +23,7 @@ export class Words {
 
   next(pattern: RegExp, wanted: string): string {
     const word = this.maybe(pattern);
-    if (word === null) throw new Refusal(`expected ${wanted}`);
+    if (word === null) throw new Refusal(`The command needs ${wanted}.`);
     return word;
   }
 
@@ -41,7 +41,7 @@ export class Words {
   /** Refuses a short or mistyped hash. Read as part of the reason, it would leave the command tied to no commit. */
   optionalSha(): string | null {
     const sha = this.maybe(/^[0-9a-f]{40}$/i);
-    if (!sha && this.maybe(/^(?=.*\d)[0-9a-f]{7,}$|^<sha>$/i)) throw new Refusal(`expected ${FULL_HASH}`);
+    if (!sha && this.maybe(/^(?=.*\d)[0-9a-f]{7,}$|^<sha>$/i)) throw new Refusal(`The command needs ${FULL_HASH}.`);
     return sha?.toLowerCase() ?? null;
   }
 
@@ -65,7 +65,7 @@ export class Words {
     for (let word = this.maybe(FINDINGS); word !== null; word = this.maybe(FINDINGS)) {
       for (const id of word.toUpperCase().match(/F\d+/g) ?? []) ids.add(id);
     }
-    if (ids.size === 0) throw new Refusal("expected a finding, such as F1");
+    if (ids.size === 0) throw new Refusal("The command needs a finding, such as F1.");
     return [...ids];
   }
 
@@ -83,8 +83,9 @@ export class Words {
   }
 
   remainder(wanted: string, limit: number = LONGEST_REASON): string {
-    if (this.rest === "" || /^<\w+>$/.test(this.rest)) throw new Refusal(`expected ${wanted}`);
-    if (this.rest.length > limit) throw new Refusal(`${wanted} can have at most ${limit} characters`);
+    if (this.rest === "" || /^<\w+>$/.test(this.rest)) throw new Refusal(`The command needs ${wanted}.`);
+    if (this.rest.length > limit)
+      throw new Refusal(`The text is too long: ${wanted} can have at most ${limit} characters.`);
     return this.rest;
   }
 

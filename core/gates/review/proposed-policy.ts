@@ -43,7 +43,7 @@ export async function checkProposedPolicy(
   const required = (await context.repo.requiredChecks(pull.trunk)).filter(isGateName);
   if (required.length === 0) return withProblems([]);
   return withProblems([
-    `with no team file and no settings nothing is posted, and every later merge would wait; first stop requiring ${required.join(", ")}`,
+    `this removes the last policy file, so Teamgate would stop posting and no later pull request could merge; first stop requiring ${required.join(", ")}`,
   ]);
 }
 

@@ -102,7 +102,7 @@ describe("a comment", () => {
     [`/teamgate close all ${SHA}0 mended`, { why: expect.stringContaining("full hash") }],
     ["/teamgate close F1 <sha> mended", { why: expect.stringContaining("full hash") }],
     ["/teamgate review ab12ab1", { why: expect.stringContaining("full hash") }],
-    ["/teamgate clear R1 <reason>", { why: expect.stringContaining("expected a reason") }],
+    ["/teamgate clear R1 <reason>", { why: expect.stringContaining("The command needs a reason") }],
     ["/teamgate cleer R1", { why: expect.stringContaining("clear") }],
     [`${CLAIM}\n`.repeat(51), { why: expect.stringContaining("at most 50") }],
     [

@@ -36,7 +36,9 @@ seats:
 
   it("notes the old coordinator key, and no other key of TeamCLI's", async () => {
     const { team } = await withExtras();
-    expect(team.notes).toEqual(["line 2: `coordinator:` is now `leads: true` on the lead's seat, and is still read"]);
+    expect(team.notes).toEqual([
+      "line 2: `coordinator:` still works, but is an older form; put `leads: true` on the lead's seat instead",
+    ]);
   });
 
   it("notes rules that a typo or a lost indent has switched off", async () => {
@@ -91,7 +93,7 @@ seats:
   });
 
   it.each([
-    ["", 'line 1: the file needs "format: 1"'],
+    ["", 'line 1: the file has no format; add the line "format: 1"'],
     ["- a", "line 1: the file must be a map"],
     ["format: 2", "line 1: format must be 1"],
     ["format: 1\nFormat: 1", 'line 2: "Format" is given twice'],
@@ -101,7 +103,7 @@ seats:
     ['format: 1\nidentity: { signature: { template: "A: {display}" } }', "the template needs {role}"],
     ['format: 1\nidentity: { signature: { template: "A: {model} {role}" } }', "needs {display}, or both"],
     ['format: 1\nidentity: { signature: { template: "A: {display} {role} {x}" } }', "has an unknown {x}"],
-    ['format: 1\nidentity: { signature: { template: "by {display} {role}" } }', "to be a git trailer"],
+    ['format: 1\nidentity: { signature: { template: "by {display} {role}" } }', "for git to read it as a trailer"],
     [`format: 1\nseats:\n- ${SEAT}\n- ${SEAT}`, 'line 4: two seats are named "a"'],
     [TEAM_FILE.replace("google", "google, leads: true"), "line 11: only one seat can lead"],
     ["format: 1\nkind: { toString: 1 }", "line 2: kind must be text"],
@@ -119,7 +121,7 @@ it.each(["[]", '["@acme/leads"]', '["ci[bot]"]', "[Alice]\nlogins: { lead: alice
   "refuses owners: %s, which would leave nobody to approve their correction",
   async (owners) => {
     expect(await problemsOf({ [SETTINGS]: `\nowners: ${owners}` })).toEqual([
-      expect.stringContaining("line 2: owners names nobody who can act"),
+      expect.stringContaining("line 2: owners lists nobody who can act"),
     ]);
   },
 );
@@ -178,7 +180,9 @@ describe("extends", () => {
     const [tightened, loosened] = [await extending(set(strict), set(loose)), await extending(set(loose), set(strict))];
     expect([tightened.policy.settings.policies[name], tightened.loosened]).toEqual([strict, []]);
     expect(loosened.policy.settings.policies[name]).toEqual(strict);
-    expect(loosened.loosened).toEqual([`${SETTINGS}, line 2: ${name} is looser than in acme/base, whose value holds`]);
+    expect(loosened.loosened).toEqual([
+      `${SETTINGS}, line 2: ${name} is looser than in acme/base, so it is ignored; remove it, or make it at least as strict`,
+    ]);
   });
 
   it("takes an empty review-line for the strictest one", async () => {
@@ -198,7 +202,7 @@ describe("extends", () => {
 
   it.each([
     [undefined, "line 1: extends acme/base, whose .github/teamgate.yml is missing or cannot be read"],
-    ["extends: ACME/base", "round in a circle"],
+    ["extends: ACME/base", "leads back to this file"],
     ["\nbadges: maybe", `acme/base:${SETTINGS}, line 2: badges must be one of`],
   ])("is invalid when the parent is %j", async (parent, problem) => {
     expect((await extending("", parent)).problems).toEqual([expect.stringContaining(problem)]);

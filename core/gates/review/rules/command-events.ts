@@ -77,6 +77,12 @@ function cleanReviewEvents(all: readonly Finding[], header: EventHeader, reviewC
   return findings.length > 0 ? [{ ...header, type: "finding.closed", findings, reason, change }] : [];
 }
 
+export function changedSince(head: string): Refusal {
+  return new Refusal(
+    `The change is different now from the commit that you named. Read it again, and name its head: ${head}`,
+  );
+}
+
 type FindingCommand = Extract<ReviewCommand, { findings: unknown }>;
 
 function targetsOf(
@@ -85,34 +91,36 @@ function targetsOf(
   { actor }: EventHeader,
   reviewContext: ReviewContext,
 ): Finding[] {
-  if (!reviewContext.isCurrent(reviewContext.named, "whole"))
-    throw new Refusal(`that commit is not the current change; the head is ${reviewContext.change.head}`);
+  if (!reviewContext.isCurrent(reviewContext.named, "whole")) throw changedSince(reviewContext.change.head);
   const isCloser = (finding: Finding): boolean => mayClose(actor, finding);
   const closersOf = (some: readonly Finding[]): string =>
     some.some(({ authors }) => isAuthor(actor, authors))
-      ? `an author cannot ${command.name} a finding. Push a fix, or decline it so that an owner decides`
-      : `only an owner, its finder, or a seat of a lab that wrote none of the change can ${command.name} a finding`;
+      ? `An author cannot ${command.name} a finding. Push a fix, or decline it so that an owner decides.`
+      : `Only an owner, whoever raised it, or a seat from a lab that wrote none of the change can ${command.name} a finding. Ask one of them to.`;
 
   if (command.findings === "all") {
     const open = findings.filter(({ closure }) => !closure);
-    if (open.length === 0) throw new Refusal("no finding is open");
+    if (open.length === 0) throw new Refusal("No finding is open, so there is nothing to close.");
     if (!open.some(isCloser)) throw new Refusal(closersOf(open));
     return open.filter(isCloser);
   }
   return command.findings.map((id) => {
     const finding = findings.find((known) => known.id === id);
-    if (!finding) throw new Refusal(`there is no finding ${id} on this pull request`);
+    if (!finding)
+      throw new Refusal(`There is no finding ${id} on this pull request. Check its id in the list of findings.`);
     const refuse = (why: string): Refusal => new Refusal(`${id}: ${why}`);
     const asAcceptor = command.name === "accept" || (command.name === "reopen" && finding.acceptance !== null);
     if (asAcceptor) {
       if (!mayAccept(actor, finding.authors, reviewContext.policies))
-        throw refuse(`only an owner can ${command.name} it, or a seat under accept-with-finding that is not an author`);
+        throw refuse(
+          `Only an owner can ${command.name} it, or a seat that is listed under accept-with-finding and is not an author. Ask one of them to.`,
+        );
     } else if (command.name === "decline") {
       // The only account that gets here without being a seat or a person is an opener who cannot be either.
-      if (actor.as !== "account" && !isAuthor(actor, finding.authors)) throw refuse("only an author can decline it");
+      if (actor.as !== "account" && !isAuthor(actor, finding.authors)) throw refuse("Only an author can decline it.");
     } else if (!isCloser(finding)) throw refuse(closersOf([finding]));
     if (finding.closure && (command.name === "accept" || command.name === "decline"))
-      throw refuse("it is closed already");
+      throw refuse(`It is closed already, so there is nothing to ${command.name}.`);
     return finding;
   });
 }

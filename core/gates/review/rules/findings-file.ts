@@ -25,7 +25,7 @@ export function readFindingsFile(file: FindingsFile, redact: Redact): { inputs: 
   });
   if (file.text.length > MAX_CHARACTERS) return refused(`${path} is larger than 32 MiB`);
   const text = unfenced(file.text);
-  if (text.trim() === "") return refused(`${path} is empty; a review that found nothing is []`);
+  if (text.trim() === "") return refused(`${path} is empty; if the review found nothing, write [] in it`);
   const json = parsedJson(text);
   if (json === undefined && /^\s*\{/.test(text) && text.includes('"runs"'))
     return refused(`${path} looks like SARIF, but is not valid JSON`);

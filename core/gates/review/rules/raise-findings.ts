@@ -21,7 +21,7 @@ export function raisingEvents(
   const knownKeys = new Set(foundBy(header.actor, known).map(keyOf));
   const fresh = [...new Map(inputs.map((input) => [keyOf(input), input]))].filter(([key]) => !knownKeys.has(key));
   if (all.length + fresh.length > MAX_FINDINGS)
-    throw new Refusal(`a pull request can have at most ${MAX_FINDINGS} findings`);
+    throw new Refusal(`A pull request can have at most ${MAX_FINDINGS} findings. Send fewer.`);
   const first = nextFindingNumber(all.map(({ id }) => id));
   return fresh.map(([, input], index) => ({
     ...header,

@@ -126,7 +126,7 @@ it.each([
   ["[codex, { login: 'chatgpt-codex-connector[bot]' }]", "lists codex twice"],
   ["[{ bot: codex, blocks: [High] }]", 'no severity "High"; use P0, P1, P2, P3'],
   ["[{ login: acme }]", 'write "acme[bot]"'],
-  ["[{ lab: acme }]", "either a bot or a login"],
+  ["[{ lab: acme }]", "needs a bot or a login, and not both"],
 ])("refuses reviewers: %s", async (value, message) => {
   expect((await load(`\nreviewers: ${value}`)).problems).toEqual([expect.stringContaining(message)]);
 });
