@@ -21,14 +21,14 @@ export const LOCAL_GATES: readonly CommandEntry[] = [
   {
     name: "select",
     summary: "list the tests that this change needs, and why",
-    declare: (command) => command.option("--base <ref>", "compare with where HEAD left this ref"),
+    declare: (command) => command.option("--base <ref>", "the branch or commit that this work started from"),
     exits: { selected: [0, "the tests were listed"], ...PROJECT, ...BASE },
     run: async (command) => (await import("../run/select.js")).runSelect(command.opts()),
   },
   {
     name: "light-check",
     summary: "type-check and run the selected tests, and queue the deferred ones",
-    declare: (command) => command.option("--base <ref>", "compare with where HEAD left this ref"),
+    declare: (command) => command.option("--base <ref>", "the branch or commit that this work started from"),
     exits: {
       passed: [0, "the type check and the selected tests passed"],
       failed: [1, "the type check or a test failed"],
@@ -59,12 +59,12 @@ export const LOCAL_GATES: readonly CommandEntry[] = [
   },
   {
     name: "hourly-suite",
-    summary: "run the whole suite on the integration tip",
+    summary: "run the whole suite on the newest commit of the integration branch",
     report: "suite-pass",
     declare: (command) =>
       command
-        .option("--loop", "start a pass every HOURLY_INTERVAL seconds, until stopped")
-        .option("--force", "run even when the tip has not moved"),
+        .option("--loop", "run every HOURLY_INTERVAL seconds (default: 3600), until stopped")
+        .option("--force", "run even if this commit was already tested"),
     exits: {
       green: [0, "the suite passed"],
       skipped: [0, "the tip has not moved, or another pass or a heavy slot is busy"],
@@ -102,12 +102,12 @@ export const LOCAL_GATES: readonly CommandEntry[] = [
   },
   {
     name: "red clear",
-    summary: "lift a red marker on this machine, and record who and why",
+    summary: "clear a red marker on this machine, and record who did it and why",
     declare: (command) =>
       command
-        .argument("<marker>", "as red list names it, or just its file name")
-        .requiredOption("--reason <text>", "why the failure is understood")
-        .option("--by <name>", "who understood it (default: TEAMGATE_SEAT, or your git identity)"),
+        .argument("<marker>", "the name that teamgate red list shows, or its last part, such as RED")
+        .requiredOption("--reason <text>", "what caused the failure, and why merges may go on")
+        .option("--by <name>", "who is clearing it (default: TEAMGATE_SEAT, or your git identity)"),
     exits: {
       cleared: [0, "the marker was lifted"],
       refused: [1, "a round is open, and this seat is not its lead"],

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { Failure } from "../../core/base/failure.js";
 import { hubSweep, type PassResult } from "../../core/local/checks/hub-sweep.js";
+import { howToClear } from "../../core/local/checks/rules/marker.js";
 import { QUEUE, readQueued } from "../../core/local/checks/sweep-queue.js";
 import { Notes } from "../../core/local/system/notes.js";
 import type { SuitePassReport } from "../../schema/generated/reports/suite-pass.js";
@@ -13,7 +14,11 @@ const EXITS = { GREEN: "green", SKIPPED: "skipped", RED: "red", "NO REPORT": "no
 export async function runHubSweep(queueDir: string): Promise<Outcome> {
   const [, dir, key] = new RegExp(`^(.+)/${QUEUE}/([^/]+)$`, "s").exec(resolve(queueDir)) ?? [];
   if (!dir || !key)
-    throw new Failure("no-queue", `${queueDir} is not a folder in ${QUEUE}`, "see teamgate light-check");
+    throw new Failure(
+      "no-queue",
+      `${queueDir} is not a folder in ${QUEUE}`,
+      "run teamgate light-check, which queues and starts a sweep by itself",
+    );
   // Use the settings of the worktree that queued the sweep, if it still exists.
   const { top } = await readQueued(new Notes(dir), key);
   if (top && existsSync(top)) process.chdir(top);
@@ -30,6 +35,11 @@ export function outcomeOf(
   const report = path && `${dir}/${path}`;
   const schema = { name: "teamgate.suite-pass", version: 1 } as const;
   const json: SuitePassReport = { schema, verdict, message, commit, failures, report, marker };
-  const lines = [[message, ...failures].join("\n  "), report && `report: ${report}`, marker && `marker: ${marker}`];
+  const lines = [
+    [message, ...failures].join("\n  "),
+    report && `report: ${report}`,
+    marker && `marker: ${marker}`,
+    marker && howToClear(marker),
+  ];
   return { exit: EXITS[verdict], text: lines.filter(Boolean).join("\n"), json };
 }

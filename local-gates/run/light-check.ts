@@ -27,7 +27,7 @@ export async function runLightCheck(options: { base?: string }): Promise<Outcome
   const leftOut = describeLeftOut(selection, sweep ? selection.deferred.length : 0);
   return {
     exit: failure ? "failed" : "passed",
-    text: `${describeCheck("light check", selection, failure)}\n${leftOut}`,
+    text: `${describeCheck("light-check", selection, failure)}\n${leftOut}`,
     json,
   };
 }
@@ -49,13 +49,26 @@ export function checkFields(
   };
 }
 
-export function describeCheck(name: string, selection: Selected, failure: StepFailure | null): string {
-  if (failure) return [`${name} failed at ${failure.step}`, ...failure.files].join("\n  ");
+const STEP_FAILURES = {
+  "private-scan": "the commits contain private text",
+  typecheck: "the type check found errors",
+  signatures: "a commit message was refused",
+  tests: "the tests did not pass",
+};
+
+export function describeCheck(
+  gate: "light-check" | "push-gate",
+  selection: Selected,
+  failure: StepFailure | null,
+): string {
+  const name = gate.replace("-", " ");
+  if (failure) {
+    const what = [`${name} failed: ${STEP_FAILURES[failure.step]}`, ...failure.files].join("\n  ");
+    return `${what}\nfix the errors shown above, then run teamgate ${gate} again`;
+  }
   const { selected, suite, unaccounted } = selection;
   if (suite.length > 0) return `${name} passed: the whole suite`;
-  const unchecked =
-    unaccounted.length > 0 ? ["not checked, as no rule accounts for them:", unaccounted.join("\n  ")] : [];
-  return [`${name} passed: ${counted(selected.length, "test file")}`, unchecked.join("\n  ")]
-    .filter(Boolean)
-    .join("\n");
+  const passed = `${name} passed: ${counted(selected.length, "test file")}`;
+  if (unaccounted.length === 0) return passed;
+  return [`${passed}\nnot checked, because no known test covers them:`, ...unaccounted].join("\n  ");
 }

@@ -27,11 +27,17 @@ export async function runPushGate(args: readonly string[], options: { hook?: boo
   const checks = { branch, commit, ...checkFields(selection, failure), ...paths, sweep };
   const isDryRun = !updates && readPushRequest(args).isDryRun;
   const json: PushGateReport = { schema, pushed: pushCode === 0 && !isDryRun, checks };
-  const checked = describeCheck("push gate", selection, failure);
+  const checked = describeCheck("push-gate", selection, failure);
   const leftOut = describeLeftOut(selection, sweep ? selection.deferred.length + selection.hourly.length : 0);
   const saying = (...outcome: string[]): string => [checked, ...outcome, leftOut].join("\n");
-  if (failure) return { exit: "failed", text: saying(`nothing was pushed; see ${paths.log}`), json };
-  if (pushCode) return { exit: "push-failed", code: pushCode, text: saying("git push failed"), json };
+  if (failure) return { exit: "failed", text: saying(`nothing was pushed; the log is ${paths.log}`), json };
+  if (pushCode)
+    return {
+      exit: "push-failed",
+      code: pushCode,
+      text: saying("git push failed; git's own message above says why"),
+      json,
+    };
   const sent = isDryRun ? `dry run: ${shortSha(commit)} was not pushed` : `pushed ${shortSha(commit)}`;
   return { exit: "passed", text: pushCode === 0 ? saying(sent) : saying(), json };
 }

@@ -1,7 +1,7 @@
 import { Failure } from "../../core/base/failure.js";
 import { openMarkers } from "../../core/local/checks/killed-pass.js";
 import { clearMarker } from "../../core/local/checks/markers.js";
-import { describeMarker } from "../../core/local/checks/rules/marker.js";
+import { describeMarker, howToClear } from "../../core/local/checks/rules/marker.js";
 import { roundIfOpen } from "../../core/local/rounds/record.js";
 import { admitFix, type MarkerActor, requireLeadOrPerson } from "../../core/local/rounds/red.js";
 import { tryGit } from "../../core/local/system/git/git.js";
@@ -16,7 +16,8 @@ import { withRound } from "../round.js";
 export async function runRedList(): Promise<Outcome> {
   const markers = await withLocalContext(openMarkers);
   const json: RedListReport = { schema: { name: "teamgate.red-list", version: 1 }, markers };
-  return { exit: "listed", text: markers.map(describeMarker).join("\n") || "no red markers", json };
+  const lines = markers.flatMap((marker) => [describeMarker(marker), howToClear(marker.name)]);
+  return { exit: "listed", text: lines.join("\n") || "no red markers", json };
 }
 
 interface Flags {
@@ -27,7 +28,12 @@ interface Flags {
 export function runRedClear(name: string, flags: Flags): Promise<Outcome> {
   return withLocalContext(async (local, { policy }) => {
     const [actor, reason] = [await markerActorOf(flags, policy.team), flags.reason.trim()];
-    if (!reason) throw new Failure("invocation", "the reason is empty", "say why the failure is understood");
+    if (!reason)
+      throw new Failure(
+        "invocation",
+        "--reason is empty",
+        'say what caused the failure, as in --reason "fixed by reverting the cache change"',
+      );
     // A person can clear a marker even if the round's record is damaged, so read it only for a seat.
     const round = actor.seats.length > 0 ? await roundIfOpen(local) : null;
     if (round) requireLeadOrPerson(round, actor);
@@ -47,7 +53,7 @@ export function runRedAdmit(builder: string, flags: Flags): Promise<Outcome> {
     const { branch, markers } = await admitFix(host, builder.trim(), actor, flags.reason);
     const schema = { name: "teamgate.red-admit", version: 1 } as const;
     const json: RedAdmitReport = { schema, branch, markers, by: actor.by, reason: flags.reason };
-    const text = `${branch} may merge once, in the next batch that it passes; still open: ${markers.join(", ")}`;
+    const text = `${branch} may be merged once, by the next batch whose checks it passes. Other branches are still stopped by ${markers.join(", ")}`;
     return { exit: "admitted", text, json };
   });
 }
@@ -61,6 +67,6 @@ async function markerActorOf(flags: Flags, team: Team): Promise<MarkerActor> {
 
 async function gitUser(): Promise<string> {
   const { status, stdout } = await tryGit(process.cwd(), ["var", "GIT_COMMITTER_IDENT"]);
-  if (status !== 0) throw new Failure("invocation", "git does not know who you are", "pass --by <name>");
+  if (status !== 0) throw new Failure("invocation", "git has no user name and email to record", "add --by <your name>");
   return stdout.replace(/>[^>]*$/, ">");
 }

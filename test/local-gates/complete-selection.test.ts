@@ -73,7 +73,7 @@ describe("selection: complete", () => {
     const result = await repo.run(["light-check"]);
     expectExit(result, "light-check.passed");
     expect(lastLine(result)).toBe(
-      "left out: 1 test file that the change can reach (1 queued for a sweep); 1 that it does not reach",
+      "left out: 1 test file that the change affects (1 queued to run in the background); 1 that it does not affect",
     );
     await swept(repo);
     expect(repo.trace("ran")).toEqual(["test/z.test.ts", "test/y.test.ts", "test/x.test.ts"]);
@@ -98,7 +98,9 @@ it("has the capped push gate count the tests it left out, and queue their sweep"
   repo.withRemote();
   repo.commit("Change", { "src/0.ts": "1" });
   const result = await repo.run(["push-gate"], { DEPTH1_MAX: "1" });
-  expect(lastLine(result)).toMatch(/^left out: 2 test files that the change can reach \(2 queued for a sweep\)/);
+  expect(lastLine(result)).toMatch(
+    /^left out: 2 test files that the change affects \(2 queued to run in the background\)/,
+  );
   await swept(repo);
   expect(repo.note("hub-sweep/RED-feat_x")).toContain("test/x.test.ts");
 });
@@ -111,7 +113,7 @@ it("says that the branch changed the commands it is checked with", async () => {
     "package.json": json({ version: "1.0.1", scripts: { test: "true", lint: "x" } }),
   });
   expect(lastLine(await repo.run(["push-gate"]))).toMatch(
-    /this branch changes gates.test, scripts.test in package.json$/,
+    /this branch's own version of gates.test, scripts.test in package.json$/,
   );
 });
 

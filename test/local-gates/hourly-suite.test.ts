@@ -12,7 +12,9 @@ it("tests the tip's commit once, skips while a heavy slot is held, and runs agai
   const repo = gatedRepo({ suite: SUITE, notify: 'cat >> "$OUT/told"' }, { "a.ts": "" });
   repo.write({ "a.ts": "FAIL in the checkout alone" });
   repo.writeNotes({ "heavy-run-2.lock/owner": `${process.pid}\n` });
-  expect((await repo.run(PASS)).json.message).toBe("skipped: a heavy slot is held");
+  expect((await repo.run(PASS)).json.message).toBe(
+    "skipped: a hub sweep or a round's suite is running; try again when it has finished",
+  );
   repo.writeNotes({ "heavy-run-2.lock/owner": null });
 
   expectExit(await repo.run(PASS), "hourly-suite.green");
@@ -103,7 +105,7 @@ it("leaves a live pass alone, and reports a killed retry over the earlier green"
   const retry = repo.launch([...PASS, "--force"], { ...TIP, SLOW: "1" });
   await until(() => repo.trace("pid").length > 0 && repo.note(`hourly-suite/${sha}.log`));
   expect(repo.note(`hourly-suite/${sha}.pending`)).toBe("feat/x\nThe subject\n");
-  expect((await repo.run(PASS, TIP)).json.message).toContain("another pass holds the lock");
+  expect((await repo.run(PASS, TIP)).json.message).toContain("already running in another process");
   expect((await repo.run(["red", "list", "--json"])).json.markers).toEqual([]);
 
   await retry.stop("SIGKILL");

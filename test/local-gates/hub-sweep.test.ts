@@ -96,7 +96,7 @@ it("is an error with no marker when no slot comes free, and can then run again",
   repo.writeNotes({ "heavy-run.lock/owner": owner, "heavy-run-2.lock/owner": owner, "heavy-run-3.lock/owner": owner });
   const full = await repo.run(queue(repo, "feat/x", ["test/good.test.ts"]), { HUB_SWEEP_SLOT_TRIES: "0" });
   expectExit(full, "hub-sweep.error");
-  expect(full.json).toMatchObject({ marker: null, message: expect.stringContaining("no heavy slot") });
+  expect(full.json).toMatchObject({ marker: null, message: expect.stringContaining("every heavy slot busy") });
 
   repo.writeNotes({ "heavy-run-3.lock/owner": null });
   expectExit(await repo.run(queue(repo, "feat/x", ["test/good.test.ts"])), "hub-sweep.green");

@@ -29,7 +29,10 @@ it("gates the pushes of every worktree, and gives the earlier hook the refs too"
   script(repo, ".git/hooks/pre-push", 'cut -d" " -f3 >> "$OUT/refs"');
   const linked = brokenWorktree(repo);
   expectExit(await repo.run(INSTALL, {}, { cwd: linked }), "hook.installed");
-  expect(push(repo, linked)).toMatchObject({ status: 1, stdout: expect.stringContaining("failed at tests") });
+  expect(push(repo, linked)).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("failed: the tests did not pass"),
+  });
   const fixed = repo.commit("Fix", { "a.test.ts": "" });
   expect(push(repo).status).toBe(0);
   expect(remote()).toEqual([`feat/x ${fixed}`, `main ${repo.start}`]);
@@ -57,7 +60,10 @@ it("under Husky, commits no path of this machine, and serves a new worktree", as
   expect(textOf(repo, ".husky/post-checkout").match(/cp -R/g)).toHaveLength(1);
 
   const linked = brokenWorktree(repo);
-  expect(push(repo, linked)).toMatchObject({ status: 1, stdout: expect.stringContaining("failed at tests") });
+  expect(push(repo, linked)).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("failed: the tests did not pass"),
+  });
   repo.git("config", "--unset", "teamgate.cli");
   const PATH = process.env.PATH.split(":").filter((folder) => !existsSync(join(folder, "teamgate")));
   const lost = push({ ...repo, env: { ...repo.env, PATH: PATH.join(":") } });

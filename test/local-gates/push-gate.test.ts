@@ -24,7 +24,7 @@ it("stamps and pushes exactly the commit it checked", async () => {
     `${sha} feat/x typecheck test/a b.test.ts test/c.test.ts unaccounted: yarn.lock\n`,
   );
   expect(repo.note(`gate/feat_x-${sha}.log`)).toMatch(
-    /private scan.*\(touched\).*accounts for yarn\.lock.*typecheck: passed.*signatures: 1 commit.*pass [\d.]+ s test\/c/s,
+    /private scan.*\(touched\).*no known test covers yarn\.lock.*typecheck: passed.*signatures: 1 commit.*pass [\d.]+ s test\/c/s,
   );
   expect(result.stdout).toMatch(/not checked.*yarn\.lock/s);
 });
@@ -128,7 +128,10 @@ it("works as a pre-push hook, in a linked worktree too, and checks once when it 
 
   repo.commit("Break", { "a.test.ts": "FAIL" });
   repo.git("worktree", "add", "-qb", "other", linked);
-  expect(await push("HEAD")).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("failed at tests") });
+  expect(await push("HEAD")).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringContaining("failed: the tests did not pass"),
+  });
   const fixed = repo.commit("Fix", { "a.test.ts": "" });
   expect((await push("feat/x")).stderr).toContain("not the commit checked out here");
   repo.git("-C", linked, "merge", "-q", "feat/x");

@@ -54,7 +54,7 @@ it("follows committed, edited, deleted, renamed and untracked files, from a subf
     { file: "test/4.test.ts", reason: "imports src/renamed.ts" },
     { file: "test/5.test.tsx", reason: "imports src/view/jsx-runtime.ts" },
   ]);
-  expect((await teamgate(["select"], { cwd: linked })).stdout).toContain("no rule accounts for yarn.lock");
+  expect((await teamgate(["select"], { cwd: linked })).stdout).toContain("no known test covers yarn.lock");
 });
 
 it("compares with the newest fork from an integration branch, unless a base is named", async () => {

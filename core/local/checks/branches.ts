@@ -90,8 +90,9 @@ export async function baseOf(context: WorktreeContext, ref: string | null): Prom
   const forkFrom = async (commit: string | undefined, name: string): Promise<string> => {
     const fork = commit && (await worktree.mergeBase(commit, "HEAD"));
     if (fork) return fork;
-    const repair = "fetch it with its history, or name another base in GATE_BASE";
-    throw new Failure("base", `${name} does not exist here, or shares no commit with HEAD`, repair);
+    const repair =
+      "run git fetch (with --unshallow in a shallow clone), or set GATE_BASE to the branch to compare with";
+    throw new Failure("base", `${name} does not exist in this clone, or shares no commit with HEAD`, repair);
   };
   if (ref !== null) return forkFrom(ref, ref);
 

@@ -10,7 +10,10 @@ export async function freshWorktree(local: LocalContext, name: string, commit: s
   const result = install ? await runShown(local, install, worktree.root) : null;
   stopIfAborted(local.signal);
   if (!result?.code) return { ...local, worktree };
-  throw new Failure("install", `install failed with exit code ${result.code}: ${lastStepOf(result.tail) ?? install}`);
+  throw new Failure(
+    "install",
+    `gates.install failed with exit code ${result.code}: ${lastStepOf(result.tail) ?? install}`,
+  );
 }
 
 export async function testFilesIn({ worktree, settings }: LocalContext): Promise<string[]> {

@@ -28,7 +28,7 @@ export interface HourlyRequest {
 /** One pass of the whole suite, in a worktree of its own. */
 export async function hourlyPass(local: LocalContext, request: HourlyRequest = {}): Promise<PassResult> {
   const lock = await local.locks.tryLock(HOURLY);
-  if (!lock) return skipped("another pass holds the lock");
+  if (!lock) return skipped("the hourly suite is already running in another process");
   const pass = await releaseAfter(lock, async () => {
     await recordKilledPasses(local);
     commandFor(local, "suite");
@@ -42,19 +42,19 @@ export async function hourlyPass(local: LocalContext, request: HourlyRequest = {
 async function targetOf(local: LocalContext, ref: string | null): Promise<Branch> {
   const target = ref === null ? await tipOf(local) : await findBranch(local.worktree, ref);
   if (target) return target;
-  const message = `${ref ?? local.envOptions.integration?.[0] ?? "the integration branch"} does not exist here`;
-  throw new Failure("no-ref", message, "fetch it, or name another in HOURLY_INTEGRATION_REF");
+  const message = `${ref ?? local.envOptions.integration?.[0] ?? "the integration branch"} does not exist in this clone`;
+  throw new Failure("no-ref", message, "run git fetch, or set HOURLY_INTEGRATION_REF to the branch to test");
 }
 
 async function passIfDue(local: LocalContext, target: Branch, force: boolean): Promise<PassResult> {
   const { notes, locks, clone, machine } = local;
   const { ref, commit } = target;
   if (!force && (await notes.read(LAST_COMMIT_FILE))?.trim() === commit) {
-    return skipped(`${ref} has not moved since the last pass; --force runs it again`, commit);
+    return skipped(`${ref} has no new commit since the last run; add --force to test it again`, commit);
   }
   const held = await Promise.all(HEAVY_SLOTS.map((name) => locks.isHeld(name)));
   const slot = held.includes(true) ? null : await acquireAny({ locks, machine }, HEAVY_SLOTS, 0);
-  if (!slot) return skipped("a heavy slot is held", commit);
+  if (!slot) return skipped("a hub sweep or a round's suite is running; try again when it has finished", commit);
 
   return releaseAfter(slot, async () => {
     const [subject, markerId] = await Promise.all([clone.subjectOf(commit), markerIdFor(local, HOURLY, target)]);

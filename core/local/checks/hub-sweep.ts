@@ -68,12 +68,17 @@ export async function hubSweep(local: LocalContext, key: string): Promise<PassRe
 
 async function sweep(local: LocalContext, key: string, { commit, files }: QueuedSweep): Promise<TestRun> {
   const slot = await acquireAny(local, HEAVY_SLOTS, local.envOptions.slotWaitMs);
-  if (!slot) throw new Failure("no-slot", "no heavy slot came free in time");
+  if (!slot)
+    throw new Failure(
+      "no-slot",
+      "other test runs kept every heavy slot busy; raise HUB_SWEEP_SLOT_TRIES to wait longer",
+    );
   return releaseAfter(slot, async () => {
     const inWorktree = await freshWorktree(local, key, commit);
     const present = (await inWorktree.worktree.list(commit)).files;
     const missing = files.find((file) => !present.has(file));
-    if (missing) throw new Failure("no-file", `${missing} is not in that commit`);
+    if (missing)
+      throw new Failure("no-file", `${missing} is not in that commit; commit it, and run teamgate light-check again`);
     let run = await runTests(inWorktree, { files, timed: true });
     // Without a JUnit report each file has already run alone, so there is nothing to run again.
     if (run.code !== 0 && run.cases && files.length > 1 && run.passedAlone.length === 0)

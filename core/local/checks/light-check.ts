@@ -1,4 +1,5 @@
 import { Failure } from "../../base/failure.js";
+import { SETTINGS_PATH } from "../../policy/policy.js";
 import { redactor } from "../../policy/redact.js";
 import { intervalOf, LIGHT_CHECK_BUDGET } from "../../policy/settings.js";
 import { fitToBudget } from "../selection/budget.js";
@@ -42,7 +43,11 @@ export function lightCheck(local: LocalContext, base?: string): Promise<LightChe
     stopIfAborted(local.signal);
     if (!watchdog.aborted) return result;
     const message = `the light check was stopped at its time limit of ${lightLimitMs / 1000} s`;
-    throw new Failure("timed-out", message, "list slow tests under gates.heavy, or raise LIGHT_CHECK_MAX_MIN");
+    throw new Failure(
+      "timed-out",
+      message,
+      `list the slow test files under gates.heavy in ${SETTINGS_PATH}, or raise LIGHT_CHECK_MAX_MIN`,
+    );
   });
 }
 
@@ -59,7 +64,7 @@ async function check(local: LocalContext, base: string | undefined): Promise<Lig
   for (const line of describeSelection(shown)) say(line);
   await warnOfMarkers(local, branch);
   const hits = await scanWork(local, patterns, selection.base, head);
-  for (const hit of hits) say(`warning: private text at ${hit}`);
+  for (const hit of hits) say(`warning: the push gate will refuse the private text at ${hit}`);
 
   let sweep: string | null = null;
   if (envOptions.queuesSweeps) {

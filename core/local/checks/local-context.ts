@@ -48,7 +48,12 @@ export async function runShown(
 export function commandFor({ settings }: WorktreeContext, name: "test" | "suite"): string {
   const command = settings.gates[name];
   if (command) return command;
-  throw new Failure("no-command", `there is no ${name} command`, `set gates.${name} in ${SETTINGS_PATH}`);
+  const example = name === "test" ? "npx vitest run {files}" : "npm test";
+  throw new Failure(
+    "no-command",
+    `gates.${name} is not set, so the tests cannot be run`,
+    `set it in ${SETTINGS_PATH}, for example to: ${example}`,
+  );
 }
 
 /** A copy of the context that also appends all its output to a log file in the notes folder. */

@@ -72,7 +72,12 @@ export function clearMarker(
 function oneNamed(markers: readonly LocalMarker[], wanted: string): LocalMarker {
   const named = markers.filter(({ name }) => `/${name}`.endsWith(`/${wanted}`) || wanted.endsWith(`/${name}`));
   const [marker, other] = named;
-  if (!marker) throw new Failure("no-marker", `there is no marker named ${wanted}`, "see teamgate red list");
+  if (!marker)
+    throw new Failure("no-marker", `there is no red marker named ${wanted}`, "run teamgate red list to see the names");
   if (!other) return marker;
-  throw new Failure("no-marker", `${wanted} names more than one marker`, `write ${marker.name} or ${other.name}`);
+  throw new Failure(
+    "no-marker",
+    `more than one red marker is named ${wanted}`,
+    `give the full name: ${marker.name} or ${other.name}`,
+  );
 }

@@ -35,7 +35,9 @@ export function installAdvice({ settings }: WorktreeContext): string {
 
 /** The message of an error in a temporary worktree, where nobody can install by hand. */
 export function describeNotInstalled({ settings }: WorktreeContext, { message }: Failure): string {
-  const repair = settings.gates.install ? "make gates.install install it" : `set gates.install in ${SETTINGS_PATH}`;
+  const repair = settings.gates.install
+    ? "change gates.install so that it installs it"
+    : `set gates.install in ${SETTINGS_PATH} to the command that installs it`;
   return `${message} in the temporary worktree; ${repair}`;
 }
 

@@ -15,6 +15,6 @@ export async function notify({ settings, machine, home, say }: LocalContext, mes
       signal: AbortSignal.timeout(LIMIT_MS),
     })
     .then(({ code }) => (code === 0 ? null : `exit code ${code}`), messageOf);
-  if (fault) say(`warning: the notify command failed: ${fault}`);
+  if (fault) say(`warning: no notice was sent, because gates.notify failed: ${fault}`);
   return fault === null;
 }

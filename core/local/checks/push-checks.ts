@@ -44,12 +44,20 @@ export interface PushChecks {
 export async function requirePushable({ worktree }: LocalContext): Promise<Pushable> {
   const [branch, commit, trunk] = await Promise.all([worktree.branch(), worktree.resolve("HEAD"), trunkOf(worktree)]);
   if (!branch || !commit)
-    throw new Failure("detached", "HEAD is not on a branch with a commit", "git switch -c <name>");
+    throw new Failure(
+      "detached",
+      "HEAD is detached, or its branch has no commit",
+      "run git switch -c <new branch>, and commit your work there",
+    );
   refuseTrunk(`refs/heads/${branch}`, trunk);
   const [dirty, ...more] = (await worktree.list(commit)).changed;
   if (dirty) {
     const what = more.length > 0 ? `${dirty} and ${more.length} more` : dirty;
-    throw new Failure("dirty", `there are uncommitted changes: ${what}`, "commit, stash or ignore them");
+    throw new Failure(
+      "dirty",
+      `there are uncommitted changes: ${what}`,
+      "commit them, or set them aside with git stash -u, and push again",
+    );
   }
   // A local default branch may hold commits that were never pushed, and so never scanned.
   if (!trunk?.isRemote) throw noRemoteTrunk(trunk);
@@ -58,13 +66,18 @@ export async function requirePushable({ worktree }: LocalContext): Promise<Pusha
 
 export function noRemoteTrunk(trunk: Branch | null): Failure {
   const name = trunk?.name ?? "main";
-  const repair = `git fetch origin; or, for a new repository, git remote add origin <url> and git push origin ${name}`;
+  const repair = `run git fetch origin. In a new repository, first run git remote add origin <url> and git push origin ${name}`;
   return new Failure("base", `there is no origin/${name} to compare with`, repair);
 }
 
 export function refuseTrunk(ref: string, trunk: Branch | null): void {
   const name = ["main", trunk?.name].find((known) => ref === `refs/heads/${known}`);
-  if (name) throw new Failure("main", `${name} is not pushed from here`, "work on a branch, and open a pull request");
+  if (name)
+    throw new Failure(
+      "main",
+      `the push gate does not push from or to ${name}`,
+      "run git switch -c <new branch>, push that branch, and open a pull request",
+    );
 }
 
 /** Every step of the push gate but the push. */
@@ -92,7 +105,7 @@ export async function checkForPush(outer: LocalContext, target: Pushable): Promi
   if (failure) return { selection: shown, failure, stamp: null, log, sweep: null };
 
   if ((await local.worktree.list(commit)).changed.length > 0) {
-    local.say(`warning: the worktree changed during the checks; the result is for ${shortSha(commit)} alone`);
+    local.say(`warning: files changed while the checks ran; only commit ${shortSha(commit)} is recorded as checked`);
   }
   const types = local.settings.gates.typecheck ? "typecheck" : "no-typecheck";
   const none = runsSuite(local, selection) ? "suite" : "no-test-files";
@@ -120,7 +133,10 @@ async function scanStep(
   const lines = hits.flatMap(({ commit: where, hit }, index) =>
     hits[index - 1]?.commit === where ? [hit] : [`private text in commit ${shortSha(where)}:`, hit],
   );
-  const output = [...lines, "repair: rewrite those commits (git rebase -i); a later removal is not enough"].join("\n");
+  const output = [
+    ...lines,
+    `repair: remove the text from those commits with git rebase -i ${trunk.ref}. Removing it in a later commit is not enough`,
+  ].join("\n");
   local.say(output);
   return { step: "private-scan", files: [], output };
 }

@@ -68,11 +68,11 @@ export async function prePush(
 async function checksHeadInstead({ history, say }: LocalContext): Promise<boolean> {
   const isUnpushed = (await history.count(["HEAD", "--not", "--remotes"])) > 0;
   const outcome = isUnpushed ? "so HEAD is checked instead" : "and HEAD is already pushed, so nothing was checked";
-  say(`warning: no refs arrived on standard input, ${outcome}. In lefthook, set use_stdin: true`);
+  say(`warning: no refs arrived on standard input, ${outcome}. If lefthook runs this hook, set use_stdin: true on it`);
   return isUnpushed;
 }
 
 function notHead(what: string): Failure {
-  const message = `${what} is not the commit checked out here, and only that one can be checked`;
-  return new Failure("not-head", message, "check it out, and push from there");
+  const message = `${what} is not the commit checked out here, and the push gate can only check that one`;
+  return new Failure("not-head", message, "switch to the branch that you want to push, and push it alone");
 }

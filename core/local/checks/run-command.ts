@@ -43,7 +43,10 @@ async function runAndRead(local: LocalContext, request: TestCommand): Promise<Te
   const cases = await casesIn(local, (await readText(report)) ?? "", cwd, files);
   // Test selection ignores the report only at the top folder. In a package it would count as a changed file.
   if (folder !== ".") await rm(report, { force: true });
-  if (!cases) say(`warning: the command left no readable JUnit report at ${posix.relative(worktree.root, report)}`);
+  if (!cases)
+    say(
+      `warning: the tests wrote no readable JUnit report to ${posix.relative(worktree.root, report)}; check gates.junit`,
+    );
   return cases ? withCases(run, cases) : run;
 }
 

@@ -22,7 +22,7 @@ export async function acquireAny(waiter: Waiter, names: readonly string[], waitM
       if (lock) return lock;
     }
     if (machine.now().getTime() >= deadline) return null;
-    if (pause === FIRST_PAUSE_MS) say?.(`waiting for one of ${names.join(", ")}`);
+    if (pause === FIRST_PAUSE_MS) say?.(`waiting for another Teamgate process to finish (lock: ${names.join(", ")})`);
     await machine.sleep(pause, signal);
   }
 }
@@ -45,6 +45,11 @@ export async function withAnyLock<T>(waiter: Waiter, names: readonly string[], w
 /** Runs a short update under a lock. It ignores signals, because an interrupted run uses it to record its result. */
 export async function withBriefLock<T>({ locks, machine }: Waiter, name: string, work: () => Promise<T>): Promise<T> {
   const lock = await acquireAny({ locks, machine }, [name], BRIEF_LOCK_MS);
-  if (!lock) throw new Failure("threw", `${name}.lock has been held for a minute`, "end the process in its owner file");
+  if (!lock)
+    throw new Failure(
+      "threw",
+      `another process has held ${name}.lock for a minute`,
+      `end the process whose id is in ${name}.lock/owner in the notes folder`,
+    );
   return releaseAfter(lock, work);
 }

@@ -34,7 +34,10 @@ export async function postStatuses(local: LocalContext): Promise<void> {
   const { notes, locks, machine, say } = local;
   if (!local.github || local.signal.aborted || (await notes.list("outbox")).length === 0) return;
   const lock = await acquireAny({ locks, machine }, ["outbox"], WAIT_MS);
-  if (lock) await releaseAfter(lock, () => postQueued(local)).catch((error) => say(`warning: ${messageOf(error)}`));
+  if (lock)
+    await releaseAfter(lock, () => postQueued(local)).catch((error) =>
+      say(`warning: could not post to GitHub: ${messageOf(error)}`),
+    );
   const left = (await notes.list("outbox")).length;
   if (left > 0) say(`${counted(left, "result")} will be posted to GitHub later`);
 }

@@ -28,7 +28,7 @@ export async function typecheckStep(local: LocalContext): Promise<StepFailure | 
   const result = command ? await machine.run(command, { cwd: worktree.root, signal, onOutput: show }) : null;
   if (command && result) requireStarted(local, command, result);
   const outcome = result && (result.code === 0 ? "passed" : `failed with exit code ${result.code}`);
-  if (!signal.aborted) say(`typecheck: ${outcome ?? "skipped, as gates.typecheck is not set"}`);
+  if (!signal.aborted) say(`typecheck: ${outcome ?? "skipped, because gates.typecheck is not set"}`);
   return result?.code ? withInstallHint(local, { step: "typecheck", files: [], output: result.tail }) : null;
 }
 
@@ -68,7 +68,11 @@ export async function privatePatternsOf({ envOptions, notes }: LocalContext): Pr
   const path = envOptions.privatePatterns ?? `${notes.dir}/private-patterns.txt`;
   const text = await readText(path);
   if (text === null && envOptions.privatePatterns) {
-    throw new Failure("patterns", `GATE_PRIVATE_PATTERNS names ${path}, which does not exist`, "correct the path");
+    throw new Failure(
+      "patterns",
+      `GATE_PRIVATE_PATTERNS names ${path}, which does not exist`,
+      "correct the path, or unset GATE_PRIVATE_PATTERNS",
+    );
   }
   return readPrivatePatterns(path, text ?? "");
 }

@@ -39,8 +39,10 @@ export async function queueSweep(
       pid: `${process.pid}\n`,
     }));
   if (isNew) await machine.startSweep(`${notes.dir}/${QUEUE}/${key}`);
-  const state = isNew ? "queued" : "was already queued";
-  say(`hub sweep ${key} ${state}: ${counted(deferred.length, "file")}, as committed at HEAD`);
+  const state = isNew
+    ? "will run in the background, without uncommitted edits"
+    : "had already been queued for this commit";
+  say(`${counted(deferred.length, "deferred test file")} ${state} (hub sweep ${key})`);
   return key;
 }
 
@@ -62,7 +64,7 @@ export async function readQueued(notes: Notes, key: string): Promise<QueuedSweep
     const unquoted = files.map((line) => (line.startsWith('"') ? String(JSON.parse(line)) : line));
     return { branch, commit, top, files: unquoted, hubs };
   }
-  const message = `${notes.dir}/${QUEUE}/${key} is not a queued sweep: it needs files, and a meta with branch and sha`;
+  const message = `${notes.dir}/${QUEUE}/${key} is not a queued sweep: its "files" or "meta" file is missing or incomplete`;
   throw new Failure("no-queue", message, "run teamgate light-check to queue one");
 }
 

@@ -1,4 +1,5 @@
 import { counted } from "../../base/strings.js";
+import { SETTINGS_PATH } from "../../policy/policy.js";
 import type { Choice } from "./plan.js";
 import type { Selection } from "./select.js";
 
@@ -21,7 +22,7 @@ export function describeSelection(selection: Selected): string[] {
     ...deferred.map(({ file, reason }) => `  defer  ${file} (${reason})`),
     ...(hourly.length > 0 ? [`${counted(hourly.length, "more file")} left to the hourly suite`] : []),
     ...(exitIds.length > 0 ? [`TEAM_EXIT_IDS=${exitIds.join(",")}`] : []),
-    ...selection.suite.map((path) => `${path} calls for the whole suite`),
+    ...selection.suite.map((path) => `the whole suite is needed, because ${path} changed`),
     ...coverageWarnings(selection),
     ...selection.changedCommands.map(
       (name) => `warning: this branch changes ${name}, and is checked with its own version`,
@@ -60,23 +61,25 @@ export function describeLeftOut(selection: Selected, swept: number): string {
   const left = deferred.length + hourly.length;
   const unchecked = uncheckedIn(selection).length;
   const places = [
-    ...(swept > 0 ? [`${swept} queued for a sweep`] : []),
+    ...(swept > 0 ? [`${swept} queued to run in the background`] : []),
     ...(left > swept ? [`${left - swept} left to the hourly suite`] : []),
   ];
   return [
-    `left out: ${counted(left, "test file")} that the change can reach${left > 0 ? ` (${places.join(", ")})` : ""}`,
+    `left out: ${counted(left, "test file")} that the change affects${left > 0 ? ` (${places.join(", ")})` : ""}`,
     ...(suite.length === 0 && total > selected.length + left
-      ? [`${total - selected.length - left} that it does not reach`]
+      ? [`${total - selected.length - left} that it does not affect`]
       : []),
-    ...(unchecked > 0 ? [`${counted(unchecked, "changed file")} not checked`] : []),
-    ...(changedCommands.length > 0 ? [`this branch changes ${changedCommands.join(", ")}`] : []),
+    ...(unchecked > 0 ? [`no known test covers ${counted(unchecked, "changed file")}`] : []),
+    ...(changedCommands.length > 0 ? [`checked with this branch's own version of ${changedCommands.join(", ")}`] : []),
   ].join("; ");
 }
 
 function coverageWarnings({ unaccounted, unparsed, suite }: Selected): string[] {
   if (suite.length > 0) return [];
   return [
-    ...unaccounted.map((path) => `warning: no rule accounts for ${path}; give it tests under gates.map`),
+    ...unaccounted.map(
+      (path) => `warning: no known test covers ${path}; list its tests under gates.map in ${SETTINGS_PATH}`,
+    ),
     ...unparsed.map((path) => `warning: ${path} could not be parsed, so tests that depend on it may be missed`),
   ];
 }

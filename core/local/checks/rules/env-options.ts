@@ -25,7 +25,11 @@ export function envOptionsOf(env: Readonly<Record<string, string | undefined>>):
     const typed = text(name);
     if (typed === null) return otherwise;
     if (form.test(typed)) return Number(typed);
-    throw new Failure("invocation", `${name} is "${typed}", which is not ${wanted}`, `unset it to use ${otherwise}`);
+    throw new Failure(
+      "invocation",
+      `${name} is "${typed}", which is not ${wanted}`,
+      `correct it, or unset it to use the default of ${otherwise}`,
+    );
   };
   const count = (name: string, otherwise: number): number => number(name, otherwise, "a whole number", /^\d+$/);
   const time = (name: string, otherwise: number, unitMs: number): number =>

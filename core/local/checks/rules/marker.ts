@@ -1,4 +1,4 @@
-import { shortSha } from "../../../base/strings.js";
+import { shellWord, shortSha } from "../../../base/strings.js";
 import { withoutLineBreaks } from "./report.js";
 
 export const SHARED_MARKER = "hourly-suite/RED";
@@ -42,7 +42,11 @@ export function blocks(marker: LocalMarker, branch: string): boolean {
   return marker.branch === null || bare(marker.branch) === bare(branch);
 }
 
+export function howToClear(name: string): string {
+  return `once the failure is fixed or explained, run: teamgate red clear ${shellWord(name)} --reason "<the cause>"`;
+}
+
 export function describeMarker({ name, branch, commit, details }: LocalMarker): string {
   const stops = branch === null ? "stops every merge into the integration branch" : `stops the merge of ${branch}`;
-  return [`${name} ${stops}${commit && ` (${shortSha(commit)})`}`, ...details].join("\n  ");
+  return [`${name} ${stops}${commit && ` (the tests did not pass on ${shortSha(commit)})`}`, ...details].join("\n  ");
 }

@@ -23,7 +23,11 @@ export function readPrivatePatterns(path: string, text: string): PrivatePattern[
       // An escaped space at the end belongs to the pattern.
       return [{ ...userPattern(/(?<!\\)(\\\\)*\\$/.test(source) ? typed.trimStart() : source), number: index + 1 }];
     } catch {
-      throw new Failure("patterns", `${path}, line ${index + 1}: not a regular expression`, "correct that line");
+      throw new Failure(
+        "patterns",
+        `line ${index + 1} of ${path} is not a valid regular expression`,
+        "correct that line",
+      );
     }
   });
 }
@@ -45,6 +49,10 @@ export function privateHits(texts: readonly LocatedText[], patterns: readonly Pr
     );
   } catch (error) {
     if (!(error instanceof RunawayPattern)) throw error;
-    throw new Failure("patterns", `private pattern ${numberOf(error.pattern)} did not finish in time`, error.repair);
+    throw new Failure(
+      "patterns",
+      `the private pattern on line ${numberOf(error.pattern)} took too long to match`,
+      error.repair,
+    );
   }
 }

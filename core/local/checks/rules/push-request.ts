@@ -22,7 +22,11 @@ export function readPushRequest(args: readonly string[]): PushRequest {
     else if (FLAG.test(arg)) flags.push(arg);
     else if (TAKES_VALUE.test(arg) && rest.length > 0) flags.push(`${arg}${arg === "-o" ? "" : "="}${rest.shift()}`);
     else if (arg !== "--") {
-      throw new Failure("invocation", `${arg} is not an option for pushing one checked commit`, "leave it out");
+      throw new Failure(
+        "invocation",
+        `the push gate does not accept ${arg}, because it pushes only the commit that it checked`,
+        `run it again without ${arg}`,
+      );
     }
   }
   const [remote = null, ...specs] = words;
@@ -56,7 +60,12 @@ export function readRefUpdates(input: string): RefUpdate[] {
     .filter((line) => line.trim())
     .map((line) => {
       const [, object, target] = / ([0-9a-f]{40,64}) (\S+) [0-9a-f]{40,64}\s*$/.exec(line) ?? [];
-      if (!object || !target) throw new Failure("invocation", "standard input is not what git gives a pre-push hook");
+      if (!object || !target)
+        throw new Failure(
+          "invocation",
+          "standard input is not the list of refs that git gives a pre-push hook",
+          "outside a hook, run teamgate push-gate without --hook",
+        );
       return { object: /^0+$/.test(object) ? null : object, target };
     });
 }

@@ -19,6 +19,7 @@ export async function findCheckout(cwd: string): Promise<Checkout | null> {
   if (/not a git repository \(or any|must be run in a work tree/.test(stderr)) return null;
   const [root, commonDir] = stdout.split("\n");
   if (status !== 0 || !root || !commonDir) throw new Failure("git", `git cannot read this checkout: ${stderr.trim()}`);
-  if (root.startsWith("--")) throw new Failure("git", "this git is too old", "install git 2.31 or later");
+  if (root.startsWith("--"))
+    throw new Failure("git", "the installed git is too old for Teamgate", "install git 2.31 or later");
   return { root, commonDir, mainRoot: basename(commonDir) === ".git" ? dirname(commonDir) : root };
 }

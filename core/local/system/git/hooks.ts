@@ -78,8 +78,8 @@ async function keepEarlier(path: string): Promise<string | null> {
   const [present, earlier] = await Promise.all([readText(path, "threw"), readText(kept, "threw")]);
   if (!present?.includes(MARK) && (await exists(path))) {
     if ((await exists(kept)) && earlier !== present) {
-      const message = `${path} is another tool's hook, and ${kept} holds a different one`;
-      throw new Failure("occupied", message, "remove or merge one of the two, then install again");
+      const message = `another tool's hook at ${path} cannot be moved to ${kept}, because a different hook is already there`;
+      throw new Failure("occupied", message, "delete one of the two files or merge them, then run this command again");
     }
     await rename(path, kept);
   }

@@ -60,7 +60,7 @@ export class LocalHistory {
     if (parents.length === 0 || revisions.includes(`${commit.hash}^!`)) return;
     const below = await this.count([...revisions, ...parents]).catch(() => null);
     if (below === (await this.count(revisions))) return;
-    const cut = `the range goes on below ${shortSha(commit.hash)}, where this shallow clone ends`;
+    const cut = `this shallow clone lacks the commits before ${shortSha(commit.hash)}, so they cannot be checked`;
     throw new Failure("range", cut, "run git fetch --unshallow, or check out with fetch-depth: 0");
   }
 }
