@@ -1,3 +1,4 @@
+import { isAfter } from "../../base/times.js";
 import type { PullContext } from "../../context/pull-context.js";
 import { commenterOf, hasAccess } from "../../policy/commenter.js";
 import { signatureLines } from "../../policy/identity.js";
@@ -22,8 +23,7 @@ export async function currentApprovals(pr: PullContext): Promise<(CurrentReview 
     if (actor.as !== "person" || !hasAccess(account.login, role, policy.settings)) continue;
     // Changing the base branch changes the diff, so only approvals given after that count.
     const retargeted = (await pr.events()).retargetedAt;
-    if (!retargeted || Date.parse(at) > Date.parse(retargeted))
-      approvals.push({ id, at, actor, isWhole: isCurrent(change, "whole") });
+    if (!retargeted || isAfter(at, retargeted)) approvals.push({ id, at, actor, isWhole: isCurrent(change, "whole") });
   }
   return approvals;
 }

@@ -1,3 +1,4 @@
+import { groupBy, uniqueBy } from "../../../base/lists.js";
 import { type Authors, isAuthor, isOtherLab } from "../../../context/rules/authors.js";
 import type { Actor } from "../../../ledger/events.js";
 import { distinctActors, identityOf, seatActor } from "../../../policy/actor.js";
@@ -9,9 +10,7 @@ import type { Approval } from "../../../ports/pulls.js";
 /** The approvals that the same account has not since replaced or had dismissed. Comment-only reviews are ignored. */
 export function latestApprovals(reviews: readonly Approval[]): Approval[] {
   const decisive = reviews.filter(({ state }) => ["APPROVED", "CHANGES_REQUESTED", "DISMISSED"].includes(state));
-  return [...new Map(decisive.map((review) => [review.account.id ?? review.account.login, review])).values()].filter(
-    ({ state }) => state === "APPROVED",
-  );
+  return uniqueBy(decisive, ({ account }) => account.id ?? account.login).filter(({ state }) => state === "APPROVED");
 }
 
 export function distinctReviewers(actors: readonly Actor[], authors: Authors): Actor[] {
@@ -32,11 +31,10 @@ export function reviewsMissing(reviewers: readonly Actor[], authors: Authors, po
 
 /** One actor for each seat. Seats with the same signature and account cannot be told apart, so they share one. */
 export function distinctSeats({ team, bodies, settings }: Policy): Actor[] {
-  const groups = new Map<string, typeof team.seats>();
-  for (const seat of team.seats) {
-    const key = `${settings.logins.get(seat.name.toLowerCase())} ${renderSignature(bodies.template, seat)}`;
-    groups.set(key, [...(groups.get(key) ?? []), seat]);
-  }
+  const groups = groupBy(
+    team.seats,
+    (seat) => `${settings.logins.get(seat.name.toLowerCase())} ${renderSignature(bodies.template, seat)}`,
+  );
   return [...groups.values()].map((seats) => seatActor({ login: "" }, seats, "declared"));
 }
 
