@@ -25,7 +25,7 @@ export class OwnerList {
 
   /** Null if nothing may be shown, as for an unknown owner. */
   async page(owner: string, listed: readonly { name: string; isPrivate: boolean }[]): Promise<Html | null> {
-    // No webhook tells the App that a repository was made private.
+    // A read that was under way when a repository turned private may have stored its row since.
     for (const { name, isPrivate } of listed) if (this.rows.get(name)?.isPrivate !== isPrivate) this.rows.delete(name);
     const allowance = this.allowance.get(owner) ?? { left: REPOSITORIES_PER_MINUTE };
     this.allowance.set(owner, allowance, { noUpdateTTL: true });

@@ -46,6 +46,7 @@ export class Viewer {
   private readonly lists = new LRUCache<string, Promise<Map<string, Listed>>>({ max: 1000, ttl: FRESH_MS });
   private readonly read = new LRUCache<string, Known>({ max: 200, ttl: FRESH_MS, ttlAutopurge: true });
   private readonly stats = new LRUCache<string, Promise<Stats | null>>({ max: 200, ttl: STATS.ms });
+  private readonly listedAsPublic = new Set<string>();
   private readonly pages: LastGood<Html>;
   private readonly badges: LastGood<Badge>;
   private readonly ownerList: OwnerList;
@@ -77,13 +78,10 @@ export class Viewer {
     const name = String(dig(payload, "repository", "full_name") ?? "");
     const isInstallation = event.startsWith("installation");
     if (isInstallation) for (const cache of [this.owners, this.lists]) cache.clear();
-    // A new policy may hide this repository, or others that extend its settings. No copy of them may be left.
+    // A new policy may hide this repository, or others that extend its settings.
     const isOnDefault = dig(payload, "ref") === `refs/heads/${dig(payload, "repository", "default_branch")}`;
-    if (isInstallation || (isOnDefault && touchesPolicy(payload))) {
-      const owner = String(dig(payload, "installation", "account", "login") ?? name.split("/")[0]).toLowerCase();
-      for (const copies of [this.pages, this.badges, this.ownerList]) copies.forget(`${owner}/`);
-      for (const cache of [this.read, this.stats]) cache.clear();
-    }
+    if (isInstallation || (isOnDefault && touchesPolicy(payload)))
+      this.forget(String(dig(payload, "installation", "account", "login") ?? name.split("/")[0]));
     this.ownerList.touch(name);
     const known = this.read.get(name);
     if (!known) return;
@@ -93,6 +91,12 @@ export class Viewer {
       dig(payload, "sha"),
       dig(payload, "check_run", "head_sha"),
     );
+  }
+
+  /** Leaves no copy of what was read from an owner's repositories. */
+  private forget(owner: string): void {
+    for (const copies of [this.pages, this.badges, this.ownerList]) copies.forget(`${owner.toLowerCase()}/`);
+    for (const cache of [this.read, this.stats]) cache.clear();
   }
 
   private async shown<T extends object>(
@@ -120,6 +124,11 @@ export class Viewer {
     const { id: installation, installedAt } = found;
     return cached(this.lists, owner, async () => {
       const listed = await repositoriesOf(await this.installations.apiOf(installation, `${installation}`, "view"));
+      // No webhook tells the App that a repository was made private.
+      for (const { name, isPrivate } of listed) {
+        if (!isPrivate) this.listedAsPublic.add(name);
+        else if (this.listedAsPublic.delete(name)) this.forget(owner);
+      }
       return new Map(listed.map((one) => [one.name.toLowerCase(), { ...one, installation, installedAt }]));
     });
   }
