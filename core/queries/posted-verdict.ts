@@ -1,11 +1,22 @@
 import { t } from "../base/text.js";
 import type { CheckRun, Results, Status } from "../ports/results.js";
 import { wouldBeIn } from "../verdict/observed.js";
+import { needsPersonIn } from "../verdict/result.js";
 import { checkName, GATES, type Gate, type State, type Verdict } from "../verdict/verdict.js";
 import { RECHECK } from "../verdict/ways-out.js";
 
-/** A status or a check run. Only a check run has a summary, in Markdown. */
-type Posted = { name: string; state: string; description: string; url: string | null; summary?: string | null };
+/** A status or a check run. Only a check run has a summary, in Markdown, and an external id. */
+interface Posted {
+  name: string;
+  state: string;
+  description: string;
+  url: string | null;
+  summary?: string | null;
+  externalId?: string | null;
+}
+
+/** Only for a review result that does not say who acts next: a status, or a check run from an earlier release. */
+const NAMES_A_PERSON = /\b(owner|stalled|from a person)\b/i;
 
 export type PostedVerdict = Verdict & Pick<Posted, "summary">;
 
@@ -50,13 +61,14 @@ export function postedVerdicts(results: readonly Posted[], gates: readonly Gate[
   return gates.map((gate) => {
     const last = results.find(({ name }) => name === checkName(gate));
     if (!last) return unposted(gate);
-    const { description, summary, url } = last;
+    const { description, summary, url, externalId } = last;
     const state = stateOf(last.state, description);
     const wouldBe = state === "passed" ? wouldBeIn(description) : undefined;
     return {
       gate,
       state,
       wouldBe,
+      needsPerson: needsPersonIn(externalId ?? "") ?? (gate === "review" && NAMES_A_PERSON.test(description)),
       headline: t`${description}`,
       waysOut: [],
       details: [],

@@ -25,7 +25,7 @@ export interface CheckOutput {
   annotations: Annotation[];
   /** It takes a pass away, so it is written before anything else. */
   revokes?: boolean;
-  /** Tells a later job whether anything here has changed. */
+  /** The run's external id. It tells a later job whether anything here has changed, and ends with who acts next. */
   digest: string;
 }
 
@@ -48,5 +48,16 @@ export function checkOf(verdict: Verdict): CheckOutput {
     summary: markdownOf(blocksOf(verdict)),
     annotations: (verdict.annotations ?? []).slice(0, ANNOTATIONS_PER_REQUEST),
   };
-  return { ...output, digest: digestOf(output) };
+  return { ...output, digest: `${digestOf(output)}${whoActs(verdict)}` };
+}
+
+function whoActs({ needsPerson }: Verdict): string {
+  if (needsPerson === undefined) return "";
+  return needsPerson ? ":person" : ":anyone";
+}
+
+/** Reads `needsPerson` back from a check run's external id. Undefined if it does not say. */
+export function needsPersonIn(externalId: string): boolean | undefined {
+  const who = /:(person|anyone)\b/.exec(externalId)?.[1];
+  return who === undefined ? undefined : who === "person";
 }

@@ -33,6 +33,8 @@ export interface Verdict {
   headline: Text;
   waysOut: WayOut[];
   details: Block[];
+  /** Whether only a person can take the next step. Only the review gate says, and only when it does not pass. */
+  needsPerson?: boolean;
   url?: string;
   annotations?: Annotation[];
   /** On a red-marker pass: the statuses to post so that a freeze ruleset lets the change through. */

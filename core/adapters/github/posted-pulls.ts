@@ -8,12 +8,17 @@ const PULL = `number state title isDraft author { login } headRefOid headRefName
   statusCheckRollup { commit {
     status { contexts { name: context state description url: targetUrl } }
     checkSuites(last: 1, filterBy: { appId: $app }) { nodes {
-      checkRuns(last: 20) { nodes { databaseId name conclusion description: title summary url } }
+      checkRuns(last: 20) { nodes { databaseId name conclusion description: title summary url externalId } }
     } }
   } }`;
 
 type Result = { name: string; description: string | null; url: string | null };
-type Run = Result & { databaseId: number; conclusion: string | null; summary: string | null };
+type Run = Result & {
+  databaseId: number;
+  conclusion: string | null;
+  summary: string | null;
+  externalId: string | null;
+};
 
 interface PullNode {
   number: number;

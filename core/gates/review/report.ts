@@ -19,6 +19,7 @@ const SHOWN = 30;
 
 interface Wording {
   says: Text;
+  needsPerson?: boolean;
   waysOut: WayOut[];
 }
 
@@ -31,6 +32,7 @@ export function reviewVerdict(review: ReviewState, policy: Policy): Verdict {
     gate: "review",
     state: obstacles[0]?.state ?? "passed",
     headline: t`${impactWarning(review.impact)}${joined(said, ". ")}`,
+    ...(worded.length > 0 && { needsPerson: worded.some(({ needsPerson }) => needsPerson) }),
     waysOut: [...worded.flatMap(({ waysOut }) => waysOut), ...reviewFormat(obstacles, review)],
     details: [
       ...section("The proposed policy", quoted(review.policyProblems)),
@@ -102,6 +104,7 @@ function blockingFindings(blocking: readonly Finding[], { revision, head }: Revi
     says: own(
       `${counted(blocking.length, "blocking finding")} open (${ids.slice(0, 5).join(", ")}${ids.length > 5 ? ", …" : ""}): ${next[kind]}`,
     ),
+    needsPerson: kind === "declined" || kind === "stalled",
     waysOut: [
       {
         who: t`Once it is fixed, the finder${seats} or ${anOwner(policy)} comments:`,
@@ -145,6 +148,7 @@ function reviewsToResend(reviewers: readonly Actor[], { head }: ReviewState): Wo
 function ownerReview(paths: readonly string[], { head }: ReviewState, policy: Policy): Wording {
   return {
     says: t`Waiting for an owner to review ${joined(paths.slice(0, 5))}`,
+    needsPerson: true,
     waysOut: [
       {
         who: t`These files set the rules, so ${anOwner(policy)} approves on GitHub or, even as the author, comments this. ${SHARED_ACCOUNT}`,
@@ -173,6 +177,7 @@ function missingReviews(
     suffice || bots.length >= count || policy.team.seats.length === 0 ? "" : `. ${lacking}; an owner can waive`;
   return {
     says: t`Waiting for ${own(counted(count, "review"))} from ${joined([...bots, who], " or ")}${awaitedBotsText(awaitedBots)}${own(shortage)}`,
+    needsPerson: !suffice && bots.length < count,
     waysOut: [
       {
         who: t`If you are the author, wait. A reviewer comments this, and an agent adds its signature. A person can approve on GitHub instead.`,

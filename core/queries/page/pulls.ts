@@ -37,16 +37,12 @@ const markdown = new MarkdownIt().disable("image");
 
 function groupOf(row: PullRow): string {
   const blocking = row.verdicts.filter(({ state }) => state !== "passed");
-  if (!row.pull.draft && blocking.some(needsPerson)) return GROUPS.person;
+  if (!row.pull.draft && blocking.some(({ state, needsPerson }) => needsPerson || state === "undecided"))
+    return GROUPS.person;
   if (blocking.some(({ gate }) => gate !== "red-marker")) return GROUPS.blocked;
   if (row.verdicts.some((verdict) => isOutdated(verdict, row))) return GROUPS.updating;
   if (blocking.length > 0) return GROUPS.marker;
   return row.verdicts.some(isAgainst) ? GROUPS.observed : GROUPS.passing;
-}
-
-/** Of a posted result only the text is left to tell. A red-marker status always mentions the owners. */
-function needsPerson({ gate, state, headline }: Verdict): boolean {
-  return state === "undecided" || (gate === "review" && /\b(owner|stalled|from a person)\b/i.test(plain(headline)));
 }
 
 function isOutdated({ gate, state }: Verdict, { markerNow }: PullRow): boolean {
