@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import { counted } from "../../core/base/strings.js";
 import { checkDocs } from "../../core/local/guards/check-docs.js";
-import { type ExampleRun, runExample } from "../../core/local/system/example-runner.js";
 import { interruptible } from "../../core/local/system/processes.js";
 import { millisecondsOf } from "../../core/policy/settings.js";
 import type { DocsPage, DocsReport } from "../../schema/generated/reports/guard-docs.js";
@@ -18,16 +17,14 @@ export async function guardDocs(
 ): Promise<Outcome> {
   const { root, policy } = await openGuardProject();
   const { fixtures = "test/fixtures/docs", timeout = "60s" } = policy.settings.guards.docs ?? {};
-  const timeoutMs = Math.min(millisecondsOf(flags.timeout ?? timeout), LONGEST_TIMER_MS);
-  const pages = await interruptible((signal) => {
-    const options = { fixtures: flags.fixtures ?? resolve(root, fixtures), timeoutMs, signal };
-    let started = 0;
-    const run = (fixture: string | null, scripts: readonly string[]): Promise<ExampleRun> => {
-      reportProgress(`example ${++started}`);
-      return runExample(fixture, scripts, options);
-    };
-    return checkDocs(run, paths, flags.write ?? false);
-  });
+  let started = 0;
+  const options = {
+    fixtures: flags.fixtures ?? resolve(root, fixtures),
+    timeoutMs: Math.min(millisecondsOf(flags.timeout ?? timeout), LONGEST_TIMER_MS),
+    write: flags.write ?? false,
+    onExample: (): void => reportProgress(`example ${++started}`),
+  };
+  const pages = await interruptible((signal) => checkDocs(paths, { ...options, signal }));
   const ok = pages.every((page) => page.ok);
   const json: DocsReport = { schema: { name: "teamgate.guard-docs", version: 1 }, ok, pages };
   return { exit: ok ? "passed" : "refused", text: pages.flatMap(describePage).join("\n"), json };

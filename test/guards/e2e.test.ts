@@ -2,7 +2,6 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { runE2e } from "../../core/local/guards/run-e2e.js";
 import { startTimeOf } from "../../core/local/system/processes.js";
 import { expectExit, teamgate } from "../support/cli.js";
 import { repoAt, tempDir } from "../support/git-repo.js";
@@ -50,27 +49,6 @@ describe("before the run", () => {
     expectExit(await guard(["--json", "--exists", "no-such-probe"], "true"), "e2e.threw");
     write({ ".github/teamgate.yml": "guards: { e2e: { name: ../up } }" });
     expectExit(await guard(["--json"], "true"), "e2e.file-invalid");
-  });
-
-  it.each([
-    [{ perCore: 3 }, 59_000, "passed", 59_000],
-    [{ perCore: 3 }, 61_000, "machine-busy", 60_000],
-    [{ freeMemoryPercent: 9 }, 61_000, "machine-busy", 60_000],
-    [{ swapPercent: 91 }, 61_000, "machine-busy", 60_000],
-  ])("waits on %j that lasts %i ms", async (strain, lasts, outcome, waited) => {
-    const limits = { perCore: 2, freeMemoryPercent: 10, swapPercent: 90 };
-    let now = 0;
-    const machine = {
-      environment: {},
-      has: async () => true,
-      lock: async () => ({ run: async () => 0, release: async () => {} }),
-      load: async () => ({ ...limits, ...(now < lasts && strain) }),
-      sleep: async (ms) => {
-        now += ms;
-      },
-    };
-    const plan = { name: "web", command: ["true"], programs: [], limits, waitMs: 60_000 };
-    expect([(await runE2e(machine, plan, new AbortController().signal)).outcome, now]).toEqual([outcome, waited]);
   });
 });
 

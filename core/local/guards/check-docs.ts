@@ -2,13 +2,17 @@ import { isDeepStrictEqual } from "node:util";
 import type { DocsPage, ExampleResult } from "../../../schema/generated/reports/guard-docs.js";
 import { Failure } from "../../base/failure.js";
 import { readExactText, replaceFile } from "../system/disk-files.js";
-import type { ExampleRun } from "../system/example-runner.js";
-import { type Example, examplesIn, whyNotRunnable, withExamples } from "./rules/examples.js";
+import { type Example, examplesIn, withExamples } from "./rules/examples.js";
 import { differenceFrom, transcript } from "./rules/transcript.js";
+import { type ExampleOptions, runExample } from "./run-example.js";
 
-type RunExample = (fixture: string | null, scripts: readonly string[]) => Promise<ExampleRun>;
+export interface DocsOptions extends ExampleOptions {
+  write: boolean;
+  /** Called before each example runs. */
+  onExample(): void;
+}
 
-export async function checkDocs(run: RunExample, paths: readonly string[], write: boolean): Promise<DocsPage[]> {
+export async function checkDocs(paths: readonly string[], options: DocsOptions): Promise<DocsPage[]> {
   // Read every page first, so that a mistyped name fails before any example runs or any page is rewritten.
   const texts = new Map<string, string>();
   for (const path of paths) {
@@ -17,31 +21,30 @@ export async function checkDocs(run: RunExample, paths: readonly string[], write
     texts.set(path, text);
   }
   const pages: DocsPage[] = [];
-  for (const [file, text] of texts) pages.push(await checkPage(run, file, text, write));
+  for (const [file, text] of texts) pages.push(await checkPage(file, text, options));
   return pages;
 }
 
-async function checkPage(run: RunExample, file: string, text: string, write: boolean): Promise<DocsPage> {
+async function checkPage(file: string, text: string, options: DocsOptions): Promise<DocsPage> {
   const examples: ExampleResult[] = [];
   const changes: { example: Example; lines: string[] }[] = [];
   for (const example of examplesIn(text)) {
-    const { line, fixture, commands } = example;
-    const why = whyNotRunnable(example);
-    const scripts = commands.map(({ script }) => script);
-    const ran: ExampleRun = why ? { kind: "stopped", why } : await run(fixture === "none" ? null : fixture, scripts);
-    if (ran.kind === "stopped") {
+    const { line } = example;
+    options.onExample();
+    const ran = await runExample(example, options);
+    if ("why" in ran) {
       examples.push({ line, status: "unrunnable", detail: ran.why });
       continue;
     }
-    const lines = transcript(example, ran.results);
+    const lines = transcript(example, ran);
     if (isDeepStrictEqual(lines, example.lines)) {
       examples.push({ line, status: "matches", detail: null });
       continue;
     }
-    examples.push({ line, status: write ? "updated" : "differs", detail: differenceFrom(example, lines) });
+    examples.push({ line, status: options.write ? "updated" : "differs", detail: differenceFrom(example, lines) });
     changes.push({ example, lines });
   }
-  if (write && changes.length > 0) {
+  if (options.write && changes.length > 0) {
     if ((await readExactText(file)) !== text)
       throw new Failure(
         "threw",

@@ -9,18 +9,8 @@ import { coverageMatrix } from "./rules/provenance.js";
 const README = /(^|\/)readme(\.md)?$/i;
 const HOUSEKEEPING_FILE = /(^|\/)(\.DS_Store|\.gitkeep|\.gitignore|\.gitattributes)$/;
 
-export interface ProvenanceRequest {
-  /** Both absolute. */
-  folder: string;
-  matrixFile: string;
-  write: boolean;
-}
-
-export async function checkProvenance({
-  folder,
-  matrixFile,
-  write,
-}: ProvenanceRequest): Promise<Omit<ProvenanceReport, "schema">> {
+/** Both paths are absolute. */
+export async function checkProvenance(folder: string, matrixFile: string, write: boolean): Promise<ProvenanceReport> {
   const paths = (await listFiles(folder)).filter(
     (path) => !HOUSEKEEPING_FILE.test(path) && join(folder, path) !== matrixFile,
   );
@@ -34,8 +24,10 @@ export async function checkProvenance({
   const matrix = coverageMatrix({ name: basename(folder), fixtures, readmes });
 
   // Compare parsed values, so that reformatting the file does not make it stale.
-  const current = isDeepStrictEqual(parsedJson(await text(matrixFile)), matrix);
-  if (write && !current) await replaceFile(matrixFile, `${JSON.stringify(matrix, null, 2)}\n`);
-  const state = current ? "current" : write ? "written" : "stale";
-  return { ok: state !== "stale" && matrix.problems.length === 0, state, matrix };
+  const isCurrent = isDeepStrictEqual(parsedJson(await text(matrixFile)), matrix);
+  if (write && !isCurrent) await replaceFile(matrixFile, `${JSON.stringify(matrix, null, 2)}\n`);
+  const otherwise = write ? "written" : "stale";
+  const state = isCurrent ? "current" : otherwise;
+  const ok = state !== "stale" && matrix.problems.length === 0;
+  return { schema: { name: "teamgate.guard-provenance", version: 1 }, ok, state, matrix };
 }

@@ -1,13 +1,10 @@
 import type { TarballReport } from "../../../schema/generated/reports/guard-tarball.js";
 import { Failure, messageOf } from "../../base/failure.js";
 import { type Pattern, userPattern } from "../../policy/patterns.js";
-import { type Leak, leaksIn, type PackedFile } from "./rules/packed-files.js";
+import { readArchive } from "./read-archive.js";
+import { type Leak, leaksIn } from "./rules/packed-files.js";
 
-/** `archive` gives its entries a few at a time, and throws unless it could read them all. */
-export async function checkTarball(
-  archive: AsyncIterable<readonly PackedFile[]>,
-  sources: readonly string[],
-): Promise<Omit<TarballReport, "schema">> {
+export async function checkTarball(path: string, sources: readonly string[], maxMiB: number): Promise<TarballReport> {
   if (sources.length === 0) {
     const repair = "give --pattern, or list identity.forbidden_public in the team file";
     throw new Failure("no-pattern", "there is no pattern to look for", repair);
@@ -15,11 +12,12 @@ export async function checkTarball(
   const patterns = sources.map(compiled);
   const matches: Leak[] = [];
   let entries = 0;
-  for await (const files of archive) {
+  for await (const files of readArchive(path, maxMiB)) {
     entries += files.length;
     matches.push(...leaksIn(files, patterns));
   }
-  return { ok: matches.length === 0, entries, patterns: patterns.length, matches };
+  const schema = { name: "teamgate.guard-tarball", version: 1 } as const;
+  return { schema, ok: matches.length === 0, entries, patterns: patterns.length, matches };
 }
 
 function compiled(source: string, index: number): Pattern {

@@ -26,22 +26,10 @@ export function examplesIn(markdown: string): Example[] {
     if (token.type !== "fence" || !/^\s*console(\s|$)/i.test(token.info)) continue;
     const lines = token.content === "" ? [] : token.content.replace(/\n$/, "").split("\n");
     const fixture = /\sfixture=["']?([^\s"']+)/i.exec(token.info)?.[1] ?? declared;
-    examples.push({
-      line: (token.map?.[0] ?? 0) + 1,
-      fence: token.markup,
-      fixture,
-      lines,
-      commands: commandsIn(lines),
-    });
+    const line = (token.map?.[0] ?? 0) + 1;
+    examples.push({ line, fence: token.markup, fixture, lines, commands: commandsIn(lines) });
   }
   return examples;
-}
-
-/** Why an example cannot be run, if so. */
-export function whyNotRunnable({ fixture, lines }: Example): string | null {
-  if (!lines[0]?.startsWith("$ ")) return 'the example does not start with a "$ " command';
-  if (fixture === null) return "the example declares no fixture: write fixture=<name>, or fixture=none, after console";
-  return fixture.split(/[/\\]/).includes("..") ? "the fixture must be inside the fixtures folder" : null;
 }
 
 function commandsIn(lines: readonly string[]): ShownCommand[] {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { CoverageMatrix } from "../../../../schema/generated/reports/guard-provenance.js";
-import { type Listing, readmeListings, type Section } from "./readme-listings.js";
+import { readmeListings, type Section } from "./readme-listings.js";
 
 type Fixture = CoverageMatrix["fixtures"][number];
 
@@ -13,14 +13,20 @@ export interface FixtureTree {
   readmes: ReadonlyMap<string, string>;
 }
 
-interface Statements {
-  sections: Map<string, Set<Section>>;
-  notProduced: { cli: string; kind: string; reason: string }[];
-  problems: string[];
-}
-
 export function coverageMatrix(tree: FixtureTree): CoverageMatrix {
-  const { sections, notProduced, problems } = statementsIn(tree);
+  const sections = new Map(tree.fixtures.map((file) => [file, new Set<Section>()]));
+  const notProduced: { cli: string; kind: string; reason: string }[] = [];
+  const problems: string[] = [];
+  for (const readme of [...tree.readmes.keys()].sort()) {
+    for (const { name, section, line, marked, reason } of readmeListings(tree.readmes.get(readme) ?? "")) {
+      const ofFile = sections.get(posix.join(posix.dirname(readme), name));
+      if (ofFile) ofFile.add(section);
+      else if (section === "not-produced") notProduced.push({ cli: cliOf(tree, readme), kind: name, reason });
+      else if (marked)
+        problems.push(`${readme}, line ${line}: there is no fixture named ${name}; correct or remove that entry`);
+    }
+  }
+
   const absent = new Set(notProduced.map(({ cli, kind }) => `${cli}/${kind}`));
   const fixtures = tree.fixtures.toSorted().map((file): Fixture => {
     const under = sections.get(file) ?? new Set();
@@ -49,27 +55,6 @@ export function countsOf(fixtures: readonly Fixture[]): { real: number; construc
   const count = (wanted: Fixture["provenance"]): number =>
     fixtures.filter(({ provenance }) => provenance === wanted).length;
   return { real: count("capture"), constructed: count("constructed"), undocumented: count("undocumented") };
-}
-
-function statementsIn(tree: FixtureTree): Statements {
-  const found: Statements = {
-    sections: new Map(tree.fixtures.map((file) => [file, new Set()])),
-    notProduced: [],
-    problems: [],
-  };
-  const note = (readme: string, { section, line, marked, reason }: Listing, name: string): void => {
-    const sections = found.sections.get(posix.join(posix.dirname(readme), name));
-    if (sections) sections.add(section);
-    else if (section === "not-produced") found.notProduced.push({ cli: cliOf(tree, readme), kind: name, reason });
-    else if (marked)
-      found.problems.push(`${readme}, line ${line}: there is no fixture named ${name}; correct or remove that entry`);
-  };
-  for (const readme of [...tree.readmes.keys()].sort()) {
-    for (const listing of readmeListings(tree.readmes.get(readme) ?? "")) {
-      for (const name of listing.names) note(readme, listing, name);
-    }
-  }
-  return found;
 }
 
 function cliOf(tree: FixtureTree, path: string): string {

@@ -2,13 +2,12 @@ import MarkdownIt, { type Token } from "markdown-it";
 
 export type Section = "capture" | "constructed" | "not-produced";
 
-/** A list item, table row or subheading under a Captured, Constructed or Not produced heading. */
-export interface Listing {
+/** A name that starts a list item, table row or subheading under a Captured, Constructed or Not produced heading. */
+interface Listing {
   section: Section;
   line: number;
-  /** The names that the entry starts with. */
-  names: string[];
-  /** True if the names are in code or a link, and so are certainly meant as file names. */
+  name: string;
+  /** True if the name is in code or a link, and so is certainly meant as a file name. */
   marked: boolean;
   reason: string;
 }
@@ -30,7 +29,8 @@ export function readmeListings(readme: string): Listing[] {
   let headings: Heading[] = [];
   const list = (at: Token, cells: Token[]): void => {
     const section = sectionUnder(headings);
-    if (section && cells[0]) listings.push({ section, line: (at.map?.[0] ?? 0) + 1, ...entryOf(cells) });
+    if (!section || !cells[0]) return;
+    for (const entry of entriesOf(cells)) listings.push({ section, line: (at.map?.[0] ?? 0) + 1, ...entry });
   };
   for (const [index, token] of tokens.entries()) {
     const next = tokens[index + 1];
@@ -61,7 +61,7 @@ function cellsAfter(tokens: readonly Token[], row: number): Token[] {
   return tokens.slice(row, end).filter(({ type }) => type === "inline");
 }
 
-function entryOf([first, ...others]: readonly Token[]): Omit<Listing, "section" | "line"> {
+function entriesOf([first, ...others]: readonly Token[]): Omit<Listing, "section" | "line">[] {
   const parts = first?.children ?? [];
   const names: string[] = [];
   let used = 0;
@@ -74,7 +74,7 @@ function entryOf([first, ...others]: readonly Token[]): Omit<Listing, "section" 
   const marked = names.length > 0;
   const plain = marked ? "" : (rest.split(/:| [-–—(]/, 1)[0] ?? "");
   const reason = rest.slice(plain.length).replace(/^[\s:–—-]+/, "");
-  return { names: marked ? names : [plain.trim()], marked, reason };
+  return (marked ? names : [plain.trim()]).map((name) => ({ name, marked, reason }));
 }
 
 function textOf(parts: readonly Token[]): string {

@@ -4,11 +4,13 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { Failure } from "../../base/failure.js";
 import { clipped } from "../../base/strings.js";
-import type { CommandResult } from "../guards/rules/transcript.js";
-import { HOOK_VARIABLES } from "./git/git.js";
-import { runInGroup } from "./processes.js";
+import { HOOK_VARIABLES } from "../system/git/git.js";
+import { runInGroup } from "../system/processes.js";
+import type { Example } from "./rules/examples.js";
+import type { CommandResult } from "./rules/transcript.js";
 
-export type ExampleRun = { kind: "ran"; results: CommandResult[] } | { kind: "stopped"; why: string };
+/** What each command printed, or why the example did not run to its end. */
+type ExampleRun = CommandResult[] | { why: string };
 
 const MAX_OUTPUT = 1024 * 1024;
 const OUTSIDE_GIT = Object.fromEntries(HOOK_VARIABLES.map((name) => [name, undefined]));
@@ -31,18 +33,20 @@ export interface ExampleOptions {
   signal: AbortSignal;
 }
 
-/** Runs commands in one shell, in a fresh copy of a fixture, or in an empty folder for null. */
-export async function runExample(
-  fixture: string | null,
-  scripts: readonly string[],
-  options: ExampleOptions,
-): Promise<ExampleRun> {
-  const source = fixture === null ? null : join(options.fixtures, fixture);
+/** Runs an example's commands in one shell, in a fresh copy of its fixture. */
+export async function runExample({ fixture, lines, commands }: Example, options: ExampleOptions): Promise<ExampleRun> {
+  if (!lines[0]?.startsWith("$ ")) return { why: 'the example does not start with a "$ " command' };
+  if (fixture === null)
+    return { why: "the example declares no fixture: write fixture=<name>, or fixture=none, after console" };
+  if (fixture.split(/[/\\]/).includes("..")) return { why: "the fixture must be inside the fixtures folder" };
+  const source = fixture === "none" ? null : join(options.fixtures, fixture);
   if (source && !(await stat(source).catch(() => null))?.isDirectory())
-    return { kind: "stopped", why: `there is no fixture folder ${source}` };
+    return { why: `there is no fixture folder ${source}` };
+
+  const scripts = commands.map(({ script }) => script);
   const scratch = await mkdtemp(join(tmpdir(), "teamgate-docs-"));
   try {
-    const cwd = join(scratch, "in", basename(fixture ?? "none"));
+    const cwd = join(scratch, "in", basename(fixture));
     await mkdir(cwd, { recursive: true });
     if (source) await cp(await realpath(source), cwd, { recursive: true, verbatimSymlinks: true });
     return await runShell(scripts, cwd, join(scratch, "log"), options);
@@ -70,23 +74,16 @@ async function runShell(
     if (tail.includes(`${mark}.`)) timers.push(setTimeout(() => stop.abort(), 250));
   };
   const signal = AbortSignal.any([stop.signal, options.signal]);
-  await runInGroup(["sh", "-c", SHELL, "sh", mark, log, ...scripts], {
-    cwd,
-    env: OUTSIDE_GIT,
-    signal,
-    onOutput,
-  }).finally(() => timers.map(clearTimeout));
+  const command = ["sh", "-c", SHELL, "sh", mark, log, ...scripts];
+  await runInGroup(command, { cwd, env: OUTSIDE_GIT, signal, onOutput }).finally(() => timers.map(clearTimeout));
   if (options.signal.aborted) throw new Failure("threw", `stopped by ${options.signal.reason}`);
-  if (typeof stop.signal.reason === "string") return { kind: "stopped", why: stop.signal.reason };
+  if (typeof stop.signal.reason === "string") return { why: stop.signal.reason };
 
   const [setup, ...results] = partsOf(await readFile(log, "latin1"), mark);
   if (setup && setup.code !== 0)
-    return {
-      kind: "stopped",
-      why: `the fixture's .setup.sh exited ${setup.code}\n${clipped(`${setup.output}`, 2000)}`.trim(),
-    };
-  if (results.length < scripts.length) return { kind: "stopped", why: "the shell ended before the last command" };
-  return { kind: "ran", results: results.slice(0, scripts.length) };
+    return { why: `the fixture's .setup.sh exited ${setup.code}\n${clipped(`${setup.output}`, 2000)}`.trim() };
+  if (results.length < scripts.length) return { why: "the shell ended before the last command" };
+  return results.slice(0, scripts.length);
 }
 
 function partsOf(log: string, mark: string): CommandResult[] {

@@ -3,7 +3,7 @@ import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { Parser, type ReadEntry } from "tar";
 import { Failure, messageOf } from "../../base/failure.js";
-import type { PackedFile } from "../guards/rules/packed-files.js";
+import type { PackedFile } from "./rules/packed-files.js";
 
 const BLOCK = 512;
 
