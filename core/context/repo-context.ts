@@ -117,7 +117,7 @@ function invalidPolicy(problems: readonly string[]): Failure {
   return new Failure(
     "file-invalid",
     [`the policy is invalid: ${first}`, ...more].join("\n"),
-    "correct it in a pull request; an account with the admin or maintain role waives the gates for that one",
+    "correct it in a pull request, and ask someone with the admin or maintain role to waive that pull request's checks",
   );
 }
 

@@ -13,6 +13,7 @@ import { inspectPull, type PullVerdicts, sharedVerdicts } from "./pull/inspect-p
 type GroupJob = Extract<Job, { kind: "group" }>;
 
 export const QUEUE_PREFIX = "gh-readonly-queue/";
+const QUEUE_AGAIN = "add the pull request to the merge queue again";
 
 /** A group's payload names no pull request. Its branch does, in a form that GitHub uses but does not document. */
 export function groupPull(branch: string): { base: string; number: number } | null {
@@ -46,7 +47,7 @@ function groupJudge(context: RepoContext, gates: readonly Gate[]): (job: GroupJo
   // The pull request at the front of a queue is in every group of it.
   const verdictsOf = onceEach(async (number: number): Promise<PullVerdicts> => {
     const pull = await context.repo.pulls.get(number);
-    if (!pull) throw new Failure("group", `pull request ${number} of this group cannot be found`);
+    if (!pull) throw new Failure("group", `pull request #${number} of this merge group cannot be found`, QUEUE_AGAIN);
     const { verdicts, ledger, fault } = await inspectPull(context, pull, gates);
     if (fault) throw fault;
     oldest ??= ledger;
@@ -75,11 +76,7 @@ async function membersOf(context: RepoContext, { branch, sha }: GroupJob): Promi
   const own = groupPull(branch);
   const tip = own && (await context.tipOf(own.base));
   if (!own || !tip)
-    throw new Failure(
-      "group",
-      `no pull request is known for the merge group ${branch}`,
-      "queue the pull request again",
-    );
+    throw new Failure("group", `Teamgate cannot tell which pull request the merge group ${branch} is for`, QUEUE_AGAIN);
   const { commits } = await context.repo.history.compare(tip, sha);
   const inside = new Set(commits.map(({ hash }) => hash));
   const beneath = (await queuedGroups(context, own.base)).filter((group) => inside.has(group.sha));

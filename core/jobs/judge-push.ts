@@ -30,7 +30,7 @@ async function pushedVerdict(context: RepoContext, { branch, before, after }: Pu
   if (!base)
     throw new Failure(
       "range",
-      "the pushed range has no start",
+      "Teamgate cannot tell which commits were pushed, because the commit before them is not available",
       `run teamgate commits check on ${after} in a full clone`,
     );
 

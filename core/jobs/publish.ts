@@ -142,7 +142,7 @@ async function writeStatus(
   // The last status that GitHub allows can never be replaced, so it must not be a pass.
   const frozen = {
     state: "error",
-    description: "GitHub takes no more statuses on this commit. Push a new one",
+    description: "This commit has reached GitHub's limit of 1,000 statuses. Push a new commit",
   } as const;
   const url = wanted.url ?? (writes.results?.as === "statuses" ? writes.results.url : null);
   const revokes = last?.state === "success" && wanted.state !== "success";

@@ -22,7 +22,11 @@ export class UnreadableLedger extends Failure {
     /** False for an event from a newer release, which is not damaged. */
     readonly isRepairable: boolean = true,
   ) {
-    super("ledger", message, isRepairable ? `run teamgate ledger repair, or comment ${REPAIR}` : "upgrade Teamgate");
+    super(
+      "ledger",
+      message,
+      isRepairable ? `an owner runs teamgate ledger repair, or comments ${REPAIR}` : "upgrade Teamgate",
+    );
   }
 }
 

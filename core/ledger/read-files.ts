@@ -16,8 +16,12 @@ export interface LedgerFile {
 export async function readFiles(store: LedgerStore, commit: string, paths: string[] | null): Promise<LedgerFile[]> {
   const wanted = paths ?? (await store.listAll(commit)).filter((path) => path.endsWith(".jsonl"));
   if (wanted.length > MAX_FILES) {
-    const message = `the ledger has ${wanted.length} files, and at most ${MAX_FILES} are read at once`;
-    throw new Failure("too-large", message, `name the part that you want, or fetch ${LEDGER_BRANCH} with git`);
+    const message = `the ledger has ${wanted.length} files, and Teamgate reads at most ${MAX_FILES} at once`;
+    throw new Failure(
+      "too-large",
+      message,
+      `name only the part of the ledger that you need, or read it with git fetch origin ${LEDGER_BRANCH}`,
+    );
   }
   return inParallel(wanted, async (path) => ({ path, lines: readLines((await store.read(commit, path)) ?? "") }));
 }

@@ -33,7 +33,11 @@ export async function retryOnConflict<T>(write: () => Promise<T | null>): Promis
     if (result !== null) return result;
     await sleep(Math.random() * Math.min(25 * 2 ** conflicts, 1500));
   }
-  throw new Failure("github", `other writers moved the ledger ${MAX_ATTEMPTS} times running`);
+  throw new Failure(
+    "github",
+    `the ledger could not be saved, because others wrote to it first ${MAX_ATTEMPTS} times in a row`,
+    "try again",
+  );
 }
 
 /** The header for an event that Teamgate records by itself, without a command. */

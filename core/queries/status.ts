@@ -6,7 +6,7 @@ import { counted } from "../base/strings.js";
 import { type Block, joined, list, own, paragraph, plain, type Text, t } from "../base/text.js";
 import type { RepoContext } from "../context/repo-context.js";
 import { requirePull } from "../context/require-pull.js";
-import { ANY_HEAD, markerText, markerWaysOut } from "../gates/red-marker/report.js";
+import { markerText, markerWaysOut } from "../gates/red-marker/report.js";
 import { judgePull } from "../jobs/pull/judge-pull.js";
 import { nameOf } from "../policy/actor.js";
 import type { Policy } from "../policy/policy.js";
@@ -92,7 +92,7 @@ export function statusBlocks({ problem, branches, markers, pulls }: Status, bloc
     ...markers.flatMap((marker) => [
       gap,
       paragraph(markerText(marker)),
-      ...markerWaysOut(marker, ANY_HEAD, policy).flatMap(wayOutBlocks),
+      ...markerWaysOut(marker, null, policy).flatMap(wayOutBlocks),
     ]),
     gap,
     paragraph(own(`${counted(pulls.length, "open pull request")}, ${blocked} blocked${more}`)),

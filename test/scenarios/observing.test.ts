@@ -80,7 +80,7 @@ throughBoth("observed gates", (start, host) => {
     await world.resync();
     await setFile(world, SETTINGS, observing());
     expect(pr.labels).toEqual([]);
-    expect(world.repo.issues[0].body).toContain("Merges go on, as the red-marker gate is only observed");
+    expect(world.repo.issues[0].body).toContain("Merges are not stopped, because the red-marker gate is only observed");
     expect(pr.merge().merged).toBe(true);
   });
 
@@ -125,7 +125,7 @@ throughBoth("a tracking issue", (start) => {
     await world.settle();
     await world.resync();
     const [issue] = world.repo.issues;
-    expect(issue.body).toContain("Merges go on, as no rule requires teamgate/red-marker");
+    expect(issue.body).toContain("Merges are not stopped, because no rule requires teamgate/red-marker");
 
     world.repo.require("release", [RED_MARKER]);
     await world.resync();

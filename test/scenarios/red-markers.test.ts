@@ -50,7 +50,7 @@ throughBoth("raising a marker", (start) => {
     expect(raised(world)).toEqual(["main CI", "main ci/other", "main lint"]);
     expect(recorded(world, "repeated")).toMatchObject([{ marker: "R1", source: `run:${run.id}:2:main` }]);
     expect(repo.issues.map(({ title }) => title.slice(0, 2))).toEqual(["R1", "R2", "R3"]);
-    expect(repo.issues[0].body).toContain("seen 2 times");
+    expect(repo.issues[0].body).toContain("Reported 2 times");
   });
 
   it("takes a late failure unless a later commit passed, and names the suspects since the last pass", async () => {
@@ -126,7 +126,7 @@ throughBoth("a failure that the ledger will not take", (start) => {
     world.repo.addRuleset({ name: "No new branches", conditions, rules: [{ type: "creation" }] });
     await ran(world, "failure");
     expect(states(pr, elsewhere)).toEqual(["error", "success"]);
-    expect(pr.result(RED_MARKER).title).toMatch(/main is red, but the ledger takes no marker: teamgate doctor/);
+    expect(pr.result(RED_MARKER).title).toMatch(/main is red, but the ledger cannot be written: run teamgate doctor/);
 
     const later = await world.open();
     expect([...states(pr, later), later.merge().merged]).toEqual(["error", "error", false]);
@@ -188,7 +188,7 @@ throughBoth("blocking", (start, host) => {
     world.github.faults.fail(statusWrite(failing.head), { times: 2, status: 422 });
     await ran(world, "failure");
     expect(states(last, full, failing)).toEqual(["failure", "error", "success"]);
-    expect(full.result(RED_MARKER).title).toContain("Push a new one");
+    expect(full.result(RED_MARKER).title).toContain("Push a new commit");
     await secondWorker(world, host).run({ kind: "branch", branch: "main" });
     expect(states(failing)).toEqual(["failure"]);
 

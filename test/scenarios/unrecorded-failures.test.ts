@@ -67,7 +67,7 @@ it("shows the failure to a reader that stores nothing, as teamgate status is", a
   const world = await locked();
   world.repo.runWorkflow({ conclusion: "failure" });
   const overview = await readOverview(await openRepoContext(readOnly(secondWorker(world, "Action"))));
-  expect(JSON.stringify(overview)).toContain("main is red, but has no marker yet");
+  expect(JSON.stringify(overview)).toContain("main is red, but that is not recorded yet");
 });
 
 it("has a restarted App find it before its first resync", async () => {

@@ -11,9 +11,6 @@ import { ownerOrLead } from "../../verdict/ways-out.js";
 import { lastingFreeze } from "./rules/freezes.js";
 import { type MarkerState, outcomeOf } from "./rules/outcome.js";
 
-/** A placeholder for the hash, in commands that are not about a particular pull request. */
-export const ANY_HEAD = "<full hash of the fix's head>";
-
 export function markerVerdict(markers: MarkerState, policy: Policy): Verdict {
   const { head, blocking, admitted, unwatched, repositoryUrl } = markers;
   const { state, kind, marker } = outcomeOf(markers, policy.settings.policies);
@@ -22,7 +19,13 @@ export function markerVerdict(markers: MarkerState, policy: Policy): Verdict {
   const says = (headline: Text): Verdict => ({ gate: "red-marker", state, headline, waysOut: [], details: [], url });
 
   if (kind === "no-marker")
-    return says(own(unwatched ? "No red marker, but no suite is watched: name one under suites" : "No red marker"));
+    return says(
+      own(
+        unwatched
+          ? "No red marker, but no suite is watched. To watch one, list it under suites in the settings"
+          : "No red marker",
+      ),
+    );
   if (kind === "admitted")
     return says(t`Admitted as ${own(lastingFreeze(admitted) ? "an exception to" : "the fix for")} ${ids(admitted)}`);
   if (kind === "not-enforced") return says(t`${ids(blocking)} open on ${marker.branch}, but red-stops-merges is off`);
@@ -39,9 +42,9 @@ export function markerVerdict(markers: MarkerState, policy: Policy): Verdict {
   const cause = url || isObserved(policy, "red-marker") ? t`: ${clipped(marker.reason, 50)}` : t``;
   const wayOut = url
     ? own(`Wait, or ask an owner or the lead to admit this as ${marker.freeze ? "an exception" : "the fix"}`)
-    : t`Owner or lead: ${`/teamgate clear ${marker.id} <reason>`}`;
+    : t`An owner or the lead comments ${`/teamgate clear ${marker.id} <reason>`}`;
   return {
-    ...says(t`${ids(blocking)}: ${clipped(marker.branch, 50)} is ${own(conditionOf(marker))}${cause}. ${wayOut}`),
+    ...says(t`${ids(blocking)}: ${clipped(marker.branch, 40)} is ${own(conditionOf(marker))}${cause}. ${wayOut}`),
     waysOut,
     details: [list(blocking.map(markerText))],
   };
@@ -53,22 +56,21 @@ export function conditionOf({ freeze }: Marker): string {
   return freeze.until ? `frozen until ${minuteOf(freeze.until)}` : "frozen";
 }
 
-export function markerWaysOut({ id, freeze }: Marker, head: string, policy: Policy): WayOut[] {
-  if (freeze)
-    return [
-      { who: t`To admit an exception, ${ownerOrLead(policy)} comments:`, commands: [`/teamgate fix ${id} ${head}`] },
-      { who: t`To end the freeze now, the same people comment:`, commands: [`/teamgate clear ${id} <reason>`] },
-    ];
+/** `head` is null where the text is about no particular pull request. */
+export function markerWaysOut({ id, freeze }: Marker, head: string | null, policy: Policy): WayOut[] {
+  const fix = {
+    who: t`To let ${own(freeze ? "a pull request merge as an exception" : "the pull request with the fix merge")}, ${ownerOrLead(policy)} comments on it:`,
+    commands: [head ? `/teamgate fix ${id} ${head}` : `/teamgate fix ${id}`],
+  };
+  const clear = [`/teamgate clear ${id} <reason>`];
+  if (freeze) return [fix, { who: t`To end the freeze now, the same people comment:`, commands: clear }];
   return [
     {
-      who: t`To claim the repair, so that nobody else starts one, anyone with write access comments:`,
+      who: t`If you will repair it, comment this, so that nobody else starts a second repair. It needs write access.`,
       commands: [`/teamgate claim ${id}`],
     },
-    { who: t`To let the fix merge, ${ownerOrLead(policy)} comments:`, commands: [`/teamgate fix ${id} ${head}`] },
-    {
-      who: t`To lift the marker once the cause is understood, the same people comment:`,
-      commands: [`/teamgate clear ${id} <reason>`],
-    },
+    fix,
+    { who: t`Once it is repaired, the same people let all merges go on by commenting:`, commands: clear },
   ];
 }
 

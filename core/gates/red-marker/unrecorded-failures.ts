@@ -24,7 +24,7 @@ export async function requireAllRecorded(pr: PullDiff, ledger: Ledger): Promise<
   const redBut = (branch: string, trouble: string): Failure =>
     new Failure("ledger", `${clipped(context.redact(branch), 40)} is red, but ${trouble}`);
   const known = (await context.unrecordedReds()).find(({ branch }) => isStoppedBy(branch, pull, context.isIntegration));
-  if (known) throw redBut(known.branch, `the ledger takes no marker: ${known.repair}`);
+  if (known) throw redBut(known.branch, `the ledger cannot be written: ${known.repair}`);
 
   const search = searches.get(context) ?? onceEach((branch: string) => failuresOn(context, branch));
   searches.set(context, search);
@@ -34,7 +34,7 @@ export async function requireAllRecorded(pr: PullDiff, ledger: Ledger): Promise<
   );
   if (!found) return;
   context.enqueue({ kind: "suites", sha: found.sha, branches: [found.branch] });
-  throw redBut(found.branch, "has no marker yet. If this lasts, run teamgate doctor");
+  throw redBut(found.branch, "that is not recorded yet. If this lasts, run teamgate doctor");
 }
 
 /** The suites whose newest result on the branch is a failure. Usually one call shows that there are none. */

@@ -6,10 +6,10 @@ import { heading, list, own, paragraph, type Text, t } from "../../base/text.js"
 import { checkName } from "../../verdict/verdict.js";
 
 const STATE_TEXT = {
-  refused: "had not passed it",
+  refused: "was failing",
   waiting: "was still waiting",
   undecided: "was undecided",
-  missing: "had given no verdict",
+  missing: "had no result",
 };
 
 /** A hidden tag at the start of the comment, so that a rerun does not post it twice. */
@@ -20,11 +20,16 @@ export function bypassTag(source: string): string {
 export function bypassComment({ source, branch, pusher, breaches }: PushBypassed): string {
   const hasText = breaches.some(({ kind }) => kind === "forbidden");
   const blocks = [
-    heading(t`This push to ${branch}${pusher ? t` by ${pusher}` : []} went round Teamgate's gates`),
+    heading(t`This push to ${branch}${pusher ? t` by ${pusher}` : []} bypassed Teamgate's required checks`),
     list(breaches.map(breachText)),
-    ...(hasText ? [paragraph(t`That text is now in the branch's history. Revoke whatever it gives access to.`)] : []),
+    ...(hasText
+      ? [paragraph(t`That text is now in the branch's history. If it is a secret or a private link, revoke it.`)]
+      : []),
     paragraph(
-      t`It is recorded in the ledger, and blocks nothing. To pass a gate that is wrong or stuck, an owner comments ${"/teamgate waive <gate> <sha> <reason>"} on the pull request. ${"teamgate doctor"} lists who can bypass the gates.`,
+      t`Nothing is blocked. Check that this push was meant. If it was not, run ${"teamgate doctor"} to see who can bypass the checks.`,
+    ),
+    paragraph(
+      t`A check that is wrong or stuck needs no bypass: it shows the ${"/teamgate"} command with which an owner lets the pull request through.`,
     ),
   ];
   return `${bypassTag(source)}\n${markdownOf(blocks)}`;
@@ -35,7 +40,7 @@ function breachText(breach: Breach): Text {
     case "force-push":
       return t`It was a force-push: ${shortSha(breach.dropped)} is no longer in the branch.`;
     case "direct-push":
-      return t`${shortSha(breach.commit)} came from no pull request into this branch.`;
+      return t`${shortSha(breach.commit)} was pushed directly, with no pull request into this branch.`;
     case "gate":
       return t`#${breach.pull} was merged while ${checkName(breach.gate)} ${own(STATE_TEXT[breach.state])}.`;
     case "forbidden":

@@ -102,7 +102,7 @@ async function saveUnrecorded(
   failures: readonly Omit<UnrecordedFailure, "repair">[],
   cause: Failure,
 ): Promise<void> {
-  const repair = cause.repair ?? "teamgate doctor looks for the cause";
+  const repair = cause.repair ?? "run teamgate doctor to find the cause";
   const all = [
     ...(await context.unrecordedReds()),
     ...failures.map(({ sha, suite, branch }) => ({ sha, suite, branch, repair })),

@@ -42,7 +42,10 @@ async function advance(context: RepoContext, { suite, branch }: Marker, retry: R
   if (run?.attempt !== retry.attempt || run.conclusion === null || !(await claim(context, retry))) return null;
   return (await results.rerunFailedJobs(retry.run))
     ? null
-    : { passed: false, reason: "GitHub refused the re-run; teamgate doctor checks for the permission actions: write" };
+    : {
+        passed: false,
+        reason: "GitHub refused the re-run. Run teamgate doctor to check for the permission actions: write",
+      };
 }
 
 /** Whether this job is the one to ask for the re-run. If it then crashes, the wait runs out: none is asked for twice. */

@@ -5,15 +5,14 @@ import type { RepoContext } from "../../context/repo-context.js";
 import { isSameName } from "../../context/rules/check-reports.js";
 import { withCurrentFixes } from "../../gates/red-marker/current-fixes.js";
 import { moveMarkers } from "../../gates/red-marker/renamed-branch.js";
-import { freezeIssue } from "../../gates/red-marker/report/freeze-issue.js";
+import { redactedMarker } from "../../gates/red-marker/report.js";
+import { freezesByRuleset } from "../../gates/red-marker/rules/freeze-ruleset.js";
 import {
   closedIssueBody,
   effectOnMerges,
   trackedMarkerOf,
   trackingIssue,
-} from "../../gates/red-marker/report/tracking-issue.js";
-import { redactedMarker } from "../../gates/red-marker/report.js";
-import { freezesByRuleset } from "../../gates/red-marker/rules/freeze-ruleset.js";
+} from "../../gates/red-marker/tracking-issue.js";
 import type { Marker } from "../../ledger/events.js";
 import { Ledger } from "../../ledger/ledger.js";
 import { ownHeader, transact } from "../../ledger/transact.js";
@@ -66,7 +65,7 @@ export async function effectOf({ repo, policy, rulesets }: RepoContext, { branch
   if (required.some(isAdmissionName)) return "Merges into it are stopped by a ruleset";
   const effect = effectOnMerges(policy, isRequired);
   if (!rulesets || !freezesByRuleset(policy)) return effect;
-  return `${effect}. Its freeze ruleset could not be switched on, so each pull request's status is rewritten instead. An admin finds the cause with \`teamgate doctor\``;
+  return `${effect}. Its freeze ruleset could not be switched on, so Teamgate blocks each pull request separately, which is slower. To find the cause, an admin runs \`teamgate doctor\``;
 }
 
 async function issueFor(
@@ -75,7 +74,7 @@ async function issueFor(
   effect: string,
 ): Promise<{ title: string; body: string }> {
   const shown = redactedMarker(await withCurrentFixes(context, marker), context.redact);
-  return (marker.freeze ? freezeIssue : trackingIssue)(shown, effect, context.policy, context.about.url);
+  return trackingIssue(shown, effect, context.policy, context.about.url);
 }
 
 /** Updates the tracking issues from the ledger: open while their marker is open, and closed afterwards. */

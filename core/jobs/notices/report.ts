@@ -2,12 +2,12 @@ import type { SuiteFlaked, Suspect } from "../../../schema/generated/ledger-even
 import { markdownOf } from "../../base/markdown.js";
 import { clipped, counted, minuteOf } from "../../base/strings.js";
 import { type Block, code, joined, list, oneLine, own, paragraph, t } from "../../base/text.js";
-import { failureFacts, runLink } from "../../gates/red-marker/report/tracking-issue.js";
 import type { Evidence } from "../../gates/red-marker/rules/suite-evidence.js";
+import { failureFacts, runLink } from "../../gates/red-marker/tracking-issue.js";
 import type { Marker } from "../../ledger/events.js";
 import type { Policy } from "../../policy/policy.js";
 import type { Redact } from "../../policy/redact.js";
-import { mentions } from "../../verdict/ways-out.js";
+import { anOwner, mentions } from "../../verdict/ways-out.js";
 
 interface IssueText {
   title: string;
@@ -25,13 +25,13 @@ export function flakyJobIssue(
   const often = own(`${counted(flakes.length, "time")} in ${days} days`);
   const blocks = [
     paragraph(
-      t`${job} failed and then passed on the same commit ${often}. Each failure stops merges until it is re-run.`,
+      t`${job} is flaky: ${often}, it failed and then passed on the same commit. Each failure stops merges until a re-run passes.`,
     ),
-    paragraph(t`Fix the job, then close this issue. It is reopened if the job goes on flaking.`),
+    paragraph(t`Fix the job, then close this issue. Teamgate reopens it if this keeps happening. These runs failed:`),
     list(
       flakes.toReversed().map(({ at, commit, url }) => {
         const run = runLink(url, repository);
-        return t`${own(`${minuteOf(at)} at ${commit}`)}${run ? t`, ${run}` : t``}`;
+        return t`${own(`${minuteOf(at)}, commit ${commit}`)}${run ? t`, ${run}` : t``}`;
       }),
     ),
   ];
@@ -47,10 +47,14 @@ export function watchedSuiteIssue(
   const [suite, branch] = [redact(result.suite), redact(result.branch)];
   const url = result.url && redact(result.url) === result.url ? result.url : null;
   const blocks = result.passed
-    ? [paragraph(t`${suite} failed on ${branch}, and passes again at ${own(result.commit)}.`)]
+    ? [
+        paragraph(
+          t`${suite} failed on ${branch}, and has since passed on commit ${own(result.commit)}. Nothing is left to do.`,
+        ),
+      ]
     : [
         paragraph(
-          t`${mentions(policy)}${suite} failed on ${branch}. No merge is stopped. Its next pass closes this issue.`,
+          t`${mentions(policy)}${suite} failed on ${branch}. Fix the cause, and Teamgate closes this issue when it next passes. No merge is stopped.`,
         ),
         list([t`Commit: ${own(result.commit)}`, ...failureFacts({ jobs: result.jobs.map(redact), url }, repository)]),
       ];
@@ -61,13 +65,13 @@ export function soleSuspectNotice({ id, branch, reason, issue }: Marker, suspect
   const { base, commit, steps } = suspect;
   const admission =
     policy.settings.policies["red-admits"] === "reverts"
-      ? `An exact revert passes ${id} by itself. Add nothing to it.`
-      : `An owner or the lead then admits it with /teamgate fix ${id}.`;
+      ? t`Change nothing else in it: an exact revert can merge while ${branch} is red.`
+      : t`Then ask an owner or the lead to comment ${`/teamgate fix ${id}`} on it, so that it can merge.`;
   return [
     paragraph(
-      t`${branch} is red: ${reason}${issue ? t` (#${issue})` : t``}. This is the only pull request merged since the last known pass.`,
+      t`This pull request may have broken ${branch}: ${reason}${issue ? t` (#${issue})` : t``}, and no other was merged since the last known pass.`,
     ),
-    paragraph(t`To undo it, run this on a new branch from ${branch}, and open a pull request. ${own(admission)}`),
+    paragraph(t`To undo it, run this on a new branch from ${branch}, and open a pull request. ${admission}`),
     // `-m 1` is needed for a merge commit, and does no harm for a squash.
     code("sh", [steps > 1 ? `git revert ${base}..${commit}` : `git revert -m 1 ${commit}`]),
   ];
@@ -76,26 +80,30 @@ export function soleSuspectNotice({ id, branch, reason, issue }: Marker, suspect
 export function reminderNotice({ id, branch, since }: Marker, policy: Policy): Block[] {
   return [
     paragraph(
-      t`${mentions(policy)}${branch} has been red since ${own(minuteOf(since))}, and nobody has claimed the repair. To take it on, comment:`,
+      t`${mentions(policy)}${branch} has been red since ${own(minuteOf(since))}, and nobody has claimed the repair. If you will repair it, comment:`,
     ),
     code("text", [`/teamgate claim ${id}`]),
   ];
 }
 
 export function findingsNotice(how: "declined" | "stalled", ids: readonly string[], policy: Policy): Block[] {
-  const what = own(how === "declined" ? "declined to fix" : "has not fixed");
   const findings = joined(ids.map(own));
+  const problem = how === "declined" ? t`declined to fix ${findings}` : t`has not fixed ${findings} in time`;
   return [
     paragraph(
-      t`${mentions(policy)}The author ${what} ${findings}, so a person has to decide. The check ${"teamgate/review"} gives the commands.`,
+      t`${mentions(policy)}The author ${problem}, so a person has to decide whether this can merge. The check ${"teamgate/review"} shows what was found.`,
     ),
+    paragraph(
+      t`If it cannot, ask the author for the fix or close the pull request. If it can, ${anOwner(policy)} comments:`,
+    ),
+    code("text", [`/teamgate accept ${ids.join(" ")} <reason>`]),
   ];
 }
 
 export function awaitedReviewNotice(policy: Policy): Block[] {
   return [
     paragraph(
-      t`${mentions(policy)}This pull request has waited a day for a review. The check ${"teamgate/review"} says who can give it.`,
+      t`${mentions(policy)}This pull request has waited a day for a review. Review it, or ask one of the reviewers that the check ${"teamgate/review"} names.`,
     ),
   ];
 }

@@ -71,5 +71,6 @@ export function agrees(ruleset: Ruleset, branch: string, required: string | null
 
 export const ACTION_CANNOT_FREEZE = {
   message: "red-freeze: ruleset needs the App, because a workflow's token cannot write rulesets",
-  repair: "remove red-freeze from the settings, or move to the App. Until then, statuses stop the merges",
+  repair:
+    "remove red-freeze from the settings, or move to the App. Until then, the red-marker status still stops merges",
 };

@@ -36,8 +36,8 @@ function verdictTask({ gate, headline, waysOut, details }: Verdict, isYours: boo
     isYours,
     title: `${checkName(gate)}: ${plain(headline)}`,
     details: [...waysOut.map(({ who }) => plain(who)), ...terminalLines(details)],
-    // Only the first way out is the author's. The others are an owner's, which an agent must not post.
-    commands: isYours ? (waysOut[0]?.commands ?? []) : [],
+    // An agent must not post an owner's command.
+    commands: isYours ? (waysOut.find(({ isForOthers }) => !isForOthers)?.commands ?? []) : [],
   };
 }
 
