@@ -23,8 +23,8 @@ export function explainUnseen(repository: string): (error: unknown) => never {
     if (!(error instanceof GitHubError) || error.status !== 404) throw error;
     throw new Failure(
       "github",
-      `this token sees no repository ${repository}`,
-      "check the name, and the token's access",
+      `the repository ${repository} does not exist, or this token cannot see it`,
+      "correct the name with --repo, or use a token that has access to it",
     );
   };
 }

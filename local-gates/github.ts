@@ -27,7 +27,12 @@ export function repositoryOn(api: Api): Repository {
 export async function connectApi(named?: string, deadline?: AbortSignal): Promise<Api> {
   const origin = readOrigin();
   const name = named ?? origin.name ?? process.env.GITHUB_REPOSITORY;
-  if (!name) throw new Failure("invocation", "no GitHub repository is known here", "pass --repo owner/name");
+  if (!name)
+    throw new Failure(
+      "invocation",
+      "no remote named origin says which GitHub repository this is",
+      "pass --repo owner/name",
+    );
   if (!NAME.test(name))
     throw new Failure("invocation", `"${name}" is not a repository's name`, "pass --repo owner/name");
   if (githubToken() && !process.env.GITHUB_API_URL && origin.apiUrl.endsWith("/api/v3"))
@@ -54,7 +59,11 @@ async function requireEnterpriseServer(apiUrl: string, name: string, deadline?: 
   });
   await answer.body?.cancel();
   if (!answer.headers.has("x-github-enterprise-version"))
-    throw new Failure("github", `${host}, the host of origin, is not GitHub, so it was not sent the token`, repair);
+    throw new Failure(
+      "github",
+      `${host}, the host of origin, is not a GitHub server, so Teamgate did not send it the token`,
+      repair,
+    );
 }
 
 export async function readElsewhere(repository: string, path: string): Promise<string | null> {

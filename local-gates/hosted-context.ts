@@ -14,8 +14,8 @@ export function readingHost(repo: Repository, writes: Writes = NO_WRITES): Host 
 export async function anyHostedContext(repo: Repository, writes?: Writes): Promise<RepoContext> {
   const context = await openRepoContext(readingHost(repo, writes));
   if (context) return context;
-  const message = `the default branch of ${repo.name} has no team file and no settings`;
-  throw new Failure("file", message, "run teamgate init, and merge what it writes first");
+  const message = `Teamgate is not set up in ${repo.name}: its default branch has no team file and no settings`;
+  throw new Failure("file", message, "run teamgate init, and merge the files that it writes into the default branch");
 }
 
 /** The same, for commands that cannot work under a broken policy. */

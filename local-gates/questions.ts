@@ -16,7 +16,8 @@ export function terminalQuestions(): Questions {
     confirm: async (question) => {
       process.stderr.write(`${printable(question)} [y/N] `);
       const line = await lines.next();
-      if (line.done) throw new Failure("stopped", "stopped before anything was written");
+      if (line.done)
+        throw new Failure("stopped", "a question was not answered, so nothing was written", "run teamgate init again");
       return /^y(es)?$/i.test(line.value.trim());
     },
     close: () => reader.close(),

@@ -24,5 +24,9 @@ export function printPlan({ repository, rulesets, notes }: Plan): void {
 
 export function explainDenied(error: unknown): never {
   if (!(error instanceof GitHubError) || ![403, 404].includes(error.status)) throw error;
-  throw new Failure("denied", error.message, `${NEEDS_ADMIN}; a private repository has rulesets only on a paid plan`);
+  throw new Failure(
+    "denied",
+    error.message,
+    `${NEEDS_ADMIN}. A private repository also needs a paid GitHub plan to have rulesets`,
+  );
 }

@@ -25,7 +25,7 @@ export async function openSignatureRules(file: string | undefined, patternExit: 
     throw new Failure("file", message, "run teamgate init, or name a team file with --file");
   }
   if (loaded.kind === "invalid" && loaded.onlyPatterns) {
-    throw new Failure(patternExit, loaded.problems.join("\n"), "correct the patterns named");
+    throw new Failure(patternExit, loaded.problems.join("\n"), "correct those patterns in the team file");
   }
   const policy = await withFormerSeats(usablePolicy(loaded), checkout);
   const unsigned = policy.requiresSignatures ? [] : ["there is no team file, so only forbidden patterns are checked"];

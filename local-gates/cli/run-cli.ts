@@ -51,7 +51,7 @@ function reportFailure(
 function failureOf(error: unknown, spec: CommandSpec | undefined): Failure {
   if (error instanceof Failure) return error;
   if (!(error instanceof CommanderError)) return new Failure("threw", messageOf(error));
-  const message = error.code === "commander.help" ? "name a command" : error.message.replace(/^error: /, "");
+  const message = error.code === "commander.help" ? "no command was given" : error.message.replace(/^error: /, "");
   return new Failure("invocation", message, `see teamgate ${spec ? `${spec.name} ` : ""}--help`);
 }
 

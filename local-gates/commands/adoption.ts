@@ -8,15 +8,18 @@ const HOSTED_EXITS = {
   token: HOSTED.token,
   file: HOSTED.file,
   "file-invalid": HOSTED.invalid,
-  app: [2, "the token sees no App of that name"],
+  app: [2, "there is no App of that name, or the token cannot see it"],
   github: HOSTED.github,
 } as const satisfies Record<string, Exit>;
 
 function withHost(command: Command): Command {
-  const app = new Option("--app <slug or id>", "the App that posts the gates (default: the one they are pinned to)");
+  const app = new Option(
+    "--app <slug or id>",
+    "the App that runs the gates (default: the one that protect was last given)",
+  );
   return command
     .addOption(app.argParser(appName).conflicts("action"))
-    .option("--action", "the Action posts the gates, with no App")
+    .option("--action", "the Action runs the gates, with no App")
     .option(...REPO);
 }
 
@@ -47,7 +50,7 @@ function source(typed: string): Source {
   const parsed = parseSource(typed);
   if (parsed) return parsed;
   throw new InvalidArgumentError(
-    "Expected owner/name or owner/name@ref: the repository that you got Teamgate from. The account teamgate is not Teamgate's.",
+    "Expected owner/name or owner/name@ref: the repository that you got Teamgate from. The GitHub account named teamgate belongs to an unrelated company.",
   );
 }
 
@@ -62,7 +65,11 @@ export const ADOPTION_COMMANDS: readonly CommandEntry[] = [
         .option("--observe", "start with gates that say what they would decide, and block nobody")
         .option("--no-team", "write no team file, for red markers alone")
         .option("--workflow", "also write the workflows that run the Action")
-        .option("--from <owner/name[@ref]>", "Teamgate's own repository (default: where this copy came from)", source)
+        .option(
+          "--from <owner/name[@ref]>",
+          "the repository that the workflows take the Action from (default: where this copy came from)",
+          source,
+        )
         .option("--human <address>", "list this address as human without asking; may be repeated", addressList)
         .option("--dry-run", "write nothing"),
     exits: {
@@ -77,7 +84,7 @@ export const ADOPTION_COMMANDS: readonly CommandEntry[] = [
   },
   {
     name: "protect",
-    summary: "require the gates and lock the ledger, with two rulesets",
+    summary: "make the gates required checks, and lock the ledger's branch",
     declare: (command) =>
       withHost(command)
         .option("--gates <list>", `the gates to add to those required (default: ${GATES.join(",")})`, gateList)
@@ -86,7 +93,7 @@ export const ADOPTION_COMMANDS: readonly CommandEntry[] = [
       protected: [0, "the rulesets are in place"],
       planned: [0, "a dry run found something to change"],
       ...HOSTED_EXITS,
-      app: [2, "the token sees no App of that name, or sees that it is not installed"],
+      app: [2, "there is no App of that name, the token cannot see it, or it is not installed"],
       denied: [2, "the token may not edit rulesets, or the repository's plan has none"],
       workflow: [2, "the workflow that posts the gates does not name Teamgate's repository"],
       observed: [2, "a gate to be required is under policies.observe"],
@@ -97,7 +104,7 @@ export const ADOPTION_COMMANDS: readonly CommandEntry[] = [
   },
   {
     name: "unprotect",
-    summary: "remove what protect made, and keep the ledger",
+    summary: "remove the rulesets that protect made, and keep the ledger",
     declare: (command) =>
       command
         .option("--gates <list>", "stop requiring only these gates, and leave the ledger locked", gateList)
@@ -128,7 +135,7 @@ export const ADOPTION_COMMANDS: readonly CommandEntry[] = [
   },
   {
     name: "selftest",
-    summary: "play every gate on a scratch repository, and report what held",
+    summary: "try every gate on a scratch repository, and report what worked",
     declare: (command) =>
       command
         .requiredOption("--repo <owner/name>", "a repository with only a README, and the App or the Action")

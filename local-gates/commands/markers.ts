@@ -24,7 +24,7 @@ const status: CommandEntry = {
 
 const log: CommandEntry = {
   name: "log",
-  summary: "print the ledger, oldest event first",
+  summary: "print everything that Teamgate has recorded, oldest first",
   isSilent: true,
   declare: (command) =>
     command
@@ -59,7 +59,7 @@ const stats: CommandEntry = {
 const repair: CommandEntry = {
   name: "ledger repair",
   id: "ledger",
-  summary: "quarantine damaged lines, or restore the deleted branch",
+  summary: "set aside the ledger's damaged lines, or restore its deleted branch",
   isSilent: true,
   declare: (command) =>
     command

@@ -39,7 +39,7 @@ const count = wholeNumber(999_999_999, "a whole number above 0");
 
 const findings: CommandEntry = {
   name: "findings",
-  summary: "list findings, and reviews owed after landing",
+  summary: "list findings, and merged files that still need a review",
   isSilent: true,
   declare: (command) =>
     command
@@ -58,7 +58,7 @@ const findings: CommandEntry = {
 
 const revise: CommandEntry = {
   name: "revise",
-  summary: "run a headless agent, and tell a stall from a decline",
+  summary: "run an agent on a pull request, and report whether it delivered, declined or stalled",
   declare: (command) =>
     command
       .argument("<command...>", "the agent and its arguments, after --")

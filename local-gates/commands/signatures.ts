@@ -62,7 +62,7 @@ export const SIGNATURE_COMMANDS: readonly CommandEntry[] = [
   {
     name: "check",
     id: "commits",
-    summary: "the older name of both checks",
+    summary: "the older name of commits check and pr check",
     report: "commits",
     declare: (command) =>
       withCommonOptions(

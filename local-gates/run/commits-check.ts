@@ -81,7 +81,8 @@ const NOTICE = "`teamgate check` is the older name of `teamgate commits check` a
 export async function check(ref: string | undefined, options: CheckOptions): Promise<Outcome> {
   if (ref !== undefined) return commitsCheck(ref, options, NOTICE);
   if (options.pr === undefined || options.since !== undefined) {
-    const message = options.pr === undefined ? "name a commit or a range, or a body with --pr" : "--since needs a ref";
+    const message =
+      options.pr === undefined ? "no commit, range or --pr was given" : "--since needs a commit or a range to check";
     throw new Failure("invocation", message, "see teamgate check --help");
   }
   return prCheck(options.pr, options.file, NOTICE).catch((error: unknown) => {

@@ -6,7 +6,7 @@ import { type DoctorContext, diagnose } from "../../core/local/setup/diagnose.js
 import { diagnoseLocal } from "../../core/local/setup/diagnose-local.js";
 import type { PosterOptions } from "../../core/local/setup/find-poster.js";
 import { activityOf } from "../../core/local/setup/github/activity.js";
-import { type Diagnosis, unchecked } from "../../core/local/setup/rules/diagnosis.js";
+import { type Diagnosis, optional, unchecked, warning } from "../../core/local/setup/rules/diagnosis.js";
 import { readWorkflow } from "../../core/local/setup/rules/workflows.js";
 import * as manifestFormat from "../../schema/generated/app-manifest.js";
 import type { DoctorReport } from "../../schema/generated/reports/doctor.js";
@@ -22,14 +22,14 @@ const ORDER: readonly Diagnosis["state"][] = ["ok", "not-checked", "warning", "p
 const INDENT = 13;
 
 export async function doctor(options: PosterOptions & { repo?: string; local?: boolean }): Promise<Outcome> {
-  if (options.local) return outcomeOf(await diagnoseProject(await openProject()));
+  if (options.local) return outcomeOf(await diagnoseProject(await openProject(), warning));
   // With --repo, this checkout may belong to another repository. And GitHub can be checked without any checkout.
   const project = options.repo ? null : await openProject().catch(() => null);
-  const local = project && (await diagnoseProject(project));
+  const local = project && (await diagnoseProject(project, optional));
   if (local && !findToken(readOrigin().apiUrl)) {
     process.stderr.write(`${printable(outcomeOf(local).text)}\n`);
     const repair = "set GITHUB_TOKEN or GH_TOKEN, or pass --local to check only this checkout";
-    throw new Failure("token", "GitHub was not checked, as that needs a token", repair);
+    throw new Failure("token", "GitHub was not checked, because there is no token", repair);
   }
   const { api, context, admin } = await openAdministered(options.repo);
   const checks = await diagnose({ context, admin, activity: activityOf(api), host: options, wanted: await wanted() });
@@ -42,10 +42,10 @@ export async function doctor(options: PosterOptions & { repo?: string; local?: b
 
 type Findings = Pick<DoctorReport, "repository" | "checks">;
 
-async function diagnoseProject(project: Project): Promise<Findings> {
+async function diagnoseProject(project: Project, notSetUp: typeof warning): Promise<Findings> {
   const repository = project.root;
   try {
-    return { repository, checks: await diagnoseLocal(placeOf(project), project.policy) };
+    return { repository, checks: await diagnoseLocal(placeOf(project), project.policy, notSetUp) };
   } catch (error) {
     return { repository, checks: [unchecked("local-hooks", messageOf(error), "correct that, and run this again")] };
   }

@@ -26,7 +26,12 @@ type Listing = Outcome & { text: string; json: FindingsReport };
 /** If no pull request or repository is named, an open round's findings are listed first. */
 export async function findings(number: number | undefined, flags: Flags): Promise<Outcome> {
   const isHosted = number !== undefined || flags.repo !== undefined;
-  if (isHosted && flags.round) throw new Failure("invocation", "--round takes no pull request and no --repo");
+  if (isHosted && flags.round)
+    throw new Failure(
+      "invocation",
+      "--round cannot be combined with a pull request or --repo",
+      "give only one of them",
+    );
   if (isHosted) return onGitHub(number, flags);
   if (flags.round) return withRound(async (host) => inRound(host, lastRound(await latestJournal(host))));
 
@@ -65,15 +70,18 @@ async function onGitHub(number: number | undefined, flags: Flags): Promise<Listi
   const parts = [
     ...(pulls.length > 0
       ? pulls.map((found) => textOf(found, context.policy))
-      : ["No findings, and no review is owed."]),
-    ...(json.more ? [`Only the newest ${flags.limit} pull requests were read; --limit reads more.`] : []),
+      : ["There are no findings, and no merged file needs a review."]),
+    ...(json.more ? [`Only the newest ${flags.limit} pull requests were read. To read more, raise --limit.`] : []),
   ];
   return { exit: "listed", text: parts.join("\n\n"), json };
 }
 
 function textOf(found: PullFindings, policy: Policy): string {
   const owed = found.owed.map((path) => t`${path}`);
-  const lines = terminalLines([...findingBlocks(found, policy), ...section("Owed a review after landing", owed)]);
+  const lines = terminalLines([
+    ...findingBlocks(found, policy),
+    ...section("Merged, and still needing a review", owed),
+  ]);
   const heading = `#${found.pull.number} (${found.pull.state})${lines.length === 0 ? " has no findings" : ""}`;
   return [heading, ...lines.map((line) => `  ${line}`)].join("\n");
 }

@@ -37,7 +37,11 @@ export async function hookRun(path: string): Promise<Outcome> {
     // The diff that `git commit -v` adds below may be in any encoding. Git drops it.
     const authored = checked.text.slice(0, checked.text.indexOf(checked.signed));
     if (!inUtf8 || (!isUtf8(bytes) && authored.includes("\uFFFD"))) {
-      throw new Failure("message", "only a UTF-8 message can be signed", "write it in UTF-8, or unset TEAMGATE_SEAT");
+      throw new Failure(
+        "message",
+        "the commit message is not UTF-8, so it cannot be signed",
+        "write it in UTF-8, or unset TEAMGATE_SEAT",
+      );
     }
     await writeFile(path, checked.text);
   }
@@ -73,7 +77,9 @@ function outcomeOf(checked: Omit<CheckedDraft, "text">, described: string[], not
     differences: checked.differences.map(({ what, repair }) => ({ what, repair })),
     notes,
   };
-  const refusal = ok ? [] : [...described, `teamgate refused the commit; its message is kept in ${path}`];
+  const refusal = ok
+    ? []
+    : [...described, `teamgate refused the commit. Correct the message, which is kept in ${path}, and commit again`];
   const text = [...notes.map((note) => `teamgate: ${note}`), ...refusal].join("\n");
   return { exit: ok ? "passed" : "refused", text, json };
 }

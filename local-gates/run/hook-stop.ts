@@ -13,7 +13,9 @@ const ADVICE = "Do this before you stop, and run every command in the foreground
 /** Any error allows the stop, because a hook that fails must not keep an agent running. */
 export async function hookStop(): Promise<Outcome> {
   const json = await decide().catch((error: unknown) => {
-    process.stderr.write(printable(`teamgate: the stop is allowed unchecked: ${messageOf(error)}\n`));
+    process.stderr.write(
+      printable(`teamgate: the agent may stop, because its tasks could not be checked: ${messageOf(error)}\n`),
+    );
     return {};
   });
   return { exit: "answered", text: JSON.stringify(json), json };

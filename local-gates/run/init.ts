@@ -1,11 +1,11 @@
 import { counted } from "../../core/base/strings.js";
 import { forkFromTrunk } from "../../core/local/checks/branches.js";
-import { projectFilesOf, warningsFor, workflowsIn, writeIfAbsent } from "../../core/local/setup/checkout.js";
+import { projectFilesOf, warningsFor, workflowsIn, writeProposed } from "../../core/local/setup/checkout.js";
 import { proposeSetup } from "../../core/local/setup/propose-setup.js";
 import { commandsIn, describeSetup, gatesNotes, setupNotes } from "../../core/local/setup/report.js";
 import { gateRows } from "../../core/local/setup/rules/gate-commands.js";
 import { suggestedBots } from "../../core/local/setup/rules/review-bots.js";
-import { type Source, UNKNOWN_REPOSITORY, withSource } from "../../core/local/setup/rules/source.js";
+import { FILL_PLACEHOLDER, type Source, UNKNOWN_REPOSITORY, withSource } from "../../core/local/setup/rules/source.js";
 import { LocalHistory } from "../../core/local/system/git/local-history.js";
 import { Worktree } from "../../core/local/system/git/worktree.js";
 import { subjectOf } from "../../core/policy/lines.js";
@@ -63,15 +63,17 @@ export async function init(options: InitOptions): Promise<Outcome> {
   for (const note of suggestedBots({ ...projectFilesOf(worktree), messages }, setup.policy)) notes.add(note);
   for (const warning of await warningsFor(root, setup, since)) notes.add(warning);
   const source = options.from ?? (await installedSource());
-  if (!source && templates && !workflows.some(({ runsTeamgate }) => runsTeamgate))
+  const running = workflows.find(({ runsTeamgate }) => runsTeamgate);
+  const lacksSource = templates !== null && (running ? !options.from && running.uses.startsWith("<") : !source);
+  if (lacksSource)
     notes.add(
-      `the workflows cannot run yet: on each uses line, replace ${UNKNOWN_REPOSITORY} with the repository that you got Teamgate from`,
+      `the workflows cannot run yet, because they use the placeholder ${UNKNOWN_REPOSITORY}. To replace it, ${FILL_PLACEHOLDER}`,
     );
 
   const files: InitReport["files"] = [];
   for (const { path, text } of setup.files) {
     const file = { path, text: text && source ? withSource(text, source) : text };
-    files.push({ path, state: await writeIfAbsent(root, file, options.dryRun) });
+    files.push({ path, state: await writeProposed(root, file, options) });
   }
   const json: InitReport = {
     schema: { name: "teamgate.init", version: 1 },
@@ -98,5 +100,9 @@ export async function init(options: InitOptions): Promise<Outcome> {
     notes: [...notes],
   };
   const hasWorkflow = templates !== null || workflows.some(({ postsGates }) => postsGates);
-  return { exit: "done", text: describeSetup(json, hasWorkflow, options.observe === true).join("\n"), json };
+  return {
+    exit: "done",
+    text: describeSetup(json, { hasWorkflow, lacksSource, askedToObserve: options.observe === true }).join("\n"),
+    json,
+  };
 }

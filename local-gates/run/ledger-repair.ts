@@ -21,7 +21,7 @@ interface Flags {
 /** The CLI does not update statuses itself, because a required check accepts only the App's. */
 const AFTERWARDS = [
   "Statuses catch up at the next resync. To start one now, comment /teamgate recheck on any issue.",
-  "A marker or waiver on a quarantined line is gone: read quarantine/ on the ledger's branch.",
+  `A marker or waiver on a quarantined line no longer applies. Read those lines in the folder quarantine/ on ${LEDGER_BRANCH}.`,
 ];
 
 export async function ledgerRepair(files: string[], flags: Flags): Promise<Outcome> {
@@ -40,7 +40,7 @@ export async function ledgerRepair(files: string[], flags: Flags): Promise<Outco
   const afterwards = changes && !dryRun ? AFTERWARDS.slice(0, repair.quarantined.length > 0 ? 2 : 1) : [];
   return {
     exit: outcome,
-    text: [...linesOf(repair, dryRun), ...afterwards].join("\n") || "The ledger is whole.",
+    text: [...linesOf(repair, dryRun), ...afterwards].join("\n") || "The ledger needs no repair.",
     json,
   };
 }
@@ -55,7 +55,11 @@ async function headerOf(repo: Repository): Promise<EventHeader> {
 
 function explainRefusal(error: unknown): never {
   if (!(error instanceof GitHubError) || ![403, 404, 409, 422].includes(error.status)) throw error;
-  throw new Failure("github", error.message, `where only the App may write the ledger, an owner comments ${REPAIR}`);
+  throw new Failure(
+    "github",
+    error.message,
+    `if only the App may write the ledger, ask an owner to comment ${REPAIR} on any issue`,
+  );
 }
 
 function linesOf({ restored, quarantined, newer }: Repair, dryRun: boolean): string[] {

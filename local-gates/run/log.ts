@@ -11,7 +11,8 @@ import type { Outcome } from "../cli/command.js";
 import { connect } from "../github.js";
 
 export async function log(number: number | undefined, flags: { markers?: true; repo?: string }): Promise<Outcome> {
-  if (number && flags.markers) throw new Failure("invocation", "give a number or --markers, not both");
+  if (number && flags.markers)
+    throw new Failure("invocation", "a number and --markers cannot be combined", "give only one of them");
   const repo = await connect(flags.repo);
   const found = await readLog(repo.ledger, number ?? (flags.markers ? "markers" : "all"));
   const events = found.events.map(({ event, ...place }) => ({ ...place, event: { ...event } }));

@@ -21,6 +21,8 @@ interface Flags {
   repo?: string;
 }
 
+const NAME_THE_COMMIT = "give --commit the hash of the pushed commit that you reviewed";
+
 export async function review(flags: Flags): Promise<Outcome> {
   const context = await commentingContext(flags.repo);
   const pr = new PullContext(context, await requirePull(context.repo, flags.pr));
@@ -34,9 +36,9 @@ export async function review(flags: Flags): Promise<Outcome> {
   const { comment, problems, actor } = await submitReview(context, submission);
 
   const uncounted = !isCurrent
-    ? `the head is now ${pr.pull.head.sha}, so only its blocking findings are recorded`
+    ? `the head is now ${pr.pull.head.sha}, so only the blocking findings are recorded. Review that commit`
     : isAuthor(actor, authors)
-      ? `${flags.as} is an author`
+      ? `${flags.as} is an author of this pull request. Ask another seat to review it`
       : null;
   const url = `${context.about.url}/pull/${flags.pr}#issuecomment-${comment}`;
   const where = { pull: flags.pr, commit: sha, seat: flags.as, url };
@@ -47,7 +49,10 @@ export async function review(flags: Flags): Promise<Outcome> {
 function textOf({ outcome, pull, commit, blocking, advisory, problems, url }: ReviewReport): string {
   const which = `review of ${shortSha(commit)} on #${pull}`;
   if (outcome === "refused")
-    return [`The ${which} is refused, and the gate waits until it is resent:`, ...problems].join("\n");
+    return [
+      `The findings in the ${which} cannot be read, so the review gate waits. Correct them, and run this again:`,
+      ...problems,
+    ].join("\n");
   const posted = `Posted a ${which}, with ${counted(blocking + advisory, "finding")}, ${blocking} blocking: ${url}`;
   return [posted, ...problems.map((why) => `It does not count as a review: ${why}.`)].join("\n");
 }
@@ -56,7 +61,7 @@ function textOf({ outcome, pull, commit, blocking, advisory, problems, url }: Re
 async function checkedOutCommit(pr: PullContext): Promise<string> {
   const { pull } = pr;
   const sha = (await tryGit(process.cwd(), ["rev-parse", "-q", "--verify", "HEAD"])).stdout.trim();
-  const repair = "pass --commit with the hash that you read, or check it out";
+  const repair = "check out the commit that you reviewed, or pass its hash with --commit";
   if (!sha) throw new Failure("commit", "no commit is checked out here", repair);
   const belongs = (await pr.comparison()).commits.some(({ hash }) => hash === sha) || (await pr.hasSameChangeAs(sha));
   if (!belongs)
@@ -66,8 +71,10 @@ async function checkedOutCommit(pr: PullContext): Promise<string> {
 
 /** Accepts only a hash, because a branch may have moved since the review. */
 async function namedCommit({ context }: PullContext, typed: string): Promise<string> {
-  if (!/^[0-9a-f]{7,40}$/i.test(typed)) throw new Failure("commit", `--commit takes a hash, and "${typed}" is not one`);
+  if (!/^[0-9a-f]{7,40}$/i.test(typed))
+    throw new Failure("commit", `"${typed}" is not a commit's hash`, NAME_THE_COMMIT);
   const sha = await context.repo.history.resolve(typed.toLowerCase());
-  if (!sha?.startsWith(typed.toLowerCase())) throw new Failure("commit", `${context.repo.name} has no commit ${typed}`);
+  if (!sha?.startsWith(typed.toLowerCase()))
+    throw new Failure("commit", `${context.repo.name} has no commit ${typed}`, NAME_THE_COMMIT);
   return sha;
 }

@@ -22,7 +22,8 @@ interface Flags {
 export async function revise(command: readonly string[], flags: Flags): Promise<Outcome> {
   const host = readingHost(await connect(flags.repo));
   const pull = await requirePull(host.repo, flags.pr);
-  if (pull.state !== "open") throw new Failure("no-pull", `#${pull.number} is no longer open`);
+  if (pull.state !== "open")
+    throw new Failure("no-pull", `#${pull.number} is no longer open`, "pass an open pull request with --pr");
   const watch = await watchRevision(host, pull, flags.expect, flags.issue ? [flags.issue] : []);
 
   const { code, left, interrupted } = await interruptible(async (signal) => {

@@ -11,7 +11,12 @@ export async function serve({ json }: { json?: boolean }): Promise<Outcome> {
   const app = fork(`${import.meta.dirname}/../app/main.js`, { stdio: ["ignore", json ? 2 : 1, 2, "ipc"] });
   for (const signal of STOPS) process.on(signal, () => app.kill(signal));
   const [code, signal] = await once(app, "exit");
-  if (code !== 0 && !STOPS.includes(signal)) throw new Failure("failed", "the App is not running");
+  if (code !== 0 && !STOPS.includes(signal))
+    throw new Failure(
+      "failed",
+      "the App could not start, or crashed",
+      "correct the error above, and run teamgate serve again",
+    );
   const report: ServeReport = { schema: { name: "teamgate.serve", version: 1 } };
   return { exit: "stopped", text: "", json: report };
 }

@@ -36,14 +36,17 @@ export async function sign(flags: Flags): Promise<Outcome> {
   const own = await ownCommits(root, policy, flags.base);
   const refused = await refusedCommits(root, own, policy);
   if (refused.length === 0)
-    return { exit: "signed", text: `No commit of ${own.branch}'s own needs a signature.`, json: UNCHANGED };
+    return { exit: "signed", text: `No commit that ${own.branch} adds needs a signature.`, json: UNCHANGED };
   if (flags.base === undefined) await requireKnownBase(own, refused);
 
   const signature = (): string => ownSignature(flags.as ?? process.env.TEAMGATE_SEAT?.trim(), policy);
   const plans = refused.map((checked) => ({ checked, signed: signedMessage(checked, signature, policy) }));
   const differences = plans.flatMap(({ checked, signed }) => (signed ? [] : obstaclesIn(checked, policy)));
   if (differences.length > 0) {
-    const text = [...describeDifferences(differences, policy.commits), "Nothing was signed. Repair these first."];
+    const text = [
+      ...describeDifferences(differences, policy.commits),
+      "Nothing was signed. Repair these, then run teamgate sign again.",
+    ];
     const json = { ...UNCHANGED, ok: false, differences: differences.map(({ what, repair }) => ({ what, repair })) };
     return { exit: "refused", text: text.join("\n"), json };
   }

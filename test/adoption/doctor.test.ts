@@ -100,7 +100,7 @@ const CASES = {
     [
       "a suite that never ran",
       ({ edit }) => edit(SETTINGS, "[CI]", "[Tests]"),
-      /^problem suites: Tests never ran.*these did: CI;/,
+      /^problem suites: Tests never ran.*These did run: CI;/,
     ],
     [
       "a suite that ran for pull requests alone",
@@ -149,7 +149,7 @@ const CASES = {
     [
       "a squash of commit messages",
       squash({ squash_merge_commit_message: "COMMIT_MESSAGES" }),
-      /^problem squash.*buries/,
+      /^problem squash.*in the middle/,
     ],
     ["a blank squash", squash({ squash_merge_commit_message: "BLANK" }), /^problem squash.*drops/],
     ["no squash", squash({ squash_merge_commit_message: "BLANK", allow_squash_merge: false })],
@@ -217,7 +217,7 @@ const CASES = {
     [
       "a filter that hides an awaited check",
       ({ edit }) => edit(SETTINGS, /$/, "  done: { change: [CI] }"),
-      /^problem events.*skips passes/,
+      /^problem events.*skips checks that pass/,
     ],
   ],
 };
@@ -232,7 +232,9 @@ for (const [host, cases] of Object.entries(CASES))
 it("tells of gates that are pinned to another host", async () => {
   const { report } = await healthy("Action");
   expect(linesOf(await report(doctor, { app: "teamgate" }))).toEqual([
-    ...GATES.map((name) => expect.stringContaining(`problem gate-pinned: ${name} on main is pinned to the App 15368`)),
+    ...GATES.map((name) =>
+      expect.stringContaining(`problem gate-pinned: ${name} on main is accepted only from the App 15368`),
+    ),
     expect.stringMatching(/^problem ledger.*allows creation, pushes/),
     expect.stringMatching(/^warning events: both the App and \S+schedule.yml/),
     expect.stringMatching(/^warning events: both the App and \S+teamgate.yml/),
@@ -254,9 +256,16 @@ it("exits 1 on a repository that was never protected, with a repair for each pro
   expect(json.json.summary).toEqual({ problems: 5, warnings: 3, not_checked: 2 });
 });
 
+it("sees from the merged workflows that the Action posts the gates, before protect has run", async () => {
+  const { report } = await adopted({ files: FILES });
+  const found = await report(doctor);
+  expect(found.summary.not_checked).toBe(0);
+  expect(linesOf(found)[0]).toContain("run teamgate protect --action");
+});
+
 it("names a repository that the token cannot see", async () => {
   const { report } = await adopted({ private: true });
-  await expect(report(doctor, {}, "stranger")).rejects.toThrow("this token sees no repository acme/web");
+  await expect(report(doctor, {}, "stranger")).rejects.toThrow("acme/web does not exist, or this token cannot see it");
 });
 
 it.each(["App", "Action"])("asks the %s for actions: write only under red-retries", async (host) => {

@@ -57,7 +57,7 @@ describe("teamgate init, where agents do not sign", () => {
 
   it("advises shared, with the accounts that it saw agents use", async () => {
     const repo = withMarks();
-    expect((await init(repo)).stdout).toMatch(/list under shared .* Agents have committed as maintainer\./);
+    expect((await init(repo)).stdout).toMatch(/list it under shared .* Agents have committed as maintainer\./);
     expect(read(repo, SETTINGS)).toContain("# shared: [maintainer]");
   });
 
@@ -84,7 +84,7 @@ describe("teamgate init, where agents do not sign", () => {
 
   it("gives the lines to add to settings that exist", async () => {
     const { stdout } = await init(withMarks({ [SETTINGS]: "suites: [CI]\n" }), ["--observe"]);
-    expect(stdout).toContain("Add this under its policies: observe: [signatures, review, red-marker]");
+    expect(stdout).toContain("Add this line under policies there: observe: [signatures, review, red-marker]");
     expect(stdout).toContain("teamgate.yml: attribution: any");
     expect(stdout).toContain("Next:\n  - Add the observe line above");
     expect(stdout).not.toContain("Nobody is blocked");

@@ -103,4 +103,5 @@ it("doctor with a token counts a local fault as a warning, so its exit code stay
   const env = { GITHUB_API_URL: github.url, GITHUB_TOKEN: token, GITHUB_REPOSITORY: "acme/web" };
   const result = await gatedRepo({ suite: "no-such-runner" }).run(["doctor", "--action", "--json"], env);
   expect(statesOf(result)).toEqual(expect.arrayContaining(["warning local-commands", "problem gate-required"]));
+  expect(statesOf(result).filter((line) => line.endsWith("local-hooks"))).toEqual(["ok local-hooks"]);
 });

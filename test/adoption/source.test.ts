@@ -47,10 +47,16 @@ describe("teamgate init --workflow", () => {
     expect(read(".github/teamgate.yml")).toContain(`.com/tools/gates/${COMMIT}/schema/settings.schema.json`);
   });
 
-  it("writes a placeholder and says so, when the source is unknown", async () => {
-    const { read, stdout } = await initInstalled({ resolved: "file:../teamgate-0.1.0.tgz" });
+  it("writes a placeholder when the source is unknown, which a second run with --from replaces", async () => {
+    const { dir, read, stdout } = await initInstalled({ resolved: "file:../teamgate-0.1.0.tgz" });
     expect(read(WORKFLOW)).toContain("uses: <owner>/teamgate@v0\n");
-    expect(stdout).toContain("on each uses line, replace <owner>/teamgate");
+    expect(stdout).toMatch(/Next:\n {2}- The workflows do not say .* run teamgate init --workflow --from/);
+
+    writeFileSync(join(dir, WORKFLOW), `# Ours\n${read(WORKFLOW)}`);
+    const again = await teamgate(["init", "--workflow", "--from", "tools/gates"], { cwd: dir });
+    expect(again.stdout).not.toContain("placeholder");
+    expect(read(WORKFLOW)).toMatch(/^# Ours\n.*uses: tools\/gates@v0\n/s);
+    expect(read(".github/workflows/teamgate-schedule.yml")).toContain("uses: tools/gates@v0\n");
   });
 
   it.each([

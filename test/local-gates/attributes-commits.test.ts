@@ -22,7 +22,7 @@ it("passes unsigned commits under attribution: any, and says who wrote them", as
 it("points a bot's commit to unsigned, and a newer model to the team file", async () => {
   const repo = gitRepo({ ".agents/team.yaml": TEAM_FILE });
   repo.commit("Release", {}, "--author=R <1+release-please[bot]@users.noreply.github.com>");
-  expect((await check(repo, "HEAD")).stdout).toContain("if unsigned in the settings lists release-please[bot]");
+  expect((await check(repo, "HEAD")).stdout).toContain("list release-please[bot] under unsigned in the settings");
 
   repo.commit("Work\n\nAgent: Claude Opus 5.1 · implementer");
   const { stdout } = await check(repo, "HEAD");

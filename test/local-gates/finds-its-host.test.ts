@@ -53,7 +53,7 @@ describe("with no variable set, and gh logged in to origin's host", () => {
 
   it("lets doctor use it in a checkout", async () => {
     const { github, run } = await loggedIn();
-    expect((await run(["doctor"])).stderr).not.toContain("needs a token");
+    expect((await run(["doctor"])).stderr).not.toContain("there is no token");
     expect(github.calls.total).toBeGreaterThan(0);
   });
 

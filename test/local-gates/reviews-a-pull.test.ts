@@ -147,7 +147,7 @@ describe("teamgate revise", () => {
     expect(pr.comments).toHaveLength(3);
     expectExit(stalled, "revise.stalled");
     expect(stalled.stdout).toMatch(
-      /^the prompt\nstalled: .*NOT a decline.\n.*1 uncommitted tracked file\.\n.*ended: \d+ s/,
+      /^the prompt\nstalled: .*NOT a decline, so run it again.\n.*1 uncommitted tracked file\.\n.*ended: \d+ s/,
     );
 
     const swap = () => [earlier.delete(), pr.comment("agents", signedText("This needs the rig."))];

@@ -56,8 +56,8 @@ function signatureOf(name: string, model: string | null, { team, commits, settin
   if (seat)
     return renderSignature(commits.template, model && settings.attribution === "any" ? inVersionOf(seat, model) : seat);
   const names = team.seats.map((known) => known.name);
-  const message = `TEAMGATE_SEAT is "${name}", which is no seat of the team${nearest(name, names)}`;
-  throw new Failure("seat", message, "set it to a seat's name from the team file, or unset it");
+  const message = `TEAMGATE_SEAT is "${name}", which is not a seat of the team${nearest(name, names)}`;
+  throw new Failure("seat", message, `unset it, or set it to one of these: ${names.join(", ")}`);
 }
 
 /** Under `attribution: any`, sign with the version of the seat's model that is running. */

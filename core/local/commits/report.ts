@@ -23,15 +23,16 @@ interface Named {
 const WIDEST_QUOTE = 200;
 const MOST_SIGNATURES = 12;
 const ONLY_FOR_AGENTS = [
-  "an agent signs only as the model it runs; if that is not listed, add a seat to the team file",
-  "a person never signs as an agent: list your address under identity.humans, or comment /teamgate sign",
+  "If you are an agent, sign only as the model that you are. If it is not listed, add a seat to the team file.",
+  "If you are a person, do not sign. List your address under identity.humans, or comment /teamgate sign on the pull request.",
 ].join("\n");
 
 export function commitDifferences(commits: readonly Named[], policy: Policy): Difference[] {
   return commits.flatMap(({ hash, subject, authorEmail = "", violations }) =>
     differencesOf(`commit ${shortSha(hash)} "${subject}"`, violations, policy, (violation) => {
       const bot = violation.kind === "signature-missing" && botOf(authorEmail, policy);
-      if (bot) return `a bot has no seat; on GitHub its verified commits pass if unsigned in the settings lists ${bot}`;
+      if (bot)
+        return `a bot cannot sign. For its verified commits to pass on GitHub, list ${bot} under unsigned in the settings`;
       const change = changeFor(violation, "commit", policy.commits);
       if (isFixedBySigning(violation)) return `${change} (teamgate sign does this for a whole branch)`;
       return `${change} (git commit --amend for the newest commit, git rebase -i for an older one)`;
@@ -87,7 +88,7 @@ function differencesOf(
 function seatRepair(signature: string, policy: Policy): string | null {
   const { seats, signatures } = repairsOfUnknown(signature, policy);
   if (!seats[0]) return null;
-  const add = `if the signature is true, keep it and add this under seats in the team file: ${oneLine(seats[0])}`;
+  const add = `if that model did write it, keep the signature and add this under seats in the team file: ${oneLine(seats[0])}`;
   const same = signatures.slice(0, MOST_SIGNATURES).map((line) => `"${line}"`);
   return same.length > 0 ? `this model signs as ${same.join(" or ")}; ${add}` : add;
 }

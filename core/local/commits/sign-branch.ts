@@ -20,7 +20,7 @@ export async function requireKnownBase(own: OwnCommits, refused: readonly Checke
   for (const { commit } of refused) {
     const other = await own.otherBranchWith(commit.hash);
     if (!other) continue;
-    const message = `${shortSha(commit.hash)} is also on ${other}, so it may belong to the base`;
+    const message = `${shortSha(commit.hash)} is also on ${other}, so it may not be this branch's to sign`;
     throw new Failure("base", message, "name the branch that this one will be merged into with --base");
   }
 }

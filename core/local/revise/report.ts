@@ -4,7 +4,8 @@ import { oneLine } from "../../base/text.js";
 
 export function reviseText(report: ReviseReport): string {
   const { outcome, uncommitted, left_running: left, faults } = report;
-  const tree = uncommitted === null ? "no checkout to look into" : counted(uncommitted, "uncommitted tracked file");
+  const tree =
+    uncommitted === null ? "unknown, as this is not a checkout" : counted(uncommitted, "uncommitted tracked file");
   return [
     `${outcome}: ${sentenceOf(report)}`,
     ...faults,
@@ -14,7 +15,7 @@ export function reviseText(report: ReviseReport): string {
 }
 
 function sentenceOf({ outcome, pull, expected, tip, hand_backs, exit_code }: ReviseReport): string {
-  const nothing = expected === "push" ? "pushed nothing" : "gave no review that the gate takes";
+  const nothing = expected === "push" ? "pushed nothing" : "posted no review that the gate accepts";
   switch (outcome) {
     case "revised":
       return `#${pull} moved from ${shortSha(tip.before)} to ${shortSha(tip.after ?? "")}.`;
@@ -25,11 +26,11 @@ function sentenceOf({ outcome, pull, expected, tip, hand_backs, exit_code }: Rev
     case "failed":
       return `the agent exited with ${exit_code} and ${nothing}.`;
     case "declined":
-      return `the agent ${nothing}, and #${pull} has a new comment. Read it: a person must clear this.`;
+      return `the agent ${nothing}, and #${pull} has a new comment. A person must read it and decide what happens next.`;
     case "stalled":
-      return `the agent exited with 0, ${nothing} and posted nothing. Its session did not finish. This is NOT a decline.`;
+      return `the agent exited with 0, ${nothing} and posted nothing. Its session did not finish. This is NOT a decline, so run it again.`;
     case "unknown":
-      return `#${pull} could not be read afterwards. The agent may have delivered, declined or stalled.`;
+      return `#${pull} could not be read afterwards. Look at it on GitHub to see whether the agent delivered, declined or stalled.`;
     case "interrupted":
       return "a signal stopped the agent.";
   }

@@ -29,7 +29,7 @@ export async function posterOn({ api }: Scratch, admin: Administration, ref: str
   if (app)
     return { kind: "app", id: app.id, slug: app.slug ?? null, mayFreeze: app.permissions.administration === "write" };
   const action = await findPoster(admin, { action: true }, null);
-  if (!action) throw new Failure("failed", "it is not known who posts the gates");
+  if (!action) throw new Failure("failed", "neither the App nor the Action was seen to post the results");
   return { ...action, mayFreeze: false };
 }
 

@@ -37,7 +37,7 @@ export async function requireScratch(api: Api, admin: Administration): Promise<O
   const refuse = (why: string, repair: string = USE_ANOTHER): Failure =>
     new Failure("not-scratch", `${name} ${why}`, repair);
   const { default_branch: trunk, permissions } = (await rest.repos.get(where)).data;
-  if (!permissions?.admin) throw new Failure("denied", `this token is not an admin's of ${name}`, NEEDS_ADMIN);
+  if (!permissions?.admin) throw new Failure("denied", `this token does not have admin access to ${name}`, NEEDS_ADMIN);
   // The script's policy would apply, for minutes, to every repository that extends this one.
   if (/^\.github(-private)?$/i.test(where.repo)) throw refuse("is where an organization keeps its shared settings");
 

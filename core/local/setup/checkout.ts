@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { lstat, mkdir, writeFile } from "node:fs/promises";
+import { lstat, mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { InitReport } from "../../../schema/generated/reports/init.js";
 import { readText } from "../../adapters/read-text.js";
@@ -12,6 +12,7 @@ import { LocalHistory } from "../system/git/local-history.js";
 import type { Worktree } from "../system/git/worktree.js";
 import type { Setup } from "./propose-setup.js";
 import type { ProjectFiles } from "./rules/gate-commands.js";
+import { type Source, UNKNOWN_REPOSITORY, withSource } from "./rules/source.js";
 import { isWorkflowPath, readWorkflow, WORKFLOWS_FOLDER, type Workflow } from "./rules/workflows.js";
 
 export async function workflowsIn(root: string, notes: Set<string>): Promise<Workflow[]> {
@@ -39,25 +40,34 @@ export async function warningsFor(root: string, { team, policy }: Setup, since: 
   const later = since ? await new LocalHistory(root).count([`${since}..HEAD`]) : 0;
   return [
     ...(own && policy.settings.attribution === "signature" && !policy.team.humans.has(own)
-      ? [`your own address, ${own}, is not under humans; add it if no agent commits under it, or sign as a seat`]
+      ? [
+          `your own address, ${own}, is not under humans, so your commits need a signature. If no agent commits under it, add it to identity.humans in the team file`,
+        ]
       : []),
     ...(later > 0
-      ? [`since is on the default branch, so the rules hold for this branch's ${counted(later, "commit")}`]
+      ? [
+          `the rules start where this branch left the default branch, so they apply to this branch's ${counted(later, "commit")}`,
+        ]
       : []),
   ];
 }
 
-export async function writeIfAbsent(
+/** Writes a file that is absent. Of one that exists, it changes only the placeholder, and only to a `source` given. */
+export async function writeProposed(
   root: string,
   { path, text }: Setup["files"][number],
-  dryRun?: boolean,
+  { from: source, dryRun }: { from?: Source; dryRun?: boolean },
 ): Promise<InitReport["files"][number]["state"]> {
   const target = join(root, path);
-  if (text === null || (await lstat(target).catch(() => null))) return "kept";
+  const existing = await lstat(target).catch(() => null);
+  const before = source && existing?.isFile() ? await readFile(target, "utf8") : null;
+  const filled = source && before?.includes(UNKNOWN_REPOSITORY) ? withSource(before, source) : before;
+  const wanted = existing ? filled : text;
+  if (wanted === null || wanted === before) return "kept";
   if (dryRun) return "proposed";
   try {
     await mkdir(dirname(target), { recursive: true });
-    await writeFile(target, text, { flag: "wx" });
+    await writeFile(target, wanted, { flag: existing ? "w" : "wx" });
     return "written";
   } catch (error) {
     throw new Failure("file", `${path} cannot be written: ${messageOf(error)}`);

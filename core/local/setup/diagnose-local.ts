@@ -14,31 +14,44 @@ import { COMMAND_KEYS } from "./rules/gate-commands.js";
 const CALLS_TEAMGATE = { "pre-push": /push-gate/, "commit-msg": /teamgate.* hook run/ };
 const SHELL_WORDS = /^(?:cd|for|if|while|set|export|source|exec|exit|command|eval|trap|umask|ulimit|unset|case|time)$/;
 
-/** Checks that the local gates can run in this worktree. It runs none of their commands, and needs no network. */
-export async function diagnoseLocal(context: WorktreeContext, policy: Policy): Promise<Diagnosis[]> {
+/**
+ * Checks that the local gates can run in this worktree. It runs none of their commands, and needs no network.
+ * They and the hooks are optional, so `notSetUp` decides how to report one that nobody has set up.
+ */
+export async function diagnoseLocal(
+  context: WorktreeContext,
+  policy: Policy,
+  notSetUp: typeof warning,
+): Promise<Diagnosis[]> {
   const { root } = context.worktree;
   const mustSign = policy.requiresSignatures && policy.settings.attribution === "signature";
   return [
-    ...(await diagnoseCommands(context)),
+    ...(await diagnoseCommands(context, notSetUp)),
     await diagnoseBase(context),
-    await diagnoseHook(root, "pre-push"),
-    ...(mustSign ? [await diagnoseHook(root, "commit-msg")] : []),
+    await diagnoseHook(root, "pre-push", notSetUp),
+    ...(mustSign ? [await diagnoseHook(root, "commit-msg", notSetUp)] : []),
   ];
 }
 
-async function diagnoseCommands(context: WorktreeContext): Promise<Diagnosis[]> {
+async function diagnoseCommands(context: WorktreeContext, notSetUp: typeof warning): Promise<Diagnosis[]> {
   const { gates } = context.settings;
   const found: Diagnosis[] = [];
   if (!gates.test && !gates.suite && !gates.packages) {
-    const repair = `set gates.test and gates.suite in ${SETTINGS_PATH}, if you want to use them`;
-    return [warning("local-commands", "the local gates, which are optional, have no test command", repair)];
+    const repair = `to use them, set gates.test and gates.suite in ${SETTINGS_PATH}`;
+    return [notSetUp("local-commands", "the optional local gates have no test command", repair)];
   }
   if (!gates.test && !gates.packages && gates.unaccounted !== "suite") {
     const message = "gates.test is not set, so the push gate may pass without running a test";
     found.push(warning("local-commands", message, `set gates.unaccounted to suite in ${SETTINGS_PATH}`));
   }
   if (lacksDependencies(context))
-    found.push(problem("local-commands", "this worktree has no node_modules folder", installAdvice(context)));
+    found.push(
+      problem(
+        "local-commands",
+        "the optional local gates cannot run, as this worktree has no node_modules folder",
+        installAdvice(context),
+      ),
+    );
   for (const key of COMMAND_KEYS) {
     const program = await absentProgram(context.worktree.root, gates[key] ?? "");
     if (!program) continue;
@@ -62,15 +75,19 @@ async function diagnoseBase({ worktree }: WorktreeContext): Promise<Diagnosis> {
   return problem("local-base", message, repair ?? "git fetch origin");
 }
 
-async function diagnoseHook(root: string, name: HookName): Promise<Diagnosis> {
+async function diagnoseHook(root: string, name: HookName, notSetUp: typeof warning): Promise<Diagnosis> {
   const place = await placeOfHook(root, name);
   const { entry, path, lefthook } = place;
   const install = `teamgate hook install${name === "pre-push" ? " --push" : ""}`;
   const calls = (text: string | null): boolean => CALLS_TEAMGATE[name].test(text ?? "");
   const isInScript = calls(await readText(path, "threw")) && (!lefthook || listsScript(lefthook, name));
   if (!isInScript && !calls(lefthook && JSON.stringify(lefthook.config.get(name))))
-    return warning("local-hooks", `no ${name} hook runs Teamgate in this worktree`, install);
-  const repair = (await missingSetUp(place)) ?? ((await hasProgram(entry)) ? null : install);
+    return notSetUp(
+      "local-hooks",
+      `the optional ${name} hook is not installed in this worktree`,
+      `to use it, run ${install}`,
+    );
+  const repair = (await missingSetUp(place)) ?? ((await hasProgram(entry)) ? null : `run ${install}`);
   return repair
     ? problem("local-hooks", `git skips the ${name} hook in this worktree`, repair)
     : fine("local-hooks", `the ${name} hook runs Teamgate`);

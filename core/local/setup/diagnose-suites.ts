@@ -27,7 +27,7 @@ export async function diagnoseSuites(
         warning(
           "suites",
           `no suite is watched on ${branch}, so no failure stops merges`,
-          `list them under suites in ${SETTINGS_PATH}`,
+          `list your test workflows under suites in ${SETTINGS_PATH}`,
         ),
       );
     else found.push(...(await diagnoseBranch(context, activity, branch, suites)));
@@ -63,9 +63,13 @@ async function diagnoseBranch(
         if (!suites.includes(name) && !isGateName(name)) names.add(name);
     }
     if (asWorkflow === null) return hidden;
-    const others = names.size > 0 ? `; these did: ${clipped([...names].join(", "), 200)}` : "";
-    const message = `${suite} never ran on ${branch} as a workflow, nor as a check or status on its newest commits${others}`;
-    return problem("suites", message, `correct suites in ${SETTINGS_PATH}, or run it on pushes to ${branch}`);
+    const others = names.size > 0 ? `. These did run: ${clipped([...names].join(", "), 200)}` : "";
+    const message = `${suite} never ran on ${branch}, so it cannot stop merges there: no workflow run, recent check or recent status has that name${others}`;
+    return problem(
+      "suites",
+      message,
+      `correct the name under suites in ${SETTINGS_PATH}, or run ${suite} on pushes to ${branch}`,
+    );
   };
 
   const found: Diagnosis[] = [];

@@ -8,7 +8,7 @@ import { SETTINGS_PATH } from "../../policy/policy.js";
 import { isObserved } from "../../verdict/observed.js";
 import { GATES } from "../../verdict/verdict.js";
 import { diagnoseDeployments } from "./diagnose-deployments.js";
-import { diagnosePublishers } from "./diagnose-publishers.js";
+import { hasAppPosted, postedTwice } from "./diagnose-publishers.js";
 import { diagnoseSuites } from "./diagnose-suites.js";
 import { findPoster, type PosterOptions } from "./find-poster.js";
 import { diagnoseFreezes } from "./freeze-rulesets.js";
@@ -41,6 +41,7 @@ import {
   notInstalled,
   orFine,
   problem,
+  UNKNOWN_POSTER,
   unchecked,
 } from "./rules/diagnosis.js";
 import { diagnoseReviewBots } from "./rules/review-bots.js";
@@ -65,9 +66,17 @@ export async function diagnose(doctor: DoctorContext): Promise<Diagnosis[]> {
       protections.push({ branch, rulesets: await admin.rulesetsOn(branch), classic: await admin.classicOn(branch) });
   }
   const branches = protections.map(({ branch }) => branch);
-  const poster = await findPoster(admin, host, pinnedId(protections.flatMap(requiredOn)));
+  const named = await findPoster(admin, host, pinnedId(protections.flatMap(requiredOn)));
+  const posting = (await mergedWorkflows(context))?.filter(({ postsGates }) => postsGates) ?? [];
+  const bothPost = posting.length > 0 && (named?.kind === "app" || (await hasAppPosted(context)));
+  // Before `protect` has run, only the workflows show that the Action posts the gates.
+  const poster = named ?? (await findPoster(admin, { action: posting.length > 0 && !bothPost }, null));
   const enforced = GATES.filter((gate) => !isObserved(context.policy, gate));
-  const nowhere = problem("gate-required", "no branch matches integration", `correct integration in ${SETTINGS_PATH}`);
+  const nowhere = problem(
+    "gate-required",
+    "no branch matches the setting integration",
+    `correct that setting in ${SETTINGS_PATH}`,
+  );
   return [
     ...(branches.length === 0 ? [nowhere] : []),
     ...(await diagnoseObserved(context)),
@@ -79,7 +88,7 @@ export async function diagnose(doctor: DoctorContext): Promise<Diagnosis[]> {
     ...(await diagnoseFreezes(context, admin, poster, branches)),
     ...(await diagnoseAccess(doctor, poster, branches)),
     ...(await diagnoseDeployments(context, activity)),
-    ...(await diagnosePublishers(context, poster)),
+    ...(bothPost ? posting.map(({ path }) => postedTwice(path, poster)) : []),
     ...(await diagnoseSuites(context, activity, branches)),
     ...diagnoseReviewers(context.policy),
     ...diagnoseCleanReviews(context.policy),
@@ -99,7 +108,7 @@ async function diagnoseAccess(
     unchecked("permissions", why, repair),
     unchecked("events", why, repair),
   ];
-  if (!poster) return neither("it is not known who posts the gates", NAME_THE_POSTER);
+  if (!poster) return neither(UNKNOWN_POSTER, NAME_THE_POSTER);
   const { settings } = context.policy;
   const retries = settings.policies["red-retries"];
   if (poster.kind === "action") {

@@ -28,7 +28,7 @@ export async function findPoster(
   if (!found)
     throw new Failure(
       "app",
-      `this token sees no App named ${named}`,
+      `there is no App named ${named}, or this token cannot see it`,
       "pass --app with the App ID from its settings page",
     );
   return { kind: named === ACTIONS_SLUG ? "action" : "app", id: found.id, slug: named };

@@ -54,7 +54,7 @@ export async function planFreezes(context: RepoContext, admin: Administration, p
     return {
       ruleset: requiring(now, branch, { context: check?.context ?? NO_ADMISSION, integration_id: poster.id }),
       changes: [
-        `while ${branch} has a marker, require an admission from ${nameOfPoster(poster)}, which switches this on and off`,
+        `while ${branch} has a red marker, let only an admitted fix merge; ${nameOfPoster(poster)} switches this ruleset on and off`,
       ],
     };
   });
@@ -100,7 +100,7 @@ function disagreement({ name }: Ruleset, branch: string, required: string | null
   return problem(
     "red-freeze",
     `the ruleset "${name}" stops every merge, but no marker in the ledger calls for that`,
-    `${resync}, unless it holds a failure that it could not record. If the App is down, disable the ruleset under Settings, Rules`,
+    `${resync}. The App keeps it on while a suite has failed that it could not record yet. If the App is down, disable the ruleset under Settings, Rules`,
   );
 }
 
@@ -110,8 +110,8 @@ async function diagnosePermission(admin: Administration, poster: Poster | null):
     return [
       unchecked(
         "red-freeze",
-        "whether the App has administration: write is hidden from this token",
-        `if it has not, ${GRANT_ADMINISTRATION}`,
+        "this token cannot see whether the App has the permission administration: write",
+        `if the App lacks it, ${GRANT_ADMINISTRATION}`,
       ),
     ];
   if (installed.permissions.administration === "write") return [];

@@ -25,10 +25,13 @@ export async function requireEnforced(context: RepoContext, poster: Poster, gate
   if (stale.length === 0) return;
   const numbers = stale.slice(0, PULLS_NAMED).map((number) => `#${number}`);
   const named = [...numbers, ...(stale.length > PULLS_NAMED ? ["and more"] : [])].join(", ");
-  const wait = poster.kind === "app" ? "wait for the App to judge them again" : "run the Teamgate workflow by hand";
+  const wait =
+    poster.kind === "app"
+      ? "wait for the App to judge them again"
+      : "start the Teamgate workflow from the repository's Actions tab";
   throw new Failure(
     "stale",
-    `an "Observing:" pass is still shown on ${counted(stale.length, "open pull request")}, which could merge on it: ${named}`,
+    `${counted(stale.length, "open pull request")} could merge unchecked, on a pass from when the gates were only observed: ${named}`,
     `${wait}, or comment /teamgate recheck on each; then run this again`,
   );
 }
@@ -41,7 +44,7 @@ export async function diagnoseObserved(context: RepoContext): Promise<Diagnosis[
 }
 
 function observedText(gates: readonly Gate[]): string {
-  const effect = gates.length > 1 ? "are observed, so they block" : "is observed, so it blocks";
+  const effect = gates.length > 1 ? "are only observed, so they block" : "is only observed, so it blocks";
   return `${gates.map(checkName).join(", ")} ${effect} nothing`;
 }
 

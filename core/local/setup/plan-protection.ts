@@ -7,7 +7,7 @@ import { GRANT_ADMINISTRATION, planFreezes } from "./freeze-rulesets.js";
 import type { Administration } from "./github/ports.js";
 import { mergedWorkflows } from "./merged-workflows.js";
 import { requireEnforced } from "./observed-gates.js";
-import { INSTALL_IT, NAME_THE_POSTER, notInstalled } from "./rules/diagnosis.js";
+import { INSTALL_IT, NAME_THE_POSTER, notInstalled, UNKNOWN_POSTER } from "./rules/diagnosis.js";
 import { planGates, planLedger, type RulesetPlan } from "./rules/ruleset-plans.js";
 import { checksIn, GATES_RULESET, LEDGER_RULESET, type Poster, pinnedId } from "./rules/rulesets.js";
 import { wrongSourceIn } from "./rules/source.js";
@@ -20,7 +20,7 @@ export interface ProtectionPlan {
 }
 
 export const NEEDS_ADMIN =
-  "use the token of one of the repository's admins; a fine-grained one needs Administration: write";
+  "use the token of one of the repository's admins. A fine-grained token needs Administration: write";
 
 export async function ownRulesets(admin: Administration): Promise<{ gatesNow?: Ruleset; ledgerNow?: Ruleset }> {
   const [gatesNow, ledgerNow] = [await admin.rulesetNamed(GATES_RULESET), await admin.rulesetNamed(LEDGER_RULESET)];
@@ -39,7 +39,7 @@ export async function planProtection(
   const { gatesNow, ledgerNow } = await ownRulesets(admin);
   const formerId = pinnedId(checksIn(gatesNow?.rules ?? []));
   const poster = await findPoster(admin, host, formerId);
-  if (!poster) throw new Failure("invocation", "it is not known who posts the gates", NAME_THE_POSTER);
+  if (!poster) throw new Failure("invocation", UNKNOWN_POSTER, NAME_THE_POSTER);
   // Requiring checks from an App that is not installed would block every merge.
   if (poster.kind === "app" && (await admin.installations())?.every(({ id }) => id !== poster.id))
     throw new Failure("app", notInstalled(poster), INSTALL_IT);
@@ -54,7 +54,7 @@ export async function planProtection(
   const freezes = gates.includes("red-marker") ? await planFreezes(context, admin, poster) : [];
   const isIdle = workflows?.every(({ postsGates }) => !postsGates);
   const idle =
-    "no workflow on the default branch posts the gates, and nothing can merge until one does; teamgate init --workflow writes it";
+    "no workflow on the default branch posts the gates, so nothing can merge once they are required. Run teamgate init --workflow, and merge its files first";
   return {
     poster,
     rulesets: [
@@ -67,9 +67,13 @@ export async function planProtection(
         ? [`to switch a freeze ruleset on, the App needs a further permission: ${GRANT_ADMINISTRATION}`]
         : []),
       ...(isIdle ? [idle] : []),
-      ...(gatesNow ? [] : ["required gates also refuse direct pushes, an admin's and a release job's included"]),
+      ...(gatesNow
+        ? []
+        : ["once the gates are required, GitHub also refuses direct pushes, even from an admin or a release job"]),
       ...(poster.kind === "action"
-        ? ["with the Action alone, anyone with write access can add to the ledger, and any workflow can post a gate"]
+        ? [
+            "with the Action, anyone with write access can add to the ledger, and any workflow can post a gate's result. The App prevents both",
+          ]
         : []),
     ],
   };

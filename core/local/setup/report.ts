@@ -7,41 +7,50 @@ import type { Setup } from "./propose-setup.js";
 import { COMMAND_KEYS } from "./rules/gate-commands.js";
 import { inline, TEAM_PATH } from "./rules/proposed-files.js";
 import type { Recommendation } from "./rules/recommended.js";
+import { FILL_PLACEHOLDER } from "./rules/source.js";
 
 // This output quotes commit subjects, so it must only go to the local terminal.
 
 const MOST_SHOWN = 10;
 const DONE = { written: "wrote", proposed: "would write", kept: "kept the existing" };
 const ATTRIBUTIONS = {
-  any: "any (agents are known by their own marks, and nobody has to sign)",
+  any: "any (agents are recognised by their co-author lines and accounts, so nobody has to sign)",
   signature: "signature (every commit and body needs a seat's signature)",
 };
 
 type ProposedTeam = NonNullable<InitReport["team"]>;
 
-export function describeSetup(report: InitReport, hasWorkflow: boolean, askedToObserve: boolean): string[] {
+export function describeSetup(
+  report: InitReport,
+  { hasWorkflow, lacksSource, askedToObserve }: Record<"hasWorkflow" | "lacksSource" | "askedToObserve", boolean>,
+): string[] {
   const { files, team, attribution, agents, observed, suites, notes } = report;
   const host = hasWorkflow ? "--action" : "--app <App ID>";
   const observesAll = observed.length === GATES.length;
   const next = [
     "Next:",
+    ...(lacksSource
+      ? [`  - The workflows do not say where the Action is. Before you merge them, ${FILL_PLACEHOLDER}.`]
+      : []),
     ...(askedToObserve && !observesAll
       ? [
           `  - Add the observe line above to ${SETTINGS_PATH}. Without it, merging these files enforces their rules at once.`,
         ]
       : []),
-    "  - Read these files, correct them, and merge them.",
+    "  - Read these files, correct them, and merge them into the default branch.",
     ...(team && attribution === "signature"
       ? ["  - Have agents sign: tell them to in their instructions, or run teamgate hook install."]
       : []),
-    ...(report.commands ? ["  - Run teamgate hook install --push, to run the local gates before each push."] : []),
+    ...(report.commands
+      ? ["  - Optional: to run the local gates before each push, run teamgate hook install --push."]
+      : []),
     ...(observed.length > 0
       ? [
           `  - Read what the gates say on your open pull requests.${observesAll ? " Nobody is blocked." : ""}`,
-          "  - To enforce a gate, take it out of policies.observe and merge that.",
+          `  - To enforce a gate, take it out of policies.observe in ${SETTINGS_PATH}, and merge that.`,
         ]
       : []),
-    `  - Run teamgate protect ${host}`,
+    `  - Then make the gates required checks, with an admin's token: teamgate protect ${host}`,
   ];
   return [
     ...files.map(({ path, state }) => `${DONE[state]} ${path}`),
@@ -52,8 +61,8 @@ export function describeSetup(report: InitReport, hasWorkflow: boolean, askedToO
       : []),
     ...(team ? describeSeats(team, attribution === "signature") : []),
     ...(team && (attribution === "signature" || team.humans.length > 0) ? describeHumans(team) : []),
-    `Suites: ${suites.join(", ") || "none named, so they are the branch's other required checks"}`,
-    ...(report.commands ? ["Local gates:"] : []),
+    `Suites: ${suites.join(", ") || "no test workflow was found, so Teamgate watches the branch's other required checks"}`,
+    ...(report.commands ? ["Commands for the optional local gates:"] : []),
     ...Object.entries(report.commands ?? {}).map(([key, command]) => `  ${key}: ${command}`),
     "",
     ...describeRefusals(report),
@@ -76,7 +85,7 @@ function describeHumans({ humans, left_out }: ProposedTeam): string[] {
     humans.length > 0 ? "Humans, who need not sign:" : "Humans: none, so every commit needs a seat's signature.",
     ...some(humans),
     ...(left_out.length > 0
-      ? ["Left out of humans, since agents' commits name them (they are comments in the team file):"]
+      ? ["Not listed as humans, because agents' commits name them (uncomment them in the team file to list them):"]
       : []),
     ...some(left_out.map(({ address, agent_commits }) => `${address} (${counted(agent_commits, "commit")})`)),
   ];
@@ -91,7 +100,9 @@ function describeRefusals({ checked, refused, team }: InitReport): string[] {
     ...[...reasons].map(([reason, count]) => `  ${count} × ${reason}`),
     ...some(refused.map(({ hash, subject }) => `${shortSha(hash)} ${clipped(subject, 80)}`)),
     ...(team?.since && refused.length > 0
-      ? [`Commits up to ${shortSha(team.since)} pass, as the team file's since names it.`]
+      ? [
+          `They need no repair: commits up to ${shortSha(team.since)} are not checked (identity.since in the team file).`,
+        ]
       : []),
   ];
 }
@@ -110,9 +121,9 @@ export function setupNotes(setup: Setup, asked: { observe?: boolean; human?: str
   return [
     ...(asked.observe && isUnobserved
       ? [
-          `--observe changed nothing, as ${SETTINGS_PATH} exists. Add this under its policies: observe: ${inline(GATES)}`,
+          `--observe changed nothing, as ${SETTINGS_PATH} exists. Add this line under policies there: observe: ${inline(GATES)}`,
           ...(setup.unread.some((name) => name !== settings.team)
-            ? ["under extends, only the gates that the shared file observes can be observed"]
+            ? ["these settings extend a shared file, so a gate can be observed only if that file observes it too"]
             : []),
         ]
       : []),
@@ -134,14 +145,14 @@ export function commandsIn({ policy }: Setup): Pick<InitReport, "commands"> {
 export function gatesNotes(setup: Setup, found: readonly Recommendation[]): string[] {
   if (found.length === 0 || commandsIn(setup).commands) return [];
   const block = inline(Object.fromEntries(found.map(({ key, value }) => [key, value])));
-  return [`the local gates have no commands. Add this to ${SETTINGS_PATH}: gates: ${block}`];
+  return [`to use the optional local gates, add this to ${SETTINGS_PATH}: gates: ${block}`];
 }
 
 function teamNotes({ team, policy, unread }: Setup, namedHumans: boolean): string[] {
   const proposesNone = `so none is proposed${namedHumans ? " and --human adds nobody" : ""}`;
   if (team && unread.length > 0)
     return [`if the settings that you extend name a team, delete ${TEAM_PATH}, which would take its place`];
-  if (team) return [`for red markers alone, leave out ${TEAM_PATH}: Teamgate works without it (init --no-team)`];
+  if (team) return [`if you only want merges stopped while the default branch is red, you can delete ${TEAM_PATH}`];
   if (policy.requiresSignatures) return [`there is a team file already, ${proposesNone}`];
   if (policy.settings.team) return [`the team file is that of ${policy.settings.team}, ${proposesNone}`];
   return [
@@ -152,7 +163,9 @@ function teamNotes({ team, policy, unread }: Setup, namedHumans: boolean): strin
 function attributionNotes({ team, policy: { settings }, suited, sharedLogins }: Setup): string[] {
   if (settings.attribution === "signature")
     return suited === "any"
-      ? [`agents here do not sign. To go by their own marks, add this to ${SETTINGS_PATH}: attribution: any`]
+      ? [
+          `agents here do not sign. To recognise them by their co-author lines and accounts, add this to ${SETTINGS_PATH}: attribution: any`,
+        ]
       : [];
   const seen = sharedLogins.length > 0 ? ` Agents have committed as ${sharedLogins.join(", ")}.` : "";
   const guessed = AGENTS.filter(
@@ -160,10 +173,14 @@ function attributionNotes({ team, policy: { settings }, suited, sharedLogins }: 
   );
   return [
     ...(settings.shared.length === 0
-      ? [`some agents leave no mark, so list under shared in ${SETTINGS_PATH} each account that they use.${seen}`]
+      ? [
+          `if agents use a person's GitHub account, list it under shared in ${SETTINGS_PATH}, so that their comments never count as that person's.${seen}`,
+        ]
       : []),
     ...(guessed.length > 0
-      ? [`set the vendor of ${guessed.map(({ name }) => name).join(", ")} to the lab of the model you run there`]
+      ? [
+          `${guessed.map(({ name }) => name).join(", ")} can run any lab's model. In ${TEAM_PATH}, set each such seat's vendor to the lab of the model that you use`,
+        ]
       : []),
   ];
 }

@@ -65,7 +65,7 @@ export function diagnoseWorkflows(all: readonly Workflow[], needs: WorkflowNeeds
         "no workflow on the default branch posts the gates",
         all.some(({ runsTeamgate }) => runsTeamgate)
           ? "take publish: false out of Teamgate's step"
-          : "run teamgate init --workflow, and merge what it writes",
+          : "run teamgate init --workflow, and merge the files that it writes",
       ),
     ];
 
@@ -88,8 +88,14 @@ export function diagnoseWorkflows(all: readonly Workflow[], needs: WorkflowNeeds
 function diagnosePermissions({ path, permissions }: Workflow, { wanted, retries }: WorkflowNeeds): Diagnosis[] {
   const needed = neededFor(isRecord(wanted.permissions) ? wanted.permissions : {}, retries);
   if (permissions === undefined) {
-    const repair = `give it these: ${lacking({}, needed).join(", ")}`;
-    return [unchecked("permissions", `${path} leaves its permissions to the repository's settings`, repair)];
+    const repair = `add these under permissions: in ${path}: ${lacking({}, needed).join(", ")}`;
+    return [
+      unchecked(
+        "permissions",
+        `${path} has no permissions of its own, so they depend on the repository's settings`,
+        repair,
+      ),
+    ];
   }
   const level = /^(read|write)-all$/.exec(String(permissions))?.[1];
   const granted = Object.fromEntries(Object.keys(needed).map((name) => [name, level ?? dig(permissions, name)]));

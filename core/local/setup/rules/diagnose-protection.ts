@@ -1,7 +1,17 @@
 import { LEDGER_BRANCH } from "../../../ledger/paths.js";
 import type { BypassActor, RequiredCheck, Ruleset } from "../../../ports/rulesets.js";
 import { checkName, GATES, type Gate, isGateName } from "../../../verdict/verdict.js";
-import { AS_ADMIN, type Diagnosis, fine, NAME_THE_POSTER, orFine, problem, unchecked, warning } from "./diagnosis.js";
+import {
+  AS_ADMIN,
+  type Diagnosis,
+  fine,
+  NAME_THE_POSTER,
+  orFine,
+  problem,
+  UNKNOWN_POSTER,
+  unchecked,
+  warning,
+} from "./diagnosis.js";
 import { checksIn, isApp, LEDGER_LOCKS, locksFor, nameOfPoster, type Poster } from "./rulesets.js";
 
 /** An active ruleset, with only the rules that it puts on one branch. */
@@ -31,7 +41,7 @@ const STOPS_WRITES = [
   "workflows",
 ];
 const ROLES: Record<number, string> = { 2: "maintain", 4: "write", 5: "admin" };
-const UNREADABLE = `${AS_ADMIN}; a private repository has rules only on a paid plan`;
+const UNREADABLE = `${AS_ADMIN}. A private repository also needs a paid GitHub plan to have rules`;
 
 export function requiredOn({ rulesets, classic }: Protection): RequiredCheck[] {
   return [...checksIn(rulesets?.flatMap(({ rules }) => rules) ?? []), ...(classic?.checks ?? [])];
@@ -48,7 +58,7 @@ export function diagnoseGates(protection: Protection, poster: Poster | null, gat
     const repair = `run ${protectCommand(poster)} --gates ${gate}`;
     const other = ids.find((id) => poster && id !== poster.id);
     if (poster && other) {
-      const message = `${name} on ${branch} is pinned to the App ${other}, so a result from ${nameOfPoster(poster)} does not count`;
+      const message = `${name} on ${branch} is accepted only from the App ${other}, so a result from ${nameOfPoster(poster)} does not count`;
       return [problem("gate-pinned", message, `${repair}, and take the check out of any other rule`)];
     }
     if (ids.length > 0) return [];
@@ -56,13 +66,19 @@ export function diagnoseGates(protection: Protection, poster: Poster | null, gat
       return [unchecked("gate-required", `the rules for ${name} on ${branch} cannot be read`, UNREADABLE)];
     return checks.length === 0
       ? [problem("gate-required", `${name} is not required on ${branch}, so it blocks nothing`, repair)]
-      : [problem("gate-pinned", `${name} on ${branch} is not pinned, so anyone with write access can pass it`, repair)];
+      : [
+          problem(
+            "gate-pinned",
+            `${name} on ${branch} is accepted from any source, so anyone with write access can post a pass`,
+            repair,
+          ),
+        ];
   });
   const which = gates.length === GATES.length ? "all three gates" : gates.map(checkName).join(", ");
   return orFine(
     found,
     "gate-required",
-    `${branch} requires ${which}, pinned${poster ? ` to ${nameOfPoster(poster)}` : ""}`,
+    `${branch} requires ${which}, from ${poster ? nameOfPoster(poster) : "a named App"} only`,
   );
 }
 
@@ -74,7 +90,7 @@ export function diagnoseBypass(protection: Protection): Diagnosis[] {
     .flatMap(({ name, bypass }) => {
       if (!bypass)
         return [unchecked("bypass", `who can bypass the ruleset "${name}" is hidden from this token`, AS_ADMIN)];
-      const repair = `empty the bypass list of the ruleset "${name}"; an owner's /teamgate waive is the recorded way past a gate`;
+      const repair = `empty the bypass list of the ruleset "${name}". To merge past a gate, an owner comments /teamgate waive, which is recorded`;
       return bypass.length > 0
         ? [problem("bypass", `${namesOf(bypass)} can bypass the gates on ${branch}`, repair)]
         : [];
@@ -108,11 +124,11 @@ export function diagnoseLedger(
     const message = `the ledger is unlocked: ${LEDGER_BRANCH} allows ${open.map((type) => LEDGER_LOCKS[type]).join(", ")}`;
     // Only a warning while every gate is observed: nothing depends on the ledger, and `protect` would refuse to run.
     if (gates.length === 0)
-      return [warning("ledger", message, "teamgate protect locks it, once a gate is enforced"), ...found];
+      return [warning("ledger", message, "nothing yet: teamgate protect locks it when you enforce a gate"), ...found];
     const only = gates.length < GATES.length ? ` --gates ${gates.join(",")}` : "";
     return [problem("ledger", message, `run ${protectCommand(poster)}${only}`), ...found];
   }
-  if (!poster) return [unchecked("ledger", "it is not known who should be able to write the ledger", NAME_THE_POSTER)];
+  if (!poster) return [unchecked("ledger", UNKNOWN_POSTER, NAME_THE_POSTER)];
   if (found.length > 0) return found;
   const asAction =
     "the ledger cannot be deleted or rewritten; with the Action alone, anyone with write access can add to it";
@@ -138,7 +154,7 @@ function hasRule({ rules }: BranchRuleset, types: readonly string[]): boolean {
 }
 
 function protectCommand(poster: Poster | null): string {
-  if (!poster) return "teamgate protect <--app ID or --action>";
+  if (!poster) return "teamgate protect --app <App ID>";
   return `teamgate protect ${poster.kind === "action" ? "--action" : `--app ${poster.slug ?? poster.id}`}`;
 }
 

@@ -36,10 +36,10 @@ export function diagnoseReviewers(policy: Policy): Diagnosis[] {
     ];
 
   const byLab = policies["review-lab"] === "other";
-  const message = `no ${byLab ? "other lab" : "other seat"} is able to give the ${counted(policies["review-count"], "review")} that work by ${unreviewable.join(", ")} ${count > 0 ? "needs" : "may need"}, so that falls to people`;
+  const message = `no ${byLab ? "other lab" : "other seat"} can give ${counted(policies["review-count"], "review")} of work by ${unreviewable.join(", ")}, so people must review it${count > 0 ? "" : " whenever a review is needed"}`;
   const repair = byLab
-    ? "add a seat of another lab and give every seat its vendor, or set review-lab: any"
-    : "add a seat with a signature of its own, or lower review-count";
+    ? `in the team file, add a seat of another lab and give every seat its vendor; or set review-lab: any under policies in ${SETTINGS_PATH}`
+    : `add a seat with a different signature to the team file, or lower review-count in ${SETTINGS_PATH}`;
   return [(count > 0 ? problem : warning)("reviewers", message, repair)];
 }
 
@@ -51,16 +51,27 @@ export function diagnoseCleanReviews({ settings }: Policy): Diagnosis[] {
 
 export function diagnoseTrust({ team, settings }: Policy): Diagnosis[] {
   const declared = team.seats.filter(({ name }) => !settings.logins.has(name.toLowerCase())).map(({ name }) => name);
-  if (declared.length === 0) return [fine("trust", "no seat is on declared trust")];
+  if (declared.length === 0) return [fine("trust", "every seat has a GitHub account of its own")];
   const message = `these seats have no login of their own, so any account with write access can speak as them: ${declared.join(", ")}`;
-  return [warning("trust", message, `give each an account of its own, under logins in ${SETTINGS_PATH}`)];
+  return [
+    warning(
+      "trust",
+      message,
+      `if that matters to you, give each an account of its own, and list those under logins in ${SETTINGS_PATH}`,
+    ),
+  ];
 }
 
 /** `byAgents` are the agents' commits among the newest `searched` commits. */
 export function diagnoseHumans({ team, settings }: Policy, byAgents: readonly Commit[], searched: number): Diagnosis[] {
   if (settings.attribution === "any")
-    return [fine("human-address", "under attribution: any, an agent's mark counts whatever the commit's address")];
-  const repair = "take it out of identity.humans, or have agents commit under another address";
+    return [
+      fine(
+        "human-address",
+        "under attribution: any, an agent's co-author line counts even on a commit with a person's address",
+      ),
+    ];
+  const repair = "take it out of identity.humans in the team file, or have agents commit under another address";
   const found = [...team.humans].flatMap((address) => {
     const commit = byAgents.find(({ authorEmail }) => authorEmail.toLowerCase() === address);
     if (!commit && !agentOfAddress(address)) return [];
@@ -76,7 +87,7 @@ export function diagnoseOwner(login: string, where: string, { settings }: Policy
   return settings.shared.includes(login)
     ? warning(
         "owner-account",
-        `${used}; it is under shared, which stops a mistake but not a lie`,
+        `${used}. It is listed under shared, which prevents mistakes, but an agent could still claim to be the owner`,
         "give agents an account of their own",
       )
     : problem(
@@ -90,14 +101,16 @@ export function diagnoseOwner(login: string, where: string, { settings }: Policy
 export function diagnoseUnmarked({ requiresSignatures, settings }: Policy): Diagnosis[] {
   if (!requiresSignatures || settings.attribution !== "any" || settings.shared.length > 0) return [];
   const message =
-    "some agents leave no mark, and no account is under shared; one that uses an owner's account speaks as that owner, except on the pull requests that the account opened";
-  return [warning("owner-account", message, `list each account that agents use under shared in ${SETTINGS_PATH}`)];
+    "no account is listed under shared, so if an agent uses an owner's account, its comments count as the owner's, except on pull requests that the account opened";
+  return [
+    warning("owner-account", message, `if agents use a person's account, list it under shared in ${SETTINGS_PATH}`),
+  ];
 }
 
 export function diagnoseSquash(squash: Squash | null, { requiresSignatures, settings }: Policy): Diagnosis[] {
-  if (!requiresSignatures) return [fine("squash", "there is no team file, so a squash has no signature to bury")];
+  if (!requiresSignatures) return [fine("squash", "there is no team file, so a squash merge needs no signature")];
   if (settings.attribution === "any")
-    return [fine("squash", "under attribution: any, a squash needs no signature, and marks count anywhere in it")];
+    return [fine("squash", "under attribution: any, a squash merge needs no signature")];
   if (squash === null)
     return [
       unchecked(
@@ -108,12 +121,14 @@ export function diagnoseSquash(squash: Squash | null, { requiresSignatures, sett
     ];
   if (squash === "off") return [fine("squash", "squash merging is off")];
   if (squash === "PR_BODY")
-    return [fine("squash", "a squash keeps the pull request's body with its signature, though not as a git trailer")];
+    return [
+      fine("squash", "a squash merge keeps the pull request's body with its signature, though not as a git trailer"),
+    ];
   const effect =
     squash === "BLANK"
       ? "drops every signature"
-      : "of several commits buries their signatures in its message, where git reads no trailer";
+      : "of several commits leaves their signatures in the middle of its message, where git does not read them as trailers";
   const repair =
     "in the repository's settings, make the default squash message the pull request's title and description, or switch squash merging off";
-  return [problem("squash", `a squash ${effect}`, repair)];
+  return [problem("squash", `a squash merge ${effect}`, repair)];
 }

@@ -8,7 +8,7 @@ export interface WorkflowState {
   state: string;
 }
 
-const INIT = "run teamgate init --workflow";
+const INIT = "run teamgate init --workflow, and merge the files that it writes";
 
 /** Finds what keeps Teamgate's workflows from running, although `own`, the main one, lists the right events. */
 export function diagnoseTriggers(
@@ -22,17 +22,27 @@ export function diagnoseTriggers(
   const scheduled = all.filter(({ postsGates, events }) => postsGates && events.has("schedule"));
   const found: Diagnosis[] = [];
   if (relay.length === 0)
-    found.push(problem("events", `there is no workflow "${RELAY_NAME}", so forks and Dependabot get no verdict`, INIT));
+    found.push(
+      problem(
+        "events",
+        `there is no workflow "${RELAY_NAME}", so pull requests from forks and Dependabot get no result`,
+        INIT,
+      ),
+    );
   if (scheduled.length === 0)
     found.push(
-      problem("events", "no workflow runs Teamgate on a schedule, so a lost event is never made up for", INIT),
+      problem(
+        "events",
+        "no workflow runs Teamgate on a schedule, so a result stays out of date if GitHub loses an event",
+        INIT,
+      ),
     );
   if (scheduled.includes(own)) {
     const message = `${path} has a schedule, so in a public repository GitHub disables all of it after 60 idle days`;
-    found.push(warning("events", message, `delete its schedule, and ${INIT}`));
+    found.push(warning("events", message, `delete its schedule, then ${INIT}`));
   }
   if (own.skipsPasses && needsEveryPass(settings)) {
-    const message = `${path} skips passes outside the default branch, which done.change and integration need`;
+    const message = `${path} skips checks that pass outside the default branch, but your setting done.change or integration depends on them`;
     found.push(problem("events", message, `delete the lines of its if: that hold ${PASS_FILTER}`));
   }
   if (!states) found.push(unchecked("events", "this token cannot see whether the workflows are enabled", AS_ADMIN));

@@ -19,6 +19,11 @@ export function warning(check: Topic, message: string, repair: string): Diagnosi
   return { check, state: "warning", message, repair };
 }
 
+/** Something that nobody has set up, and that the gates do not need. */
+export function optional(check: Topic, message: string, howToSetUp: string): Diagnosis {
+  return fine(check, `${message}; ${howToSetUp}`);
+}
+
 export function unchecked(check: Topic, message: string, repair: string): Diagnosis {
   return { check, state: "not-checked", message, repair };
 }
@@ -33,4 +38,5 @@ export function notInstalled(poster: Poster): string {
 
 export const INSTALL_IT = "install or unsuspend it from its page on GitHub";
 export const AS_ADMIN = "run this with the token of one of the repository's admins";
-export const NAME_THE_POSTER = "pass --app <slug or id>, or --action";
+export const UNKNOWN_POSTER = "Teamgate cannot tell whether the App or the Action runs the gates here";
+export const NAME_THE_POSTER = "for the App, pass --app with its App ID; for the Action, pass --action";

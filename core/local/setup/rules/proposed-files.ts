@@ -37,8 +37,8 @@ const OBSERVE: Recommendation = {
 };
 
 const ATTRIBUTION_COMMENTS = {
-  any: "A commit's authors are the agents that its own marks name, such as a co-author line. Nobody has to sign.",
-  signature: "Every commit and body needs a seat's signature, as this history has them. With any, marks are enough.",
+  any: "Agents are recognised by their co-author lines and accounts, so nobody has to sign.",
+  signature: "Every commit and pull request body needs a seat's signature. With any, a co-author line is enough.",
 };
 
 /** A value on one line, quoted where YAML needs it. */
@@ -78,8 +78,10 @@ export function teamText(team: ProposedTeam): string {
     "",
     ...(identity.length > 0 ? ["identity:", ...identity, ""] : []),
     ...(attribution === "any"
-      ? ["# A seat is an author of every commit that carries the mark of the agent in its cli."]
-      : ['# A seat signs with the trailer "Agent: <model> <version> · <role>", or its display for the first two.']),
+      ? ["# A seat is a model in a role. It counts as an author of every commit that names the agent in its cli."]
+      : [
+          '# A seat signs with the trailer "Agent: <model> <version> · <role>". A display replaces the model and version.',
+        ]),
     "# Its vendor is its lab: for a tool that runs others' models, put the lab of the model you use.",
     ...(seats.length === 0 ? [`# For example: - ${inline(example)}`] : []),
     `seats:${seats.length === 0 ? " []" : ""}`,
@@ -96,7 +98,7 @@ export function settingsText({ attribution, suites, watch, shared, observe, gate
     "# When one of these fails on the default branch, it is marked red. Once red-marker is required, that stops merges.",
     suites.length > 0
       ? `suites: ${inline(suites)}`
-      : "# suites: [CI]   # Unset, they are the branch's other required checks.",
+      : "# suites: [CI]   # Without this, Teamgate watches the branch's other required checks.",
     "",
     ...(watch.length > 0
       ? ["# When one of these fails, an issue is opened, and no merge is stopped.", `watch: ${inline(watch)}`, ""]

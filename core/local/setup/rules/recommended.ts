@@ -27,7 +27,7 @@ export const RECOMMENDED: readonly Recommendation[] = [
     section: "policies",
     key: "red-admits",
     value: "reverts",
-    comment: "An exact revert of a suspect can merge while the branch is red.",
+    comment: "An exact revert of a commit that may have broken the branch can merge while it is red.",
   },
   {
     section: "policies",
@@ -39,7 +39,7 @@ export const RECOMMENDED: readonly Recommendation[] = [
     section: "policies",
     key: "review-clean",
     value: "explicit",
-    comment: "A review in prose is never taken for a clean one.",
+    comment: "A review written in prose never counts as one that found nothing.",
   },
   {
     section: "gates",

@@ -2,6 +2,7 @@ import picomatch from "picomatch";
 import { Failure } from "../../../base/failure.js";
 import { matcherOf } from "../../../base/globs.js";
 import { LEDGER_BRANCH } from "../../../ledger/paths.js";
+import { SETTINGS_PATH } from "../../../policy/policy.js";
 import type { Rule, Ruleset } from "../../../ports/rulesets.js";
 import { checkName, type Gate, isGateName } from "../../../verdict/verdict.js";
 import {
@@ -40,7 +41,7 @@ export function planGates(
     const old = checks.find(({ context }) => context.toLowerCase() === name);
     if (old?.integration_id !== poster.id)
       plan.changes.push(
-        old ? `pin ${name} to ${nameOfPoster(poster)}` : `require ${name} from ${nameOfPoster(poster)}`,
+        old ? `accept ${name} only from ${nameOfPoster(poster)}` : `require ${name} from ${nameOfPoster(poster)}`,
       );
   }
   rule.parameters = {
@@ -109,7 +110,12 @@ function covering(now: Ruleset | undefined, name: string, { include, exclude }: 
 function refsOf(integration: readonly string[] | null): Refs {
   if (!integration) return { include: ["~DEFAULT_BRANCH"], exclude: [] };
   const include = integration.filter((glob) => !glob.startsWith("!")).map(patternOf);
-  if (include.length === 0) throw new Failure("branches", "integration names no branch", "list one, or remove the key");
+  if (include.length === 0)
+    throw new Failure(
+      "branches",
+      "the setting integration names no branch",
+      `list a branch under it in ${SETTINGS_PATH}, or remove it`,
+    );
   // No gate ever reports on the ledger's commits, so requiring one there would stop every write.
   const ledger = matcherOf(integration)(LEDGER_BRANCH) ? [LEDGER_BRANCH] : [];
   const exclude = integration.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
@@ -123,7 +129,7 @@ function patternOf(glob: string): string {
     throw new Failure(
       "branches",
       `a ruleset cannot express the integration pattern ${glob}`,
-      "list its branches one by one",
+      `list its branches one by one under integration in ${SETTINGS_PATH}`,
     );
   return `refs/heads/${glob
     .replace(/^\//, "")

@@ -6,6 +6,8 @@ export interface Source {
 
 /** The placeholder in shipped files. An account name cannot contain `<`, so nobody can register it. */
 export const UNKNOWN_REPOSITORY = "<owner>/teamgate";
+export const FILL_PLACEHOLDER =
+  "run teamgate init --workflow --from <owner/name>, naming the GitHub repository that you got Teamgate from";
 const LATEST_RELEASE = "v0";
 
 const REPOSITORY = String.raw`(\w[\w-]*/[\w.-]+?)(?:\.git)?/?`;
@@ -42,6 +44,8 @@ export function wrongSourceIn(path: string, uses: string): { message: string; re
   const why = uses.startsWith("<") ? "which is a placeholder" : "but that GitHub account is an unrelated company's";
   return {
     message: `${path} uses ${uses}, ${why}`,
-    repair: `in ${path}, replace ${uses.split("@")[0]} with the repository that you got Teamgate from`,
+    repair: uses.startsWith("<")
+      ? `${FILL_PLACEHOLDER}, and merge the change`
+      : `in ${path}, replace ${uses.split("@")[0]} with the repository that you got Teamgate from`,
   };
 }
