@@ -79,7 +79,7 @@ describe("with no variable set, and gh logged in to origin's host", () => {
     await new Promise((resolve) => other.listen(0, "127.0.0.1", resolve));
     onTestFinished(() => other.close().closeAllConnections());
     repo.git("remote", "set-url", "origin", `http://127.0.0.1:${other.address().port}/acme/web.git`);
-    expect((await run(["status"], { GITHUB_TOKEN: "secret" })).stderr).toContain("is not GitHub");
+    expect((await run(["status"], { GITHUB_TOKEN: "secret" })).stderr).toContain("is not a GitHub server");
     expect(sent).toEqual([undefined]);
   });
 
