@@ -71,7 +71,9 @@ async function onGitHub(number: number | undefined, flags: Flags): Promise<Listi
     ...(pulls.length > 0
       ? pulls.map((found) => textOf(found, context.policy))
       : ["There are no findings, and no merged file needs a review."]),
-    ...(json.more ? [`Only the newest ${flags.limit} of the pull requests could be listed. To read more, raise --limit.`] : []),
+    ...(json.more
+      ? [`Only the newest ${flags.limit} of the pull requests could be listed. To read more, raise --limit.`]
+      : []),
   ];
   return { exit: "listed", text: parts.join("\n\n"), json };
 }

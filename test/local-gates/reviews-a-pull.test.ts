@@ -109,7 +109,9 @@ describe("teamgate findings", () => {
       { number: docs.number, state: "merged", owed: ["docs/a.md"] },
       { number: pr.number, state: "merged", owed: [], rounds: 1 },
     ]);
-    expect((await run(["findings", "--limit", "1"])).stdout).toMatch(/still needing a review.*\n.*docs\/a\.md\n\nOnly the newest 1/);
+    expect((await run(["findings", "--limit", "1"])).stdout).toMatch(
+      /still needing a review.*\n.*docs\/a\.md\n\nOnly the newest 1/,
+    );
 
     await world.say(docs, "gemini", `/teamgate review ${docs.head}`);
     await world.say(pr, "gemini", `/teamgate close F2 ${head} mended since`);
