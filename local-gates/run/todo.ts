@@ -38,7 +38,7 @@ export async function todo(flags: Flags): Promise<Outcome> {
   const [hosted, commits, ...others] = await Promise.all([
     tried("the pull request and the red markers on GitHub", () => askGitHub(flags, root, checkout, seat)),
     tried("the commits", async () =>
-      branch ? commitTasks(root, await withFormerSeats(policy, project), seat, flags.base) : [],
+      commitTasks(root, checkout, await withFormerSeats(policy, project), seat, flags.base),
     ),
     tried("the last gate", () => failedGateTasks(root, notes, checkout)),
     tried("the red markers on this machine", () => localMarkerTasks(notes, branch, seat)),

@@ -1,18 +1,13 @@
 import type { ErrorObject } from "ajv";
-import { type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter } from "yaml";
 import { messageOf } from "../failure.js";
 import { clipped } from "../strings.js";
 import { conform, dig, isRecord, propertyOf, resolved } from "./conform.js";
 import { explain, type Path, pasteMistake } from "./explain.js";
+import { parseYaml } from "./parse-yaml.js";
 
 /** Four times GitHub's limit for a comment, so a findings file has room for indentation and escapes. */
 const MAX_KIB = 256;
-/** Parsing blocks the thread for longer with each token. The largest review allowed has a quarter as many. */
-const MAX_TOKENS = 50_000;
-/** The parser searches the document for each alias. */
-const MAX_ALIASES = 1000;
-/** The YAML parser is recursive, and a stack overflow while V8 compiles a regular expression crashes Node. */
-const MAX_DEPTH = 100;
 export const MAX_PROBLEMS = 100;
 
 export interface Problem {
@@ -52,18 +47,7 @@ export function readDocument<T>(file: string, text: string, format: Format<T>, m
   try {
     // The parser does not treat a lone CR as a line break, so one comment could hide the rest of the file.
     const source = text.replace(/\r(?!\n)/g, "\n");
-    const excess = limitExceededBy(source);
-    if (excess) return refuse([{ file, line: 1, message: excess }]);
-    const document = parseDocument(source, {
-      lineCounter,
-      merge: true,
-      prettyErrors: false,
-      logLevel: "error",
-      // `repeatedKeys` checks this instead: the library's check is quadratic and case-sensitive.
-      uniqueKeys: false,
-      // Numbers stay as typed (`4.10` is not 4.1) until the schema asks for one.
-      customTags: (tags) => tags.filter((tag) => typeof tag === "string" || !/:(int|float)$/.test(tag.tag)),
-    });
+    const document = parseYaml(source, lineCounter);
     const syntax = [
       ...document.errors.map((error) => at(error.pos[0], error.message)),
       ...repeatedKeys(document.contents, format.schema).map(({ key, offset }) =>
@@ -72,7 +56,6 @@ export function readDocument<T>(file: string, text: string, format: Format<T>, m
     ];
     const mistake = document.errors.length > 0 && pasteMistake(source);
     if (syntax.length > 0) return refuse(mistake ? [at(mistake.offset, mistake.message)] : syntax);
-    if (aliasesIn(document) > MAX_ALIASES) return refuse([at(0, `the file has more than ${MAX_ALIASES} aliases`)]);
 
     const raw = conform(document.toJS() ?? {}, format.schema);
     const problemAt = (path: Path, message: string): Problem => at(offsetOf(document, path), message);
@@ -80,7 +63,7 @@ export function readDocument<T>(file: string, text: string, format: Format<T>, m
     const errors = (format.validate.errors ?? []).slice(0, MAX_PROBLEMS).map((error) => explain(error, format.schema));
     return { value: null, raw, problems: errors.map(({ path, message }) => problemAt(path, message)), problemAt };
   } catch (error) {
-    // Nesting or aliases past the parser's limits.
+    // Past a limit of `parseYaml`, or the library's own limit on what aliases expand to.
     return refuse([{ file, line: 1, message: messageOf(error) }]);
   }
 }
@@ -104,27 +87,6 @@ function repeatedKeys(node: unknown, root: object, at: unknown = root): { key: s
     seen.add(name);
     return [...repeated, ...repeatedKeys(value, root, propertyOf(schema, key.value).wanted)];
   });
-}
-
-function limitExceededBy(source: string): string | null {
-  const parser = new Parser();
-  let tokens = 0;
-  for (const lexeme of new Lexer().lex(source)) {
-    Array.from(parser.next(lexeme));
-    if (parser.stack.length > MAX_DEPTH) return `it is nested more than ${MAX_DEPTH} deep`;
-    if (++tokens > MAX_TOKENS) return `it has more than ${MAX_TOKENS} YAML tokens`;
-  }
-  return null;
-}
-
-function aliasesIn(document: Document): number {
-  let count = 0;
-  visit(document, {
-    Alias(): void {
-      count += 1;
-    },
-  });
-  return count;
 }
 
 function offsetOf(document: Document, path: Path): number {

@@ -1,23 +1,22 @@
-import { git } from "../system/git/git.js";
+import { type ListedBranch, Worktree } from "../system/git/worktree.js";
 
 export interface CheckoutState {
   /** Null on a detached head. */
   branch: string | null;
   /** Null before the first commit. */
   head: string | null;
-  /** As `origin/name`. */
+  /** The name that the branch's upstream has on its remote. */
   upstream: string | null;
-  /** How many tracked files have uncommitted changes. */
-  changedFiles: number;
+  branches: ListedBranch[];
 }
 
-/** Uses one git process, which takes no lock that the agent's own git commands could meet. */
-export async function readCheckoutState(root: string): Promise<CheckoutState> {
-  const status = await git(root, ["--no-optional-locks", "status", "--porcelain=v2", "--branch", "-uno"]);
-  const header = (name: string): string | null => {
-    const value = new RegExp(`^# branch\\.${name} (.+)$`, "m").exec(status)?.[1];
-    return value === undefined || value === "(detached)" || value === "(initial)" ? null : value;
-  };
-  const changedFiles = status.match(/^[12u] /gm)?.length ?? 0;
-  return { branch: header("head"), head: header("oid"), upstream: header("upstream"), changedFiles };
+/** Usually takes one git process, and never looks at the files, which is slow in a large repository. */
+export async function readCheckoutState(cwd: string): Promise<CheckoutState> {
+  const worktree = new Worktree(cwd);
+  const branches = await worktree.branches();
+  const current = branches.find(({ isCheckedOut }) => isCheckedOut);
+  if (!current)
+    return { branch: await worktree.branch(), head: await worktree.resolve("HEAD"), upstream: null, branches };
+  const upstream = /^refs\/remotes\/[^/]+\/(.+)/.exec(current.upstream)?.[1] ?? null;
+  return { branch: current.ref.replace("refs/heads/", ""), head: current.commit, upstream, branches };
 }

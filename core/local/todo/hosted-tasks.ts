@@ -56,7 +56,9 @@ export async function hostedTasks(
   const command = policy.settings.gates.test
     ? "teamgate push-gate"
     : `git push origin ${shellWord(`HEAD:${head.branch}`)}`;
-  const unpushed = { commits, files: checkout.changedFiles, command };
+  // Takes no lock, which the agent's own git commands could meet.
+  const changes = await git(root, ["--no-optional-locks", "status", "--porcelain", "--untracked-files=no"]);
+  const unpushed = { commits, files: changes.split("\n").filter(Boolean).length, command };
   const isAuthor = isAuthorSeat(seat, await pr.authors(record));
   const tasks = [
     ...(stops("red-marker") ? markersOn(trunk) : []),
@@ -68,7 +70,7 @@ export async function hostedTasks(
 /** A fork can have a branch of any name, so its pull request is matched by commit too. */
 function pullOf(open: readonly PullSummary[], { branch, head, upstream }: CheckoutState): PullSummary | undefined {
   const isNamed = (pull: PullSummary): boolean => pull.head.branch === branch;
-  const isTracked = (pull: PullSummary): boolean => upstream?.replace(/^[^/]+\//, "") === pull.head.branch;
+  const isTracked = (pull: PullSummary): boolean => pull.head.branch === upstream;
   return (
     open.find((pull) => isNamed(pull) && !pull.head.isFork) ??
     open.find((pull) => pull.head.sha === head && (branch === null || isNamed(pull) || isTracked(pull)))

@@ -17,8 +17,15 @@ import { seatWord } from "./rules/finding-tasks.js";
 import type { Task } from "./rules/task.js";
 
 /** The branch's own commits that the signature gate would refuse. */
-export async function commitTasks(root: string, policy: Policy, seat: Seat | null, base?: string): Promise<Task[]> {
-  const refused = await refusedCommits(root, await ownCommits(root, policy, base), policy);
+export async function commitTasks(
+  root: string,
+  { branch, branches }: CheckoutState,
+  policy: Policy,
+  seat: Seat | null,
+  base?: string,
+): Promise<Task[]> {
+  if (!branch) return [];
+  const refused = await refusedCommits(root, await ownCommits(root, policy, base, branches), policy);
   if (refused.length === 0) return [];
   const named = refused.map(({ commit, violations }) => ({
     ...commit,

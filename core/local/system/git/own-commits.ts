@@ -26,10 +26,15 @@ export interface OwnCommits {
 }
 
 /** Leaves out the commits of `base`, of the default and integration branches, and those that `since` covers. */
-export async function ownCommits(cwd: string, policy: Policy, base: string | undefined): Promise<OwnCommits> {
+export async function ownCommits(
+  cwd: string,
+  policy: Policy,
+  base?: string,
+  listed?: readonly ListedBranch[],
+): Promise<OwnCommits> {
   const history = new LocalHistory(cwd);
   const worktree = new Worktree(cwd);
-  const all = await worktree.branches();
+  const all = listed ?? (await worktree.branches());
   const current = all.find(({ isCheckedOut }) => isCheckedOut);
   if (!current)
     throw new Failure("no-branch", "no branch with commits is checked out", "switch to the branch to be signed");
