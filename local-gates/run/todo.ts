@@ -10,7 +10,7 @@ import type { Outcome } from "../cli/command.js";
 import { placeOf } from "../place.js";
 import { openProject } from "../project.js";
 import { withFormerSeats } from "../signature-policy.js";
-import { askGitHub } from "../todo-on-github.js";
+import { askGitHub, requireGitHub } from "../todo-on-github.js";
 
 interface Flags {
   as?: string;
@@ -20,7 +20,10 @@ interface Flags {
 }
 
 export async function todo(flags: Flags): Promise<Outcome> {
-  const [project, checkout] = await Promise.all([openProject(), attempt(() => readCheckoutState(process.cwd()))]);
+  // Started together, so that their git processes run side by side.
+  const opening = Promise.all([openProject(), attempt(() => readCheckoutState(process.cwd()))]);
+  const connecting = attempt(() => requireGitHub(flags));
+  const [project, checkout] = await opening;
   // Thrown only now, so that outside a repository the project's clearer error is the one shown.
   if (checkout instanceof Failure) throw checkout;
   const { root, policy } = project;
@@ -36,7 +39,11 @@ export async function todo(flags: Flags): Promise<Outcome> {
     return null;
   };
   const [hosted, commits, ...others] = await Promise.all([
-    tried("the pull request and the red markers on GitHub", () => askGitHub(flags, root, checkout, seat)),
+    tried("the pull request and the red markers on GitHub", async () => {
+      const failure = await connecting;
+      if (failure) throw failure;
+      return askGitHub(flags, root, checkout, seat);
+    }),
     tried("the commits", async () =>
       commitTasks(root, checkout, await withFormerSeats(policy, project), seat, flags.base),
     ),

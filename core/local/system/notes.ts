@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { appendFileSync, mkdirSync } from "node:fs";
-import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { appendFileSync, mkdirSync, readdirSync } from "node:fs";
+import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { readText } from "../../adapters/read-text.js";
 import { dig } from "../../base/documents/conform.js";
@@ -52,7 +52,9 @@ export class Notes {
   /** Sorted names. Empty when there is no such folder. */
   async list(folder: string): Promise<string[]> {
     try {
-      return (await readdir(join(this.dir, folder))).filter((name) => !name.startsWith(".")).sort();
+      return readdirSync(join(this.dir, folder))
+        .filter((name) => !name.startsWith("."))
+        .sort();
     } catch (error) {
       if (hasCode(error, "ENOENT")) return [];
       throw error;

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readdir, realpath } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -10,6 +11,7 @@ import { type Signer, signerOf } from "../../policy/template.js";
 /** The seats that TeamCLI remembers for the projects at these roots. No ledger means none. */
 export async function readSeatLedger(roots: readonly string[]): Promise<Signer[]> {
   const home = join(homedir(), ".config", "team");
+  if (!existsSync(home)) return [];
   const folders = await readdir(home).catch((error: unknown) => {
     if (dig(error, "code") === "ENOENT" || dig(error, "code") === "ENOTDIR") return [];
     throw unreadable(home, messageOf(error));

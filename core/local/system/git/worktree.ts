@@ -106,8 +106,9 @@ export class Worktree {
 
 /** Selection reads every module, so one buffer serves them all, and no file is asked for its size first. */
 function readerIn(root: string): (path: string) => string | null {
-  const buffer = Buffer.allocUnsafe(LARGEST_SOURCE + 1);
+  let buffer: Buffer | undefined;
   return (path) => {
+    buffer ??= Buffer.allocUnsafe(LARGEST_SOURCE + 1);
     let file: number | undefined;
     try {
       file = openSync(`${root}/${path}`, "r");
