@@ -102,7 +102,7 @@ function connect({ token, login }: Inputs, meter: Meter): { api: Api; host: Host
   let unrecorded: UnrecordedFailure[] = [];
   const host: Host = {
     ...withWrites({ ...repo, files: withPolicyInOneCall(api, repo.files) }, allWrites({ as: "statuses", url })),
-    backlog: {
+    unrecordedFailures: {
       list: async () => unrecorded,
       keep: async (kept) => {
         unrecorded = kept;

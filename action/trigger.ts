@@ -1,8 +1,8 @@
 import { readText } from "../core/adapters/read-text.js";
 import { dig } from "../core/base/documents/conform.js";
 import { Failure } from "../core/base/failure.js";
+import type { KnownChange } from "../core/context/host.js";
 import type { Job } from "../core/context/job.js";
-import type { KnownChange } from "../core/context/known-change.js";
 import { jobsForEvent, readWebhook } from "../core/jobs/jobs-for-event.js";
 import { changesInEvent } from "../core/jobs/lag/changes-in-event.js";
 

@@ -77,9 +77,9 @@ export class Installations {
     return {
       ...withWrites({ ...repo, ledger }, allWrites({ as: "checks", appId })),
       now: this.clock.now,
-      onPolicyFound: (found) => notePolicy(api, found),
+      onPolicy: (policy, about) => notePolicy(api, policy, about),
       rulesets: rulesetsOf(api),
-      backlog: unrecordedFailuresOf(this.store, repository),
+      unrecordedFailures: unrecordedFailuresOf(this.store, repository),
     };
   }
 

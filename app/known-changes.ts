@@ -1,6 +1,6 @@
 import { digestOf } from "../core/base/digest.js";
 import { LONGEST_LAG_MS } from "../core/base/stale-read.js";
-import type { KnownChange } from "../core/context/known-change.js";
+import type { KnownChange } from "../core/context/host.js";
 import type { Store } from "./store/store.js";
 
 /** Changes are stored beside the queue, so that equal jobs still merge, and every replica's jobs know of them. */

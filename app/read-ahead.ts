@@ -1,17 +1,23 @@
 import type { Api } from "../core/adapters/github/api.js";
 import { type PullPreview, previewOf } from "../core/adapters/github/pull-preview.js";
 import { inBackground } from "../core/base/once.js";
-import type { PolicyFound } from "../core/context/host.js";
 import type { Job } from "../core/context/job.js";
 import { QUEUE_PREFIX } from "../core/jobs/judge-group.js";
+import type { Policy } from "../core/policy/policy.js";
 import type { Pull } from "../core/ports/pulls.js";
-import type { Repository } from "../core/ports/repository.js";
+import type { RepoInfo, Repository } from "../core/ports/repository.js";
 
 /** Set once a job has read a policy there, so that a repository without one costs no extra calls. */
 const LAST_POLICY = "last policy found";
 
-export function notePolicy(api: Api, found: PolicyFound): void {
-  api.remember(LAST_POLICY, found);
+interface PolicyFound {
+  defaultBranch: string;
+  /** If false, the suites are the required checks. */
+  listsSuites: boolean;
+}
+
+export function notePolicy(api: Api, { settings }: Policy, { defaultBranch }: RepoInfo): void {
+  api.remember(LAST_POLICY, { defaultBranch, listsSuites: Boolean(settings.suites) });
 }
 
 /** Starts together the reads that a job would begin with one after another. Each answer is used at most once. */

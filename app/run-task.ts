@@ -62,11 +62,11 @@ async function perform({ installations, queue, store, reminders }: AppServices, 
     stored.catch(() => {});
     asked.push(stored);
   };
-  const memory = resyncStateOf(store, repository, () => Promise.all(asked));
+  const resyncState = resyncStateOf(store, repository, () => Promise.all(asked));
   try {
     const host = await installations.hostOf(installation, repository, priorityOf(job), job);
     const knownChanges = await recentChanges(store, repository, host.now());
-    return await runJob({ ...host, repo: noteBlocks(host.repo, store), enqueue, memory, knownChanges }, job);
+    return await runJob({ ...host, repo: noteBlocks(host.repo, store), enqueue, resyncState, knownChanges }, job);
   } finally {
     // This comes after the job, because its responses set the clock to GitHub's time.
     if (job.kind === "resync") await reminders.restore(task);

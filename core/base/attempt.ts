@@ -14,3 +14,10 @@ export async function attempt<T>(work: () => Promise<T>): Promise<T | Failure> {
 export function isRetryable(failure: Failure): boolean {
   return failure.id === "github";
 }
+
+/** Like `attempt`, but throws a failure that a retry could mend, so that the job runs again. */
+export async function attemptOrRetry<T>(work: () => Promise<T>): Promise<T | Failure> {
+  const outcome = await attempt(work);
+  if (outcome instanceof Failure && isRetryable(outcome)) throw outcome;
+  return outcome;
+}

@@ -1,12 +1,11 @@
 import type { Failure } from "../base/failure.js";
 import type { Policy } from "../policy/policy.js";
-import type { Repository } from "../ports/repository.js";
+import type { RepoInfo, Repository } from "../ports/repository.js";
 import type { ResyncState } from "../ports/resync-state.js";
 import type { Rulesets } from "../ports/rulesets.js";
 import type { UnrecordedFailures } from "../ports/unrecorded-failures.js";
 import type { Verdict } from "../verdict/verdict.js";
 import type { Job } from "./job.js";
-import type { KnownChange } from "./known-change.js";
 import { NO_WRITES, type Writes, withWrites } from "./writes.js";
 
 /** What the App, the Action and the CLI each provide to the jobs in core. */
@@ -19,25 +18,35 @@ export interface Host {
   enqueue(job: Job, at?: Date): void;
   /** What recent events reported. A read that lacks one of these is out of date. */
   knownChanges?: readonly KnownChange[];
-  /** Tells a long-running host that the repository has a policy, so that later jobs can start their reads early. */
-  onPolicyFound?(found: PolicyFound): void;
-  /** A cache between jobs. Only a long-running host has one. */
-  memory?: ResyncState;
-  /** Failing suites whose marker could not be written yet. Only a host that raises markers has one. */
-  backlog?: UnrecordedFailures;
+  /** Called with the policy that a job has read. */
+  onPolicy?(policy: Policy, about: RepoInfo): void;
+  /** What the last resync saw. Only a long-running host keeps it. */
+  resyncState?: ResyncState;
+  /** Failing suites whose marker could not be written yet. Only a host that raises markers keeps them. */
+  unrecordedFailures?: UnrecordedFailures;
   /** Only the App has these, as a workflow's token cannot write them. */
   rulesets?: Rulesets;
-  /** Called with each valid policy that a job reads. */
-  onPolicy?(policy: Policy): void;
   /** The id of a comment that this process posted itself, so its author's access needs no check. */
   ownCommentId?: number;
 }
 
-export interface PolicyFound {
-  defaultBranch: string;
-  /** If false, the suites are the required checks. */
-  listsSuites: boolean;
-}
+/**
+ * A change that GitHub has reported. It is never judged. It only shows that a read which lacks it is out of date. `at`
+ * is when it was made, in milliseconds on GitHub's clock.
+ */
+export type KnownChange = Changed & { at: number };
+
+type Changed =
+  /** `state` is from `pullStateOf`. `before` is the head that a push replaced. */
+  | { kind: "pull"; number: number; state?: string; before?: string }
+  /** It was posted or edited. */
+  | { kind: "comment" | "inline comment"; number: number; id: number }
+  /** `text` is a digest of the body, for an edit. */
+  | { kind: "review"; number: number; id: number; dismissed: boolean; text?: string }
+  /** The branch moved on from `before`, which is null for a new branch. */
+  | { kind: "push"; branch: string; before: string | null }
+  /** A result was reported on a commit. `branch` is set for a run that failed on a push to it. */
+  | { kind: "status" | "check run" | "workflow run"; sha: string; id: number; attempt?: number; branch?: string };
 
 export interface Judgement {
   /** Null for a merge-queue group or a push. */

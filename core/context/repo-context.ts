@@ -27,7 +27,7 @@ export interface RepoContext extends Host {
   isIntegration(branch: string): boolean;
   /** The names of the checks whose failure raises a marker on an integration branch. */
   suitesOf(branch: string): Promise<string[]>;
-  unrecordedReds(): Promise<UnrecordedFailure[]>;
+  listUnrecorded(): Promise<UnrecordedFailure[]>;
 }
 
 /** Null for a repository with neither a team file nor settings, where nothing is posted. */
@@ -52,13 +52,12 @@ export async function openRepoContext(
   const { suites, watch } = policy.settings;
   const mayStopMerges = (name: string): boolean =>
     !isGateName(name) && !isAdmissionName(name) && !watch.some((one) => isSameName(one, name));
-  host.onPolicyFound?.({ defaultBranch: about.defaultBranch, listsSuites: Boolean(policy.settings.suites) });
   // A waiver's reason is stored even while the policy is invalid, so redact everything that the policy might forbid.
   const patterns =
     !(loaded instanceof Failure) && loaded.kind === "invalid"
       ? forbiddenPatterns(loaded.forbidden, ["agent-links"])
       : policy.patterns;
-  host.onPolicy?.(policy);
+  host.onPolicy?.(policy, about);
   const followsMarkers = host.rulesets && policy.settings.policies["red-freeze"] === "ruleset";
   return {
     ...host,
@@ -76,7 +75,7 @@ export async function openRepoContext(
     suitesOf: onceEach(
       async (branch) => suites ?? (await repo.requiredChecks(branch, suitesAge)).filter(mayStopMerges),
     ),
-    unrecordedReds: once(async () => (await host.backlog?.list()) ?? []),
+    listUnrecorded: once(async () => (await host.unrecordedFailures?.list()) ?? []),
   };
 }
 

@@ -53,7 +53,7 @@ export async function readOverview(context: RepoContext, limit: number = Number.
   const markers = log instanceof Failure ? [] : log.open.filter((marker) => !hasEnded(marker, context.now()));
   const branches = await inParallel(names, async (name): Promise<BranchState> => {
     const own = markers.filter(({ branch }) => branch === name);
-    const isUnrecorded = (await context.unrecordedReds()).some(({ branch }) => branch === name);
+    const isUnrecorded = (await context.listUnrecorded()).some(({ branch }) => branch === name);
     const state = problem ? "undecided" : own.length > 0 || isUnrecorded ? "red" : "green";
     const frozen = state === "red" && !isUnrecorded && lastingFreeze(own) !== undefined;
     return { name: context.redact(name), state, ...(frozen && { frozen }), suites: await context.suitesOf(name) };

@@ -45,8 +45,9 @@ export async function openViews(host: Host, sources: ViewSources): Promise<Views
   if (!opened || !access) return null;
 
   // A failure that the ledger refused may come with no further webhook, so the App's list is looked at each time.
-  const unrecorded = async (): Promise<string[]> => ((await host.backlog?.list()) ?? []).map(({ branch }) => branch);
-  const context: RepoContext = { ...opened, unrecordedReds: async () => (await host.backlog?.list()) ?? [] };
+  const unrecorded = async (): Promise<string[]> =>
+    ((await host.unrecordedFailures?.list()) ?? []).map(({ branch }) => branch);
+  const context: RepoContext = { ...opened, listUnrecorded: async () => (await host.unrecordedFailures?.list()) ?? [] };
   const whileUnchanged = <T>(read: () => Promise<T>): (() => Promise<T>) => {
     const cached = onceEach((_: string) => read());
     return async () => cached((await unrecorded()).join());

@@ -2,7 +2,7 @@ import { digestOf } from "../base/digest.js";
 import { markdownOf } from "../base/markdown.js";
 import { clipped } from "../base/strings.js";
 import { plain } from "../base/text.js";
-import { type Annotation, blocksOf, checkName, type Verdict } from "./verdict.js";
+import { type Annotation, blocksOf, checkName, LONGEST_STATUS, type Verdict } from "./verdict.js";
 
 /** A commit status, as posted. */
 export interface StatusOutput {
@@ -36,7 +36,7 @@ const ANNOTATIONS_PER_REQUEST = 50;
 
 export function statusOf({ gate, state, headline, url }: Verdict): StatusOutput {
   // GitHub is reported to reject descriptions that contain four-byte characters, such as emoji.
-  const description = clipped(plain(headline).replace(/[\u{10000}-\u{10FFFF}]/gu, "?"), 140).trim();
+  const description = clipped(plain(headline).replace(/[\u{10000}-\u{10FFFF}]/gu, "?"), LONGEST_STATUS).trim();
   return { name: checkName(gate), state: STATUSES[state], description, url: url ?? null };
 }
 

@@ -8,6 +8,9 @@ export type Gate = (typeof GATES)[number];
 export const STATES = ["passed", "waiting", "refused", "undecided"] as const;
 export type State = (typeof STATES)[number];
 
+/** How many characters of a headline a commit status keeps. */
+export const LONGEST_STATUS = 140;
+
 export interface Annotation {
   path: string;
   line: number;
@@ -29,7 +32,7 @@ export interface Verdict {
   state: State;
   /** Only on an observed gate, whose state is always `passed`: what it would have decided. */
   wouldBe?: State;
-  /** One line. A commit status keeps its first 140 characters. */
+  /** One line. */
   headline: Text;
   waysOut: WayOut[];
   details: Block[];

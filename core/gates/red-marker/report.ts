@@ -1,12 +1,11 @@
 import { clipped, minuteOf, shortSha } from "../../base/strings.js";
-import { joined, list, own, type Text, t } from "../../base/text.js";
+import { joined, list, own, plain, type Text, t } from "../../base/text.js";
 import type { Marker } from "../../ledger/events.js";
 import { LEDGER_BRANCH, MARKERS_FOLDER } from "../../ledger/paths.js";
 import { bareName } from "../../policy/actor.js";
 import type { Policy } from "../../policy/policy.js";
 import type { Redact } from "../../policy/redact.js";
-import { isObserved } from "../../verdict/observed.js";
-import type { Verdict, WayOut } from "../../verdict/verdict.js";
+import { LONGEST_STATUS, type Verdict, type WayOut } from "../../verdict/verdict.js";
 import { ownerOrLead } from "../../verdict/ways-out.js";
 import { lastingFreeze } from "./rules/freezes.js";
 import { type MarkerState, outcomeOf } from "./rules/outcome.js";
@@ -30,24 +29,39 @@ export function markerVerdict(markers: MarkerState, policy: Policy): Verdict {
     return says(t`Admitted as ${own(lastingFreeze(admitted) ? "an exception to" : "the fix for")} ${ids(admitted)}`);
   if (kind === "not-enforced") return says(t`${ids(blocking)} open on ${marker.branch}, but red-stops-merges is off`);
 
-  const waysOut = markerWaysOut(marker, head, policy).map((way) => ({ ...way, isForOthers: true }));
-  if (blocking.every(({ retrying }) => retrying))
-    return {
-      ...says(t`${ids(blocking)}: ${clipped(marker.reason, 40)} on ${clipped(marker.branch, 40)}. Wait for its re-run`),
-      waysOut,
-      details: [list(blocking.map(markerText))],
-    };
-
-  // With no issue to link to, the status itself has to say how to clear the marker.
-  const cause = url || isObserved(policy, "red-marker") ? t`: ${clipped(marker.reason, 50)}` : t``;
-  const wayOut = url
-    ? own(`Wait, or ask an owner or the lead to admit this as ${marker.freeze ? "an exception" : "the fix"}`)
-    : t`An owner or the lead comments ${`/teamgate clear ${marker.id} <reason>`}`;
   return {
-    ...says(t`${ids(blocking)}: ${clipped(marker.branch, 40)} is ${own(conditionOf(marker))}${cause}. ${wayOut}`),
-    waysOut,
+    ...says(
+      blockedText(
+        ids(blocking),
+        marker,
+        blocking.every(({ retrying }) => retrying),
+        policy,
+      ),
+    ),
+    waysOut: markerWaysOut(marker, head, policy).map((way) => ({ ...way, isForOthers: true })),
     details: [list(blocking.map(markerText))],
   };
+}
+
+/** A status shows nothing but this line, so the marker's reason gets only the room that the next step leaves. */
+function blockedText(ids: Text, marker: Marker, isRetrying: boolean, policy: Policy): Text {
+  const branch = clipped(marker.branch, 40);
+  if (isRetrying) return t`${ids}: ${clipped(marker.reason, 40)} on ${branch}. Wait for its re-run`;
+  const problem = t`${ids}: ${branch} is ${own(conditionOf(marker))}`;
+  const next = nextStep(marker, policy);
+  const room = Math.min(LONGEST_STATUS - plain(t`${problem}: . ${next}`).length, 50);
+  return room < 10 ? t`${problem}. ${next}` : t`${problem}: ${clipped(marker.reason, room)}. ${next}`;
+}
+
+function nextStep({ id, issue, freeze }: Marker, policy: Policy): Text {
+  const owner = policy.settings.owners?.[0] ?? own("a maintainer");
+  // With no issue to link to, the status itself has to say how to clear the marker.
+  if (!issue) {
+    const when = freeze ? "To end it" : "Once it is repaired";
+    return t`${own(when)}, ask ${owner} to comment ${`/teamgate clear ${id} <reason>`}`;
+  }
+  const advice = freeze ? "Wait. For an exception" : "Wait for the repair. If this is the fix";
+  return t`${own(advice)}, ask ${owner} to comment ${`/teamgate fix ${id}`}`;
 }
 
 /** What a marker makes its branch: "red", "frozen", or "frozen until" a time. */

@@ -23,7 +23,7 @@ export async function requireAllRecorded(pr: PullDiff, ledger: Ledger): Promise<
   // The message includes the repair, because a commit status shows nothing else.
   const redBut = (branch: string, trouble: string): Failure =>
     new Failure("ledger", `${clipped(context.redact(branch), 40)} is red, but ${trouble}`);
-  const known = (await context.unrecordedReds()).find(({ branch }) => isStoppedBy(branch, pull, context.isIntegration));
+  const known = (await context.listUnrecorded()).find(({ branch }) => isStoppedBy(branch, pull, context.isIntegration));
   if (known) throw redBut(known.branch, `the ledger cannot be written: ${known.repair}`);
 
   const search = searches.get(context) ?? onceEach((branch: string) => failuresOn(context, branch));
@@ -41,7 +41,7 @@ export async function requireAllRecorded(pr: PullDiff, ledger: Ledger): Promise<
 async function failuresOn(context: RepoContext, branch: string): Promise<Failed[]> {
   const { history, results } = context.repo;
   // From its first resync on, the App has seen every result, and its own list is complete.
-  if (!context.isIntegration(branch) || (await context.memory?.recall())?.policy) return [];
+  if (!context.isIntegration(branch) || (await context.resyncState?.recall())?.policy) return [];
   const tip = await context.tipOf(branch);
   const suspects = tip ? await results.commitsWithFailures(tip) : [];
   if (!tip || suspects.length === 0) return [];

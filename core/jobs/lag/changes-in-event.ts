@@ -1,6 +1,6 @@
 import { digestOf } from "../../base/digest.js";
 import { dig } from "../../base/documents/conform.js";
-import type { KnownChange } from "../../context/known-change.js";
+import type { KnownChange } from "../../context/host.js";
 import { LEDGER_BRANCH } from "../../ledger/paths.js";
 import { KNOWN_BOTS } from "../../policy/review-bots.js";
 import { isGateName } from "../../verdict/verdict.js";

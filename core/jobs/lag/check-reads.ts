@@ -1,6 +1,6 @@
 import { digestOf } from "../../base/digest.js";
 import { StaleRead } from "../../base/stale-read.js";
-import type { KnownChange } from "../../context/known-change.js";
+import type { KnownChange } from "../../context/host.js";
 import type { History } from "../../ports/history.js";
 import type { Pull, Pulls } from "../../ports/pulls.js";
 import type { Repository } from "../../ports/repository.js";

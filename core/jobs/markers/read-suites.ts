@@ -104,10 +104,10 @@ async function saveUnrecorded(
 ): Promise<void> {
   const repair = cause.repair ?? "run teamgate doctor to find the cause";
   const all = [
-    ...(await context.unrecordedReds()),
+    ...(await context.listUnrecorded()),
     ...failures.map(({ sha, suite, branch }) => ({ sha, suite, branch, repair })),
   ];
-  await context.backlog?.keep([
+  await context.unrecordedFailures?.keep([
     ...new Map(all.map((failure) => [`${failure.sha} ${failure.branch} ${failure.suite}`, failure])).values(),
   ]);
 }
@@ -117,8 +117,8 @@ async function clearUnrecorded(
   context: RepoContext,
   isResolved: (failure: UnrecordedFailure) => boolean,
 ): Promise<void> {
-  const known = await context.unrecordedReds();
+  const known = await context.listUnrecorded();
   if (!known.some(isResolved)) return;
-  await context.backlog?.keep(known.filter((failure) => !isResolved(failure)));
+  await context.unrecordedFailures?.keep(known.filter((failure) => !isResolved(failure)));
   for (const { branch } of known.filter(isResolved)) context.enqueue({ kind: "branch", branch });
 }

@@ -25,7 +25,7 @@ export async function updateRulesets(context: RepoContext): Promise<void> {
   if (!freezesByRuleset(context.policy)) return switchRulesetsOff(context);
   const log = await attempt(() => new Ledger(context.repo.ledger).markers());
   if (log instanceof Failure && isRetryable(log)) throw log;
-  const unrecorded = await context.unrecordedReds();
+  const unrecorded = await context.listUnrecorded();
   const wrote = await writeRulesets(context, (branch) => {
     if (!context.isIntegration(branch)) return null;
     if (log instanceof Failure) return requiredAdmission(branch, [], unrecorded) ?? undefined;

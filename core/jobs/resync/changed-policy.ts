@@ -12,7 +12,7 @@ const PULLS_SAMPLED = 10;
 
 /** After a push to the default branch: only a changed policy is worth a resync. */
 export async function checkPolicy(context: RepoContext): Promise<void> {
-  if ((await context.memory?.recall())?.policy !== (await policyFingerprint(context)))
+  if ((await context.resyncState?.recall())?.policy !== (await policyFingerprint(context)))
     context.enqueue({ kind: "resync" });
 }
 

@@ -10,7 +10,7 @@ const FIRST_RESYNC_RANGE = { withMemory: { ms: 7 * DAY_MS, comments: 1000 }, wit
 export async function enqueueComments(resyncContext: ResyncContext): Promise<void> {
   const { context, fingerprints, survey, startedAt, enqueueInBackground } = resyncContext;
   const last = fingerprints.before.comment;
-  const range = FIRST_RESYNC_RANGE[context.memory ? "withMemory" : "without"];
+  const range = FIRST_RESYNC_RANGE[context.resyncState ? "withMemory" : "without"];
   const seenUntil = Number(fingerprints.before["comments until"] ?? startedAt - range.ms);
   if (last !== undefined) fingerprints.swap("comment", last);
   fingerprints.swap("comments until", String(seenUntil));

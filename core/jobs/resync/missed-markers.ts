@@ -1,4 +1,4 @@
-import { attempt, isRetryable } from "../../base/attempt.js";
+import { attemptOrRetry } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
 import type { LedgerEvent, Marker } from "../../ledger/events.js";
 import type { Ledger } from "../../ledger/ledger.js";
@@ -8,8 +8,7 @@ import { RECENT_MS, type ResyncContext } from "./resync-context.js";
 
 /** Null for a ledger that is deleted or damaged. */
 export async function unlessDamaged(read: () => Promise<LedgerEvent[]>): Promise<LedgerEvent[] | null> {
-  const events = await attempt(read);
-  if (events instanceof Failure && isRetryable(events)) throw events;
+  const events = await attemptOrRetry(read);
   return events instanceof Failure ? null : events;
 }
 

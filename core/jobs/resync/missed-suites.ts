@@ -14,7 +14,7 @@ export async function enqueueSuites(resyncContext: ResyncContext): Promise<void>
   const events = await markerEventsIn(resyncContext.ledger);
   if (!events || context.policyError) return;
   const { open, seen } = await resyncContext.ledger.markers();
-  for (const { sha, branch } of await context.unrecordedReds())
+  for (const { sha, branch } of await context.listUnrecorded())
     enqueueInBackground({ kind: "suites", sha, branches: [branch] });
 
   /** Returns the suites that passed. */
@@ -68,17 +68,17 @@ async function tipOf(context: RepoContext, branch: string): Promise<string | nul
 /** Enqueues an audit of each push that no webhook reported. `line` is the first-parent history, newest first. */
 async function enqueueAudits(resyncContext: ResyncContext, branch: string, line: readonly string[]): Promise<void> {
   const { context, fingerprints, enqueueInBackground } = resyncContext;
-  const { memory } = context;
+  const { resyncState } = context;
   const [tip] = line;
-  if (!memory || !tip) return;
+  if (!resyncState || !tip) return;
   // Stop at a commit already visited, as a force-push can move the branch back to one.
   const visited = new Set([tip]);
   for (let at = fingerprints.before[`tip ${branch}`] ?? tip; !visited.has(at); ) {
     visited.add(at);
-    const fromWebhook = await memory.pushFrom(branch, at);
+    const fromWebhook = await resyncState.pushFrom(branch, at);
     let next = fromWebhook;
     for (const later of line.slice(1, Math.max(line.indexOf(at), 0)).reverse())
-      next ??= (await memory.pushFrom(branch, later)) && later;
+      next ??= (await resyncState.pushFrom(branch, later)) && later;
     next ??= tip;
     if (!fromWebhook)
       enqueueInBackground({ kind: "audit", branch, before: at, after: next, at: resyncContext.startedAt });

@@ -16,13 +16,13 @@ import { Fingerprints, type ResyncContext } from "./resync-context.js";
 
 /** Enqueues the jobs for webhooks that were missed, the most urgent first. It judges nothing itself. */
 export async function resync(host: Host): Promise<void> {
-  const { memory, repo } = host;
+  const { resyncState, repo } = host;
   const survey = await repo.activity.survey();
   if (!survey) return resyncWithoutSurvey(host);
   const startedAt = host.now().getTime();
   const context = survey.tip && (await openRepoContext({ ...host, repo: withTips(host, survey) }, survey.about));
   if (!context) return;
-  const fingerprints = new Fingerprints((await memory?.recall()) ?? {});
+  const fingerprints = new Fingerprints((await resyncState?.recall()) ?? {});
   fingerprints.swap("policy", await policyFingerprint(context));
   const resyncContext: ResyncContext = {
     context,
@@ -46,7 +46,7 @@ export async function resync(host: Host): Promise<void> {
     if (outcome instanceof Failure) fault ??= outcome;
   }
   // After a failure, keep the old fingerprints of whatever was not reached, to compare with next time.
-  await memory?.keep({ ...(fault && fingerprints.before), ...fingerprints.now });
+  await resyncState?.keep({ ...(fault && fingerprints.before), ...fingerprints.now });
   if (fault) throw fault;
 }
 
