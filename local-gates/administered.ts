@@ -2,8 +2,8 @@ import type { Api } from "../core/adapters/github/api.js";
 import { GitHubError } from "../core/adapters/github/client.js";
 import { Failure } from "../core/base/failure.js";
 import type { RepoContext } from "../core/context/repo-context.js";
-import { administrationOf } from "../core/local/setup/github/administration.js";
-import type { Administration } from "../core/local/setup/github/ports.js";
+import { administrationOf } from "../core/local/protect/administration.js";
+import type { Administration } from "../core/local/protect/ports.js";
 import { connectApi, repositoryOn, requireToken } from "./github.js";
 import { hostedContext } from "./hosted-context.js";
 

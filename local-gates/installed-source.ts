@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { readText } from "../core/adapters/read-text.js";
 import { dig } from "../core/base/documents/conform.js";
-import { parseSource, type Source } from "../core/local/setup/rules/source.js";
+import { parseSource, type Source } from "../core/local/init/rules/source.js";
 import { tryGit } from "../core/local/system/git/git.js";
 import { packageRoot } from "./shipped.js";
 

@@ -1,7 +1,7 @@
 import { GitHubError } from "../core/adapters/github/client.js";
 import { Failure } from "../core/base/failure.js";
 import { printable } from "../core/base/strings.js";
-import { NEEDS_ADMIN } from "../core/local/setup/plan-protection.js";
+import { NEEDS_ADMIN } from "../core/local/protect/plan.js";
 
 interface Plan {
   repository: string;

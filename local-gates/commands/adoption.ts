@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { parseSource, type Source } from "../../core/local/setup/rules/source.js";
+import { parseSource, type Source } from "../../core/local/init/rules/source.js";
 import { checkName, GATES, type Gate } from "../../core/verdict/verdict.js";
 import type { CommandEntry, Exit } from "../cli/command.js";
 import { HOSTED, REPO, STOPPED, wholeNumber } from "./shared.js";

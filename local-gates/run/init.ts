@@ -1,11 +1,11 @@
 import { counted } from "../../core/base/strings.js";
 import { forkFromTrunk } from "../../core/local/checks/branches.js";
-import { projectFilesOf, warningsFor, workflowsIn, writeProposed } from "../../core/local/setup/checkout.js";
-import { proposeSetup } from "../../core/local/setup/propose-setup.js";
-import { commandsIn, describeSetup, gatesNotes, setupNotes } from "../../core/local/setup/report.js";
-import { gateRows } from "../../core/local/setup/rules/gate-commands.js";
-import { suggestedBots } from "../../core/local/setup/rules/review-bots.js";
-import { FILL_PLACEHOLDER, type Source, UNKNOWN_REPOSITORY, withSource } from "../../core/local/setup/rules/source.js";
+import { projectFilesOf, warningsFor, workflowsIn, writeProposed } from "../../core/local/init/checkout.js";
+import { proposeSetup } from "../../core/local/init/propose.js";
+import { commandsIn, describeSetup, gatesNotes, setupNotes } from "../../core/local/init/report.js";
+import { gateRows } from "../../core/local/init/rules/gate-commands.js";
+import { suggestedBots } from "../../core/local/init/rules/review-bots.js";
+import { FILL_PLACEHOLDER, type Source, UNKNOWN_REPOSITORY, withSource } from "../../core/local/init/rules/source.js";
 import { LocalHistory } from "../../core/local/system/git/local-history.js";
 import { Worktree } from "../../core/local/system/git/worktree.js";
 import { subjectOf } from "../../core/policy/lines.js";

@@ -1,6 +1,6 @@
 import { counted } from "../../core/base/strings.js";
-import type { PosterOptions } from "../../core/local/setup/find-poster.js";
-import { planProtection } from "../../core/local/setup/plan-protection.js";
+import { planProtection } from "../../core/local/protect/plan.js";
+import type { PosterOptions } from "../../core/local/protect/poster.js";
 import { GATES, type Gate } from "../../core/verdict/verdict.js";
 import type { ProtectReport } from "../../schema/generated/reports/protect.js";
 import { openAdministered } from "../administered.js";

@@ -1,6 +1,6 @@
-import { administrationOf } from "../../core/local/setup/github/administration.js";
-import { planRemoval } from "../../core/local/setup/plan-removal.js";
-import type { RulesetPlan } from "../../core/local/setup/rules/ruleset-plans.js";
+import { administrationOf } from "../../core/local/protect/administration.js";
+import { planRemoval } from "../../core/local/protect/plan-removal.js";
+import type { RulesetPlan } from "../../core/local/protect/rules/ruleset-plans.js";
 import type { Gate } from "../../core/verdict/verdict.js";
 import type { UnprotectReport } from "../../schema/generated/reports/unprotect.js";
 import { explainUnseen } from "../administered.js";

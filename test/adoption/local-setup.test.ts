@@ -2,7 +2,7 @@ import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
-import { gateRows } from "../../core/local/setup/rules/gate-commands.js";
+import { gateRows } from "../../core/local/init/rules/gate-commands.js";
 import { adopted } from "../support/adoption.js";
 import { expectExit, teamgate } from "../support/cli.js";
 import { gitRepo, tempDir } from "../support/git-repo.js";

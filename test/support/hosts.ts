@@ -10,7 +10,7 @@ import { handlersOf } from "../../app/handlers.js";
 import { PlainOctokit } from "../../app/installations.js";
 import { readOptions } from "../../app/options.js";
 import { startService } from "../../app/service.js";
-import { needsEveryPass, withEveryPass } from "../../core/local/setup/rules/workflows.js";
+import { needsEveryPass, withEveryPass } from "../../core/local/init/rules/workflows.js";
 import { loadOwnPolicy } from "../../core/policy/load-policy.js";
 import { SETTINGS_PATH, TEAM_PATHS } from "../../core/policy/policy.js";
 

@@ -1,8 +1,8 @@
-import type { Api } from "../../../adapters/github/api.js";
-import { orElse } from "../../../adapters/github/client.js";
-import { rulesetsOf } from "../../../adapters/github/rulesets.js";
-import type { Rule } from "../../../ports/rulesets.js";
-import type { BranchRuleset } from "../rules/diagnose-protection.js";
+import type { Api } from "../../adapters/github/api.js";
+import { orElse } from "../../adapters/github/client.js";
+import { rulesetsOf } from "../../adapters/github/rulesets.js";
+import type { Rule } from "../../ports/rulesets.js";
+import type { BranchRuleset } from "../doctor/rules/protection.js";
 import type { Administration } from "./ports.js";
 
 /** Null if GitHub answers 403 or 404. */

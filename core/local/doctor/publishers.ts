@@ -2,8 +2,8 @@ import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import { isGateName } from "../../verdict/verdict.js";
+import type { Poster } from "../protect/rules/rulesets.js";
 import { type Diagnosis, warning } from "./rules/diagnosis.js";
-import type { Poster } from "./rules/rulesets.js";
 
 export function postedTwice(workflow: string, poster: Poster | null): Diagnosis {
   const repair =

@@ -1,9 +1,9 @@
 import type { Repository } from "../../ports/repository.js";
 import type { RequiredCheck } from "../../ports/rulesets.js";
 import { checkName, GATES, type Gate } from "../../verdict/verdict.js";
-import { freezeRulesets } from "./freeze-rulesets.js";
-import type { Administration } from "./github/ports.js";
-import { ownRulesets } from "./plan-protection.js";
+import { freezeRulesets } from "../doctor/freezes.js";
+import { ownRulesets } from "./plan.js";
+import type { Administration } from "./ports.js";
 import { type RulesetPlan, withoutFreeze, withoutGates, withoutLocks } from "./rules/ruleset-plans.js";
 import { checksIn, GATES_RULESET } from "./rules/rulesets.js";
 

@@ -1,5 +1,5 @@
 import type { Diagnosis } from "../../../../schema/generated/reports/doctor.js";
-import { nameOfPoster, type Poster } from "./rulesets.js";
+import { nameOfPoster, type Poster } from "../../protect/rules/rulesets.js";
 
 export type { Diagnosis };
 

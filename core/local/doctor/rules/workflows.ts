@@ -1,6 +1,6 @@
 import type { Settings } from "../../../policy/settings.js";
+import { needsEveryPass, PASS_FILTER, RELAY_NAME, type Workflow } from "../../init/rules/workflows.js";
 import { AS_ADMIN, type Diagnosis, problem, unchecked, warning } from "./diagnosis.js";
-import { needsEveryPass, PASS_FILTER, RELAY_NAME, type Workflow } from "./workflows.js";
 
 /** What GitHub says of a workflow: `active`, or why it is disabled. */
 export interface WorkflowState {

@@ -10,7 +10,7 @@ import { listFiles } from "../system/disk-files.js";
 import { tryGit } from "../system/git/git.js";
 import { LocalHistory } from "../system/git/local-history.js";
 import type { Worktree } from "../system/git/worktree.js";
-import type { Setup } from "./propose-setup.js";
+import type { Setup } from "./propose.js";
 import type { ProjectFiles } from "./rules/gate-commands.js";
 import { type Source, UNKNOWN_REPOSITORY, withSource } from "./rules/source.js";
 import { isWorkflowPath, readWorkflow, WORKFLOWS_FOLDER, type Workflow } from "./rules/workflows.js";

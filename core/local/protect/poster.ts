@@ -1,5 +1,5 @@
 import { Failure } from "../../base/failure.js";
-import type { Administration } from "./github/ports.js";
+import type { Administration } from "./ports.js";
 import type { Poster } from "./rules/rulesets.js";
 
 const ACTIONS_SLUG = "github-actions";

@@ -2,15 +2,15 @@ import { Failure } from "../../base/failure.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import type { Ruleset } from "../../ports/rulesets.js";
 import type { Gate } from "../../verdict/verdict.js";
-import { findPoster, type PosterOptions } from "./find-poster.js";
-import { GRANT_ADMINISTRATION, planFreezes } from "./freeze-rulesets.js";
-import type { Administration } from "./github/ports.js";
+import { GRANT_ADMINISTRATION, planFreezes } from "../doctor/freezes.js";
+import { INSTALL_IT, NAME_THE_POSTER, notInstalled, UNKNOWN_POSTER } from "../doctor/rules/diagnosis.js";
+import { wrongSourceIn } from "../init/rules/source.js";
 import { mergedWorkflows } from "./merged-workflows.js";
 import { requireEnforced } from "./observed-gates.js";
-import { INSTALL_IT, NAME_THE_POSTER, notInstalled, UNKNOWN_POSTER } from "./rules/diagnosis.js";
+import type { Administration } from "./ports.js";
+import { findPoster, type PosterOptions } from "./poster.js";
 import { planGates, planLedger, type RulesetPlan } from "./rules/ruleset-plans.js";
 import { checksIn, GATES_RULESET, LEDGER_RULESET, type Poster, pinnedId } from "./rules/rulesets.js";
-import { wrongSourceIn } from "./rules/source.js";
 
 export interface ProtectionPlan {
   poster: Poster;

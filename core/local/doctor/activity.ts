@@ -1,11 +1,11 @@
-import { accountOf } from "../../../adapters/github/account.js";
-import { type Api, PAGE } from "../../../adapters/github/api.js";
-import { hosted } from "../../../adapters/github/history.js";
-import { workflowsOf } from "../../../adapters/github/results.js";
-import { isSameName } from "../../../context/rules/check-reports.js";
-import { ON_PULL_REQUEST } from "../../../gates/red-marker/rules/suite-evidence.js";
-import { ifVisible } from "./administration.js";
-import type { Activity } from "./ports.js";
+import { accountOf } from "../../adapters/github/account.js";
+import { type Api, PAGE } from "../../adapters/github/api.js";
+import { hosted } from "../../adapters/github/history.js";
+import { workflowsOf } from "../../adapters/github/results.js";
+import { isSameName } from "../../context/rules/check-reports.js";
+import { ON_PULL_REQUEST } from "../../gates/red-marker/rules/suite-evidence.js";
+import { ifVisible } from "../protect/administration.js";
+import type { Activity } from "../protect/ports.js";
 
 const COMMIT_PAGES = 3;
 

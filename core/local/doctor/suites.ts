@@ -7,7 +7,7 @@ import type { RepoContext } from "../../context/repo-context.js";
 import { evidenceOf } from "../../gates/red-marker/rules/suite-evidence.js";
 import { SETTINGS_PATH } from "../../policy/policy.js";
 import { isGateName } from "../../verdict/verdict.js";
-import type { Activity } from "./github/ports.js";
+import type { Activity } from "../protect/ports.js";
 import { type Diagnosis, fine, problem, unchecked, warning } from "./rules/diagnosis.js";
 
 /** Checks and statuses can be listed only by commit, at three calls each. */

@@ -1,9 +1,9 @@
-import type { HostedCommit } from "../../../ports/commit.js";
-import type { Ruleset, Rulesets } from "../../../ports/rulesets.js";
-import type { Grants } from "../rules/diagnose-access.js";
-import type { BranchRuleset, ClassicProtection } from "../rules/diagnose-protection.js";
-import type { Squash } from "../rules/diagnose-team.js";
-import type { WorkflowState } from "../rules/diagnose-triggers.js";
+import type { HostedCommit } from "../../ports/commit.js";
+import type { Ruleset, Rulesets } from "../../ports/rulesets.js";
+import type { Grants } from "../doctor/rules/access.js";
+import type { BranchRuleset, ClassicProtection } from "../doctor/rules/protection.js";
+import type { Squash } from "../doctor/rules/team.js";
+import type { WorkflowState } from "../doctor/rules/workflows.js";
 
 export interface App extends Grants {
   id: number;

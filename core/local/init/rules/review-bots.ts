@@ -1,6 +1,6 @@
 import { type Policy, SETTINGS_PATH } from "../../../policy/policy.js";
 import { type BotName, KNOWN_BOTS } from "../../../policy/review-bots.js";
-import { AS_ADMIN, type Diagnosis, unchecked, warning } from "./diagnosis.js";
+import { AS_ADMIN, type Diagnosis, unchecked, warning } from "../../doctor/rules/diagnosis.js";
 import { inline } from "./proposed-files.js";
 
 /** The files that configure each bot's reviews. Codex has none: it shares AGENTS.md with every coding agent. */

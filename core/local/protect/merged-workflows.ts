@@ -1,5 +1,5 @@
 import type { RepoContext } from "../../context/repo-context.js";
-import { isWorkflowPath, readWorkflow, type Workflow } from "./rules/workflows.js";
+import { isWorkflowPath, readWorkflow, type Workflow } from "../init/rules/workflows.js";
 
 /** The workflows of the default branch, or null when it has more files than GitHub lists. */
 export async function mergedWorkflows({ repo, about, tipOf }: RepoContext): Promise<Workflow[] | null> {

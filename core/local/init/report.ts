@@ -3,7 +3,7 @@ import { clipped, counted, shortSha } from "../../base/strings.js";
 import { AGENTS } from "../../policy/agents.js";
 import { SETTINGS_PATH } from "../../policy/policy.js";
 import { GATES } from "../../verdict/verdict.js";
-import type { Setup } from "./propose-setup.js";
+import type { Setup } from "./propose.js";
 import { COMMAND_KEYS } from "./rules/gate-commands.js";
 import { inline, TEAM_PATH } from "./rules/proposed-files.js";
 import type { Recommendation } from "./rules/recommended.js";

@@ -1,7 +1,7 @@
 import { counted } from "../../base/strings.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import { LEDGER_BRANCH } from "../../ledger/paths.js";
-import type { Activity } from "./github/ports.js";
+import type { Activity } from "../protect/ports.js";
 import { AS_ADMIN, type Diagnosis, orFine, unchecked, warning } from "./rules/diagnosis.js";
 
 /** So few that the warning goes away soon after the deployments stop. */

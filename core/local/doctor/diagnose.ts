@@ -7,32 +7,18 @@ import { isOwner } from "../../policy/commenter.js";
 import { SETTINGS_PATH } from "../../policy/policy.js";
 import { isObserved } from "../../verdict/observed.js";
 import { GATES } from "../../verdict/verdict.js";
-import { diagnoseDeployments } from "./diagnose-deployments.js";
-import { hasAppPosted, postedTwice } from "./diagnose-publishers.js";
-import { diagnoseSuites } from "./diagnose-suites.js";
-import { findPoster, type PosterOptions } from "./find-poster.js";
-import { diagnoseFreezes } from "./freeze-rulesets.js";
-import type { Activity, Administration } from "./github/ports.js";
-import { mergedWorkflows } from "./merged-workflows.js";
-import { diagnoseObserved } from "./observed-gates.js";
-import { isAgentCommit, showsAgent } from "./rules/agent-traces.js";
-import { diagnoseGrants, diagnoseWorkflows, type Grants } from "./rules/diagnose-access.js";
-import {
-  diagnoseBypass,
-  diagnoseGates,
-  diagnoseLedger,
-  type Protection,
-  requiredOn,
-} from "./rules/diagnose-protection.js";
-import {
-  diagnoseCleanReviews,
-  diagnoseHumans,
-  diagnoseOwner,
-  diagnoseReviewers,
-  diagnoseSquash,
-  diagnoseTrust,
-  diagnoseUnmarked,
-} from "./rules/diagnose-team.js";
+import { isAgentCommit, showsAgent } from "../init/rules/agent-traces.js";
+import { diagnoseReviewBots } from "../init/rules/review-bots.js";
+import type { Workflow } from "../init/rules/workflows.js";
+import { mergedWorkflows } from "../protect/merged-workflows.js";
+import { diagnoseObserved } from "../protect/observed-gates.js";
+import type { Activity, Administration } from "../protect/ports.js";
+import { findPoster, type PosterOptions } from "../protect/poster.js";
+import { type Poster, pinnedId } from "../protect/rules/rulesets.js";
+import { diagnoseDeployments } from "./deployments.js";
+import { diagnoseFreezes } from "./freezes.js";
+import { hasAppPosted, postedTwice } from "./publishers.js";
+import { diagnoseGrants, diagnoseWorkflows, type Grants } from "./rules/access.js";
 import {
   AS_ADMIN,
   type Diagnosis,
@@ -44,9 +30,17 @@ import {
   UNKNOWN_POSTER,
   unchecked,
 } from "./rules/diagnosis.js";
-import { diagnoseReviewBots } from "./rules/review-bots.js";
-import { type Poster, pinnedId } from "./rules/rulesets.js";
-import type { Workflow } from "./rules/workflows.js";
+import { diagnoseBypass, diagnoseGates, diagnoseLedger, type Protection, requiredOn } from "./rules/protection.js";
+import {
+  diagnoseCleanReviews,
+  diagnoseHumans,
+  diagnoseOwner,
+  diagnoseReviewers,
+  diagnoseSquash,
+  diagnoseTrust,
+  diagnoseUnmarked,
+} from "./rules/team.js";
+import { diagnoseSuites } from "./suites.js";
 
 export interface DoctorContext {
   context: RepoContext;

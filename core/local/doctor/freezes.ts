@@ -14,10 +14,10 @@ import {
 } from "../../gates/red-marker/rules/freeze-ruleset.js";
 import { Ledger } from "../../ledger/ledger.js";
 import type { Ruleset } from "../../ports/rulesets.js";
-import type { Administration } from "./github/ports.js";
+import type { Administration } from "../protect/ports.js";
+import type { RulesetPlan } from "../protect/rules/ruleset-plans.js";
+import { nameOfPoster, type Poster } from "../protect/rules/rulesets.js";
 import { AS_ADMIN, type Diagnosis, fine, problem, unchecked } from "./rules/diagnosis.js";
-import type { RulesetPlan } from "./rules/ruleset-plans.js";
-import { nameOfPoster, type Poster } from "./rules/rulesets.js";
 
 export const GRANT_ADMINISTRATION =
   "add Administration: read and write on the App's settings page, then accept the request on its installation's page";

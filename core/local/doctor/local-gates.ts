@@ -4,12 +4,12 @@ import { type Policy, SETTINGS_PATH } from "../../policy/policy.js";
 import { trunkOf, type WorktreeContext } from "../checks/branches.js";
 import { installAdvice, lacksDependencies } from "../checks/not-installed.js";
 import { noRemoteTrunk } from "../checks/push-checks.js";
+import { COMMAND_KEYS } from "../init/rules/gate-commands.js";
 import type { HookName } from "../system/git/hook-scripts.js";
 import { missingSetUp, placeOfHook } from "../system/git/hooks.js";
 import { listsScript } from "../system/git/lefthook.js";
 import { hasProgram } from "../system/has-program.js";
 import { type Diagnosis, fine, orFine, problem, warning } from "./rules/diagnosis.js";
-import { COMMAND_KEYS } from "./rules/gate-commands.js";
 
 const CALLS_TEAMGATE = { "pre-push": /push-gate/, "commit-msg": /teamgate.* hook run/ };
 const SHELL_WORDS = /^(?:cd|for|if|while|set|export|source|exec|exit|command|eval|trap|umask|ulimit|unset|case|time)$/;

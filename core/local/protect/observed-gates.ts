@@ -6,7 +6,7 @@ import { policyAt, type RepoContext } from "../../context/repo-context.js";
 import { SETTINGS_PATH } from "../../policy/policy.js";
 import { isObserved, wouldBeIn } from "../../verdict/observed.js";
 import { checkName, GATES, type Gate } from "../../verdict/verdict.js";
-import { type Diagnosis, warning } from "./rules/diagnosis.js";
+import { type Diagnosis, warning } from "../doctor/rules/diagnosis.js";
 import type { Poster } from "./rules/rulesets.js";
 
 const PULLS_NAMED = 10;

@@ -1,6 +1,7 @@
 import { LEDGER_BRANCH } from "../../../ledger/paths.js";
 import type { BypassActor, RequiredCheck, Ruleset } from "../../../ports/rulesets.js";
 import { checkName, GATES, type Gate, isGateName } from "../../../verdict/verdict.js";
+import { checksIn, isApp, LEDGER_LOCKS, locksFor, nameOfPoster, type Poster } from "../../protect/rules/rulesets.js";
 import {
   AS_ADMIN,
   type Diagnosis,
@@ -12,7 +13,6 @@ import {
   unchecked,
   warning,
 } from "./diagnosis.js";
-import { checksIn, isApp, LEDGER_LOCKS, locksFor, nameOfPoster, type Poster } from "./rulesets.js";
 
 /** An active ruleset, with only the rules that it puts on one branch. */
 export type BranchRuleset = Pick<Ruleset, "name" | "rules" | "bypass">;

@@ -1,10 +1,10 @@
 import picomatch from "picomatch";
 import { dig, isRecord } from "../../../base/documents/conform.js";
 import type { Settings } from "../../../policy/settings.js";
-import { diagnoseTriggers, type WorkflowState } from "./diagnose-triggers.js";
+import { wrongSourceIn } from "../../init/rules/source.js";
+import { filterOf, RELAY_NAME, runsOnPush, type Workflow } from "../../init/rules/workflows.js";
 import { type Diagnosis, orFine, problem, unchecked, warning } from "./diagnosis.js";
-import { wrongSourceIn } from "./source.js";
-import { filterOf, RELAY_NAME, runsOnPush, type Workflow } from "./workflows.js";
+import { diagnoseTriggers, type WorkflowState } from "./workflows.js";
 
 /** An App's permissions and webhook events. */
 export interface Grants {
