@@ -5,15 +5,11 @@ import { Clone } from "../core/local/system/git/clone.js";
 import { HOOK_VARIABLES } from "../core/local/system/git/git.js";
 import { LocalHistory } from "../core/local/system/git/local-history.js";
 import { Locks } from "../core/local/system/locks.js";
-import { Machine } from "../core/local/system/machine.js";
 import { interruptible } from "../core/local/system/processes.js";
 import { placeOf } from "./place.js";
 import { openProject, type Project } from "./project.js";
 import { withFormerSeats } from "./signature-policy.js";
 import { githubToken } from "./token.js";
-
-/** The bundler puts every chunk in the same folder as the entry point. */
-const CLI = join(import.meta.dirname, "teamgate.js");
 
 /** Runs `work` in the current checkout. SIGINT, SIGTERM and SIGHUP abort `local.signal`. */
 export function withLocalContext<T>(
@@ -44,8 +40,9 @@ export function localContextFor(project: Project, signal: AbortSignal, notesDir?
   return {
     ...place,
     home: mainRoot,
+    // The bundler puts every chunk in the same folder as the entry point.
+    cli: join(import.meta.dirname, "teamgate.js"),
     locks: new Locks(notes),
-    machine: new Machine({ args: [CLI, "hub-sweep"], cwd: mainRoot }),
     clone: new Clone(project, notes),
     history: new LocalHistory(root),
     policy: () => withFormerSeats(policy, project),

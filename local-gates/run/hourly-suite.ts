@@ -1,6 +1,7 @@
 import { messageOf } from "../../core/base/failure.js";
 import { hourlyPass } from "../../core/local/checks/hourly-suite.js";
 import { commandFor, type LocalContext, stopIfAborted } from "../../core/local/checks/local-context.js";
+import { pause } from "../../core/local/system/processes.js";
 import type { Outcome } from "../cli/command.js";
 import { localContextFor, withLocalContext } from "../local-context.js";
 import { openProject } from "../project.js";
@@ -8,23 +9,23 @@ import { outcomeOf } from "./hub-sweep.js";
 
 export function runHourlySuite({ loop = false, force = false }: { loop?: boolean; force?: boolean }): Promise<Outcome> {
   return withLocalContext(async (local) =>
-    loop ? repeat(local, force) : outcomeOf(await hourlyPass(local, { force }), local.notes.dir),
+    loop ? repeat(local, force) : outcomeOf(await hourlyPass(local, { force })),
   );
 }
 
 /** Loops until a signal arrives. Each pass reloads the settings, and an error does not end the loop. */
 async function repeat(first: LocalContext, force: boolean): Promise<never> {
-  const { machine, envOptions, notes, signal, say } = first;
+  const { envOptions, signal, say } = first;
   commandFor(first, "suite");
   for (let count = 0; ; count += 1) {
-    const due = machine.now().getTime() + envOptions.hourlyIntervalMs;
+    const due = Date.now() + envOptions.hourlyIntervalMs;
     try {
       const local = localContextFor(await openProject(), signal);
-      say(outcomeOf(await hourlyPass(local, { force: force && count === 0 }), notes.dir).text);
+      say(outcomeOf(await hourlyPass(local, { force: force && count === 0 })).text);
     } catch (error) {
       say(`hourly suite ERROR: ${messageOf(error)}`);
     }
-    await machine.sleep(Math.max(due - machine.now().getTime(), 0), signal);
+    await pause(due - Date.now(), signal);
     stopIfAborted(signal);
   }
 }

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { Failure } from "../../core/base/failure.js";
-import { hubSweep, type PassResult } from "../../core/local/checks/hub-sweep.js";
+import { hubSweep } from "../../core/local/checks/hub-sweep.js";
+import type { PassResult } from "../../core/local/checks/pass.js";
 import { howToClear } from "../../core/local/checks/rules/marker.js";
 import { QUEUE, readQueued } from "../../core/local/checks/sweep-queue.js";
 import { Notes } from "../../core/local/system/notes.js";
@@ -24,22 +25,15 @@ export async function runHubSweep(queueDir: string): Promise<Outcome> {
   if (top && existsSync(top)) process.chdir(top);
   return withLocalContext(async (local) => {
     process.chdir(local.home);
-    return outcomeOf(await hubSweep(local, key), dir);
+    return outcomeOf(await hubSweep(local, key));
   }, dir);
 }
 
-export function outcomeOf(
-  { verdict, message, commit, failures, marker, report: path }: PassResult,
-  dir: string,
-): Outcome {
-  const report = path && `${dir}/${path}`;
-  const schema = { name: "teamgate.suite-pass", version: 1 } as const;
-  const json: SuitePassReport = { schema, verdict, message, commit, failures, report, marker };
-  const lines = [
-    [message, ...failures].join("\n  "),
-    report && `report: ${report}`,
-    marker && `marker: ${marker}`,
-    marker && howToClear(marker),
-  ];
-  return { exit: EXITS[verdict], text: lines.filter(Boolean).join("\n"), json };
+export function outcomeOf(pass: PassResult): Outcome {
+  const { verdict, message, failures, marker, report } = pass;
+  const json: SuitePassReport = { schema: { name: "teamgate.suite-pass", version: 1 }, ...pass };
+  const lines = [message, ...failures.map((file) => `  ${file}`)];
+  if (report) lines.push(`report: ${report}`);
+  if (marker) lines.push(`marker: ${marker}`, howToClear(marker));
+  return { exit: EXITS[verdict], text: lines.join("\n"), json };
 }

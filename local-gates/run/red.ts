@@ -1,5 +1,5 @@
 import { Failure } from "../../core/base/failure.js";
-import { openMarkers } from "../../core/local/checks/killed-pass.js";
+import { openMarkers } from "../../core/local/checks/hourly-record.js";
 import { clearMarker } from "../../core/local/checks/markers.js";
 import { describeMarker, howToClear } from "../../core/local/checks/rules/marker.js";
 import { roundIfOpen } from "../../core/local/rounds/record.js";

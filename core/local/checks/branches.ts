@@ -74,7 +74,7 @@ export async function tipOf(context: WorktreeContext): Promise<Branch | null> {
   const globs = settings.integration ?? [(await trunkOf(worktree))?.name ?? "main"];
   const [first, ...rest] = await branchesMatching(worktree, globs);
   const remoteCopy = rest.find(({ name }) => name === first?.name);
-  return first && remoteCopy && (await isAncestor(worktree, first.commit, remoteCopy.commit))
+  return first && remoteCopy && (await worktree.isAncestor(first.commit, remoteCopy.commit))
     ? remoteCopy
     : (first ?? null);
 }
@@ -102,13 +102,9 @@ export async function baseOf(context: WorktreeContext, ref: string | null): Prom
   // Skip the checked-out branch: comparing it with itself would show no change.
   for (const { commit } of integration.filter(({ name, isRemote }) => isRemote || name !== current)) {
     const fork = await worktree.mergeBase(commit, "HEAD");
-    if (fork && !(newest && (await isAncestor(worktree, fork, newest)))) newest = fork;
+    if (fork && !(newest && (await worktree.isAncestor(fork, newest)))) newest = fork;
   }
   return newest ?? forkFrom(undefined, `origin/${trunk?.name ?? "main"}`);
-}
-
-export async function isAncestor(worktree: Worktree, older: string, newer: string): Promise<boolean> {
-  return (await worktree.mergeBase(older, newer)) === older;
 }
 
 async function branchesMatching(worktree: Worktree, globs: readonly string[]): Promise<Branch[]> {

@@ -4,17 +4,18 @@ import type { Results } from "../../ports/results.js";
 import type { Clone } from "../system/git/clone.js";
 import type { LocalHistory } from "../system/git/local-history.js";
 import type { Locks } from "../system/locks.js";
-import type { CommandResult, Machine } from "../system/machine.js";
 import type { Notes } from "../system/notes.js";
+import { type CommandResult, runShell } from "../system/shell.js";
 import type { WorktreeContext } from "./branches.js";
 
 /** Everything that the light check, push gate, hub sweep and hourly suite need for one worktree. */
 export interface LocalContext extends WorktreeContext {
   /** The main checkout, which outlasts linked worktrees. */
   home: string;
+  /** The script that starts Teamgate. */
+  cli: string;
   notes: Notes;
   locks: Locks;
-  machine: Machine;
   clone: Clone;
   history: LocalHistory;
   /** The policy that signatures are checked against. */
@@ -35,12 +36,8 @@ export function stopIfAborted(signal: AbortSignal): void {
 }
 
 /** Runs a command from the settings, and shows its output. Throws a `Failure` if a signal stopped it. */
-export async function runShown(
-  { machine, signal, show }: LocalContext,
-  command: string,
-  cwd: string,
-): Promise<CommandResult> {
-  const result = await machine.run(command, { cwd, signal, onOutput: show });
+export async function runShown({ signal, show }: LocalContext, command: string, cwd: string): Promise<CommandResult> {
+  const result = await runShell(command, { cwd, signal, onOutput: show });
   stopIfAborted(signal);
   return result;
 }

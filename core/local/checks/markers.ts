@@ -55,10 +55,10 @@ export function clearMarker(
   wanted: string,
   { by, seat, reason }: ClearRequest,
 ): Promise<{ marker: LocalMarker; record: string }> {
-  const { notes, machine } = local;
+  const { notes } = local;
   return withBriefLock(local, "markers", async () => {
     const marker = oneNamed(await readMarkers(local), wanted);
-    const now = machine.now().toISOString();
+    const now = new Date().toISOString();
     const record = `${marker.name}.understood-${now.replace(/[-:]/g, "")}`;
     const seatLine = seat ? `seat: ${withoutLineBreaks(seat)}\n` : "";
     const understood = `understood by: ${withoutLineBreaks(by)}\n${seatLine}at: ${now}\nreason: ${withoutLineBreaks(reason)}\n`;

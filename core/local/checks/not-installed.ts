@@ -2,10 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { dig } from "../../base/documents/conform.js";
 import { Failure } from "../../base/failure.js";
-import { SETTINGS_PATH } from "../../policy/policy.js";
 import { manifestOf } from "../selection/packages.js";
-import type { CommandResult } from "../system/machine.js";
 import { packageLoadedFrom } from "../system/node-modules.js";
+import type { CommandResult } from "../system/shell.js";
 import type { WorktreeContext } from "./branches.js";
 import type { LocalContext } from "./local-context.js";
 import { missingProgram } from "./rules/missing-program.js";
@@ -31,14 +30,6 @@ export function isNotInstalled(error: unknown): error is Failure {
 export function installAdvice({ settings }: WorktreeContext): string {
   const { install } = settings.gates;
   return install ? `run ${install} in this worktree` : "install the project's dependencies in this worktree";
-}
-
-/** The message of an error in a temporary worktree, where nobody can install by hand. */
-export function describeNotInstalled({ settings }: WorktreeContext, { message }: Failure): string {
-  const repair = settings.gates.install
-    ? "change gates.install so that it installs it"
-    : `set gates.install in ${SETTINGS_PATH} to the command that installs it`;
-  return `${message} in the temporary worktree; ${repair}`;
 }
 
 /** Whether package.json lists dependencies and none is installed, as in a new worktree. */

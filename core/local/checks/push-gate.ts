@@ -1,5 +1,5 @@
 import { Failure, messageOf } from "../../base/failure.js";
-import { isAncestor, trunkOf } from "./branches.js";
+import { trunkOf } from "./branches.js";
 import type { LocalContext } from "./local-context.js";
 import { checkForPush, type Pushable, type PushChecks, refuseTrunk, requirePushable } from "./push-checks.js";
 import type { PushRequest, RefUpdate } from "./rules/push-request.js";
@@ -55,7 +55,7 @@ export async function prePush(
     if (object === null || object === checked) continue;
     const commit = await worktree.resolve(object);
     const isTag = target.startsWith("refs/tags/");
-    if (isTag && commit && trunk?.isRemote && (await isAncestor(worktree, commit, trunk.commit))) continue;
+    if (isTag && commit && trunk?.isRemote && (await worktree.isAncestor(commit, trunk.commit))) continue;
     if (commit !== head) throw notHead(target);
     sendsHead = true;
   }

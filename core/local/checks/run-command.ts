@@ -1,6 +1,7 @@
 import { rm } from "node:fs/promises";
 import { posix } from "node:path";
 import { readText } from "../../adapters/read-text.js";
+import { runShell } from "../system/shell.js";
 import type { LocalContext } from "./local-context.js";
 import { requireStarted } from "./not-installed.js";
 import type { TestCase } from "./rules/junit.js";
@@ -27,7 +28,7 @@ export async function runCommand(local: LocalContext, request: TestCommand): Pro
 }
 
 async function runAndRead(local: LocalContext, request: TestCommand): Promise<TestRun> {
-  const { worktree, settings, machine, signal, say, show } = local;
+  const { worktree, settings, signal, say, show } = local;
   const { command, folder, files, exitIds = [] } = request;
   const cwd = posix.join(worktree.root, folder);
   const report = settings.gates.junit && posix.resolve(cwd, settings.gates.junit);
@@ -37,7 +38,7 @@ async function runAndRead(local: LocalContext, request: TestCommand): Promise<Te
   const values = files.map((file) => (folder === "." ? file : file.slice(folder.length + 1)).replace(/^-/, "./-"));
   const fill = request.takesFiles ? { fill: { name: "files" as const, values } } : {};
   const env = { TEAM_EXIT_IDS: exitIds.join(",") || undefined };
-  const run = { ...NOTHING_RUN, ...(await machine.run(command, { cwd, env, signal, onOutput: show, ...fill })) };
+  const run = { ...NOTHING_RUN, ...(await runShell(command, { cwd, env, signal, onOutput: show, ...fill })) };
   if (!report || signal.aborted) return run;
 
   const cases = await casesIn(local, (await readText(report)) ?? "", cwd, files);

@@ -81,10 +81,10 @@ async function runSingly(local: LocalContext, group: TestCommand): Promise<TestR
 }
 
 async function runTimed(local: LocalContext, group: TestCommand): Promise<{ run: TestRun; seconds: number }> {
-  const { machine, notes, settings } = local;
-  const started = machine.now().getTime();
+  const { notes, settings } = local;
+  const started = Date.now();
   const run = await runCommand(local, group);
-  const seconds = (machine.now().getTime() - started) / 1000;
+  const seconds = (Date.now() - started) / 1000;
   if (settings.gates.selection === "complete") await recordTimings(notes, group.files, run, seconds);
   return { run, seconds };
 }

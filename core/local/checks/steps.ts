@@ -3,7 +3,8 @@ import { Failure } from "../../base/failure.js";
 import type { Selected } from "../selection/describe.js";
 import { groupByPackage } from "../selection/test-commands.js";
 import type { ChangedLine } from "../system/git/patch.js";
-import { openMarkers } from "./killed-pass.js";
+import { runShell } from "../system/shell.js";
+import { openMarkers } from "./hourly-record.js";
 import type { LocalContext } from "./local-context.js";
 import { installAdvice, lacksDependencies, requireOwnPackages, requireStarted } from "./not-installed.js";
 import { blocks, describeMarker } from "./rules/marker.js";
@@ -23,9 +24,9 @@ export interface StepFailure {
 
 /** Runs `gates.typecheck`. A step returns null unless it failed. */
 export async function typecheckStep(local: LocalContext): Promise<StepFailure | null> {
-  const { settings, worktree, machine, signal, say, show } = local;
+  const { settings, worktree, signal, say, show } = local;
   const command = settings.gates.typecheck;
-  const result = command ? await machine.run(command, { cwd: worktree.root, signal, onOutput: show }) : null;
+  const result = command ? await runShell(command, { cwd: worktree.root, signal, onOutput: show }) : null;
   if (command && result) requireStarted(local, command, result);
   const outcome = result && (result.code === 0 ? "passed" : `failed with exit code ${result.code}`);
   if (!signal.aborted) say(`typecheck: ${outcome ?? "skipped, because gates.typecheck is not set"}`);

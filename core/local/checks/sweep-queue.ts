@@ -1,3 +1,6 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { writeFile } from "node:fs/promises";
 import { Failure } from "../../base/failure.js";
 import { counted } from "../../base/strings.js";
 import type { Selection } from "../selection/select.js";
@@ -23,13 +26,14 @@ export const sweptNote = (key: string): string => `hub-sweep/swept/${key}`;
 
 /** Queues and starts a sweep, unless one exists for the same branch, commit and files. Returns its key. */
 export async function queueSweep(
-  { notes, machine, worktree, say }: LocalContext,
+  local: LocalContext,
   { branch, commit }: Pick<QueuedSweep, "branch" | "commit">,
   { deferred, hubs }: Selection,
 ): Promise<string> {
+  const { notes, worktree, say } = local;
   const files = linesOf(deferred.map(({ file }) => file).sort());
   const key = `${await fileNameOf(notes, branch)}-${commit.slice(0, 12)}-${shortHash(files)}`;
-  const created = machine.now().toISOString();
+  const created = new Date().toISOString();
   const isNew =
     (await notes.read(sweptNote(key))) === null &&
     (await notes.create(`${QUEUE}/${key}`, {
@@ -38,7 +42,7 @@ export async function queueSweep(
       meta: linesOf([`branch=${branch}`, `sha=${commit}`, `top=${worktree.root}`, `created=${created}`]),
       pid: `${process.pid}\n`,
     }));
-  if (isNew) await machine.startSweep(`${notes.dir}/${QUEUE}/${key}`);
+  if (isNew) await startSweep(local, key);
   const state = isNew
     ? "will run in the background, without uncommitted edits"
     : "had already been queued for this commit";
@@ -47,10 +51,20 @@ export async function queueSweep(
 }
 
 /** Restarts sweeps that were killed. Starting one twice is harmless, because the second cannot get the lock. */
-export async function restartSweeps({ notes, locks, machine }: LocalContext): Promise<void> {
-  for (const key of await notes.list(QUEUE)) {
-    if (!(await locks.isHeld(sweepLock(key)))) await machine.startSweep(`${notes.dir}/${QUEUE}/${key}`);
+export async function restartSweeps(local: LocalContext): Promise<void> {
+  for (const key of await local.notes.list(QUEUE)) {
+    if (!(await local.locks.isHeld(sweepLock(key)))) await startSweep(local, key);
   }
+}
+
+/** Starts a process that outlives this one. */
+async function startSweep({ notes, cli, home }: LocalContext, key: string): Promise<void> {
+  const folder = `${notes.dir}/${QUEUE}/${key}`;
+  const child = spawn(process.execPath, [cli, "hub-sweep", folder], { cwd: home, detached: true, stdio: "ignore" });
+  await once(child, "spawn");
+  child.unref();
+  // The folder is gone if another sweep has just finished it.
+  await writeFile(`${folder}/pid`, `${child.pid}\n`).catch(() => {});
 }
 
 export async function readQueued(notes: Notes, key: string): Promise<QueuedSweep> {

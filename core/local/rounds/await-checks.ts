@@ -10,8 +10,9 @@ import { withOneReview } from "../../policy/settings.js";
 import type { Pull } from "../../ports/pulls.js";
 import { checkName, isGateName, wayOutBlocks } from "../../verdict/verdict.js";
 import { stopIfAborted } from "../checks/local-context.js";
+import { pause } from "../system/processes.js";
 import { CLOSE_AGAIN, HOW_TO_ABANDON, HOW_TO_REVISE, howToMergeIn, type PullPlan } from "./close-run.js";
-import { nowOf, type RoundHost } from "./round-host.js";
+import type { RoundHost } from "./round-host.js";
 import { describeDuration } from "./rules/limits.js";
 
 const FIRST_PAUSE_MS = 100;
@@ -28,18 +29,18 @@ export async function awaitChecks(
   plan: PullPlan,
   owed: readonly string[],
 ): Promise<string> {
-  const deadline = nowOf(host) + host.limits.ci;
+  const deadline = Date.now() + host.limits.ci;
   const hasWorkflows = await host.git.has(plan.commit, ".github/workflows");
-  const beginBy = nowOf(host) + (hasWorkflows ? Math.min(BEGIN_MS, host.limits.ci) : 0);
-  for (let [pause, said] = [FIRST_PAUSE_MS, ""]; ; pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)) {
-    const expectsCi = nowOf(host) < beginBy;
+  const beginBy = Date.now() + (hasWorkflows ? Math.min(BEGIN_MS, host.limits.ci) : 0);
+  for (let [pauseMs, said] = [FIRST_PAUSE_MS, ""]; ; pauseMs = Math.min(pauseMs * 1.5, LONGEST_PAUSE_MS)) {
+    const expectsCi = Date.now() < beginBy;
     const seen = await attempt(async () =>
       readChecks((await host.hosted()).context, number, plan, { owed, expectsCi }),
     );
     if (seen instanceof Failure && !isRetryable(seen)) throw seen;
     if ("passed" in seen) return seen.passed;
     const waitsFor = seen instanceof Failure ? `GitHub to answer (${seen.message})` : seen.waitsFor;
-    if (!expectsCi && nowOf(host) >= deadline) {
+    if (!expectsCi && Date.now() >= deadline) {
       const message = `after ${describeDuration(host.limits.ci)}, pull request #${number} is still waiting for ${waitsFor}`;
       const repair = [
         `start or re-run the check on GitHub, then ${CLOSE_AGAIN}`,
@@ -50,7 +51,7 @@ export async function awaitChecks(
     }
     if (waitsFor !== said) host.say(`ci: waiting for ${waitsFor}`);
     said = waitsFor;
-    await host.machine.sleep(Math.max(Math.min(pause, deadline - nowOf(host)), 0), host.signal);
+    await pause(Math.min(pauseMs, deadline - Date.now()), host.signal);
     stopIfAborted(host.signal);
   }
 }

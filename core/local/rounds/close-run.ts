@@ -2,7 +2,7 @@ import { Failure, messageOf } from "../../base/failure.js";
 import { shellWord } from "../../base/strings.js";
 import { stopIfAborted } from "../checks/local-context.js";
 import { lastRound, transact } from "./record.js";
-import { nowOf, type RoundHost } from "./round-host.js";
+import type { RoundHost } from "./round-host.js";
 import type { NewEvent, StepEnded } from "./rules/record.js";
 import type { Round } from "./rules/round.js";
 
@@ -46,7 +46,7 @@ export class CloseRun {
   /** Runs a step even if it passed before, because its result can change. A repeated pass is not recorded. */
   async always(step: Step, commit: string, work: () => Promise<Passed>): Promise<void> {
     const { host } = this;
-    const began = nowOf(host);
+    const began = Date.now();
     stopIfAborted(host.signal);
     const result = await work().catch((error: unknown) => new StepFailure(step, error));
     const ok = !(result instanceof StepFailure);
@@ -55,7 +55,7 @@ export class CloseRun {
 
     const outcome = result instanceof StepFailure ? result.message : result;
     const { detail, pull = null } = typeof outcome === "string" ? { detail: outcome } : outcome;
-    await this.record({ type: "step.ended", step, commit, ok, ms: nowOf(host) - began, detail, pull });
+    await this.record({ type: "step.ended", step, commit, ok, ms: Date.now() - began, detail, pull });
     if (result instanceof StepFailure) throw result;
     host.say(`${step}: ${detail}`);
   }

@@ -1,6 +1,5 @@
 import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
-import { isAncestor } from "../checks/branches.js";
 import { withAnyLock } from "../checks/slots.js";
 import { CloseRun, type PullPlan, StepFailure } from "./close-run.js";
 import { BRANCH_LOCK } from "./integrate.js";
@@ -9,7 +8,7 @@ import { pushAndMerge } from "./push-and-merge.js";
 import { lastRound, latestJournal, openRound, readNumbered, record, transact } from "./record.js";
 import { publishReport } from "./reports.js";
 import { baseOf } from "./review.js";
-import { integrationTipOf, nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
+import { integrationTipOf, type RoundHost, tipOfBranch } from "./round-host.js";
 import { reportOf } from "./rules/report.js";
 import { commitToReview } from "./rules/review-rules.js";
 import type { Round } from "./rules/round.js";
@@ -65,7 +64,7 @@ async function runSteps(close: CloseRun, request: CloseRequest, unfinished: stri
   for (const plan of await planPulls(close, head)) await pushAndMerge(close, plan);
   await close.once("install", head, () => installStep(close, head, request.install));
   await close.once("report", head, async () => {
-    const [number, now] = [close.round.start.round, nowOf(host)];
+    const [number, now] = [close.round.start.round, Date.now()];
     const closed = {
       v: 1,
       type: "round.closed",
@@ -104,7 +103,7 @@ async function planPulls({ host, round }: CloseRun, whole: string): Promise<Pull
   const earlier = (await host.git.merges(round.start.commit, whole)).slice(0, -1);
   const plans: PullPlan[] = [];
   for (const [index, commit] of [...earlier, whole].entries()) {
-    if (await isAncestor(host.worktree, commit, base)) continue;
+    if (await host.worktree.isAncestor(commit, base)) continue;
     plans.push({ branch: `${branch}-change-${index + 1}`, base: plans.at(-1)?.commit ?? base, commit, whole });
   }
   return plans;
@@ -114,7 +113,7 @@ async function planPulls({ host, round }: CloseRun, whole: string): Promise<Pull
 async function unfinishedIn(host: RoundHost, { start, items, seats }: Round): Promise<string[]> {
   const tip = await tipOfBranch(host, start.branch);
   const isIn = async (commit: string | null): Promise<boolean> =>
-    Boolean(tip && commit && (await isAncestor(host.worktree, commit, tip)));
+    Boolean(tip && commit && (await host.worktree.isAncestor(commit, tip)));
   const unfinished: string[] = [];
   for (const { id, progress } of items.values()) {
     const isFinished =

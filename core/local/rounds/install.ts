@@ -4,6 +4,7 @@ import { Failure } from "../../base/failure.js";
 import { SETTINGS_PATH } from "../../policy/policy.js";
 import { type LocalContext, runShown, stopIfAborted } from "../checks/local-context.js";
 import { withAnyLock } from "../checks/slots.js";
+import { runShell } from "../system/shell.js";
 import { doneFailure } from "./done.js";
 import { record, transact } from "./record.js";
 import type { RoundHost } from "./round-host.js";
@@ -80,8 +81,8 @@ function commandOf({ settings }: RoundHost, name: "install" | "version"): string
 }
 
 /** Null if the command prints nothing. Ignores stderr, where a warning may mention other versions. */
-async function runningVersion({ machine, home, signal }: RoundHost, command: string): Promise<string | null> {
-  const { code, tail } = await machine.run(`{\n${command}\n} 2>/dev/null`, { cwd: home, signal });
+async function runningVersion({ home, signal }: RoundHost, command: string): Promise<string | null> {
+  const { code, tail } = await runShell(`{\n${command}\n} 2>/dev/null`, { cwd: home, signal });
   stopIfAborted(signal);
   const version = versionIn(tail);
   if (code === 0 && (version !== null || tail.trim() === "")) return version;

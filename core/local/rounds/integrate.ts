@@ -4,14 +4,14 @@ import type { Policy } from "../../policy/policy.js";
 import { redactor } from "../../policy/redact.js";
 import type { Seat } from "../../policy/team.js";
 import { renderSignature } from "../../policy/template.js";
-import { isAncestor, trunkOf } from "../checks/branches.js";
+import { trunkOf } from "../checks/branches.js";
 import { withAnyLock } from "../checks/slots.js";
 import { queueSweep } from "../checks/sweep-queue.js";
 import { checkMerged, SCRATCH, type Stop, signatureStop } from "./batch-check.js";
 import { returnItems } from "./items.js";
 import { openRound, tick, transact } from "./record.js";
 import { howToClear, isAdmitted, markersOn } from "./red.js";
-import { integrationTipOf, nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
+import { integrationTipOf, type RoundHost, tipOfBranch } from "./round-host.js";
 import { requireSeat } from "./rules/choose-seats.js";
 import type { BatchEnded } from "./rules/record.js";
 import type { Round } from "./rules/round.js";
@@ -32,7 +32,7 @@ export async function integrate(host: RoundHost, retries: boolean): Promise<Batc
   // Check before waiting for the lock too, because a close holds it for as long as CI runs.
   await unfrozenRound(host);
   return withAnyLock(host, [BRANCH_LOCK], async () => {
-    const [round, began] = [await unfrozenRound(host), nowOf(host)];
+    const [round, began] = [await unfrozenRound(host), Date.now()];
     const from = await integrationTipOf(host, round);
     const batch: Batch = { from, to: from, results: [] };
     const trunk = (await trunkOf(host.worktree))?.commit ?? from;
@@ -54,8 +54,8 @@ export async function integrate(host: RoundHost, retries: boolean): Promise<Batc
     let [recorded, since, start] = [0, began, from];
     const saveResults = async (): Promise<void> => {
       const part = { from: start, to: batch.to, results: batch.results.slice(recorded) };
-      if (part.results.length > 0) await recordBatch(host, round, part, nowOf(host) - since);
-      [recorded, since, start] = [batch.results.length, nowOf(host), batch.to];
+      if (part.results.length > 0) await recordBatch(host, round, part, Date.now() - since);
+      [recorded, since, start] = [batch.results.length, Date.now(), batch.to];
     };
     try {
       // Try all branches together first, except under `pr-per-change`, where each must pass alone.
@@ -91,7 +91,7 @@ async function candidatesOf(host: RoundHost, round: Round, tip: string): Promise
   const candidates: Candidate[] = [];
   for (const { name: seat, branch } of round.seats.values()) {
     const commit = await tipOfBranch(host, branch);
-    if (branch && commit && !(await isAncestor(host.worktree, commit, tip))) candidates.push({ seat, branch, commit });
+    if (branch && commit && !(await host.worktree.isAncestor(commit, tip))) candidates.push({ seat, branch, commit });
   }
   return candidates;
 }

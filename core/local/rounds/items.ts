@@ -1,6 +1,5 @@
 import { Failure } from "../../base/failure.js";
 import { redactor } from "../../policy/redact.js";
-import { isAncestor } from "../checks/branches.js";
 import { lastRound, openRound, transact } from "./record.js";
 import type { RoundHost } from "./round-host.js";
 import type { Journal } from "./rules/journal.js";
@@ -46,8 +45,8 @@ export async function returnItems(
     if (!("commit" in progress) || progress.commit === null) return false;
     if (progress.commit === commit) return progress.state === "done";
     // The builder has committed again since, so the next batch decides on this item.
-    if (await isAncestor(host.worktree, commit, progress.commit)) return false;
-    return progress.state === "assigned" || !(await isAncestor(host.worktree, progress.commit, tip));
+    if (await host.worktree.isAncestor(commit, progress.commit)) return false;
+    return progress.state === "assigned" || !(await host.worktree.isAncestor(progress.commit, tip));
   };
   const round = lastRound(journal);
   for (const item of [...itemsOf(round, seat, "done"), ...itemsOf(round, seat, "assigned")]) {

@@ -8,7 +8,7 @@ import { commandFor, runShown } from "../checks/local-context.js";
 import { lastStepOf } from "../checks/rules/report.js";
 import { failedFiles } from "../checks/rules/test-run.js";
 import { runSuite } from "../checks/run-tests.js";
-import { acquireAny, HEAVY_SLOTS, releaseAfter } from "../checks/slots.js";
+import { acquireAny, HEAVY_SLOTS } from "../checks/slots.js";
 import { inScratch } from "./batch-check.js";
 import { CLOSE_AGAIN, type CloseRun, HOW_TO_ABANDON, HOW_TO_REVISE } from "./close-run.js";
 import { install } from "./install.js";
@@ -68,16 +68,14 @@ export async function suite(close: CloseRun, commit: string): Promise<string> {
   const { host } = close;
   commandFor(host, "suite");
   await requireNoRed(close);
-  const slot = await acquireAny(host, HEAVY_SLOTS, host.envOptions.slotWaitMs);
+  await using slot = await acquireAny(host, HEAVY_SLOTS, host.envOptions.slotWaitMs);
   if (!slot)
     throw new Failure(
       "slot",
       "the suite could not start, because other long test runs are using this machine",
       `when one has finished, ${CLOSE_AGAIN}`,
     );
-  const run = await releaseAfter(slot, () =>
-    inScratch(host, commit, async (there) => runSuite(there, await testFilesIn(there))),
-  );
+  const run = await inScratch(host, commit, async (there) => runSuite(there, await testFilesIn(there)));
   if (run.code === 0) return `passed on ${shortSha(commit)}`;
   const where = failedFiles(run).join(", ") || (lastStepOf(run.tail) ?? "");
   throw new Failure(

@@ -1,7 +1,7 @@
 import { Failure } from "../../base/failure.js";
 import { notify } from "../checks/notify.js";
-import { releaseAfter, withBriefLock } from "../checks/slots.js";
-import { nowOf, type RoundHost } from "./round-host.js";
+import { withBriefLock } from "../checks/slots.js";
+import type { RoundHost } from "./round-host.js";
 import { applyTimers } from "./rules/dispatch.js";
 import { Journal, noticeText } from "./rules/journal.js";
 import { type NewEvent, type ParsedRecord, readRecord } from "./rules/record.js";
@@ -70,9 +70,9 @@ export async function timed<T>(
   what: { name: string; subject: string; budget_ms?: number },
   work: () => Promise<T>,
 ): Promise<T> {
-  const began = nowOf(host);
+  const began = Date.now();
   const result = await work();
-  await record(host, { type: "timed", ...what, budget_ms: what.budget_ms ?? null, ms: nowOf(host) - began });
+  await record(host, { type: "timed", ...what, budget_ms: what.budget_ms ?? null, ms: Date.now() - began });
   return result;
 }
 
@@ -93,7 +93,7 @@ async function readLatest(host: Reader): ReturnType<typeof readNumbered> {
 
 function journalOf(host: RoundHost, { events }: ParsedRecord): Journal {
   const roles = new Map(host.rules.team.seats.map(({ name, role }) => [name, role]));
-  return new Journal(events, nowOf(host), host.settings.gates.notify !== undefined, roles);
+  return new Journal(events, Date.now(), host.settings.gates.notify !== undefined, roles);
 }
 
 function write<T>(host: RoundHost, decide: (journal: Journal) => T | Promise<T>): Promise<[T, Journal]> {
@@ -116,13 +116,11 @@ async function deliver(host: RoundHost): Promise<void> {
   const nextUnsent = async (): Promise<Journal["unsent"]> => (await latestJournal(host)).unsent;
   // The lock's holder checks for new notices after releasing it, so other processes need not wait.
   for (let isDue = true; isDue && !host.signal.aborted; isDue = (await nextUnsent()).size > 0) {
-    const lock = await host.locks.tryLock("round-notify");
+    await using lock = await host.locks.tryLock("round-notify");
     if (!lock) return;
-    await releaseAfter(lock, async () => {
-      for (const notice of (await nextUnsent()).values()) {
-        const ok = await notify(host, noticeText(notice));
-        await write(host, (journal) => journal.add({ type: "notified", key: notice.key, ok }));
-      }
-    });
+    for (const notice of (await nextUnsent()).values()) {
+      const ok = await notify(host, noticeText(notice));
+      await write(host, (journal) => journal.add({ type: "notified", key: notice.key, ok }));
+    }
   }
 }

@@ -1,6 +1,6 @@
 import { Failure } from "../../base/failure.js";
 import { shellWord } from "../../base/strings.js";
-import { openMarkers } from "../checks/killed-pass.js";
+import { openMarkers } from "../checks/hourly-record.js";
 import { blocks, type LocalMarker } from "../checks/rules/marker.js";
 import { latestJournal, openRound, record } from "./record.js";
 import type { RoundHost } from "./round-host.js";

@@ -1,7 +1,7 @@
 import type { RoundReport } from "../../../schema/generated/reports/round-report.js";
 import { Failure } from "../../base/failure.js";
 import { readNumbered, recordNumbers, transact } from "./record.js";
-import { nowOf, type RoundHost } from "./round-host.js";
+import type { RoundHost } from "./round-host.js";
 import type { RoundEvent } from "./rules/record.js";
 import { reportOf } from "./rules/report.js";
 import { reportMarkdown } from "./rules/report-text.js";
@@ -17,7 +17,7 @@ export async function dayReport(host: RoundHost, day: string): Promise<RoundRepo
     records.unshift(events);
     if (Date.parse(events[0]?.at ?? "") < span.from) break;
   }
-  return reportOf(records, { day, from: span.from, to: Math.min(span.to, nowOf(host) + 1) }, host.limits);
+  return reportOf(records, { day, from: span.from, to: Math.min(span.to, Date.now() + 1) }, host.limits);
 }
 
 /** Saves a report in the notes folder, and notifies the owner once. */

@@ -10,7 +10,7 @@ import { foldThread } from "../../ledger/thread-record.js";
 import type { Seat } from "../../policy/team.js";
 import { renderSignature } from "../../policy/template.js";
 import type { HostedCommit } from "../../ports/commit.js";
-import { isAncestor, trunkOf } from "../checks/branches.js";
+import { trunkOf } from "../checks/branches.js";
 import { Worktree } from "../system/git/worktree.js";
 import { latestJournal, openRound, transact } from "./record.js";
 import { integrationTipOf, type RoundHost } from "./round-host.js";
@@ -148,9 +148,9 @@ export async function reviewedCommit(host: RoundHost, round: Round, typed: strin
     );
   }
   const [head, tip] = await Promise.all([here.resolve("HEAD"), integrationTipOf(host, round)]);
-  if (!head || head === tip || !(await isAncestor(here, head, tip))) return tip;
-  return (await isAncestor(here, head, round.start.commit)) ||
-    (await isAncestor(here, head, await baseOf(host, round, tip)))
+  if (!head || head === tip || !(await here.isAncestor(head, tip))) return tip;
+  return (await here.isAncestor(head, round.start.commit)) ||
+    (await here.isAncestor(head, await baseOf(host, round, tip)))
     ? tip
     : head;
 }

@@ -22,10 +22,6 @@ export interface RoundHost extends LocalContext {
   hosted(): Promise<Hosted>;
 }
 
-export function nowOf({ machine }: RoundHost): number {
-  return machine.now().getTime();
-}
-
 export function tipOfBranch({ worktree }: RoundHost, branch: string | null): Promise<string | null> {
   return branch === null ? Promise.resolve(null) : worktree.resolve(`refs/heads/${branch}`);
 }

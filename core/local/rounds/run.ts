@@ -1,10 +1,10 @@
 import { Failure, messageOf } from "../../base/failure.js";
 import { hourlyPass } from "../checks/hourly-suite.js";
-import { releaseAfter } from "../checks/slots.js";
+import { pause } from "../system/processes.js";
 import { integrate } from "./integrate.js";
 import { lastRound, latestJournal, openRound, record, tick } from "./record.js";
 import { dayReport, publishReport } from "./reports.js";
-import { nowOf, type RoundHost } from "./round-host.js";
+import type { RoundHost } from "./round-host.js";
 import type { Round } from "./rules/round.js";
 import { takesWork } from "./rules/round.js";
 import { dayOf, spanOfDay } from "./rules/spans.js";
@@ -12,20 +12,20 @@ import { dayOf, spanOfDay } from "./rules/spans.js";
 /** Runs the periodic tasks in parallel until the round closes or a signal arrives. A failed task runs again. */
 export async function runRound(host: RoundHost): Promise<void> {
   const { start } = openRound(await latestJournal(host));
-  const lock = await host.locks.tryLock("round-run");
+  await using lock = await host.locks.tryLock("round-run");
   if (!lock)
     throw new Failure(
       "running",
       "teamgate round run is already running in this repository",
       "leave that one running, or stop it first",
     );
-  const { limits, machine, say } = host;
+  const { limits, say } = host;
   const over = new AbortController();
   const ended = AbortSignal.any([host.signal, over.signal]);
 
   const every = async (intervalMs: number, task: (round: Round) => Promise<void>): Promise<void> => {
     for (let lastFault = ""; !ended.aborted; ) {
-      const due = nowOf(host) + Math.max(intervalMs, limits.poll);
+      const due = Date.now() + Math.max(intervalMs, limits.poll);
       try {
         const round = lastRound(await latestJournal(host));
         if (round.closed || round.start.round !== start.round) return over.abort();
@@ -36,19 +36,17 @@ export async function runRound(host: RoundHost): Promise<void> {
         lastFault = messageOf(error);
       }
       // Sleep in short steps, because a timer cannot be longer than 24 days.
-      while (!ended.aborted && nowOf(host) < due) await machine.sleep(Math.min(due - nowOf(host), 60_000), ended);
+      while (!ended.aborted && Date.now() < due) await pause(Math.min(due - Date.now(), 60_000), ended);
     }
   };
 
   const hasSuite = host.settings.gates.suite !== undefined;
   if (!hasSuite) say("the hourly suite will not run, because gates.suite is not set");
-  await releaseAfter(lock, () =>
-    Promise.all([
-      every(limits.poll, () => runTimers(host)),
-      every(limits.batch, (round) => runBatch(host, round)),
-      hasSuite && Number.isFinite(limits.hourly) && every(limits.hourly, (round) => runHourly(host, round)),
-    ]),
-  );
+  await Promise.all([
+    every(limits.poll, () => runTimers(host)),
+    every(limits.batch, (round) => runBatch(host, round)),
+    hasSuite && Number.isFinite(limits.hourly) && every(limits.hourly, (round) => runHourly(host, round)),
+  ]);
 }
 
 async function runTimers(host: RoundHost): Promise<void> {
@@ -69,7 +67,7 @@ async function runBatch(host: RoundHost, round: Round): Promise<void> {
 /** Skipped while the round is frozen, because the close runs the suite itself. */
 async function runHourly(host: RoundHost, round: Round): Promise<void> {
   if (!takesWork(round)) return;
-  const [{ branch }, began] = [round.start, nowOf(host)];
+  const [{ branch }, began] = [round.start, Date.now()];
   const pass = await hourlyPass(
     { ...host, envOptions: { ...host.envOptions, integration: [branch] } },
     { ref: branch },
@@ -80,7 +78,7 @@ async function runHourly(host: RoundHost, round: Round): Promise<void> {
     type: "timed",
     name: "hourly-suite",
     subject: pass.verdict,
-    ms: nowOf(host) - began,
+    ms: Date.now() - began,
     budget_ms: null,
   });
 }

@@ -3,6 +3,7 @@ import { Failure } from "../../base/failure.js";
 import { shellWord } from "../../base/strings.js";
 import { stopIfAborted } from "../checks/local-context.js";
 import { withAnyLock } from "../checks/slots.js";
+import { pause } from "../system/processes.js";
 import { detailsOf } from "./items.js";
 import { lastRound, latestJournal, openRound, record, tick, transact } from "./record.js";
 import { type RoundHost, tipOfBranch } from "./round-host.js";
@@ -46,7 +47,7 @@ export async function next(host: RoundHost, options: NextOptions): Promise<NextR
       : `when it is finished, run teamgate seat ${shellWord(seat)} done`;
     if (item !== null) host.say(`${seat} takes item ${item}${others && `, and still holds ${others}`}; ${then}`);
     if (item !== null || isOver || !options.wait) return described(host, taken);
-    await host.machine.sleep(host.limits.poll, host.signal);
+    await pause(host.limits.poll, host.signal);
     stopIfAborted(host.signal);
   }
 }

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { Failure } from "../../base/failure.js";
-import { branchOf, isAncestor, trunkOf } from "../checks/branches.js";
+import { branchOf, trunkOf } from "../checks/branches.js";
 import { runShown } from "../checks/local-context.js";
 import { withAnyLock } from "../checks/slots.js";
 import { linkModules } from "../system/node-modules.js";
 import { record, recordNumbers, tick } from "./record.js";
-import { nowOf, type RoundHost, tipOfBranch } from "./round-host.js";
+import { type RoundHost, tipOfBranch } from "./round-host.js";
 import { chooseSeats, type SeatOptions, slugOf } from "./rules/choose-seats.js";
 import type { Member } from "./rules/record.js";
 
@@ -20,7 +20,7 @@ export interface StartOptions extends SeatOptions {
 export function startRound(host: RoundHost, options: StartOptions): Promise<void> {
   const { seats, builders, integrator, lead } = chooseSeats(host.rules.team, options);
   return withAnyLock(host, ["round-start"], async () => {
-    const began = nowOf(host);
+    const began = Date.now();
     const { round: last } = await tick(host);
     if (last && !last.closed) {
       const repair = "run teamgate round close, or give it up with teamgate round close --abandon <reason>";
@@ -45,7 +45,7 @@ export function startRound(host: RoundHost, options: StartOptions): Promise<void
         seats: members,
         items: [...new Set(options.items)],
       },
-      { type: "timed", name: "start", subject: branch, ms: nowOf(host) - began, budget_ms: null },
+      { type: "timed", name: "start", subject: branch, ms: Date.now() - began, budget_ms: null },
     );
   });
 }
@@ -93,7 +93,7 @@ async function integrationTip(host: RoundHost, branch: string): Promise<string> 
   let commit = existing;
   for (const ref of [`refs/remotes/origin/${branch}`, `refs/heads/${trunk.name}`, trunk.commit]) {
     const later = await worktree.resolve(ref);
-    if (later && (!commit || (await isAncestor(worktree, commit, later)))) commit = later;
+    if (later && (!commit || (await worktree.isAncestor(commit, later)))) commit = later;
   }
   commit ??= trunk.commit;
   if (!existing) await git.createBranch(branch, commit);

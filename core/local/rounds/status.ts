@@ -1,7 +1,7 @@
 import type { RoundStatus } from "../../../schema/generated/reports/round.js";
 import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
-import { openMarkers } from "../checks/killed-pass.js";
+import { openMarkers } from "../checks/hourly-record.js";
 import { detailsOf } from "./items.js";
 import { lastRound, recordPath, tick } from "./record.js";
 import { roundFindings } from "./review.js";

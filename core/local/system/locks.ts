@@ -3,11 +3,6 @@ import { join } from "node:path";
 import { hasCode, type Notes } from "./notes.js";
 import { startTimeOf } from "./processes.js";
 
-export interface Lock {
-  /** May be called again. */
-  release(): Promise<void>;
-}
-
 const RECLAIMED = "reclaimed-locks";
 const KEEP_RECLAIMED_MS = 7 * 24 * 3600_000;
 /** How long to remember that a lock's owner is alive. Waiters check often, and each check starts `ps`. */
@@ -50,7 +45,8 @@ export class Locks {
     return this.isAlive(await this.notes.read(`${name}.lock/owner`));
   }
 
-  async tryLock(name: string): Promise<Lock | null> {
+  /** Null if the lock is held. Otherwise it is released at the end of the `await using` block. */
+  async tryLock(name: string): Promise<AsyncDisposable | null> {
     const folder = `${name}.lock`;
     this.self ??= startTimeOf(process.pid).then((start) => `${process.pid}\nstarted ${start ?? ""}\n`);
     const owner = await this.self;
@@ -58,8 +54,7 @@ export class Locks {
       if (!(await this.reclaim(folder)) || !(await this.notes.create(folder, { owner }))) return null;
       await removeOldReclaimed(this.notes);
     }
-    let released: Promise<void> | undefined;
-    return { release: () => (released ??= this.notes.remove(folder)) };
+    return { [Symbol.asyncDispose]: () => this.notes.remove(folder) };
   }
 }
 

@@ -107,6 +107,11 @@ export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>
   }
 }
 
+/** Waits, but returns early on an abort. */
+export function pause(ms: number, signal?: AbortSignal): Promise<void> {
+  return sleep(Math.max(ms, 0), undefined, { signal }).catch(() => {});
+}
+
 /** A process's start time, which distinguishes it from a later process with the same id. Null if it is dead. */
 export async function startTimeOf(pid: number): Promise<string | null> {
   if (pid <= 0 || !send(pid, 0)) return null;

@@ -1,21 +1,27 @@
 import { stripVTControlCharacters } from "node:util";
-import { clipped } from "../../../base/strings.js";
+import { clipped, counted, shortSha } from "../../../base/strings.js";
 import { describeCounts, describeFlakes, describeTimings, failedFiles, type TestRun } from "./test-run.js";
 
-export type SuiteVerdict = "GREEN" | "RED" | "ERROR" | "NO REPORT";
+/** How a pass ended: with the result of its tests, or with the reason why there is none. */
+export type Ending =
+  | { verdict: "GREEN" | "RED"; run: TestRun; cause?: never }
+  | { verdict: "ERROR" | "NO REPORT"; run?: never; cause: string };
 
-export interface SuiteReport {
-  title: string;
-  verdict: SuiteVerdict;
-  /** Null values are left out of the report. */
+export type SuiteReport = Ending & {
+  title: "Hourly suite" | "Hub sweep";
+  ref: string;
+  commit: string;
+  marker: string | null;
+  /** Further lines of the report. Null values are left out. */
   facts: Record<string, string | number | null>;
-  run: TestRun | null;
   hubs?: readonly string[];
-}
+};
 
-export function renderReport({ title, verdict, facts, run, hubs = [] }: SuiteReport): string {
-  const ran = run ? { "exit code": run.code, tests: describeCounts(run) } : {};
-  const all = Object.entries({ verdict, ...facts, ...ran }).filter(([, value]) => value !== null);
+export function renderReport({ title, verdict, marker, facts, run, cause, hubs = [] }: SuiteReport): string {
+  const outcome = run
+    ? { "exit code": run.code, tests: describeCounts(run) }
+    : { [verdict === "ERROR" ? "error" : "cause"]: cause };
+  const all = Object.entries({ verdict, ...facts, marker, ...outcome }).filter(([, value]) => value !== null);
   const sections = {
     "Failures by file": run ? failedFiles(run) : [],
     Flakes: run ? describeFlakes(run) : [],
@@ -28,6 +34,15 @@ export function renderReport({ title, verdict, facts, run, hubs = [] }: SuiteRep
     ...Object.entries(sections).flatMap(([name, lines]) => (lines.length > 0 ? [`## ${name}`, block(lines)] : [])),
   ];
   return `${parts.join("\n\n")}\n`;
+}
+
+/** One line for people. It names only the first flake, because the report lists them all. */
+export function summarize({ title, verdict, ref, commit, run, cause }: SuiteReport): string {
+  const line = `${title.toLowerCase()} ${verdict} on ${ref} at ${shortSha(commit)}`;
+  if (!run) return `${line}: ${cause}`;
+  const [flake, ...more] = describeFlakes(run);
+  if (!flake) return line;
+  return `${line}; ${withoutLineBreaks(flake)}${more.length > 0 ? `, and ${counted(more.length, "more flake")}` : ""}`;
 }
 
 export function timeFacts(started: Date, ended: Date): Record<string, string> {

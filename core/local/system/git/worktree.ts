@@ -50,6 +50,10 @@ export class Worktree {
     return this.line("merge-base", "--end-of-options", one, other);
   }
 
+  async isAncestor(older: string, newer: string): Promise<boolean> {
+    return (await this.mergeBase(older, newer)) === older;
+  }
+
   /** Every local and remote branch that passes these options of `git for-each-ref`. */
   async branches(...filters: string[]): Promise<ListedBranch[]> {
     const format = "--format=%(refname) %(objectname) %(symref) %(upstream) %(HEAD)";
