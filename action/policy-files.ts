@@ -21,19 +21,18 @@ fragment Folder on Tree { entries { name mode object { ... on Blob { text byteSi
 interface Folder {
   entries?: { name: string; mode: number; object: { text?: string | null; byteSize?: number } | null }[];
 }
-type Answer = { repository: Record<string, Folder | null> };
+type Answer = Record<string, Folder | null>;
 
 /** A run has no cache, and the policy would take five calls. This takes one, and leaves anything unusual to `files`. */
 export function withPolicyInOneCall(api: Api, files: Files): Files {
-  const { owner, repo } = api.where;
   const foldersAt = onceEach((commit: string) => {
-    const variables = { owner, repo, commit, agents: `${commit}:.agents`, github: `${commit}:.github` };
-    return attempt(() => api.graphql<Answer>(QUERY, variables));
+    const variables = { commit, agents: `${commit}:.agents`, github: `${commit}:.github` };
+    return attempt(() => api.queryRepository<Answer>(QUERY, variables));
   });
   const read = async (commit: string, path: string): Promise<string | null> => {
     const answer = POLICY_PATHS.includes(path) && (await foldersAt(commit));
-    if (!answer || answer instanceof Failure || !answer.repository.commit) return files.read(commit, path);
-    const folder = answer.repository[posix.dirname(path).slice(1)];
+    if (!answer || answer instanceof Failure || !answer.commit) return files.read(commit, path);
+    const folder = answer[posix.dirname(path).slice(1)];
     const entry = folder?.entries?.find(({ name }) => name === posix.basename(path));
     if (folder === null || (folder?.entries && !entry)) return null;
     const { text, byteSize } = entry?.object ?? {};

@@ -75,8 +75,6 @@ export interface Pulls {
   probablyOpen(): Promise<PullSummary[]>;
   /** Closed and merged pull requests from a head label, newest first. */
   closedFrom(label: string): Promise<PullSummary[]>;
-  /** The pull requests that brought a commit in. */
-  mergedWith(commit: string): Promise<number[]>;
   /** The open pull requests that hold a commit which is not on the default branch. */
   openWith(commit: string): Promise<number[]>;
   /** GitHub's own reviews that were submitted, oldest first. */

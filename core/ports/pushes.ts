@@ -14,6 +14,7 @@ export interface Pushes {
   isProtected(branch: string): Promise<boolean>;
   /** When the branch last moved, and to which commit. Null if GitHub does not say. */
   latest(branch: string): Promise<{ commit: string; at: string } | null>;
+  /** The pull requests that brought a commit in. */
   mergedPullsOf(commit: string): Promise<MergedPull[]>;
   comments(commit: string): Promise<{ login: string; body: string }[]>;
   comment(commit: string, body: string): Promise<void>;

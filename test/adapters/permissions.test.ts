@@ -18,7 +18,7 @@ async function routesFrom(entry) {
   );
   const text = sources.map((path) => readFileSync(path, "utf8")).join("\n");
   expect(text, "a raw request would escape this test").not.toMatch(/\.request\(/);
-  const methods = [...text.matchAll(/(\w+)\s*\.(\w+)\(/g)].map(
+  const methods = [...text.matchAll(/(\w+)\s*\.(\w+)[(,]/g)].map(
     ([, scope, name]) => rest[scope]?.[name]?.endpoint?.DEFAULTS,
   );
   return [...new Set(methods.filter(Boolean).map(({ method, url }) => `${method} ${url}`))];

@@ -17,7 +17,8 @@ export function activityOf(api: Api): Activity {
     comments: (isOld) =>
       api.pages(
         "remarks",
-        (where) => issues.listCommentsForRepo({ ...where, sort: "created", direction: "desc" }),
+        issues.listCommentsForRepo,
+        { sort: "created", direction: "desc" },
         (page) =>
           page.map(({ id, issue_url, html_url, created_at, body, reactions }) => ({
             id,
@@ -39,11 +40,10 @@ export function activityOf(api: Api): Activity {
         const fields = some.map(
           (path, at) => `f${at}: object(expression: ${JSON.stringify(`${commit}:${path}`)}) { oid }`,
         );
-        const { repository } = await api.graphql<{ repository: Record<string, { oid: string } | null> }>(
+        const repository = await api.queryRepository<Record<string, { oid: string } | null>>(
           `query Hashes($owner: String!, $repo: String!) { repository(owner: $owner, name: $repo) {
             commit: object(oid: "${commit}") { oid } ${fields.join(" ")}
           } }`,
-          api.where,
         );
         // Every file would seem to be missing.
         if (!repository.commit) throw new Failure("github", `GitHub does not have the commit ${commit} yet`);

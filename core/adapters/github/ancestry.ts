@@ -9,9 +9,8 @@ const MAX_PAGES = 10;
 export async function isAncestor(api: Api, commit: string, descendant: string): Promise<boolean> {
   try {
     const basehead = `${commit}...${descendant}`;
-    return (
-      (await api.rest.repos.compareCommitsWithBasehead({ ...api.where, basehead, per_page: 1 })).data.behind_by === 0
-    );
+    const { data } = await api.rest.repos.compareCommitsWithBasehead({ ...api.where, basehead, per_page: 1 });
+    return data.behind_by === 0;
   } catch (error) {
     // A comparison includes the diff, and GitHub gives up on a huge one.
     if (!(error instanceof GitHubError) || (error.status < 500 && error.status !== 422)) throw error;
@@ -22,14 +21,11 @@ export async function isAncestor(api: Api, commit: string, descendant: string): 
 /** Follows parents from `descendant`. A path ends at an ancestor of `commit`, as nothing behind one can be `commit`. */
 async function searchHistory(api: Api, commit: string, descendant: string): Promise<boolean> {
   const parentsOf = new Map<string, string[]>();
+  const hashesOf = (commits: { sha: string }[]): string[] => commits.map(({ sha }) => sha);
   const readPage = async (sha: string, page: number): Promise<string[]> => {
     const { data } = await api.rest.repos.listCommits({ ...api.where, sha, per_page: PAGE, page });
-    for (const listed of data)
-      parentsOf.set(
-        listed.sha,
-        listed.parents.map((parent) => parent.sha),
-      );
-    return data.map((listed) => listed.sha);
+    for (const listed of data) parentsOf.set(listed.sha, hashesOf(listed.parents));
+    return hashesOf(data);
   };
 
   const older = new Set<string>();

@@ -10,17 +10,15 @@ export function newCache(characters: number = 32 * 1024 * 1024): Cache {
   return new LRUCache({ maxSize: characters, sizeCalculation: (value, key) => value.length + key.length + 100 });
 }
 
-interface Answer<D> {
-  data: D;
-  headers: { etag?: string };
-}
-
 /** The parameters common to every call. */
-export type RepoParams = {
-  owner: string;
-  repo: string;
-  headers?: { "if-none-match"?: string };
-};
+export type RepoParams = { owner: string; repo: string };
+
+/** One of Octokit's methods that reads. */
+type Endpoint<Params, Data> = (
+  params: NoInfer<Params> & RepoParams & { headers?: { "if-none-match"?: string } },
+) => Promise<{ data: Data; headers: { etag?: string } }>;
+
+type Paging = { per_page: number; page: number };
 
 /** Lets jobs that run at the same time share one call. `key` says what is read. */
 export type ShareRead = <T>(key: string, read: () => Promise<T>) => Promise<T>;
@@ -51,6 +49,11 @@ export class Api {
     return this.client.graphql<T>(query, variables);
   }
 
+  /** Runs a query that takes `$owner` and `$repo`, and returns its `repository`. */
+  async queryRepository<T>(query: string, variables: Record<string, unknown> = {}): Promise<T> {
+    return (await this.graphql<{ repository: T }>(query, { ...this.where, ...variables })).repository;
+  }
+
   /** Caches without revalidating. For data addressed by a hash, which never changes. */
   async pinned<T>(key: string, load: () => Promise<T>): Promise<T> {
     const known = this.recall<T>(key);
@@ -62,13 +65,21 @@ export class Api {
     return JSON.parse(await loading.finally(() => this.loading.delete(key)));
   }
 
-  /** Makes a conditional request every time. A 304 costs no quota. */
-  fresh<D, T>(key: string, ask: (where: RepoParams) => Promise<Answer<D>>, keep: (data: D) => T): Promise<T> {
+  /**
+   * Makes a conditional request every time. A 304 costs no quota. Only what `keep` returns is cached, under `name` and
+   * the parameters, so each `keep` needs a name of its own.
+   */
+  fresh<const Params extends object, Data, T>(
+    name: string,
+    endpoint: Endpoint<Params, Data>,
+    params: Params,
+    keep: (data: Data) => T,
+  ): Promise<T> {
+    const key = `${name} ${JSON.stringify(params)}`;
     return this.share(`${this.name} ${key}`, async () => {
       const known = this.recall<{ etag: string; value: T }>(key);
-      const answer = known
-        ? await orElse([304], known, ask({ ...this.where, headers: { "if-none-match": known.etag } }))
-        : await ask(this.where);
+      const asked = endpoint({ ...this.where, ...params, ...(known && { headers: { "if-none-match": known.etag } }) });
+      const answer = await (known ? orElse([304], known, asked) : asked);
       if ("value" in answer) return answer.value;
       const value = keep(answer.data);
       if (answer.headers.etag) this.remember(key, { etag: answer.headers.etag, value });
@@ -76,19 +87,25 @@ export class Api {
     });
   }
 
-  /** `keep` must return one item for each received. Paging stops early when `enough` returns true. */
-  async pages<D, T>(
-    key: string,
-    ask: (where: RepoParams & { per_page: number; page: number }) => Promise<Answer<D>>,
-    keep: (data: D) => T[],
-    enough: (page: T[]) => boolean = () => false,
+  /** Reads a list with `fresh`, page by page, until it ends or `enough` returns true. */
+  async pages<const Params extends object, Data extends object, T>(
+    name: string,
+    endpoint: Endpoint<Params & Paging, Data>,
+    params: Params,
+    keep: (data: Data) => T[],
+    enough: (page: T[], all: T[]) => boolean = () => false,
   ): Promise<T[]> {
-    const items: T[] = [];
+    // The Link header is unreliable here: a full last page still returns 304 after a new page has begun.
+    const keepPage = (data: Data): { items: T[]; isFull: boolean } => ({
+      items: keep(data),
+      isFull: lengthOf(data) >= PAGE,
+    });
+    const all: T[] = [];
     for (let page = 1; ; page += 1) {
-      const got = await this.fresh(`${key} ${page}`, (where) => ask({ ...where, per_page: PAGE, page }), keep);
-      items.push(...got);
-      // The Link header is unreliable here: a full last page still returns 304 after a new page has begun.
-      if (got.length < PAGE || enough(got)) return items;
+      const paged: Params & Paging = { ...params, per_page: PAGE, page };
+      const { items, isFull } = await this.fresh(name, endpoint, paged, keepPage);
+      all.push(...items);
+      if (!isFull || enough(items, all)) return all;
     }
   }
 
@@ -101,4 +118,9 @@ export class Api {
     this.cache.set(`${this.name} ${key}`, JSON.stringify(value));
     return value;
   }
+}
+
+/** Some endpoints return a list, and others an object that holds the list and its total. */
+function lengthOf(data: object): number {
+  return [data, ...Object.values(data)].find(Array.isArray)?.length ?? 0;
 }

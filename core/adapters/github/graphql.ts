@@ -1,5 +1,16 @@
 import { dig } from "../../base/documents/conform.js";
 
+export type Page<T> = { nodes: T[]; pageInfo: { hasNextPage: boolean; endCursor?: string | null } };
+
+/** The nodes of this page and of all that follow it. */
+export async function allNodes<T>(
+  page: Page<T>,
+  pageAfter: (cursor?: string | null) => Promise<Page<T>>,
+): Promise<T[]> {
+  const { hasNextPage, endCursor } = page.pageInfo;
+  return hasNextPage ? [...page.nodes, ...(await allNodes(await pageAfter(endCursor), pageAfter))] : page.nodes;
+}
+
 /** The REST status that means the same as each type of GraphQL error. Any other error is treated as GitHub's fault. */
 const STATUS_OF_TYPE: Record<string, number> = {
   FORBIDDEN: 403,

@@ -16,24 +16,14 @@ export function historyOf(api: Api): History {
   return {
     tip: (branch) => {
       const ask = (): Promise<string> =>
-        api.fresh(
-          `tip ${branch}`,
-          (where) => git.getRef({ ...where, ref: `heads/${branch}` }),
-          (data) => data.object.sha,
-        );
+        api.fresh("tip", git.getRef, { ref: `heads/${branch}` }, (ref) => ref.object.sha);
       return orElse([409], null, orNoBranch(api, branch, null, ask));
     },
 
-    resolve: (ref) =>
-      orElse(
-        [422],
-        null,
-        api.fresh(
-          `commit ${ref}`,
-          (where) => repos.getCommit({ ...where, ref, per_page: 1 }),
-          (data) => data.sha,
-        ),
-      ),
+    resolve: (ref) => {
+      const asked = api.fresh("commit", repos.getCommit, { ref, per_page: 1 }, ({ sha }) => sha);
+      return orElse([422], null, asked);
+    },
 
     compare: (base, head) => api.pinned(`compare ${base} ${head}`, () => compare(api, base, head)),
 
@@ -61,17 +51,13 @@ export function historyOf(api: Api): History {
       }),
 
     branchesStartingWith: (prefix) =>
-      api.fresh(
-        `refs ${prefix}`,
-        (where) => git.listMatchingRefs({ ...where, ref: `heads/${prefix}` }),
-        (refs) => refs.map(({ ref, object }) => ({ branch: ref.slice("refs/heads/".length), sha: object.sha })),
+      api.fresh("branches", git.listMatchingRefs, { ref: `heads/${prefix}` }, (refs) =>
+        refs.map(({ ref, object }) => ({ branch: ref.slice("refs/heads/".length), sha: object.sha })),
       ),
 
     branchesAt: (commit) =>
-      api.fresh(
-        `branches at ${commit}`,
-        (where) => repos.listBranchesForHeadCommit({ ...where, commit_sha: commit }),
-        (branches) => branches.map(({ name }) => name),
+      api.fresh("branches at", repos.listBranchesForHeadCommit, { commit_sha: commit }, (branches) =>
+        branches.map(({ name }) => name),
       ),
   };
 }

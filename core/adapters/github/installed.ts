@@ -17,17 +17,16 @@ export async function installationsOf(app: Client): Promise<Installation[]> {
 }
 
 /** An installation's repositories, without archived and disabled ones. */
-export async function repositoriesOf(api: Api): Promise<{ id: number; name: string; isPrivate: boolean }[]> {
-  const listed = await api.pages(
+export function repositoriesOf(api: Api): Promise<{ id: number; name: string; isPrivate: boolean }[]> {
+  return api.pages(
     "repositories",
-    ({ headers, page, per_page }) =>
-      api.rest.apps.listReposAccessibleToInstallation({ page, per_page, ...(headers && { headers }) }),
+    ({ owner: _, repo: __, ...paging }) => api.rest.apps.listReposAccessibleToInstallation(paging),
+    {},
     ({ repositories }) =>
-      repositories.map((repo) =>
-        repo.archived || repo.disabled ? [] : [{ id: repo.id, name: repo.full_name, isPrivate: repo.private }],
-      ),
+      repositories
+        .filter(({ archived, disabled }) => !archived && !disabled)
+        .map((repo) => ({ id: repo.id, name: repo.full_name, isPrivate: repo.private })),
   );
-  return listed.flat();
 }
 
 /** The last hundred webhooks for repositories that GitHub could not deliver. */

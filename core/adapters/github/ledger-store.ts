@@ -5,8 +5,7 @@ import type { History } from "../../ports/history.js";
 import type { LedgerStore, LedgerTip } from "../../ports/ledger-store.js";
 import type { Files } from "../../ports/repository.js";
 import type { Api } from "./api.js";
-import { fileKey } from "./files.js";
-import { pathsIn } from "./folders.js";
+import { fileKey, pathsIn } from "./files.js";
 import { advanceAnchor, commitLedger, LEDGER_REF } from "./ledger-commit.js";
 import { refAt } from "./refs.js";
 

@@ -16,12 +16,10 @@ const QUERY = `query Preview($owner: String!, $repo: String!, $number: Int!, $he
 type Count = { totalCount: number } | null;
 
 interface Answer {
-  repository: {
-    ref: { target: { oid: string } | null } | null;
-    pullRequest: { comments: Count; reviews: Count } | null;
-    pullRequests: Count;
-    object: { status: object | null; checkSuites: { nodes: { checkRuns: Count }[] } | null } | null;
-  } | null;
+  ref: { target: { oid: string } | null } | null;
+  pullRequest: { comments: Count; reviews: Count } | null;
+  pullRequests: Count;
+  object: { status: object | null; checkSuites: { nodes: { checkRuns: Count }[] } | null } | null;
 }
 
 export interface PullPreview {
@@ -32,19 +30,17 @@ export interface PullPreview {
 
 /** One query that shows which of a pull request's lists need no read. */
 export async function previewOf(api: Api, { number, head, repository }: Pull, appId: number): Promise<PullPreview> {
-  const { repository: found } = await api.graphql<Answer>(QUERY, {
-    ...api.where,
-    ...{ number, head: head.sha, branch: head.branch, trunk: `refs/heads/${repository.defaultBranch}`, appId },
-  });
+  const trunk = `refs/heads/${repository.defaultBranch}`;
+  const found = await api.queryRepository<Answer>(QUERY, { number, head: head.sha, branch: head.branch, trunk, appId });
   const isZero = (count: Count | undefined): boolean => count?.totalCount === 0;
   return {
-    defaultTip: found?.ref?.target?.oid ?? null,
+    defaultTip: found.ref?.target?.oid ?? null,
     isEmpty: {
-      comments: isZero(found?.pullRequest?.comments),
-      reviews: isZero(found?.pullRequest?.reviews),
-      closed: isZero(found?.pullRequests),
-      statuses: found?.object?.status === null,
-      checkRuns: found?.object?.checkSuites?.nodes.every(({ checkRuns }) => isZero(checkRuns)) ?? false,
+      comments: isZero(found.pullRequest?.comments),
+      reviews: isZero(found.pullRequest?.reviews),
+      closed: isZero(found.pullRequests),
+      statuses: found.object?.status === null,
+      checkRuns: found.object?.checkSuites?.nodes.every(({ checkRuns }) => isZero(checkRuns)) ?? false,
     },
   };
 }

@@ -1,4 +1,5 @@
 import { dig } from "../../base/documents/conform.js";
+import { uniqueBy } from "../../base/lists.js";
 import type { ListedPull, Pull, PullSummary, Pulls } from "../../ports/pulls.js";
 import { accountOf } from "./account.js";
 import { type Api, PAGE } from "./api.js";
@@ -12,27 +13,27 @@ const INDEX = "open pulls index";
 const INDEX_TIME = "open pulls index time";
 /** A full page is megabytes, and every job lists pull requests. Few change between jobs, so try a short page first. */
 const SHORT_PAGE = 10;
+const LAST_UPDATED_FIRST = { sort: "updated", direction: "desc" } as const;
+const RECENTLY_OPEN = { state: "open", ...LAST_UPDATED_FIRST } as const;
 
 export function pullsOf(api: Api): Pulls {
   const { pulls, repos } = api.rest;
-  const listOpen = (enough?: (page: PullSummary[]) => boolean): Promise<PullSummary[]> =>
-    api.pages(
-      "open pulls",
-      (where) => pulls.list({ ...where, state: "open", sort: "updated", direction: "desc" }),
-      (page) => page.map(summaryOf),
-      enough,
-    );
-  /** Caches the list, with the newest update time on its first page. The list has every change before that time. */
+  /**
+   * Caches the list, with the newest update time on its first page. The list has every change before that time.
+   * The later entry for a number wins.
+   */
   const index = (all: readonly PullSummary[], read: readonly PullSummary[]): PullSummary[] => {
     const times = read.slice(0, PAGE).map(({ updatedAt }) => updatedAt);
     api.remember(INDEX_TIME, times.sort().at(-1) ?? "");
-    return api.remember(INDEX, distinct(all));
+    return api.remember(
+      INDEX,
+      uniqueBy(all, ({ number }) => number),
+    );
   };
 
   return {
     get: async (number) => {
-      const asked = api.fresh(`pull ${number}`, (where) => pulls.get({ ...where, pull_number: number }), pullOf);
-      const pull = await orElse([404], null, asked);
+      const pull = await orElse([404], null, api.fresh("pull", pulls.get, { pull_number: number }, pullOf));
       // Listing open pull requests never shows a closing. Two closed ones with the same head, left in the index,
       // would enqueue each other for ever.
       const known = pull && pull.state !== "open" ? api.recall<PullSummary[]>(INDEX) : undefined;
@@ -44,9 +45,10 @@ export function pullsOf(api: Api): Pulls {
     open: async () => {
       // Sort by creation time: sorted by update time, one could move between pages and be missed.
       const all = await api.pages(
-        "open pulls by age",
-        (where) => pulls.list({ ...where, state: "open", sort: "created", direction: "asc" }),
-        (page) => page.map(summaryOf),
+        "pulls",
+        pulls.list,
+        { state: "open", sort: "created", direction: "asc" },
+        summariesOf,
       );
       return index(all, all);
     },
@@ -55,74 +57,67 @@ export function pullsOf(api: Api): Pulls {
       const [known, time] = [api.recall<PullSummary[]>(INDEX) ?? [], api.recall<string>(INDEX_TIME) ?? ""];
       if (known.length > SHORT_PAGE) {
         const latest = await api.fresh(
-          "latest open pulls",
-          (where) => pulls.list({ ...where, state: "open", sort: "updated", direction: "desc", per_page: SHORT_PAGE }),
-          (page) => page.map(summaryOf),
+          "latest pulls",
+          pulls.list,
+          { ...RECENTLY_OPEN, per_page: SHORT_PAGE },
+          summariesOf,
         );
         if (latest.some(({ updatedAt }) => updatedAt < time)) return index([...known, ...latest], latest);
       }
       const fingerprints = new Set(known.map(fingerprintOf));
-      const changed = await listOpen((page) => page.slice(-1).every((last) => fingerprints.has(fingerprintOf(last))));
+      const changed = await api.pages("pulls", pulls.list, RECENTLY_OPEN, summariesOf, (page) =>
+        page.slice(-1).every((last) => fingerprints.has(fingerprintOf(last))),
+      );
       const isWhole = changed.length === 0 || changed.length % PAGE !== 0;
       return index(isWhole ? changed : [...known, ...changed], changed);
     },
 
-    closedFrom: (label) =>
-      api.pages(
-        `ended from ${label}`,
-        (where) => pulls.list({ ...where, state: "closed", head: label, sort: "created", direction: "desc" }),
-        (page) => page.map(summaryOf),
-        (page) => page.some(({ state }) => state === "merged"),
-      ),
+    closedFrom: (label) => {
+      const params = { state: "closed", head: label, sort: "created", direction: "desc" } as const;
+      return api.pages("pulls", pulls.list, params, summariesOf, (page) => page.some(isMerged));
+    },
 
-    mergedWith: (commit) =>
-      api.fresh(
-        `pulls with ${commit}`,
-        (where) => repos.listPullRequestsAssociatedWithCommit({ ...where, commit_sha: commit }),
-        (found) => found.filter(({ merged_at }) => merged_at).map(({ number }) => number),
-      ),
-
-    openWith: async (commit) => {
+    openWith: (commit) => {
       const found = api.pages(
-        `all pulls with ${commit}`,
-        (where) => repos.listPullRequestsAssociatedWithCommit({ ...where, commit_sha: commit }),
-        (page) => page.map(({ number, state }) => ({ number, state })),
+        "open pulls with",
+        repos.listPullRequestsAssociatedWithCommit,
+        { commit_sha: commit },
+        (page) => page.filter(({ state }) => state === "open").map(({ number }) => number),
       );
-      return (await orElse([404, 422], [], found)).flatMap(({ number, state }) => (state === "open" ? [number] : []));
+      return orElse([404, 422], [], found);
     },
 
-    lastMerged: async (count) => {
-      const isMerged = ({ state }: PullSummary): boolean => state === "merged";
-      let found = 0;
-      const closed = await api.pages(
-        "ended pulls",
-        (where) => pulls.list({ ...where, state: "closed", sort: "updated", direction: "desc" }),
-        (page) => page.map(summaryOf),
-        (page) => {
-          found += page.filter(isMerged).length;
-          return found >= count;
-        },
-      );
-      return closed.filter(isMerged);
-    },
+    lastMerged: (count) =>
+      api.pages(
+        "merged pulls",
+        pulls.list,
+        { state: "closed", ...LAST_UPDATED_FIRST },
+        (page) => summariesOf(page).filter(isMerged),
+        (_, all) => all.length >= count,
+      ),
 
     updatedSince: async (time, count) => {
       const isRecent = ({ updatedAt }: PullSummary): boolean => new Date(updatedAt) >= time;
-      let found = 0;
       const listed = await api.pages(
         "updated pulls",
-        (where) => pulls.list({ ...where, state: "all", sort: "updated", direction: "desc" }),
+        pulls.list,
+        { state: "all", ...LAST_UPDATED_FIRST },
         (page) => page.map(listedOf),
-        (page) => {
-          found += page.length;
-          return found >= count || !page.every(isRecent);
-        },
+        (page, all) => all.length >= count || !page.every(isRecent),
       );
-      return distinct(listed.filter(isRecent)).slice(0, count);
+      return uniqueBy(listed.filter(isRecent), ({ number }) => number).slice(0, count);
     },
 
     ...reviewsOf(api),
   };
+}
+
+function summariesOf(page: Listed[]): PullSummary[] {
+  return page.map(summaryOf);
+}
+
+function isMerged({ state }: PullSummary): boolean {
+  return state === "merged";
 }
 
 function summaryOf(pull: Listed | Whole): PullSummary {
@@ -160,9 +155,4 @@ function listedOf(pull: Listed | Whole): ListedPull {
 
 function fingerprintOf({ number, updatedAt, head, trunk }: PullSummary): string {
   return `${number} ${updatedAt} ${head.sha} ${trunk}`;
-}
-
-/** The later entry for a number wins. */
-function distinct<P extends PullSummary>(pulls: readonly P[]): P[] {
-  return [...new Map(pulls.map((pull) => [pull.number, pull])).values()];
 }

@@ -13,11 +13,7 @@ export function pushesOf(api: Api): Pushes {
   return {
     isProtected: (branch) =>
       orNoBranch(api, branch, false, () =>
-        api.fresh(
-          `protected ${branch}`,
-          (where) => repos.getBranch({ ...where, branch }),
-          (data) => data.protected,
-        ),
+        api.fresh("protected", repos.getBranch, { branch }, (data) => data.protected),
       ),
 
     latest: async (branch) => {
@@ -28,8 +24,9 @@ export function pushesOf(api: Api): Pushes {
 
     mergedPullsOf: (commit) =>
       api.fresh(
-        `landings of ${commit}`,
-        (where) => repos.listPullRequestsAssociatedWithCommit({ ...where, commit_sha: commit, per_page: PAGE }),
+        "merged pulls with",
+        repos.listPullRequestsAssociatedWithCommit,
+        { commit_sha: commit, per_page: PAGE },
         (pulls) =>
           pulls.flatMap((pull) => {
             const { number, head, base, merged_at: mergedAt, merge_commit_sha: mergeCommit } = pull;
@@ -38,16 +35,12 @@ export function pushesOf(api: Api): Pushes {
           }),
       ),
 
-    comments: (commit) =>
-      orElse(
-        COMMENTS_OFF,
-        [],
-        api.pages(
-          `comments on ${commit}`,
-          (where) => repos.listCommentsForCommit({ ...where, commit_sha: commit }),
-          (page) => page.map(({ user, body }) => ({ login: accountOf(user).login, body })),
-        ),
-      ),
+    comments: (commit) => {
+      const listing = api.pages("commit comments", repos.listCommentsForCommit, { commit_sha: commit }, (page) =>
+        page.map(({ user, body }) => ({ login: accountOf(user).login, body })),
+      );
+      return orElse(COMMENTS_OFF, [], listing);
+    },
 
     comment: async (commit, body) => {
       await orElse(COMMENTS_OFF, null, repos.createCommitComment({ ...api.where, commit_sha: commit, body }));

@@ -4,8 +4,9 @@ import { GitHubError } from "./client.js";
 /** Lists matching refs, because `getRef` returns 404 for a missing one, which proves nothing and costs quota. */
 export function refAt(api: Api, ref: string): Promise<string | null> {
   return api.fresh(
-    ref,
-    (where) => api.rest.git.listMatchingRefs({ ...where, ref: ref.slice("refs/".length) }),
+    "ref",
+    api.rest.git.listMatchingRefs,
+    { ref: ref.slice("refs/".length) },
     (refs) => refs.find((found) => found.ref === ref)?.object.sha ?? null,
   );
 }

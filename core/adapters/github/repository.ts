@@ -1,3 +1,4 @@
+import { unique } from "../../base/lists.js";
 import type { Role } from "../../policy/commenter.js";
 import type { Repository } from "../../ports/repository.js";
 import { activityOf } from "./activity.js";
@@ -19,15 +20,15 @@ export function repositoryOf(api: Api, self: () => Promise<string>, lastWrites?:
     name: api.name,
     self,
     about: () =>
-      api.fresh(
-        "about",
-        (where) => api.rest.repos.get(where),
-        (data) => ({ defaultBranch: data.default_branch, isPrivate: data.private, url: data.html_url }),
-      ),
+      api.fresh("about", api.rest.repos.get, {}, (data) => ({
+        defaultBranch: data.default_branch,
+        isPrivate: data.private,
+        url: data.html_url,
+      })),
     roleOf: (login) => roleOf(api, login),
     requiredChecks: async (branch, age) =>
       (age === "recalled" && api.recall<string[]>(`required ${branch}`)) ||
-      api.remember(`required ${branch}`, [...new Set((await requiredOf(api, branch)).map(({ name }) => name))]),
+      api.remember(`required ${branch}`, unique((await requiredOf(api, branch)).map(({ name }) => name))),
     activity: activityOf(api),
     files,
     history,
@@ -52,15 +53,11 @@ export function loginOfToken(api: Api): Promise<string> {
 
 function roleOf(api: Api, username: string): Promise<Role> {
   const ask = (): Promise<Role> =>
-    api.fresh(
-      `role ${username}`,
-      (where) => api.rest.repos.getCollaboratorPermissionLevel({ ...where, username }),
+    api.fresh("role", api.rest.repos.getCollaboratorPermissionLevel, { username }, ({ permission, role_name }) => {
       // `permission` shows maintain as write; `role_name` may be a custom role.
-      ({ permission, role_name }): Role => {
-        if (permission === "admin" || role_name === "maintain") return "maintain";
-        return permission === "write" ? "write" : "none";
-      },
-    );
+      if (permission === "admin" || role_name === "maintain") return "maintain";
+      return permission === "write" ? "write" : "none";
+    });
   return orMissing<Role, Role>("none", ask);
 }
 
@@ -69,26 +66,17 @@ type RequiredCheck = { name: string; appId: number };
 
 /** What rulesets and classic protection require of a branch. A name comes once for each rule that has it. */
 export async function requiredOf(api: Api, branch: string): Promise<RequiredCheck[]> {
-  const ruled = (): Promise<RequiredCheck[][]> =>
-    api.pages(
-      `rules ${branch}`,
-      (where) => api.rest.repos.getBranchRules({ ...where, branch }),
-      (rules) =>
-        rules.map((rule) =>
-          (rule.type === "required_status_checks" ? (rule.parameters?.required_status_checks ?? []) : []).map(
-            ({ context, integration_id }) => ({ name: context, appId: integration_id ?? 0 }),
-          ),
-        ),
+  const ruled = (): Promise<RequiredCheck[]> =>
+    api.pages("required by rules", api.rest.repos.getBranchRules, { branch }, (rules) =>
+      rules
+        .flatMap((rule) => (rule.type === "required_status_checks" && rule.parameters?.required_status_checks) || [])
+        .map(({ context, integration_id }) => ({ name: context, appId: integration_id ?? 0 })),
     );
   const classic = (): Promise<RequiredCheck[]> =>
-    api.fresh(
-      `protection ${branch}`,
-      (where) => api.rest.repos.getBranch({ ...where, branch }),
-      ({ protection }) => {
-        const { contexts = [], checks = [] } = protection?.required_status_checks ?? {};
-        return contexts.map((name) => ({ name, appId: checks.find(({ context }) => context === name)?.app_id ?? 0 }));
-      },
-    );
+    api.fresh("required by protection", api.rest.repos.getBranch, { branch }, ({ protection }) => {
+      const { contexts = [], checks = [] } = protection?.required_status_checks ?? {};
+      return contexts.map((name) => ({ name, appId: checks.find(({ context }) => context === name)?.app_id ?? 0 }));
+    });
   // A private repository on the free plan has no rules, and says so with a 403.
-  return (await Promise.all([orElse([403], [], orMissing([], ruled)), orNoBranch(api, branch, [], classic)])).flat(2);
+  return (await Promise.all([orElse([403], [], orMissing([], ruled)), orNoBranch(api, branch, [], classic)])).flat();
 }

@@ -18,70 +18,62 @@ interface CommitResults {
   statusCheckRollup: { state: string } | null;
   checkSuites: { nodes: { conclusion: string | null }[] };
 }
-type RecentResults = { repository: { object: { history: { nodes: CommitResults[] } } | null } };
+type RecentResults = { object: { history: { nodes: CommitResults[] } } | null };
 
 export function resultsOf(api: Api): Results {
   const { actions, checks, repos } = api.rest;
   const whereFor = (revokes?: boolean): RepoParams => ({ ...api.where, ...chargedAs(revokes ? "block" : "result") });
   return {
     statuses: (commit) =>
-      api.pages(
-        `statuses ${commit}`,
-        (where) => repos.listCommitStatusesForRef({ ...where, ref: commit }),
-        (page) =>
-          page.map((status) => ({
-            id: status.id,
-            name: status.context,
-            state: status.state,
-            description: status.description ?? "",
-            url: status.target_url || null,
-            creator: status.creator?.login.toLowerCase() ?? "",
-            at: status.created_at,
-          })),
+      api.pages("statuses", repos.listCommitStatusesForRef, { ref: commit }, (page) =>
+        page.map((status) => ({
+          id: status.id,
+          name: status.context,
+          state: status.state,
+          description: status.description ?? "",
+          url: status.target_url || null,
+          creator: status.creator?.login.toLowerCase() ?? "",
+          at: status.created_at,
+        })),
       ),
 
     checkRuns: async (commit, appId) => {
       // `filter: "latest"` goes by completion time, so it can hide a run that is still in progress.
-      const runs = await api.pages(
-        `check runs ${commit} ${appId}`,
-        (where) => checks.listForRef({ ...where, ref: commit, filter: "all", ...(appId && { app_id: appId }) }),
-        (page) =>
-          page.check_runs.map((run) => ({
-            id: run.id,
-            name: run.name,
-            appId: run.app?.id ?? 0,
-            isFromActions: run.app?.slug === "github-actions",
-            suiteId: run.check_suite?.id ?? 0,
-            description: run.output.title ?? "",
-            conclusion: run.status === "completed" ? run.conclusion : null,
-            externalId: run.external_id ?? "",
-            annotated: run.output.annotations_count > 0,
-            url: run.html_url ?? run.details_url,
-            at: run.completed_at ?? run.started_at ?? "",
-          })),
+      const params = { ref: commit, filter: "all", ...(appId && { app_id: appId }) } as const;
+      const runs = await api.pages("check runs", checks.listForRef, params, (page) =>
+        page.check_runs.map((run) => ({
+          id: run.id,
+          name: run.name,
+          appId: run.app?.id ?? 0,
+          isFromActions: run.app?.slug === "github-actions",
+          suiteId: run.check_suite?.id ?? 0,
+          description: run.output.title ?? "",
+          conclusion: run.status === "completed" ? run.conclusion : null,
+          externalId: run.external_id ?? "",
+          annotated: run.output.annotations_count > 0,
+          url: run.html_url ?? run.details_url,
+          at: run.completed_at ?? run.started_at ?? "",
+        })),
       );
       return runs.sort((a, b) => b.id - a.id);
     },
 
     workflowRuns: async (commit) => {
-      const runs = await api.pages(
-        `workflow runs ${commit}`,
-        (where) => actions.listWorkflowRunsForRepo({ ...where, head_sha: commit }),
-        (page) =>
-          page.workflow_runs.map((run) => ({
-            id: run.id,
-            attempt: run.run_attempt ?? 1,
-            startedAt: run.run_started_at ?? run.created_at,
-            name: run.name ?? "",
-            isTitled: run.name === run.display_title,
-            workflowId: run.workflow_id,
-            suiteId: run.check_suite_id ?? 0,
-            event: run.event,
-            branch: run.head_repository?.id === run.repository.id ? run.head_branch : null,
-            conclusion: run.status === "completed" ? run.conclusion : null,
-            url: run.html_url,
-            at: run.updated_at,
-          })),
+      const runs = await api.pages("workflow runs", actions.listWorkflowRunsForRepo, { head_sha: commit }, (page) =>
+        page.workflow_runs.map((run) => ({
+          id: run.id,
+          attempt: run.run_attempt ?? 1,
+          startedAt: run.run_started_at ?? run.created_at,
+          name: run.name ?? "",
+          isTitled: run.name === run.display_title,
+          workflowId: run.workflow_id,
+          suiteId: run.check_suite_id ?? 0,
+          event: run.event,
+          branch: run.head_repository?.id === run.repository.id ? run.head_branch : null,
+          conclusion: run.status === "completed" ? run.conclusion : null,
+          url: run.html_url,
+          at: run.updated_at,
+        })),
       );
       // A workflow's `run-name:` becomes its runs' `name` as well as their title.
       const workflows = runs.some(({ isTitled }) => isTitled) ? await workflowsOf(api) : [];
@@ -93,20 +85,16 @@ export function resultsOf(api: Api): Results {
     },
 
     commitsWithFailures: async (tip) => {
-      const { owner, repo } = api.where;
-      const answer = await orElse([403], null, api.graphql<RecentResults>(RECENT_RESULTS, { owner, repo, tip }));
+      const answer = await orElse([403], null, api.queryRepository<RecentResults>(RECENT_RESULTS, { tip }));
       const isBad = (end?: string | null): boolean => /FAILURE|ERROR|TIMED_OUT|CANCELLED/.test(end ?? "");
-      return (answer?.repository.object?.history.nodes ?? [])
+      return (answer?.object?.history.nodes ?? [])
         .filter((one) => isBad(one.statusCheckRollup?.state) || one.checkSuites.nodes.some((s) => isBad(s.conclusion)))
         .map(({ oid }) => oid);
     },
 
     attemptsOfJobs: (run_id) =>
-      api.pages(
-        `jobs ${run_id}`,
-        (where) => actions.listJobsForWorkflowRun({ ...where, run_id, filter: "all" }),
-        ({ jobs }) =>
-          jobs.map((job): [number, number] => [Number(posix.basename(job.check_run_url)), job.run_attempt ?? 1]),
+      api.pages("jobs", actions.listJobsForWorkflowRun, { run_id, filter: "all" }, ({ jobs }) =>
+        jobs.map((job): [number, number] => [Number(posix.basename(job.check_run_url)), job.run_attempt ?? 1]),
       ),
 
     conclusionOfAttempt: (run_id, attempt_number) =>
@@ -116,10 +104,8 @@ export function resultsOf(api: Api): Results {
 
     // GitHub reports such a job as cancelled. Only an annotation tells it from one that a person or a push cancelled.
     ranOutOfTime: async (check_run_id) => {
-      const matches = await api.pages(
-        `time limit ${check_run_id}`,
-        (where) => checks.listAnnotations({ ...where, check_run_id }),
-        (page) => page.map(({ message }) => /exceeded the maximum execution time/i.test(message ?? "")),
+      const matches = await api.pages("time limit", checks.listAnnotations, { check_run_id }, (page) =>
+        page.map(({ message }) => /exceeded the maximum execution time/i.test(message ?? "")),
       );
       return matches.includes(true);
     },
@@ -134,23 +120,17 @@ export function resultsOf(api: Api): Results {
       await repos.createCommitStatus({ ...whereFor(revokes), sha: commit, context: name, state, description, ...link });
     },
 
-    createCheckRun: async (commit, output) => {
-      await writeRun(output, (run) =>
-        checks.create({ ...whereFor(output.revokes), head_sha: commit, name: output.name, ...run }),
-      );
-    },
+    createCheckRun: (head_sha, output) =>
+      writeRun(output, (run) => checks.create({ ...whereFor(output.revokes), head_sha, name: output.name, ...run })),
 
-    updateCheckRun: async (id, output) => {
-      await writeRun(output, (run) => checks.update({ ...whereFor(output.revokes), check_run_id: id, ...run }));
-    },
+    updateCheckRun: (check_run_id, output) =>
+      writeRun(output, (run) => checks.update({ ...whereFor(output.revokes), check_run_id, ...run })),
   };
 }
 
 export function workflowsOf(api: Api): Promise<{ id: number; name: string; path: string; state: string }[]> {
-  return api.pages(
-    "workflows",
-    (where) => api.rest.actions.listRepoWorkflows(where),
-    ({ workflows }) => workflows.map(({ id, name, path, state }) => ({ id, name, path, state })),
+  return api.pages("workflows", api.rest.actions.listRepoWorkflows, {}, ({ workflows }) =>
+    workflows.map(({ id, name, path, state }) => ({ id, name, path, state })),
   );
 }
 

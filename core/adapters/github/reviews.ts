@@ -7,12 +7,12 @@ import type { Api } from "./api.js";
 export function reviewsOf(api: Api): Pick<Pulls, "reviews" | "inlineComments" | "events"> {
   const { issues, pulls } = api.rest;
   return {
-    reviews: async (number) => {
-      const all = await api.pages(
-        `submitted reviews ${number}`,
-        (where) => pulls.listReviews({ ...where, pull_number: number }),
-        (page) =>
-          page.map(({ id, submitted_at, user, state, commit_id, body, html_url }) => ({
+    reviews: (number) =>
+      api.pages("reviews", pulls.listReviews, { pull_number: number }, (page) =>
+        page
+          // A person's token also sees that person's draft.
+          .filter(({ state }) => state !== "PENDING")
+          .map(({ id, submitted_at, user, state, commit_id, body, html_url }) => ({
             id,
             at: submitted_at ?? "",
             account: accountOf(user),
@@ -21,50 +21,35 @@ export function reviewsOf(api: Api): Pick<Pulls, "reviews" | "inlineComments" | 
             body,
             url: html_url,
           })),
-      );
-      // A person's token also sees that person's draft.
-      return all.filter(({ state }) => state !== "PENDING");
-    },
+      ),
 
     inlineComments: (number) =>
-      api.pages(
-        `inline comments ${number}`,
-        (where) => pulls.listReviewComments({ ...where, pull_number: number }),
-        (page) =>
-          page.map((comment) => ({
-            id: comment.id,
-            reviewId: comment.pull_request_review_id,
-            account: accountOf(comment.user),
-            body: comment.body,
-            createdAt: comment.created_at,
-            updatedAt: comment.updated_at,
-            path: comment.path,
-            line: comment.line ?? comment.original_line ?? null,
-            url: comment.html_url,
-          })),
+      api.pages("inline comments", pulls.listReviewComments, { pull_number: number }, (page) =>
+        page.map((comment) => ({
+          id: comment.id,
+          reviewId: comment.pull_request_review_id,
+          account: accountOf(comment.user),
+          body: comment.body,
+          createdAt: comment.created_at,
+          updatedAt: comment.updated_at,
+          path: comment.path,
+          line: comment.line ?? comment.original_line ?? null,
+          url: comment.html_url,
+        })),
       ),
 
     events: async (number) => {
-      const events = await api.pages(
-        `issue events ${number}`,
-        (where) => issues.listEvents({ ...where, issue_number: number }),
-        (page) =>
-          page.map((event) => {
-            const [at, reviewId] = [event.created_at, dig(event, "dismissed_review", "review_id")];
-            const wasApproval = dig(event, "dismissed_review", "state") === "approved";
-            const dismissals: Dismissal[] =
-              typeof reviewId === "number" ? [{ reviewId, account: accountOf(event.actor), at, wasApproval }] : [];
-            return { retargets: event.event === "base_ref_changed" ? [at] : [], dismissals };
-          }),
+      const events = await api.pages("issue events", issues.listEvents, { issue_number: number }, (page) =>
+        page.map((event) => {
+          const [at, reviewId] = [event.created_at, dig(event, "dismissed_review", "review_id")];
+          const wasApproval = dig(event, "dismissed_review", "state") === "approved";
+          const dismissals: Dismissal[] =
+            typeof reviewId === "number" ? [{ reviewId, account: accountOf(event.actor), at, wasApproval }] : [];
+          return { retargets: event.event === "base_ref_changed" ? [at] : [], dismissals };
+        }),
       );
-      return {
-        retargetedAt:
-          events
-            .flatMap(({ retargets }) => retargets)
-            .sort()
-            .at(-1) ?? null,
-        dismissals: events.flatMap(({ dismissals }) => dismissals),
-      };
+      const retargets = events.flatMap((event) => event.retargets).sort();
+      return { retargetedAt: retargets.at(-1) ?? null, dismissals: events.flatMap((event) => event.dismissals) };
     },
   };
 }

@@ -1,17 +1,25 @@
-import type { Ruleset, Rulesets } from "../../ports/rulesets.js";
+import type { Rulesets } from "../../ports/rulesets.js";
 import type { Api } from "./api.js";
 import { chargedAs } from "./client.js";
 
 export function rulesetsOf(api: Api): Rulesets {
+  const { repos } = api.rest;
   return {
     list: () =>
-      api.pages(
-        "rulesets",
-        (where) => api.rest.repos.getRepoRulesets({ ...where, includes_parents: false }),
-        (page) => page.map(({ id, name }) => ({ id, name })),
+      api.pages("rulesets", repos.getRepoRulesets, { includes_parents: false }, (page) =>
+        page.map(({ id, name }) => ({ id, name })),
       ),
 
-    get: (id) => rulesetOf(api, id),
+    get: (id) =>
+      api.fresh("ruleset", repos.getRepoRuleset, { ruleset_id: id }, (ruleset) => ({
+        id,
+        name: ruleset.name,
+        isActive: ruleset.enforcement === "active",
+        include: ruleset.conditions?.ref_name?.include ?? [],
+        exclude: ruleset.conditions?.ref_name?.exclude ?? [],
+        rules: ruleset.rules ?? [],
+        bypass: ruleset.bypass_actors ?? null,
+      })),
 
     save: async ({ id, name, isActive, include, exclude, rules, bypass }) => {
       // By route, as the typed methods take only the rules that existed when Octokit was released.
@@ -31,20 +39,4 @@ export function rulesetsOf(api: Api): Rulesets {
       });
     },
   };
-}
-
-function rulesetOf(api: Api, id: number): Promise<Ruleset> {
-  return api.fresh(
-    `ruleset ${id}`,
-    (where) => api.rest.repos.getRepoRuleset({ ...where, ruleset_id: id }),
-    ({ name, enforcement, conditions, rules = [], bypass_actors }) => ({
-      id,
-      name,
-      isActive: enforcement === "active",
-      include: conditions?.ref_name?.include ?? [],
-      exclude: conditions?.ref_name?.exclude ?? [],
-      rules,
-      bypass: bypass_actors ?? null,
-    }),
-  );
 }

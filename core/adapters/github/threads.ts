@@ -7,19 +7,16 @@ export function threadsOf(api: Api, self: () => Promise<string>): Threads {
   const { issues, reactions } = api.rest;
   return {
     comments: (thread) =>
-      api.pages(
-        `comments ${thread}`,
-        (where) => issues.listComments({ ...where, issue_number: thread }),
-        (page) =>
-          page.map((comment) => ({
-            id: comment.id,
-            account: accountOf(comment.user),
-            body: comment.body ?? "",
-            createdAt: comment.created_at,
-            // GitHub counts in whole seconds.
-            edited: Date.parse(comment.updated_at) - Date.parse(comment.created_at) >= 1000,
-            acknowledged: (comment.reactions?.["+1"] ?? 0) > 0,
-          })),
+      api.pages("comments", issues.listComments, { issue_number: thread }, (page) =>
+        page.map((comment) => ({
+          id: comment.id,
+          account: accountOf(comment.user),
+          body: comment.body ?? "",
+          createdAt: comment.created_at,
+          // GitHub counts in whole seconds.
+          edited: Date.parse(comment.updated_at) - Date.parse(comment.created_at) >= 1000,
+          acknowledged: (comment.reactions?.["+1"] ?? 0) > 0,
+        })),
       ),
 
     comment: async (thread, body) => (await issues.createComment({ ...api.where, issue_number: thread, body })).data.id,
@@ -38,27 +35,18 @@ export function threadsOf(api: Api, self: () => Promise<string>): Threads {
 
     hasAcknowledged: async (id) => {
       if (api.recall(`acknowledged ${id}`)) return true;
-      const listing = api.pages(
-        `reactions ${id}`,
-        (where) => reactions.listForIssueComment({ ...where, comment_id: id, content: "+1" }),
-        (page) => page.map(({ user }) => accountOf(user).login),
+      const listing = api.pages("reactions", reactions.listForIssueComment, { comment_id: id, content: "+1" }, (page) =>
+        page.map(({ user }) => accountOf(user).login),
       );
       const logins: string[] = await orElse([404], [], listing);
       return api.remember(`acknowledged ${id}`, logins.includes(await self()));
     },
 
-    labels: (thread) =>
-      orElse(
-        [410],
-        [],
-        orMissing([], () =>
-          api.pages(
-            `labels ${thread}`,
-            (where) => issues.listLabelsOnIssue({ ...where, issue_number: thread }),
-            (page) => page.map(({ name }) => name),
-          ),
-        ),
-      ),
+    labels: (issue_number) => {
+      const ask = (): Promise<string[]> =>
+        api.pages("labels", issues.listLabelsOnIssue, { issue_number }, (page) => page.map(({ name }) => name));
+      return orElse([410], [], orMissing([], ask));
+    },
 
     addLabels: async (thread, labels) => {
       await issues.addLabels({ ...api.where, issue_number: thread, labels });
@@ -69,16 +57,12 @@ export function threadsOf(api: Api, self: () => Promise<string>): Threads {
     },
 
     ownIssues: async () => {
-      const creator = await self();
-      const listing = api.pages(
-        `issues of ${creator}`,
-        (where) => issues.listForRepo({ ...where, creator, state: "open" }),
-        (page) =>
-          page.map(({ number, title, body, pull_request }) =>
-            pull_request ? [] : [{ number, title, body: body ?? "", open: true }],
-          ),
+      const listing = api.pages("issues", issues.listForRepo, { creator: await self(), state: "open" }, (page) =>
+        page
+          .filter(({ pull_request }) => !pull_request)
+          .map(({ number, title, body }) => ({ number, title, body: body ?? "", open: true })),
       );
-      return (await orElse([410], [], listing)).flat();
+      return orElse([410], [], listing);
     },
 
     openIssue: async (title, body) =>

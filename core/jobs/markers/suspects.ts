@@ -23,7 +23,8 @@ export async function suspectsOf(context: RepoContext, { commit, suite, branch }
     const reports = index === 0 || index >= searched ? null : await readReports(context, sha, suites);
     if (reports && suites.every((name) => evidenceOf(reports, name, branch)?.passed)) break;
     // Past the limit, only follow a rebased pull request back to its first commit.
-    const pulls = (await context.repo.pulls.mergedWith(sha)).filter((pull) => index < searched || found.has(pull));
+    const merged = await context.repo.pushes.mergedPullsOf(sha);
+    const pulls = merged.map(({ number }) => number).filter((pull) => index < searched || found.has(pull));
     if (index >= searched && pulls.length === 0) break;
     for (const pull of pulls) {
       const known = found.get(pull) ?? { pull, commit: sha, steps: 0, seats: await seatsOf(context, pull) };

@@ -28,15 +28,14 @@ interface RecentReviews {
 export function activityOf(api: Api): Activity {
   const { pulls, repos } = api.rest;
   return {
-    commits: (tip) => {
-      let read = 0;
-      return api.pages(
-        `commits from ${tip}`,
-        (where) => repos.listCommits({ ...where, sha: tip }),
+    commits: (tip) =>
+      api.pages(
+        "commits",
+        repos.listCommits,
+        { sha: tip },
         (page) => page.map(hosted),
-        () => ++read === COMMIT_PAGES,
-      );
-    },
+        (_, all) => all.length >= COMMIT_PAGES * PAGE,
+      ),
 
     pulls: async () => {
       const listed = await ifVisible(pulls.list({ ...api.where, state: "all", per_page: PAGE }));

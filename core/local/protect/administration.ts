@@ -51,6 +51,7 @@ export function administrationOf(api: Api): Administration {
         api.pages(
           "installations",
           ({ owner, repo: _, ...paging }) => orgs.listAppInstallations({ ...paging, org: owner }),
+          {},
           (page) =>
             page.installations
               .filter(({ suspended_at }) => !suspended_at)
@@ -72,8 +73,9 @@ export function administrationOf(api: Api): Administration {
 
 async function rulesetsOn(api: Api, branch: string): Promise<BranchRuleset[]> {
   const rules = await api.pages(
-    `rules with sources ${branch}`,
-    (where) => api.rest.repos.getBranchRules({ ...where, branch }),
+    "rules with sources",
+    api.rest.repos.getBranchRules,
+    { branch },
     (page): (Rule & { ruleset_id?: number })[] => page,
   );
   return Promise.all(
