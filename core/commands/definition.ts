@@ -1,3 +1,4 @@
+import { Refusal } from "../base/failure.js";
 import type { Job } from "../context/job.js";
 import type { PullContext } from "../context/pull-context.js";
 import type { RepoContext } from "../context/repo-context.js";
@@ -23,8 +24,15 @@ export interface CommandContext extends Conversation {
   header: EventHeader;
   /** Why the commenter could not be identified as a seat or a person, or null if they were. */
   whyUnidentified: string | null;
-  /** Where the command stands, if it is in a review's body or an inline comment. */
-  inReview: { url: string; path: string | null; line: number | null } | null;
+  inReview: PlaceInReview | null;
+}
+
+/** Where a command stands, if it is in a review's body or an inline comment. */
+export interface PlaceInReview {
+  key: string;
+  url: string;
+  path: string | null;
+  line: number | null;
 }
 
 export const ANYONE = "anyone with write access";
@@ -88,4 +96,9 @@ export function defineCommand<Args>(
 
 export function defineReadOnlyCommand(command: ReadOnlyCommand): CommandDefinition {
   return { ...command, read: () => command };
+}
+
+export function requirePull({ pr }: Conversation): PullContext {
+  if (!pr) throw new Refusal("This command does not work on an issue. Post it on the pull request.");
+  return pr;
 }

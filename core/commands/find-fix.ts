@@ -3,11 +3,11 @@ import { isStoppedBy } from "../gates/red-marker/rules/blocking.js";
 import type { Marker } from "../ledger/events.js";
 import type { PullSummary } from "../ports/pulls.js";
 import type { CommandContext } from "./definition.js";
+import { askForHash, doubtAboutHead, SHORT_HASH } from "./named-commit.js";
 import { isFullHash, type Words } from "./parsing/words.js";
-import { askForHash, doubtAboutHead, SHORT_HASH } from "./unnamed-head.js";
 
 /** How `/teamgate fix` names its pull request. With neither, it means the one that the comment is on. */
-export interface FixName {
+interface FixName {
   number: number | null;
   /** What was typed for the hash of its head. */
   typed: string | null;

@@ -1,6 +1,9 @@
+import { digestOf } from "../base/digest.js";
+import { dig } from "../base/documents/conform.js";
 import { nearest } from "../base/documents/explain.js";
 import { Refusal } from "../base/failure.js";
 import { clipped } from "../base/strings.js";
+import { linesOf } from "../policy/lines.js";
 import { withoutQuotedMail } from "../policy/mail-reply.js";
 import type { Command } from "./definition.js";
 import { type CommandLine, commandLines } from "./parsing/command-lines.js";
@@ -9,30 +12,50 @@ import { Words } from "./parsing/words.js";
 import { COMMENT_COMMANDS } from "./table.js";
 
 const MAX_COMMANDS = 50;
-/**
- * GitHub documents a limit of 65,536 but accepts four times that. Every job parses the thread again, so cap the work.
- */
+/** GitHub documents a limit of 65,536 but accepts four times that, and every job parses the thread again. */
 const MAX_CHARACTERS = 100_000;
 
 export interface ParsedCommand {
   /** Counted from 1. */
   line: number;
+  /** Tells it from the other commands of its text. The ledger stores it. */
+  key: number | string;
   command: Command;
-}
-
-/** A cheap test that spares most comments from being parsed. */
-export function mentionsTeamgate(comment: string): boolean {
-  return /\/teamgate/i.test(comment);
 }
 
 export function readComment(posted: string): ParsedCommand[] {
   const comment = withoutQuotedMail(posted);
   const lines = commandLines(comment);
   if (lines.length === 0 || (lines.length <= MAX_COMMANDS && comment.length <= MAX_CHARACTERS))
-    return lines.map((line) => ({ line: line.line, command: readCommand(line, { text: comment, lines }) }));
+    return lines.map((line) => ({
+      line: line.line,
+      key: line.line,
+      command: readCommand(line, { text: comment, lines }),
+    }));
   const meant = lines.some(({ text }) => /^(review|finding)\b/i.test(text)) ? "review" : "";
   const why = `A comment can hold at most ${MAX_COMMANDS} commands and ${MAX_CHARACTERS} characters. Split this one into several.`;
-  return [{ line: 1, command: invalidCommand(meant, why) }];
+  return [{ line: 1, key: 1, command: invalidCommand(meant, why) }];
+}
+
+/** In a review's body or an inline comment a finding is read as one, and any other command is refused. */
+export function readReviewText(text: string): ParsedCommand[] {
+  const lines = linesOf(text.replace(/\r\n?/g, "\n"));
+  return readComment(text).map(({ line, command }) => ({
+    line,
+    // The key goes by the line's text, so that an edit neither repeats nor hides a command.
+    key: digestOf(lines[line - 1] ?? ""),
+    command: command.name === "finding" ? command : refusedInReview(command),
+  }));
+}
+
+function refusedInReview(command: Command): Command {
+  const inputs = dig(command, "args", "inputs");
+  // A refused `review` makes the gate wait until it is sent again, which a review without findings need not.
+  const isCleanReview = Array.isArray(inputs) && inputs.length === 0;
+  return invalidCommand(
+    isCleanReview ? "" : command.name,
+    "Only /teamgate finding works in a review or an inline comment. Post this as a comment on the Conversation tab.",
+  );
 }
 
 function readCommand(line: CommandLine, comment: ParsedComment): Command {
@@ -54,7 +77,7 @@ function readCommand(line: CommandLine, comment: ParsedComment): Command {
 }
 
 /** A command that is refused when it runs. `name` is the command that was meant, or empty if that is unknown. */
-export function invalidCommand(name: string, why: string): Command {
+function invalidCommand(name: string, why: string): Command {
   const { mayBlock = false, worksWhenBroken = false } = COMMENT_COMMANDS.find((known) => known.name === name) ?? {};
   return { name, mayBlock, worksWhenBroken, args: { why }, run: () => Promise.reject(new Refusal(why)) };
 }

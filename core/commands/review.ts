@@ -1,13 +1,12 @@
 import { Refusal } from "../base/failure.js";
-import type { PullContext } from "../context/pull-context.js";
 import type { RepoContext } from "../context/repo-context.js";
 import { type ReviewCommand, reviewEvents } from "../gates/review/rules/command-events.js";
 import { redactedInput } from "../gates/review/rules/finding-input.js";
 import { hasProse, proseRefusal, rejectionIn } from "../gates/review/rules/review-prose.js";
-import type { Change, FindingInput, LedgerEvent } from "../ledger/events.js";
+import type { FindingInput, LedgerEvent } from "../ledger/events.js";
 import { strictRedactor } from "../policy/redact.js";
-import { isGateName } from "../verdict/verdict.js";
-import { type CommandContext, type CommandDefinition, defineCommand, type Effects } from "./definition.js";
+import { type CommandContext, type CommandDefinition, defineCommand, type Effects, requirePull } from "./definition.js";
+import { requireChangeAt, requireCommentAfterHead } from "./named-commit.js";
 import type { CommandLine } from "./parsing/command-lines.js";
 import { type ParsedComment, proseOfReview, readFindingLine, readReviewFences } from "./parsing/findings.js";
 import type { Words } from "./parsing/words.js";
@@ -128,36 +127,6 @@ async function runReviewCommand(command: ReviewCommand, commandContext: CommandC
   // Findings are compared as they were written, and redacted afterwards.
   const events = reviewEvents(command, header, { ...facts, record, change, named });
   return { events: events.map((event) => redacted(event, context)) };
-}
-
-export function requirePull({ pr }: CommandContext): PullContext {
-  if (!pr) throw new Refusal("This command does not work on an issue. Post it on the pull request.");
-  return pr;
-}
-
-export async function requireChangeAt(pr: PullContext, sha: string): Promise<Change> {
-  const change = await pr.changeIfAny(sha);
-  if (!change)
-    throw new Refusal(
-      `There is no commit ${sha} to compare with the base. Check the hash: the head is ${pr.pull.head.sha}`,
-    );
-  return change;
-}
-
-/** For a command with no hash. If it is older than the head's first gate result, it may be about the previous head. */
-export async function isCommentAfterHead(
-  { context, pull }: Pick<PullContext, "context" | "pull">,
-  commentedAt: string,
-): Promise<boolean> {
-  const results = (await context.repo.results.statuses(pull.head.sha)).filter(({ name }) => isGateName(name));
-  return results.some(({ at }) => Date.parse(at) < Date.parse(commentedAt));
-}
-
-export async function requireCommentAfterHead({ context, pull }: PullContext, commentedAt: string): Promise<void> {
-  if (await isCommentAfterHead({ context, pull }, commentedAt)) return;
-  throw new Refusal(
-    `The comment names no commit, and may have been written before the latest push. If you have read that push, send the command again with its hash: ${pull.head.sha}`,
-  );
 }
 
 /** If a pattern runs out of time on a finding, this throws, and the command waits until the pattern is corrected. */

@@ -1,44 +1,23 @@
-import { attempt, isRetryable } from "../base/attempt.js";
+import { attempt } from "../base/attempt.js";
 import { Failure, Refusal } from "../base/failure.js";
 import { LONGEST_LAG_MS, StaleRead } from "../base/stale-read.js";
 import { clipped } from "../base/strings.js";
 import type { Job } from "../context/job.js";
-import { isOpenerShared } from "../context/rules/authors.js";
 import { type EventHeader, FORMAT } from "../ledger/events.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { threadPath } from "../ledger/paths.js";
-import type { ThreadRecord } from "../ledger/thread-record.js";
-import { isSameAccount } from "../policy/actor.js";
-import { type Commenter, commenterOf, NOT_THAT_SEAT, type Role } from "../policy/commenter.js";
+import { type Commenter, NOT_THAT_SEAT } from "../policy/commenter.js";
 import { WITHHELD } from "../policy/redact.js";
-import type { Comment } from "../ports/threads.js";
+import type { Answer } from "./answers.js";
 import type { CommandContext, Conversation, ReadOnlyCommand, RecordedCommand } from "./definition.js";
 import { FULL_HASH } from "./parsing/words.js";
-import type { ParsedCommand } from "./read-comment.js";
-import type { Answer } from "./replies.js";
-import type { PostedText } from "./review-texts.js";
-
-export interface PostedCommand extends ParsedCommand {
-  comment: PostedText;
-  /** The command's id in the ledger, which keeps it from running twice. */
-  source: string;
-  /**
-   * Who wrote it, or null for an account without access. This costs an API call, so ask only for a new command.
-   * Omit `record` if the ledger cannot be read.
-   */
-  commenter(record?: ThreadRecord): Promise<Commenter | null>;
-}
-
-/** The prefix shared by the `source` of every command in a comment. */
-export function sourcePrefixOf({ id }: Comment): string {
-  return `comment:${id}:`;
-}
+import { isByOpener, type PostedCommand, sourcePrefixOf } from "./posted-commands.js";
 
 export function headerOf({ pr }: Conversation, { comment, source }: PostedCommand, { actor }: Commenter): EventHeader {
   return { v: FORMAT, at: comment.createdAt, actor, commit: pr?.pull.head.sha ?? null, source };
 }
 
-export interface CommandResult {
+interface CommandResult {
   /** Null if the command gets no reaction and no reply. */
   answer: Answer | null;
   /** Jobs to enqueue. Null if the command did not run in this call. */
@@ -62,8 +41,7 @@ async function runReadOnly(
 ): Promise<CommandResult> {
   const response = command.respond(conversation);
   if (comment.edited || (response.answer.kind === "done" && comment.acknowledged)) return IGNORED;
-  const isOpener = conversation.pr !== null && isSameAccount(comment.account, conversation.pr.pull.opener);
-  return isOpener || (await commenter()) ? response : IGNORED;
+  return isByOpener(comment, conversation) || (await commenter()) ? response : IGNORED;
 }
 
 async function runOnce(
@@ -116,18 +94,16 @@ async function runAndRecord(
   comment: string,
 ): Promise<{ refusal: string | null; jobs: Job[] }> {
   const { context, ledger, header, thread, pr } = commandContext;
+  const { name } = command;
   try {
     const { events = [], jobs = [] } = await command.run(commandContext);
+    if (events.length === 0) events.push({ ...header, type: "command.accepted", command: name });
     await ledger.add(threadPath(thread), ...events);
-    if (events.length === 0)
-      await ledger.add(threadPath(thread), { ...header, type: "command.accepted", command: command.name });
     return { refusal: null, jobs };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     await requireSameHead(commandContext);
-    const { name } = command;
-    // If the comment has forbidden text, drop quotations from the error: a fragment may not match the
-    // redaction pattern.
+    // If the comment has forbidden text, drop the error's quotations: a fragment may not match the pattern.
     const unquoted = context.redact(comment) === comment ? error.message : error.message.replace(/"[^\n]*"/g, WITHHELD);
     const head = pr && unquoted.includes(FULL_HASH) ? `\nThe head is ${pr.pull.head.sha}` : "";
     const why = clipped(context.redact(unquoted), MAX_REFUSAL_LENGTH) + head;
@@ -149,22 +125,4 @@ async function requireSameHead({ context, thread, pr, header }: CommandContext):
   if (state !== "open" || postedAt + LONGEST_LAG_MS <= context.now().getTime()) return;
   const tip = head.isFork ? null : await context.tipOf(head.branch);
   if (Date.parse(updatedAt) < postedAt || (tip && tip !== head.sha)) throw new StaleRead("the latest push", postedAt);
-}
-
-export async function identifyCommenter(
-  { context, pr }: Conversation,
-  { account, body }: Comment,
-  role: Role,
-  record: ThreadRecord,
-): Promise<Commenter> {
-  const commenter = (openedByAgent: boolean): Commenter =>
-    commenterOf({ account, role, text: body, openedByAgent }, context.policy);
-  if (!pr || !isSameAccount(pr.pull.opener, account)) return commenter(false);
-  const authors = await attempt(() => pr.authors(record));
-  if (!(authors instanceof Failure)) return commenter(isOpenerShared(authors));
-  // The commits could not be listed, so assume that an agent shares this account.
-  // If that would refuse the command and the error is retryable, retry instead: a refusal is permanent.
-  const cautious = commenter(true);
-  if (cautious.whyUnidentified && isRetryable(authors)) throw authors;
-  return cautious;
 }

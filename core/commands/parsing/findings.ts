@@ -12,7 +12,9 @@ import type { FindingInput } from "../../ledger/events.js";
 import type { CommandLine, Fence } from "./command-lines.js";
 import { Words } from "./words.js";
 
-const TAGS: readonly string[] = [...SEVERITIES, ...DIRECTIONS, ...BASELINES];
+const TAGS = [...DIRECTIONS, ...BASELINES];
+const KNOWN_TAGS = new Set<string>([...SEVERITIES, ...TAGS]);
+const oneOf = (words: readonly string[]): RegExp => new RegExp(`^(${words.join("|")})$`, "i");
 const LIST_LANGUAGES = ["", "yaml", "yml", "json", "sarif"];
 /** The fence language for a findings file that could not be read. The review is refused, and the gate waits for it. */
 export const UNREADABLE_FENCE = "unreadable-findings";
@@ -32,17 +34,14 @@ export function countTitleKeys(text: string): number {
 
 /** Parses the arguments of `/teamgate finding`. Tags are read only before the title, so a title can mention one. */
 export function readFindingLine(words: Words): FindingInput {
-  const severity = words.maybe(new RegExp(`^(${SEVERITIES.join("|")})$`, "i"));
+  const severity = words.maybe(oneOf(SEVERITIES));
   const tags = new Set(severity ? [severity.toLowerCase()] : []);
-  const bare = new RegExp(`^(${[...DIRECTIONS, ...BASELINES].join("|")})$`, "i");
   // A title could start with the word "regression", so as the first tag it needs brackets.
-  const first = words.bracketed() ?? words.maybe(new RegExp(`(?!^regression$)${bare.source}`, "i"));
-  for (let tag = first; tag !== null; tag = words.bracketed() ?? words.maybe(bare)) {
+  const first = words.bracketed() ?? words.maybe(oneOf(TAGS.filter((tag) => tag !== "regression")));
+  for (let tag = first; tag !== null; tag = words.bracketed() ?? words.maybe(oneOf(TAGS))) {
     for (const name of tag.toLowerCase().split(/[\s,]+/)) {
-      if (!TAGS.includes(name))
-        throw new Refusal(
-          `"${clipped(name, 40)}" is not a tag. Leave it out, or use one of: ${[...DIRECTIONS, ...BASELINES].join(", ")}.`,
-        );
+      if (!KNOWN_TAGS.has(name))
+        throw new Refusal(`"${clipped(name, 40)}" is not a tag. Leave it out, or use one of: ${TAGS.join(", ")}.`);
       tags.add(name);
     }
   }
@@ -88,12 +87,8 @@ export function readReviewFences(fences: readonly Fence[], comment: ParsedCommen
   const inputs = lists.flatMap(({ content, line }) => {
     const { inputs, problems } = readFindingInputs("the comment", content);
     if (problems.length === 0) return inputs;
-    throw new Refusal(
-      problems
-        .slice(0, 10)
-        .map((problem) => `Line ${line + problem.line} of the comment: ${problem.message}`)
-        .join("\n"),
-    );
+    const listed = problems.map((problem) => `Line ${line + problem.line} of the comment: ${problem.message}`);
+    throw new Refusal(listed.slice(0, 10).join("\n"));
   });
   // Findings outside a fenced block would otherwise be lost, and the review recorded as clean.
   if (countTitleKeys(comment.text) > countTitleKeys(lists.map(({ content }) => content).join("\n"))) {
@@ -107,9 +102,7 @@ export function readReviewFences(fences: readonly Fence[], comment: ParsedCommen
   return inputs;
 }
 
-/**
- * A review can list its findings as `/teamgate finding` lines. Refuse it if any of them is invalid or would be skipped.
- */
+/** A review can list its findings as `/teamgate finding` lines. Refuse it if any is invalid or would be skipped. */
 function requireReadableFindingLines({ text: whole, lines }: ParsedComment): void {
   const count = (text: string): number => text.match(FINDING_LINE)?.length ?? 0;
   const known = lines.flatMap(({ text, fences }) => [`/teamgate ${text}`, ...fences.map(({ content }) => content)]);

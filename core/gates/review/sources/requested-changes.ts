@@ -1,4 +1,5 @@
 import { LONGEST_LAG_MS, StaleRead } from "../../../base/stale-read.js";
+import { isAfter } from "../../../base/times.js";
 import type { PullContext } from "../../../context/pull-context.js";
 import type { ThreadRecord } from "../../../ledger/thread-record.js";
 import { accountActor, isSameAccount } from "../../../policy/actor.js";
@@ -9,25 +10,21 @@ import { hasUnreadObjection } from "../rules/bot-findings.js";
 import { mayClose } from "../rules/findings.js";
 import { requestInput } from "../rules/request-input.js";
 import { actorOfButton, closerOfButton } from "./button-actor.js";
-import type { FindingSource, SourceClosure, SourceEntry } from "./source.js";
+import type { SourceClosure, SourceEntry } from "./source.js";
 
 const PREFIX = "changes-requested:";
 
 /** GitHub's own "Request changes", and the approvals and dismissals that close one. */
-export const REQUESTED_CHANGES: FindingSource = {
-  name: "requested-changes",
-  enabled: () => true,
-  async read(pr, record) {
-    // Inline comments can hold `/teamgate finding`, so the gate is undecided without them too.
-    const [reviews] = [await pr.reviews(), await pr.inlineComments()];
-    if (pr.pull.state === "merged") return [];
-    const entries: SourceEntry[] = [];
-    for (const [index, review] of reviews.entries())
-      if (await isRequest(pr, record, review))
-        entries.push(...(await requestEntries(pr, record, review, reviews.slice(index + 1))));
-    return [...entries, ...(await closuresOfInherited(pr, record, reviews))];
-  },
-};
+export async function requestedChanges(pr: PullContext, record: ThreadRecord): Promise<SourceEntry[]> {
+  // Inline comments can hold `/teamgate finding`, so the gate is undecided without them too.
+  const [reviews] = [await pr.reviews(), await pr.inlineComments()];
+  if (pr.pull.state === "merged") return [];
+  const entries: SourceEntry[] = [];
+  for (const [index, review] of reviews.entries())
+    if (await isRequest(pr, record, review))
+      entries.push(...(await requestEntries(pr, record, review, reviews.slice(index + 1))));
+  return [...entries, ...(await closuresOfInherited(pr, record, reviews))];
+}
 
 async function isRequest(pr: PullContext, record: ThreadRecord, review: Approval): Promise<boolean> {
   if (record.outcomes.has(`${PREFIX}${review.id}`)) return true;
@@ -124,8 +121,7 @@ async function closuresOfInherited(
     const { origin, url, actor, at, source } = raised;
     if (!origin || !url?.includes("#pullrequestreview-") || (actor.as !== "person" && actor.as !== "seat")) continue;
     const approval = reviews.findLast(
-      (review) =>
-        review.state === "APPROVED" && isSameAccount(review.account, actor) && Date.parse(review.at) > Date.parse(at),
+      (review) => review.state === "APPROVED" && isSameAccount(review.account, actor) && isAfter(review.at, at),
     );
     closures.push(...(await closureByApproval(pr, record, source, approval)));
   }

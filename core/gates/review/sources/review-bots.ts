@@ -1,3 +1,4 @@
+import { isAfter, latestOf } from "../../../base/times.js";
 import type { PullContext } from "../../../context/pull-context.js";
 import type { ThreadRecord } from "../../../ledger/thread-record.js";
 import { accountActor } from "../../../policy/actor.js";
@@ -7,33 +8,28 @@ import { type BotActivity, reviewedCommitOf, timeOf } from "../rules/bot-activit
 import { botClosures } from "../rules/bot-closures.js";
 import { botFindings, postSourceOf, threadSourceOf } from "../rules/bot-findings.js";
 import { closerOfButton } from "./button-actor.js";
-import type { FindingSource, SourceClosure, SourceEntry, SourceReview } from "./source.js";
+import type { SourceClosure, SourceEntry, SourceReview } from "./source.js";
 
 /** The bots under `reviewers`: their findings, their completed reviews, and the resolving of their threads. */
-export const REVIEW_BOTS: FindingSource = {
-  name: "review bots",
-  enabled: ({ settings }) => settings.reviewers.length > 0,
-
-  async read(pr, record) {
-    const entries: SourceEntry[] = [];
-    const recorded = new Map(record.findings.map((history) => [history.raised.source, history]));
-    const now = pr.context.now().toISOString();
-    for (const activity of await readBotActivity(pr)) {
-      const hasFindings = activity.threads.length > 0 || record.findings.length > 0;
-      const { isCurrent } = hasFindings ? await pr.facts(record) : { isCurrent: () => false };
-      const findings = botFindings(activity, record, pr.context.redact);
-      // GitHub's clock may be ahead of this one, and a closure must be recorded after its finding.
-      const at = [now, ...findings.map((finding) => new Date(finding.at).toISOString())].sort().at(-1) ?? now;
-      entries.push(
-        ...findings,
-        ...(await completedReviews(pr, record, activity)),
-        ...botClosures(activity, { head: pr.pull.head.sha, now: at, recorded, isCurrent }),
-        ...(await resolvedByOthers(pr, record, activity, at)),
-      );
-    }
-    return entries;
-  },
-};
+export async function reviewBots(pr: PullContext, record: ThreadRecord): Promise<SourceEntry[]> {
+  const entries: SourceEntry[] = [];
+  const recorded = new Map(record.findings.map((history) => [history.raised.source, history]));
+  const now = pr.context.now().toISOString();
+  for (const activity of await readBotActivity(pr)) {
+    const hasFindings = activity.threads.length > 0 || record.findings.length > 0;
+    const { isCurrent } = hasFindings ? await pr.facts(record) : { isCurrent: () => false };
+    const findings = botFindings(activity, record, pr.context.redact);
+    // GitHub's clock may be ahead of this one, and a closure must be recorded after its finding.
+    const at = latestOf([now, ...findings.map((finding) => finding.at)]) ?? now;
+    entries.push(
+      ...findings,
+      ...(await completedReviews(pr, record, activity)),
+      ...botClosures(activity, { head: pr.pull.head.sha, now: at, recorded, isCurrent }),
+      ...(await resolvedByOthers(pr, record, activity, at)),
+    );
+  }
+  return entries;
+}
 
 async function completedReviews(
   pr: PullContext,
@@ -50,10 +46,10 @@ async function completedReviews(
   }
   // Changing the base branch changes the diff, so only reviews given after that count.
   const retargetedAt = fresh.length > 0 ? (await pr.events()).retargetedAt : null;
-  return fresh.filter(({ at }) => !retargetedAt || Date.parse(at) > Date.parse(retargetedAt));
+  return fresh.filter(({ at }) => !retargetedAt || isAfter(at, retargetedAt));
 }
 
-/** Each account's Resolve is recorded once, as GitHub does not say when it was pressed. The recorder checks rights. */
+/** Each account's Resolve is recorded once, as GitHub does not say when it was pressed. Rights are checked later. */
 async function resolvedByOthers(
   pr: PullContext,
   record: ThreadRecord,

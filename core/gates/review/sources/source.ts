@@ -1,20 +1,14 @@
 import type { PullContext } from "../../../context/pull-context.js";
 import type { Actor, FindingInput } from "../../../ledger/events.js";
 import type { ThreadRecord } from "../../../ledger/thread-record.js";
-import type { Policy } from "../../../policy/policy.js";
 
-/** A place other than Teamgate's commands where reviewers raise findings, close them, or complete a review. */
-export interface FindingSource {
-  name: string;
-  /** A source that is off is never read, so it costs no call. */
-  enabled(policy: Policy): boolean;
-  /**
-   * What reviewers have done there. It may repeat what `record` already has, and can use `record` to skip reads. It is
-   * called again after a write conflict, so it should keep what it fetches on `pr`. Throws a `Failure` if it cannot
-   * tell, which leaves the gate undecided.
-   */
-  read(pr: PullContext, record: ThreadRecord): Promise<SourceEntry[]>;
-}
+/**
+ * A place other than Teamgate's commands where reviewers raise findings, close them, or complete a review. One that the
+ * settings leave off makes no call. It may repeat what `record` already has, and can use `record` to skip reads. It is
+ * called again after a write conflict, so it should keep what it fetches on `pr`. It throws a `Failure` if it cannot
+ * tell, which leaves the gate undecided.
+ */
+export type FindingSource = (pr: PullContext, record: ThreadRecord) => Promise<SourceEntry[]>;
 
 export type SourceEntry = SourceFinding | SourceClosure | SourceReview;
 
