@@ -42,6 +42,14 @@ describe("teamgate todo, in a checkout", () => {
     expectExit(await repo.run(["todo"]), "todo.clear");
   });
 
+  it("names no branch on a detached head, and names one that has no commit yet", async () => {
+    const repo = gatedRepo({}, TEAM);
+    repo.git("switch", "-q", "--detach");
+    expect((await repo.run(["todo", "--json"])).json).toMatchObject({ branch: null, yours: [] });
+    repo.git("checkout", "-q", "--orphan", "fresh");
+    expect((await repo.run(["todo", "--json"])).json).toMatchObject({ branch: "fresh", yours: [] });
+  });
+
   it("does not repeat forbidden text", async () => {
     const repo = gatedRepo({}, TEAM);
     repo.commit(signedCommit("Use SECRET-12"), { "a.txt": "\n" });

@@ -112,6 +112,7 @@ seats:
     ["format: 1\nproject:\u00a0web\nseats: []", "line 2: there is a no-break space"],
     ["#".repeat(140_000), "larger than 128 KiB"],
     [`a: &a 1\nb:\n${"- *a\n".repeat(1001)}`, "more than 1000 aliases"],
+    ["format: 1\nproject: web\n---\nformat: 1\n", "line 3: a second YAML document starts here"],
   ])("is refused with the cause (%#)", async (text, problem) => {
     expect(await problemsOf({ [TEAM]: text })).toEqual([expect.stringContaining(problem)]);
   });
