@@ -1,6 +1,6 @@
 import { once, onceEach } from "../core/base/once.js";
 import { ONLY_COMMENTS } from "../core/context/writes.js";
-import type { Hosted, RoundHost } from "../core/local/rounds/round-host.js";
+import type { RoundHost } from "../core/local/rounds/round-host.js";
 import { limitsOf } from "../core/local/rounds/rules/limits.js";
 import { RoundGit } from "../core/local/system/git/round-git.js";
 import { withLocalContext } from "./local-context.js";
@@ -10,32 +10,23 @@ import { openMainProject } from "./project.js";
 export function withRound<T>(work: (host: RoundHost) => Promise<T>, repo?: string): Promise<T> {
   const connected = once(() => connect(repo));
   // A context caches branch heads, which move during a close. Give each caller an empty cache.
-  const hosted = async (): Promise<Hosted> => {
-    const { context, writer } = await connected();
-    return { context: { ...context, tipOf: onceEach(context.repo.history.tip) }, writer };
+  const hosted: RoundHost["hosted"] = async () => {
+    const { context, api } = await connected();
+    return { context: { ...context, tipOf: onceEach(context.repo.history.tip) }, api };
   };
   return withLocalContext(
-    (local, { policy }) =>
-      work({
-        ...local,
-        rules: policy,
-        limits: limitsOf(policy.settings),
-        git: new RoundGit(local.home),
-        hosted,
-      }),
+    (local, { policy: rules }) =>
+      work({ ...local, rules, limits: limitsOf(rules.settings), git: new RoundGit(local.home), hosted }),
     undefined,
     openMainProject,
   );
 }
 
 /** Imported on demand, because most round commands do not use GitHub. */
-async function connect(repo: string | undefined): Promise<Hosted> {
-  const [{ connectApi, repositoryOn, requireToken }, { hostedContext }, { PullWriter }] = await Promise.all([
-    import("./github.js"),
-    import("./hosted-context.js"),
-    import("../core/local/rounds/github-pull-writer.js"),
-  ]);
+async function connect(repo: string | undefined): ReturnType<RoundHost["hosted"]> {
+  const { connectApi, repositoryOn, requireToken } = await import("./github.js");
+  const { hostedContext } = await import("./hosted-context.js");
   requireToken();
   const api = await connectApi(repo);
-  return { context: await hostedContext(repositoryOn(api), ONLY_COMMENTS), writer: new PullWriter(api) };
+  return { context: await hostedContext(repositoryOn(api), ONLY_COMMENTS), api };
 }

@@ -72,7 +72,7 @@ export const ROUND_COMMANDS: readonly CommandEntry[] = [
       item: [2, "the id is taken, or no seat has that role"],
       ...RECORD,
     },
-    run: async (command) => (await run()).runAdd({ ...command.opts(), id: command.processedArgs[0] }),
+    run: async (command) => (await run()).runAdd(command.processedArgs[0], command.opts()),
   },
   {
     name: "round status",

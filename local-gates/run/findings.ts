@@ -2,7 +2,7 @@ import { attempt } from "../../core/base/attempt.js";
 import { Failure } from "../../core/base/failure.js";
 import { section, t, terminalLines } from "../../core/base/text.js";
 import { findingBlocks } from "../../core/gates/review/report/findings.js";
-import { lastRound, latestJournal, roundIfOpen } from "../../core/local/rounds/record.js";
+import { readRound, roundIfOpen } from "../../core/local/rounds/record.js";
 import { roundFindings } from "../../core/local/rounds/review.js";
 import type { RoundHost } from "../../core/local/rounds/round-host.js";
 import type { Round } from "../../core/local/rounds/rules/round.js";
@@ -33,7 +33,7 @@ export async function findings(number: number | undefined, flags: Flags): Promis
       "give only one of them",
     );
   if (isHosted) return onGitHub(number, flags);
-  if (flags.round) return withRound(async (host) => inRound(host, lastRound(await latestJournal(host))));
+  if (flags.round) return withRound(async (host) => inRound(host, await readRound(host)));
 
   const local = await inOpenRound();
   if (!local) return onGitHub(number, flags);

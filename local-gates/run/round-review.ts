@@ -3,8 +3,8 @@ import { counted, shortSha } from "../../core/base/strings.js";
 import { isAuthor } from "../../core/context/rules/authors.js";
 import type { ReviewCommand } from "../../core/gates/review/rules/command-events.js";
 import { blocks, findingsOf } from "../../core/gates/review/rules/findings.js";
-import { latestJournal } from "../../core/local/rounds/record.js";
-import { recordReview, reviewedCommit } from "../../core/local/rounds/review.js";
+import { roundIfOpen } from "../../core/local/rounds/record.js";
+import { type RoundReviewCommand, recordReview, reviewedCommit } from "../../core/local/rounds/review.js";
 import { localActor } from "../../core/local/rounds/rules/review-rules.js";
 import { reviewStop } from "../../core/local/rounds/rules/review-stop.js";
 import { redactor } from "../../core/policy/redact.js";
@@ -15,29 +15,23 @@ import { withRound } from "../round.js";
 
 export function reviewRound(flags: { as: string; findings?: FindingsSource; commit?: string }): Promise<Outcome> {
   return withRound(async (host) => {
-    const { round } = await latestJournal(host);
-    if (!round || round.closed)
-      throw new Failure(
-        "no-round",
-        "there is nothing to review: no round is open, and no pull request was named",
-        "pass --pr <number>",
-      );
+    const round = await roundIfOpen(host);
+    if (!round) throw new Failure("no-round", "no round is open, and no pull request was named", "pass --pr <number>");
     const actor = localActor(flags.as, host.rules);
     const sha = await reviewedCommit(host, round, flags.commit);
     const { inputs, problems } = await findingsIn(flags.findings, host.rules.patterns);
     const isRead = problems.length === 0;
-    const reviewContext = await recordReview(
-      host,
-      actor,
-      isRead ? { name: "review", sha, inputs } : { name: "unreadable", sha, why: problems.join("\n") },
-    );
+    const command: RoundReviewCommand = isRead
+      ? { name: "review", sha, inputs }
+      : { name: "unreadable", sha, why: problems.join("\n") };
+    const reviewContext = await recordReview(host, actor, command);
 
-    const uncounted = [
-      ...(reviewContext.isCurrent(reviewContext.named, "reviewed")
-        ? []
-        : [`${round.start.branch} has changed since that commit; review ${reviewContext.change.head} instead`]),
-      ...(isAuthor(actor, reviewContext.authors) ? [`${flags.as} wrote some of this work`] : []),
-    ];
+    const uncounted: string[] = [];
+    if (!reviewContext.isCurrent(reviewContext.named, "reviewed"))
+      uncounted.push(
+        `${round.start.branch} has changed since that commit; review ${reviewContext.change.head} instead`,
+      );
+    if (isAuthor(actor, reviewContext.authors)) uncounted.push(`${flags.as} wrote some of this work`);
     const json = reviewReport({ pull: null, commit: sha, seat: flags.as, url: null }, { inputs, problems }, uncounted);
     const which = `review of ${shortSha(sha)} in round ${round.start.round}`;
     const stop = reviewStop(reviewContext, host.rules);
@@ -47,11 +41,8 @@ export function reviewRound(flags: { as: string; findings?: FindingsSource; comm
           ...uncounted.map((why) => `It does not count as a review: ${why}.`),
         ]
       : [`The findings for the ${which} cannot be read. Correct them, and run this command again:`, ...problems];
-    return {
-      exit: json.outcome,
-      text: [...lines, ...(stop ? [`The round cannot close yet: ${stop.message}`] : [])].join("\n"),
-      json,
-    };
+    if (stop) lines.push(`The round cannot close yet: ${stop.message}`);
+    return { exit: json.outcome, text: lines.join("\n"), json };
   });
 }
 

@@ -3,15 +3,14 @@ import { install } from "../../core/local/rounds/install.js";
 import { STATES } from "../../core/local/rounds/rules/states.js";
 import { type NextOptions, next, reportSeat } from "../../core/local/rounds/seats.js";
 import type { InstallReport } from "../../schema/generated/reports/install.js";
-import type { NextReport } from "../../schema/generated/reports/next.js";
 import type { SeatReport } from "../../schema/generated/reports/seat.js";
 import type { Outcome } from "../cli/command.js";
 import { withRound } from "../round.js";
 
 /** Prints only the item's id on stdout, for `$(teamgate next ...)`. */
-export async function runNext(options: Partial<NextOptions>): Promise<Outcome> {
+export async function runNext(options: NextOptions & { seat?: string }): Promise<Outcome> {
   const seat = options.seat ?? ownSeat("pass --seat <name>");
-  const json: NextReport = await withRound((host) => next(host, { ...options, seat }));
+  const json = await withRound((host) => next(host, seat, options));
   return { exit: "ok", text: json.item ?? "", json };
 }
 

@@ -29,7 +29,7 @@ export async function runClose(flags: CloseRequest & { repo?: string }): Promise
     schema: { name: "teamgate.round-close", version: 1 },
     round: round.start.round,
     closed: !failure,
-    failed: failure && { step: failure.step, reason: failure.message, repair: failure.repair },
+    failed: failure ? { step: failure.step, reason: failure.message, repair: failure.repair } : null,
     steps: latestSteps(round),
     unfinished,
   };

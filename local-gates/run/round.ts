@@ -1,18 +1,18 @@
 import { oneLine } from "../../core/base/text.js";
-import { addItem, type NewItem } from "../../core/local/rounds/items.js";
 import { tick } from "../../core/local/rounds/record.js";
 import { dayReport } from "../../core/local/rounds/reports.js";
 import type { RoundHost } from "../../core/local/rounds/round-host.js";
 import { reportMarkdown } from "../../core/local/rounds/rules/report-text.js";
 import { dayOf } from "../../core/local/rounds/rules/spans.js";
-import { type StartOptions, startRound } from "../../core/local/rounds/start.js";
+import { addItem, type StartOptions, startRound } from "../../core/local/rounds/start.js";
 import { roundStatus } from "../../core/local/rounds/status.js";
 import type { RoundStatus } from "../../schema/generated/reports/round.js";
 import type { Outcome } from "../cli/command.js";
 import { withRound } from "../round.js";
 
 export const runStart = (options: StartOptions): Promise<Outcome> => statusAfter((host) => startRound(host, options));
-export const runAdd = (item: NewItem): Promise<Outcome> => statusAfter((host) => addItem(host, item));
+export const runAdd = (id: string, details: { text?: string; role?: string }): Promise<Outcome> =>
+  statusAfter((host) => addItem(host, id, details));
 
 /** Does the work, if there is any, and then shows the round. */
 export async function statusAfter(work?: (host: RoundHost) => Promise<void>): Promise<Outcome> {

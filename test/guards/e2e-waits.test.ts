@@ -5,16 +5,12 @@ import { tempDir } from "../support/git-repo.js";
 const machine = vi.hoisted(() => ({ now: 0, load: () => ({}) }));
 
 vi.mock("../../core/local/system/machine-load.js", () => ({ readLoad: async () => machine.load() }));
-// The guard's own pauses are the only ones that a signal can end. They advance the clock instead of waiting.
-vi.mock("node:timers/promises", async (original) => {
-  const { setTimeout } = await original();
-  return {
-    async setTimeout(ms, value, options) {
-      if (!options?.signal) return setTimeout(ms, value, options);
-      machine.now += ms;
-    },
-  };
-});
+vi.mock("../../core/local/system/processes.js", async (original) => ({
+  ...(await original()),
+  async pause(ms) {
+    machine.now += ms;
+  },
+}));
 afterEach(() => vi.unstubAllEnvs());
 
 it.each([

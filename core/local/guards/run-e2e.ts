@@ -2,13 +2,12 @@ import { spawn } from "node:child_process";
 import { mkdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { EndToEndReport } from "../../../schema/generated/reports/guard-e2e.js";
 import { Failure } from "../../base/failure.js";
 import { hasProgram } from "../system/has-program.js";
 import { type Load, readLoad } from "../system/machine-load.js";
 import { hasCode } from "../system/notes.js";
-import { type RunOptions, runInGroup } from "../system/processes.js";
+import { pause, type RunOptions, runInGroup } from "../system/processes.js";
 
 const CI_VARIABLES = ["CI", "GITHUB_ACTIONS", "JENKINS_URL", "TEAMCITY_VERSION", "TF_BUILD"];
 const POLL_MS = 1000;
@@ -109,7 +108,7 @@ async function waitUntilQuiet({ limits, waitMs }: E2ePlan, signal: AbortSignal):
       const cause = `the machine is still busy after ${waitMs / 1000} s: ${exceeded}. Try again when it is quieter`;
       return refusal("machine-busy", cause);
     }
-    await sleep(Math.min(left, POLL_MS), undefined, { signal }).catch(() => {});
+    await pause(Math.min(left, POLL_MS), signal);
   }
   return { outcome: "interrupted", message: `stopped by ${signal.reason}`, code: null };
 }

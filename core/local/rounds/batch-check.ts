@@ -2,34 +2,18 @@ import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
 import { clipped, shortSha } from "../../base/strings.js";
 import { checkCommits } from "../../gates/signatures/rules/check.js";
-import { freshWorktree } from "../checks/fresh-worktree.js";
 import { lightCheck } from "../checks/light-check.js";
-import { type LocalContext, stopIfAborted } from "../checks/local-context.js";
+import type { LocalContext } from "../checks/local-context.js";
 import type { Selected } from "../selection/describe.js";
 import { doneFailure } from "./done.js";
-import { timed } from "./record.js";
-import type { RoundHost } from "./round-host.js";
+import { record, startTiming } from "./record.js";
+import { inScratch, type RoundHost } from "./round-host.js";
 import type { BatchResult } from "./rules/record.js";
 
-export const SCRATCH = "round";
 /** Failures that a builder's work can cause. Any other comes from the machine or settings, and stops the batch. */
 const BUILDER_FAILURES = ["timed-out", "install"];
 
-export type Stop = Pick<BatchResult, "detail"> & { stopped_by: NonNullable<BatchResult["stopped_by"]> };
-
-export async function inScratch<T>(
-  host: RoundHost,
-  commit: string,
-  work: (there: LocalContext) => Promise<T>,
-): Promise<T> {
-  try {
-    const result = await work(await freshWorktree(host, SCRATCH, commit));
-    stopIfAborted(host.signal);
-    return result;
-  } finally {
-    await host.clone.discard(SCRATCH);
-  }
-}
+export type Stop = { stopped_by: NonNullable<BatchResult["stopped_by"]>; detail: string };
 
 /** Checks commit messages before merging. Fixing one at the close would mean rewriting the round's history. */
 export async function signatureStop(host: RoundHost, commit: string, known: readonly string[]): Promise<Stop | null> {
@@ -43,27 +27,25 @@ export async function signatureStop(host: RoundHost, commit: string, known: read
   return null;
 }
 
-/** Runs the light check and `done.batch` on the changes from `onto` to `merged`. */
+/** Runs the light check and `done.batch` on the changes from `onto` to `merged`, which are the work of `seats`. */
 export async function checkMerged(
   host: RoundHost,
   onto: string,
   merged: string,
-  subject: string,
+  seats: string,
 ): Promise<Stop | Selected> {
   const check = async (there: LocalContext): Promise<Stop | Selected> => {
-    // Queue no sweep yet: if this commit is rejected, a red marker on it would block the other builders.
-    const local = { ...there, envOptions: { ...there.envOptions, queuesSweeps: false } };
-    const what = { name: "light-check", subject, budget_ms: host.limits.lightCheck };
-    const light = await timed(host, what, () => attempt(() => lightCheck(local, onto)));
-    if (light instanceof Failure) throw light;
-    const { failure, privateHits, selection } = light;
+    const timing = startTiming("light-check", host.limits.lightCheck);
+    const { failure, privateHits, selection } = await lightCheck(there, onto).finally(() =>
+      record(host, timing(seats)),
+    );
     if (privateHits.length > 0)
       return lightStop(`it adds private text at ${privateHits.join(", ")}; rewrite those commits without it`);
-    if (failure)
-      return lightStop(
-        `the ${failure.step} step failed: ${failure.files.join(", ") || failure.output.trim().slice(-400)}`,
-      );
-    const detail = await doneFailure(host, there, "batch", subject);
+    if (failure) {
+      const where = failure.files.join(", ") || failure.output.trim().slice(-400);
+      return lightStop(`the ${failure.step} step failed: ${where}`);
+    }
+    const detail = await doneFailure(host, there, "batch", seats);
     return detail ? { stopped_by: "done.batch", detail } : selection;
   };
   const checked = await attempt(() => inScratch(host, merged, check));

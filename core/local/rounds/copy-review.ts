@@ -1,6 +1,5 @@
-import type { ReviewRecorded } from "../../../schema/generated/ledger-event.js";
 import { digestOf } from "../../base/digest.js";
-import { Failure } from "../../base/failure.js";
+import { uniqueBy } from "../../base/lists.js";
 import { oneLine } from "../../base/text.js";
 import { MAX_CHARACTERS } from "../../commands/review-comment.js";
 import type { RepoContext } from "../../context/repo-context.js";
@@ -8,13 +7,14 @@ import type { ReviewContext } from "../../gates/review/rules/command-events.js";
 import { MAX_PER_REVIEW, redactedInput } from "../../gates/review/rules/finding-input.js";
 import { blocks, type Finding, findingsOf } from "../../gates/review/rules/findings.js";
 import { inspectPull } from "../../jobs/pull/inspect-pull.js";
-import type { Actor, FindingInput } from "../../ledger/events.js";
+import type { Actor, Change, FindingInput } from "../../ledger/events.js";
 import { identityOf, isSameActor, nameOf } from "../../policy/actor.js";
 import { commenterOf } from "../../policy/commenter.js";
 import { seatNamed } from "../../policy/team.js";
 import { renderSignature } from "../../policy/template.js";
 import { submitReview } from "../../queries/submit-review.js";
-import type { PullPlan } from "./close-run.js";
+import type { PullPlan } from "./github-steps.js";
+import { cannotClose } from "./rules/close-advice.js";
 import { isDefaultLine } from "./rules/review-rules.js";
 
 /** Posts a comment as a seat, at most once. `post` gets a hidden tag that detects repeats, and the signature. */
@@ -40,27 +40,23 @@ export async function copyReview(
   const findings = findingsOf(reviewContext.record, reviewContext).findings.filter(
     ({ deferred }) => !deferred && plan.commit === plan.whole,
   );
-  const latest = new Map(reviewContext.record.reviews.map((review) => [identityOf(review.actor), review]));
-  for (const review of reviewContext.record.reviews)
-    if (reviewContext.isCurrent(review.change, "reviewed")) latest.set(identityOf(review.actor), review);
-
-  for (const review of latest.values()) {
-    const { actor } = review;
+  // Each reviewer's last review of this change, or else its last review.
+  const { reviews } = reviewContext.record;
+  const current = reviews.filter(({ change }) => reviewContext.isCurrent(change, "reviewed"));
+  for (const { actor, change } of uniqueBy([...reviews, ...current], (review) => identityOf(review.actor))) {
     const inputs = findings
       .filter(({ finder }) => isSameActor(finder, actor))
       .map((finding) => findingInputOf(finding, context));
-    const named = await commitToName(context, review, plan, reviewContext, inputs.length > 0);
+    const named = await commitToName(context, change, plan, reviewContext, inputs.length > 0);
     if (!named) continue;
+    const submission = { pull: number, sha: named.sha, seat: actor.seats[0] ?? "", vouched: false };
     for (const some of chunksOf(inputs)) {
-      const submission = {
-        pull: number,
-        sha: named.sha,
-        seat: actor.seats[0] ?? "",
-        findings: { inputs: some, problems: [] },
-        vouched: false,
-      };
       await postAs(actor, [named.sha, some], (mark) =>
-        submitReview(context, { ...submission, note: `${named.note}\n${mark}` }),
+        submitReview(context, {
+          ...submission,
+          findings: { inputs: some, problems: [] },
+          note: `${named.note}\n${mark}`,
+        }),
       );
     }
   }
@@ -75,23 +71,20 @@ export async function copyReview(
  */
 async function commitToName(
   context: RepoContext,
-  { change }: ReviewRecorded,
+  change: Change,
   { commit, whole }: PullPlan,
   reviewContext: ReviewContext,
   hasFindings: boolean,
 ): Promise<{ sha: string; note: string } | null> {
   const read = `Copied from the local round, in which this seat reviewed ${change.head}.`;
-  if (!reviewContext.isCurrent(change, "reviewed")) {
-    return hasFindings && (await context.repo.history.contains(commit, change.head))
-      ? { sha: change.head, note: read }
-      : null;
-  }
+  const isInPull = (): Promise<boolean> => context.repo.history.contains(commit, change.head);
+  if (!reviewContext.isCurrent(change, "reviewed"))
+    return hasFindings && (await isInPull()) ? { sha: change.head, note: read } : null;
   if (commit !== whole) return { sha: commit, note: `${read} This pull request is one part of that work.` };
   // The gate uses the default branch's review line, so one that is set only on this machine does not count.
   const isOwnLine =
     context.policy.settings.policies["review-line"].after !== undefined || !isDefaultLine(reviewContext.policies);
-  if (change.head === commit || (isOwnLine && (await context.repo.history.contains(commit, change.head))))
-    return { sha: change.head, note: read };
+  if (change.head === commit || (isOwnLine && (await isInPull()))) return { sha: change.head, note: read };
   return {
     sha: commit,
     note: `${read} Since then, only files that need no review before merging have changed.`,
@@ -108,11 +101,7 @@ async function copyDecisions(
 ): Promise<void> {
   const pull = await context.repo.pulls.get(number);
   const { review, fault } = pull ? await inspectPull(context, pull, ["review"]) : { review: null, fault: null };
-  if (!review)
-    throw (
-      fault ??
-      new Failure("review", `the findings of #${number} cannot be read`, `run teamgate status ${number} to see why`)
-    );
+  if (!review) throw fault ?? cannotClose(`the findings of #${number} cannot be read`, `run teamgate status ${number}`);
   const keyOf = (finding: Finding): string => digestOf([identityOf(finding.finder), findingInputOf(finding, context)]);
   const settled = new Map(local.map((finding) => [keyOf(finding), finding.closure ?? finding.acceptance]));
   for (const finding of review.findings) {
@@ -121,11 +110,9 @@ async function copyDecisions(
     const command = act.type === "finding.closed" ? `close ${finding.id} ${head}` : `accept ${finding.id}`;
     // Format the reason as code, so that it cannot mention anyone or add links.
     const reason = `\`${context.redact(oneLine(act.reason)).replaceAll("`", "'")}\``;
+    const text = `/teamgate ${command} ${reason}\n\nCopied from the local round.`;
     await postAs(act.actor, [command, act.source], (mark, signature) =>
-      context.repo.threads.comment(
-        number,
-        `/teamgate ${command} ${reason}\n\nCopied from the local round.\n${mark}\n\n${signature}`,
-      ),
+      context.repo.threads.comment(number, `${text}\n${mark}\n\n${signature}`),
     );
   }
 }

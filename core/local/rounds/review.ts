@@ -10,12 +10,13 @@ import { foldThread } from "../../ledger/thread-record.js";
 import type { Seat } from "../../policy/team.js";
 import { renderSignature } from "../../policy/template.js";
 import type { HostedCommit } from "../../ports/commit.js";
+import type { ChangedFile } from "../../ports/history.js";
 import { trunkOf } from "../checks/branches.js";
 import { Worktree } from "../system/git/worktree.js";
-import { latestJournal, openRound, transact } from "./record.js";
+import { readRound, transact } from "./record.js";
 import { integrationTipOf, type RoundHost } from "./round-host.js";
 import { closePolicies, commitToReview, signerFor } from "./rules/review-rules.js";
-import type { Round } from "./rules/round.js";
+import { type Round, requireOpen } from "./rules/round.js";
 
 /** The merge base with the default branch. A frozen round uses its saved base, as the close moves that branch. */
 export async function baseOf(host: RoundHost, round: Round, commit: string): Promise<string> {
@@ -42,25 +43,19 @@ export async function authorsIn(
 }
 
 /** Describes the round's whole change at `tip` for the review gate's rules. */
-export async function reviewContextOf(
-  host: RoundHost,
-  round: Round,
-  tip: string,
-  named: string = tip,
-): Promise<ReviewContext> {
+export async function reviewContextOf(host: RoundHost, round: Round, tip: string, named = tip): Promise<ReviewContext> {
   const policies = closePolicies(host.settings.policies);
+  const filesAt = async (head: string): Promise<ChangedFile[]> => host.git.files(await baseOf(host, round, head), head);
   const changeAt = async (commit: string): Promise<Change> => {
     const head = commitToReview(round, commit);
-    return changeOf(head, "", await host.git.files(await baseOf(host, round, head), head), policies);
+    return changeOf(head, "", await filesAt(head), policies);
   };
   const change = await changeAt(tip);
   const record = foldThread(round.reviews);
   const current = { head: change.head, isCurrent: (other: Change) => matching(change)(other, "whole") };
   // Git may have pruned a head that the round has left behind.
   const versionsAt = async (head: string): Promise<FileVersions | null> =>
-    (await host.worktree.resolve(head))
-      ? fileVersionsOf(await host.git.files(await baseOf(host, round, head), head))
-      : null;
+    (await host.worktree.resolve(head)) ? fileVersionsOf(await filesAt(head)) : null;
   return {
     record,
     fileHistory:
@@ -73,27 +68,23 @@ export async function reviewContextOf(
   };
 }
 
-/** A review whose findings could not be read. The close waits until it is resent. */
-export interface Unreadable {
-  name: "unreadable";
-  sha: string;
-  why: string;
-}
+/** `unreadable` is a review whose findings could not be read. The close waits until it is resent. */
+export type RoundReviewCommand = ReviewCommand | { name: "unreadable"; sha: string; why: string };
 
 /** Records a review or a decision on findings, and returns the updated review context. */
 export async function recordReview(
   host: RoundHost,
   actor: Actor,
-  command: ReviewCommand | Unreadable,
+  command: RoundReviewCommand,
 ): Promise<ReviewContext & { acted: LedgerEvent[] }> {
-  const seen = openRound(await latestJournal(host));
+  const seen = requireOpen(await readRound(host));
   const tip = await integrationTipOf(host, seen);
   const before = await reviewContextOf(host, seen, tip, ("sha" in command && command.sha) || tip);
   return transact(host, (journal) => {
-    const round = openRound(journal);
+    const round = requireOpen(journal.round);
     const source = `round:${round.start.round}:${round.reviews.length}:${journal.now}`;
+    // A round record is in format 1, and so are the ledger events inside it.
     const header: EventHeader = {
-      // A round record is in format 1, and so are the ledger events inside it.
       v: 1,
       at: new Date(journal.now).toISOString(),
       actor,
@@ -104,18 +95,15 @@ export async function recordReview(
     journal.add({ type: "review.acted", events: acted });
     if (command.name === "decline") {
       const ids = command.findings.join(" ");
-      const message = `an author disagrees with ${ids} in round ${round.start.round}: ${command.reason}. To let the round close anyway, run teamgate round finding accept ${ids} --as @<your login> --reason <why>`;
-      journal.tell({ key: source, kind: "finding", to: "owner", seat: null, message });
+      const disagrees = `an author disagrees with ${ids} in round ${round.start.round}: ${command.reason}`;
+      const accept = `teamgate round finding accept ${ids} --as @<your login> --reason <why>`;
+      journal.tell("owner", "finding", source, `${disagrees}. To let the round close anyway, run ${accept}`);
     }
     return { ...before, record: foldThread(round.reviews), acted };
   });
 }
 
-function eventsOf(
-  command: ReviewCommand | Unreadable,
-  header: EventHeader,
-  reviewContext: ReviewContext,
-): LedgerEvent[] {
+function eventsOf(command: RoundReviewCommand, header: EventHeader, reviewContext: ReviewContext): LedgerEvent[] {
   if (command.name === "unreadable")
     return [{ ...header, type: "command.refused", command: "review", why: command.why, holds_review: true }];
   try {
@@ -141,16 +129,11 @@ export async function reviewedCommit(host: RoundHost, round: Round, typed: strin
   if (typed !== undefined) {
     const named = /^[0-9a-f]{7,40}$/i.test(typed) && (await here.resolve(typed));
     if (named) return named;
-    throw new Failure(
-      "commit",
-      `"${typed}" is not the hash of a commit in this repository`,
-      "give --commit the hash that was reviewed, as git rev-parse HEAD prints it",
-    );
+    const repair = "give --commit the hash that was reviewed, as git rev-parse HEAD prints it";
+    throw new Failure("commit", `"${typed}" is not the hash of a commit in this repository`, repair);
   }
   const [head, tip] = await Promise.all([here.resolve("HEAD"), integrationTipOf(host, round)]);
   if (!head || head === tip || !(await here.isAncestor(head, tip))) return tip;
-  return (await here.isAncestor(head, round.start.commit)) ||
-    (await here.isAncestor(head, await baseOf(host, round, tip)))
-    ? tip
-    : head;
+  const isBeforeRound = await here.isAncestor(head, round.start.commit);
+  return isBeforeRound || (await here.isAncestor(head, await baseOf(host, round, tip))) ? tip : head;
 }

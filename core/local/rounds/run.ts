@@ -2,23 +2,17 @@ import { Failure, messageOf } from "../../base/failure.js";
 import { hourlyPass } from "../checks/hourly-suite.js";
 import { pause } from "../system/processes.js";
 import { integrate } from "./integrate.js";
-import { lastRound, latestJournal, openRound, record, tick } from "./record.js";
+import { readRound, record, startTiming, tick } from "./record.js";
 import { dayReport, publishReport } from "./reports.js";
 import type { RoundHost } from "./round-host.js";
-import type { Round } from "./rules/round.js";
-import { takesWork } from "./rules/round.js";
+import { type Round, requireOpen, takesWork } from "./rules/round.js";
 import { dayOf, spanOfDay } from "./rules/spans.js";
 
 /** Runs the periodic tasks in parallel until the round closes or a signal arrives. A failed task runs again. */
 export async function runRound(host: RoundHost): Promise<void> {
-  const { start } = openRound(await latestJournal(host));
+  const { start } = requireOpen(await readRound(host));
   await using lock = await host.locks.tryLock("round-run");
-  if (!lock)
-    throw new Failure(
-      "running",
-      "teamgate round run is already running in this repository",
-      "leave that one running, or stop it first",
-    );
+  if (!lock) throw new Failure("running", "teamgate round run is already running here", "use that one, or stop it");
   const { limits, say } = host;
   const over = new AbortController();
   const ended = AbortSignal.any([host.signal, over.signal]);
@@ -27,7 +21,7 @@ export async function runRound(host: RoundHost): Promise<void> {
     for (let lastFault = ""; !ended.aborted; ) {
       const due = Date.now() + Math.max(intervalMs, limits.poll);
       try {
-        const round = lastRound(await latestJournal(host));
+        const round = await readRound(host);
         if (round.closed || round.start.round !== start.round) return over.abort();
         await task(round);
         lastFault = "";
@@ -53,7 +47,7 @@ async function runTimers(host: RoundHost): Promise<void> {
   const journal = await tick(host);
   const midnight = spanOfDay(dayOf(journal.now))?.from ?? 0;
   const yesterday = dayOf(midnight - 1);
-  const isDue = Date.parse(lastRound(journal).start.at) < midnight && !journal.hasNotice(`report ${yesterday}`);
+  const isDue = Date.parse(journal.round.start.at) < midnight && !journal.noticeKeys.has(`report ${yesterday}`);
   if (isDue && host.settings.policies["daily-report"])
     await publishReport(host, yesterday, await dayReport(host, yesterday));
 }
@@ -67,18 +61,11 @@ async function runBatch(host: RoundHost, round: Round): Promise<void> {
 /** Skipped while the round is frozen, because the close runs the suite itself. */
 async function runHourly(host: RoundHost, round: Round): Promise<void> {
   if (!takesWork(round)) return;
-  const [{ branch }, began] = [round.start, Date.now()];
-  const pass = await hourlyPass(
-    { ...host, envOptions: { ...host.envOptions, integration: [branch] } },
-    { ref: branch },
-  );
+  const { branch } = round.start;
+  const timing = startTiming("hourly-suite");
+  const local = { ...host, envOptions: { ...host.envOptions, integration: [branch] } };
+  const pass = await hourlyPass(local, { ref: branch });
   if (pass.verdict === "SKIPPED") return;
   host.say(pass.message);
-  await record(host, {
-    type: "timed",
-    name: "hourly-suite",
-    subject: pass.verdict,
-    ms: Date.now() - began,
-    budget_ms: null,
-  });
+  await record(host, timing(pass.verdict));
 }

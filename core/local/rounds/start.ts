@@ -1,13 +1,16 @@
 import { resolve } from "node:path";
 import { Failure } from "../../base/failure.js";
+import { unique } from "../../base/lists.js";
+import { redactor } from "../../policy/redact.js";
 import { branchOf, trunkOf } from "../checks/branches.js";
 import { runShown } from "../checks/local-context.js";
 import { withAnyLock } from "../checks/slots.js";
 import { linkModules } from "../system/node-modules.js";
-import { record, recordNumbers, tick } from "./record.js";
+import { record, recordNumbers, startTiming, tick, transact } from "./record.js";
 import { type RoundHost, tipOfBranch } from "./round-host.js";
 import { chooseSeats, type SeatOptions, slugOf } from "./rules/choose-seats.js";
 import type { Member } from "./rules/record.js";
+import { requireOpen } from "./rules/round.js";
 
 const RESERVED = /^(main|teamgate|teamgate\/(ledger|round-\d+)(\/.*)?)$/i;
 
@@ -20,8 +23,8 @@ export interface StartOptions extends SeatOptions {
 export function startRound(host: RoundHost, options: StartOptions): Promise<void> {
   const { seats, builders, integrator, lead } = chooseSeats(host.rules.team, options);
   return withAnyLock(host, ["round-start"], async () => {
-    const began = Date.now();
-    const { round: last } = await tick(host);
+    const timing = startTiming("start");
+    const { latest: last } = await tick(host);
     if (last && !last.closed) {
       const repair = "run teamgate round close, or give it up with teamgate round close --abandon <reason>";
       throw new Failure("already-open", `round ${last.start.round} is still open, on ${last.start.branch}`, repair);
@@ -32,21 +35,23 @@ export function startRound(host: RoundHost, options: StartOptions): Promise<void
     const members: Member[] = [];
     for (const name of seats) members.push(await memberOf(host, { round, commit }, name, builders.includes(name)));
     const mode = host.settings.policies["development-mode"];
-    await record(
-      host,
-      {
-        type: "round.started",
-        round,
-        mode,
-        branch,
-        commit,
-        integrator,
-        lead,
-        seats: members,
-        items: [...new Set(options.items)],
-      },
-      { type: "timed", name: "start", subject: branch, ms: Date.now() - began, budget_ms: null },
-    );
+    const start = { round, mode, branch, commit, integrator, lead, seats: members, items: unique(options.items ?? []) };
+    await record(host, { type: "round.started", ...start }, timing(branch));
+  });
+}
+
+export function addItem(host: RoundHost, id: string, { text, role }: { text?: string; role?: string }): Promise<void> {
+  return transact(host, (journal) => {
+    const { start, items, seats, frozen } = requireOpen(journal.round);
+    const round = `round ${start.round}`;
+    if (frozen) throw new Failure("frozen", `${round} is being closed`, "run teamgate round reopen to add more items");
+    if (items.has(id)) throw new Failure("item", `${round} already has item ${id}`, "give it another id");
+    const takers = host.rules.team.seats.filter(({ name }) => seats.has(name) || host.settings.policies["borrow-seat"]);
+    const roles = unique(takers.map((seat) => seat.role));
+    const known = role === undefined ? null : roles.find((its) => its.toLowerCase() === role.toLowerCase());
+    if (known === undefined)
+      throw new Failure("item", `no seat of ${round} has the role "${role}"`, `use one of: ${roles.join(", ")}`);
+    journal.add({ type: "item.added", id, text: text ? redactor(host.rules.patterns)(text) : null, role: known });
   });
 }
 
@@ -80,11 +85,7 @@ async function integrationTip(host: RoundHost, branch: string): Promise<string> 
   const { worktree, git } = host;
   const trunk = await trunkOf(worktree);
   if (!trunk)
-    throw new Failure(
-      "branch",
-      "this repository has no default branch to start the round from",
-      "run git fetch origin, or make a first commit on main",
-    );
+    throw new Failure("branch", "this repository has no default branch", "run git fetch origin, or commit to main");
   if (branch === trunk.name || RESERVED.test(branch) || !(await git.isBranchName(branch))) {
     const repair = `give --branch a valid name such as next-release, which is not ${trunk.name} or one of Teamgate's own branches`;
     throw new Failure("branch", `"${branch}" cannot be a round's branch`, repair);

@@ -1,23 +1,22 @@
 import type { RoundStatus } from "../../../schema/generated/reports/round.js";
 import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
+import { uniqueBy } from "../../base/lists.js";
 import { openMarkers } from "../checks/hourly-record.js";
-import { detailsOf } from "./items.js";
-import { lastRound, recordPath, tick } from "./record.js";
+import { recordPath, tick } from "./record.js";
 import { roundFindings } from "./review.js";
 import type { RoundHost } from "./round-host.js";
 import { shownState } from "./rules/liveness.js";
 import { findingState } from "./rules/review-rules.js";
-import type { Round } from "./rules/round.js";
+import { detailsOf, type Round } from "./rules/round.js";
 
 export async function roundStatus(host: RoundHost): Promise<RoundStatus> {
-  const journal = await tick(host);
-  const round = lastRound(journal);
-  const { start, frozen, closed } = round;
+  const { round, now } = await tick(host);
+  const { start, closed } = round;
   return {
     schema: { name: "teamgate.round", version: 1 },
     round: start.round,
-    state: closed ? (closed.abandoned === null ? "closed" : "abandoned") : frozen ? "frozen" : "open",
+    state: stateOfRound(round),
     mode: start.mode,
     branch: start.branch,
     integrator: start.integrator,
@@ -25,7 +24,7 @@ export async function roundStatus(host: RoundHost): Promise<RoundStatus> {
     record: `${host.notes.dir}/${recordPath(start.round)}`,
     seats: [...round.seats.values()].map((seat) => ({
       name: seat.name,
-      state: shownState(round, seat, closed ? Date.parse(closed.at) : journal.now, host.limits),
+      state: shownState(round, seat, closed ? Date.parse(closed.at) : now, host.limits),
       branch: seat.branch,
       worktree: seat.worktree,
       stopped: seat.lastBatch?.stopped_by ? `${seat.lastBatch.stopped_by}: ${seat.lastBatch.detail}` : null,
@@ -43,15 +42,16 @@ export async function roundStatus(host: RoundHost): Promise<RoundStatus> {
   };
 }
 
+function stateOfRound({ closed, frozen }: Round): RoundStatus["state"] {
+  if (closed) return closed.abandoned === null ? "closed" : "abandoned";
+  return frozen ? "frozen" : "open";
+}
+
 /** Only steps since the latest freeze, because earlier ones ran on another commit. */
 export function latestSteps({ steps }: Round): RoundStatus["steps"] {
-  const current = steps.slice(
-    Math.max(
-      steps.findLastIndex(({ step }) => step === "freeze"),
-      0,
-    ),
-  );
-  return [...new Map(current.map(({ step, ok, detail, pull }) => [step, { step, ok, detail, pull }])).values()];
+  const frozenAt = steps.findLastIndex(({ step }) => step === "freeze");
+  const current = uniqueBy(steps.slice(Math.max(frozenAt, 0)), ({ step }) => step);
+  return current.map(({ step, ok, detail, pull }) => ({ step, ok, detail, pull }));
 }
 
 /** Only warns on failure, so that the status can be shown even if the branch was deleted. */

@@ -2,8 +2,7 @@ import { type Seat, seatNamed } from "../../policy/team.js";
 import { roundIfOpen } from "../rounds/record.js";
 import { roundFindings } from "../rounds/review.js";
 import type { RoundHost } from "../rounds/round-host.js";
-import { heldBy } from "../rounds/rules/dispatch.js";
-import { itemsOf, type Round } from "../rounds/rules/round.js";
+import { heldBy, itemsOf, type Round } from "../rounds/rules/round.js";
 import { findingTasks, isAuthorSeat, seatWord } from "./rules/finding-tasks.js";
 import type { Task } from "./rules/task.js";
 
@@ -28,7 +27,7 @@ export async function roundTasks(host: RoundHost, asking: Seat | null, branch: s
 }
 
 function itemTasks(round: Round, seat: Seat): Task[] {
-  const held = round.items.get(heldBy(round, seat.name) ?? "");
+  const held = heldBy(round, seat.name);
   const item = held ?? itemsOf(round, seat.name, "dispatched")[0];
   if (!item) return [];
   const which = `item ${item.id} of round ${round.start.round}`;

@@ -1,6 +1,9 @@
 import { nearest } from "../../../base/documents/explain.js";
 import { Failure } from "../../../base/failure.js";
+import type { Policy } from "../../../policy/policy.js";
+import { redactor } from "../../../policy/redact.js";
 import { type Seat, seatNamed, type Team } from "../../../policy/team.js";
+import { renderSignature } from "../../../policy/template.js";
 
 export interface SeatOptions {
   seats: readonly string[];
@@ -29,12 +32,10 @@ export function chooseSeats(
   const seats = named([...asked.seats, ...(asked.builders ?? [])]);
   const choices = [named(asked.builders ?? []), seats.filter(builds), seats.filter(({ leads }) => leads)];
   const builders = choices.find((choice) => choice.length > 0);
-  if (!builders)
-    throw new Failure(
-      "seat",
-      "the round would have no builder, because all of its seats are reviewers",
-      "name the seats that write code with --builders <a,b>",
-    );
+  if (!builders) {
+    const message = "the round would have no builder, because all of its seats are reviewers";
+    throw new Failure("seat", message, "name the seats that write code with --builders <a,b>");
+  }
   const lead = team.seats.find(({ leads }) => leads)?.name ?? null;
   return {
     seats: seats.map(({ name }) => name),
@@ -42,6 +43,10 @@ export function chooseSeats(
     integrator: requireSeat(team, asked.integrator ?? lead ?? asked.seats[0] ?? "").name,
     lead,
   };
+}
+
+export function signedMessage(subject: string, seat: Seat, { commits, patterns }: Policy): string {
+  return `${redactor(patterns)(subject)}\n\n${renderSignature(commits.template, seat)}`;
 }
 
 /** Escapes a seat's name for use in a branch name and a path. */

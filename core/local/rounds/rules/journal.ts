@@ -1,24 +1,36 @@
+import type { Limits } from "./limits.js";
 import { type NewEvent, type RoundEvent, type Told, withHeader } from "./record.js";
-import { applyEvent, type Round } from "./round.js";
+import { applyEvent, type Round, requireRound } from "./round.js";
 
-export type Notice = Pick<Told, "key" | "kind" | "to" | "seat" | "message">;
+/** What the settings and the team file say about a round. */
+export interface JournalSettings {
+  limits: Limits;
+  /** Whether `gates.notify` is set. */
+  notifies: boolean;
+  /** Each seat's role. */
+  roles: ReadonlyMap<string, string>;
+}
 
-/** The round's record, plus the events that this command adds. `round` reflects each addition at once. */
+/** The round's record, plus the events that this command adds. The round reflects each addition at once. */
 export class Journal {
-  round: Round | null = null;
+  /** Null before the first round. */
+  latest: Round | null = null;
   readonly added: RoundEvent[] = [];
   /** Notices not yet passed to the `gates.notify` command. */
   readonly unsent = new Map<string, Told>();
-  private readonly noticeKeys = new Set<string>();
+  readonly noticeKeys = new Set<string>();
 
   constructor(
     events: readonly RoundEvent[],
     readonly now: number,
-    private readonly notifies: boolean,
-    /** Each seat's role, from the team file. */
-    readonly roles: ReadonlyMap<string, string> = new Map(),
+    readonly settings: JournalSettings,
   ) {
     for (const event of events) this.apply(event);
+  }
+
+  /** The latest round. Throws a `Failure` if there is none. */
+  get round(): Round {
+    return requireRound(this.latest);
   }
 
   add(...facts: readonly NewEvent[]): void {
@@ -29,17 +41,17 @@ export class Journal {
     }
   }
 
-  hasNotice(key: string): boolean {
-    return this.noticeKeys.has(key);
-  }
-
   /** Adds a notice, unless one with the same key exists. */
-  tell(notice: Notice): void {
-    if (!this.hasNotice(notice.key)) this.add({ type: "told", ...notice, notify: this.notifies });
+  tell(recipient: "lead" | "owner" | { seat: string }, kind: Told["kind"], key: string, message: string): void {
+    if (this.noticeKeys.has(key)) return;
+    const notice = { type: "told", key, kind, message, notify: this.settings.notifies } as const;
+    if (recipient === "owner") this.add({ ...notice, to: "owner", seat: null });
+    else if (recipient === "lead") this.add({ ...notice, to: "lead", seat: this.round.start.lead });
+    else this.add({ ...notice, to: "seat", seat: recipient.seat });
   }
 
   private apply(event: RoundEvent): void {
-    this.round = applyEvent(this.round, event);
+    this.latest = applyEvent(this.latest, event);
     if (event.type === "notified") this.unsent.delete(event.key);
     if (event.type !== "told") return;
     this.noticeKeys.add(event.key);
@@ -47,6 +59,7 @@ export class Journal {
   }
 }
 
-export function noticeText({ to, seat, message }: Pick<Told, "to" | "seat" | "message">): string {
-  return `to ${to === "seat" ? seat : `the ${to}${seat ? ` (${seat})` : ""}`}: ${message}`;
+export function noticeText({ to, seat, message }: Told): string {
+  if (to === "seat") return `to ${seat}: ${message}`;
+  return `to the ${to}${seat ? ` (${seat})` : ""}: ${message}`;
 }

@@ -33,24 +33,23 @@ export function workingSpans({ seats }: Round, { seatIdle, unknown }: Limits): S
 }
 
 /** Sends one notice each time a seat goes silent, and each time the whole round goes idle. */
-export function watchSeats(journal: Journal, round: Round, limits: Limits): void {
-  const { lead, round: number, at } = round.start;
+export function watchSeats(journal: Journal): void {
+  const { round, now } = journal;
+  const { limits } = journal.settings;
   for (const seat of round.seats.values()) {
-    if (shownState(round, seat, journal.now, limits) !== "blind") continue;
-    journal.tell({
-      key: `blind ${seat.name} ${seat.reports.findLast(({ state }) => state !== "unknown")?.at ?? 0}`,
-      kind: "blind",
-      to: "lead",
-      seat: lead,
-      message: `${seat.name} is blind: it holds an item, and its state has been unknown for ${describeDuration(limits.unknown)}. Check that it is still running; otherwise its item goes to the next free seat`,
-    });
+    if (shownState(round, seat, now, limits) !== "blind") continue;
+    const key = `blind ${seat.name} ${seat.reports.findLast(({ state }) => state !== "unknown")?.at ?? 0}`;
+    const why = `it holds an item, and its state has been unknown for ${describeDuration(limits.unknown)}`;
+    const advice = "Check that it is still running; otherwise its item goes to the next free seat";
+    journal.tell("lead", "blind", key, `${seat.name} is blind: ${why}. ${advice}`);
   }
 
+  const { round: number, at } = round.start;
   const since = workingSpans(round, limits).reduce((latest, { to }) => Math.max(latest, to), Date.parse(at));
   for (const to of ["lead", "owner"] as const) {
-    if (journal.now - since < limits[to]) continue;
-    const message = `no seat of round ${number} has been working for the last ${describeDuration(journal.now - since)}; run teamgate round status to see what is left`;
-    journal.tell({ key: `idle ${to} ${since}`, kind: "idle", to, seat: to === "lead" ? lead : null, message });
+    if (now - since < limits[to]) continue;
+    const idle = `no seat of round ${number} has been working for the last ${describeDuration(now - since)}`;
+    journal.tell(to, "idle", `idle ${to} ${since}`, `${idle}; run teamgate round status to see what is left`);
   }
 }
 

@@ -48,13 +48,10 @@ function shippedTexts({ round, pulls, items }: RoundReport["shipped"][number]): 
 
 function roundText(round: RoundReport["rounds"][number]): Text {
   const { branch, started_at, closed_at, abandoned, pulls, unfinished, idle_ms } = round;
+  const closed = closed_at === null ? t`still open` : t`closed ${timeOf(closed_at)}`;
   const facts = [
     t`started ${timeOf(started_at)}`,
-    closed_at === null
-      ? t`still open`
-      : abandoned === null
-        ? t`closed ${timeOf(closed_at)}`
-        : t`abandoned: ${abandoned}`,
+    abandoned === null ? closed : t`abandoned: ${abandoned}`,
     ...pulls.map((pull) => t`pull request ${pull}`),
     t`idle for ${lasting(idle_ms)}`,
     ...(unfinished.length > 0 ? [t`unfinished: ${joined(unfinished)}`] : []),

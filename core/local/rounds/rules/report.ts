@@ -6,7 +6,7 @@ import type { RoundEvent } from "./record.js";
 import { foldRound, type Round } from "./round.js";
 import { covered, type Span } from "./spans.js";
 
-type Timing = Omit<RoundReport["timings"][number], "over">;
+type Timing = RoundReport["timings"][number];
 
 /** Builds the report for a time window, which must not extend into the future. */
 export function reportOf(
@@ -15,6 +15,7 @@ export function reportOf(
   limits: Limits,
 ): RoundReport {
   const all = records.flat();
+  const rounds = records.flatMap((record) => foldRound(record) ?? []);
   const isInside = ({ at }: { at: string }): boolean => Date.parse(at) >= window.from && Date.parse(at) < window.to;
   const events = all.filter(isInside);
   const only = <Type extends RoundEvent["type"]>(type: Type): Extract<RoundEvent, { type: Type }>[] =>
@@ -22,8 +23,8 @@ export function reportOf(
   return {
     schema: { name: "teamgate.round-report", version: 1 },
     day,
-    shipped: records.flatMap((record) => shippedIn(record, isInside)),
-    rounds: records.flatMap((record) => roundIn(record, window, limits)),
+    shipped: rounds.filter(({ closed }) => closed?.abandoned === null && isInside(closed)).map(shippedIn),
+    rounds: rounds.flatMap((round) => summaryOf(round, window, limits) ?? []),
     batches: only("batch.ended").map(({ at, ms, results }) => ({ at, ms, results })),
     missed: only("item.missed").map(({ at, item, seat }) => ({ at, item, seat })),
     tellings: only("told")
@@ -32,47 +33,39 @@ export function reportOf(
     failed_steps: only("step.ended").flatMap(({ at, step, ok, detail }) => (ok ? [] : { at, step, reason: detail })),
     rollbacks: rollbacksIn(all).filter(isInside),
     refused_installs: only("install.refused").map(({ at, from, to, why }) => ({ at, from, to, why })),
-    timings: timingsIn(all, limits)
-      .filter(isInside)
-      .map((timing) => ({ ...timing, over: timing.budget_ms !== null && timing.ms > timing.budget_ms })),
+    timings: timingsIn(all, limits).filter(isInside),
     checks: checksIn(all, window),
   };
 }
 
-function shippedIn(record: readonly RoundEvent[], isInside: (event: RoundEvent) => boolean): RoundReport["shipped"] {
-  const round = foldRound(record);
-  if (!round?.closed || round.closed.abandoned !== null || !isInside(round.closed)) return [];
+function shippedIn(round: Round): RoundReport["shipped"][number] {
   const items = [...round.items.values()].flatMap(({ id, text, isMerged, progress: { seat } }) =>
     isMerged && seat !== null ? { id, text, seat } : [],
   );
-  return [{ round: round.start.round, pulls: pullsOf(round), items }];
+  return { round: round.start.round, pulls: pullsOf(round), items };
 }
 
 function pullsOf({ steps }: Round): number[] {
   return [...new Set(steps.flatMap(({ pull }) => pull ?? []))];
 }
 
-function roundIn(record: readonly RoundEvent[], window: Span, limits: Limits): RoundReport["rounds"] {
-  const round = foldRound(record);
-  if (!round) return [];
+/** Null if the round was not open during the window. */
+function summaryOf(round: Round, window: Span, limits: Limits): RoundReport["rounds"][number] | null {
   const { start, closed } = round;
   const from = Math.max(Date.parse(start.at), window.from);
   const to = Math.min(closed ? Date.parse(closed.at) : window.to, window.to);
-  if (from > to || from === window.to) return [];
-  return [
-    {
-      round: start.round,
-      branch: start.branch,
-      started_at: start.at,
-      closed_at: closed?.at ?? null,
-      abandoned: closed?.abandoned ?? null,
-      pulls: pullsOf(round),
-      unfinished:
-        closed?.unfinished ??
-        [...round.items.values()].flatMap(({ id, progress }) => (progress.state === "done" ? [] : id)),
-      idle_ms: to - from - covered(workingSpans(round, limits), { from, to }),
-    },
-  ];
+  if (from > to || from === window.to) return null;
+  const notDone = [...round.items.values()].filter(({ progress }) => progress.state !== "done");
+  return {
+    round: start.round,
+    branch: start.branch,
+    started_at: start.at,
+    closed_at: closed?.at ?? null,
+    abandoned: closed?.abandoned ?? null,
+    pulls: pullsOf(round),
+    unfinished: closed?.unfinished ?? notDone.map(({ id }) => id),
+    idle_ms: to - from - covered(workingSpans(round, limits), { from, to }),
+  };
 }
 
 /** Installs never overlap, so a start that is not followed by an end was interrupted. */
@@ -87,48 +80,24 @@ function rollbacksIn(events: readonly RoundEvent[]): RoundReport["rollbacks"] {
 }
 
 function timingsIn(events: readonly RoundEvent[], { ack }: Limits): Timing[] {
+  const timings: Timing[] = [];
   const sentAt = new Map<string, number>();
-  return events.flatMap((event): Timing[] => {
-    const { at } = event;
-    switch (event.type) {
-      case "timed":
-        return [{ at, name: event.name, subject: event.subject, ms: event.ms, budget_ms: event.budget_ms }];
-      case "batch.ended":
-        return [
-          {
-            at,
-            name: "batch",
-            subject: event.results.map(({ seat }) => seat).join(", "),
-            ms: event.ms,
-            budget_ms: null,
-          },
-        ];
-      case "step.ended":
-        return [{ at, name: "close", subject: event.step, ms: event.ms, budget_ms: null }];
-      case "round.started":
-        sentAt.clear();
-        return [];
-      case "item.dispatched":
-        if (event.attempt === 1) sentAt.set(event.item, Date.parse(at));
-        return [];
-      case "item.released":
-      case "item.missed":
-      case "item.assigned": {
-        const sent = sentAt.get(event.item);
-        sentAt.delete(event.item);
-        if (sent === undefined || event.type !== "item.assigned") return [];
-        return [
-          {
-            at,
-            name: "acknowledgement",
-            subject: `${event.item} by ${event.seat}`,
-            ms: Date.parse(at) - sent,
-            budget_ms: ack,
-          },
-        ];
-      }
-      default:
-        return [];
+  for (const event of events) {
+    const { type, at } = event;
+    const add = (name: string, subject: string, ms: number, budget: number | null = null): void => {
+      timings.push({ at, name, subject, ms, budget_ms: budget, over: budget !== null && ms > budget });
+    };
+    if (type === "timed") add(event.name, event.subject, event.ms, event.budget_ms);
+    if (type === "batch.ended") add("batch", event.results.map(({ seat }) => seat).join(", "), event.ms);
+    if (type === "step.ended") add("close", event.step, event.ms);
+    if (type === "round.started") sentAt.clear();
+    if (type === "item.dispatched" && event.attempt === 1) sentAt.set(event.item, Date.parse(at));
+    if (type === "item.released" || type === "item.missed" || type === "item.assigned") {
+      const sent = sentAt.get(event.item);
+      sentAt.delete(event.item);
+      if (sent !== undefined && type === "item.assigned")
+        add("acknowledgement", `${event.item} by ${event.seat}`, Date.parse(at) - sent, ack);
     }
-  });
+  }
+  return timings;
 }

@@ -33,12 +33,8 @@ export function localActor(name: string, policy: Policy): Actor {
   const { settings } = policy;
   if (name.startsWith("@")) {
     const login = loginOf(name);
-    if (!/^[\w-]+$/.test(login))
-      throw new Failure(
-        "seat",
-        `"${name}" is not a valid GitHub login`,
-        "give --as a seat's name, or @ and a person's login",
-      );
+    const repair = "give --as a seat's name, or @ and a person's login";
+    if (!/^[\w-]+$/.test(login)) throw new Failure("seat", `"${name}" is not a valid GitHub login`, repair);
     return personActor({ login }, isOwner(login, "maintain", settings), "declared");
   }
   const seat = requireSeat(policy.team, name);
@@ -56,11 +52,9 @@ export function signerFor({ start }: Round, { seats }: Authors, { team }: Policy
   return requireSeat(team, first);
 }
 
-export function findingState({
-  closure,
-  acceptance,
-  deferred,
-  decline,
-}: Finding): "closed" | "accepted" | "deferred" | "declined" | "open" {
-  return closure ? "closed" : acceptance ? "accepted" : deferred ? "deferred" : decline ? "declined" : "open";
+export function findingState(finding: Finding): "closed" | "accepted" | "deferred" | "declined" | "open" {
+  if (finding.closure) return "closed";
+  if (finding.acceptance) return "accepted";
+  if (finding.deferred) return "deferred";
+  return finding.decline ? "declined" : "open";
 }

@@ -1,4 +1,5 @@
 import { validate as isLedgerEvent, type LedgerEvent } from "../../../../schema/generated/ledger-event.js";
+import { Failure } from "../../../base/failure.js";
 import type {
   BatchResult,
   DocsWritten,
@@ -56,12 +57,13 @@ export interface Round {
   /** The branch that may merge next although a marker is open. */
   admitted: FixAdmitted | null;
   frozen: RoundFrozen | null;
-  docs: DocsWritten | null;
+  docs: Pick<DocsWritten, "from" | "to" | "outside"> | null;
   steps: StepEnded[];
   closed: RoundClosed | null;
 }
 
 const WAITING: Progress = { state: "waiting", seat: null };
+const HOW_TO_START = "start a round with teamgate round start --branch <name> --seats <a,b>";
 
 /** Null for events from before the first round. */
 export function foldRound(events: readonly RoundEvent[]): Round | null {
@@ -114,12 +116,43 @@ export function applyEvent(round: Round | null, event: RoundEvent): Round | null
   return round;
 }
 
+export function requireRound(round: Round | null): Round {
+  if (round) return round;
+  throw new Failure("no-round", "no round has been started in this repository", HOW_TO_START);
+}
+
+export function requireOpen(round: Round): Round {
+  if (!round.closed) return round;
+  throw new Failure("no-round", `round ${round.start.round} is closed`, HOW_TO_START);
+}
+
 export function takesWork({ frozen, closed }: Round): boolean {
   return !frozen && !closed;
 }
 
 export function itemsOf(round: Round, seat: string, state: Progress["state"]): Item[] {
   return [...round.items.values()].filter(({ progress }) => progress.seat === seat && progress.state === state);
+}
+
+/** The item that a seat should work on: one that was sent back, or else the last it took. */
+export function heldBy(round: Round, seat: string): Item | undefined {
+  const held = itemsOf(round, seat, "assigned");
+  return held.find(({ returned }) => returned) ?? held.at(-1);
+}
+
+/** An item's optional report fields. */
+export function detailsOf({ text, returned }: Item): { text?: string; returned?: string } {
+  return { ...(text !== null && { text }), ...(returned && { returned: returned.why }) };
+}
+
+export function passedStep({ steps }: Round, step: StepEnded["step"], commit: string): StepEnded | null {
+  const last = steps.findLast((ended) => ended.step === step && ended.commit === commit);
+  return last?.ok ? last : null;
+}
+
+/** The commit that was frozen, or the docs commit that the close put on top of it. */
+export function frozenHead({ frozen, docs }: Round): string | null {
+  return frozen && (docs?.from === frozen.commit ? docs.to : frozen.commit);
 }
 
 function newRound(start: RoundStarted): Round {

@@ -41,29 +41,33 @@ export class RoundGit {
   async advance(branch: string, from: string, to: string): Promise<void> {
     const path = (await checkoutOf(this.home, branch))?.path;
     if (path === undefined || !existsSync(path)) await git(this.home, ["update-ref", `refs/heads/${branch}`, to, from]);
-    else if ((await git(path, ["rev-parse", "HEAD"])) === from) await git(path, ["merge", "--quiet", "--ff-only", to]);
+    else if ((await this.head(path)) === from) await git(path, ["merge", "--quiet", "--ff-only", to]);
     else throw new Failure("git", `someone moved ${branch} while this command was running`, "run the command again");
   }
 
-  /** A merge commit on `onto`, or the paths that conflict. No branch moves. */
-  async merge(root: string, onto: string, commit: string, message: string): Promise<string | { conflicts: string[] }> {
-    await git(root, ["reset", "--quiet", "--hard", onto]);
+  /** Makes a merge commit on the worktree's detached HEAD. Gives the paths that conflict, if it could not. */
+  async merge(root: string, commit: string, message: string): Promise<string[]> {
+    // A post-checkout or post-merge hook may have changed files.
+    await git(root, ["reset", "--quiet", "--hard"]);
     const flags = ["--no-ff", "--commit", "--no-edit", "--no-log", "--no-rerere-autoupdate", ...AS_WRITTEN];
     const { status, stderr } = await tryGit(root, ["merge", ...flags, "-m", message, commit]);
-    if (status === 0) return git(root, ["rev-parse", "HEAD"]);
+    if (status === 0) return [];
     const conflicts = (await git(root, ["diff", "-z", "--name-only", "--diff-filter=U"])).split("\0").filter(Boolean);
     if (conflicts.length === 0) throw new Failure("git", `git merge failed: ${stderr.trim()}`);
-    return { conflicts };
+    return conflicts;
   }
 
-  /** Null when nothing changed. */
-  async commitAll(root: string, message: string): Promise<string | null> {
+  head(root: string): Promise<string> {
+    return git(root, ["rev-parse", "HEAD"]);
+  }
+
+  /** Does nothing when nothing changed. */
+  async commitAll(root: string, message: string): Promise<void> {
     await git(root, ["add", "--all"]);
     // It may be a link to the checkout's own, which `node_modules/` in .gitignore does not match.
     await git(root, ["reset", "--quiet", "--", "node_modules"]);
-    if ((await tryGit(root, ["diff", "--cached", "--quiet"])).status === 0) return null;
+    if ((await tryGit(root, ["diff", "--cached", "--quiet"])).status === 0) return;
     await git(root, ["commit", "--quiet", ...AS_WRITTEN, "-m", message]);
-    return git(root, ["rev-parse", "HEAD"]);
   }
 
   /** Whether a commit has this file or folder. */

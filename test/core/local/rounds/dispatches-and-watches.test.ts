@@ -12,23 +12,22 @@ const LIMITS = limitsOf(settingsOf({}));
 function playing(items, names = ["a", "b"]) {
   const events = [];
   const at = (minute, act = () => {}) => {
-    const journal = new Journal(events, minute * 60_000, false);
-    const result = act(journal, journal.round);
-    applyTimers(journal, LIMITS);
+    const journal = new Journal(events, minute * 60_000, { limits: LIMITS, notifies: false, roles: new Map() });
+    const result = act(journal, journal.latest);
+    applyTimers(journal);
     events.push(...journal.added);
     return result;
   };
   const seats = names.map((name) => ({ name, branch: name, worktree: name }));
   const start = { round: 1, mode: "local-fast", branch: "r", commit: "0", integrator: "lead", lead: "lead" };
   at(0, (journal) => journal.add({ type: "round.started", ...start, seats, items }));
-  const caller = (round, name, commit = "0") => ({ seat: round.seats.get(name), commit });
   return {
     at,
     events,
-    next: (minute, name, commit) =>
-      at(minute, (journal, round) => takeNext(journal, round, caller(round, name, commit), LIMITS)),
-    done: (minute, name) => at(minute, (journal, round) => finishHeld(journal, round, caller(round, name))),
-    release: (minute, name) => at(minute, (journal, round) => release(journal, round, name)),
+    next: (minute, name, commit = "0") =>
+      at(minute, (journal, round) => takeNext(journal, round.seats.get(name), commit)?.id ?? null),
+    done: (minute, name) => at(minute, (journal) => finishHeld(journal, name, "0")),
+    release: (minute, name) => at(minute, (journal) => release(journal, name)),
     say: (minute, seat, state) => at(minute, (journal) => journal.add({ type: "seat.reported", seat, state })),
     state: (minute, name) => at(minute, ({ now }, round) => stateOf(round.seats.get(name), now, LIMITS)),
     moves: () => events.flatMap(({ type, item, seat }) => (item ? `${type.slice(5)} ${item} ${seat}` : [])),
