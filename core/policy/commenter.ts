@@ -54,6 +54,11 @@ export function seatsBoundTo(login: string, { team, settings }: Policy): Seat[] 
   return team.seats.filter(({ name }) => settings.logins.get(name.toLowerCase()) === login);
 }
 
+/** Whether a line is one that ends a comment to say who wrote it: a signature, or a person's `Owner:` line. */
+export function namesCommenter(line: string, { bodies }: Policy): boolean {
+  return bodies.hasShape(line) || OWNER_LINE.test(line);
+}
+
 /** Works out which seat or person wrote a comment. The caller has checked that the account has access. */
 export function commenterOf(written: WrittenComment, policy: Policy): Commenter {
   const { account, role, openedByAgent } = written;
@@ -61,7 +66,7 @@ export function commenterOf(written: WrittenComment, policy: Policy): Commenter 
   const unidentified = (whyUnidentified: string): Commenter => ({ actor: accountActor(account), whyUnidentified });
   const { hasShape } = policy.bodies;
   const lines = linesOf(withoutQuotedMail(written.text));
-  const last = lines[lastAuthoredLine(lines, (line) => hasShape(line) || OWNER_LINE.test(line))] ?? "";
+  const last = lines[lastAuthoredLine(lines, (line) => namesCommenter(line, policy))] ?? "";
 
   if (hasShape(last)) return signedCommenter(last, written, policy);
   // An agent with a misplaced signature must not be mistaken for the person who owns the account.

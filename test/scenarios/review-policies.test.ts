@@ -99,7 +99,7 @@ throughBoth("review policies", (start) => {
     });
     const pr = await world.open({ files: { "docs/a.md": "A\n" } });
     expect(stateOf(pr)).toBe("success");
-    expect(world.explanation(pr, REVIEW)).toMatch(/Owed a review after landing\s+- `docs\/a.md`/);
+    expect(world.explanation(pr, REVIEW)).toMatch(/To be reviewed after merging\s+- `docs\/a.md`/);
 
     expect(await after(world, pr, pushing(pr, { "README.md": null, "docs/b.md": "# Web\n" }))).toBe("pending");
     await review(world, pr, "gemini");

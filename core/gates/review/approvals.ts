@@ -1,15 +1,17 @@
+import { uniqueBy } from "../../base/lists.js";
 import { isAfter } from "../../base/times.js";
 import type { PullContext } from "../../context/pull-context.js";
 import { commenterOf, hasAccess } from "../../policy/commenter.js";
 import { signatureLines } from "../../policy/identity.js";
 import type { Approval } from "../../ports/pulls.js";
-import type { CurrentReview } from "./rules/required-reviews.js";
-import { latestApprovals } from "./rules/reviewers.js";
+import type { CurrentReview } from "./rules/reviewers.js";
+
+type CurrentApproval = CurrentReview & Pick<Approval, "id" | "at">;
 
 /** The GitHub approvals by people that are still valid for the current change. */
-export async function currentApprovals(pr: PullContext): Promise<(CurrentReview & Pick<Approval, "id" | "at">)[]> {
+export async function currentApprovals(pr: PullContext): Promise<CurrentApproval[]> {
   const { repo, policy } = pr.context;
-  const approvals: (CurrentReview & Pick<Approval, "id" | "at">)[] = [];
+  const approvals: CurrentApproval[] = [];
   for (const { id, account, commit, body, at } of latestApprovals(await pr.reviews())) {
     if (!commit || signatureLines(body, policy).length > 0) continue;
     const change = await pr.changeIfAny(commit);
@@ -26,4 +28,10 @@ export async function currentApprovals(pr: PullContext): Promise<(CurrentReview 
     if (!retargeted || isAfter(at, retargeted)) approvals.push({ id, at, actor, isWhole: isCurrent(change, "whole") });
   }
   return approvals;
+}
+
+/** The approvals that the same account has not since replaced or had dismissed. Comment-only reviews are ignored. */
+function latestApprovals(reviews: readonly Approval[]): Approval[] {
+  const decisive = reviews.filter(({ state }) => ["APPROVED", "CHANGES_REQUESTED", "DISMISSED"].includes(state));
+  return uniqueBy(decisive, ({ account }) => account.id ?? account.login).filter(({ state }) => state === "APPROVED");
 }

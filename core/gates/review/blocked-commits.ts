@@ -61,11 +61,8 @@ export async function findingsOnHeldCommits(pr: PullContext, ledger: Ledger): Pr
 }
 
 /** A merge into some other branch keeps what still blocked it, or merging into a scratch branch would drop findings. */
-async function unlandedFindings(
-  { context, pull }: PullContext,
-  number: number,
-  ledger: Ledger,
-): Promise<FindingHistory[]> {
+async function unlandedFindings(pr: PullContext, number: number, ledger: Ledger): Promise<FindingHistory[]> {
+  const { context, pull } = pr;
   const [other, record] = await Promise.all([context.repo.pulls.get(number), ledger.thread(number)]);
   if (other?.state !== "merged") return record.findings;
   if (context.isIntegration(other.base.branch) || other.base.branch === pull.trunk) return [];

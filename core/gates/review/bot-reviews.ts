@@ -4,9 +4,8 @@ import type { ThreadRecord } from "../../ledger/thread-record.js";
 import { isSameActor } from "../../policy/actor.js";
 import { activityOf, type BotActivity, reviewedCommitOf } from "./rules/bot-activity.js";
 import { formatOf } from "./rules/bots/index.js";
-import type { Coverage } from "./rules/required-reviews.js";
 import type { AwaitedBot } from "./rules/review-state.js";
-import { reviewsMissing } from "./rules/reviewers.js";
+import { type Coverage, reviewsMissing } from "./rules/reviewers.js";
 
 const activities = new WeakMap<PullContext, Promise<BotActivity[]>>();
 
@@ -37,9 +36,8 @@ export async function awaitedBots(pr: PullContext, record: ThreadRecord, coverag
   const authors = await pr.authors(record);
   const { policies } = pr.context.policy.settings;
   return (await readBotActivity(pr)).flatMap(({ bot, actor, statements }): AwaitedBot[] => {
-    const awaited = (why: string, couldCount: boolean): AwaitedBot[] => [
-      { name: bot.name ?? bot.login, why, couldCount },
-    ];
+    const name = bot.name ?? bot.login;
+    const awaited = (why: string, couldCount: boolean): AwaitedBot[] => [{ name, why, couldCount }];
     if (isAuthor(actor, authors)) return awaited("wrote part of this change, so its review does not count", false);
     if (reviewsMissing([actor], authors, { ...policies, "review-count": 1 }) > 0)
       return awaited("is not known to be of another lab than every author, so its review is not enough", false);

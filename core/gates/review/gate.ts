@@ -1,16 +1,18 @@
 import { pathMatcherOf } from "../../base/globs.js";
+import { isAfter } from "../../base/times.js";
 import type { PullContext } from "../../context/pull-context.js";
 import { readReports } from "../../context/read-reports.js";
+import { isAuthor } from "../../context/rules/authors.js";
 import { pathsOf } from "../../context/rules/changed-files.js";
 import { checkState, REAL_RUN_STATUS } from "../../context/rules/check-reports.js";
+import type { Actor } from "../../ledger/events.js";
 import type { ThreadRecord } from "../../ledger/thread-record.js";
 import { currentApprovals } from "./approvals.js";
-import { awaitedReviewers } from "./awaited-reviewers.js";
 import { awaitedBots } from "./bot-reviews.js";
 import { findingsStateOf } from "./findings-state.js";
 import { checkProposedPolicy, type ImpactReader } from "./proposed-policy.js";
-import { type Coverage, coverageOf, isCovered } from "./rules/required-reviews.js";
 import type { ReviewState } from "./rules/review-state.js";
+import { type Coverage, coverageOf, isCovered } from "./rules/reviewers.js";
 
 export async function reviewStateOf(
   pr: PullContext,
@@ -60,4 +62,22 @@ async function outstandingChecks(
     const state = checkState(reports, name);
     return state === "passed" ? [] : [{ name, state }];
   });
+}
+
+/**
+ * Those who must resend a refused review. An author, or an account that spoke as nobody, could not have reviewed, so
+ * the gate waits for them only until an owner or an independent reviewer has reviewed or approved since.
+ */
+async function awaitedReviewers(pr: PullContext, record: ThreadRecord): Promise<Actor[]> {
+  const { refusedReviews, reviews } = record;
+  const authors = await pr.authors(record);
+  const couldReview = ({ actor }: { actor: Actor }): boolean =>
+    actor.owner || (actor.as !== "account" && !isAuthor(actor, authors));
+  if (refusedReviews.every(couldReview)) return refusedReviews.map(({ actor }) => actor);
+
+  const given = [...reviews.filter(({ commit, change }) => commit === change.head), ...(await currentApprovals(pr))];
+  const independent = given.filter((review) => ["seat", "person"].includes(review.actor.as) && couldReview(review));
+  return refusedReviews
+    .filter((refused) => couldReview(refused) || !independent.some(({ at }) => isAfter(at, refused.at)))
+    .map(({ actor }) => actor);
 }

@@ -3,7 +3,7 @@ import type { Ledger } from "../../ledger/ledger.js";
 import { threadPath } from "../../ledger/paths.js";
 import type { FindingAct } from "../../ledger/thread-record.js";
 import { type FindingsFrom, findingsOnHeldCommits } from "./blocked-commits.js";
-import { nextFindingNumber } from "./rules/raise-findings.js";
+import { nextFindingNumber } from "./rules/findings.js";
 
 /**
  * Pull requests from the same branch that were closed unmerged since it last merged into this base, newest first.
@@ -35,9 +35,9 @@ export async function inheritFindings(pr: PullContext, ledger: Ledger): Promise<
 
 /** Closures are copied too, also those made since the last copy, but apply here only if they hold for this change. */
 async function copyFindings(ledger: Ledger, { pull: from, findings }: FindingsFrom, to: number): Promise<void> {
-  const here = (await ledger.thread(to)).findings;
-  const copies = new Map(here.map((copy) => [copy.raised.origin ?? `${to}:${copy.raised.finding}`, copy]));
-  let next = nextFindingNumber(here.map(({ raised }) => raised.finding));
+  const here = await ledger.thread(to);
+  const copies = new Map(here.findings.map((copy) => [copy.raised.origin ?? `${to}:${copy.raised.finding}`, copy]));
+  let next = nextFindingNumber(here);
   for (const { raised, acts } of findings) {
     const origin = raised.origin ?? `${from}:${raised.finding}`;
     const copy = copies.get(origin);

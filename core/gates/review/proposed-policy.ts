@@ -34,10 +34,7 @@ export async function checkProposedPolicy(
   if (proposed.kind === "valid") {
     // This is only a warning, so failing to list the pull requests must not leave the gate undecided.
     const impact = pull.state === "open" ? await attempt(() => readImpact(pr, proposed.policy)) : null;
-    return {
-      policyProblems: proposed.loosened.map(context.redact),
-      impact: impact instanceof Failure ? null : impact,
-    };
+    return { policyProblems: proposed.loosened.map(context.redact), impact: impact instanceof Failure ? null : impact };
   }
 
   const required = (await context.repo.requiredChecks(pull.trunk)).filter(isGateName);

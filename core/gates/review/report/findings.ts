@@ -12,7 +12,6 @@ import {
   type Text,
   t,
 } from "../../../base/text.js";
-import type { FindingAct } from "../../../ledger/thread-record.js";
 import { bareName } from "../../../policy/actor.js";
 import type { Policy } from "../../../policy/policy.js";
 import { type Annotation, blocksOf, checkName, type Verdict } from "../../../verdict/verdict.js";
@@ -21,7 +20,6 @@ import type { Revision } from "../rules/author-response.js";
 import { withoutTriggers } from "../rules/bots/markup.js";
 import { blocks, type Finding } from "../rules/findings.js";
 import type { FindingsState } from "../rules/review-state.js";
-import { botFindingNotes } from "./review-bots.js";
 
 const TAG = "<!-- teamgate:findings -->";
 
@@ -31,17 +29,15 @@ export function isFindingsComment(body: string): boolean {
 
 /** `unpassed` are the verdicts whose repairs the comment holds, because a commit status has no room for them. */
 export function findingsComment(review: FindingsState, policy: Policy, unpassed: readonly Verdict[]): string {
-  const note = t`Teamgate keeps this list up to date from its ledger. Editing it changes nothing; ${"/teamgate help"} lists the commands.`;
+  const note = t`Teamgate keeps this comment up to date, and editing it changes nothing. ${"/teamgate help"} lists the commands.`;
   const findings = findingBlocks(review, policy);
   const repairs = unpassed.flatMap((verdict) => [
     heading(own(checkName(verdict.gate))),
     ...blocksOf(verdict.gate === "review" && review.findings.length > 0 ? { ...verdict, details: findings } : verdict),
   ]);
   const shown = unpassed.some(({ gate }) => gate === "review") ? repairs : [...repairs, ...findings];
-  const body = markdownOf([
-    paragraph(note),
-    ...(shown.length > 0 ? shown : [paragraph(t`Nothing is left to repair.`)]),
-  ]);
+  if (shown.length === 0) shown.push(paragraph(t`Nothing is left to repair.`));
+  const body = markdownOf([...shown, paragraph(note)]);
   return `${TAG}\n${withoutTriggers(body)}`;
 }
 
@@ -49,24 +45,38 @@ export function findingBlocks(review: FindingsState, policy: Policy): Block[] {
   const { findings, floor, revision } = review;
   const listed = (title: string, wanted: (finding: Finding) => unknown): Block[] =>
     section(title, findings.filter(wanted).map(findingText));
-  const isOpen = ({ closure, acceptance }: Finding): boolean => !closure && !acceptance;
   return [
     ...listed("Blocking", blocks),
     ...(revision ? [paragraph(revisionText(revision, policy))] : []),
     ...botFindingNotes(review),
     ...listed("Advisory", (finding) => isOpen(finding) && !finding.deferred && finding.severity === "advisory"),
     ...listed("Deferred", (finding) => isOpen(finding) && finding.deferred),
-    ...(floor.critical && findings.length > 0 ? [paragraph(own(`The floor is critical: ${floor.critical}.`))] : []),
+    ...(floor.critical && findings.length > 0
+      ? [paragraph(own(`Minor findings are now deferred, and do not block, because ${floor.critical}.`))]
+      : []),
     ...listed("Accepted while open", ({ closure, acceptance }) => !closure && acceptance),
     ...listed("Closed", ({ closure }) => closure),
     ...bodyBlocks(findings),
   ];
 }
 
+const isOpen = ({ closure, acceptance }: Finding): boolean => !closure && !acceptance;
+
+function blockingFirst(findings: readonly Finding[]): Finding[] {
+  return [...findings.filter(blocks), ...findings.filter((finding) => !blocks(finding))];
+}
+
+/** What to know about the bots' findings that still block. */
+function botFindingNotes({ findings, floor }: FindingsState): Block[] {
+  if (!findings.some((finding) => blocks(finding) && finding.finder.as === "bot")) return [];
+  const closing = t`A review bot closes its own findings once it sees the fix. Whoever may close one can also press Resolve conversation; an author's Resolve closes nothing. If this does not update, as when Teamgate runs as an Action, comment ${"/teamgate recheck"}.`;
+  const atFloor = t`The floor defers only a bot's advisory findings, as bots give no direction or baseline. One ${"/teamgate accept"} can name all the rest.`;
+  return [paragraph(closing), ...(floor.critical ? [paragraph(atFloor)] : [])];
+}
+
 /** The bodies of the open findings. They follow the lists, so that a long one cannot push a finding past the limit. */
 function bodyBlocks(findings: readonly Finding[]): Block[] {
-  const open = findings.filter(({ closure }) => !closure);
-  return [...open.filter(blocks), ...open.filter((finding) => !blocks(finding))].flatMap(({ id, body }) =>
+  return blockingFirst(findings.filter(({ closure }) => !closure)).flatMap(({ id, body }) =>
     body
       ? [heading(own(`Details of ${id}`)), code("text", body.replaceAll("\t", "  ").split(/\r?\n/).map(oneLine))]
       : [],
@@ -79,42 +89,37 @@ function revisionText(revision: Revision, policy: Policy): Text {
       if (!revision.until) return t`The author can revise or decline, with no deadline.`;
       return t`The author has until ${own(minuteOf(revision.until))} to revise or decline.`;
     case "revised":
-      return t`Revised: the author has pushed since. The findings stay open until someone else closes them.`;
+      return t`The author has pushed since these were raised. If you are the author and have fixed them, wait: only a reviewer or an owner can close a finding.`;
     case "declined":
-      return t`Declined: the author will not address ${own(revision.findings.join(", "))}, so ${anOwner(policy)} must act.`;
+      return t`The author declined to fix ${own(revision.findings.join(", "))}, so ${anOwner(policy)} decides. If you are the author, wait.`;
     case "stalled":
-      return t`Stalled: nothing from the author within ${policy.settings.policies["stall-after"]}. This is not a decline; its session may have ended early.`;
+      return t`The author has not answered within ${policy.settings.policies["stall-after"]}, so its session may have ended. It can still push a fix or decline.`;
     case "unknown":
-      return t`Unknown: the author commented, but neither pushed nor declined. It may have stalled, or meant to decline.`;
+      return t`The author commented, but a comment alone changes nothing. If you are the author, push a fix or decline with the command below.`;
   }
 }
 
 function findingText(finding: Finding): Text {
-  const { id, title, path, line, direction, baseline, finder, origin, closure, acceptance, decline, deferred } =
-    finding;
-  const act = (verb: string, done: FindingAct | null): Text[] =>
-    done ? [t`${own(verb)} by ${bareName(done.actor)}: ${done.reason}`] : [];
-  const tags = [direction, baseline].flatMap((tag) => (tag ? [` [${tag}]`] : [])).join("");
-  return joined(
-    [
-      t`${own(id + tags)} ${title}${path ? t` at ${line ? `${path}:${line}` : path}` : t``}`,
-      t`found by ${bareName(finder)}${origin ? t` on #${Number.parseInt(origin, 10)}` : t``}`,
-      ...(finding.url ? [t`${[{ label: "read it", url: finding.url }]}`] : []),
-      ...(finding.refusedClosure && !closure
-        ? [t`${bareName(finding.refusedClosure.actor)} ${finding.refusedClosure.reason}, but may not close it`]
-        : []),
-      ...(deferred ? [own(deferred)] : []),
-      ...(finding.reopenedByPush ? [t`reopened, as its closure does not hold for this change`] : []),
-      ...(closure ? act("closed", closure) : acceptance ? act("accepted", acceptance) : act("declined", decline)),
-    ],
-    "; ",
-  );
+  const { id, title, path, line, finder, origin, url, closure, refusedClosure, deferred } = finding;
+  const tags = [finding.direction, finding.baseline].map((tag) => (tag ? ` [${tag}]` : "")).join("");
+  const place = path && line ? `${path}:${line}` : path;
+  const parts = [
+    t`${own(id + tags)} ${title}${place ? t` at ${place}` : []}`,
+    t`found by ${bareName(finder)}${origin ? t` on #${Number.parseInt(origin, 10)}` : []}`,
+  ];
+  if (url) parts.push([{ label: "read it", url }]);
+  if (refusedClosure && !closure)
+    parts.push(t`${bareName(refusedClosure.actor)} ${refusedClosure.reason}, but may not close it`);
+  if (deferred) parts.push(own(deferred));
+  if (finding.reopenedByPush) parts.push(t`reopened, as its closure does not hold for this change`);
+  const act = closure ?? finding.acceptance ?? finding.decline;
+  if (act) parts.push(t`${own(act.type.replace("finding.", ""))} by ${bareName(act.actor)}: ${act.reason}`);
+  return joined(parts, "; ");
 }
 
 /** Annotations are plain text. Blocking ones come first, as only 50 are sent. */
 export function annotationsOf(findings: readonly Finding[]): Annotation[] {
-  const open = findings.filter(({ closure, acceptance }) => !closure && !acceptance);
-  return [...open.filter(blocks), ...open.filter((finding) => !blocks(finding))].flatMap((finding): Annotation[] => {
+  return blockingFirst(findings.filter(isOpen)).flatMap((finding): Annotation[] => {
     const { id, path, line, title, body, deferred } = finding;
     const level = blocks(finding) ? "failure" : deferred ? "notice" : "warning";
     if (!path) return [];

@@ -1,3 +1,4 @@
+import { compareTimes } from "../../../base/times.js";
 import type { Actor } from "../../../ledger/events.js";
 import { botActor, isAccountOf, type ReviewBot } from "../../../policy/review-bots.js";
 import type { Discussion, Post, ReviewThread, SubmittedReview } from "../../../ports/review-threads.js";
@@ -64,7 +65,7 @@ export function activityOf(bot: ReviewBot, discussion: Discussion, check: Post |
     threads,
     statements: statements
       .map((statement) => ({ ...statement, status: trustedStatus(statement, shownFor(statement)) }))
-      .sort((a, b) => Date.parse(timeOf(a)) - Date.parse(timeOf(b))),
+      .sort((a, b) => compareTimes(timeOf(a), timeOf(b))),
     wasToldToResolve: texts.some(isTelling),
   };
 }

@@ -1,3 +1,5 @@
+import { unique } from "../../../base/lists.js";
+import { isAfter } from "../../../base/times.js";
 import type { IsCurrent } from "../../../context/rules/recorded-change.js";
 import type { FindingHistory } from "../../../ledger/thread-record.js";
 import { isAccountOf } from "../../../policy/review-bots.js";
@@ -24,7 +26,7 @@ export function botClosures(activity: BotActivity, facts: ClosingFacts): SourceC
   const byId = new Map(threads.map((thread) => [threadSourceOf(thread.first.id), thread]));
   const own = [...recorded].filter(([, { raised }]) => raised.actor.as === "bot" && raised.actor.login === actor.login);
 
-  return [...new Set([...byId.keys(), ...own.map(([source]) => source)])].flatMap((source) => {
+  return unique([...byId.keys(), ...own.map(([source]) => source)]).flatMap((source) => {
     const [thread, history] = [byId.get(source), recorded.get(source)];
     const closure = (key: string, reason: string): SourceClosure[] => [
       { kind: "closure", source: `${source}:${key}`, of: [source], actor, at: now, commit: head, reason },
@@ -40,7 +42,7 @@ export function botClosures(activity: BotActivity, facts: ClosingFacts): SourceC
     if (acts.some(({ type }) => type === "finding.reopened")) return [];
     const isLater = (review: Statement): boolean =>
       (thread?.commit ?? history?.raised.commit) !== head &&
-      Date.parse(timeOf(review)) > Date.parse(history?.raised.at ?? thread?.first.at ?? now);
+      isAfter(timeOf(review), history?.raised.at ?? thread?.first.at ?? now);
     if (!ofHead.some(isLater) || (thread && repeated(thread))) return [];
     if (acts.some((act) => act.type === "finding.closed" && isCurrent(act.change, "whole"))) return [];
     // A push reopens a closed finding, and a bot marks each only once. So its next review renews the mark, unless the

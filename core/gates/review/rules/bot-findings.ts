@@ -6,7 +6,7 @@ import { levelOf, type ReviewBot } from "../../../policy/review-bots.js";
 import type { Post } from "../../../ports/review-threads.js";
 import type { SourceFinding } from "../sources/source.js";
 import type { BotActivity, Statement } from "./bot-activity.js";
-import type { ListedFinding } from "./bots/format.js";
+import type { BotFinding } from "./bots/format.js";
 
 const EDITED = "Someone else edited this before Teamgate read it, so it blocks whatever its severity.";
 
@@ -55,18 +55,15 @@ function threadFindings({ bot, format, actor, threads, statements }: BotActivity
         ...headerOf(statement),
         actor,
         source: threadSourceOf(id),
-        input: inputOf(bot, { ...grade, body: "", path: null, line: null }, false, redact),
+        input: inputOf(bot, grade, false, redact),
       })),
   );
   return [...inThreads, ...deleted];
 }
 
 /** A bot may list one finding in several reviews, or rewrite a comment, so the title and the file identify it. */
-function listedFindings(
-  { bot, actor, statements }: BotActivity,
-  record: ThreadRecord,
-  redact: Redact,
-): SourceFinding[] {
+function listedFindings(activity: BotActivity, record: ThreadRecord, redact: Redact): SourceFinding[] {
+  const { bot, actor, statements } = activity;
   const sources = [...record.outcomes.keys()];
   const known = new Set(sources.map((source) => source.split(":").at(-1)));
   return statements.flatMap((statement) => {
@@ -75,7 +72,7 @@ function listedFindings(
     if (post.isEditedByOthers && sources.some((source) => source.startsWith(prefix))) return [];
     // An edit may have removed findings from a review, so the edit itself blocks.
     const title = `Someone else edited a review by ${bot.login}; read its edit history`;
-    const lost = post.isEditedByOthers && review ? [{ level: null, title, body: "", path: null, line: null }] : [];
+    const lost: BotFinding[] = post.isEditedByOthers && review ? [{ level: null, title }] : [];
     return [...listed, ...lost].flatMap((found) => {
       const input = inputOf(bot, found, post.isEditedByOthers, redact);
       // A finding with no file says too little to be told from one in another review.
@@ -91,12 +88,8 @@ function headerOf({ post, review }: Statement): Pick<SourceFinding, "kind" | "at
   return { kind: "finding", at: post.at, commit: review?.commit ?? null, url: post.url };
 }
 
-function inputOf(
-  bot: ReviewBot,
-  { level: written, title, body, path, line }: ListedFinding,
-  isEdited: boolean,
-  redact: Redact,
-): FindingInput {
+function inputOf(bot: ReviewBot, found: BotFinding, isEdited: boolean, redact: Redact): FindingInput {
+  const { level: written, title, body = "", path = null, line = null } = found;
   const level = written && levelOf(bot, written);
   return {
     severity: isEdited || !level || bot.blocks.includes(level) ? "blocking" : "advisory",

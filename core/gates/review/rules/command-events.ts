@@ -35,10 +35,10 @@ export function reviewEvents(command: ReviewCommand, header: EventHeader, review
   if (command.name === "review") return eventsOfReview(command.inputs, findings, header, reviewContext);
   if (command.name === "finding") {
     const known = findings.filter(({ closure }) => !closure);
-    const { authors, policies } = reviewContext;
+    const isLasting = reviewContext.policies.closures === "lasting";
     // Record a repeat, or the finder's bare `review` of this change would close what it has just reported again.
-    const again = policies.closures === "lasting" ? foundAgainEvents([command.claim], findings, header, change) : [];
-    return [...raisingEvents([command.claim], { all: findings, known, authors }, header, change), ...again];
+    const again = isLasting ? foundAgainEvents([command.claim], findings, header, change) : [];
+    return [...raisingEvents([command.claim], known, header, reviewContext), ...again];
   }
   const ids = targetsOf(command, findings, header, reviewContext).map(({ id }) => id);
   return [{ ...header, type: ACT_TYPES[command.name], findings: ids, reason: command.reason, change }];
@@ -59,7 +59,7 @@ function eventsOfReview(
   // Blocking findings on an earlier head are kept, so that a push during a review does not get rid of them.
   const kept = inputs.filter(({ severity }) => isCurrent || severity === "blocking");
   const found = [
-    ...raisingEvents(kept, { all, known, authors: reviewContext.authors }, on, change),
+    ...raisingEvents(kept, known, on, reviewContext),
     ...(isCurrent ? foundAgainEvents(inputs, all, on, change) : []),
     ...(inputs.length === 0 ? cleanReviewEvents(all, on, reviewContext) : []),
   ];

@@ -9,20 +9,8 @@ export const DIRECTIONS = ["certifies-falsely", "fails-closed"] as const;
 export const BASELINES = ["regression", "new-surface"] as const;
 export const MAX_PER_REVIEW = 200;
 
-export interface ParsedFindings {
-  inputs: FindingInput[];
-  problems: Problem[];
-}
-
-export function findingInputOf({
-  title,
-  severity,
-  body,
-  path,
-  line,
-  direction,
-  baseline,
-}: format.FindingsFile[number]): FindingInput {
+export function findingInputOf(written: format.FindingsFile[number]): FindingInput {
+  const { title, severity, body, path, line, direction, baseline } = written;
   return {
     severity: severity === "advisory" || severity === "suggestion" ? "advisory" : "blocking",
     title: title.trim() || "(no title)",
@@ -35,7 +23,7 @@ export function findingInputOf({
 }
 
 /** Reads a YAML or JSON list. Empty text is an error, since a reviewer that crashed leaves an empty file. */
-export function readFindingInputs(file: string, text: string): ParsedFindings {
+export function readFindingInputs(file: string, text: string): { inputs: FindingInput[]; problems: Problem[] } {
   const { value, problems } = readDocument(file, text, format);
   return { inputs: value?.map(findingInputOf) ?? [], problems };
 }

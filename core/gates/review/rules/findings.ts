@@ -1,4 +1,5 @@
 import { type Authors, authorsFor, isAuthor, isOtherLab } from "../../../context/rules/authors.js";
+import { type FileHistory, type FileVersions, raisedOn } from "../../../context/rules/file-versions.js";
 import type { PullFacts } from "../../../context/rules/recorded-change.js";
 import type { Actor, Change, FindingInput } from "../../../ledger/events.js";
 import type { FindingAct, FindingHistory, ThreadRecord } from "../../../ledger/thread-record.js";
@@ -7,7 +8,6 @@ import type { Redact } from "../../../policy/redact.js";
 import type { Policies } from "../../../policy/settings.js";
 import { deferralOf, type Floor, floorOf } from "./convergence-floor.js";
 import { redactedInput } from "./finding-input.js";
-import { stillHolds } from "./lasting-closures.js";
 
 export interface Finding extends FindingInput {
   id: string;
@@ -36,6 +36,12 @@ export interface Finding extends FindingInput {
 export function findingsOf(record: ThreadRecord, facts: PullFacts): { findings: Finding[]; floor: Floor } {
   const floor = floorOf(record, facts.authors, facts.policies["review-floor"]);
   return { findings: record.findings.map((history) => findingOf(history, facts, floor)), floor };
+}
+
+export const MAX_FINDINGS = 2000;
+
+export function nextFindingNumber({ findings }: ThreadRecord): number {
+  return Math.max(0, ...findings.map(({ raised }) => Number(raised.finding.slice(1)))) + 1;
 }
 
 export function blocks({ severity, closure, acceptance, deferred }: Finding): boolean {
@@ -103,4 +109,21 @@ export function redactedFinding(finding: Finding, redact: Redact): Finding {
     acceptance: redactedAct(acceptance),
     decline: redactedAct(decline),
   };
+}
+
+/**
+ * Whether a closure of an earlier change still holds under `closures: lasting`. It does until a push changes the
+ * finding's file, or a file that changed between its raising and its closing. For a finding with no file, every file of
+ * the change that it was closed on counts as its file.
+ */
+function stillHolds(closure: FindingAct, raised: FindingHistory["raised"], files: FileHistory): boolean {
+  const [atRaising, atClosing] = [files.byHead.get(raisedOn(raised)), files.byHead.get(closure.change.head)];
+  if (!atRaising || !atClosing) return false;
+  const ownFiles = raised.claim.path === null ? atClosing.keys() : [raised.claim.path];
+  const watched = [...ownFiles, ...pathsChanged(atRaising, atClosing)];
+  return watched.every((path) => atClosing.get(path) === files.now.get(path));
+}
+
+function pathsChanged(before: FileVersions, after: FileVersions): string[] {
+  return [...before.keys(), ...after.keys()].filter((path) => before.get(path) !== after.get(path));
 }

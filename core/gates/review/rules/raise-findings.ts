@@ -1,29 +1,25 @@
 import { Refusal } from "../../../base/failure.js";
-import { type Authors, recordedAuthors } from "../../../context/rules/authors.js";
+import { uniqueBy } from "../../../base/lists.js";
+import { recordedAuthors } from "../../../context/rules/authors.js";
 import type { Actor, Change, EventHeader, FindingInput, LedgerEvent } from "../../../ledger/events.js";
 import { isSameActor } from "../../../policy/actor.js";
 import { WITHHELD } from "../../../policy/redact.js";
-import { blocks, type Finding } from "./findings.js";
-
-export const MAX_FINDINGS = 2000;
-
-export function nextFindingNumber(ids: readonly string[]): number {
-  return Math.max(0, ...ids.map((id) => Number(id.slice(1)))) + 1;
-}
+import type { ReviewContext } from "./command-events.js";
+import { blocks, type Finding, MAX_FINDINGS, nextFindingNumber } from "./findings.js";
 
 /** Raises the new findings. Those in `known` from the same finder are skipped, so a re-run adds no duplicates. */
 export function raisingEvents(
   inputs: readonly FindingInput[],
-  { all, known, authors }: { all: readonly Finding[]; known: readonly Finding[]; authors: Authors },
+  known: readonly Finding[],
   header: EventHeader,
-  change: Change,
+  { record, authors, change }: ReviewContext,
 ): LedgerEvent[] {
   const knownKeys = new Set(foundBy(header.actor, known).map(keyOf));
-  const fresh = [...new Map(inputs.map((input) => [keyOf(input), input]))].filter(([key]) => !knownKeys.has(key));
-  if (all.length + fresh.length > MAX_FINDINGS)
+  const fresh = uniqueBy(inputs, keyOf).filter((input) => !knownKeys.has(keyOf(input)));
+  if (record.findings.length + fresh.length > MAX_FINDINGS)
     throw new Refusal(`A pull request can have at most ${MAX_FINDINGS} findings. Send fewer.`);
-  const first = nextFindingNumber(all.map(({ id }) => id));
-  return fresh.map(([, input], index) => ({
+  const first = nextFindingNumber(record);
+  return fresh.map((input, index) => ({
     ...header,
     type: "finding.raised",
     finding: `F${first + index}`,

@@ -1,6 +1,11 @@
+import type { FindingInput } from "../../../ledger/events.js";
+import { namesCommenter } from "../../../policy/commenter.js";
 import { lastAuthoredLine } from "../../../policy/footers.js";
 import { linesOf } from "../../../policy/lines.js";
 import type { Policy } from "../../../policy/policy.js";
+import type { Redact } from "../../../policy/redact.js";
+import type { InlineComment } from "../../../ports/pulls.js";
+import { findingInputOf } from "./finding-input.js";
 
 const MARK = String.raw`[[(](?:P[0-4]|critical|high|major|medium)[\])]|\*\*P[0-4]\b|\bP[0-4](?=:| Badge| - )|\bseverity\W{1,5}(?:critical|high|major|medium)\b|🔴`;
 const OBJECTION = String.raw`\b(?:blocking|blockers?|changes[ _](?:are )?(?:requested|required|needed)|request(?:ing|ed|s)?[ _]changes|needs? (?:changes|work)|must[ -](?:fix|be fixed)|reject(?:ed|ing)?|nack)\b`;
@@ -35,8 +40,8 @@ export function rejectionIn(prose: string): string | null {
 }
 
 /** Whether the text says anything besides who wrote it. */
-export function hasProse(text: string, { bodies }: Policy): boolean {
-  const isSignature = (line: string): boolean => bodies.hasShape(line) || /^Owner:\s*\S+$/i.test(line);
+export function hasProse(text: string, policy: Policy): boolean {
+  const isSignature = (line: string): boolean => namesCommenter(line, policy);
   const lines = linesOf(text);
   const authored = lines.slice(0, lastAuthoredLine(lines, isSignature) + 1);
   return authored.some((line) => !isSignature(line) && /[^\s*_.-]/.test(line));
@@ -56,4 +61,23 @@ export function proseRefusal(problem: string, sha: string): string {
     ...["", "With findings:", ...withFindings],
     ...["", "With none:", ...clean],
   ].join("\n");
+}
+
+/** Empty lines, headings, quotes, markup and commands say little as a title. */
+const NO_TITLE = /^\s*($|#|>|<|```|\/teamgate|Owner:)/i;
+
+/** The finding for a "Request changes": the review's text, then each inline comment under its place. */
+export function requestInput(
+  text: string,
+  inline: readonly Pick<InlineComment, "path" | "line" | "body">[],
+  { policy, redact }: { policy: Policy; redact: Redact },
+): FindingInput {
+  const lines = [text, ...inline.map(({ body }) => body)].flatMap(linesOf);
+  const summary = lines.find((line) => !NO_TITLE.test(line) && !policy.bodies.hasShape(line));
+  const comments = inline.map(({ path, line, body }) => `${path}${line ? `:${line}` : ""}\n${body}`);
+  return findingInputOf({
+    // Redact before adding to the line: a pattern may match only at its start.
+    title: summary ? `Changes requested: ${redact(summary).trim()}` : "Changes requested",
+    body: [text, ...comments].join("\n\n"),
+  });
 }

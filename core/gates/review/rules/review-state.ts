@@ -3,7 +3,7 @@ import type { Actor } from "../../../ledger/events.js";
 import type { Revision } from "./author-response.js";
 import type { Floor } from "./convergence-floor.js";
 import type { Finding } from "./findings.js";
-import type { Coverage } from "./required-reviews.js";
+import type { Coverage } from "./reviewers.js";
 
 /** A pull request's findings, and what its author has done about them. */
 export interface FindingsState {

@@ -10,8 +10,7 @@ import { threadPath } from "../../../ledger/paths.js";
 import type { ThreadRecord } from "../../../ledger/thread-record.js";
 import { strictRedactor } from "../../../policy/redact.js";
 import { publishable } from "../rules/finding-input.js";
-import { findingsOf, mayClose } from "../rules/findings.js";
-import { MAX_FINDINGS, nextFindingNumber } from "../rules/raise-findings.js";
+import { findingsOf, MAX_FINDINGS, mayClose, nextFindingNumber } from "../rules/findings.js";
 import { finderApprovals } from "./finder-approvals.js";
 import { requestedChanges } from "./requested-changes.js";
 import { reviewBots } from "./review-bots.js";
@@ -53,7 +52,7 @@ async function findingEvents(entry: SourceFinding, pr: PullContext, record: Thre
     {
       ...headerOf(entry, pr),
       type: "finding.raised",
-      finding: `F${nextFindingNumber(record.findings.map(({ raised }) => raised.finding))}`,
+      finding: `F${nextFindingNumber(record)}`,
       claim: publishable(entry.input, strictRedactor(pr.context.policy.patterns)),
       change: await pr.changeAt(pr.pull.head.sha),
       url: entry.url,

@@ -8,7 +8,7 @@ import type { Approval, Dismissal } from "../../../ports/pulls.js";
 import { readBotActivity } from "../bot-reviews.js";
 import { hasUnreadObjection } from "../rules/bot-findings.js";
 import { mayClose } from "../rules/findings.js";
-import { requestInput } from "../rules/request-input.js";
+import { requestInput } from "../rules/review-prose.js";
 import { actorOfButton, closerOfButton } from "./button-actor.js";
 import type { SourceClosure, SourceEntry } from "./source.js";
 

@@ -6,7 +6,7 @@ import { authorsOf } from "../../../../core/context/rules/authors.js";
 import { reviewEvents } from "../../../../core/gates/review/rules/command-events.js";
 import { blocks, findingsOf } from "../../../../core/gates/review/rules/findings.js";
 import { readFindingsFile } from "../../../../core/gates/review/rules/findings-file.js";
-import { coverageOf } from "../../../../core/gates/review/rules/required-reviews.js";
+import { coverageOf } from "../../../../core/gates/review/rules/reviewers.js";
 import { foldThread } from "../../../../core/ledger/thread-record.js";
 import { commenterOf } from "../../../../core/policy/commenter.js";
 import { policyFrom } from "../../../support/policy.js";

@@ -1,5 +1,5 @@
-import { type BotFinding, type BotFormat, completed, notReviewed, refusalIn, WHY } from "./format.js";
-import { findingIn, piecesOf, placeOf, withoutDetails, withoutFences } from "./markup.js";
+import { type BotFinding, type BotFormat, completed, NOT_REVIEWED, type Refusals, refusalIn } from "./format.js";
+import { findingIn, piecesOf, placeIn, withoutDetails } from "./markup.js";
 
 const LEVELS = new Map([
   ["🔴", "Important"],
@@ -7,9 +7,9 @@ const LEVELS = new Map([
   ["🟣", "Pre-existing"],
 ]);
 
-const REFUSALS: [RegExp, string][] = [
-  [/^Code review (encountered an error|timed out)/, WHY.failed],
-  [/^Code review not repeated/, WHY.skipped],
+const REFUSALS: Refusals = [
+  [/^Code review (encountered an error|timed out)/, NOT_REVIEWED.failed],
+  [/^Code review not repeated/, NOT_REVIEWED.skipped],
 ];
 
 /** Claude's Code Review. The same account answers as a coding agent, and those comments say nothing here. */
@@ -18,15 +18,11 @@ export const CLAUDE: BotFormat = {
   finding,
   comment: () => ({}),
 
-  review(written) {
-    const text = withoutFences(written);
+  review(text) {
     const [, strays] = text.split(/^\W{0,12}(?:summary>)?Additional findings.*/m);
-    const listed = piecesOf(withoutDetails(strays ?? ""), /^(?:[-*] )?(?=🔴|🟡|🟣)/gmu).map(({ rest }) => {
-      const [, path, line] = /`([^`\n]+):(\d+)(?:-\d+)?`/.exec(rest) ?? [];
-      return { ...finding(rest), ...placeOf(path, line) };
-    });
-    if (strays !== undefined && listed.length === 0)
-      listed.push({ ...findingIn(strays, null), path: null, line: null });
+    const items = piecesOf(withoutDetails(strays ?? ""), /^(?:[-*] )?(?=🔴|🟡|🟣)/gmu);
+    const listed: BotFinding[] = items.map(({ rest }) => ({ ...finding(rest), ...placeIn(rest) }));
+    if (strays !== undefined && listed.length === 0) listed.push(findingIn(strays, null));
     return { listed, status: /^<!-- bhrv:[0-9a-f]+ -->/m.test(text) ? completed() : undefined };
   },
 
@@ -35,7 +31,7 @@ export const CLAUDE: BotFormat = {
     name: "Claude Code Review",
     status(text) {
       const important = /<!-- bughunter-severity: \{[^{}]{0,100}"normal": ?(\d+)[^{}]{0,100}\} -->$/.exec(text.trim());
-      return refusalIn(text, REFUSALS) ?? (important ? completed(null, important[1]) : notReviewed(WHY.unknown));
+      return refusalIn(text, REFUSALS) ?? (important ? completed(null, important[1]) : NOT_REVIEWED.unknown);
     },
   },
 };

@@ -2,13 +2,13 @@ import {
   type BotFinding,
   type BotFormat,
   completed,
-  type ListedFinding,
+  NOT_REVIEWED,
   notReviewed,
+  type Refusals,
   refusalIn,
-  WHY,
   withUnread,
 } from "./format.js";
-import { findingIn, piecesOf, placeOf, totalOf, unquoted, withoutDetails, withoutFences } from "./markup.js";
+import { findingIn, piecesOf, placeOf, totalOf, withoutDetails, withoutFences } from "./markup.js";
 
 /** The severity is one whole field of the header, which has had italic, bold and picture forms. */
 const LEVEL = /[_*>][^\w\n*<>|]{0,4}(Critical|Major|Minor|Trivial)(?:_|\*\*)/;
@@ -21,16 +21,16 @@ const ENTRY =
 const notice = (name: string): RegExp =>
   new RegExp(`^<!-- This is an auto-generated comment: ${name} by coderabbit`, "m");
 
-const REFUSALS: [RegExp, string][] = [
-  [/^[> ]*Too many files!/m, WHY.tooLarge],
-  [notice("rate limited"), WHY.limited],
-  [/You(?: are|'re currently) rate limited (by coderabbit|under our)/, WHY.limited],
-  [notice("skip review"), WHY.skipped],
-  [notice("review paused"), WHY.paused],
-  [/^> (## )?Reviews paused$/m, WHY.paused],
-  [notice("failure"), WHY.failed],
-  [/Summarized by CodeRabbit Free/, "only summarized this change, as on its free plan"],
-  [/^[> ]*Currently processing new changes/m, WHY.running],
+const REFUSALS: Refusals = [
+  [/^[> ]*Too many files!/m, NOT_REVIEWED.tooLarge],
+  [notice("rate limited"), NOT_REVIEWED.limited],
+  [/You(?: are|'re currently) rate limited (by coderabbit|under our)/, NOT_REVIEWED.limited],
+  [notice("skip review"), NOT_REVIEWED.skipped],
+  [notice("review paused"), NOT_REVIEWED.paused],
+  [/^> (## )?Reviews paused$/m, NOT_REVIEWED.paused],
+  [notice("failure"), NOT_REVIEWED.failed],
+  [/Summarized by CodeRabbit Free/, notReviewed("only summarized this change, as on its free plan")],
+  [/^[> ]*Currently processing new changes/m, NOT_REVIEWED.running],
 ];
 
 export const CODERABBIT: BotFormat = {
@@ -40,16 +40,15 @@ export const CODERABBIT: BotFormat = {
   finding,
 
   review(written) {
-    const text = withoutFences(unquoted(written));
+    const text = written.replace(/^>[> ]*/gm, "");
     const sections = piecesOf(text, SECTION).filter(({ match }) => THREADLESS.test(match[1] ?? ""));
     const listed = sections.flatMap(({ match, rest }) => withUnread(listedIn(rest, match[1]), Number(match[2])));
     const count = /^\*\*Actionable comments posted: (\d+)\*\*/m.exec(text)?.[1];
     const isReview = count !== undefined || totalOf(text, /^<summary>\W{0,6}Duplicate comments \((\d+)\)/gm) > 0;
-    return { listed, status: isReview || listed.length > 0 ? completed(null, count) : notReviewed(WHY.unknown) };
+    return { listed, status: isReview || listed.length > 0 ? completed(null, count) : NOT_REVIEWED.unknown };
   },
 
-  comment(written) {
-    const text = withoutFences(written);
+  comment(text) {
     // The result of an earlier review can stay in the summary beside a later refusal.
     const refusal = refusalIn(text, REFUSALS);
     if (refusal) return { status: refusal };
@@ -58,7 +57,7 @@ export const CODERABBIT: BotFormat = {
     const commit =
       /between [0-9a-f]{40} and ([0-9a-f]{40})/.exec(recent) ??
       /^<!-- final_review_risk_coverage:.{0,200}"coveredCommitId":"([0-9a-f]{40})"/m.exec(text);
-    return { status: commit ? completed(commit[1]) : notReviewed(WHY.unknown) };
+    return { status: commit ? completed(commit[1]) : NOT_REVIEWED.unknown };
   },
 };
 
@@ -71,7 +70,7 @@ function finding(text: string): BotFinding {
   return findingIn(rest, LEVEL.exec(header)?.[1], /^\*\*(.{1,500}?)\*\*/m.exec(rest)?.[1]);
 }
 
-function listedIn(section: string, heading: string = ""): ListedFinding[] {
+function listedIn(section: string, heading: string = ""): BotFinding[] {
   // Older nitpicks have no header, so the list's heading is their only grade.
   const usual = heading.startsWith("Nitpick") ? "Trivial" : null;
   let file: string | undefined;

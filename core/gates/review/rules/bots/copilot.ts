@@ -1,14 +1,15 @@
 import {
+  type BotFinding,
   type BotFormat,
   type BotReport,
   completed,
-  type ListedFinding,
+  NOT_REVIEWED,
   notReviewed,
+  type Refusals,
   refusalIn,
-  WHY,
   withUnread,
 } from "./format.js";
-import { findingIn, piecesOf, placeOf, totalOf, withoutFences, wordsOf } from "./markup.js";
+import { findingIn, piecesOf, placeOf, totalOf, wordsOf } from "./markup.js";
 
 /** The heading of a collapsed list. A finding's own `<summary>` starts with its badge. */
 const SECTION = /^<summary>(?!<picture|<img)(.*)/gm;
@@ -17,11 +18,11 @@ const MISSED = /^<summary>.{0,1000}?alt="(\w+) severity"[^<>]*>(.*)/gm;
 const SUPPRESSED = /^\*\*([^*\n]+):(\d+)\*\*$/gm;
 const THREADLESS_COUNT = /(?:Previously missed|Suppressed comments|suppressed due to low confidence) \((\d+)\)/g;
 
-const REFUSALS: [RegExp, string][] = [
-  [/^Copilot wasn't able to review.*exceeds/m, WHY.tooLarge],
-  [/^Copilot wasn't able to review/m, WHY.skipped],
-  [/^Copilot was unable to review/m, WHY.limited],
-  [/^Copilot encountered an error/m, WHY.failed],
+const REFUSALS: Refusals = [
+  [/^Copilot wasn't able to review.*exceeds/m, NOT_REVIEWED.tooLarge],
+  [/^Copilot wasn't able to review/m, NOT_REVIEWED.skipped],
+  [/^Copilot was unable to review/m, NOT_REVIEWED.limited],
+  [/^Copilot encountered an error/m, NOT_REVIEWED.failed],
 ];
 
 /** Its inline comments have no severity or title. The review's body gives both, with a link to each thread. */
@@ -30,8 +31,7 @@ export const COPILOT: BotFormat = {
   finding: (text) => findingIn(text, null),
   comment: () => ({}),
 
-  review(written) {
-    const text = withoutFences(written);
+  review(text) {
     const linksIn = (isResolved: boolean): RegExpExecArray[] =>
       piecesOf(text, SECTION)
         .filter(({ match }) => /resolved since last review/i.test(match[0]) === isResolved)
@@ -54,12 +54,12 @@ function statusIn(text: string): BotReport["status"] {
   if (/^### 🟢 Approval recommended/m.test(text)) return completed();
   const earlier = /^Copilot reviewed \d+ out of \d+ changed files.{0,40} generated (?:no|(\d+)) /m.exec(text);
   if (earlier) return completed(null, earlier[1]);
-  if (!/^### 🟡 Changes recommended/m.test(text)) return notReviewed(WHY.unknown);
+  if (!/^### 🟡 Changes recommended/m.test(text)) return NOT_REVIEWED.unknown;
   const hasFindings = /#discussion_r\d/.test(text) || totalOf(text, THREADLESS_COUNT) > 0;
   return hasFindings ? completed() : notReviewed("recommends changes, but lists none");
 }
 
-function listedIn(text: string): ListedFinding[] {
+function listedIn(text: string): BotFinding[] {
   const ownPart = (rest: string): string => rest.split("</details>", 1)[0] ?? "";
   const missed = piecesOf(text, MISSED).map(({ match: [, level, title], rest }) => {
     const [place = "", path, line] = /^`([^`\n]+):(\d+)(?:-\d+)?`$/m.exec(ownPart(rest)) ?? [];

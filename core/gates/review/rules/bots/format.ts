@@ -1,15 +1,11 @@
-/** A finding as a bot wrote it. */
+/** A finding as a bot wrote it. One that is listed in a review or a comment, with no thread, may give its place. */
 export interface BotFinding {
   /** The bot's own severity, or null if none can be read. */
   level: string | null;
   title: string;
-  body: string;
-}
-
-/** A finding that is listed in a review or a comment, and has no thread. */
-export interface ListedFinding extends BotFinding {
-  path: string | null;
-  line: number | null;
+  body?: string;
+  path?: string | null;
+  line?: number | null;
 }
 
 export type BotStatus =
@@ -24,7 +20,7 @@ export type BotStatus =
 /** What a bot says in a review's body or in a comment. */
 export interface BotReport {
   status?: BotStatus;
-  listed?: ListedFinding[];
+  listed?: BotFinding[];
   /** Threads that it lists as open, by the id of their first comment. */
   open?: Map<string, Pick<BotFinding, "level" | "title">>;
   /** Threads that it lists as addressed. */
@@ -37,6 +33,7 @@ export interface BotFormat {
   repeatsFindings: boolean;
   /** Reads a thread's first comment. */
   finding(text: string): BotFinding;
+  /** These two are given the text without its fenced code, which can quote any marker from the pull request. */
   review(text: string): BotReport;
   comment(text: string): BotReport;
   /** Reads its check run's title and text, for a bot that gives its result there. */
@@ -47,16 +44,16 @@ export interface BotFormat {
   toldToResolve?: RegExp;
 }
 
-export const WHY = {
-  limited: "reached its usage limit",
-  skipped: "skipped this change",
-  tooLarge: "found this change too large",
-  paused: "is paused",
-  failed: "failed to finish its review",
-  running: "is still reviewing",
-  notSetUp: "is not set up to review here",
-  unknown: "posted a review in a format that Teamgate does not know",
-} as const;
+export const NOT_REVIEWED = {
+  limited: notReviewed("reached its usage limit"),
+  skipped: notReviewed("skipped this change"),
+  tooLarge: notReviewed("found this change too large"),
+  paused: notReviewed("is paused"),
+  failed: notReviewed("failed to finish its review"),
+  running: notReviewed("is still reviewing"),
+  notSetUp: notReviewed("is not set up to review here"),
+  unknown: notReviewed("posted a review in a format that Teamgate does not know"),
+};
 
 export function notReviewed(why: string): BotStatus {
   return { kind: "not-reviewed", why };
@@ -66,15 +63,16 @@ export function completed(commit: string | null = null, count?: string): BotStat
   return { kind: "completed", commit, ...(count === undefined ? {} : { count: Number(count) }) };
 }
 
-/** The reason that goes with the first pattern that matches. */
-export function refusalIn(text: string, reasons: readonly [RegExp, string][]): BotStatus | undefined {
-  const found = reasons.find(([pattern]) => pattern.test(text));
-  return found && notReviewed(found[1]);
+export type Refusals = readonly [RegExp, BotStatus][];
+
+/** The status that goes with the first pattern that matches. */
+export function refusalIn(text: string, refusals: Refusals): BotStatus | undefined {
+  return refusals.find(([pattern]) => pattern.test(text))?.[1];
 }
 
 /** If a list says that it is longer than what could be read, an ungraded finding stands for the rest. */
-export function withUnread(listed: ListedFinding[], stated: number): ListedFinding[] {
+export function withUnread(listed: BotFinding[], stated: number): BotFinding[] {
   if (listed.length >= stated) return listed;
   const title = `Teamgate could read only ${listed.length} of the ${stated} findings listed in this review`;
-  return [...listed, { level: null, title, body: "", path: null, line: null }];
+  return [...listed, { level: null, title }];
 }

@@ -1,5 +1,5 @@
-import { type BotFinding, type BotFormat, type BotReport, completed, notReviewed, WHY, withUnread } from "./format.js";
-import { findingIn, piecesOf, placeOf, withoutFences } from "./markup.js";
+import { type BotFinding, type BotFormat, type BotReport, completed, NOT_REVIEWED, withUnread } from "./format.js";
+import { findingIn, piecesOf, placeIn } from "./markup.js";
 
 const BADGE = /^(?:<a [^<>]*>)?<img alt="(P\d)"[^<>]*>/;
 
@@ -12,15 +12,12 @@ function finding(text: string): BotFinding {
 }
 
 function report(written: string): BotReport {
-  const text = withoutFences(written).trim();
+  const text = written.trim();
   if (text.startsWith("<!-- greptile-status -->"))
-    return { status: notReviewed(/too many files/i.test(text) ? WHY.tooLarge : WHY.skipped) };
+    return { status: /too many files/i.test(text) ? NOT_REVIEWED.tooLarge : NOT_REVIEWED.skipped };
 
   if (text.startsWith("<!-- greptile_outside_diff -->")) {
-    const listed = piecesOf(text, /^- /gm).map(({ rest }) => {
-      const [, path, line] = /`([^`\n]+):(\d+)(?:-\d+)?`/.exec(rest) ?? [];
-      return { ...finding(rest), ...placeOf(path, line) };
-    });
+    const listed = piecesOf(text, /^- /gm).map(({ rest }) => ({ ...finding(rest), ...placeIn(rest) }));
     return { listed: withUnread(listed, text.match(/<img alt="P\d"/g)?.length ?? 0) };
   }
 
@@ -30,5 +27,5 @@ function report(written: string): BotReport {
   const commit = [...footer.matchAll(/\/commit\/([0-9a-f]{40})\)/g)].at(-1)?.[1];
   // The summary can be posted before the threads. It repeats their badges, and a low score means that some will come.
   const count = text.match(/<img alt="P\d"/g)?.length ?? (/Confidence Score: [0-3]\/5/.test(text) ? 1 : 0);
-  return { status: commit ? completed(commit, String(count)) : notReviewed(WHY.unknown) };
+  return { status: commit ? completed(commit, String(count)) : NOT_REVIEWED.unknown };
 }

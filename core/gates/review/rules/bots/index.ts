@@ -7,7 +7,7 @@ import { COPILOT } from "./copilot.js";
 import type { BotFormat } from "./format.js";
 import { GEMINI } from "./gemini.js";
 import { GREPTILE } from "./greptile.js";
-import { findingIn } from "./markup.js";
+import { findingIn, withoutFences } from "./markup.js";
 
 const FORMATS: Record<BotName, BotFormat> = {
   coderabbit: CODERABBIT,
@@ -28,5 +28,10 @@ const ANY_OTHER: BotFormat = {
 };
 
 export function formatOf({ name }: ReviewBot): BotFormat {
-  return name ? FORMATS[name] : ANY_OTHER;
+  const format = name ? FORMATS[name] : ANY_OTHER;
+  return {
+    ...format,
+    review: (text) => format.review(withoutFences(text)),
+    comment: (text) => format.comment(withoutFences(text)),
+  };
 }

@@ -1,6 +1,5 @@
 import type { BotFinding } from "./format.js";
 
-/** Removes fenced code, which can quote any marker from the pull request. */
 export function withoutFences(text: string): string {
   let fence: string | null = null;
   const isKept = (line: string): boolean => {
@@ -28,10 +27,6 @@ export function withoutDetails(text: string): string {
     .split(/(<details\b[^<>]{0,20}>|<\/details>)/)
     .filter(isKept)
     .join("");
-}
-
-export function unquoted(text: string): string {
-  return text.replace(/^>[> ]*/gm, "");
 }
 
 const HTML_TAG = /<\/?(a|b|blockquote|br|code|details|div|em|h\d|img|picture|source|strong|sub|summary|sup)\b[^<>]*>/g;
@@ -68,11 +63,16 @@ export function totalOf(text: string, count: RegExp): number {
   return [...text.matchAll(count)].reduce((sum, [, number]) => sum + Number(number), 0);
 }
 
-export function placeOf(
-  path: string | undefined,
-  line: string | undefined,
-): { path: string | null; line: number | null } {
+type Place = Pick<BotFinding, "path" | "line">;
+
+export function placeOf(path: string | undefined, line: string | undefined): Place {
   return { path: path?.replaceAll("\u200B", "") || null, line: Number(line) || null };
+}
+
+/** The first `path:line` that a text gives as code. */
+export function placeIn(text: string): Place {
+  const [, path, line] = /`([^`\n]+):(\d+)(?:-\d+)?`/.exec(text) ?? [];
+  return placeOf(path, line);
 }
 
 /** Rewords the phrases that start a bot. Some obey one even inside a code block. */
