@@ -6,7 +6,8 @@ import { getPrivateKey } from "@probot/get-private-key";
 import { readText } from "../core/adapters/read-text.js";
 import { dig } from "../core/base/documents/conform.js";
 import { configError, wholeNumber } from "./options.js";
-import { checkSecretIsWhole, ENV_FILE } from "./setup/env-file.js";
+
+export const ENV_FILE = ".env";
 
 /** The variables of `.env` in the working directory, overridden by the process's own. */
 export async function readEnvironment(): Promise<NodeJS.ProcessEnv> {
@@ -16,6 +17,16 @@ export async function readEnvironment(): Promise<NodeJS.ProcessEnv> {
   // Probot treats port 0 as 3000.
   const port = wholeNumber(env, "PORT", 3000, [0, 65_535]) || (await freePort(env.HOST));
   return { ...env, HOST: env.HOST || "localhost", PORT: `${port}` };
+}
+
+/** An unquoted `#` starts a comment, and what is left of the secret may be short enough to guess. */
+function checkSecretIsWhole(file: string): void {
+  const value = [...file.matchAll(/^[ \t]*(?:export )?WEBHOOK_SECRET[ \t]*=[ \t]*(.*)/gm)].at(-1)?.[1] ?? "";
+  if (/^[^"'`\s#]+#/.test(value))
+    throw configError(
+      `WEBHOOK_SECRET in ${ENV_FILE} would be cut off at its #`,
+      "put the whole secret in single quotes",
+    );
 }
 
 export function isRegistered({ APP_ID, PRIVATE_KEY, PRIVATE_KEY_PATH, NODE_ENV }: NodeJS.ProcessEnv): boolean {

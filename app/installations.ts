@@ -1,24 +1,24 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { type Probot, ProbotOctokit } from "probot";
-import { Api, newCache, type ShareRead } from "../core/adapters/github/api.js";
+import { Api, newCache } from "../core/adapters/github/api.js";
 import { type Client, type RetryOptions, withRetries } from "../core/adapters/github/client.js";
 import { githubClock } from "../core/adapters/github/clock.js";
 import { repositoryOf } from "../core/adapters/github/repository.js";
 import { rulesetsOf } from "../core/adapters/github/rulesets.js";
 import { Failure } from "../core/base/failure.js";
-import { once } from "../core/base/once.js";
+import { once, onceEach } from "../core/base/once.js";
 import type { Host } from "../core/context/host.js";
 import type { Job } from "../core/context/job.js";
 import { allWrites, withWrites } from "../core/context/writes.js";
 import type { SharedStore } from "../core/ledger/transact.js";
 import { LedgerWriter } from "../core/ledger/writer.js";
 import { Budget } from "./budget.js";
+import type { Options } from "./options.js";
 import { notePolicy, readAhead } from "./read-ahead.js";
 import { lastWritesOf, unrecordedFailuresOf } from "./repository-state.js";
 import { sharedReads } from "./shared-reads.js";
-import type { Store } from "./store/store.js";
-import { WriteBudget, type WriteLimits } from "./write-budget.js";
+import type { Store } from "./store.js";
 
 /**
  * Probot's throttle allows only one write a second, and its retries could post a comment twice. Its `auth.request`
@@ -48,12 +48,13 @@ export class Installations {
   lacksToken = false;
   private readonly writers = new LRUCache<string, LedgerWriter>({ max: 10_000 });
   private readonly cache = newCache();
-  private readonly clients = new Map<string, { client: Promise<Client>; share: ShareRead }>();
+  private readonly clientOf = onceEach((id: number) => onceEach((priority: Priority) => this.connect(id, priority)));
+  private readonly sharedReadsOf = onceEach((id: number) => sharedReads(() => this.isBusy(id)));
   private identity: { appId: number; login: string } | undefined;
 
   constructor(
     private readonly probot: Probot,
-    private readonly limits: WriteLimits,
+    private readonly limits: Options,
     private readonly store: Store,
     private readonly queuedEvents: (installation: number) => number,
   ) {}
@@ -84,21 +85,14 @@ export class Installations {
   }
 
   async apiOf(installation: number, name: string, priority: Priority): Promise<Api> {
-    const key = `${installation} ${priority}`;
-    const { client, share } = this.clients.get(key) ?? {
-      client: this.connect(installation, priority),
-      share: sharedReads(() => priority === "event" && this.isBusy(installation)),
-    };
-    this.clients.set(key, { client, share });
-    return new Api(await client, name, this.cache, share);
+    const share = priority === "event" ? this.sharedReadsOf(installation) : undefined;
+    return new Api(await this.clientOf(installation)(priority), name, this.cache, share);
   }
 
-  budgetOf(installation: number): Budget {
-    const known = this.budgets.get(installation);
-    if (known) return known;
-    const writes = new WriteBudget(installation, this.limits, this.store, () => this.queuedEvents(installation));
-    const budget = new Budget(installation, this.limits.writesPerMinute, writes, this.store, this.clock.now);
-    this.budgets.set(installation, budget);
+  budgetOf(id: number): Budget {
+    const budget =
+      this.budgets.get(id) ?? new Budget(id, this.limits, this.store, this.clock.now, () => this.queuedEvents(id));
+    this.budgets.set(id, budget);
     return budget;
   }
 
@@ -109,7 +103,7 @@ export class Installations {
   private writerOf(installation: number, repository: string): LedgerWriter {
     const takeTurn = async (write: () => Promise<void>): Promise<void> => {
       if (this.isBusy(installation)) await sleep(BUSY.gatherMs);
-      await this.store.exclusively(`ledger ${repository}`, write);
+      await this.store.exclusively(`lock:ledger ${repository}`, write);
     };
     const writer = this.writers.get(repository) ?? new LedgerWriter(takeTurn);
     this.writers.set(repository, writer);
@@ -121,8 +115,8 @@ export class Installations {
     const client = await this.probot.auth(installation);
     const retryOptions: RetryOptions = {
       longestWaitMs: LONGEST_WAIT_MS,
-      beforeWrite: (kind) => budget.writes.take(kind, priority === "bulk" ? "bulk" : "event"),
-      beforeRead: priority === "resync" ? () => budget.backgroundCall() : undefined,
+      beforeWrite: (kind) => budget.takeWrite(kind, priority === "bulk" ? "bulk" : "event"),
+      beforeRead: priority === "resync" ? () => budget.takeBackgroundCall() : undefined,
       onAnswer: this.clock.onAnswer,
       renewToken: () => client.auth({ type: "installation", installationId: installation, refresh: true }),
       onTokenAnswer: (status) => {
@@ -131,11 +125,15 @@ export class Installations {
       meter: budget.meter,
     };
     // A page or badge fails at once on a rate limit, instead of waiting.
-    const forViews = { longestWaitMs: 0, beforeRead: () => budget.mayView(), onAnswer: budget.noteView };
+    const forViews: RetryOptions = {
+      longestWaitMs: 0,
+      beforeRead: () => budget.takeViewCall(),
+      onAnswer: (_, status) => budget.noteViewAnswer(status),
+    };
     return withRetries(client, { ...retryOptions, ...(priority === "view" && forViews) });
   }
 
-  private async identify(): Promise<{ appId: number; login: string }> {
+  async identify(): Promise<{ appId: number; login: string }> {
     if (this.identity) return this.identity;
     const { data } = await (await this.app()).rest.apps.getAuthenticated();
     if (!data?.slug) throw new Failure("github", "GitHub did not say which App this is");

@@ -2,7 +2,7 @@ import { dig } from "../core/base/documents/conform.js";
 import type { Job } from "../core/context/job.js";
 import type { Repository } from "../core/ports/repository.js";
 import { isGateName } from "../core/verdict/verdict.js";
-import type { Store } from "./store/store.js";
+import type { Store } from "./store.js";
 
 // A write that timed out can still take effect later, on top of a newer result. GitHub then sends its webhook.
 

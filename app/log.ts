@@ -2,7 +2,7 @@ import { type Logger, pino } from "pino";
 import { GitHubError } from "../core/adapters/github/client.js";
 import { dig } from "../core/base/documents/conform.js";
 import { Failure } from "../core/base/failure.js";
-import type { Task } from "./queue/queue.js";
+import type { Task } from "./dispatcher.js";
 
 export type Log = Pick<Logger, "debug" | "info" | "warn" | "error">;
 

@@ -1,7 +1,7 @@
 import { Failure, messageOf } from "../core/base/failure.js";
 import { isRegistered, readEnvironment } from "./environment.js";
-import { register } from "./register.js";
 import { serve } from "./serve.js";
+import { register } from "./setup/register.js";
 
 try {
   const env = await readEnvironment();

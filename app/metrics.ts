@@ -2,7 +2,7 @@ import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Meter } from "../core/adapters/github/meter.js";
 import type { Judgement } from "../core/context/host.js";
 import type { Budget } from "./budget.js";
-import type { Queue, Task } from "./queue/queue.js";
+import type { Queue, Task } from "./dispatcher.js";
 
 /** No label names a repository or a person, so `/metrics` reveals neither. */
 export class Metrics {

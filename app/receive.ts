@@ -3,21 +3,15 @@ import type { Job } from "../core/context/job.js";
 import { jobsForEvent, readWebhook } from "../core/jobs/jobs-for-event.js";
 import { changesInEvent } from "../core/jobs/lag/changes-in-event.js";
 import { POLICY_PATHS } from "../core/policy/policy.js";
-import { keepChanges } from "./known-changes.js";
 import { jobsForLatePass } from "./late-passes.js";
-import { pushKey } from "./repository-state.js";
-import type { AppServices } from "./run-task.js";
-import { RESYNC, type Scheduler } from "./scheduler.js";
+import { keepChanges, keepPush } from "./repository-state.js";
+import { RESYNC } from "./scheduler.js";
+import type { Service } from "./service.js";
 
 const ACCESS_GRANTED_ACTIONS = ["created", "added", "unsuspend", "new_permissions_accepted"];
 
 /** Only enqueues tasks: Probot answers a webhook after nine seconds, even if its handler later fails. */
-export async function receive(
-  services: AppServices,
-  scheduler: Scheduler,
-  name: string,
-  payload: unknown,
-): Promise<void> {
+export async function receive({ queue, store, scheduler }: Service, name: string, payload: unknown): Promise<void> {
   const receivedAt = Date.now();
   const event = readWebhook(payload);
   const installation = event.installation?.id;
@@ -27,9 +21,9 @@ export async function receive(
   if (!event.repository) return;
 
   const { full_name: repository, default_branch: defaultBranch } = event.repository;
-  const add = (job: Job): Promise<void> => services.queue.add({ installation, repository, job, receivedAt });
-  const jobs = [...jobsForEvent(name, event), ...(await jobsForLatePass(services.store, repository, payload))];
-  if (jobs.length > 0) await keepChanges(services.store, repository, changesInEvent(name, payload));
+  const add = (job: Job): Promise<void> => queue.add({ installation, repository, job, receivedAt });
+  const jobs = [...jobsForEvent(name, event), ...(await jobsForLatePass(store, repository, payload))];
+  if (jobs.length > 0) await keepChanges(store, repository, changesInEvent(name, payload));
   for (const job of jobs) {
     // Only the Action judges pushed commits. The App just checks whether the push changed the policy.
     if (job.kind !== "push") await add(job);
@@ -38,8 +32,7 @@ export async function receive(
       // Other repositories may extend this one's settings, or use its team file.
       if (touchesPolicy(payload)) void scheduler.enqueueInEachRepo(installation, { kind: "policy", background: true });
     }
-    if (job.kind === "audit")
-      await services.store.write(pushKey(repository, job.branch, job.before), "after", job.after);
+    if (job.kind === "audit") await keepPush(store, repository, job);
   }
 }
 

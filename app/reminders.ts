@@ -1,5 +1,5 @@
-import { keyOf, type Task } from "./queue/queue.js";
-import type { Store } from "./store/store.js";
+import { keyOf, type Task } from "./dispatcher.js";
+import type { Store } from "./store.js";
 
 /** A failed task is retried after each of these delays, and then at each periodic resync. */
 export const RETRY_DELAYS_MS = [1_000, 5_000, 30_000, 120_000];

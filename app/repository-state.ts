@@ -1,7 +1,11 @@
 import type { LastWrites } from "../core/adapters/github/ledger-store.js";
+import { digestOf } from "../core/base/digest.js";
+import { LONGEST_LAG_MS } from "../core/base/stale-read.js";
+import type { KnownChange } from "../core/context/host.js";
+import type { Job } from "../core/context/job.js";
 import type { ResyncState } from "../core/ports/resync-state.js";
 import type { UnrecordedFailures } from "../core/ports/unrecorded-failures.js";
-import type { Store } from "./store/store.js";
+import type { Store } from "./store.js";
 
 /** `queued` resolves once the enqueued jobs are stored. Saving fingerprints earlier could hide a lost job. */
 export function resyncStateOf(store: Store, repository: string, queued: () => Promise<unknown>): ResyncState {
@@ -11,8 +15,13 @@ export function resyncStateOf(store: Store, repository: string, queued: () => Pr
       await queued();
       await store.write(`resync ${repository}`, "stamps", JSON.stringify(fingerprints));
     },
-    pushFrom: async (branch, before) => (await store.read(pushKey(repository, branch, before))).after ?? null,
+    pushFrom: async (branch, before) => (await store.read(`push ${repository} ${branch} ${before}`)).after ?? null,
   };
+}
+
+/** For `pushFrom`, above. */
+export function keepPush(store: Store, repository: string, push: Extract<Job, { kind: "audit" }>): Promise<void> {
+  return store.write(`push ${repository} ${push.branch} ${push.before}`, "after", push.after);
 }
 
 export function unrecordedFailuresOf(store: Store, repository: string): UnrecordedFailures {
@@ -29,6 +38,20 @@ export function lastWritesOf(store: Store, repository: string): LastWrites {
   };
 }
 
-export function pushKey(repository: string, branch: string, before: string): string {
-  return `push ${repository} ${branch} ${before}`;
+/** Changes are stored beside the queue, so that equal jobs still merge, and every replica's jobs know of them. */
+export async function keepChanges(store: Store, repository: string, changes: readonly KnownChange[]): Promise<void> {
+  for (const change of changes) await store.write(`changes ${repository}`, digestOf(change), JSON.stringify(change));
+}
+
+/** The changes that a read could still miss. Older ones are erased. */
+export async function recentChanges(store: Store, repository: string, now: Date): Promise<KnownChange[]> {
+  const recent: KnownChange[] = [];
+  const erased: Promise<void>[] = [];
+  for (const [field, json] of Object.entries(await store.read(`changes ${repository}`))) {
+    const change: KnownChange = JSON.parse(json);
+    if (change.at + LONGEST_LAG_MS > now.getTime()) recent.push(change);
+    else erased.push(store.erase(`changes ${repository}`, field));
+  }
+  await Promise.all(erased);
+  return recent;
 }

@@ -1,34 +1,23 @@
+import { inBackground } from "../core/base/once.js";
 import { WritePostponed } from "../core/base/write-postponed.js";
 import type { Judgement } from "../core/context/host.js";
 import { isBulk, type Job } from "../core/context/job.js";
 import { runJob } from "../core/jobs/run-job.js";
-import type { Installations, Priority } from "./installations.js";
-import { recentChanges } from "./known-changes.js";
+import type { Task } from "./dispatcher.js";
+import type { Priority } from "./installations.js";
 import { noteBlocks } from "./late-passes.js";
-import { causeOf, type Log, subjectOf } from "./log.js";
-import type { Metrics } from "./metrics.js";
-import type { Queue, Task } from "./queue/queue.js";
-import type { Reminders } from "./reminders.js";
-import { resyncStateOf } from "./repository-state.js";
-import type { Store } from "./store/store.js";
-
-export interface AppServices {
-  installations: Installations;
-  queue: Queue;
-  store: Store;
-  reminders: Reminders;
-  metrics: Metrics;
-  log: Log;
-}
+import { causeOf, subjectOf } from "./log.js";
+import { recentChanges, resyncStateOf } from "./repository-state.js";
+import type { Service } from "./service.js";
 
 /** Never throws: a failure is logged, counted and tried again. */
-export async function runTask(services: AppServices, task: Task): Promise<void> {
-  const { reminders, metrics, log } = services;
+export async function runTask(service: Service, task: Task): Promise<void> {
+  const { installations, reminders, metrics, log } = service;
   const started = performance.now();
   const line = (): object => ({ ...subjectOf(task), ms: Math.round(performance.now() - started) });
   try {
     await reminders.cancel(task);
-    const judgement = await perform(services, task);
+    const judgement = await perform(service, task);
     if (judgement?.fault) throw judgement.fault;
     metrics.done(task, judgement);
     const verdicts = judgement && Object.fromEntries(judgement.verdicts.map(({ gate, state }) => [gate, state]));
@@ -41,9 +30,7 @@ export async function runTask(services: AppServices, task: Task): Promise<void> 
       log.info(line(), "writes postponed");
       // Without `awaitsRead` this is another task, and does not replace the sooner one that waits for a read.
       const later = { ...task, receivedAt: undefined, job: { ...task.job, background: true, awaitsRead: undefined } };
-      return reminders
-        .at(later, new Date(services.installations.clock.now().getTime() + error.delayMs))
-        .catch(notStored);
+      return reminders.at(later, new Date(installations.clock.now().getTime() + error.delayMs)).catch(notStored);
     }
     const failures = (task.failures ?? 0) + 1;
     metrics.failed(task);
@@ -52,15 +39,12 @@ export async function runTask(services: AppServices, task: Task): Promise<void> 
   }
 }
 
-async function perform({ installations, queue, store, reminders }: AppServices, task: Task): Promise<Judgement | null> {
+async function perform({ installations, queue, store, reminders }: Service, task: Task): Promise<Judgement | null> {
   const { installation, repository, job } = task;
   const asked: Promise<void>[] = [];
   const enqueue = (next: Job, at?: Date): void => {
     const nextTask = { installation, repository, job: next };
-    const stored = at ? reminders.at(nextTask, at) : queue.add(nextTask);
-    // Its failure is reported when the job ends, and would be an unhandled rejection until then.
-    stored.catch(() => {});
-    asked.push(stored);
+    asked.push(inBackground(at ? reminders.at(nextTask, at) : queue.add(nextTask)));
   };
   const resyncState = resyncStateOf(store, repository, () => Promise.all(asked));
   try {

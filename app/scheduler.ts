@@ -3,7 +3,7 @@ import { failedDeliveries, installationsOf, repositoriesOf } from "../core/adapt
 import type { Job } from "../core/context/job.js";
 import { causeOf } from "./log.js";
 import { RETRY_DELAYS_MS } from "./reminders.js";
-import type { AppServices } from "./run-task.js";
+import type { Service } from "./service.js";
 
 export const RESYNC: Job = { kind: "resync", background: true };
 const DELIVERIES_EVERY_MS = 60_000;
@@ -13,7 +13,7 @@ export class Scheduler {
   private readonly listings = new Map<string, Promise<void>>();
   private readonly timers: NodeJS.Timeout[] = [];
 
-  constructor(private readonly services: AppServices) {}
+  constructor(private readonly service: Service) {}
 
   /** Resyncs now and then periodically. */
   start(everyMs: number): void {
@@ -34,7 +34,7 @@ export class Scheduler {
   /** Installations are listed separately, so a slow or broken one delays no other. */
   resyncAll(): Promise<void> {
     return this.once("installations", {}, async () => {
-      for (const { id } of await installationsOf(await this.services.installations.app()))
+      for (const { id } of await installationsOf(await this.service.installations.app()))
         void this.enqueueInEachRepo(id, RESYNC);
     });
   }
@@ -42,7 +42,7 @@ export class Scheduler {
   /** GitHub never sends a failed webhook again, but lists it. Its repository is resynced ahead of the timer. */
   resyncAfterFailedDeliveries(): Promise<void> {
     return this.once("deliveries", {}, async () => {
-      const { installations, store } = this.services;
+      const { installations, store } = this.service;
       const seen = (await store.read("deliveries")).failed ?? "";
       const failed = await failedDeliveries(await installations.app());
       const fresh = failed.filter(({ key }) => !seen.includes(key));
@@ -57,7 +57,7 @@ export class Scheduler {
   /** `only` holds repository ids. */
   enqueueInEachRepo(installation: number, job: Job, only?: ReadonlySet<number>): Promise<void> {
     return this.once(`${installation} ${job.kind} ${[...(only ?? [])]}`, { installation }, async () => {
-      const { installations, queue } = this.services;
+      const { installations, queue } = this.service;
       const api = await installations.apiOf(installation, `${installation}`, "resync");
       for (const { id, name } of await repositoriesOf(api))
         if (only?.has(id) ?? true) await queue.add({ installation, repository: name, job });
@@ -68,7 +68,7 @@ export class Scheduler {
   private every(ms: number, name: string, work: () => Promise<void>): void {
     const window = { name, ms: Math.floor(ms * 0.9), limit: 1 };
     const tick = async (): Promise<void> => {
-      if ((await this.services.store.spend(window, 1).catch(() => 1)) === 0) await work();
+      if ((await this.service.store.spend(window, 1).catch(() => 1)) === 0) await work();
     };
     this.timers.push(setInterval(() => void tick(), ms));
   }
@@ -85,7 +85,7 @@ export class Scheduler {
       try {
         return await list();
       } catch (error) {
-        this.services.log.warn({ ...subject, cause: causeOf(error) }, "listing failed");
+        this.service.log.warn({ ...subject, cause: causeOf(error) }, "listing failed");
         await sleep(delay, null, { ref: false });
       }
     }

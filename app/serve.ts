@@ -2,13 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { run, type Server } from "probot";
 import { collectDefaultMetrics } from "prom-client";
-import { inMemory } from "./backend.js";
 import { checkCredentials } from "./environment.js";
-import { boundedBody, handlersOf } from "./handlers.js";
+import { boundedBody } from "./http.js";
 import { PlainOctokit } from "./installations.js";
 import { logForProbot, newLog } from "./log.js";
 import { logLevelOf, readOptions } from "./options.js";
-import { type Service, startService } from "./service.js";
+import { routesOf } from "./routes.js";
+import { Service } from "./service.js";
 import { webhookPathOf } from "./setup/manifest.js";
 import { homeRoute } from "./views/home.js";
 
@@ -21,18 +21,18 @@ export async function serve(env: NodeJS.ProcessEnv): Promise<void> {
   const level = logLevelOf(env);
   const log = newLog(level);
   const { redisUrl } = options;
-  const backend = redisUrl ? await (await import("./redis-backend.js")).inRedis(redisUrl, appId, log) : inMemory();
+  const store = redisUrl ? await (await import("./redis-store.js")).redisStore(redisUrl, appId, log) : undefined;
 
   const started: Service[] = [];
   const server = await run(
     async (probot, { addHandler }) => {
-      const service = startService(probot, options, log, backend);
+      const service = new Service(probot, options, log, store);
       started.push(service);
       addHandler(boundedBody);
       addHandler(homeRoute(probot, webhookPathOf(env)));
       // A tunnel delivers to the root, and an App may have been registered with it as the webhook's address.
       for (const path of [webhookPathOf(env), "/"]) addHandler(await probot.getNodeMiddleware({ path }));
-      for (const handler of handlersOf(service)) addHandler(handler);
+      for (const handler of routesOf(service)) addHandler(handler);
     },
     {
       Octokit: PlainOctokit,
@@ -57,7 +57,8 @@ export async function serve(env: NodeJS.ProcessEnv): Promise<void> {
   );
 }
 
-function stopOnSignal(server: Server, { stop, options, log }: Service): void {
+function stopOnSignal(server: Server, service: Service): void {
+  const { options, log } = service;
   let isStopping = false;
   const shutDown = async (signal: string): Promise<void> => {
     // A terminal signals the whole group, and a parent may pass the same signal on.
@@ -65,7 +66,7 @@ function stopOnSignal(server: Server, { stop, options, log }: Service): void {
     isStopping = true;
     log.info({ signal }, "stopping");
     // Stop twice: a webhook that was still being read during the first stop may have added tasks.
-    const outcome = Promise.allSettled([server.stop(), stop()]).then(stop);
+    const outcome = Promise.allSettled([server.stop(), service.stop()]).then(() => service.stop());
     const finished = await Promise.race([outcome.then(() => true), sleep(options.shutdownSeconds * 1000, false)]);
     log.info({ finished }, "stopped");
     process.exit(0);

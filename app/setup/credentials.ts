@@ -1,10 +1,13 @@
 import { randomBytes } from "node:crypto";
+import { appendFile, chmod } from "node:fs/promises";
+import { resolve } from "node:path";
+import { parseEnv } from "node:util";
 import { dig } from "../../core/base/documents/conform.js";
-import { checkCredentials } from "../environment.js";
+import { messageOf } from "../../core/base/failure.js";
+import { checkCredentials, ENV_FILE } from "../environment.js";
 import { PlainOctokit } from "../installations.js";
 import { logForProbot } from "../log.js";
 import { configError, readOptions } from "../options.js";
-import { saveVariables } from "./env-file.js";
 
 export interface SavedApp {
   /** The App's page on GitHub. Null for an App that was registered elsewhere. */
@@ -49,4 +52,29 @@ export async function importApp(field: (name: string) => string): Promise<SavedA
   readOptions(values);
   await saveVariables(values);
   return { page: null, isSecretShared: true };
+}
+
+/** Adds variables to the `.env` file of the working directory, which only its owner may then read. */
+async function saveVariables(values: Record<string, string>): Promise<void> {
+  const lines = Object.entries(values).map(([name, value]) => `${lineFor(name, value)}\n`);
+  try {
+    await appendFile(ENV_FILE, "");
+    await chmod(ENV_FILE, 0o600);
+    if (lines.length > 0) await appendFile(ENV_FILE, `\n${lines.join("")}`);
+  } catch (error) {
+    throw configError(
+      `${resolve(ENV_FILE)} cannot be written: ${messageOf(error)}`,
+      "start Teamgate in a folder that you can write to",
+    );
+  }
+}
+
+/** The format has no way to escape a quote, so each kind is tried until one reads back as the same value. */
+function lineFor(name: string, value: string): string {
+  const forms = [`"${value.replaceAll("\n", "\\n")}"`, `'${value}'`, `\`${value}\``];
+  const line = forms
+    .map((form) => `${name}=${form}`)
+    .find((one) => new Map(Object.entries(parseEnv(one))).get(name) === value);
+  if (!line) throw configError(`${name} has quotes that a .env file cannot hold`, "choose a value without quotes");
+  return line;
 }

@@ -1,9 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { Probot } from "probot";
 import { type Html, html } from "../../core/base/html.js";
-import type { Handler } from "../handlers.js";
+import { type Handler, onGet, viewReply } from "../http.js";
 import { page, webhookAdvice } from "./page.js";
-import { answer } from "./routes.js";
 
 /** The App's details, or null if GitHub did not answer. */
 type Listing = { app: { id: number; html_url: string } | null };
@@ -19,12 +18,10 @@ export function homeRoute(probot: Probot, webhookPath: string): Handler {
       return { app: reply?.data ?? null };
     },
   });
-  return async ({ method, url = "" }, response) => {
-    if (url.split("?")[0] !== "/" || (method !== "GET" && method !== "HEAD")) return false;
+  return onGet(/^\/$/, async () => {
     const { app } = await listing.forceFetch("app");
-    answer(response, 200, "text/html", page("Teamgate is running", nextSteps(app, webhookPath)));
-    return true;
-  };
+    return viewReply(200, page("Teamgate is running", nextSteps(app, webhookPath)));
+  });
 }
 
 function nextSteps(app: Listing["app"], webhookPath: string): Html {

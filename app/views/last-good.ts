@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 
 /** As long as GitHub's rate limit can last. */
@@ -27,12 +28,7 @@ export class LastGood<T extends object> {
       else if (generation === this.generation) this.copies.set(key, { value, at: this.now().getTime() });
       return value && { value };
     });
-    let timer: NodeJS.Timeout | undefined;
-    const slow = new Promise<undefined>((resolve) => {
-      timer = setTimeout(resolve, PATIENCE_MS, undefined);
-    });
-    const answer = await Promise.race([fresh.catch(() => undefined), slow]);
-    clearTimeout(timer);
+    const answer = await Promise.race([fresh.catch(() => undefined), sleep(PATIENCE_MS, undefined, { ref: false })]);
     const copy = answer === undefined && this.copies.get(key);
     return copy ? { value: copy.value, ageMinutes: Math.ceil((this.now().getTime() - copy.at + 1) / 60_000) } : fresh;
   }

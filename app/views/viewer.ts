@@ -145,7 +145,7 @@ export class Viewer {
   private async load({ installation, installedAt, name }: Listed, pulls: OpenPulls): Promise<Views | null> {
     const host = await this.installations.hostOf(installation, name, "view");
     const api = await this.installations.apiOf(installation, name, "view");
-    const appId = host.writes.results?.as === "checks" ? host.writes.results.appId : 0;
+    const { appId } = await this.installations.identify();
     return openViews(readOnly(host), {
       pulls: () => pulls.read((only) => postedPulls(api, appId, only)),
       stats: (context) =>

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { resyncStateOf } from "../../app/repository-state.js";
-import { MemoryStore } from "../../app/store/memory-store.js";
+import { MemoryStore } from "../../app/store.js";
 
 it("a resync reads the fingerprints that the last one saved", async () => {
   const state = resyncStateOf(new MemoryStore(), "acme/web", async () => {});

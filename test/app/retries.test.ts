@@ -2,7 +2,7 @@ import { Octokit } from "@octokit/rest";
 import nock from "nock";
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { readOptions } from "../../app/options.js";
-import { MemoryStore } from "../../app/store/memory-store.js";
+import { MemoryStore } from "../../app/store.js";
 import { withRetries } from "../../core/adapters/github/client.js";
 import { until } from "../support/app-process.js";
 import { signedCommit, signedText, TEAM_FILE } from "../support/team.js";

@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished, vi } from "vitest";
-import { WriteBudget } from "../../app/write-budget.js";
+import { Budget } from "../../app/budget.js";
 import { inherit } from "../../core/policy/inherit.js";
 import { doctor } from "../../local-gates/run/doctor.js";
 import { protect } from "../../local-gates/run/protect.js";
@@ -181,7 +181,7 @@ it.each([
 ])("%s", async (_, granted, urgentWrites) => {
   const world = await start({ granted });
   await world.open();
-  const take = vi.spyOn(WriteBudget.prototype, "take");
+  const take = vi.spyOn(Budget.prototype, "takeWrite");
   onTestFinished(() => take.mockRestore());
   await fail(world);
   // One is the ledger's record of the tracking issue.

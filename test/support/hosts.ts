@@ -6,10 +6,10 @@ import { data, Evaluator, Lexer, Parser } from "@actions/expressions";
 import { Probot } from "probot";
 import { parse } from "yaml";
 import { runAction } from "../../action/run-action.js";
-import { handlersOf } from "../../app/handlers.js";
 import { PlainOctokit } from "../../app/installations.js";
 import { readOptions } from "../../app/options.js";
-import { startService } from "../../app/service.js";
+import { routesOf } from "../../app/routes.js";
+import { Service } from "../../app/service.js";
 import { needsEveryPass, withEveryPass } from "../../core/local/init/rules/workflows.js";
 import { loadOwnPolicy } from "../../core/policy/load-policy.js";
 import { SETTINGS_PATH, TEAM_PATHS } from "../../core/policy/policy.js";
@@ -47,9 +47,9 @@ export async function startApp(github, env = {}) {
     Octokit: PlainOctokit,
   });
   const webhooks = await probot.getNodeMiddleware();
-  const service = startService(probot, readOptions({ WEBHOOK_SECRET, TEAMGATE_WRITES_PER_MINUTE: "1000000", ...env }));
+  const service = new Service(probot, readOptions({ WEBHOOK_SECRET, TEAMGATE_WRITES_PER_MINUTE: "1000000", ...env }));
   const server = createServer(async (request, response) => {
-    for (const handler of [webhooks, ...handlersOf(service)]) if (await handler(request, response)) return;
+    for (const handler of [webhooks, ...routesOf(service)]) if (await handler(request, response)) return;
     response.writeHead(404).end();
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));

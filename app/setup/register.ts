@@ -1,20 +1,44 @@
 import { randomUUID } from "node:crypto";
+import { readFile } from "node:fs/promises";
 import type { IncomingMessage } from "node:http";
+import { Probot, Server } from "probot";
+import { parse } from "yaml";
 import { attempt } from "../../core/base/attempt.js";
 import { dig } from "../../core/base/documents/conform.js";
 import { Failure } from "../../core/base/failure.js";
-import type { Handler } from "../handlers.js";
-import type { Log } from "../log.js";
+import { boundedBody, type Handler, type Reply, viewReply } from "../http.js";
+import { type Log, logForProbot, newLog } from "../log.js";
 import { configError } from "../options.js";
-import { answer } from "../views/routes.js";
 import { importApp, redeemCode, type SavedApp } from "./credentials.js";
 import { type Answers, canGitHubReach, planRegistration, webhookPathOf } from "./manifest.js";
 import { confirmPage, importPage, questionsPage, restartPage } from "./pages.js";
 
-type Reply = { status: number; page: string } | { redirect: string };
+/**
+ * Serves the pages that register a new App from app.yml, and save its credentials in `.env`.
+ * Probot's own pages give GitHub `localhost` as the webhook's address, which it refuses.
+ */
+export async function register(env: NodeJS.ProcessEnv): Promise<void> {
+  // This runs as dist/app/main.js.
+  const shipped: object = parse(await readFile(new URL("../../app.yml", import.meta.url), "utf8"));
+  const log = newLog("info");
+  const server = new Server({
+    host: env.HOST,
+    port: Number(env.PORT),
+    log: logForProbot("warn"),
+    // The server cannot be built without credentials. These sign nothing, and no webhook can match the secret.
+    Probot: Probot.defaults({ appId: 1, privateKey: "none", secret: randomUUID() }),
+    // No path equals this one, so every body goes through `boundedBody`.
+    webhookPath: "/?",
+  });
+  server.addHandler(boundedBody);
+  server.addHandler(setupRoutes(shipped, env, log));
+  await server.start();
+  log.info(`Listening on http://${env.HOST}:${server.port} (open it in a browser to register the App)`);
+}
 
-/** The pages that are served until the App has credentials. `shipped` is the content of app.yml. */
-export function setupRoutes(shipped: object, env: NodeJS.ProcessEnv, log: Log): Handler {
+/** `shipped` is the content of app.yml. */
+function setupRoutes(shipped: object, env: NodeJS.ProcessEnv, log: Log): Handler {
+  const redirect = (location: string): Reply => ({ status: 302, headers: { location } });
   // A CSRF token: proves that a request came from these pages, not from another site open in the browser.
   const state = randomUUID();
   let saved: SavedApp | undefined;
@@ -26,7 +50,7 @@ export function setupRoutes(shipped: object, env: NodeJS.ProcessEnv, log: Log): 
           "this registration was not started here, or Teamgate has restarted since it began",
           "if GitHub has created the App, enter its credentials below; otherwise register again",
         );
-    if (result instanceof Failure) return { status: 400, page: importPage(state, result) };
+    if (result instanceof Failure) return viewReply(400, importPage(state, result));
     saved = result;
     log.info("The App's credentials are saved in .env. Restart Teamgate to run it");
     return done;
@@ -35,30 +59,30 @@ export function setupRoutes(shipped: object, env: NodeJS.ProcessEnv, log: Log): 
   async function reply(request: IncomingMessage, path: string, query: URLSearchParams): Promise<Reply | null> {
     const [origin, hasState] = [originOf(request), query.get("state") === state];
     // After the restart only `/` exists, so that is where the browser should be.
-    if (saved) return path === "/" ? { status: 200, page: restartPage(saved) } : { redirect: "/" };
+    if (saved) return path === "/" ? viewReply(200, restartPage(saved)) : redirect("/");
     switch (`${request.method} ${path}`) {
       case "GET /":
       case "GET /probot/success":
-        return { redirect: "/probot" };
+        return redirect("/probot");
       case "GET /probot": {
         const address = env.WEBHOOK_PROXY_URL || (canGitHubReach(origin, env) ? origin : "");
         const account = env.GH_ORG ?? "";
-        return { status: 200, page: questionsPage({ account, isOrganization: account !== "", name: "", address }) };
+        return viewReply(200, questionsPage({ account, isOrganization: account !== "", name: "", address }));
       }
       case "GET /probot/register": {
         const answers = answersIn(query);
         const plan = await attempt(async () => planRegistration(shipped, answers, origin, env));
-        if (plan instanceof Failure) return { status: 400, page: questionsPage(answers, plan) };
-        return { status: 200, page: confirmPage(plan, state, webhookPathOf(env)) };
+        if (plan instanceof Failure) return viewReply(400, questionsPage(answers, plan));
+        return viewReply(200, confirmPage(plan, state, webhookPathOf(env)));
       }
       case "GET /probot/setup":
-        return save(hasState, () => redeemCode(query.get("code") ?? "", env), { redirect: "/" });
+        return save(hasState, () => redeemCode(query.get("code") ?? "", env), redirect("/"));
       case "GET /probot/import":
-        return { status: 200, page: importPage(state) };
+        return viewReply(200, importPage(state));
       case "POST /probot/import": {
         // JSON needs no token, because a browser does not send it across sites without a CORS preflight.
         const isJson = /^application\/json\b/i.test(request.headers["content-type"] ?? "");
-        const done = isJson ? { status: 200, page: "" } : { redirect: "/" };
+        const done = isJson ? viewReply(200, "") : redirect("/");
         return save(hasState || isJson, () => importApp(fieldsOf(`${request.body}`, isJson)), done);
       }
       default:
@@ -69,10 +93,8 @@ export function setupRoutes(shipped: object, env: NodeJS.ProcessEnv, log: Log): 
   return async (request, response) => {
     const [path = "", query] = request.url?.split("?") ?? [];
     const found = await reply(request, path, new URLSearchParams(query));
-    if (!found) return false;
-    if ("redirect" in found) response.writeHead(302, { location: found.redirect }).end();
-    else answer(response, found.status, "text/html", found.page);
-    return true;
+    if (found) response.writeHead(found.status, found.headers).end(found.body);
+    return found !== null;
   };
 }
 

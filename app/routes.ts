@@ -1,14 +1,13 @@
-import type { ServerResponse } from "node:http";
 import { unescape as unescapePath } from "node:querystring";
 import { makeBadge } from "badge-maker";
-import { html } from "../../core/base/html.js";
-import { counted } from "../../core/base/strings.js";
-import { type Badge, NOT_FOUND, UNAVAILABLE } from "../../core/queries/page/badges.js";
-import type { Handler } from "../handlers.js";
-import { causeOf, type Log } from "../log.js";
-import type { Shown } from "./last-good.js";
-import { page } from "./page.js";
-import type { Viewer } from "./viewer.js";
+import { html } from "../core/base/html.js";
+import { counted } from "../core/base/strings.js";
+import { type Badge, NOT_FOUND, UNAVAILABLE } from "../core/queries/page/badges.js";
+import { type Handler, onGet, viewReply } from "./http.js";
+import { causeOf } from "./log.js";
+import type { Service } from "./service.js";
+import type { Shown } from "./views/last-good.js";
+import { page } from "./views/page.js";
 
 const BADGE = /^\/badge\/([\w-]+\/[\w.-]+)\/(?:branch\/(.{1,1000})|pull\/(\d{1,9}))\.(svg|json)$/;
 const PAGE = /^\/status\/([\w-]+(?:\/[\w.-]+)?)\/?$/;
@@ -30,8 +29,12 @@ const UNAVAILABLE_PAGE = page(
   <p>That limit does not apply to the checks. To see a pull request's state now, open it on GitHub or run <code>teamgate status</code>.</p>`,
 );
 
-/** Badges and status pages. They need no login, so they show only what a repository lets everyone see. */
-export function viewRoutes(viewer: Viewer, log: Log): Handler {
+/** The routes of a running App, besides the webhook's and `/`. None needs a login. */
+export function routesOf(service: Service): Handler[] {
+  const { viewer, log } = service;
+  const { registry } = service.metrics;
+  const uncached = (type: string): Record<string, string> => ({ "content-type": type, "cache-control": "no-store" });
+
   async function settled<T>(repository: string, view: Promise<T | null>): Promise<[status: number, T | null]> {
     try {
       const shown = await view;
@@ -42,27 +45,36 @@ export function viewRoutes(viewer: Viewer, log: Log): Handler {
     }
   }
 
-  return async ({ method, url = "" }, response) => {
-    if (method !== "GET" && method !== "HEAD") return false;
-    const [path = ""] = url.split("?");
-    const [, name] = PAGE.exec(path) ?? [];
-    const [, repository, branch, pull, format] = BADGE.exec(path) ?? [];
-    if (name) {
+  return [
+    onGet(/^\/healthz$/, async () => {
+      const problem = service.problem();
+      const body = JSON.stringify({ status: problem ?? "ok" });
+      return { status: problem ? 503 : 200, headers: uncached("application/json"), body };
+    }),
+
+    onGet(/^\/metrics$/, async () => ({
+      status: 200,
+      headers: uncached(registry.contentType),
+      body: await registry.metrics(),
+    })),
+
+    onGet(PAGE, async ([name = ""]) => {
       const [status, shown] = await settled(name, name.includes("/") ? viewer.page(name) : viewer.ownerPage(name));
-      const age = shown?.ageMinutes
+      if (!shown) return viewReply(status, status === 404 ? NOT_FOUND_PAGE : UNAVAILABLE_PAGE);
+      const age = shown.ageMinutes
         ? html`<article role="alert">Newer data cannot be read from GitHub just now. This copy is about ${counted(shown.ageMinutes, "minute")} old. Reload in a minute.</article>`
         : null;
-      const problem = status === 404 ? NOT_FOUND_PAGE : UNAVAILABLE_PAGE;
-      answer(response, status, "text/html", shown ? page(name, html`${age}${shown.value}`, "wide") : problem);
-    } else if (repository) {
+      return viewReply(status, page(name, html`${age}${shown.value}`, "wide"));
+    }),
+
+    onGet(BADGE, async ([repository = "", branch, pull, format]) => {
       const subject = branch ? unescapePath(branch) : Number(pull);
       const [status, shown] = await settled(repository, viewer.badge(repository, subject));
       const badge = shown ? withAge(shown) : status === 404 ? NOT_FOUND : UNAVAILABLE;
-      if (format === "svg") answer(response, status, "image/svg+xml", makeBadge(badge));
-      else answer(response, status, "application/json", JSON.stringify({ schemaVersion: 1, ...badge }));
-    }
-    return Boolean(name ?? repository);
-  };
+      if (format === "svg") return viewReply(status, makeBadge(badge), "image/svg+xml");
+      return viewReply(status, JSON.stringify({ schemaVersion: 1, ...badge }), "application/json");
+    }),
+  ];
 }
 
 /** An old copy is grey, because it may no longer be true. */
@@ -70,16 +82,4 @@ function withAge({ value, ageMinutes }: Shown<Badge>): Badge {
   return ageMinutes
     ? { ...UNAVAILABLE, label: value.label, message: `${value.message} (${ageMinutes} min ago)` }
     : value;
-}
-
-export function answer(response: ServerResponse, status: number, type: string, body: string): void {
-  response
-    .writeHead(status, {
-      "content-type": `${type}; charset=utf-8`,
-      // GitHub's image proxy would otherwise keep showing an old badge.
-      "cache-control": "no-cache",
-      "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'",
-      "x-content-type-options": "nosniff",
-    })
-    .end(body);
 }
