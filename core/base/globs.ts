@@ -5,7 +5,8 @@ export function matcherOf(globs: readonly string[]): (path: string) => boolean {
   const rooted = (glob: string): string => glob.replace(/^!?\/?/, "").replace(/\/$/, "/**");
   const ignore = globs.filter((glob) => glob.startsWith("!")).map(rooted);
   const wanted = globs.filter((glob) => !glob.startsWith("!")).map(rooted);
-  const matches = picomatch(wanted.filter(Boolean), { dot: true, ignore: ignore.filter(Boolean) });
+  // Without the `s` flag, `**` would not match a name that has a line break in it.
+  const matches = picomatch(wanted.filter(Boolean), { dot: true, flags: "s", ignore: ignore.filter(Boolean) });
   // With a second argument, which `Array.filter` would pass, picomatch returns an object instead of a boolean.
   return (path) => matches(path);
 }

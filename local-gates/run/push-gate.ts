@@ -22,13 +22,13 @@ export async function runPushGate(args: readonly string[], options: { hook?: boo
   if (!gate)
     return { exit: "passed", text: "", json: { schema, pushed: false, checks: null } satisfies PushGateReport };
 
-  const { branch, commit, selection, failure, stamp, log, sweep, pushCode } = gate;
+  const { branch, commit, shown, failure, stamp, log, sweep, pushCode } = gate;
   const paths = { stamp: stamp && `${dir}/${stamp}`, log: `${dir}/${log}` };
-  const checks = { branch, commit, ...checkFields(selection, failure), ...paths, sweep };
+  const checks = { branch, commit, ...checkFields(gate), ...paths };
   const isDryRun = !updates && readPushRequest(args).isDryRun;
   const json: PushGateReport = { schema, pushed: pushCode === 0 && !isDryRun, checks };
-  const checked = describeCheck("push-gate", selection, failure);
-  const leftOut = describeLeftOut(selection, sweep ? selection.deferred.length + selection.hourly.length : 0);
+  const checked = describeCheck("push-gate", gate);
+  const leftOut = describeLeftOut(shown, sweep ? shown.deferred.length + shown.hourly.length : 0);
   const saying = (...outcome: string[]): string => [checked, ...outcome, leftOut].join("\n");
   if (failure) return { exit: "failed", text: saying(`nothing was pushed; the log is ${paths.log}`), json };
   if (pushCode)

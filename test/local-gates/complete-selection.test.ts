@@ -82,6 +82,13 @@ describe("selection: complete", () => {
     expect((await repo.run(["light-check", "--json"])).json.failure.files).toEqual(["test/x.test.ts"]);
   });
 
+  it("records how long a stopped run had taken", async () => {
+    const repo = gatedRepo({ ...COMPLETE, test: "kill -TERM $PPID; sleep 60; echo {files}" });
+    repo.write({ "a.test.ts": "" });
+    expectExit(await repo.launch(["light-check", "--json"]).ended, "light-check.terminated");
+    expect(JSON.parse(repo.note("timings.json"))["a.test.ts"]).toBeGreaterThan(0);
+  });
+
   it("runs them all in one process in the push gate, whatever the budget", async () => {
     const repo = gatedRepo({ ...COMPLETE, test: 'echo {files} >> "$OUT/ran"', heavy: ["test/x*"] }, CHAIN);
     repo.withRemote();

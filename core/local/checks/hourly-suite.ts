@@ -10,7 +10,7 @@ import {
   recordAttempt,
   recordKilledPasses,
 } from "./hourly-record.js";
-import { commandFor, type LocalContext, stopIfAborted, withLogFile } from "./local-context.js";
+import { commandFor, type LocalContext, withLogFile } from "./local-context.js";
 import { markerIdFor } from "./markers.js";
 import { isNotInstalled } from "./not-installed.js";
 import { endedInError, notifyOfPass, type PassResult, skipped } from "./pass.js";
@@ -73,7 +73,6 @@ async function testCommit(local: LocalContext, attempt: Attempt): Promise<Ending
   await beginAttempt(local, attempt);
   try {
     const run = await runSuite(there, files);
-    stopIfAborted(local.signal);
     if (KILLED_EXIT_CODES.includes(run.code))
       return { verdict: "NO REPORT", cause: `the suite was killed (exit code ${run.code})` };
     if (run.code === 0) return { verdict: "GREEN", run };

@@ -5,7 +5,7 @@ import type { Clone } from "../system/git/clone.js";
 import type { LocalHistory } from "../system/git/local-history.js";
 import type { Locks } from "../system/locks.js";
 import type { Notes } from "../system/notes.js";
-import { type CommandResult, runShell } from "../system/shell.js";
+import { type CommandResult, runShell, type ShellOptions } from "../system/shell.js";
 import type { WorktreeContext } from "./branches.js";
 
 /** Everything that the light check, push gate, hub sweep and hourly suite need for one worktree. */
@@ -36,8 +36,13 @@ export function stopIfAborted(signal: AbortSignal): void {
 }
 
 /** Runs a command from the settings, and shows its output. Throws a `Failure` if a signal stopped it. */
-export async function runShown({ signal, show }: LocalContext, command: string, cwd: string): Promise<CommandResult> {
-  const result = await runShell(command, { cwd, signal, onOutput: show });
+export async function runShown(
+  { signal, show }: LocalContext,
+  command: string,
+  cwd: string,
+  more?: Pick<ShellOptions, "env" | "fill">,
+): Promise<CommandResult> {
+  const result = await runShell(command, { cwd, signal, onOutput: show, ...more });
   stopIfAborted(signal);
   return result;
 }

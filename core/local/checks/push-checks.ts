@@ -3,23 +3,15 @@ import { shortSha } from "../../base/strings.js";
 import { redactor } from "../../policy/redact.js";
 import { checkRange } from "../commits/check-range.js";
 import { commitDifferences, describeDifferences, describeSummary } from "../commits/report.js";
-import { describeSelection, redactSelection, type Selected, uncheckedIn } from "../selection/describe.js";
+import { type Selected, uncheckedIn } from "../selection/describe.js";
 import { type Branch, trunkOf } from "./branches.js";
 import { fileNameOf } from "./file-names.js";
 import { noteResult } from "./last-failure.js";
 import { type LocalContext, stopIfAborted, withLogFile } from "./local-context.js";
-import type { PrivatePattern } from "./rules/private-patterns.js";
+import { privatePatternsOf, scanStep } from "./private-scan.js";
 import { withoutLineBreaks } from "./rules/report.js";
 import { selectTests } from "./select-tests.js";
-import {
-  privatePatternsOf,
-  runsSuite,
-  type StepFailure,
-  scanCommits,
-  testStep,
-  typecheckStep,
-  warnOfMarkers,
-} from "./steps.js";
+import { type GateResult, runsSuite, type StepFailure, showSelection, testStep, typecheckStep } from "./steps.js";
 import { queueSweep } from "./sweep-queue.js";
 
 /** A branch with no uncommitted changes, and the remote's default branch to compare it with. */
@@ -29,15 +21,10 @@ export interface Pushable {
   trunk: Branch;
 }
 
-export interface PushChecks {
-  /** Without private names. */
-  selection: Selected;
-  failure: StepFailure | null;
+export interface PushChecks extends Pushable, GateResult {
   /** The `.ok` file, written only when every step passed. It and `log` are relative to the notes folder. */
   stamp: string | null;
   log: string;
-  /** The key of the hub sweep that will run the tests left out. */
-  sweep: string | null;
 }
 
 /** Throws a `Failure` unless HEAD is on a clean branch that the push gate may push. */
@@ -89,10 +76,8 @@ export async function checkForPush(outer: LocalContext, target: Pushable): Promi
   const local = await withLogFile(outer, log);
   const selection = await selectTests(local, local.envOptions.base ?? trunk.commit);
   const patterns = await privatePatternsOf(local);
-  const leak = await scanStep(local, patterns, target);
-  const shown = redactSelection(selection, redactor(patterns));
-  for (const line of describeSelection(shown)) local.say(line);
-  await warnOfMarkers(local, branch);
+  const leak = await scanStep(local, patterns, trunk, commit);
+  const shown = await showSelection(local, selection, branch, redactor(patterns));
 
   const failure =
     leak ??
@@ -102,43 +87,24 @@ export async function checkForPush(outer: LocalContext, target: Pushable): Promi
     (await testStep(local, selection, local.settings.gates.selection !== "complete"));
   stopIfAborted(local.signal);
   await noteResult(local, "push-gate", failure);
-  if (failure) return { selection: shown, failure, stamp: null, log, sweep: null };
+  if (failure) return { ...target, shown, failure, stamp: null, log, sweep: null };
 
   if ((await local.worktree.list(commit)).changed.length > 0) {
     local.say(`warning: files changed while the checks ran; only commit ${shortSha(commit)} is recorded as checked`);
   }
-  const types = local.settings.gates.typecheck ? "typecheck" : "no-typecheck";
-  const none = runsSuite(local, selection) ? "suite" : "no-test-files";
-  const files = selection.selected.map(({ file }) => withoutLineBreaks(file)).join(" ") || none;
-  const unchecked = uncheckedIn(selection).map(withoutLineBreaks);
-  await local.notes.write(
-    stamp,
-    `${commit} ${branch} ${types} ${files}${unchecked.length > 0 ? ` unaccounted: ${unchecked.join(" ")}` : ""}\n`,
-  );
-  const deferred = local.envOptions.queuesSweeps ? [...selection.deferred, ...selection.hourly] : [];
-  const sweep = deferred.length > 0 ? await queueSweep(local, target, { ...selection, deferred }) : null;
-  return { selection: shown, failure, stamp, log, sweep };
+  await local.notes.write(stamp, stampText(local, target, selection));
+  const deferred = [...selection.deferred, ...selection.hourly];
+  const sweep = local.envOptions.queuesSweeps ? await queueSweep(local, target, { ...selection, deferred }) : null;
+  return { ...target, shown, failure, stamp, log, sweep };
 }
 
-async function scanStep(
-  local: LocalContext,
-  patterns: PrivatePattern[],
-  { commit, trunk }: Pushable,
-): Promise<StepFailure | null> {
-  const hits = await scanCommits(local, patterns, { known: [trunk.commit], tip: commit });
-  if (hits.length === 0) {
-    local.say(`private scan: ${patterns.length > 0 ? "clean" : "no patterns are set"}`);
-    return null;
-  }
-  const lines = hits.flatMap(({ commit: where, hit }, index) =>
-    hits[index - 1]?.commit === where ? [hit] : [`private text in commit ${shortSha(where)}:`, hit],
-  );
-  const output = [
-    ...lines,
-    `repair: remove the text from those commits with git rebase -i ${trunk.ref}. Removing it in a later commit is not enough`,
-  ].join("\n");
-  local.say(output);
-  return { step: "private-scan", files: [], output };
+function stampText(local: LocalContext, { commit, branch }: Pushable, selection: Selected): string {
+  const words = [commit, branch, local.settings.gates.typecheck ? "typecheck" : "no-typecheck"];
+  const none = runsSuite(local, selection) ? "suite" : "no-test-files";
+  words.push(selection.selected.map(({ file }) => file).join(" ") || none);
+  const unchecked = uncheckedIn(selection);
+  if (unchecked.length > 0) words.push(`unaccounted: ${unchecked.join(" ")}`);
+  return `${withoutLineBreaks(words.join(" "))}\n`;
 }
 
 /** The details quote forbidden text, so they are printed but kept out of the log file. */

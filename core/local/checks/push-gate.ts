@@ -1,11 +1,11 @@
 import { Failure, messageOf } from "../../base/failure.js";
 import { trunkOf } from "./branches.js";
 import type { LocalContext } from "./local-context.js";
-import { checkForPush, type Pushable, type PushChecks, refuseTrunk, requirePushable } from "./push-checks.js";
+import { checkForPush, type PushChecks, refuseTrunk, requirePushable } from "./push-checks.js";
 import type { PushRequest, RefUpdate } from "./rules/push-request.js";
 import { postStatuses } from "./status-queue.js";
 
-export interface PushGate extends PushChecks, Pushable {
+interface PushGate extends PushChecks {
   /** The exit code of `git push`. Null when it was not run. */
   pushCode: number | null;
 }
@@ -21,7 +21,7 @@ export async function pushGate(local: LocalContext, request: PushRequest): Promi
     if ((await worktree.resolve(ref.source)) !== commit) throw notHead(ref.source || "a deletion");
   }
   const checks = await checkForPush(local, target);
-  if (checks.failure) return { ...target, ...checks, pushCode: null };
+  if (checks.failure) return { ...checks, pushCode: null };
 
   const remote = request.remote ?? (await clone.remoteOf(branch));
   const refspecs = refs.map((ref) => `${ref.force ? "+" : ""}${commit}:${ref.target}`);
@@ -35,7 +35,7 @@ export async function pushGate(local: LocalContext, request: PushRequest): Promi
     }
     await postStatuses(local);
   }
-  return { ...target, ...checks, pushCode };
+  return { ...checks, pushCode };
 }
 
 /**
@@ -60,8 +60,7 @@ export async function prePush(
     sendsHead = true;
   }
   if (!sendsHead) return null;
-  const target = await requirePushable(local);
-  return { ...target, ...(await checkForPush(local, target)), pushCode: null };
+  return { ...(await checkForPush(local, await requirePushable(local))), pushCode: null };
 }
 
 /** No refs arrive when git has nothing to push, and also when a hook manager does not pass them on. */

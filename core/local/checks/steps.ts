@@ -1,18 +1,13 @@
-import { readText } from "../../adapters/read-text.js";
-import { Failure } from "../../base/failure.js";
-import type { Selected } from "../selection/describe.js";
+import { describeSelection, redactSelection, type Selected } from "../selection/describe.js";
 import { groupByPackage } from "../selection/test-commands.js";
-import type { ChangedLine } from "../system/git/patch.js";
-import { runShell } from "../system/shell.js";
 import { openMarkers } from "./hourly-record.js";
-import type { LocalContext } from "./local-context.js";
+import { type LocalContext, runShown } from "./local-context.js";
 import { installAdvice, lacksDependencies, requireOwnPackages, requireStarted } from "./not-installed.js";
 import { blocks, describeMarker } from "./rules/marker.js";
-import { type LocatedText, type PrivatePattern, privateHits, readPrivatePatterns } from "./rules/private-patterns.js";
 import { describeFlakes, describeTimings, failedFiles, joinRuns, type TestRun } from "./rules/test-run.js";
 import { runSuite, runTests } from "./run-tests.js";
 
-// The steps that the light check and the push gate share.
+// The steps that the light check and the push gate share. A step returns null unless it failed.
 
 export interface StepFailure {
   step: "private-scan" | "typecheck" | "signatures" | "tests";
@@ -22,15 +17,39 @@ export interface StepFailure {
   output: string;
 }
 
-/** Runs `gates.typecheck`. A step returns null unless it failed. */
+export interface GateResult {
+  /** The selection without private names. */
+  shown: Selected;
+  failure: StepFailure | null;
+  /** The key of the hub sweep that will run tests that were left out. */
+  sweep: string | null;
+}
+
+/** Prints the selection and returns it as printed. Markers only get a warning, so that a fix can be checked and pushed. */
+export async function showSelection(
+  local: LocalContext,
+  selection: Selected,
+  branch: string,
+  withhold: (path: string) => string,
+): Promise<Selected> {
+  const shown = redactSelection(selection, withhold);
+  for (const line of describeSelection(shown)) local.say(line);
+  for (const marker of await openMarkers(local)) {
+    if (blocks(marker, branch)) local.say(`warning: ${describeMarker(marker)}`);
+  }
+  return shown;
+}
+
 export async function typecheckStep(local: LocalContext): Promise<StepFailure | null> {
-  const { settings, worktree, signal, say, show } = local;
-  const command = settings.gates.typecheck;
-  const result = command ? await runShell(command, { cwd: worktree.root, signal, onOutput: show }) : null;
-  if (command && result) requireStarted(local, command, result);
-  const outcome = result && (result.code === 0 ? "passed" : `failed with exit code ${result.code}`);
-  if (!signal.aborted) say(`typecheck: ${outcome ?? "skipped, because gates.typecheck is not set"}`);
-  return result?.code ? withInstallHint(local, { step: "typecheck", files: [], output: result.tail }) : null;
+  const command = local.settings.gates.typecheck;
+  if (!command) {
+    local.say("typecheck: skipped, because gates.typecheck is not set");
+    return null;
+  }
+  const { code, tail } = await runShown(local, command, local.worktree.root);
+  requireStarted(local, command, { code, tail });
+  local.say(`typecheck: ${code === 0 ? "passed" : `failed with exit code ${code}`}`);
+  return code === 0 ? null : withInstallHint(local, { step: "typecheck", files: [], output: tail });
 }
 
 export async function testStep(local: LocalContext, selection: Selected, timed: boolean): Promise<StepFailure | null> {
@@ -39,7 +58,7 @@ export async function testStep(local: LocalContext, selection: Selected, timed: 
   const run = runsSuite(local, selection)
     ? await runSuiteAndPackages(local, selection, files)
     : await runTests(local, { files, exitIds: selection.exitIds, timed });
-  if (!local.signal.aborted) for (const line of [...describeTimings(run), ...describeFlakes(run)]) local.say(line);
+  for (const line of [...describeTimings(run), ...describeFlakes(run)]) local.say(line);
   return run.code === 0 ? null : withInstallHint(local, { step: "tests", files: failedFiles(run), output: run.tail });
 }
 
@@ -63,43 +82,4 @@ function withInstallHint(local: LocalContext, failure: StepFailure): StepFailure
 /** Whether to run the suite command. If `gates.suite` is not set, the selected tests are run instead. */
 export function runsSuite({ settings }: LocalContext, { suite, selected }: Selected): boolean {
   return suite.length > 0 && (settings.gates.suite !== undefined || selected.length === 0);
-}
-
-export async function privatePatternsOf({ envOptions, notes }: LocalContext): Promise<PrivatePattern[]> {
-  const path = envOptions.privatePatterns ?? `${notes.dir}/private-patterns.txt`;
-  const text = await readText(path);
-  if (text === null && envOptions.privatePatterns) {
-    throw new Failure(
-      "patterns",
-      `GATE_PRIVATE_PATTERNS names ${path}, which does not exist`,
-      "correct the path, or unset GATE_PRIVATE_PATTERNS",
-    );
-  }
-  return readPrivatePatterns(path, text ?? "");
-}
-
-/** Scans each commit for private text, because text that a later commit removes is still pushed. */
-export async function scanCommits(
-  { clone }: LocalContext,
-  patterns: readonly PrivatePattern[],
-  range: { known: readonly string[]; tip: string },
-): Promise<{ commit: string; hit: string }[]> {
-  const hits: { commit: string; hit: string }[] = [];
-  if (patterns.length === 0) return hits;
-  for await (const { commit, message, added } of clone.textsOf(range.known, range.tip)) {
-    const texts = [{ location: `commit:${commit}`, line: 1, text: message }, ...added.map(toLocatedText)];
-    for (const hit of privateHits(texts, patterns)) hits.push({ commit, hit });
-  }
-  return hits;
-}
-
-export function toLocatedText({ file, line, text }: ChangedLine): LocatedText {
-  return { location: file, line, text };
-}
-
-/** Markers only produce a warning here, because the fix for one has to be checked and pushed too. */
-export async function warnOfMarkers(local: LocalContext, branch: string): Promise<void> {
-  for (const marker of await openMarkers(local)) {
-    if (blocks(marker, branch)) local.say(`warning: ${describeMarker(marker)}`);
-  }
 }

@@ -24,12 +24,13 @@ export const sweepLock = (key: string): string => `hub-sweep/running/${key}`;
 /** The file that records a finished sweep's verdict. */
 export const sweptNote = (key: string): string => `hub-sweep/swept/${key}`;
 
-/** Queues and starts a sweep, unless one exists for the same branch, commit and files. Returns its key. */
+/** Queues and starts a sweep, unless one exists for the same branch, commit and files. Returns its key, or null if nothing was deferred. */
 export async function queueSweep(
   local: LocalContext,
   { branch, commit }: Pick<QueuedSweep, "branch" | "commit">,
   { deferred, hubs }: Selection,
-): Promise<string> {
+): Promise<string | null> {
+  if (deferred.length === 0) return null;
   const { notes, worktree, say } = local;
   const files = linesOf(deferred.map(({ file }) => file).sort());
   const key = `${await fileNameOf(notes, branch)}-${commit.slice(0, 12)}-${shortHash(files)}`;

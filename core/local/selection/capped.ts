@@ -1,6 +1,7 @@
-import type { DirectDependents } from "./direct-dependents.js";
+import { unique } from "../../base/lists.js";
 import type { Layout } from "./layout.js";
-import type { Plan, Reasons } from "./plan.js";
+import type { Change, Plan } from "./plan.js";
+import type { Reach } from "./reach.js";
 
 // The rules of `gates.selection: capped`.
 
@@ -12,41 +13,42 @@ export interface Limits {
   depth1Max: number;
 }
 
-/** Heavy tests and the exit-code test have rules of their own. */
-export function isOrdinary(test: string, layout: Layout): boolean {
-  return test !== layout.exitTest && !layout.isHeavy(test);
-}
-
-interface Levels {
-  /** The changed modules, then the modules that import them. */
-  near: DirectDependents[];
-  far: DirectDependents[];
-}
-
-export function levelsFrom(
-  changed: DirectDependents[],
-  directDependentsOf: (module: string) => DirectDependents,
-): Levels {
-  const seen = new Set(changed.map(({ module }) => module));
-  const nextLevel = (level: DirectDependents[]): DirectDependents[] => {
-    const fresh = [...new Set(level.flatMap(({ sources }) => sources))].filter((module) => !seen.has(module));
-    for (const module of fresh) seen.add(module);
-    return fresh.sort().map(directDependentsOf);
-  };
-  const first = nextLevel(changed);
-  return { near: [...changed, ...first], far: nextLevel(first) };
-}
-
-interface Rules {
+interface Rules extends Change, Limits {
   layout: Layout;
-  limits: Limits;
-  /** Tests selected by other rules. They do not count towards `DEPTH2_MAX`. */
-  uncounted: readonly string[];
+  reach: Reach;
 }
 
-export function followImports(plan: Plan, { near, far }: Levels, rules: Rules): void {
-  const { selected, deferred, hourly } = plan;
-  const { depth1Max } = rules.limits;
+/** A module, with what depends on it directly. */
+interface Module {
+  path: string;
+  /** Source modules that import it. */
+  sources: string[];
+  /** Ordinary tests that import it, themselves or through helpers. */
+  importers: string[];
+  /** Ordinary tests that are named after it. */
+  named: string[];
+  heavy: string[];
+  isHub: boolean;
+}
+
+/** Adds the tests of the changed modules and of their importers, to depth 2. `uncounted` tests do not count towards its cap. */
+export function followImports(plan: Plan, rules: Rules, uncounted: readonly string[]): void {
+  const seen = new Set<string>();
+  const levelOf = (paths: readonly string[]): Module[] => {
+    const fresh = unique(paths).filter((path) => !seen.has(path));
+    for (const path of fresh) seen.add(path);
+    return fresh.sort().map((path) => moduleAt(path, rules));
+  };
+  const changed = levelOf(rules.changed);
+  const depth1 = levelOf(changed.flatMap(({ sources }) => sources));
+  const depth2 = levelOf(depth1.flatMap(({ sources }) => sources));
+  for (const { heavy } of [...changed, ...depth1, ...depth2]) plan.hourly.add(heavy, "heavy");
+  addNear(plan, [...changed, ...depth1], rules.depth1Max);
+  addDepth2(plan, depth2, uncounted);
+}
+
+function addNear(plan: Plan, modules: readonly Module[], depth1Max: number): void {
+  const { selected, deferred } = plan;
   let tail = 0;
   const addToTail = (files: readonly string[], reason: string): void => {
     for (const file of files.filter((test) => !selected.has(test))) {
@@ -54,43 +56,54 @@ export function followImports(plan: Plan, { near, far }: Levels, rules: Rules): 
       else deferred.add([file], `depth-1 tail over ${depth1Max}`);
     }
   };
-  for (const direct of near) {
-    const { importers, sameNameTests, isHub } = testsOf(direct, hourly, rules);
-    if (isHub) {
-      plan.hubs.push({ module: direct.module, importers: importers.length });
-      selected.add(sameNameTests, `matches ${direct.module}`);
-      deferred.add(importers, `imports ${direct.module}`);
+  for (const module of modules) {
+    if (module.isHub) {
+      selected.add(module.named, `matches ${module.path}`);
+      deferHub(plan, module);
     } else {
-      addToTail(importers, `imports ${direct.module}`);
-      addToTail(sameNameTests, `matches ${direct.module}`);
+      addToTail(module.importers, `imports ${module.path}`);
+      addToTail(module.named, `matches ${module.path}`);
     }
   }
-  followDepth2(plan, far, rules);
 }
 
 /** Selects all of the tests at depth 2 or none, because a subset would be arbitrary. */
-function followDepth2({ selected, deferred, hourly, hubs }: Plan, far: DirectDependents[], rules: Rules): void {
-  const level = far.map((direct) => ({ module: direct.module, ...testsOf(direct, hourly, rules) }));
-  const added = level.flatMap(({ importers, sameNameTests, isHub }) =>
-    isHub ? sameNameTests : [...importers, ...sameNameTests],
-  );
-  const counted = new Set([...selected.keys(), ...added]);
-  for (const file of rules.uncounted) counted.delete(file);
-  const fits = counted.size <= DEPTH2_MAX;
-  (fits ? selected : hourly).add(added, "depth 2");
-  for (const { module, importers } of level.filter(({ isHub }) => isHub)) {
-    if (fits) hubs.push({ module, importers: importers.length });
-    (fits ? deferred : hourly).add(importers, fits ? `imports ${module}` : "depth 2");
-  }
+function addDepth2(plan: Plan, modules: readonly Module[], uncounted: readonly string[]): void {
+  const added = modules.flatMap(({ importers, named, isHub }) => (isHub ? named : [...importers, ...named]));
+  const hubs = modules.filter(({ isHub }) => isHub);
+  const counted = new Set([...plan.selected.keys(), ...added]);
+  for (const file of uncounted) counted.delete(file);
+  if (counted.size <= DEPTH2_MAX) {
+    plan.selected.add(added, "depth 2");
+    for (const hub of hubs) deferHub(plan, hub);
+  } else plan.hourly.add([...added, ...hubs.flatMap(({ importers }) => importers)], "depth 2");
 }
 
-function testsOf(
-  direct: DirectDependents,
-  hourly: Reasons,
-  { layout, limits }: Rules,
-): Pick<DirectDependents, "importers" | "sameNameTests"> & { isHub: boolean } {
-  hourly.add([...direct.importers, ...direct.sameNameTests].filter(layout.isHeavy), "heavy");
-  const importers = direct.importers.filter((test) => isOrdinary(test, layout));
-  const sameNameTests = direct.sameNameTests.filter((test) => isOrdinary(test, layout));
-  return { importers, sameNameTests, isHub: importers.length > limits.hubImporters };
+function deferHub({ hubs, deferred }: Plan, { path, importers }: Module): void {
+  hubs.push({ module: path, importers: importers.length });
+  deferred.add(importers, `imports ${path}`);
+}
+
+function moduleAt(path: string, { graph, tests, layout, reach, hubImporters }: Rules): Module {
+  const sources: string[] = [];
+  // Follow imports through test helpers, and stop at source modules.
+  const through = new Set([path]);
+  for (const imported of through) {
+    for (const importer of graph.importersOf(imported)) {
+      if (layout.isSource(importer)) sources.push(importer);
+      else through.add(importer);
+    }
+  }
+  const importing = [...through].filter((file) => file !== path && tests.has(file)).sort();
+  const named = reach.testsNamedAfter(path);
+  const heavy = [...importing, ...named].filter(layout.isHeavy);
+  const importers = importing.filter(layout.isOrdinary);
+  return {
+    path,
+    sources,
+    importers,
+    named: named.filter(layout.isOrdinary),
+    heavy,
+    isHub: importers.length > hubImporters,
+  };
 }

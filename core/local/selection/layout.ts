@@ -1,4 +1,4 @@
-import picomatch from "picomatch";
+import { matcherOf } from "../../base/globs.js";
 import type { Settings } from "../../policy/settings.js";
 import { FIXTURE } from "./packages.js";
 
@@ -39,65 +39,46 @@ const MAYBE_TEST =
 const OTHER_KIND = /\.(?:d|test-d|spec-d|bench)\.\w+$/;
 const DECLARES_TEST = /^\uFEFF?(?:await )?(?:describe|suite|it|test)(?:\.(?!extend\b)\w+)*\s*[(`]/m;
 
+type Gates = Settings["gates"];
 type Matcher = (path: string) => boolean;
 
-/** Classifies a project's paths as sources, tests, docs and so on. */
+/** Classifies a project's paths as sources, tests and so on. */
 export interface Layout {
+  /** The settings, with their defaults. */
+  gates: Gates & Required<Pick<Gates, keyof typeof DEFAULT_LAYOUT>>;
   isComplete: boolean;
   isSource: Matcher;
   /** The tests among these files. */
   testsIn(files: Iterable<string>, read: (path: string) => string | null): Set<string>;
-  isAlways: Matcher;
   isHeavy: Matcher;
-  isDocs: Matcher;
-  isDocsTest: Matcher;
+  /** Under `selection: capped`, heavy tests and the exit-code test have rules of their own. */
+  isOrdinary: Matcher;
   isExitScript: Matcher;
   exitTest: string;
   exitContract: string;
-  /** `tests` is null for a path that needs none. */
-  map: { covers: Matcher; tests: Matcher | "suite" | null }[];
-  suiteForUnaccounted: boolean;
-  hasSuite: boolean;
 }
 
-export function layoutOf(gates: Settings["gates"]): Layout {
-  const isComplete = gates.selection === "complete";
-  const given = { ...DEFAULT_LAYOUT, ...(isComplete && COMPLETE_LAYOUT), ...gates };
-  const isTest = matcherOf(given.tests);
-  const inSources = matcherOf(given.sources);
+export function layoutOf(given: Gates): Layout {
+  const isComplete = given.selection === "complete";
+  const gates = { ...DEFAULT_LAYOUT, ...(isComplete && COMPLETE_LAYOUT), ...given };
+  const [isTest, inSources, isHeavy] = [matcherOf(gates.tests), matcherOf(gates.sources), matcherOf(gates.heavy)];
   const mayBeTest = (path: string): boolean =>
-    isComplete && !gates.tests && MAYBE_TEST.test(path) && !FIXTURE.test(path) && !OTHER_KIND.test(path);
+    isComplete && !given.tests && MAYBE_TEST.test(path) && !FIXTURE.test(path) && !OTHER_KIND.test(path);
+  const exitTest = fromTop(gates["exit-test"]);
   return {
+    gates,
     isComplete,
     isSource: (path) => inSources(path) && !isTest(path),
     testsIn: (files, read) =>
       new Set([...files].filter((path) => isTest(path) || (mayBeTest(path) && DECLARES_TEST.test(read(path) ?? "")))),
-    isAlways: matcherOf(given.always),
-    isHeavy: matcherOf(given.heavy),
-    isDocs: matcherOf(given.docs),
-    isDocsTest: matcherOf(given["docs-tests"]),
-    isExitScript: matcherOf(given["exit-scripts"]),
-    exitTest: plain(given["exit-test"]),
-    exitContract: plain(given["exit-contract"]),
-    map: Object.entries(gates.map ?? {}).map(([glob, tests = []]) => ({
-      covers: matcherOf([glob]),
-      tests: typeof tests === "string" ? "suite" : tests.length > 0 ? matcherOf(tests) : null,
-    })),
-    suiteForUnaccounted: given.unaccounted === "suite",
-    hasSuite: gates.suite !== undefined,
+    isHeavy,
+    isOrdinary: (test) => isComplete || (test !== exitTest && !isHeavy(test)),
+    isExitScript: matcherOf(gates["exit-scripts"]),
+    exitTest,
+    exitContract: fromTop(gates["exit-contract"]),
   };
 }
 
-/**
- * A glob that starts with `!` excludes paths. It is matched separately, since picomatch would match every other path.
- */
-function matcherOf(globs: readonly string[]): Matcher {
-  const anyOf = (some: string[]): Matcher => picomatch(some.map(plain), { dot: true, flags: "s" });
-  const wanted = anyOf(globs.filter((glob) => !glob.startsWith("!")));
-  const unwanted = anyOf(globs.flatMap((glob) => (/^!./.test(glob) ? [glob.slice(1)] : [])));
-  return (path) => wanted(path) && !unwanted(path);
-}
-
-function plain(glob: string): string {
-  return glob.replace(/^\.?\/(?=.)/, "").replace(/\/$/, "/**");
+function fromTop(path: string): string {
+  return path.replace(/^\.?\//, "");
 }

@@ -1,3 +1,17 @@
+import type { ImportGraph } from "./import-graph.js";
+import type { RunnerFiles } from "./runner-files.js";
+
+export interface Change {
+  /** Deleted files too. */
+  changed: readonly string[];
+  /** Every test file that exists. */
+  tests: ReadonlySet<string>;
+  graph: ImportGraph;
+  runnerFiles: RunnerFiles;
+  /** The exit ids that the change touches. */
+  exitIds: readonly string[] | "all";
+}
+
 export interface Choice {
   file: string;
   reason: string;

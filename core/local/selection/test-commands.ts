@@ -9,7 +9,7 @@ const ENDS_WITH_RUNNER = /(?:^|[\s/])(?:vitest|jest(?:\.js)?|mocha|ava|tap|--tes
 export interface TestGroup {
   /** Where the command runs. The top is ".". */
   folder: string;
-  /** Undefined means `gates.test`. */
+  /** Undefined if neither the package nor `gates.test` gives one. */
   command: string | undefined;
   files: string[];
 }
@@ -34,7 +34,7 @@ export function groupByPackage(
   const groups = new Map<string, TestGroup>();
   for (const file of files) {
     const folder = foldersAbove(file).find((above) => groups.has(above) || commandIn(above)) ?? ".";
-    const group = groups.get(folder) ?? { folder, command: folder === "." ? undefined : commandIn(folder), files: [] };
+    const group = groups.get(folder) ?? { folder, command: folder === "." ? gates.test : commandIn(folder), files: [] };
     group.files.push(file);
     groups.set(folder, group);
   }

@@ -1,7 +1,7 @@
 import { withArguments } from "../checks/rules/placeholder.js";
 import { type RunOptions, runInGroup } from "./processes.js";
 
-interface ShellOptions extends Pick<RunOptions, "cwd" | "env" | "signal" | "onOutput"> {
+export interface ShellOptions extends Pick<RunOptions, "cwd" | "env" | "signal" | "onOutput"> {
   /** `{name}` in the command becomes these values, one argument each, whatever they hold. */
   fill?: { name: "files" | "message"; values: readonly string[] };
 }

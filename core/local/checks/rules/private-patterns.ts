@@ -7,9 +7,9 @@ export interface PrivatePattern extends Pattern {
   number: number;
 }
 
-export interface LocatedText {
-  /** A file, or `commit:<sha>` for a message. */
-  location: string;
+interface LocatedText {
+  /** For a message, this is `commit:<sha>`. */
+  file: string;
   line: number;
   text: string;
 }
@@ -35,17 +35,15 @@ export function readPrivatePatterns(path: string, text: string): PrivatePattern[
 /** Each as `<place>:<line> pattern <n>`. A file whose own name matches is not named. */
 export function privateHits(texts: readonly LocatedText[], patterns: readonly PrivatePattern[]): string[] {
   const numberOf = (source: string): number | undefined => patterns.find((known) => known.source === source)?.number;
-  const shown = (location: string): string =>
-    !location.startsWith("commit:") && scan([location], patterns)[0]?.length
-      ? "(a file with a private name)"
-      : location;
+  const shown = (file: string): string =>
+    !file.startsWith("commit:") && scan([file], patterns)[0]?.length ? "(a file with a private name)" : file;
   try {
     const found = scan(
       texts.map(({ text }) => text),
       patterns,
     );
-    return texts.flatMap(({ location, line }, index) =>
-      (found[index] ?? []).map((hit) => `${shown(location)}:${line + hit.line - 1} pattern ${numberOf(hit.pattern)}`),
+    return texts.flatMap(({ file, line }, index) =>
+      (found[index] ?? []).map((hit) => `${shown(file)}:${line + hit.line - 1} pattern ${numberOf(hit.pattern)}`),
     );
   } catch (error) {
     if (!(error instanceof RunawayPattern)) throw error;

@@ -8,23 +8,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { linkModules, workspaceLinks } from "../node-modules.js";
 import type { Notes } from "../notes.js";
 import type { Checkout } from "./checkout.js";
+import { AS_STORED } from "./commit-texts.js";
 import { git, tryGit } from "./git.js";
-import { type ChangedLine, changedLinesOf, newPathsOf, PLAIN_PATCH } from "./patch.js";
 import { Worktree } from "./worktree.js";
 
-export interface CommitText {
-  commit: string;
-  message: string;
-  /** Lines that this commit adds, and that none of its parents has. A new file's name is its line 0. */
-  added: ChangedLine[];
-}
-
-const COMMITS_PER_CALL = 50;
 const CONFIG_TRIES = 20;
 const CONFIG_RETRY_MS = 50;
-/** NUL is a safe separator: no line of a patch can start with one, and no message can hold one. */
-const LOG_FORMAT = ["--no-walk=unsorted", "--root", "-c", "--raw", "--format=%n%x00%H%n%B%x00"];
-const AS_STORED = ["--no-show-signature", "--no-notes", "--encoding=UTF-8"];
 
 /**
  * The git operations that the local checks need beyond reading one worktree. They run in the common git directory where
@@ -38,29 +27,6 @@ export class Clone {
 
   subjectOf(commit: string): Promise<string> {
     return this.gitInCommonDir("log", "-1", "--format=%s", ...AS_STORED, commit, "--");
-  }
-
-  /** The message and added lines of each commit that is reachable from `tip` but not from `known`, oldest first. */
-  async *textsOf(known: readonly string[], tip: string): AsyncIterable<CommitText> {
-    const listed = await this.gitWithoutReplacements("rev-list", "--reverse", tip, "--not", ...known, "--");
-    const commits = listed.split("\n").filter(Boolean);
-    for (let at = 0; at < commits.length; at += COMMITS_PER_CALL) {
-      const log = await this.gitWithoutReplacements(
-        "log",
-        ...LOG_FORMAT,
-        ...AS_STORED,
-        ...PLAIN_PATCH,
-        ...commits.slice(at, at + COMMITS_PER_CALL),
-        "--",
-      );
-      for (const entry of log.split(/\n\0(?=[0-9a-f]{40,}\n)/).slice(1)) {
-        const [hashEnd, messageEnd] = [entry.indexOf("\n"), entry.indexOf("\0")];
-        const patch = entry.slice(messageEnd + 1);
-        const names = newPathsOf(patch).map((file) => ({ file, line: 0, text: file, added: true }));
-        const added = [...names, ...changedLinesOf(patch).filter((line) => line.added)];
-        yield { commit: entry.slice(0, hashEnd), message: entry.slice(hashEnd + 1, messageEnd), added };
-      }
-    }
   }
 
   /** Creates a detached worktree. Hold a lock on `name`, since any earlier worktree of that name is removed first. */
@@ -124,10 +90,5 @@ export class Clone {
 
   private gitInCommonDir(...args: string[]): Promise<string> {
     return git(this.checkout.commonDir, args);
-  }
-
-  // Ignore `git replace` refs, because a push sends the original commits.
-  private gitWithoutReplacements(...args: string[]): Promise<string> {
-    return this.gitInCommonDir("--no-replace-objects", ...args);
   }
 }

@@ -173,6 +173,10 @@ it("takes paths out with a negated glob", () => {
   expect([...testsIn(["a.test.ts", "test/fixtures/a.test.ts", "a.ts"], () => "")]).toEqual(["a.test.ts"]);
 });
 
+it("knows a test whose name has a line break", () => {
+  expect(layoutOf({}).testsIn(["a\nb/c.test.ts"], () => "").size).toBe(1);
+});
+
 it("has the defaults that the schema states", () => {
   const stated = Object.entries(schema.properties.gates.properties).filter(([, key]) => "default" in key);
   expect(Object.fromEntries(stated.map(([name, key]) => [name, key.default]))).toEqual(DEFAULT_LAYOUT);
