@@ -3,7 +3,8 @@ import { join, relative } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 
 // esbuild makes a chunk for each set of import() targets that share code, and each chunk slows the start.
-// Once all targets import the signature check, all that it needs is one chunk. The same then goes for `todo`.
+// Once all targets import the entry point, all that it needs is one chunk. The same then goes for the signature check,
+// and for `todo`.
 const fewerChunks: Plugin = {
   name: "fewer-chunks",
   setup({ onResolve, onLoad }) {
@@ -12,7 +13,8 @@ const fewerChunks: Plugin = {
     );
     onLoad({ filter: /./, namespace: "on-demand" }, ({ path }) => ({
       resolveDir: ".",
-      contents: `import "./local-gates/run/commits-check.js";
+      contents: `import "./local-gates/main.js";
+        import "./local-gates/run/commits-check.js";
         ${/(commits-check|pr-check|hook-run)\.js$/.test(path) ? "" : 'import "./local-gates/run/todo.js";'}
         export * from ${JSON.stringify(`./${path}`)};`,
     }));
@@ -47,7 +49,9 @@ export async function buildCli(common: BuildOptions): Promise<void> {
     entryPoints: chunks,
     bundle: false,
     allowOverwrite: true,
-    banner: { js: '"use strict";' },
+    // Each chunk is a function, which `cachingRequire` calls.
+    banner: { js: '(function (module, require, __dirname) {"use strict";' },
+    footer: { js: "})" },
   });
   await build({ ...asScripts, entryPoints: ["local-gates/teamgate.ts"] });
   await writeFile("dist/cli/package.json", '{ "type": "commonjs" }\n');

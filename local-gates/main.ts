@@ -8,4 +8,6 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 
 export async function main(): Promise<void> {
   process.exitCode = await runCli(COMMANDS, process.argv.slice(2));
+  // When nothing is left to do, skip Node's freeing of its memory, which takes milliseconds.
+  process.once("beforeExit", () => process.exit());
 }

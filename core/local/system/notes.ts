@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { appendFileSync, mkdirSync, readdirSync } from "node:fs";
-import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { appendFileSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readText } from "../../adapters/read-text.js";
 import { dig } from "../../base/documents/conform.js";
@@ -11,7 +10,8 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
 
 /**
  * The folder where the local checks keep their state. Paths are relative to `dir`. Files are written and removed by
- * renaming, so a process that is killed never leaves a partial one.
+ * renaming, so a process that is killed never leaves a partial one. They are small, so the calls are synchronous,
+ * which saves `todo` from loading Node's asynchronous file functions.
  */
 export class Notes {
   constructor(readonly dir: string) {}
@@ -22,9 +22,9 @@ export class Notes {
 
   async write(path: string, text: string): Promise<void> {
     const draft = this.hidden(path);
-    await mkdir(dirname(draft), { recursive: true });
-    await writeFile(draft, text);
-    await rename(draft, join(this.dir, path));
+    mkdirSync(dirname(draft), { recursive: true });
+    writeFileSync(draft, text);
+    renameSync(draft, join(this.dir, path));
   }
 
   /** For logs. */
@@ -36,14 +36,14 @@ export class Notes {
   /** Makes a folder with these files, all at once. False when it already exists. */
   async create(path: string, files: Readonly<Record<string, string>>): Promise<boolean> {
     const draft = this.hidden(path);
-    await mkdir(draft, { recursive: true });
-    await Promise.all(Object.entries(files).map(([name, text]) => writeFile(join(draft, name), text)));
+    mkdirSync(draft, { recursive: true });
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(draft, name), text);
     try {
       // A rename replaces an empty folder, and no other.
-      await rename(draft, join(this.dir, path));
+      renameSync(draft, join(this.dir, path));
       return true;
     } catch (error) {
-      await rm(draft, { recursive: true });
+      rmSync(draft, { recursive: true });
       if (hasCode(error, "ENOTEMPTY", "EEXIST")) return false;
       throw error;
     }
@@ -64,11 +64,11 @@ export class Notes {
   async remove(path: string): Promise<void> {
     const gone = this.hidden(path);
     try {
-      await rename(join(this.dir, path), gone);
+      renameSync(join(this.dir, path), gone);
     } catch (error) {
       if (!hasCode(error, "ENOENT")) throw error;
     }
-    await rm(gone, { recursive: true, force: true });
+    rmSync(gone, { recursive: true, force: true });
   }
 
   private hidden(path: string): string {

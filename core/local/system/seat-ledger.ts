@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { readdir, realpath } from "node:fs/promises";
+import { readdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { validate } from "../../../schema/generated/seat-ledger.js";
@@ -11,22 +10,27 @@ import { type Signer, signerOf } from "../../policy/template.js";
 /** The seats that TeamCLI remembers for the projects at these roots. No ledger means none. */
 export async function readSeatLedger(roots: readonly string[]): Promise<Signer[]> {
   const home = join(homedir(), ".config", "team");
-  if (!existsSync(home)) return [];
-  const folders = await readdir(home).catch((error: unknown) => {
-    if (dig(error, "code") === "ENOENT" || dig(error, "code") === "ENOTDIR") return [];
-    throw unreadable(home, messageOf(error));
-  });
+  const folders = foldersIn(home);
   if (folders.length === 0) return [];
   const suffixes = await Promise.all(roots.map(suffixOf));
   const own = folders.filter((folder) => suffixes.some((suffix) => folder.endsWith(suffix)));
   return (await Promise.all(own.map((folder) => seatsIn(join(home, folder, "ledger.json"))))).flat();
 }
 
+function foldersIn(home: string): string[] {
+  try {
+    return readdirSync(home);
+  } catch (error) {
+    if (dig(error, "code") === "ENOENT" || dig(error, "code") === "ENOTDIR") return [];
+    throw unreadable(home, messageOf(error));
+  }
+}
+
 /** A project can be renamed, so only this part of its folder's name identifies it. */
 async function suffixOf(root: string): Promise<string> {
   // Loaded late: most machines have no ledger, and this module takes milliseconds of every commit.
   const { createHash } = await import("node:crypto");
-  const hash = createHash("sha256").update(await realpath(root));
+  const hash = createHash("sha256").update(realpathSync.native(root));
   return `-${hash.digest("hex").slice(0, 12)}`;
 }
 
