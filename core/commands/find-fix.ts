@@ -1,5 +1,5 @@
 import { Refusal } from "../base/failure.js";
-import { isStoppedBy } from "../gates/red-marker/rules/blocking.js";
+import { isStoppedBy } from "../gates/red-marker/rules/markers.js";
 import type { Marker } from "../ledger/events.js";
 import type { PullSummary } from "../ports/pulls.js";
 import type { CommandContext } from "./definition.js";

@@ -1,7 +1,7 @@
 import { Refusal } from "../base/failure.js";
 import { clipped } from "../base/strings.js";
 import { PullDiff } from "../context/pull-diff.js";
-import { raisingEvent } from "../gates/red-marker/rules/raise-marker.js";
+import { raisingEvent } from "../gates/red-marker/rules/markers.js";
 import type { Marker } from "../ledger/events.js";
 import { isLead, isSameActor, nameOf } from "../policy/actor.js";
 import { ANYONE, type CommandContext, type CommandDefinition, defineCommand, type Effects } from "./definition.js";

@@ -9,6 +9,8 @@ export type Job = JobTarget & {
   awaitsRead?: boolean;
 };
 
+export type JobOf<K extends Job["kind"]> = Extract<Job, { kind: K }>;
+
 type JobTarget =
   /**
    * `before` is the previous head. Other pull requests with that head are checked again, as they may now pass.

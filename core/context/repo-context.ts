@@ -2,8 +2,9 @@ import picomatch from "picomatch";
 import { attempt } from "../base/attempt.js";
 import { Failure } from "../base/failure.js";
 import { matcherOf } from "../base/globs.js";
+import { unique } from "../base/lists.js";
 import { once, onceEach } from "../base/once.js";
-import { type LoadedPolicy, loadPolicy, type PolicySource } from "../policy/load-policy.js";
+import { loadPolicy, type PolicySource } from "../policy/load-policy.js";
 import { forbiddenPatterns } from "../policy/patterns.js";
 import { type Policy, policyOf } from "../policy/policy.js";
 import { type Redact, redactor } from "../policy/redact.js";
@@ -12,17 +13,20 @@ import type { RepoInfo } from "../ports/repository.js";
 import type { UnrecordedFailure } from "../ports/unrecorded-failures.js";
 import { isAdmissionName, isGateName } from "../verdict/verdict.js";
 import type { Host } from "./host.js";
-import { readObserving } from "./read-observing.js";
+import { type Observing, readObserving } from "./read-observing.js";
 import { isSameName } from "./rules/check-reports.js";
 
-/** A repository and the policy on its default branch. It lasts for one job. */
-export interface RepoContext extends Host {
-  about: RepoInfo;
+interface PolicyInForce {
   /** The default policy if `policyError` is set, so that admins can waive the gates for the fix. */
   policy: Policy;
   /** Why the policy cannot be used. Every gate is then undecided. */
   policyError: Failure | null;
   redact: Redact;
+}
+
+/** A repository and the policy on its default branch. It lasts for one job. */
+export interface RepoContext extends Host, PolicyInForce {
+  about: RepoInfo;
   tipOf(branch: string): Promise<string | null>;
   isIntegration(branch: string): boolean;
   /** The names of the checks whose failure raises a marker on an integration branch. */
@@ -39,39 +43,25 @@ export async function openRepoContext(
   const { repo } = host;
   const about = known ?? (await repo.about());
   const tipOf = onceEach(repo.history.tip);
-  const loaded = await attempt(async (): Promise<LoadedPolicy> => {
-    const tip = await tipOf(about.defaultBranch);
-    return tip ? loadPolicy(policyAt(host, () => tip)) : { kind: "absent" };
-  });
-  if (!(loaded instanceof Failure) && loaded.kind === "absent") return null;
+  const inForce = await policyInForce(host, () => tipOf(about.defaultBranch));
+  if (!inForce) return null;
+  const { suites, watch, policies } = inForce.policy.settings;
+  host.onPolicy?.(inForce.policy, about);
 
-  const policy =
-    !(loaded instanceof Failure) && loaded.kind === "valid"
-      ? loaded.policy
-      : await fallbackPolicy(host, () => tipOf(about.defaultBranch));
-  const { suites, watch } = policy.settings;
   const mayStopMerges = (name: string): boolean =>
     !isGateName(name) && !isAdmissionName(name) && !watch.some((one) => isSameName(one, name));
-  // A waiver's reason is stored even while the policy is invalid, so redact everything that the policy might forbid.
-  const patterns =
-    !(loaded instanceof Failure) && loaded.kind === "invalid"
-      ? forbiddenPatterns(loaded.forbidden, ["agent-links"])
-      : policy.patterns;
-  host.onPolicy?.(policy, about);
-  const followsMarkers = host.rulesets && policy.settings.policies["red-freeze"] === "ruleset";
+  const followsMarkers = host.rulesets && policies["red-freeze"] === "ruleset";
   return {
     ...host,
+    ...inForce,
     enqueue: (job, at) => {
       // Whatever changes a branch's statuses may change its ruleset, which must not wait for them.
       if (job.kind === "branch" && followsMarkers) host.enqueue({ kind: "rulesets" });
       host.enqueue(job, at);
     },
     about,
-    policy,
-    policyError: loaded instanceof Failure ? loaded : loaded.kind === "invalid" ? invalidPolicy(loaded.problems) : null,
-    redact: redactor(patterns),
     tipOf,
-    isIntegration: integrationMatcher(policy.settings, about.defaultBranch),
+    isIntegration: integrationMatcher(inForce.policy.settings, about.defaultBranch),
     suitesOf: onceEach(
       async (branch) => suites ?? (await repo.requiredChecks(branch, suitesAge)).filter(mayStopMerges),
     ),
@@ -79,15 +69,34 @@ export async function openRepoContext(
   };
 }
 
+/** Null if the commit has no policy, or there is no commit. */
+export async function policyInForce(host: Host, commit: () => Promise<string | null>): Promise<PolicyInForce | null> {
+  const readWith = <T>(read: (source: PolicySource) => Promise<T>): Promise<T | Failure | null> =>
+    attempt(async () => {
+      const at = await commit();
+      return at ? read(policyAt(host, () => at)) : null;
+    });
+  const loaded = await readWith(loadPolicy);
+  if (loaded instanceof Failure) {
+    const policy = fallbackPolicy(await readWith(readObserving));
+    return { policy, policyError: loaded, redact: redactor(policy.patterns) };
+  }
+  if (!loaded || loaded.kind === "absent") return null;
+  if (loaded.kind === "valid")
+    return { policy: loaded.policy, policyError: null, redact: redactor(loaded.policy.patterns) };
+  return {
+    policy: fallbackPolicy(await readWith(readObserving)),
+    policyError: invalidPolicy(loaded.problems),
+    // A waiver's reason is stored even while the policy is invalid, so redact everything that it might forbid.
+    redact: redactor(forbiddenPatterns(loaded.forbidden, ["agent-links"])),
+  };
+}
+
 /**
  * The defaults, except that observed gates stay observed. `attribution: any` and the accounts that agents use
  * stay too, or an agent on an owner's account could waive the gates of its own pull request.
  */
-export async function fallbackPolicy(host: Host, commit: () => Promise<string | null>): Promise<Policy> {
-  const read = await attempt(async () => {
-    const at = await commit();
-    return at ? readObserving(policyAt(host, () => at)) : null;
-  });
+function fallbackPolicy(read: Observing | Failure | null): Policy {
   if (!read || read instanceof Failure) return policyOf(null, settingsOf({}));
   const attribution = read.readsMarks ? "any" : "signature";
   return policyOf(null, settingsOf({ attribution, shared: read.agentAccounts, policies: { observe: read.gates } }));
@@ -108,7 +117,13 @@ export async function integrationBranches(context: RepoContext): Promise<string[
       return (await context.repo.history.branchesStartingWith(base)).map(({ branch }) => branch);
     }),
   );
-  return [...new Set(found.flat())].filter(context.isIntegration);
+  return unique(found.flat()).filter(context.isIntegration);
+}
+
+/** For a branch that may be gone. It lists matching refs, because reading a deleted branch returns 404, which costs quota. */
+export async function listedTipOf(context: RepoContext, branch: string): Promise<string | null> {
+  if (branch === context.about.defaultBranch) return context.tipOf(branch);
+  return (await context.repo.history.branchesStartingWith(branch)).find((ref) => ref.branch === branch)?.sha ?? null;
 }
 
 function invalidPolicy(problems: readonly string[]): Failure {

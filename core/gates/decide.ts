@@ -3,16 +3,16 @@ import { attempt, isRetryable } from "../base/attempt.js";
 import { Failure } from "../base/failure.js";
 import { t } from "../base/text.js";
 import type { PullDiff } from "../context/pull-diff.js";
-import { REPAIR, UnreadableLedger } from "../ledger/events.js";
+import { type LedgerEvent, REPAIR, UnreadableLedger } from "../ledger/events.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { threadPath } from "../ledger/paths.js";
+import { foldThread } from "../ledger/thread-record.js";
 import { nameOf } from "../policy/actor.js";
 import type { Account } from "../policy/commenter.js";
 import { type Gate, isAdmissionName, undecided, type Verdict } from "../verdict/verdict.js";
 import { anOwner, ownerLineAdvice, RECHECK, waiver } from "../verdict/ways-out.js";
-import { waiversOf } from "./waivers.js";
 
-export interface Decision {
+interface Decision {
   verdict: Verdict;
   fault: Failure | null;
 }
@@ -80,4 +80,25 @@ async function waiverFor(
     return texts.every((text) => covered.has(text));
   };
   return waivers.findLast((granted) => isCurrent(granted.change, "whole") && covers(granted)) ?? null;
+}
+
+/** A gate's waivers, for any version of the change. A blocking finding cancels the review waivers given before it. */
+function waiversOf(events: readonly LedgerEvent[], gate: Gate): WaiverGranted[] {
+  const isWaiver = (event: LedgerEvent): event is WaiverGranted =>
+    event.type === "waiver.granted" && event.gate === gate;
+  if (gate !== "review" || !events.some(isWaiver)) return events.filter(isWaiver);
+
+  const { findings, reviews, refusedReviews } = foldThread(events);
+  if (refusedReviews.length > 0) return [];
+  // A review that repeats an open finding tells the owner nothing new.
+  const byReview = new Set(reviews.map(({ source }) => source));
+  const blocks = new Set<LedgerEvent>(
+    findings
+      .filter(({ raised }) => raised.claim.severity === "blocking")
+      .flatMap(({ raised, acts }) => [
+        raised,
+        ...acts.filter(({ type, source }) => type === "finding.reopened" && !byReview.has(source)),
+      ]),
+  );
+  return events.slice(events.findLastIndex((event) => blocks.has(event)) + 1).filter(isWaiver);
 }

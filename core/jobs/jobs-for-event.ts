@@ -2,11 +2,12 @@ import { validate, type Webhook } from "../../schema/generated/webhook.js";
 import { isTagged } from "../base/comment-tag.js";
 import { Failure } from "../base/failure.js";
 import type { Job } from "../context/job.js";
+import { formatOf } from "../gates/review/rules/bots/index.js";
 import { LEDGER_BRANCH } from "../ledger/paths.js";
+import { KNOWN_BOTS } from "../policy/review-bots.js";
 import { isAdmissionName, isGateName } from "../verdict/verdict.js";
 import { QUEUE_PREFIX } from "./judge-group.js";
 import { pushTimeOf } from "./lag/changes-in-event.js";
-import { reviewBotJobs } from "./review-bot-events.js";
 
 const PULL_ACTIONS = ["opened", "reopened", "synchronize", "edited", "closed", "ready_for_review", "stacked"];
 
@@ -22,15 +23,7 @@ export function jobsForEvent(name: string, event: Webhook): Job[] {
 }
 
 function gateJobs(name: string, event: Webhook): Job[] {
-  const {
-    action = "",
-    pull_request: pull,
-    issue,
-    check_run: check,
-    check_suite: suite,
-    workflow_run: run,
-    merge_group: group,
-  } = event;
+  const { action = "", pull_request: pull, issue, check_run: check, workflow_run: run, merge_group: group } = event;
   switch (name) {
     case "pull_request":
     case "pull_request_target":
@@ -50,7 +43,9 @@ function gateJobs(name: string, event: Webhook): Job[] {
       if (check && action === "rerequested") return [{ kind: "head", sha: check.head_sha, force: true }];
       return check && action === "completed" ? resultJobs(check.head_sha, check.name) : [];
     case "check_suite":
-      return suite && action === "rerequested" ? [{ kind: "head", sha: suite.head_sha, force: true }] : [];
+      return event.check_suite && action === "rerequested"
+        ? [{ kind: "head", sha: event.check_suite.head_sha, force: true }]
+        : [];
     case "workflow_run": {
       // The run's own name is its `run-name:`, where the workflow has one.
       const workflow = typeof event.workflow === "object" ? event.workflow?.name : undefined;
@@ -99,4 +94,20 @@ function pushJobs(event: Webhook): Job[] {
 
 function branchOf(ref: string): string {
   return ref.replace(/^refs\/heads\//, "");
+}
+
+/** The job for an event that matters only to a repository with `reviewers`. */
+function reviewBotJobs(name: string, { action, pull_request: pull, issue, check_run: check, sender }: Webhook): Job[] {
+  const sentBy = KNOWN_BOTS.find(({ login }) => login === sender?.login?.toLowerCase());
+  if (name === "pull_request_review_thread" && action === "resolved" && pull)
+    return [{ kind: "review-bots", target: { number: pull.number } }];
+  if (!sentBy) return [];
+  // Several bots give their result by editing one comment.
+  if (name === "issue_comment" && action !== "deleted" && issue?.pull_request)
+    return [{ kind: "review-bots", target: { number: issue.number } }];
+  if (name === "pull_request_review_comment" && action !== "deleted" && pull && formatOf(sentBy).closingMark)
+    return [{ kind: "review-bots", target: { number: pull.number } }];
+  if (name === "check_run" && action === "completed" && check && check.name === formatOf(sentBy).check?.name)
+    return [{ kind: "review-bots", target: { sha: check.head_sha } }];
+  return [];
 }

@@ -2,15 +2,13 @@ import { attempt, isRetryable } from "../base/attempt.js";
 import { Failure } from "../base/failure.js";
 import { onceEach } from "../base/once.js";
 import type { Judgement } from "../context/host.js";
-import type { Job } from "../context/job.js";
+import type { JobOf } from "../context/job.js";
 import type { RepoContext } from "../context/repo-context.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { asPosted } from "../verdict/observed.js";
-import { GATES, type Gate, undecided } from "../verdict/verdict.js";
+import { type Gate, undecided } from "../verdict/verdict.js";
 import { publish } from "./publish.js";
 import { inspectPull, type PullVerdicts, sharedVerdicts } from "./pull/inspect-pull.js";
-
-type GroupJob = Extract<Job, { kind: "group" }>;
 
 export const QUEUE_PREFIX = "gh-readonly-queue/";
 const QUEUE_AGAIN = "add the pull request to the merge queue again";
@@ -21,28 +19,13 @@ export function groupPull(branch: string): { base: string; number: number } | nu
   return base && number ? { base, number: Number(number) } : null;
 }
 
-export async function queuedGroups(context: RepoContext, base?: string): Promise<GroupJob[]> {
+export async function queuedGroups(context: RepoContext, base?: string): Promise<JobOf<"group">[]> {
   const refs = await context.repo.history.branchesStartingWith(`${QUEUE_PREFIX}${base ? `${base}/` : ""}`);
   return refs.map((ref) => ({ kind: "group", ...ref }));
 }
 
-export function judgeGroup(context: RepoContext, job: GroupJob, gates: readonly Gate[] = GATES): Promise<Judgement> {
-  return groupJudge(context, gates)(job);
-}
-
-export async function judgeGroups(
-  context: RepoContext,
-  jobs: readonly GroupJob[],
-  gates: readonly Gate[],
-): Promise<Judgement[]> {
-  const judge = groupJudge(context, gates);
-  const judged: Judgement[] = [];
-  for (const job of jobs) judged.push(await judge(job));
-  return judged;
-}
-
 /** Judges the pull requests in a group, not its commits: a squashing queue rewrites those. */
-function groupJudge(context: RepoContext, gates: readonly Gate[]): (job: GroupJob) => Promise<Judgement> {
+export function groupJudge(context: RepoContext, gates: readonly Gate[]): (job: JobOf<"group">) => Promise<Judgement> {
   let oldest: Ledger | undefined;
   // The pull request at the front of a queue is in every group of it.
   const verdictsOf = onceEach(async (number: number): Promise<PullVerdicts> => {
@@ -72,7 +55,7 @@ function groupJudge(context: RepoContext, gates: readonly Gate[]): (job: GroupJo
 }
 
 /** Each merge group builds on those ahead of it in the queue, so it includes their pull requests too. */
-async function membersOf(context: RepoContext, { branch, sha }: GroupJob): Promise<Set<number>> {
+async function membersOf(context: RepoContext, { branch, sha }: JobOf<"group">): Promise<Set<number>> {
   const own = groupPull(branch);
   const tip = own && (await context.tipOf(own.base));
   if (!own || !tip)

@@ -1,17 +1,15 @@
 import { attempt } from "../base/attempt.js";
 import { Failure } from "../base/failure.js";
 import type { Judgement } from "../context/host.js";
-import type { Job } from "../context/job.js";
+import type { JobOf } from "../context/job.js";
 import type { RepoContext } from "../context/repo-context.js";
 import { checkHostedCommits } from "../gates/signatures/check-hosted-commits.js";
 import { signaturesVerdict } from "../gates/signatures/report.js";
 import { asPosted } from "../verdict/observed.js";
 import { undecided, type Verdict } from "../verdict/verdict.js";
 
-type PushJob = Extract<Job, { kind: "push" }>;
-
 /** Posts nothing. It checks only the pushed commits, and a pass would show on a pull request as its full verdict. */
-export async function judgePush(context: RepoContext, job: PushJob): Promise<Judgement> {
+export async function judgePush(context: RepoContext, job: JobOf<"push">): Promise<Judgement> {
   const judged = context.policyError ?? (await attempt(() => pushedVerdict(context, job)));
   return {
     pull: null,
@@ -21,7 +19,7 @@ export async function judgePush(context: RepoContext, job: PushJob): Promise<Jud
   };
 }
 
-async function pushedVerdict(context: RepoContext, { branch, before, after }: PushJob): Promise<Verdict> {
+async function pushedVerdict(context: RepoContext, { branch, before, after }: JobOf<"push">): Promise<Verdict> {
   const { policy, repo, about } = context;
   // A new branch has no commit before it, and after a force-push that commit may be gone.
   const start = /^0+$/.test(before) ? null : await repo.history.resolve(before);

@@ -1,9 +1,11 @@
+import { isRetryable } from "../base/attempt.js";
 import { runIssueCommands } from "../commands/apply-commands.js";
 import type { Host, Judgement } from "../context/host.js";
 import type { Job } from "../context/job.js";
 import { openRepoContext, type RepoContext } from "../context/repo-context.js";
+import { GATES } from "../verdict/verdict.js";
 import { auditPush } from "./audit/audit-push.js";
-import { judgeGroup, queuedGroups } from "./judge-group.js";
+import { groupJudge } from "./judge-group.js";
 import { judgePush } from "./judge-push.js";
 import { rerunWhileStale } from "./lag/rerun-while-stale.js";
 import { admitReverts } from "./markers/admit-reverts.js";
@@ -14,25 +16,28 @@ import { updateTrackingIssues } from "./markers/tracking.js";
 import { updateBranch } from "./markers/update-branch.js";
 import { switchRulesetsOff, updateRulesets } from "./markers/update-rulesets.js";
 import { notify } from "./notices/notify.js";
-import { watchSuites } from "./notices/watched-suites.js";
+import { watchSuites } from "./notices/suite-issues.js";
+import { enqueueHead, enqueueIfReviewBots, enqueuePullsInto } from "./pull/enqueue-pulls.js";
 import { judgePull } from "./pull/judge-pull.js";
-import { enqueuePullsInto } from "./pull/rewritten-base.js";
 import { checkPolicy, checkPushedPolicy } from "./resync/changed-policy.js";
 import { resync } from "./resync/resync.js";
-import { enqueueIfReviewBots } from "./review-bot-events.js";
 
-/** These jobs only write, so they are skipped when posting results is off. */
-const WRITE_ONLY_JOBS: readonly Job["kind"][] = [
-  "audit",
-  "base",
-  "branch",
-  "tracking",
-  "end-freezes",
-  "rulesets",
-  "retry",
-  "reverts",
-  "watch",
-  "notify",
+type Kind = Job["kind"];
+
+/** These jobs act on the settings, so they are skipped while the policy cannot be used. No ruleset is lifted then. */
+const NEED_POLICY: readonly Kind[] = ["suites", "tracking", "rulesets", "retry", "reverts", "watch", "notify"];
+
+/** These jobs give a verdict or lead to one. The others only write, so they are skipped when posting results is off. */
+const JUDGING: readonly Kind[] = [
+  "pull",
+  "issue",
+  "review-bots",
+  "head",
+  "group",
+  "suites",
+  "push",
+  "policy",
+  "resync",
 ];
 
 /** Reads the current state, decides, and writes what changed. Running a job twice does no harm. */
@@ -41,18 +46,23 @@ export function runJob(host: Host, job: Job): Promise<Judgement | null> {
 }
 
 async function runOnce(host: Host, job: Job): Promise<Judgement | null> {
-  if (!host.writes.results && WRITE_ONLY_JOBS.includes(job.kind)) return null;
+  if (!host.writes.results && !JUDGING.includes(job.kind)) return null;
   if (job.kind === "pull") return judgePull(host, job);
   if (job.kind === "resync") return resync(host).then(() => null);
   if (job.kind === "audit") return auditPush(host, job).then(() => null);
   if (job.kind === "base") return enqueuePullsInto(host, job.branch).then(() => null);
   // The number may be a pull request's. Run as on an issue, its commands would be refused permanently.
   if (job.kind === "issue" && (await host.repo.pulls.get(job.number))) return judgePull(host, { ...job, kind: "pull" });
+
   const context = await openRepoContext(host);
   // The policy may just have been deleted, with a ruleset still active.
-  if (!context)
-    return job.kind === "policy" || job.kind === "rulesets" ? switchRulesetsOff(host).then(() => null) : null;
-  if (job.kind === "group") return judgeGroup(context, job);
+  if (!context && (job.kind === "policy" || job.kind === "rulesets")) await switchRulesetsOff(host);
+  if (!context) return null;
+  if (context.policyError && NEED_POLICY.includes(job.kind)) {
+    if (isRetryable(context.policyError)) throw context.policyError;
+    return null;
+  }
+  if (job.kind === "group") return groupJudge(context, GATES)(job);
   if (job.kind === "push") {
     await checkPushedPolicy(context, job);
     return judgePush(context, job);
@@ -69,7 +79,7 @@ function runJobWithoutVerdict(
     case "issue":
       return runIssueCommands(context, job.number);
     case "head":
-      return enqueueHead(context, job.sha, job.force);
+      return enqueueHead(context, job);
     case "review-bots":
       return enqueueIfReviewBots(context, job);
     case "suites":
@@ -92,15 +102,5 @@ function runJobWithoutVerdict(
       return notify(context, job);
     case "policy":
       return checkPolicy(context);
-  }
-}
-
-/** Payloads name no pull request for a fork's commit, so the open ones are matched by head. */
-async function enqueueHead(context: RepoContext, sha: string, force: boolean | undefined): Promise<void> {
-  const pulls = (await context.repo.pulls.probablyOpen()).filter(({ head }) => head.sha === sha);
-  for (const { number } of pulls) context.enqueue({ kind: "pull", number, force });
-  for (const group of await queuedGroups(context)) {
-    if (group.sha === sha || pulls.length > 0)
-      context.enqueue({ ...group, force: group.sha === sha ? force : undefined });
   }
 }

@@ -1,4 +1,5 @@
 import type { FindingRaised, PullSigned } from "../../../schema/generated/ledger-event.js";
+import { uniqueBy } from "../../base/lists.js";
 import type { Actor } from "../../ledger/events.js";
 import { type AccountRef, isSameAccount } from "../../policy/actor.js";
 import { seatsBoundTo } from "../../policy/commenter.js";
@@ -30,36 +31,33 @@ export interface AuthoredPull {
 }
 
 export function authorsOf(pull: AuthoredPull, commits: readonly HostedCommit[], policy: Policy): Authors {
-  const authors: Pick<Authors, "seats" | "labs" | "people"> = { seats: new Set(), labs: new Set(), people: [] };
   const ofWholePull = writersOfPull(pull, policy);
-  const add = (writers: readonly Writer[], account: AccountRef): (string | null)[] => {
+  const authorsOfText = (writers: readonly Writer[], account: AccountRef): Authors => {
     // The account is an author unless a seat signed. If a mark were enough, an author could type one and then review.
     const isSigned = writers.some(({ by }) => by === "signature");
-    if (!isSigned) authors.people.push(account);
     const bound = isSigned ? [] : seatsBoundTo(account.login, policy);
     const all = [...writers, ...ofWholePull, { seats: bound, labs: bound.map(({ lab }) => lab) }];
     const labs = new Set(all.flatMap((writer) => writer.labs));
-    for (const { name } of all.flatMap(({ seats }) => seats)) authors.seats.add(name.toLowerCase());
-    for (const lab of labs) authors.labs.add(lab);
-    return [...labs];
+    return {
+      seats: new Set(all.flatMap(({ seats }) => seats.map(({ name }) => name.toLowerCase()))),
+      labs,
+      people: isSigned ? [] : [account],
+      commitLabs: labs.size > 0 ? [[...labs]] : [],
+    };
   };
 
   const opener = { login: pull.opener, id: pull.openerId };
-  add(writersOfText(pull.body, policy), opener);
-  const commitLabs = new Map<string, (string | null)[]>();
-  for (const commit of commits) {
-    if (commit.parentCount > 1) continue;
+  const ofCommit = (commit: HostedCommit): Authors => {
     const author = commit.authorLogin === null ? opener : { login: commit.authorLogin, id: commit.authorId };
-    const labs = add(writersOfCommit(commit, policy), author);
-    if (labs.length > 0) commitLabs.set(JSON.stringify(labs), labs);
-  }
-  return {
-    ...authors,
-    people: distinctAccounts(authors.people),
+    return authorsOfText(writersOfCommit(commit, policy), author);
+  };
+  const ofBody = {
+    ...authorsOfText(writersOfText(pull.body, policy), opener),
+    commitLabs: [],
     logins: new Set([pull.opener, ...commits.flatMap(({ authorLogin }) => authorLogin ?? [])]),
-    commitLabs: [...commitLabs.values()],
     mayBeIncomplete: policy.settings.attribution === "any",
   };
+  return joinAuthors(ofBody, commits.filter(({ parentCount }) => parentCount <= 1).map(ofCommit));
 }
 
 /** The agents that the opener's account and the branch's prefix name. They count for every commit. */
@@ -108,17 +106,14 @@ export function authorsBySigning({ actor, commits }: PullSigned): Authors {
 
 export function joinAuthors(own: Authors, more: readonly Authors[]): Authors {
   const all = [own, ...more];
+  const people = all.flatMap((authors) => authors.people);
   const commitLabs = all.flatMap((authors) => authors.commitLabs);
   return {
     ...own,
     seats: new Set(all.flatMap(({ seats }) => [...seats])),
     labs: new Set(all.flatMap(({ labs }) => [...labs])),
-    people: distinctAccounts(all.flatMap(({ people }) => people)),
+    people: uniqueBy(people, ({ id, login }) => `${id} ${login}`),
     logins: new Set(all.flatMap(({ logins = [] }) => [...logins])),
-    commitLabs: [...new Map(commitLabs.map((labs) => [JSON.stringify(labs), labs])).values()],
+    commitLabs: uniqueBy(commitLabs, (labs) => JSON.stringify(labs)),
   };
-}
-
-function distinctAccounts(accounts: readonly AccountRef[]): AccountRef[] {
-  return [...new Map(accounts.map((account) => [`${account.id} ${account.login}`, account])).values()];
 }

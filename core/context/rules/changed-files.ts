@@ -21,12 +21,32 @@ export function changedFile({ filename, previous_filename, status, sha, patch }:
  * same files.
  */
 export function filesBetween(before: readonly TreeEntry[], after: readonly TreeEntry[]): ChangedFile[] {
-  const index = (tree: readonly TreeEntry[]): Map<string, string> =>
-    new Map(tree.map(({ path, mode, sha }) => [path, `${mode} ${sha}`]));
+  const versionOf = (entry: TreeEntry | undefined): string | undefined => entry && `${entry.mode} ${entry.sha}`;
+  return [...editsBetween(before, after)].map(([path, edit]) => {
+    return { path, from: null, digest: digestOf([versionOf(edit.before), versionOf(edit.after)]) };
+  });
+}
+
+/** One file's entry before and after a change. An entry is undefined where the file does not exist. */
+export interface Edit {
+  before: TreeEntry | undefined;
+  after: TreeEntry | undefined;
+}
+
+export function isSameEntry(a: TreeEntry | undefined, b: TreeEntry | undefined): boolean {
+  return a?.sha === b?.sha && a?.mode === b?.mode;
+}
+
+/** The files that differ between two trees, by path. */
+export function editsBetween(before: readonly TreeEntry[], after: readonly TreeEntry[]): Map<string, Edit> {
+  const index = (tree: readonly TreeEntry[]): Map<string, TreeEntry> => new Map(tree.map((one) => [one.path, one]));
   const [old, current] = [index(before), index(after)];
-  return [...new Set([...old.keys(), ...current.keys()])]
-    .filter((path) => old.get(path) !== current.get(path))
-    .map((path) => ({ path, from: null, digest: digestOf([old.get(path), current.get(path)]) }));
+  const paths = [...new Set([...old.keys(), ...current.keys()])];
+  return new Map(
+    paths
+      .filter((path) => !isSameEntry(old.get(path), current.get(path)))
+      .map((path) => [path, { before: old.get(path), after: current.get(path) }]),
+  );
 }
 
 export function pathsOf({ path, from }: ChangedFile): string[] {

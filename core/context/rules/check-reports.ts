@@ -1,3 +1,4 @@
+import { groupBy } from "../../base/lists.js";
 import type { CheckRun, Result, Status, WorkflowRun } from "../../ports/results.js";
 
 export const SUITE_STATUS = "teamgate/suite";
@@ -49,10 +50,8 @@ export function checkState(reports: Reports, name: string): "passed" | "failed" 
  * An execution that says nothing, such as a cancelled one, replaces nothing. `reports` are ordered as by `named`.
  */
 export function notReplaced(reports: readonly Report[]): Report[] {
-  const executions = new Map<string, Report[]>();
-  for (const report of reports) executions.set(report.execution, [...(executions.get(report.execution) ?? []), report]);
   const latest = new Map<string, Report[]>();
-  for (const together of executions.values()) {
+  for (const together of groupBy(reports, ({ execution }) => execution).values()) {
     const telling = together.filter((report) => hasFailed(report) || ["success", null].includes(report.conclusion));
     // A job's pass does not speak for a job of the same name that was cancelled beside it.
     const isCutShort =

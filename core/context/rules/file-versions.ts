@@ -1,5 +1,6 @@
 import type { FindingRaised } from "../../../schema/generated/ledger-event.js";
 import { inParallel } from "../../base/in-parallel.js";
+import { unique } from "../../base/lists.js";
 import type { Change } from "../../ledger/events.js";
 import type { FindingHistory } from "../../ledger/thread-record.js";
 import type { ChangedFile, TreeEntry } from "../../ports/history.js";
@@ -27,25 +28,20 @@ export function raisedOn({ commit, change }: FindingRaised): string {
   return commit ?? change.head;
 }
 
-/** The heads whose files decide whether a closure of an earlier change still holds. */
-function headsToCompare(findings: readonly FindingHistory[], isCurrent: (change: Change) => boolean): string[] {
-  const heads = findings.flatMap(({ raised, acts }) => {
-    const last = acts.findLast(({ type }) => type === "finding.closed" || type === "finding.reopened");
-    if (last?.type !== "finding.closed" || isCurrent(last.change)) return [];
-    return [raisedOn(raised), last.change.head];
-  });
-  return [...new Set(heads)];
-}
-
 /** Undefined if no closure needs it. `versionsAt` gives null for a head that cannot be read. */
 export async function fileHistoryOf(
   findings: readonly FindingHistory[],
   { head, isCurrent }: { head: string; isCurrent(change: Change): boolean },
   versionsAt: (head: string) => Promise<FileVersions | null>,
 ): Promise<FileHistory | undefined> {
-  const heads = headsToCompare(findings, isCurrent);
+  // These heads' files decide whether a closure of an earlier change still holds.
+  const heads = findings.flatMap(({ raised, acts }) => {
+    const last = acts.findLast(({ type }) => type === "finding.closed" || type === "finding.reopened");
+    if (last?.type !== "finding.closed" || isCurrent(last.change)) return [];
+    return [raisedOn(raised), last.change.head];
+  });
   if (heads.length === 0) return undefined;
-  const found = await inParallel([...new Set([head, ...heads])], async (one): Promise<[string, FileVersions][]> => {
+  const found = await inParallel(unique([head, ...heads]), async (one): Promise<[string, FileVersions][]> => {
     const versions = await versionsAt(one);
     return versions ? [[one, versions]] : [];
   });

@@ -1,4 +1,4 @@
-import type { PullDiff } from "../../context/pull-diff.js";
+import { PullDiff } from "../../context/pull-diff.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import type { Marker } from "../../ledger/events.js";
 import type { Ledger } from "../../ledger/ledger.js";
@@ -6,9 +6,8 @@ import { isObserved } from "../../verdict/observed.js";
 import type { Verdict } from "../../verdict/verdict.js";
 import { markersLeftBehind } from "./renamed-branch.js";
 import { causeLink, markerVerdict, redactedMarker } from "./report.js";
-import { markersOn } from "./rules/blocking.js";
 import { freezesByRuleset, requiredAdmission } from "./rules/freeze-ruleset.js";
-import { hasEnded } from "./rules/freezes.js";
+import { hasEnded, markersOn } from "./rules/markers.js";
 import { requireAllRecorded } from "./unrecorded-failures.js";
 
 export async function markerGate(pr: PullDiff, ledger: Ledger): Promise<Verdict> {
@@ -50,4 +49,18 @@ async function openMarkers(context: RepoContext, ledger: Ledger): Promise<Marker
   const left = await markersLeftBehind(context, open);
   if (left.length > 0) context.enqueue({ kind: "tracking" });
   return open.map((marker) => (left.includes(marker) ? { ...marker, branch: context.about.defaultBranch } : marker));
+}
+
+/** The marker with the latest admission of each pull request that still holds. A push or closing it ends one. */
+export async function withCurrentFixes(context: RepoContext, marker: Marker): Promise<Marker> {
+  const fixes: Marker["fixes"] = [];
+  for (const number of new Set(marker.fixes.map(({ pull }) => pull))) {
+    const pull = await context.repo.pulls.get(number);
+    if (!pull || pull.state === "closed") continue;
+    const own = marker.fixes.filter((fix) => fix.pull === number);
+    const isCurrent = await new PullDiff(context, pull).changeMatcher(own.map(({ change }) => change));
+    const fix = own.findLast(({ change }) => change.head === pull.head.sha || isCurrent(change, "whole"));
+    if (fix) fixes.push(fix);
+  }
+  return { ...marker, fixes };
 }

@@ -1,4 +1,4 @@
-import type { RepoContext } from "../../context/repo-context.js";
+import { listedTipOf, type RepoContext } from "../../context/repo-context.js";
 import type { Marker } from "../../ledger/events.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import { ownHeader } from "../../ledger/transact.js";
@@ -17,8 +17,7 @@ export async function markersLeftBehind(context: RepoContext, open: readonly Mar
   for (const marker of open) {
     if (marker.branch === defaultBranch || !(await wasOnDefault(marker))) continue;
     // If the old branch still exists, another one was made the default and nothing was renamed.
-    if (!(await history.branchesStartingWith(marker.branch)).some(({ branch }) => branch === marker.branch))
-      left.push(marker);
+    if (!(await listedTipOf(context, marker.branch))) left.push(marker);
   }
   return left;
 }

@@ -7,7 +7,7 @@ import type { Policy } from "../../policy/policy.js";
 import type { Redact } from "../../policy/redact.js";
 import { LONGEST_STATUS, type Verdict, type WayOut } from "../../verdict/verdict.js";
 import { ownerOrLead } from "../../verdict/ways-out.js";
-import { lastingFreeze } from "./rules/freezes.js";
+import { lastingFreeze } from "./rules/markers.js";
 import { type MarkerState, outcomeOf } from "./rules/outcome.js";
 
 export function markerVerdict(markers: MarkerState, policy: Policy): Verdict {

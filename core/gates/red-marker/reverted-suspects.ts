@@ -1,8 +1,9 @@
 import type { Suspect } from "../../../schema/generated/ledger-event.js";
 import { onceEach } from "../../base/once.js";
 import type { PullDiff } from "../../context/pull-diff.js";
+import { type Edit, editsBetween, isSameEntry } from "../../context/rules/changed-files.js";
 import type { TreeEntry } from "../../ports/history.js";
-import { blobHashOf, type Edit, editsBetween, isSameEntry, selectionsOf, undoneIn } from "./rules/revert.js";
+import { blobHashOf, selectionsOf, undoneIn } from "./rules/revert.js";
 
 /** Every selection of the suspects may be tried, so their number is limited. */
 const MOST_SUSPECTS = 10;

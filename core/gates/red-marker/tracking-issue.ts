@@ -10,6 +10,15 @@ import { wayOutBlocks } from "../../verdict/verdict.js";
 import { mentions } from "../../verdict/ways-out.js";
 import { admitsRevert, conditionOf, markerWaysOut } from "./report.js";
 
+export interface IssueText {
+  title: string;
+  body: string;
+}
+
+export function issueTitle(text: string): string {
+  return clipped(oneLine(text), 200);
+}
+
 /** The marker id in a tracking issue's body. It only serves to find the issue after a crash: state is in the ledger. */
 export function trackedMarkerOf(body: string): string | null {
   return /^<!-- teamgate:marker (R\d+) -->/.exec(body)?.[1] ?? null;
@@ -36,16 +45,11 @@ export function failureFacts({ jobs = [], url }: Pick<Marker, "jobs" | "url">, r
   return [...(jobs.length > 0 ? [t`Failed jobs: ${joined(jobs)}`] : []), ...(run ? [t`Failing run: ${run}`] : [])];
 }
 
-export function trackingIssue(
-  marker: Marker,
-  effect: string,
-  policy: Policy,
-  repositoryUrl: string,
-): { title: string; body: string } {
+export function trackingIssue(marker: Marker, effect: string, policy: Policy, repositoryUrl: string): IssueText {
   const { id, branch, suite, freeze } = marker;
   const blocks = freeze ? freezeBlocks(marker, effect, policy) : redBlocks(marker, effect, policy, repositoryUrl);
   const title = `${id}: ${branch} is ${freeze ? "frozen" : "red"}${suite ? ` (${suite})` : ""}`;
-  return { title: clipped(oneLine(title), 200), body: `<!-- teamgate:marker ${id} -->\n${markdownOf(blocks)}` };
+  return { title: issueTitle(title), body: `<!-- teamgate:marker ${id} -->\n${markdownOf(blocks)}` };
 }
 
 function redBlocks(marker: Marker, effect: string, policy: Policy, repositoryUrl: string): Block[] {
@@ -107,7 +111,7 @@ function freezeBlocks(marker: Marker, effect: string, policy: Policy): Block[] {
 }
 
 /** Adds how the marker ended above the old body, and removes the hidden tag so the issue is not updated again. */
-export function closedIssueBody(body: string, cleared: MarkerCleared | null): string {
+export function closedIssueBody(body: string, cleared: MarkerCleared | undefined): string {
   const ending = cleared
     ? t`Cleared ${own(minuteOf(cleared.at))} by ${bareName(cleared.actor)}: ${cleared.reason}`
     : t`This issue no longer tracks an open marker.`;

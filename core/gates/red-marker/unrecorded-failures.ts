@@ -2,20 +2,17 @@ import { Failure } from "../../base/failure.js";
 import { onceEach } from "../../base/once.js";
 import { clipped } from "../../base/strings.js";
 import type { PullDiff } from "../../context/pull-diff.js";
-import { readReports } from "../../context/read-reports.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import { SUITE_STATUS } from "../../context/rules/check-reports.js";
 import type { Ledger } from "../../ledger/ledger.js";
-import { isStoppedBy } from "./rules/blocking.js";
-import { markerFor } from "./rules/raise-marker.js";
-import { type Evidence, evidenceOf } from "./rules/suite-evidence.js";
+import { type CommitEvidence, readEvidence } from "./read-evidence.js";
+import { isStoppedBy, markerFor } from "./rules/markers.js";
+import { markerSourceOf } from "./rules/suite-evidence.js";
 
 const COMMITS_SEARCHED = 10;
 
-type Failed = Evidence & { sha: string; branch: string };
-
 /** One job may judge every open pull request, and searches each branch once. */
-const searches = new WeakMap<RepoContext, (branch: string) => Promise<Failed[]>>();
+const searches = new WeakMap<RepoContext, (branch: string) => Promise<CommitEvidence[]>>();
 
 /** Throws if a suite's failure should stop this pull request, but has no marker in the ledger. */
 export async function requireAllRecorded(pr: PullDiff, ledger: Ledger): Promise<void> {
@@ -30,7 +27,7 @@ export async function requireAllRecorded(pr: PullDiff, ledger: Ledger): Promise<
   searches.set(context, search);
   const log = await ledger.markers();
   const found = [...(await search(pull.trunk)), ...(await failuresOnHead(pr))].find(
-    (failed) => !log.seen.includes(`${failed.source}:${failed.branch}`) && !markerFor({ ...failed, reason: "" }, log),
+    (failed) => !log.seen.includes(markerSourceOf(failed)) && !markerFor(failed, log),
   );
   if (!found) return;
   context.enqueue({ kind: "suites", sha: found.sha, branches: [found.branch] });
@@ -38,7 +35,7 @@ export async function requireAllRecorded(pr: PullDiff, ledger: Ledger): Promise<
 }
 
 /** The suites whose newest result on the branch is a failure. Usually one call shows that there are none. */
-async function failuresOn(context: RepoContext, branch: string): Promise<Failed[]> {
+async function failuresOn(context: RepoContext, branch: string): Promise<CommitEvidence[]> {
   const { history, results } = context.repo;
   // From its first resync on, the App has seen every result, and its own list is complete.
   if (!context.isIntegration(branch) || (await context.resyncState?.recall())?.policy) return [];
@@ -48,20 +45,18 @@ async function failuresOn(context: RepoContext, branch: string): Promise<Failed[
 
   const line = (await history.mainline(tip)).slice(0, COMMITS_SEARCHED);
   let suites = [SUITE_STATUS, ...(await context.suitesOf(branch))];
-  const failures: Failed[] = [];
+  const failures: CommitEvidence[] = [];
   for (const sha of line.slice(0, line.findLastIndex((commit) => suspects.includes(commit)) + 1)) {
     if (suites.length === 0) break;
-    const reports = await readReports(context, sha, suites);
-    const ended = suites.flatMap((suite) => evidenceOf(reports, suite, branch) ?? []);
-    failures.push(...ended.filter(({ passed }) => !passed).map((failed) => ({ ...failed, sha, branch })));
+    const ended = await readEvidence(context, branch, sha, suites);
+    failures.push(...ended.filter(({ passed }) => !passed));
     suites = suites.filter((suite) => !ended.some((result) => result.suite === suite));
   }
   return failures;
 }
 
 /** Only the Action looks here. It reads these statuses anyway, before it posts its own. */
-async function failuresOnHead({ context, pull: { head } }: PullDiff): Promise<Failed[]> {
+async function failuresOnHead({ context, pull: { head } }: PullDiff): Promise<CommitEvidence[]> {
   if (head.isFork || context.writes.results?.as !== "statuses") return [];
-  const result = evidenceOf(await readReports(context, head.sha, [SUITE_STATUS]), SUITE_STATUS, head.branch);
-  return result && !result.passed ? [{ ...result, sha: head.sha, branch: head.branch }] : [];
+  return (await readEvidence(context, head.branch, head.sha, [SUITE_STATUS])).filter(({ passed }) => !passed);
 }

@@ -1,18 +1,16 @@
 import type { Breach, PushBypassed } from "../../../schema/generated/ledger-event.js";
+import { isRetryable } from "../../base/attempt.js";
 import type { Host } from "../../context/host.js";
-import type { Job } from "../../context/job.js";
-import { fallbackPolicy, integrationMatcher, policyAt } from "../../context/repo-context.js";
+import type { JobOf } from "../../context/job.js";
+import { integrationMatcher, policyInForce } from "../../context/repo-context.js";
 import { commitPath } from "../../ledger/paths.js";
 import { ownHeader, transact } from "../../ledger/transact.js";
-import { loadPolicy } from "../../policy/load-policy.js";
 import type { Policy } from "../../policy/policy.js";
 import { redactor } from "../../policy/redact.js";
 import { isObserved } from "../../verdict/observed.js";
 import { checkName, GATES, type Gate } from "../../verdict/verdict.js";
 import { breachesOf } from "./breaches.js";
 import { bypassComment, bypassTag } from "./report.js";
-
-type AuditJob = Extract<Job, { kind: "audit" }>;
 
 /** Keeps one event to a few kilobytes, whatever was pushed. */
 const MAX_BREACHES = 30;
@@ -21,7 +19,7 @@ const MAX_BREACHES = 30;
  * Records a push that bypassed the required gates, and comments on the commit. A failed status would be mistaken for a
  * failed suite.
  */
-export async function auditPush(host: Host, job: AuditJob): Promise<void> {
+export async function auditPush(host: Host, job: JobOf<"audit">): Promise<void> {
   const { repo } = host;
   const { branch, before, after, at = 0 } = job;
   // Most pushes are to working branches, and end here after one call.
@@ -44,7 +42,10 @@ export async function auditPush(host: Host, job: AuditJob): Promise<void> {
   };
   // Whoever bypassed the gates may have broken the ledger too, so comment even if recording fails.
   try {
-    await record(host, commitPath(after), event);
+    await transact(repo.ledger, async (ledger) => {
+      const path = commitPath(after);
+      if (!(await ledger.events(path)).some(({ source }) => source === event.source)) await ledger.add(path, event);
+    });
   } finally {
     const enforced = breaches.filter((breach) => gatesOf(breach, gates).some((gate) => !isObserved(policy, gate)));
     if (enforced.length > 0) await report(host, after, { ...event, breaches: enforced.slice(0, MAX_BREACHES) });
@@ -58,21 +59,14 @@ function gatesOf(breach: Breach, required: readonly Gate[]): readonly Gate[] {
 }
 
 /** The policy that the push had to meet, or null if it had none. A push cannot change its own rules. */
-async function policyBeforePush(host: Host, { branch, before }: AuditJob): Promise<Policy | null> {
+async function policyBeforePush(host: Host, { branch, before }: JobOf<"audit">): Promise<Policy | null> {
   const { history } = host.repo;
   const { defaultBranch } = await host.repo.about();
   // After a force-push the commit before it may be gone.
   const commit = (branch === defaultBranch && (await history.resolve(before))) || (await history.tip(defaultBranch));
-  const loaded = commit && (await loadPolicy(policyAt(host, () => commit)));
-  if (!loaded || loaded.kind === "absent") return null;
-  const policy = loaded.kind === "valid" ? loaded.policy : await fallbackPolicy(host, async () => commit);
-  return integrationMatcher(policy.settings, defaultBranch)(branch) ? policy : null;
-}
-
-async function record(host: Host, path: string, event: PushBypassed): Promise<void> {
-  await transact(host.repo.ledger, async (ledger) => {
-    if (!(await ledger.events(path)).some(({ source }) => source === event.source)) await ledger.add(path, event);
-  });
+  const inForce = await policyInForce(host, async () => commit);
+  if (inForce?.policyError && isRetryable(inForce.policyError)) throw inForce.policyError;
+  return inForce && integrationMatcher(inForce.policy.settings, defaultBranch)(branch) ? inForce.policy : null;
 }
 
 async function report({ repo }: Host, commit: string, event: PushBypassed): Promise<void> {

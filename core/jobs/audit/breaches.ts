@@ -2,6 +2,7 @@ import type { Breach } from "../../../schema/generated/ledger-event.js";
 import { onceEach } from "../../base/once.js";
 import { StaleRead } from "../../base/stale-read.js";
 import type { Host } from "../../context/host.js";
+import { readPosted } from "../../context/read-reports.js";
 import { stateAtMerge } from "../../context/rules/gate-at-merge.js";
 import { Ledger } from "../../ledger/ledger.js";
 import { threadPath } from "../../ledger/paths.js";
@@ -89,14 +90,13 @@ async function findMergedPull({ host, branch, at }: AuditedPush, commit: HostedC
 }
 
 async function unmetGates(
-  { host: { repo, writes }, gates }: AuditedPush,
+  { host, gates }: AuditedPush,
   commit: string,
   when: string | null,
 ): Promise<Pick<Extract<Breach, { kind: "gate" }>, "gate" | "state">[]> {
-  const [statuses, checkRuns] = await Promise.all([repo.results.statuses(commit), repo.results.checkRuns(commit)]);
-  const poster = { login: await repo.self(), appId: writes.results?.as === "checks" ? writes.results.appId : null };
+  const posted = await readPosted(host, commit);
   return gates.flatMap((gate) => {
-    const state = stateAtMerge(gate, { statuses, checkRuns }, poster, when);
+    const state = stateAtMerge(gate, posted, when);
     return state === "passed" ? [] : [{ gate, state }];
   });
 }

@@ -16,7 +16,7 @@ export async function rerunWhileStale(
   const stale: StaleRead[] = [];
   const known = (host.knownChanges ?? []).filter(({ at }) => at + LONGEST_LAG_MS > host.now().getTime());
   if (job.kind === "pull" && job.listedAt) known.push({ kind: "pull", number: job.number, at: job.listedAt });
-  const repo = checkReads(host.repo, known, (missing, since) => stale.push(new StaleRead(missing, since)));
+  const repo = checkReads(host.repo, known, (changedAt) => stale.push(new StaleRead("a change", changedAt)));
 
   const outcome = await attempt(() => run({ ...host, repo }));
   const fault = outcome instanceof Failure ? outcome : outcome?.fault;

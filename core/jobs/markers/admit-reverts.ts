@@ -1,19 +1,21 @@
 import type { Suspect } from "../../../schema/generated/ledger-event.js";
+import { uniqueBy } from "../../base/lists.js";
 import { PullDiff } from "../../context/pull-diff.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import { revertedSuspects } from "../../gates/red-marker/reverted-suspects.js";
 import type { Marker } from "../../ledger/events.js";
 import type { Ledger } from "../../ledger/ledger.js";
-import { ownHeader, transact } from "../../ledger/transact.js";
+import { ownHeader } from "../../ledger/transact.js";
 import type { PullSummary } from "../../ports/pulls.js";
 import { suspectsOf } from "./suspects.js";
+import { writeMarkers } from "./write-markers.js";
 
 /** A revert can be opened before the suite has failed. This many of the last changed pull requests are searched for one. */
 const RECENT_PULLS = 20;
 
 /** Under `red-admits: reverts`, admits one pull request, or any recent one, that exactly reverts suspects. */
 export async function admitReverts(context: RepoContext, number: number | undefined): Promise<void> {
-  if (context.policyError || context.policy.settings.policies["red-admits"] !== "reverts") return;
+  if (context.policy.settings.policies["red-admits"] !== "reverts") return;
   const markers = await markersWithSuspects(context);
   if (markers.length === 0) return;
   const { pulls } = context.repo;
@@ -27,13 +29,13 @@ export async function admitReverts(context: RepoContext, number: number | undefi
 async function markersWithSuspects(context: RepoContext): Promise<Marker[]> {
   const markersIn = async (ledger: Ledger): Promise<Marker[]> =>
     (await ledger.markers()).open.filter(({ suite, branch }) => suite && context.isIntegration(branch));
-  const saved = await transact(context.repo.ledger, async (ledger) => {
+  const saved = await writeMarkers(context, async (ledger, followUp) => {
     for (const marker of await markersIn(ledger)) {
       if (marker.merges) continue;
       const header = ownHeader(context, marker.commit, `suspects:${marker.id}`);
       const merges = await suspectsOf(context, marker);
       await ledger.addMarkerEvent({ ...header, type: "marker.suspected", marker: marker.id, merges });
-      if (marker.issue !== null) context.enqueue({ kind: "tracking" });
+      if (marker.issue !== null) followUp.push({ kind: "tracking" });
     }
   });
   return markersIn(saved);
@@ -42,38 +44,29 @@ async function markersWithSuspects(context: RepoContext): Promise<Marker[]> {
 async function admitIfRevert(context: RepoContext, pull: PullSummary, all: readonly Marker[]): Promise<void> {
   const { sha } = pull.head;
   const markers = all.filter(({ branch }) => branch === pull.base.branch);
-  const suspects = new Map(markers.flatMap(({ merges = [] }) => merges).map((suspect) => [suspect.pull, suspect]));
-  const tip = suspects.size > 0 && (await context.tipOf(pull.base.branch));
+  const merged = markers.flatMap(({ merges = [] }) => merges);
+  const suspects = uniqueBy(merged, (suspect) => suspect.pull);
+  const tip = suspects.length > 0 && (await context.tipOf(pull.base.branch));
   if (!tip) return;
   const line = await context.repo.history.mainline(tip);
   const depthOf = ({ commit }: Suspect): number => (line.includes(commit) ? line.indexOf(commit) : line.length);
   const pr = new PullDiff(context, pull);
-  const reverts = await revertedSuspects(
-    pr,
-    [...suspects.values()].sort((a, b) => depthOf(a) - depthOf(b)),
-  );
+  const newestFirst = suspects.sort((a, b) => depthOf(a) - depthOf(b));
+  const reverts = await revertedSuspects(pr, newestFirst);
   if (reverts.length === 0) return;
 
   const change = await pr.change();
   const isAdmitted = ({ fixes }: Marker): boolean =>
     fixes.some((fix) => fix.pull === pull.number && fix.change.head === sha && fix.change.whole === change.whole);
   const passable = markers.filter((marker) => marker.suspects.some((suspect) => reverts.includes(suspect)));
-  let wrote = false;
-  await transact(context.repo.ledger, async (ledger) => {
+  await writeMarkers(context, async (ledger, followUp) => {
     const ids = (await ledger.markers()).open
       .filter((marker) => passable.some(({ id }) => id === marker.id) && !isAdmitted(marker))
       .map(({ id }) => id);
     if (ids.length === 0) return;
     const header = ownHeader(context, sha, `revert:${pull.number}:${sha}:${ids.join(",")}`);
-    await ledger.addMarkerEvent({
-      ...header,
-      type: "marker.admitted",
-      markers: ids,
-      pull: pull.number,
-      change,
-      reverts,
-    });
-    wrote = true;
+    const admission = { markers: ids, pull: pull.number, change, reverts };
+    await ledger.addMarkerEvent({ ...header, type: "marker.admitted", ...admission });
+    followUp.push({ kind: "head", sha }, { kind: "tracking" });
   });
-  if (wrote) for (const job of [{ kind: "head", sha }, { kind: "tracking" }] as const) context.enqueue(job);
 }

@@ -1,19 +1,14 @@
 import { once } from "../../base/once.js";
-import { readReports } from "../../context/read-reports.js";
 import { integrationBranches, type RepoContext } from "../../context/repo-context.js";
 import { SUITE_STATUS } from "../../context/rules/check-reports.js";
-import { type Evidence, evidenceOf } from "../../gates/red-marker/rules/suite-evidence.js";
+import { type CommitEvidence, readEvidence } from "../../gates/red-marker/read-evidence.js";
 import { Ledger } from "../../ledger/ledger.js";
 import { LEDGER_BRANCH } from "../../ledger/paths.js";
 import { QUEUE_PREFIX } from "../judge-group.js";
 
-export interface BranchEvidence extends Evidence {
-  sha: string;
-  branch: string;
-  tip: string;
-}
+export type BranchEvidence = CommitEvidence & { tip: string };
 
-export interface Search {
+interface Search {
   sha: string;
   /** Branches that contain the commit, according to the webhook. */
   hints: readonly string[];
@@ -32,13 +27,11 @@ export async function branchEvidence(context: RepoContext, search: Search): Prom
     const tip = suites.length > 0 && (await context.tipOf(branch));
     if (!tip || !(await history.contains(tip, sha))) continue;
     isIntegrated = true;
-    const reports = await readReports(context, sha, suites);
     // A merged pull request's own commits are in the branch too, but what ran on them tested the pull request.
     const wasTip = once(async () => tip === sha || (await history.mainline(tip)).includes(sha));
-    for (const evidence of suites.flatMap((suite) => evidenceOf(reports, suite, branch) ?? [])) {
+    for (const evidence of await readEvidence(context, branch, sha, suites)) {
       if (evidence.passed && !wantsPasses) continue;
-      if (evidence.namesBranch || evidence.suite === SUITE_STATUS || (await wasTip()))
-        found.push({ ...evidence, sha, branch, tip });
+      if (evidence.namesBranch || evidence.suite === SUITE_STATUS || (await wasTip())) found.push({ ...evidence, tip });
     }
   }
   return wantsSuite(SUITE_STATUS) && !isIntegrated ? evidenceElsewhere(context, search) : found;
@@ -47,7 +40,7 @@ export async function branchEvidence(context: RepoContext, search: Search): Prom
 /** A status names no branch. It counts for the branches whose tip is the commit, or else for those the webhook named. */
 async function evidenceElsewhere(context: RepoContext, { sha, hints, wantsPasses }: Search): Promise<BranchEvidence[]> {
   const { history, ledger } = context.repo;
-  const evidence = evidenceOf(await readReports(context, sha, [SUITE_STATUS]), SUITE_STATUS, "");
+  const [evidence] = await readEvidence(context, "", sha, [SUITE_STATUS]);
   if (!evidence || (evidence.passed && !wantsPasses)) return [];
   const named = evidence.passed
     ? (await new Ledger(ledger).markers()).open.filter(({ suite }) => suite).map(({ branch }) => branch)
@@ -57,7 +50,7 @@ async function evidenceElsewhere(context: RepoContext, { sha, hints, wantsPasses
     // Nothing is merged from these, so their marker would stop nothing and stay for ever.
     if (branch === LEDGER_BRANCH || branch.startsWith(QUEUE_PREFIX)) continue;
     const tip = await context.tipOf(branch);
-    if (tip && (await history.contains(tip, sha))) found.push({ ...evidence, sha, branch, tip });
+    if (tip && (await history.contains(tip, sha))) found.push({ ...evidence, branch, tip });
   }
   return found;
 }

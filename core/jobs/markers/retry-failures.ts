@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
 import type { Retry } from "../../../schema/generated/ledger-event.js";
-import { readReports } from "../../context/read-reports.js";
 import type { RepoContext } from "../../context/repo-context.js";
-import { deadlineOf, RETRY_WAIT_MINUTES } from "../../gates/red-marker/rules/retries.js";
-import { evidenceOf } from "../../gates/red-marker/rules/suite-evidence.js";
+import { passesOn } from "../../gates/red-marker/read-evidence.js";
+import { deadlineOf, RETRY_WAIT_MINUTES } from "../../gates/red-marker/rules/markers.js";
 import type { Marker } from "../../ledger/events.js";
 import { Ledger } from "../../ledger/ledger.js";
 import { commitPath } from "../../ledger/paths.js";
 import { ownHeader, transact } from "../../ledger/transact.js";
-import { addFlake } from "../notices/flaky-jobs.js";
+import { addFlake } from "../notices/suite-issues.js";
+import { writeMarkers } from "./write-markers.js";
 
 interface Ending {
   passed: boolean;
@@ -17,7 +17,6 @@ interface Ending {
 
 /** Starts the re-runs that markers wait for, and ends each wait that has its answer or has run out of time. */
 export async function retryFailures(context: RepoContext): Promise<void> {
-  if (context.policyError) return;
   const deadlines: number[] = [];
   for (const marker of (await new Ledger(context.repo.ledger).markers()).open) {
     for (const retry of marker.retrying ?? []) {
@@ -32,7 +31,7 @@ export async function retryFailures(context: RepoContext): Promise<void> {
 /** Null while the answer is still to come. A re-run that fails is recorded like any other failure, not here. */
 async function advance(context: RepoContext, { suite, branch }: Marker, retry: Retry): Promise<Ending | null> {
   const { results } = context.repo;
-  if (suite && evidenceOf(await readReports(context, retry.commit, [suite]), suite, branch)?.passed)
+  if (suite && (await passesOn(context, branch, retry.commit, suite)))
     return { passed: true, reason: `${suite} passed its re-run` };
   if (context.now() >= deadlineOf(retry))
     return { passed: false, reason: `no re-run passed within ${RETRY_WAIT_MINUTES} minutes` };
@@ -57,39 +56,25 @@ async function claim(context: RepoContext, { run, attempt, commit }: Retry): Pro
     (await ledger.events(commitPath(commit))).find((event) => event.source.startsWith(prefix))?.source;
   const saved = await transact(context.repo.ledger, async (ledger) => {
     if (await claimIn(ledger)) return;
-    await ledger.add(commitPath(commit), {
-      ...ownHeader(context, commit, source),
-      type: "run.restarted",
-      run,
-      attempt,
-    });
+    const header = ownHeader(context, commit, source);
+    await ledger.add(commitPath(commit), { ...header, type: "run.restarted", run, attempt });
   });
   return (await claimIn(saved)) === source;
 }
 
-async function endWait(
-  context: RepoContext,
-  { id, branch, suite }: Marker,
-  retry: Retry,
-  ending: Ending,
-): Promise<void> {
+async function endWait(context: RepoContext, marker: Marker, retry: Retry, { passed, reason }: Ending): Promise<void> {
+  const { id, branch, suite } = marker;
   const { run, attempt, commit, jobs, url } = retry;
-  const { passed, reason } = ending;
   const header = ownHeader(context, commit, `retry:${id}:${run}:${attempt}`);
-  try {
-    await transact(context.repo.ledger, async (ledger) => {
-      const waits = (await ledger.markers()).open.find((marker) => marker.id === id)?.retrying ?? [];
-      if (!waits.some((wait) => wait.run === run && wait.attempt === attempt)) return;
-      if (passed && suite) await addFlake(context, ledger, commit, { branch, suite, jobs, url });
-      await ledger.addMarkerEvent(
-        passed && waits.length === 1
-          ? { ...header, type: "marker.cleared", marker: id, how: "flake", reason }
-          : { ...header, type: "marker.retried", marker: id, run, passed, reason },
-      );
-    });
-  } finally {
-    // The write may have succeeded and only its response been lost.
-    context.enqueue({ kind: "branch", branch });
-    context.enqueue({ kind: "notify" });
-  }
+  await writeMarkers(context, async (ledger, followUp) => {
+    followUp.push({ kind: "branch", branch }, { kind: "notify" });
+    const waits = (await ledger.markers()).open.find((open) => open.id === id)?.retrying ?? [];
+    if (!waits.some((wait) => wait.run === run && wait.attempt === attempt)) return;
+    if (passed && suite) await addFlake(context, ledger, commit, { branch, suite, jobs, url });
+    await ledger.addMarkerEvent(
+      passed && waits.length === 1
+        ? { ...header, type: "marker.cleared", marker: id, how: "flake", reason }
+        : { ...header, type: "marker.retried", marker: id, run, passed, reason },
+    );
+  });
 }

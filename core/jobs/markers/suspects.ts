@@ -2,10 +2,9 @@ import type { Suspect } from "../../../schema/generated/ledger-event.js";
 import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
 import { PullContext } from "../../context/pull-context.js";
-import { readReports } from "../../context/read-reports.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import { requirePull } from "../../context/require-pull.js";
-import { evidenceOf } from "../../gates/red-marker/rules/suite-evidence.js";
+import { readEvidence } from "../../gates/red-marker/read-evidence.js";
 import type { Marker } from "../../ledger/events.js";
 import { Ledger } from "../../ledger/ledger.js";
 
@@ -18,10 +17,11 @@ export async function suspectsOf(context: RepoContext, { commit, suite, branch }
   const suites = suite ? [suite] : await context.suitesOf(branch);
   const searched = suites.length > 0 ? SUSPECT_COMMITS : 1;
   const line = await context.repo.history.mainline(commit);
+  const allPassOn = async (sha: string): Promise<boolean> =>
+    (await readEvidence(context, branch, sha, suites)).filter(({ passed }) => passed).length === suites.length;
   const found = new Map<number, Suspect>();
   for (const [index, sha] of line.entries()) {
-    const reports = index === 0 || index >= searched ? null : await readReports(context, sha, suites);
-    if (reports && suites.every((name) => evidenceOf(reports, name, branch)?.passed)) break;
+    if (index > 0 && index < searched && (await allPassOn(sha))) break;
     // Past the limit, only follow a rebased pull request back to its first commit.
     const merged = await context.repo.pushes.mergedPullsOf(sha);
     const pulls = merged.map(({ number }) => number).filter((pull) => index < searched || found.has(pull));

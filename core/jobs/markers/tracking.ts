@@ -3,22 +3,24 @@ import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import { isSameName } from "../../context/rules/check-reports.js";
-import { withCurrentFixes } from "../../gates/red-marker/current-fixes.js";
+import { withCurrentFixes } from "../../gates/red-marker/gate.js";
 import { moveMarkers } from "../../gates/red-marker/renamed-branch.js";
 import { redactedMarker } from "../../gates/red-marker/report.js";
 import { freezesByRuleset } from "../../gates/red-marker/rules/freeze-ruleset.js";
 import {
   closedIssueBody,
   effectOnMerges,
+  type IssueText,
   trackedMarkerOf,
   trackingIssue,
 } from "../../gates/red-marker/tracking-issue.js";
 import type { Marker } from "../../ledger/events.js";
 import { Ledger } from "../../ledger/ledger.js";
-import { ownHeader, transact } from "../../ledger/transact.js";
+import { ownHeader } from "../../ledger/transact.js";
 import { isObserved } from "../../verdict/observed.js";
 import { checkName, isAdmissionName } from "../../verdict/verdict.js";
 import { suspectsOf } from "./suspects.js";
+import { writeMarkers } from "./write-markers.js";
 
 /**
  * Opens the issue of each marker on an integration branch that lacks one, and returns whether any did. Only the branch's
@@ -46,10 +48,10 @@ async function track(context: RepoContext, marker: Marker): Promise<void> {
   const leftOver = existing.find((known) => trackedMarkerOf(known.body) === marker.id);
   const issue = leftOver?.number ?? (await threads.openIssue(title, body));
   if (issue === null) return;
-  await transact(context.repo.ledger, async (ledger) => {
+  await writeMarkers(context, async (ledger, followUp) => {
     const current = (await ledger.markers()).open.find(({ id }) => id === marker.id);
     // It was claimed or cleared meanwhile, or two workflow runs each opened one.
-    if (leftOver || !isDeepStrictEqual(current, marker)) context.enqueue({ kind: "tracking" });
+    if (leftOver || !isDeepStrictEqual(current, marker)) followUp.push({ kind: "tracking" });
     if (current?.issue !== null) return;
     const header = ownHeader(context, marker.commit, `issue:${issue}`);
     await ledger.addMarkerEvent({ ...header, type: "marker.tracked", marker: marker.id, issue, suspects, merges });
@@ -68,21 +70,16 @@ export async function effectOf({ repo, policy, rulesets }: RepoContext, { branch
   return `${effect}. Its freeze ruleset could not be switched on, so Teamgate blocks each pull request separately, which is slower. To find the cause, an admin runs \`teamgate doctor\``;
 }
 
-async function issueFor(
-  context: RepoContext,
-  marker: Marker,
-  effect: string,
-): Promise<{ title: string; body: string }> {
+async function issueFor(context: RepoContext, marker: Marker, effect: string): Promise<IssueText> {
   const shown = redactedMarker(await withCurrentFixes(context, marker), context.redact);
   return trackingIssue(shown, effect, context.policy, context.about.url);
 }
 
 /** Updates the tracking issues from the ledger: open while their marker is open, and closed afterwards. */
 export async function updateTrackingIssues(context: RepoContext): Promise<void> {
-  if (context.policyError) return;
   const { threads } = context.repo;
-  await transact(context.repo.ledger, async (draft) => {
-    if (await moveMarkers(context, draft)) context.enqueue({ kind: "branch", branch: context.about.defaultBranch });
+  await writeMarkers(context, async (draft, followUp) => {
+    if (await moveMarkers(context, draft)) followUp.push({ kind: "branch", branch: context.about.defaultBranch });
   });
   // Read the issues first, so that the ledger is at least as new as they are.
   const issues = (await threads.ownIssues()).filter(({ body }) => trackedMarkerOf(body));
@@ -99,12 +96,8 @@ export async function updateTrackingIssues(context: RepoContext): Promise<void> 
   for (const { number, body } of issues) {
     const id = trackedMarkerOf(body);
     if (open.some((marker) => marker.id === id && (marker.issue ?? number) === number)) continue;
-    const cleared = (await ledger.markerEvents()).findLast(
-      (event) => event.type === "marker.cleared" && event.marker === id,
-    );
-    await threads.updateIssue(number, {
-      body: closedIssueBody(body, cleared?.type === "marker.cleared" ? cleared : null),
-      open: false,
-    });
+    const clearings = (await ledger.markerEvents()).filter((event) => event.type === "marker.cleared");
+    const cleared = clearings.findLast(({ marker }) => marker === id);
+    await threads.updateIssue(number, { body: closedIssueBody(body, cleared), open: false });
   }
 }

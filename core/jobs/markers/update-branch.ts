@@ -4,17 +4,19 @@ import { Failure } from "../../base/failure.js";
 import { once } from "../../base/once.js";
 import { firstFault } from "../../base/write-postponed.js";
 import type { RepoContext } from "../../context/repo-context.js";
-import { isStoppedBy } from "../../gates/red-marker/rules/blocking.js";
-import { inWaves } from "../../gates/red-marker/rules/update-order.js";
+import { isStoppedBy } from "../../gates/red-marker/rules/markers.js";
 import type { Marker } from "../../ledger/events.js";
 import { Ledger } from "../../ledger/ledger.js";
 import type { PullSummary } from "../../ports/pulls.js";
 import type { Verdict } from "../../verdict/verdict.js";
-import { groupPull, judgeGroups, queuedGroups } from "../judge-group.js";
+import { groupJudge, groupPull, queuedGroups } from "../judge-group.js";
 import { publish } from "../publish.js";
-import { markerVerdictOn, pullsByHead } from "./head-verdict.js";
+import { markerVerdictOn, pullsByHead } from "../pull/inspect-pull.js";
 import { openTrackingIssues } from "./tracking.js";
 import { withUrgencyFor } from "./update-rulesets.js";
+
+/** How many heads are updated concurrently. More would let one branch's update delay other jobs. */
+const WAVE_SIZE = 4;
 
 /** The ledger is read again after this many heads or this long, as writes may have waited on the rate limit. */
 const RECHECK_LEDGER_AFTER = { heads: 64, ms: 5000 };
@@ -25,7 +27,9 @@ type Head = { sha: string; pulls: PullSummary[] };
 /** Updates the red-marker status of all that a branch's markers can block. No pull request event would do so. */
 export async function updateBranch(context: RepoContext, branch: string): Promise<void> {
   const [open, groups] = await Promise.all([context.repo.pulls.open(), queuedGroups(context)]);
-  const judged = await judgeGroups(context, groups, ["red-marker"]);
+  const judgeGroup = groupJudge(context, ["red-marker"]);
+  const faults: (Failure | null)[] = [];
+  for (const group of groups) faults.push((await judgeGroup(group)).fault);
 
   const onHead = pullsByHead(open);
   const stopped = open.filter((pull) => isStoppedBy(branch, pull, context.isIntegration));
@@ -37,8 +41,25 @@ export async function updateBranch(context: RepoContext, branch: string): Promis
   // The groups' statuses were written before the issue that they link to.
   if (tracked === true) for (const group of groups) context.enqueue(group);
   if (stopped.length > 0) await enqueueRetargeted(context, open, new Set(stopped.map(({ head }) => head.sha)));
-  const fault = firstFault([tracked, ...judged.map((group) => group.fault), written]);
+  const fault = firstFault([tracked, ...faults, written]);
   if (fault) throw fault;
+}
+
+/** The heads to update, in waves of one kind: in the merge queue, then auto-merge, then others, then drafts. */
+function inWaves(pulls: readonly PullSummary[], queued: ReadonlySet<number>): string[][] {
+  const rank = ({ number, draft, autoMerge }: PullSummary): number => {
+    if (queued.has(number)) return 0;
+    if (draft) return 3;
+    return autoMerge ? 1 : 2;
+  };
+  const waves: { rank: number; heads: string[] }[] = [];
+  for (const [sha, [pull]] of pullsByHead(pulls.toSorted((a, b) => rank(a) - rank(b) || b.number - a.number))) {
+    if (!pull) continue;
+    const last = waves.at(-1);
+    if (last?.rank === rank(pull) && last.heads.length < WAVE_SIZE) last.heads.push(sha);
+    else waves.push({ rank: rank(pull), heads: [sha] });
+  }
+  return waves.map(({ heads }) => heads);
 }
 
 /**
@@ -85,22 +106,14 @@ async function writeWaves(
 
     ledger = new Ledger(context.repo.ledger);
     const after = await markersOf(ledger, branch);
-    if (
-      !isDeepStrictEqual(
-        before?.map(({ id }) => id),
-        after?.map(({ id }) => id),
-      )
-    ) {
+    const differIn = (key: "id" | "issue"): boolean =>
+      before?.map((marker) => marker[key]).join() !== after?.map((marker) => marker[key]).join();
+    if (differIn("id")) {
       // Starting over also corrects any status that just overwrote a newer one.
       context.enqueue({ kind: "branch", branch });
       break;
     }
-    if (
-      !isDeepStrictEqual(
-        before?.map(({ issue }) => issue),
-        after?.map(({ issue }) => issue),
-      )
-    ) {
+    if (differIn("issue")) {
       waves.push(...withoutLink.splice(0).map((head) => [head]));
       continue;
     }

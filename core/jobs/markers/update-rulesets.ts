@@ -1,4 +1,4 @@
-import { attempt, isRetryable } from "../../base/attempt.js";
+import { attempt, attemptOrRetry } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
 import type { Host } from "../../context/host.js";
 import type { RepoContext } from "../../context/repo-context.js";
@@ -18,13 +18,10 @@ import { isAdmissionName } from "../../verdict/verdict.js";
 /** The status that a branch's ruleset must require. Null switches it off, and undefined leaves it as it is. */
 type Wanted = (branch: string) => string | null | undefined;
 
-/** Makes each freeze ruleset agree with the ledger. While the policy or the ledger is unreadable, none is lifted. */
+/** Makes each freeze ruleset agree with the ledger. While the ledger is unreadable, none is lifted. */
 export async function updateRulesets(context: RepoContext): Promise<void> {
-  if (context.policyError && isRetryable(context.policyError)) throw context.policyError;
-  if (context.policyError) return;
   if (!freezesByRuleset(context.policy)) return switchRulesetsOff(context);
-  const log = await attempt(() => new Ledger(context.repo.ledger).markers());
-  if (log instanceof Failure && isRetryable(log)) throw log;
+  const log = await attemptOrRetry(() => new Ledger(context.repo.ledger).markers());
   const unrecorded = await context.listUnrecorded();
   const wrote = await writeRulesets(context, (branch) => {
     if (!context.isIntegration(branch)) return null;
@@ -76,8 +73,7 @@ async function writeRulesets({ rulesets, writes: { results } }: Host, wanted: Wa
     await rulesets.save({ ...next, isActive: required !== null });
     return true;
   };
-  const listed = await attempt(rulesets.list);
-  if (listed instanceof Failure && isRetryable(listed)) throw listed;
+  const listed = await attemptOrRetry(rulesets.list);
   const outcomes: (boolean | Failure)[] = [];
   // A private repository on the free plan has no rulesets, and says so with a 403.
   for (const { id, name } of listed instanceof Failure ? [] : listed) {

@@ -1,21 +1,31 @@
 import { attempt } from "../../base/attempt.js";
 import { firstFault } from "../../base/write-postponed.js";
-import type { Job } from "../../context/job.js";
+import type { Host } from "../../context/host.js";
+import type { JobOf } from "../../context/job.js";
 import type { RepoContext } from "../../context/repo-context.js";
+import type { Assessment } from "../../gates/index.js";
 import { redactedMarker } from "../../gates/red-marker/report.js";
+import { blocks } from "../../gates/review/rules/findings.js";
 import { Ledger } from "../../ledger/ledger.js";
+import type { Pull } from "../../ports/pulls.js";
 import { isObserved } from "../../verdict/observed.js";
+import { checkName } from "../../verdict/verdict.js";
+import { lastResults } from "../publish.js";
 import { inspectPull } from "../pull/inspect-pull.js";
-import { reportFlakyJobs } from "./flaky-jobs.js";
-import { postOnce } from "./post-once.js";
-import { reminderNotice, soleSuspectNotice } from "./report.js";
-import { reviewNotice, type TimedNotice } from "./review-notice.js";
+import { type Notice, postOnce, untoldTopics } from "./post-once.js";
+import { awaitedReviewNotice, findingsNotice, reminderNotice, soleSuspectNotice } from "./report.js";
+import { reportFlakyJobs } from "./suite-issues.js";
 
 const REMINDER_AFTER_MS = 2 * 3_600_000;
+const REVIEW_AWAITED_MS = 24 * 3_600_000;
+
+type TimedNotice = Notice & { due: Date };
+
+type Judged = Pick<Assessment, "verdicts" | "review"> & { ledger: Ledger };
 
 /** Posts the notices that are due about one pull request, or else about the markers and flaky jobs. */
-export async function notify(context: RepoContext, { number }: Extract<Job, { kind: "notify" }>): Promise<void> {
-  if (context.policyError || (!number && isObserved(context.policy, "red-marker"))) return;
+export async function notify(context: RepoContext, { number }: JobOf<"notify">): Promise<void> {
+  if (!number && isObserved(context.policy, "red-marker")) return;
   const notices = number ? await pullNotices(context, number) : await markerNotices(context);
   const later: number[] = [];
   const outcomes: unknown[] = [];
@@ -58,4 +68,47 @@ async function markerNotices(context: RepoContext): Promise<TimedNotice[]> {
     }
   }
   return notices;
+}
+
+/** What the accounts under `notify` have yet to be told about a pull request's review, and when. */
+async function reviewNotice(context: RepoContext, pull: Pull, judged: Judged): Promise<TimedNotice | null> {
+  const { policy } = context;
+  const { review, verdicts, ledger } = judged;
+  if (!review || policy.settings.notify.length === 0 || isObserved(policy, "review")) return null;
+  const { revision } = review;
+  const isUntold = async (notice: Notice): Promise<boolean> => (await untoldTopics(ledger, notice)).length > 0;
+
+  if (revision && revision.kind !== "awaited" && revision.kind !== "revised") {
+    const how = revision.kind === "declined" ? "declined" : "stalled";
+    const ids = revision.kind === "declined" ? revision.findings : review.findings.filter(blocks).map(({ id }) => id);
+    const topics = ids.map((id) => `${how}:${id}`);
+    const notice = { thread: pull.number, topics, blocks: findingsNotice(how, ids, policy) };
+    return (await isUntold(notice)) ? { ...notice, due: new Date(0) } : null;
+  }
+
+  const state = verdicts.find(({ gate }) => gate === "review")?.state;
+  const lacksReview = review.reviewsMissing + review.awaitingOwner.length + review.refusedReviews.length > 0;
+  // After the author has revised, the findings wait for their finder to review again.
+  const awaitsReview = state === "waiting" ? lacksReview : state === "refused" && revision?.kind === "revised";
+  const notice = { thread: pull.number, topics: ["review-awaited"], blocks: awaitedReviewNotice(policy) };
+  if (!awaitsReview || pull.draft || !(await isUntold(notice))) return null;
+  return { ...notice, due: new Date((await lastResultTime(context, pull.head.sha)) + REVIEW_AWAITED_MS) };
+}
+
+/** A result is written only when it changes, so its time is when the wait began. One too new to be listed counts from now. */
+async function lastResultTime(host: Host, commit: string): Promise<number> {
+  const last = lastResults(host, commit);
+  const posted = await (host.writes.results?.as === "checks" ? last.runs() : last.statuses());
+  return Date.parse(posted.find(({ name }) => name === checkName("review"))?.at ?? "") || host.now().getTime();
+}
+
+/**
+ * Enqueues the job that posts a pull request's notice, for when it is due, and returns whether there is one. Call it
+ * after the results are posted.
+ */
+export async function enqueueReviewNotice(context: RepoContext, pull: Pull, judged: Judged): Promise<boolean> {
+  const notice = await reviewNotice(context, pull, judged);
+  if (notice)
+    context.enqueue({ kind: "notify", number: pull.number }, notice.due > context.now() ? notice.due : undefined);
+  return notice !== null;
 }

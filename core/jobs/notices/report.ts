@@ -1,20 +1,13 @@
 import type { SuiteFlaked, Suspect } from "../../../schema/generated/ledger-event.js";
 import { markdownOf } from "../../base/markdown.js";
-import { clipped, counted, minuteOf } from "../../base/strings.js";
-import { type Block, code, joined, list, oneLine, own, paragraph, t } from "../../base/text.js";
-import type { Evidence } from "../../gates/red-marker/rules/suite-evidence.js";
-import { failureFacts, runLink } from "../../gates/red-marker/tracking-issue.js";
+import { counted, minuteOf } from "../../base/strings.js";
+import { type Block, code, joined, list, own, paragraph, t } from "../../base/text.js";
+import type { CommitEvidence } from "../../gates/red-marker/read-evidence.js";
+import { failureFacts, type IssueText, issueTitle, runLink } from "../../gates/red-marker/tracking-issue.js";
 import type { Marker } from "../../ledger/events.js";
 import type { Policy } from "../../policy/policy.js";
 import type { Redact } from "../../policy/redact.js";
 import { anOwner, mentions } from "../../verdict/ways-out.js";
-
-interface IssueText {
-  title: string;
-  body: string;
-}
-
-const titleOf = (text: string): string => clipped(oneLine(text), 200);
 
 export function flakyJobIssue(
   job: string,
@@ -35,11 +28,11 @@ export function flakyJobIssue(
       }),
     ),
   ];
-  return { title: titleOf(`Flaky job: ${job}`), body: markdownOf(blocks) };
+  return { title: issueTitle(`Flaky job: ${job}`), body: markdownOf(blocks) };
 }
 
 export function watchedSuiteIssue(
-  result: Evidence & { branch: string; commit: string },
+  result: CommitEvidence,
   policy: Policy,
   repository: string,
   redact: Redact,
@@ -49,16 +42,16 @@ export function watchedSuiteIssue(
   const blocks = result.passed
     ? [
         paragraph(
-          t`${suite} failed on ${branch}, and has since passed on commit ${own(result.commit)}. Nothing is left to do.`,
+          t`${suite} failed on ${branch}, and has since passed on commit ${own(result.sha)}. Nothing is left to do.`,
         ),
       ]
     : [
         paragraph(
           t`${mentions(policy)}${suite} failed on ${branch}. Fix the cause, and Teamgate closes this issue when it next passes. No merge is stopped.`,
         ),
-        list([t`Commit: ${own(result.commit)}`, ...failureFacts({ jobs: result.jobs.map(redact), url }, repository)]),
+        list([t`Commit: ${own(result.sha)}`, ...failureFacts({ jobs: result.jobs.map(redact), url }, repository)]),
       ];
-  return { title: titleOf(`${suite} fails on ${branch}`), body: markdownOf(blocks) };
+  return { title: issueTitle(`${suite} fails on ${branch}`), body: markdownOf(blocks) };
 }
 
 export function soleSuspectNotice({ id, branch, reason, issue }: Marker, suspect: Suspect, policy: Policy): Block[] {

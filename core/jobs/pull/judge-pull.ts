@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import { attempt, isRetryable } from "../../base/attempt.js";
+import { attempt, attemptOrRetry } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
 import { inBackground } from "../../base/once.js";
 import { firstFault } from "../../base/write-postponed.js";
 import { applyCommands } from "../../commands/apply-commands.js";
 import type { Host, Judgement } from "../../context/host.js";
-import type { Job } from "../../context/job.js";
+import type { JobOf } from "../../context/job.js";
 import { PullContext } from "../../context/pull-context.js";
 import { awaitedChecks } from "../../context/read-reports.js";
 import { openRepoContext } from "../../context/repo-context.js";
@@ -14,17 +14,19 @@ import { findingsStateOf } from "../../gates/review/findings-state.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import { GATES, type Gate, undecided } from "../../verdict/verdict.js";
 import { queuedGroups } from "../judge-group.js";
-import { enqueueReviewNotice } from "../notices/review-notice.js";
+import { enqueueReviewNotice } from "../notices/notify.js";
 import { lastResults, publish } from "../publish.js";
 import { leaveStamp } from "../resync/stamp.js";
-import { sharedVerdicts } from "./inspect-pull.js";
-import { enqueuePullsHolding, enqueueRelatedPulls, siblingVerdicts } from "./related-pulls.js";
+import { enqueuePullsHolding, enqueueRelatedPulls } from "./enqueue-pulls.js";
+import { sharedVerdicts, siblingVerdicts } from "./inspect-pull.js";
 import { showFindings } from "./show-findings.js";
 
-type PullJob = Extract<Job, { kind: "pull" }>;
-
 /** Handles every event on a pull request: runs its commands, judges it, and writes what changed. */
-export async function judgePull(host: Host, job: PullJob, gates: readonly Gate[] = GATES): Promise<Judgement | null> {
+export async function judgePull(
+  host: Host,
+  job: JobOf<"pull">,
+  gates: readonly Gate[] = GATES,
+): Promise<Judgement | null> {
   const pull = await host.repo.pulls.get(job.number);
   // The required checks affect only a note on a passing result, so a push uses the cached list to save two calls.
   const context = pull && (await openRepoContext(host, pull.repository, job.before ? "recalled" : "fresh"));
@@ -33,7 +35,7 @@ export async function judgePull(host: Host, job: PullJob, gates: readonly Gate[]
   return pull.state === "open" ? judgeOpen(pr, job, gates) : updateClosedPull(pr, job, gates);
 }
 
-async function judgeOpen(pr: PullContext, job: PullJob, gates: readonly Gate[]): Promise<Judgement | null> {
+async function judgeOpen(pr: PullContext, job: JobOf<"pull">, gates: readonly Gate[]): Promise<Judgement | null> {
   const { context, pull } = pr;
   const { number } = pull;
   startReads(pr, gates);
@@ -106,17 +108,16 @@ async function wasMergedMeanwhile(pr: PullContext): Promise<boolean> {
 }
 
 /** A closed pull request gets no verdict, but commands can still close a deferred finding or record a late review. */
-async function updateClosedPull(pr: PullContext, job: PullJob, gates: readonly Gate[]): Promise<null> {
+async function updateClosedPull(pr: PullContext, job: JobOf<"pull">, gates: readonly Gate[]): Promise<null> {
   const { ledger, commands, failure, blockedCommits } = await applyCommands(pr, gates.includes("review"));
   await enqueuePullsHolding(pr, blockedCommits);
   await enqueueRelatedPulls(pr, job.before);
   await commands.answer();
-  const shown = await attempt(async () => {
+  await attemptOrRetry(async () => {
     if (failure) throw failure;
     if (!gates.includes("review") || pr.context.policyError) return;
     const record = await ledger.thread(pr.pull.number);
     if (record.findings.length > 0) await showFindings(pr, await findingsStateOf(pr, record));
   });
-  if (shown instanceof Failure && isRetryable(shown)) throw shown;
   return null;
 }

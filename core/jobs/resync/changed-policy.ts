@@ -1,6 +1,6 @@
 import { attempt, isRetryable } from "../../base/attempt.js";
 import { digestOf } from "../../base/digest.js";
-import type { Job } from "../../context/job.js";
+import type { JobOf } from "../../context/job.js";
 import { readObserving } from "../../context/read-observing.js";
 import { policyAt, type RepoContext } from "../../context/repo-context.js";
 import { loadPolicy } from "../../policy/load-policy.js";
@@ -20,10 +20,7 @@ export async function checkPolicy(context: RepoContext): Promise<void> {
  * The Action remembers no policy, so it compares the one before a push with the one after. Passes given under the old
  * policy would otherwise stand until the next scheduled run, which remains the fallback if a read fails here.
  */
-export async function checkPushedPolicy(
-  context: RepoContext,
-  { branch, before, after }: Extract<Job, { kind: "push" }>,
-): Promise<void> {
+export async function checkPushedPolicy(context: RepoContext, { branch, before, after }: JobOf<"push">): Promise<void> {
   if (!context.writes.results || branch !== context.about.defaultBranch || /^0+$/.test(before)) return;
   await attempt(async () => {
     if ((await fingerprintAt(context, before)) === (await fingerprintAt(context, after))) return;

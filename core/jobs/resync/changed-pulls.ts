@@ -6,8 +6,7 @@ import { BLOCKED_COMMITS_PATH } from "../../ledger/paths.js";
 import type { Settings } from "../../policy/settings.js";
 import type { SurveyedOpenPull, SurveyedPull } from "../../ports/activity.js";
 import { isGateName } from "../../verdict/verdict.js";
-import { markerEventsIn, unlessDamaged } from "./missed-markers.js";
-import { RECENT_MS, type ResyncContext } from "./resync-context.js";
+import { markerEventsIn, RECENT_MS, type ResyncContext, unlessDamaged } from "./resync-context.js";
 import { isStamped, readSources, shownResult } from "./stamp.js";
 
 /** No survey shows that an account's role changed or a base was rewritten, so a quiet pull request is judged this often. */

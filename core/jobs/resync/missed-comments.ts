@@ -4,16 +4,19 @@ import type { ResyncContext } from "./resync-context.js";
 
 const DAY_MS = 86_400_000;
 /** How far back a resync reads comments when it has no saved state. */
-const FIRST_RESYNC_RANGE = { withMemory: { ms: 7 * DAY_MS, comments: 1000 }, without: { ms: DAY_MS, comments: 300 } };
+const FIRST_RESYNC_RANGE = {
+  withState: { ms: 7 * DAY_MS, comments: 1000 },
+  withoutState: { ms: DAY_MS, comments: 300 },
+};
 
 /** Enqueues the issues and closed pull requests that have new commands. A comment changes an open one's fingerprint. */
 export async function enqueueComments(resyncContext: ResyncContext): Promise<void> {
   const { context, fingerprints, survey, startedAt, enqueueInBackground } = resyncContext;
   const last = fingerprints.before.comment;
-  const range = FIRST_RESYNC_RANGE[context.resyncState ? "withMemory" : "without"];
+  const range = FIRST_RESYNC_RANGE[context.resyncState ? "withState" : "withoutState"];
   const seenUntil = Number(fingerprints.before["comments until"] ?? startedAt - range.ms);
-  if (last !== undefined) fingerprints.swap("comment", last);
-  fingerprints.swap("comments until", String(seenUntil));
+  if (last !== undefined) fingerprints.now.comment = last;
+  fingerprints.now["comments until"] = String(seenUntil);
   if (survey.otherThreadsUpdatedAt < seenUntil) return;
 
   const open = new Set((await survey.open()).map(({ number }) => number));
@@ -30,6 +33,6 @@ export async function enqueueComments(resyncContext: ResyncContext): Promise<voi
   }
   // A read may still miss a recent comment, so those do not count as seen yet.
   const settled = comments.filter(({ createdAt }) => Date.parse(createdAt) + LONGEST_LAG_MS <= startedAt);
-  fingerprints.swap("comment", String(settled.reduce((most, { id }) => Math.max(most, id), Number(last ?? 0))));
-  fingerprints.swap("comments until", String(startedAt - LONGEST_LAG_MS));
+  fingerprints.now.comment = String(settled.reduce((most, { id }) => Math.max(most, id), Number(last ?? 0)));
+  fingerprints.now["comments until"] = String(startedAt - LONGEST_LAG_MS);
 }

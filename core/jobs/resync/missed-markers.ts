@@ -1,20 +1,7 @@
-import { attemptOrRetry } from "../../base/attempt.js";
-import { Failure } from "../../base/failure.js";
 import type { LedgerEvent, Marker } from "../../ledger/events.js";
-import type { Ledger } from "../../ledger/ledger.js";
 import { isObserved } from "../../verdict/observed.js";
 import { effectOf } from "../markers/tracking.js";
-import { RECENT_MS, type ResyncContext } from "./resync-context.js";
-
-/** Null for a ledger that is deleted or damaged. */
-export async function unlessDamaged(read: () => Promise<LedgerEvent[]>): Promise<LedgerEvent[] | null> {
-  const events = await attemptOrRetry(read);
-  return events instanceof Failure ? null : events;
-}
-
-export function markerEventsIn(ledger: Ledger): Promise<LedgerEvent[] | null> {
-  return unlessDamaged(() => ledger.markerEvents());
-}
+import { markerEventsIn, RECENT_MS, type ResyncContext } from "./resync-context.js";
 
 /** A job that raised or cleared a marker may have crashed before updating the statuses and the tracking issue. */
 export async function enqueueMarkers(resyncContext: ResyncContext): Promise<void> {
@@ -53,11 +40,8 @@ export async function enqueueMarkers(resyncContext: ResyncContext): Promise<void
   const effects = await Promise.all(
     open.filter(({ issue }) => issue !== null).map((marker) => effectOf(context, marker)),
   );
-  if (
-    fingerprints.changed("markers", [events.length, open, effects, context.about.defaultBranch]) &&
-    !(isFirst && events.length === 0)
-  )
-    enqueueInBackground({ kind: "tracking" });
+  const hasChanged = fingerprints.changed("markers", [events.length, open, effects, context.about.defaultBranch]);
+  if (hasChanged && !(isFirst && events.length === 0)) enqueueInBackground({ kind: "tracking" });
 }
 
 /** The Action has no timers, and the App's may be lost, so each resync looks at what waits for a time. */

@@ -1,9 +1,8 @@
-import { readReports } from "../../context/read-reports.js";
-import { integrationBranches, type RepoContext } from "../../context/repo-context.js";
+import { integrationBranches, listedTipOf } from "../../context/repo-context.js";
 import { isSameName, SUITE_STATUS } from "../../context/rules/check-reports.js";
-import { evidenceOf } from "../../gates/red-marker/rules/suite-evidence.js";
-import { markerEventsIn } from "./missed-markers.js";
-import type { ResyncContext } from "./resync-context.js";
+import { readEvidence } from "../../gates/red-marker/read-evidence.js";
+import { markerSourceOf } from "../../gates/red-marker/rules/suite-evidence.js";
+import { markerEventsIn, type ResyncContext } from "./resync-context.js";
 
 /** GitHub cannot list a repository's results, so only this many commits of a branch are read. */
 const WATCHED_COMMITS = 10;
@@ -19,26 +18,21 @@ export async function enqueueSuites(resyncContext: ResyncContext): Promise<void>
 
   /** Returns the suites that passed. */
   const checkCommit = async (branch: string, sha: string, suites: string[]): Promise<string[]> => {
-    const reports = await readReports(context, sha, suites);
-    const evidence = suites.flatMap((suite) => evidenceOf(reports, suite, branch) ?? []);
+    const evidence = await readEvidence(context, branch, sha, suites);
     const markers = open.filter((marker) => marker.branch === branch).map(({ id }) => id);
-    const unhandled = evidence.filter(({ passed, source }) =>
-      passed ? markers.length > 0 : !seen.includes(`${source}:${branch}`),
-    );
-    if (
-      unhandled.length > 0 &&
-      fingerprints.changed(`suites ${branch} ${sha}`, [unhandled, markers, fingerprints.now.policy])
-    )
+    const unhandled = evidence.filter((one) => (one.passed ? markers.length > 0 : !seen.includes(markerSourceOf(one))));
+    const state = [unhandled, markers, fingerprints.now.policy];
+    if (unhandled.length > 0 && fingerprints.changed(`suites ${branch} ${sha}`, state))
       enqueueInBackground({ kind: "suites", sha, branches: [branch] });
     return evidence.filter(({ passed }) => passed).map(({ suite }) => suite);
   };
 
   for (const branch of new Set([...(await integrationBranches(context)), ...open.map((marker) => marker.branch)])) {
-    const tip = await tipOf(context, branch);
+    const tip = await listedTipOf(context, branch);
     if (!tip) continue;
     const isUnmoved = tip === survey.tip && (fingerprints.before[`tip ${branch}`] ?? tip) === tip;
     if (isUnmoved && !survey.mayBeFailing && !open.some((marker) => marker.branch === branch)) {
-      fingerprints.swap(`tip ${branch}`, tip);
+      fingerprints.now[`tip ${branch}`] = tip;
       continue;
     }
     const line = await context.repo.history.mainline(tip);
@@ -50,19 +44,13 @@ export async function enqueueSuites(resyncContext: ResyncContext): Promise<void>
       suites = suites.filter((suite) => !passed.includes(suite));
     }
     if (context.isIntegration(branch)) await enqueueAudits(resyncContext, branch, line);
-    fingerprints.swap(`tip ${branch}`, tip);
+    fingerprints.now[`tip ${branch}`] = tip;
   }
   for (const { head, results } of await survey.open()) {
     const hasFailed = results.some(({ name, state }) => isSameName(SUITE_STATUS, name) && state !== "success");
     if (hasFailed && !head.isFork && !context.isIntegration(head.branch))
       await checkCommit(head.branch, head.sha, [SUITE_STATUS]);
   }
-}
-
-/** Lists matching refs, because reading a deleted branch returns 404, and a 404 costs quota. */
-async function tipOf(context: RepoContext, branch: string): Promise<string | null> {
-  if (branch === context.about.defaultBranch) return context.tipOf(branch);
-  return (await context.repo.history.branchesStartingWith(branch)).find((ref) => ref.branch === branch)?.sha ?? null;
 }
 
 /** Enqueues an audit of each push that no webhook reported. `line` is the first-parent history, newest first. */

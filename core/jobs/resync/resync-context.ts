@@ -1,6 +1,9 @@
+import { attemptOrRetry } from "../../base/attempt.js";
 import { digestOf } from "../../base/digest.js";
+import { Failure } from "../../base/failure.js";
 import type { Job } from "../../context/job.js";
 import type { RepoContext } from "../../context/repo-context.js";
+import type { LedgerEvent } from "../../ledger/events.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import type { Survey } from "../../ports/activity.js";
 
@@ -25,15 +28,19 @@ export class Fingerprints {
 
   constructor(readonly before: Readonly<Record<string, string>>) {}
 
-  /** Records a value and returns the one from the last resync. */
-  swap(key: string, value: string): string | undefined {
-    this.now[key] = value;
-    return this.before[key];
-  }
-
   /** Records a state and returns whether it changed. A new key counts as changed. */
   changed(key: string, state: unknown): boolean {
-    const fingerprint = digestOf(state).slice(0, 16);
-    return this.swap(key, fingerprint) !== fingerprint;
+    this.now[key] = digestOf(state).slice(0, 16);
+    return this.now[key] !== this.before[key];
   }
+}
+
+/** Null for a ledger that is deleted or damaged. */
+export async function unlessDamaged(read: () => Promise<LedgerEvent[]>): Promise<LedgerEvent[] | null> {
+  const events = await attemptOrRetry(read);
+  return events instanceof Failure ? null : events;
+}
+
+export function markerEventsIn(ledger: Ledger): Promise<LedgerEvent[] | null> {
+  return unlessDamaged(() => ledger.markerEvents());
 }

@@ -23,7 +23,7 @@ export async function resync(host: Host): Promise<void> {
   const context = survey.tip && (await openRepoContext({ ...host, repo: withTips(host, survey) }, survey.about));
   if (!context) return;
   const fingerprints = new Fingerprints((await resyncState?.recall()) ?? {});
-  fingerprints.swap("policy", await policyFingerprint(context));
+  fingerprints.now.policy = await policyFingerprint(context);
   const resyncContext: ResyncContext = {
     context,
     fingerprints,
@@ -33,15 +33,9 @@ export async function resync(host: Host): Promise<void> {
     enqueueInBackground: (job) => context.enqueue({ ...job, background: true }),
   };
 
+  const parts = [enqueueSuites, enqueueRulesets, enqueueMarkers, enqueueGroups, enqueueComments, enqueueChangedPulls];
   let fault: Failure | null = null;
-  for (const part of [
-    enqueueSuites,
-    enqueueRulesets,
-    enqueueMarkers,
-    enqueueGroups,
-    enqueueComments,
-    enqueueChangedPulls,
-  ]) {
+  for (const part of parts) {
     const outcome = await attempt(() => part(resyncContext));
     if (outcome instanceof Failure) fault ??= outcome;
   }

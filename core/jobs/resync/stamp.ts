@@ -9,7 +9,7 @@ import { checkOf, statusOf } from "../../verdict/result.js";
 import { checkName, type Gate, type Verdict } from "../../verdict/verdict.js";
 import { lastResults, publish } from "../publish.js";
 import { policyFingerprint } from "./changed-policy.js";
-import { markerEventsIn } from "./missed-markers.js";
+import { markerEventsIn } from "./resync-context.js";
 
 // A stamp is a digest of what a pull request was judged on, and of the results. It is kept on GitHub, after a "#" in
 // the signatures result's external id or link, so that a resync with no memory can tell that nothing has changed.

@@ -1,7 +1,7 @@
 import { clipped, minuteOf } from "../../base/strings.js";
 import { oneLine } from "../../base/text.js";
 import { conditionOf } from "../../gates/red-marker/report.js";
-import { lastingFreeze } from "../../gates/red-marker/rules/freezes.js";
+import { lastingFreeze } from "../../gates/red-marker/rules/markers.js";
 import type { Marker } from "../../ledger/events.js";
 import { type State, type Verdict, worstOf } from "../../verdict/verdict.js";
 

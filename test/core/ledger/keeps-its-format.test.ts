@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { plain } from "../../../core/base/text.js";
-import { raisingEvent } from "../../../core/gates/red-marker/rules/raise-marker.js";
+import { raisingEvent } from "../../../core/gates/red-marker/rules/markers.js";
 import { appended, eventsIn, lineOf, readLines, UnreadableLedger } from "../../../core/ledger/events.js";
 import { checkpointOf, foldMarkers } from "../../../core/ledger/marker-log.js";
 import { threadOf, threadPath } from "../../../core/ledger/paths.js";

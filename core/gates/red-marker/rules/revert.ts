@@ -1,34 +1,11 @@
 import { createHash } from "node:crypto";
 import { structuredPatch } from "diff";
-import type { TreeEntry } from "../../../ports/history.js";
 
 /** Comparing two texts takes time that grows with the square of the lines that differ. */
 const MOST_CHANGED_LINES = 2000;
 
 /** How many unchanged lines must lie between a suspect's lines and a later change. */
 const LINES_APART = 3;
-
-/** One file's entry before and after a change. An entry is undefined where the file does not exist. */
-export interface Edit {
-  before: TreeEntry | undefined;
-  after: TreeEntry | undefined;
-}
-
-export function isSameEntry(a: TreeEntry | undefined, b: TreeEntry | undefined): boolean {
-  return a?.sha === b?.sha && a?.mode === b?.mode;
-}
-
-/** The files that differ between two trees, by path. */
-export function editsBetween(before: readonly TreeEntry[], after: readonly TreeEntry[]): Map<string, Edit> {
-  const index = (tree: readonly TreeEntry[]): Map<string, TreeEntry> => new Map(tree.map((one) => [one.path, one]));
-  const [old, current] = [index(before), index(after)];
-  const paths = [...new Set([...old.keys(), ...current.keys()])];
-  return new Map(
-    paths
-      .filter((path) => !isSameEntry(old.get(path), current.get(path)))
-      .map((path) => [path, { before: old.get(path), after: current.get(path) }]),
-  );
-}
 
 /** Every non-empty selection of the items, each in the items' order. */
 export function selectionsOf<T>(items: readonly T[]): T[][] {

@@ -10,6 +10,7 @@ import type { Result, WorkflowRun } from "../../../ports/results.js";
 
 export interface Evidence {
   suite: string;
+  branch: string;
   passed: boolean;
   /** The same for the same run and attempt, however often it is read. */
   source: string;
@@ -42,6 +43,7 @@ export function evidenceOf(reports: Reports, suite: string, branch: string): Evi
   const { run } = report;
   return {
     suite,
+    branch,
     passed: report.conclusion === "success",
     source: report.source,
     url: report.url,
@@ -53,6 +55,11 @@ export function evidenceOf(reports: Reports, suite: string, branch: string): Evi
     },
     jobs: run && hasFailed(report) ? failedJobs(reports, report, run) : [],
   };
+}
+
+/** The `source` of a marker's event. One result can count for several branches. */
+export function markerSourceOf({ source, branch }: Evidence): string {
+  return `${source}:${branch}`;
 }
 
 /** GitHub lists the jobs of all attempts together. */

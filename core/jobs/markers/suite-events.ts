@@ -1,8 +1,7 @@
-import { readReports } from "../../context/read-reports.js";
 import type { RepoContext } from "../../context/repo-context.js";
-import { markerFor, raisingEvent } from "../../gates/red-marker/rules/raise-marker.js";
-import { awaitsRetryOn, runToRetry } from "../../gates/red-marker/rules/retries.js";
-import { evidenceOf } from "../../gates/red-marker/rules/suite-evidence.js";
+import { passesOn } from "../../gates/red-marker/read-evidence.js";
+import { awaitsRetryOn, markerFor, raisingEvent, runToRetry } from "../../gates/red-marker/rules/markers.js";
+import { markerSourceOf } from "../../gates/red-marker/rules/suite-evidence.js";
 import type { LedgerEvent } from "../../ledger/events.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import { ownHeader } from "../../ledger/transact.js";
@@ -21,7 +20,7 @@ export async function failureEvent(
   const { sha, branch, suite } = evidence;
   const { policy, redact, repo } = context;
   const log = await ledger.markers();
-  const source = `${evidence.source}:${branch}`;
+  const source = markerSourceOf(evidence);
   const url = evidence.url && redact(evidence.url) === evidence.url ? evidence.url : null;
   const cause = { branch, suite, reason: `${suite} failed`, url, on_default: branch === context.about.defaultBranch };
   const open = markerFor(cause, log);
@@ -44,21 +43,29 @@ export async function failureEvent(
   };
 }
 
-async function passedLater(context: RepoContext, evidence: BranchEvidence): Promise<boolean> {
-  const { sha, tip } = evidence;
+async function passedLater(context: RepoContext, { sha, tip, branch, suite }: BranchEvidence): Promise<boolean> {
   if (tip === sha) return false;
   const { history } = context.repo;
   for (const later of (await history.mainline(tip)).slice(0, LATER_COMMITS)) {
     if (later === sha) break;
-    if (await passesOn(context, later, evidence)) return history.contains(later, sha);
+    if (await passesOn(context, branch, later, suite)) return history.contains(later, sha);
   }
   return false;
 }
 
-export async function passesOn(
+/** The event that clears the suite's marker for a pass, if the pass is newer than the failure. */
+export async function clearingEvent(
   context: RepoContext,
-  commit: string,
-  { suite, branch }: BranchEvidence,
-): Promise<boolean> {
-  return evidenceOf(await readReports(context, commit, [suite]), suite, branch)?.passed ?? false;
+  ledger: Ledger,
+  evidence: BranchEvidence,
+): Promise<LedgerEvent | null> {
+  const { sha, branch, suite } = evidence;
+  const marker = markerFor(evidence, await ledger.markers());
+  if (!marker?.commit || !(await context.repo.history.contains(sha, marker.commit))) return null;
+  // The pass was read before the ledger, and the marker may be for a failure that has replaced it since.
+  if (!(await passesOn(context, branch, sha, suite))) return null;
+  const how = marker.commit === sha ? "flake" : "green";
+  const reason = `${suite} passed on ${how === "flake" ? "the commit that had failed" : "a later commit"}`;
+  const header = ownHeader(context, sha, markerSourceOf(evidence));
+  return { ...header, type: "marker.cleared", marker: marker.id, how, reason };
 }
