@@ -1,6 +1,6 @@
 import { Octokit } from "@octokit/rest";
 import { Api, newCache } from "../core/adapters/github/api.js";
-import { withRetries } from "../core/adapters/github/client.js";
+import { GitHubError, withRetries } from "../core/adapters/github/client.js";
 import { filesOf } from "../core/adapters/github/files.js";
 import { loginOfToken, repositoryOf } from "../core/adapters/github/repository.js";
 import { Failure, messageOf } from "../core/base/failure.js";
@@ -8,9 +8,7 @@ import { counted } from "../core/base/strings.js";
 import type { Repository } from "../core/ports/repository.js";
 import { reportProgress } from "./cli/progress.js";
 import { readOrigin } from "./origin.js";
-import { githubToken, tokenFor } from "./token.js";
-
-export { githubToken, requireToken } from "./token.js";
+import { githubToken, requireToken, tokenFor } from "./token.js";
 
 const NAME = /^[\w-]+\/(?!\.+$)[\w.-]+$/;
 
@@ -21,6 +19,20 @@ export async function connect(named?: string): Promise<Repository> {
 
 export function repositoryOn(api: Api): Repository {
   return repositoryOf(api, () => loginOfToken(api));
+}
+
+/** For a command that cannot work without a token. */
+export async function connectWithToken(named?: string): Promise<Api> {
+  requireToken();
+  return connectApi(named);
+}
+
+export function explainUnseen(repository: string): (error: unknown) => never {
+  return (error) => {
+    if (!(error instanceof GitHubError) || error.status !== 404) throw error;
+    const message = `the repository ${repository} does not exist, or this token cannot see it`;
+    throw new Failure("github", message, "correct the name with --repo, or use a token that has access to it");
+  };
 }
 
 /** With a `deadline`, every call ends by then, and no rate limit is waited out. */

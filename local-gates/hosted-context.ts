@@ -3,7 +3,7 @@ import type { Host } from "../core/context/host.js";
 import { openRepoContext, type RepoContext } from "../core/context/repo-context.js";
 import { NO_WRITES, ONLY_COMMENTS, type Writes, withWrites } from "../core/context/writes.js";
 import type { Repository } from "../core/ports/repository.js";
-import { connect, requireToken } from "./github.js";
+import { connectWithToken, explainUnseen, repositoryOn } from "./github.js";
 
 /** Writes nothing unless `writes` allows it. Only the App or the Action posts check results. */
 export function readingHost(repo: Repository, writes: Writes = NO_WRITES): Host {
@@ -12,7 +12,7 @@ export function readingHost(repo: Repository, writes: Writes = NO_WRITES): Host 
 
 /** A repository on GitHub under its default branch's policy. */
 export async function anyHostedContext(repo: Repository, writes?: Writes): Promise<RepoContext> {
-  const context = await openRepoContext(readingHost(repo, writes));
+  const context = await openRepoContext(readingHost(repo, writes)).catch(explainUnseen(repo.name));
   if (context) return context;
   const message = `Teamgate is not set up in ${repo.name}: its default branch has no team file and no settings`;
   throw new Failure("file", message, "run teamgate init, and merge the files that it writes into the default branch");
@@ -27,6 +27,5 @@ export async function hostedContext(repo: Repository, writes?: Writes): Promise<
 
 /** For commands that post a comment as a seat. `named` is the --repo option. */
 export async function commentingContext(named?: string): Promise<RepoContext> {
-  requireToken();
-  return hostedContext(await connect(named), ONLY_COMMENTS);
+  return hostedContext(repositoryOn(await connectWithToken(named)), ONLY_COMMENTS);
 }

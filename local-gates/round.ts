@@ -24,9 +24,8 @@ export function withRound<T>(work: (host: RoundHost) => Promise<T>, repo?: strin
 
 /** Imported on demand, because most round commands do not use GitHub. */
 async function connect(repo: string | undefined): ReturnType<RoundHost["hosted"]> {
-  const { connectApi, repositoryOn, requireToken } = await import("./github.js");
+  const { connectWithToken, repositoryOn } = await import("./github.js");
   const { hostedContext } = await import("./hosted-context.js");
-  requireToken();
-  const api = await connectApi(repo);
+  const api = await connectWithToken(repo);
   return { context: await hostedContext(repositoryOn(api), ONLY_COMMENTS), api };
 }

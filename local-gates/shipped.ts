@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 
@@ -8,10 +8,11 @@ export function packageRoot(): string {
 }
 
 /** A file of the installed package, such as `app.yml`. */
-export function readShipped(path: string): Promise<string> {
-  return readFile(join(packageRoot(), path), "utf8");
+export function readShipped(path: string): string {
+  return readFileSync(join(packageRoot(), path), "utf8");
 }
 
-export const SHIPPED_WORKFLOW = "action/workflows/teamgate.yml";
-export const SHIPPED_SCHEDULE = "action/workflows/teamgate-schedule.yml";
-export const SHIPPED_RELAY = "action/workflows/teamgate-relay.yml";
+export function shippedWorkflows(): Record<"main" | "relay" | "schedule", string> {
+  const read = (name: string): string => readShipped(`action/workflows/${name}.yml`);
+  return { main: read("teamgate"), relay: read("teamgate-relay"), schedule: read("teamgate-schedule") };
+}

@@ -117,7 +117,7 @@ export const ADOPTION_COMMANDS: readonly CommandEntry[] = [
       github: HOSTED.github,
       denied: [2, "the token may not edit rulesets, or the repository's plan has none"],
     },
-    run: async (command) => (await import("../run/unprotect.js")).unprotect(command.opts()),
+    run: async (command) => (await import("../run/protect.js")).unprotect(command.opts()),
   },
   {
     name: "doctor",

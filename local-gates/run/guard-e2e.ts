@@ -9,8 +9,9 @@ import { millisecondsOf } from "../../core/policy/settings.js";
 import type { Repository } from "../../core/ports/repository.js";
 import type { EndToEndReport } from "../../schema/generated/reports/guard-e2e.js";
 import type { Outcome } from "../cli/command.js";
-import { connect, githubToken } from "../github.js";
+import { connect } from "../github.js";
 import { openGuardProject } from "../project.js";
+import { githubToken } from "../token.js";
 
 interface Flags {
   name?: string;

@@ -9,7 +9,7 @@ import { isOwner } from "../../core/policy/commenter.js";
 import type { Repository } from "../../core/ports/repository.js";
 import type { LedgerRepairReport } from "../../schema/generated/reports/ledger-repair.js";
 import type { Outcome } from "../cli/command.js";
-import { connect, requireToken } from "../github.js";
+import { connectWithToken, repositoryOn } from "../github.js";
 import { readingHost } from "../hosted-context.js";
 
 interface Flags {
@@ -29,8 +29,7 @@ export async function ledgerRepair(files: string[], flags: Flags): Promise<Outco
   const stray = files.find((file) => !/^\w[\w/-]*\.jsonl$/.test(file));
   if (stray !== undefined)
     throw new Failure("invocation", `"${stray}" is not a file of the ledger`, "name one such as threads/0/0/7.jsonl");
-  requireToken();
-  const repo = await connect(flags.repo);
+  const repo = repositoryOn(await connectWithToken(flags.repo));
   const order = { paths: files.length > 0 ? files : null, includeNewer, dryRun };
   const repair = await repairLedger(repo.ledger, order, await headerOf(repo)).catch(explainRefusal);
 

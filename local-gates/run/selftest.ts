@@ -6,13 +6,11 @@ import { runSelftest } from "../../core/local/selftest/run-selftest.js";
 import { interruptible } from "../../core/local/system/processes.js";
 import manifest from "../../package.json" with { type: "json" };
 import type { SelftestReport } from "../../schema/generated/reports/selftest.js";
-import { explainUnseen } from "../administered.js";
 import type { Outcome } from "../cli/command.js";
-import { connectApi, repositoryOn, requireToken } from "../github.js";
+import { connectWithToken, explainUnseen, repositoryOn } from "../github.js";
 
 export async function selftest({ repo, stepSeconds }: { repo: string; stepSeconds: number }): Promise<Outcome> {
-  requireToken();
-  const api = await connectApi(repo);
+  const api = await connectWithToken(repo);
   const around: Surroundings = {
     limitMs: stepSeconds * 1000,
     now: Date.now,

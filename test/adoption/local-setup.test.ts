@@ -2,15 +2,14 @@ import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
-import { gateRows } from "../../core/local/init/rules/gate-commands.js";
+import { gatesFor } from "../../core/local/init/rules/gate-commands.js";
 import { adopted } from "../support/adoption.js";
 import { expectExit, teamgate } from "../support/cli.js";
 import { gitRepo, tempDir } from "../support/git-repo.js";
 import { gatedRepo } from "../support/local-checks.js";
 
-function gatesFor(manifest, files = {}) {
-  const rows = gateRows({ manifest, has: (path) => path in files, read: (path) => files[path] ?? null });
-  return Object.fromEntries(rows.map(({ key, value }) => [key, value]));
+function gatesOf(manifest, files = {}) {
+  return gatesFor({ manifest, has: (path) => path in files, read: (path) => files[path] ?? null });
 }
 
 it.each([
@@ -42,11 +41,11 @@ it.each([
   ["Python under uv", null, { "pyproject.toml": "", "uv.lock": "" }, { suite: "uv run python -m pytest" }],
   ["Go beside Rust", {}, { "go.mod": "", "Cargo.toml": "" }, { suite: "go test ./... && cargo test --workspace" }],
 ])("finds the commands of %s", (_, manifest, files, commands) => {
-  expect(gatesFor(manifest, files)).toMatchObject({ ...commands, unaccounted: "suite", map: { "**/*.md": [] } });
+  expect(gatesOf(manifest, files)).toMatchObject({ ...commands, unaccounted: "suite", map: { "**/*.md": [] } });
 });
 
 it("proposes nothing for npm's placeholder script", () => {
-  expect(gatesFor({ scripts: { test: 'echo "Error: no test specified" && exit 1' } })).toEqual({});
+  expect(gatesOf({ scripts: { test: 'echo "Error: no test specified" && exit 1' } })).toBeNull();
 });
 
 it("writes gates that catch a broken module, and run nothing for a README", async () => {

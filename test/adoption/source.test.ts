@@ -54,7 +54,7 @@ describe("teamgate init --workflow", () => {
 
     writeFileSync(join(dir, WORKFLOW), `# Ours\n${read(WORKFLOW)}`);
     const again = await teamgate(["init", "--workflow", "--from", "tools/gates"], { cwd: dir });
-    expect(again.stdout).not.toContain("placeholder");
+    expect(again.stdout).not.toContain("where the Action is");
     expect(read(WORKFLOW)).toMatch(/^# Ours\n.*uses: tools\/gates@v0\n/s);
     expect(read(".github/workflows/teamgate-schedule.yml")).toContain("uses: tools/gates@v0\n");
   });

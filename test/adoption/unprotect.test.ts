@@ -1,6 +1,5 @@
 import { expect, it } from "vitest";
-import { protect } from "../../local-gates/run/protect.js";
-import { unprotect } from "../../local-gates/run/unprotect.js";
+import { protect, unprotect } from "../../local-gates/run/protect.js";
 import { adopted } from "../support/adoption.js";
 import { expectExit } from "../support/cli.js";
 

@@ -5,8 +5,7 @@ import { readObserving } from "../../context/read-observing.js";
 import { policyAt, type RepoContext } from "../../context/repo-context.js";
 import { SETTINGS_PATH } from "../../policy/policy.js";
 import { isObserved, wouldBeIn } from "../../verdict/observed.js";
-import { checkName, GATES, type Gate } from "../../verdict/verdict.js";
-import { type Diagnosis, warning } from "../doctor/rules/diagnosis.js";
+import { checkName, type Gate } from "../../verdict/verdict.js";
 import type { Poster } from "./rules/rulesets.js";
 
 const PULLS_NAMED = 10;
@@ -36,19 +35,12 @@ export async function requireEnforced(context: RepoContext, poster: Poster, gate
   );
 }
 
-export async function diagnoseObserved(context: RepoContext): Promise<Diagnosis[]> {
-  const observed = GATES.filter((gate) => isObserved(context.policy, gate));
-  if (observed.length === 0) return [];
-  const repair = `when you are ready to enforce, ${await howToEnforce(context, observed)}, and run teamgate protect`;
-  return [warning("observe", observedText(observed), repair)];
-}
-
-function observedText(gates: readonly Gate[]): string {
+export function observedText(gates: readonly Gate[]): string {
   const effect = gates.length > 1 ? "are only observed, so they block" : "is only observed, so it blocks";
   return `${gates.map(checkName).join(", ")} ${effect} nothing`;
 }
 
-async function howToEnforce(context: RepoContext, gates: readonly Gate[]): Promise<string> {
+export async function howToEnforce(context: RepoContext, gates: readonly Gate[]): Promise<string> {
   const tip = await context.tipOf(context.about.defaultBranch);
   const { line, parent } = await readObserving(policyAt(context, () => tip ?? context.about.defaultBranch));
   const rest = context.policy.settings.policies.observe.filter((gate) => !gates.includes(gate));

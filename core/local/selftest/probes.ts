@@ -3,12 +3,11 @@ import { orElse } from "../../adapters/github/client.js";
 import { attempt } from "../../base/attempt.js";
 import { dig } from "../../base/documents/conform.js";
 import { Failure } from "../../base/failure.js";
-import { freezeRulesetName, NO_ADMISSION, requiring } from "../../gates/red-marker/rules/freeze-ruleset.js";
 import { LEDGER_BRANCH } from "../../ledger/paths.js";
 import { checkName, GATES } from "../../verdict/verdict.js";
-import type { Administration } from "../protect/ports.js";
-import { findPoster } from "../protect/poster.js";
-import { planGates, planLedger } from "../protect/rules/ruleset-plans.js";
+import type { Administration } from "../protect/administration.js";
+import { ACTIONS_SLUG, posterNamed } from "../protect/poster.js";
+import { planFreeze, planGates, planLedger } from "../protect/rules/ruleset-plans.js";
 import { GATES_RULESET, type Poster } from "../protect/rules/rulesets.js";
 import type { Player } from "./player.js";
 import type { Scratch } from "./scratch.js";
@@ -28,9 +27,7 @@ export async function posterOn({ api }: Scratch, admin: Administration, ref: str
   const app = data.check_runs[0]?.app;
   if (app)
     return { kind: "app", id: app.id, slug: app.slug ?? null, mayFreeze: app.permissions.administration === "write" };
-  const action = await findPoster(admin, { action: true }, null);
-  if (!action) throw new Failure("failed", "neither the App nor the Action was seen to post the results");
-  return { ...action, mayFreeze: false };
+  return { ...(await posterNamed(admin, ACTIONS_SLUG)), mayFreeze: false };
 }
 
 /** Saves the two rulesets that `teamgate protect` would. */
@@ -85,9 +82,9 @@ export async function playFreeze(
     );
     return failure instanceof Failure ? failure.message : null;
   });
-  const name = freezeRulesetName(scratch.trunk);
-  const disabled = { id: null, name, isActive: false, include: [], exclude: [], rules: [], bypass: [] };
-  await admin.rulesets.save(requiring(disabled, scratch.trunk, { context: NO_ADMISSION, integration_id: poster.id }));
+  const { ruleset } = planFreeze(undefined, poster, scratch.trunk);
+  await admin.rulesets.save(ruleset);
+  const { name } = ruleset;
   await playRedMarker(play, () =>
     play.until(async () => ((await admin.rulesetNamed(name))?.isActive ? null : `the App did not activate "${name}"`)),
   );

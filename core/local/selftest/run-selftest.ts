@@ -3,8 +3,7 @@ import type { Api } from "../../adapters/github/api.js";
 import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
 import type { Repository } from "../../ports/repository.js";
-import { administrationOf } from "../protect/administration.js";
-import type { Administration } from "../protect/ports.js";
+import { Administration } from "../protect/administration.js";
 import { type AssumptionId, listAssumptions } from "./assumptions.js";
 import { Player, type Surroundings } from "./player.js";
 import { playFreeze, posterOn, protect, tryConditionalRequest, tryDeletingLedger } from "./probes.js";
@@ -22,7 +21,7 @@ export async function runSelftest(
   around: Surroundings,
   signal: AbortSignal,
 ): Promise<SelftestResult> {
-  const admin = administrationOf(api);
+  const admin = new Administration(api);
   const original = await requireScratch(api, admin);
   const scratch = new Scratch(api, repo, original.trunk, Math.floor(around.now()).toString(36));
   const pause = async (ms: number): Promise<void> => {

@@ -1,9 +1,10 @@
 import type { Diagnosis } from "../../../../schema/generated/reports/doctor.js";
-import { nameOfPoster, type Poster } from "../../protect/rules/rulesets.js";
 
 export type { Diagnosis };
 
 type Topic = Diagnosis["check"];
+
+export const AS_ADMIN = "run this with the token of one of the repository's admins";
 
 export function fine(check: Topic, message: string): Diagnosis {
   return { check, state: "ok", message, repair: null };
@@ -32,11 +33,7 @@ export function orFine(found: Diagnosis[], check: Topic, message: string): Diagn
   return found.length > 0 ? found : [fine(check, message)];
 }
 
-export function notInstalled(poster: Poster): string {
-  return `${nameOfPoster(poster)} is not installed in the organization, or is suspended`;
+/** Something that the token may not read. */
+export function hidden(check: Topic, what: string, repair: string = AS_ADMIN): Diagnosis {
+  return unchecked(check, `this token cannot see ${what}`, repair);
 }
-
-export const INSTALL_IT = "install or unsuspend it from its page on GitHub";
-export const AS_ADMIN = "run this with the token of one of the repository's admins";
-export const UNKNOWN_POSTER = "Teamgate cannot tell whether the App or the Action runs the gates here";
-export const NAME_THE_POSTER = "for the App, pass --app with its App ID; for the Action, pass --action";

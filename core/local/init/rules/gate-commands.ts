@@ -1,5 +1,6 @@
+import type { Settings } from "../../../policy/settings.js";
 import { nodeCommands } from "./node-commands.js";
-import type { Recommendation } from "./recommended.js";
+import type { Section } from "./recommended.js";
 
 export const COMMAND_KEYS = ["install", "typecheck", "test", "suite"] as const;
 
@@ -15,36 +16,23 @@ export interface ProjectFiles {
 
 const PYTHON_FILES = ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt"];
 
-const COMMENTS = {
-  install: "Prepares the temporary worktree of a sweep or an hourly pass.",
-  typecheck: "Runs before the tests.",
-  test: "Runs the tests that a change selects.",
-  suite: "Runs every test.",
-};
+/** The `gates` settings that fit a project, if any do. One with several languages runs the commands of each. */
+export function gatesFor(files: ProjectFiles): Section<"gates"> | null {
+  const found: Commands[] = [nodeCommands(files), pythonCommands(files)];
+  if (files.has("go.mod")) found.push({ suite: "go test ./..." });
+  if (files.has("Cargo.toml")) found.push({ suite: "cargo test --workspace" });
+  const gates = commandsFrom((key) => found.flatMap((commands) => commands[key] ?? []).join(" && "));
+  return gates?.suite ? { ...gates, unaccounted: "suite", map: { "**/*.md": [] } } : (gates ?? null);
+}
 
-const SUITE_FOR_THE_REST: readonly Recommendation[] = [
-  {
-    section: "gates",
-    key: "unaccounted",
-    value: "suite",
-    comment: "A changed file that no JavaScript or TypeScript test imports runs the suite.",
-  },
-  { section: "gates", key: "map", value: { "**/*.md": [] }, comment: "These files need no tests." },
-];
+export function commandsIn({ gates }: Settings): Commands | undefined {
+  return commandsFrom((key) => gates[key]);
+}
 
-/** The `gates` settings that fit a project. One with several languages runs the commands of each. */
-export function gateRows(files: ProjectFiles): Recommendation[] {
-  const found: Commands[] = [
-    nodeCommands(files),
-    pythonCommands(files),
-    files.has("go.mod") ? { suite: "go test ./..." } : {},
-    files.has("Cargo.toml") ? { suite: "cargo test --workspace" } : {},
-  ];
-  const rows = COMMAND_KEYS.flatMap((key): Recommendation[] => {
-    const value = found.flatMap((commands) => commands[key] ?? []).join(" && ");
-    return value ? [{ section: "gates", key, value, comment: COMMENTS[key] }] : [];
-  });
-  return rows.some(({ key }) => key === "suite") ? [...rows, ...SUITE_FOR_THE_REST] : rows;
+/** Leaves out the keys that have no command. Undefined if none has one. */
+function commandsFrom(commandOf: (key: keyof Commands) => string | null | undefined): Commands | undefined {
+  const keys = COMMAND_KEYS.filter(commandOf);
+  return keys.length > 0 ? Object.fromEntries(keys.map((key) => [key, commandOf(key)])) : undefined;
 }
 
 function pythonCommands({ has, read }: ProjectFiles): Commands {

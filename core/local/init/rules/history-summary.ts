@@ -1,3 +1,4 @@
+import { groupBy } from "../../../base/lists.js";
 import { linesOf } from "../../../policy/lines.js";
 import { marksOf } from "../../../policy/marks.js";
 import type { Policy } from "../../../policy/policy.js";
@@ -8,12 +9,10 @@ import { isAgentCommit, isMachineAddress, loginOfAddress } from "./agent-traces.
 const RECENT_COMMITS = 1000;
 /** How many recent agent commits decide whether the team signs. It is small, as signing may be new. */
 const SAMPLE_COMMITS = 100;
+const MAX_SHARED = 5;
 
-export interface Address {
-  address: string;
-  /** How many agents' commits name it, as author or co-author. */
-  agentCommits: number;
-}
+/** An address, and how many agents' commits name it as author or co-author. */
+export type Address = { address: string; agent_commits: number };
 
 /** Summarizes who commits to a repository. Add commits newest first; only the recent ones are kept. */
 export class HistorySummary {
@@ -30,13 +29,13 @@ export class HistorySummary {
       this.agentCommits.set(address, (this.agentCommits.get(address) ?? 0) + 1);
   }
 
-  /** Whether at least half of the agents' recent commits are signed. */
-  isSigned(): boolean {
+  /** `signature` if at least half of the agents' recent commits are signed. */
+  suitedAttribution(): "signature" | "any" {
     const byAgents = this.recent
       .filter((commit) => commit.parentCount < 2 && isAgentCommit(commit, this.policy))
       .slice(0, SAMPLE_COMMITS);
     const signed = byAgents.filter(({ message }) => linesOf(message).some(this.policy.commits.hasShape));
-    return signed.length > 0 && signed.length * 2 >= byAgents.length;
+    return signed.length > 0 && signed.length * 2 >= byAgents.length ? "signature" : "any";
   }
 
   /** How many recent commits carry each agent's mark, the most active first. */
@@ -50,20 +49,20 @@ export class HistorySummary {
     const used = this.recent.filter(
       (commit) => !isMachineAddress(commit.authorEmail) && isAgentCommit(commit, this.policy),
     );
-    return tally(used.flatMap(({ authorEmail }) => loginOfAddress(authorEmail) ?? [])).map(([login]) => login);
+    const logins = tally(used.flatMap(({ authorEmail }) => loginOfAddress(authorEmail) ?? []));
+    return logins.slice(0, MAX_SHARED).map(([login]) => login);
   }
 
   /** The recent authors that could be people, the most active first. */
   addresses(): Address[] {
     return tally(this.recent.map(({ authorEmail }) => authorEmail.toLowerCase()))
       .filter(([address]) => address.trim() !== "" && !isMachineAddress(address))
-      .map(([address]) => ({ address, agentCommits: this.agentCommits.get(address) ?? 0 }));
+      .map(([address]) => ({ address, agent_commits: this.agentCommits.get(address) ?? 0 }));
   }
 }
 
 /** Each value with its count, the most frequent first. */
-function tally(values: readonly string[]): [string, number][] {
-  const counts = new Map<string, number>();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return [...counts].sort(([, a], [, b]) => b - a);
+export function tally(values: readonly string[]): [string, number][] {
+  const groups = [...groupBy(values, (value) => value)];
+  return groups.map(([value, all]): [string, number] => [value, all.length]).sort(([, a], [, b]) => b - a);
 }

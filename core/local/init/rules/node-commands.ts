@@ -4,41 +4,24 @@ import type { Commands, ProjectFiles } from "./gate-commands.js";
 interface PackageManager {
   name: string;
   lockfiles: string[];
-  install: string;
   /** Starts an installed program, and never downloads one. */
   exec: string;
   testAll: string;
+  /** Installs exactly what the lockfile lists. Most do that with `install --frozen-lockfile`. */
+  install?: string;
 }
 
 const NPM: PackageManager = {
   name: "npm",
   lockfiles: ["package-lock.json", "npm-shrinkwrap.json"],
-  install: "npm ci",
   exec: "npx --no-install",
   testAll: "npm test --workspaces --if-present",
+  install: "npm ci",
 };
 const MANAGERS: readonly PackageManager[] = [
-  {
-    name: "pnpm",
-    lockfiles: ["pnpm-lock.yaml"],
-    install: "pnpm install --frozen-lockfile",
-    exec: "pnpm exec",
-    testAll: "pnpm -r test",
-  },
-  {
-    name: "yarn",
-    lockfiles: ["yarn.lock"],
-    install: "yarn install --frozen-lockfile",
-    exec: "yarn run",
-    testAll: "yarn workspaces run test",
-  },
-  {
-    name: "bun",
-    lockfiles: ["bun.lock", "bun.lockb"],
-    install: "bun install --frozen-lockfile",
-    exec: "bun run",
-    testAll: "bun run --filter '*' test",
-  },
+  { name: "pnpm", lockfiles: ["pnpm-lock.yaml"], exec: "pnpm exec", testAll: "pnpm -r test" },
+  { name: "yarn", lockfiles: ["yarn.lock"], exec: "yarn run", testAll: "yarn workspaces run test" },
+  { name: "bun", lockfiles: ["bun.lock", "bun.lockb"], exec: "bun run", testAll: "bun run --filter '*' test" },
   NPM,
 ];
 /** What differs from Yarn 2 on. */
@@ -71,7 +54,8 @@ export function nodeCommands(files: ProjectFiles): Commands {
   const hasTestScript = !/^$|no test specified|--watch(?!\S*=false)/.test(project.script("test"));
   const suite = hasTestScript ? `${manager.name} run test` : isWorkspace ? manager.testAll : runner;
   if (!typecheck && !suite) return {};
-  const install = manager.lockfiles.some(files.has) ? manager.install : `${manager.name} install`;
+  const locked = manager.install ?? `${manager.name} install --frozen-lockfile`;
+  const install = manager.lockfiles.some(files.has) ? locked : `${manager.name} install`;
   return {
     install: dependencies.length > 0 || isWorkspace ? install : undefined,
     typecheck,

@@ -1,3 +1,4 @@
+import { uniqueBy } from "../../../base/lists.js";
 import { AGENTS, type Agent, labOfModel } from "../../../policy/agents.js";
 import { linesOf } from "../../../policy/lines.js";
 import { marksOf } from "../../../policy/marks.js";
@@ -33,7 +34,7 @@ const VERSIONED = new RegExp(String.raw`^(?=.*\d)${NAME}$`, "u");
 
 /** A seat for each signature, then for each model that only a mark names, then for each agent still without one. */
 export function proposedSeats(commits: readonly Commit[]): ProposedSeat[] {
-  const found = distinct(commits.flatMap(({ message }) => signaturesIn(message))).slice(0, MAX_SEATS);
+  const found = distinct(commits.flatMap(({ message }) => signaturesIn(message)));
   const marks = commits.flatMap(marksOf);
   const models = marks
     .map(({ agent, name, maker }) => ({
@@ -43,7 +44,7 @@ export function proposedSeats(commits: readonly Commit[]): ProposedSeat[] {
       agent,
     }))
     .filter(({ display }) => VERSIONED.test(display));
-  for (const one of distinct(models).slice(0, MAX_SEATS))
+  for (const one of distinct(models))
     if (!found.some((known) => namesModel(signerOf(entryOf(known)), one.display))) found.push(one);
   for (const agent of AGENTS) {
     const isSeen = marks.some((mark) => mark.agent === agent);
@@ -62,7 +63,7 @@ function signaturesIn(message: string): SeenSeat[] {
 }
 
 function distinct(seen: readonly SeenSeat[]): SeenSeat[] {
-  return [...new Map(seen.map((one) => [`${one.display} · ${one.role}`, one])).values()];
+  return uniqueBy(seen, ({ display, role }) => `${display} · ${role}`).slice(0, MAX_SEATS);
 }
 
 function entryOf({ display, role, lab, agent }: SeenSeat): Omit<ProposedSeat, "name"> {

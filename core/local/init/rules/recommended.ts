@@ -1,50 +1,33 @@
 import type { SettingsFile } from "../../../../schema/generated/settings.js";
-import type { Policies } from "../../../policy/settings.js";
 
-/** One line of the settings that `init` writes, with the comment above it. */
-export type Recommendation = { comment: string } & (
-  | { [Key in keyof Policies]: { section: "policies"; key: Key; value: Policies[Key] } }[keyof Policies]
-  | { [Key in keyof Gates]: { section: "gates"; key: Key; value: Gates[Key] } }[keyof Gates]
-);
+/** The comment above each setting that `init` writes under `policies` or `gates`. */
+export const COMMENTS = {
+  "red-clears": "Merges go on once the failed suite passes again.",
+  "red-retries": "A suite that fails is re-run once before anyone is told.",
+  "red-admits": "An exact revert of a commit that may have broken the branch can merge while it is red.",
+  closures: "A closed finding stays closed until a push changes its file or its fix.",
+  "review-clean": "A review written in prose never counts as one that found nothing.",
+  selection: "The local gates run every test that a change can reach, with no cap.",
+  install: "Prepares the temporary worktree of a sweep or an hourly pass.",
+  typecheck: "Runs before the tests.",
+  test: "Runs the tests that a change selects.",
+  suite: "Runs every test.",
+  unaccounted: "A changed file that no JavaScript or TypeScript test imports runs the suite.",
+  map: "These files need no tests.",
+};
 
-type Gates = Required<NonNullable<SettingsFile["gates"]>>;
+/** A part of the settings, with only the keys that have a comment. */
+export type Section<Name extends "policies" | "gates", All = NonNullable<SettingsFile[Name]>> = Pick<
+  All,
+  keyof All & keyof typeof COMMENTS
+>;
 
 /** What a new repository should start with, where that differs from the default. */
-export const RECOMMENDED: readonly Recommendation[] = [
-  {
-    section: "policies",
-    key: "red-clears",
-    value: "on-green",
-    comment: "Merges go on once the failed suite passes again.",
-  },
-  {
-    section: "policies",
-    key: "red-retries",
-    value: 1,
-    comment: "A suite that fails is re-run once before anyone is told.",
-  },
-  {
-    section: "policies",
-    key: "red-admits",
-    value: "reverts",
-    comment: "An exact revert of a commit that may have broken the branch can merge while it is red.",
-  },
-  {
-    section: "policies",
-    key: "closures",
-    value: "lasting",
-    comment: "A closed finding stays closed until a push changes its file or its fix.",
-  },
-  {
-    section: "policies",
-    key: "review-clean",
-    value: "explicit",
-    comment: "A review written in prose never counts as one that found nothing.",
-  },
-  {
-    section: "gates",
-    key: "selection",
-    value: "complete",
-    comment: "The local gates run every test that a change can reach, with no cap.",
-  },
-];
+export const RECOMMENDED_POLICIES: Section<"policies"> = {
+  "red-clears": "on-green",
+  "red-retries": 1,
+  "red-admits": "reverts",
+  closures: "lasting",
+  "review-clean": "explicit",
+};
+export const RECOMMENDED_GATES: Section<"gates"> = { selection: "complete" };

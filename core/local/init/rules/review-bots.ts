@@ -1,7 +1,7 @@
 import { type Policy, SETTINGS_PATH } from "../../../policy/policy.js";
 import { type BotName, KNOWN_BOTS } from "../../../policy/review-bots.js";
-import { AS_ADMIN, type Diagnosis, unchecked, warning } from "../../doctor/rules/diagnosis.js";
-import { inline } from "./proposed-files.js";
+import type { Commit } from "../../../ports/commit.js";
+import type { ProjectFiles } from "./gate-commands.js";
 
 /** The files that configure each bot's reviews. Codex has none: it shares AGENTS.md with every coding agent. */
 const CONFIG_FILES: Partial<Record<BotName, string[]>> = {
@@ -21,41 +21,24 @@ const CREDITS: Partial<Record<BotName, RegExp>> = {
   gemini: /gemini-code-assist\[bot\]@/,
 };
 
-export interface BotSigns {
-  has(path: string): boolean;
-  read(path: string): string | null;
-  /** Recent commit messages. */
-  messages: readonly string[];
-}
-
-/** For `init`: a note on the bots that the repository shows signs of, and that the settings do not list. */
-export function suggestedBots({ has, read, messages }: BotSigns, policy: Policy): string[] {
-  const isShown = (name: BotName): boolean =>
+/** A note on the bots that the files or recent commits show signs of, and that the settings do not list. */
+export function suggestedBots({ has, read }: ProjectFiles, recent: readonly Commit[], policy: Policy): string[] {
+  const isShown = ({ name }: { name: BotName }): boolean =>
     (CONFIG_FILES[name]?.some(has) ?? false) ||
-    messages.some((message) => CREDITS[name]?.test(message)) ||
+    recent.some(({ message }) => CREDITS[name]?.test(message)) ||
     (name === "codex" && /^#+ (code )?review (guidelines|rules)/im.test(read("AGENTS.md") ?? ""));
-  const names = unlisted(policy).filter(isShown);
-  return names.length > 0
-    ? [`there are signs of review bots here. For their findings to count, ${addition(names, policy)}`]
-    : [];
+  const unlisted = unlistedBots(policy, isShown);
+  return unlisted ? [`there are signs of review bots here. For their findings to count, ${unlisted.repair}`] : [];
 }
 
-/** For `doctor`. `seen` has the logins that reviewed recent pull requests, or is null if they cannot be read. */
-export function diagnoseReviewBots(seen: readonly string[] | null, policy: Policy): Diagnosis[] {
-  if (!seen)
-    return [unchecked("reviewers", "the reviews of recent pull requests are hidden from this token", AS_ADMIN)];
-  const active = KNOWN_BOTS.filter(({ login }) => seen.includes(login)).map(({ name }) => name);
-  const names = unlisted(policy).filter((name) => active.includes(name));
-  const message = `${names.join(", ")} reviewed recent pull requests, but Teamgate does not read those findings`;
-  return names.length > 0 ? [warning("reviewers", message, addition(names, policy))] : [];
-}
-
-function unlisted({ settings }: Policy): BotName[] {
-  return KNOWN_BOTS.map(({ name }) => name).filter((name) => !settings.reviewers.some((bot) => bot.name === name));
-}
-
-function addition(names: readonly BotName[], { settings }: Policy): string {
-  return settings.reviewers.length > 0
-    ? `add ${names.join(", ")} to reviewers in ${SETTINGS_PATH}`
-    : `add this to ${SETTINGS_PATH}: reviewers: ${inline(names)}`;
+/** The bots that are in use and not under `reviewers`, and how to list them. Null if there are none. */
+export function unlistedBots(
+  { settings: { reviewers } }: Policy,
+  isInUse: (bot: { name: BotName; login: string }) => boolean,
+): { names: string; repair: string } | null {
+  const bots = KNOWN_BOTS.filter((bot) => isInUse(bot) && !reviewers.some(({ name }) => name === bot.name));
+  if (bots.length === 0) return null;
+  const names = bots.map(({ name }) => name).join(", ");
+  if (reviewers.length > 0) return { names, repair: `add ${names} to reviewers in ${SETTINGS_PATH}` };
+  return { names, repair: `add this to ${SETTINGS_PATH}: reviewers: [${names}]` };
 }

@@ -1,3 +1,5 @@
+import type { Workflow } from "./workflows.js";
+
 /** The repository that a copy of Teamgate came from, and a tag or commit in it. */
 export interface Source {
   repository: string;
@@ -5,7 +7,7 @@ export interface Source {
 }
 
 /** The placeholder in shipped files. An account name cannot contain `<`, so nobody can register it. */
-export const UNKNOWN_REPOSITORY = "<owner>/teamgate";
+const UNKNOWN_REPOSITORY = "<owner>/teamgate";
 export const FILL_PLACEHOLDER =
   "run teamgate init --workflow --from <owner/name>, naming the GitHub repository that you got Teamgate from";
 const LATEST_RELEASE = "v0";
@@ -25,7 +27,7 @@ export function parseSource(text: string): Source | null {
 }
 
 /** True of the placeholder, and of GitHub's account `teamgate`, which belongs to an unrelated company. */
-export function isWrongSource(uses: string): boolean {
+function isWrongSource(uses: string): boolean {
   return /^(<owner>|teamgate)\//i.test(uses);
 }
 
@@ -35,17 +37,18 @@ export function withSource(text: string, { repository, ref }: Source): string {
   return text.replace(placeholder, (_, separator: string) => `${repository}${separator}${ref ?? LATEST_RELEASE}`);
 }
 
-export function schemaAddress(name: string): string {
-  return `https://raw.githubusercontent.com/${UNKNOWN_REPOSITORY}/${LATEST_RELEASE}/schema/${name}.schema.json`;
+/** The first line of a file that `init` writes, by which an editor finds its schema. */
+export function schemaComment(name: string): string {
+  return `# yaml-language-server: $schema=https://raw.githubusercontent.com/${UNKNOWN_REPOSITORY}/${LATEST_RELEASE}/schema/${name}.schema.json`;
 }
 
-/** The error for a workflow whose `uses` does not point at Teamgate's repository. */
-export function wrongSourceIn(path: string, uses: string): { message: string; repair: string } {
-  const why = uses.startsWith("<") ? "which is a placeholder" : "but that GitHub account is an unrelated company's";
-  return {
-    message: `${path} uses ${uses}, ${why}`,
-    repair: uses.startsWith("<")
-      ? `${FILL_PLACEHOLDER}, and merge the change`
-      : `in ${path}, replace ${uses.split("@")[0]} with the repository that you got Teamgate from`,
-  };
+/** What is wrong with each workflow whose `uses` does not point at Teamgate's repository. */
+export function wrongSourcesIn(workflows: readonly Workflow[]): { message: string; repair: string }[] {
+  const wrong = workflows.filter(({ uses }) => isWrongSource(uses));
+  return wrong.map(({ path, uses }) => {
+    if (uses.startsWith("<"))
+      return { message: `${path} uses ${uses}, which is a placeholder`, repair: `${FILL_PLACEHOLDER}, and merge that` };
+    const message = `${path} uses ${uses}, but that GitHub account is an unrelated company's`;
+    return { message, repair: `in ${path}, replace ${uses.split("@")[0]} with the repository that Teamgate came from` };
+  });
 }

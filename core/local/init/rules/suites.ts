@@ -1,3 +1,4 @@
+import { unique } from "../../../base/lists.js";
 import { filterOf, runsOnPush, type Workflow } from "./workflows.js";
 
 const TESTS = /\b(ci|\w*tests?|testing|specs?|e2e|unit)\b/;
@@ -20,19 +21,16 @@ const TEST_COMMAND =
 /** The names of the workflows that test each push to a branch. */
 export function suitesAmong(workflows: readonly Workflow[], branch: string): string[] {
   const suites = workflows.filter((one) => !one.runsTeamgate && runsOnPush(one, branch) && isTestSuite(one));
-  return [...new Set(suites.map(({ name }) => name))];
+  return unique(suites.map(({ name }) => name));
 }
 
 /** The names of the workflows whose failure is worth an issue but should stop no merge: scheduled ones and coverage. */
 export function watchedAmong(workflows: readonly Workflow[], branch: string): string[] {
   const suites = suitesAmong(workflows, branch);
-  const watched = workflows.filter(
-    (one) =>
-      !one.runsTeamgate &&
-      !suites.includes(one.name) &&
-      (one.events.has("schedule") || (runsOnPush(one, branch) && COVERAGE.test(wordsOf(one.name)))),
-  );
-  return [...new Set(watched.map(({ name }) => name))];
+  const isWatched = (one: Workflow): boolean =>
+    one.events.has("schedule") || (runsOnPush(one, branch) && COVERAGE.test(wordsOf(one.name)));
+  const names = workflows.filter((one) => !one.runsTeamgate && isWatched(one)).map(({ name }) => name);
+  return unique(names).filter((name) => !suites.includes(name));
 }
 
 function isTestSuite(workflow: Workflow): boolean {

@@ -2,9 +2,10 @@ import picomatch from "picomatch";
 import * as format from "../../../../schema/generated/workflow.js";
 import { dig, isRecord } from "../../../base/documents/conform.js";
 import { readDocument } from "../../../base/documents/read-document.js";
+import { unique } from "../../../base/lists.js";
+import { isSameName } from "../../../context/rules/check-reports.js";
 import type { Settings } from "../../../policy/settings.js";
 import { inline } from "./proposed-files.js";
-import { isWrongSource } from "./source.js";
 
 export const WORKFLOWS_FOLDER = ".github/workflows";
 export const RELAY_NAME = "Teamgate relay";
@@ -23,8 +24,6 @@ export interface Workflow {
   runsTeamgate: boolean;
   /** The `uses` of Teamgate's step. */
   uses: string;
-  /** The same, if it does not lead to Teamgate. */
-  wrongSource: string | null;
   /** False if the Action runs with `publish: false`, as it does alongside the App. */
   postsGates: boolean;
   /** Whether the job's `if` drops results that pass outside the default branch. */
@@ -46,21 +45,20 @@ export function readWorkflow(path: string, text: string): Workflow | null {
   // A fork may have another name, so the shipped step also has an id.
   const usesTeamgate = (step: unknown): boolean =>
     /(^|\/)teamgate(@|$)/i.test(usesOf(step)) || (usesOf(step) !== "" && dig(step, "id") === "teamgate");
-  const stepIn = (job: unknown): unknown => [dig(job, "steps")].flat().find(usesTeamgate);
-  const job = (isRecord(jobs) ? Object.values(jobs) : []).find(stepIn);
+  const allJobs = isRecord(jobs) ? Object.values(jobs) : [];
+  const stepsOf = (job: unknown): unknown[] => [dig(job, "steps")].flat();
+  const job = allJobs.find((one) => stepsOf(one).some(usesTeamgate));
+  const step = stepsOf(job).find(usesTeamgate);
   return {
     path,
     // GitHub uses the path as the name of an unnamed workflow.
     name: value.name || path,
     events: new Map(isRecord(on) ? Object.entries(on) : stringsOf(on).map((event) => [event, null])),
     jobs: isRecord(jobs) ? Object.keys(jobs) : [],
-    commands: (isRecord(jobs) ? Object.values(jobs) : [])
-      .flatMap((one) => dig(one, "steps"))
-      .flatMap((step) => stringsOf(dig(step, "run"))),
+    commands: allJobs.flatMap(stepsOf).flatMap((one) => stringsOf(dig(one, "run"))),
     runsTeamgate: job !== undefined,
-    uses: usesOf(stepIn(job)),
-    wrongSource: isWrongSource(usesOf(stepIn(job))) ? usesOf(stepIn(job)) : null,
-    postsGates: job !== undefined && !/^false$/i.test(String(dig(stepIn(job), "with", "publish"))),
+    uses: usesOf(step),
+    postsGates: job !== undefined && !/^false$/i.test(String(dig(step, "with", "publish"))),
     skipsPasses: String(dig(job, "if")).includes(PASS_FILTER),
     permissions: dig(job, "permissions") ?? value.permissions,
   };
@@ -83,6 +81,12 @@ export function runsOnPush(workflow: Workflow, branch: string): boolean {
   if (!workflow.events.has("push")) return false;
   if (only) return matches(only);
   return except ? !matches(except) : !filter("tags") && !filter("tags-ignore");
+}
+
+/** The names of the workflows whose results the settings wait for, or that `more` names. */
+export function awaitedAmong(workflows: readonly Workflow[], settings: Settings, more: readonly string[]): string[] {
+  const awaited = [...more, ...(settings.suites ?? []), ...settings.watch, ...(settings.policies.done.change ?? [])];
+  return unique(workflows.map(({ name }) => name)).filter((name) => awaited.some((one) => isSameName(one, name)));
 }
 
 /** Fills the workflow template's triggers with these workflows and branches. */

@@ -1,6 +1,12 @@
 import picomatch from "picomatch";
 import { Failure } from "../../../base/failure.js";
 import { matcherOf } from "../../../base/globs.js";
+import {
+  admissionIn,
+  freezeRulesetName,
+  NO_ADMISSION,
+  requiring,
+} from "../../../gates/red-marker/rules/freeze-ruleset.js";
 import { LEDGER_BRANCH } from "../../../ledger/paths.js";
 import { SETTINGS_PATH } from "../../../policy/policy.js";
 import type { Rule, Ruleset } from "../../../ports/rulesets.js";
@@ -12,6 +18,7 @@ import {
   LEDGER_LOCKS,
   LEDGER_RULESET,
   locksFor,
+  mayPush,
   nameOfPoster,
   type Poster,
 } from "./rulesets.js";
@@ -39,10 +46,8 @@ export function planGates(
   const names = [...new Set([...present.map((name) => name.toLowerCase()), ...gates.map(checkName)])];
   for (const name of names) {
     const old = checks.find(({ context }) => context.toLowerCase() === name);
-    if (old?.integration_id !== poster.id)
-      plan.changes.push(
-        old ? `accept ${name} only from ${nameOfPoster(poster)}` : `require ${name} from ${nameOfPoster(poster)}`,
-      );
+    if (!old) plan.changes.push(`require ${name} from ${nameOfPoster(poster)}`);
+    else if (old.integration_id !== poster.id) plan.changes.push(`accept ${name} only from ${nameOfPoster(poster)}`);
   }
   rule.parameters = {
     strict_required_status_checks_policy: false,
@@ -73,10 +78,7 @@ export function planLedger(now: Ruleset | undefined, poster: Poster, formerId: n
     bypass = bypass.filter((actor) => !isApp(actor, formerId));
     changes.push(`no longer exempt the App ${formerId}`);
   }
-  if (
-    poster.kind === "app" &&
-    !bypass.some((actor) => isApp(actor, poster.id) && actor.bypass_mode !== "pull_request")
-  ) {
+  if (poster.kind === "app" && !mayPush(bypass, poster)) {
     const app = { actor_type: "Integration", actor_id: poster.id, bypass_mode: "always" };
     bypass = [...bypass.filter((actor) => !isApp(actor, poster.id)), app];
     changes.push(`exempt ${nameOfPoster(poster)}, which writes the ledger`);
@@ -84,12 +86,24 @@ export function planLedger(now: Ruleset | undefined, poster: Poster, formerId: n
   return { ruleset: { ...ruleset, bypass }, changes };
 }
 
+/** A new freeze ruleset is disabled. Whether an existing one is active is left to the App. */
+export function planFreeze(now: Ruleset | undefined, poster: Poster, branch: string): RulesetPlan {
+  const old = now ?? emptyRuleset(freezeRulesetName(branch), false);
+  const check = admissionIn(old);
+  if (check?.integration_id === poster.id) return { ruleset: old, changes: [] };
+  const ruleset = requiring(old, branch, { context: check?.context ?? NO_ADMISSION, integration_id: poster.id });
+  const change = `while ${branch} has a red marker, let only an admitted fix merge; ${nameOfPoster(poster)} switches this ruleset on and off`;
+  return { ruleset, changes: [change] };
+}
+
+function emptyRuleset(name: string, isActive: boolean): Ruleset {
+  return { id: null, name, isActive, include: [], exclude: [], rules: [], bypass: [] };
+}
+
 type Refs = Pick<Ruleset, "include" | "exclude">;
 
 function covering(now: Ruleset | undefined, name: string, { include, exclude }: Refs): RulesetPlan {
-  const old: Ruleset = now
-    ? structuredClone(now)
-    : { id: null, name, isActive: true, include: [], exclude: [], rules: [], bypass: [] };
+  const old = now ? structuredClone(now) : emptyRuleset(name, true);
   const added = include.filter((ref) => !old.include.includes(ref) || old.exclude.includes(ref));
   const excluded = exclude.filter((ref) => !old.exclude.includes(ref));
   return {
@@ -111,11 +125,7 @@ function refsOf(integration: readonly string[] | null): Refs {
   if (!integration) return { include: ["~DEFAULT_BRANCH"], exclude: [] };
   const include = integration.filter((glob) => !glob.startsWith("!")).map(patternOf);
   if (include.length === 0)
-    throw new Failure(
-      "branches",
-      "the setting integration names no branch",
-      `list a branch under it in ${SETTINGS_PATH}, or remove it`,
-    );
+    throw new Failure("branches", "the setting integration names no branch", `list one in ${SETTINGS_PATH}`);
   // No gate ever reports on the ledger's commits, so requiring one there would stop every write.
   const ledger = matcherOf(integration)(LEDGER_BRANCH) ? [LEDGER_BRANCH] : [];
   const exclude = integration.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
@@ -125,16 +135,12 @@ function refsOf(integration: readonly string[] | null): Refs {
 /** Rulesets match with fnmatch, which has no braces, and where a final `**` stops at a slash. */
 function patternOf(glob: string): string {
   const { isBrace, isExtglob } = picomatch.scan(glob, { scanToEnd: true });
-  if (isBrace || isExtglob)
-    throw new Failure(
-      "branches",
-      `a ruleset cannot express the integration pattern ${glob}`,
-      `list its branches one by one under integration in ${SETTINGS_PATH}`,
-    );
-  return `refs/heads/${glob
-    .replace(/^\//, "")
-    .replace(/\/$/, "/**")
-    .replace(/(?<=^|\/)\*\*$/, "**/*")}`;
+  if (isBrace || isExtglob) {
+    const repair = `list its branches one by one under integration in ${SETTINGS_PATH}`;
+    throw new Failure("branches", `a ruleset cannot express the integration pattern ${glob}`, repair);
+  }
+  const relative = glob.replace(/^\//, "").replace(/\/$/, "/**");
+  return `refs/heads/${relative.replace(/(?<=^|\/)\*\*$/, "**/*")}`;
 }
 
 // These remove only what `protect` added. The caller deletes a ruleset that is left with no rules.
