@@ -1,5 +1,5 @@
 import type { ObservedStats, StatsReport } from "../../schema/generated/reports/stats.js";
-import { attempt, isRetryable } from "../base/attempt.js";
+import { attemptOrRetry } from "../base/attempt.js";
 import { Failure } from "../base/failure.js";
 import { inParallel } from "../base/in-parallel.js";
 import { PullContext } from "../context/pull-context.js";
@@ -28,14 +28,13 @@ export async function statsReport(context: RepoContext, days: number): Promise<S
   const { policy, repo } = context;
   const stats = await readStats(context, days, MOST_PULLS);
   const open = policy.settings.policies.observe.length > 0 ? (await readOverview(context)).pulls : [];
-  const verdicts = open.map((pull) => pull.verdicts);
   const schema = { name: "teamgate.stats", version: 1 } as const;
-  return { schema, repository: repo.name, ...stats, observed: wouldStop(policy, verdicts) };
+  return { schema, repository: repo.name, ...stats, observed: wouldStop(policy, open) };
 }
 
-/** For each observed gate, how many of the open pull requests it would stop. `open` holds each one's verdicts. */
-export function wouldStop({ settings }: Policy, open: readonly (readonly Verdict[])[]): ObservedStats[] {
-  const against = open.flat().filter(isAgainst);
+/** For each observed gate, how many of the open pull requests it would stop. */
+export function wouldStop({ settings }: Policy, open: readonly { verdicts: Verdict[] }[]): ObservedStats[] {
+  const against = open.flatMap(({ verdicts }) => verdicts).filter(isAgainst);
   return settings.policies.observe.map((gate) => ({
     gate: checkName(gate),
     open: open.length,
@@ -59,9 +58,8 @@ export async function readStats(context: RepoContext, days: number, mostPulls: n
 
   const unreadable: number[] = [];
   const found = await inParallel(listed.slice(0, mostPulls), async (pull) => {
-    const history = await attempt(() => historyOf(context, ledger, pull, from));
+    const history = await attemptOrRetry(() => historyOf(context, ledger, pull, from));
     if (!(history instanceof Failure)) return history ?? [];
-    if (isRetryable(history)) throw history;
     unreadable.push(pull.number);
     return [];
   });

@@ -1,6 +1,7 @@
 import type { StatusReport } from "../../schema/generated/reports/status.js";
 import { Failure } from "../base/failure.js";
 import { inParallel } from "../base/in-parallel.js";
+import { groupBy, unique } from "../base/lists.js";
 import { onceEach } from "../base/once.js";
 import { counted } from "../base/strings.js";
 import { type Block, joined, list, own, paragraph, plain, type Text, t } from "../base/text.js";
@@ -61,7 +62,7 @@ function statusReport({ repo, policy }: RepoContext, { problem, branches, marker
       ...{ id, branch, suite, reason, since, commit, issue },
       ...(freeze && { freeze }),
       claimed_by: claimed_by && nameOf(claimed_by),
-      fixes: [...new Set(fixes.map(({ pull }) => pull))],
+      fixes: unique(fixes.map(({ pull }) => pull)),
     })),
     pulls: pulls.map(verdictsReport),
   };
@@ -109,11 +110,12 @@ function branchText({ name, state, frozen, suites }: Status["branches"][number])
 
 /** One line for each cause, with every pull request that has it. The most common cause comes first. */
 function causeTexts(pulls: readonly Judged[]): Text[] {
-  const byCause = new Map<string, string[]>();
-  for (const { pull, verdicts } of pulls)
-    for (const { gate, state, headline } of verdicts.filter(isAgainst)) {
-      const cause = `${gate} ${state}: ${plain(headline)}`;
-      byCause.set(cause, [...(byCause.get(cause) ?? []), `#${pull}`]);
-    }
-  return [...byCause].sort(([, a], [, b]) => b.length - a.length).map(([cause, all]) => t`${all.join(", ")} ${cause}`);
+  const causes = pulls.flatMap(({ pull, verdicts }) =>
+    verdicts
+      .filter(isAgainst)
+      .map(({ gate, state, headline }) => ({ pull, cause: `${gate} ${state}: ${plain(headline)}` })),
+  );
+  return [...groupBy(causes, ({ cause }) => cause)]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(([cause, all]) => t`${all.map(({ pull }) => `#${pull}`).join(", ")} ${cause}`);
 }

@@ -146,22 +146,19 @@ function limitWait(status: number, error: unknown): number | null {
   return status === 429 || /rate limit/i.test(messageOf(error)) ? 60_000 : null;
 }
 
+export function hasStatus(error: unknown, statuses: readonly number[]): error is GitHubError {
+  return error instanceof GitHubError && statuses.includes(error.status);
+}
+
 /** Returns `otherwise` if GitHub responds with one of these statuses. */
-export async function orElse<T, U>(statuses: readonly number[], otherwise: U, call: Promise<T>): Promise<T | U> {
-  try {
-    return await call;
-  } catch (error) {
-    if (error instanceof GitHubError && statuses.includes(error.status)) return otherwise;
-    throw error;
-  }
+export function orElse<T, U>(statuses: readonly number[], otherwise: U, call: Promise<T>): Promise<T | U> {
+  return call.catch((error: unknown) => (hasStatus(error, statuses) ? otherwise : Promise.reject(error)));
 }
 
 /** For a 404 that no listing can confirm: it is believed only when it comes twice. */
-export async function orMissing<T, U>(otherwise: U, ask: () => Promise<T>): Promise<T | U> {
-  const first = await orElse(
-    [404],
-    null,
-    ask().then((value) => ({ value })),
-  );
-  return first ? first.value : orElse([404], otherwise, ask());
+export function orMissing<T, U>(otherwise: U, ask: () => Promise<T>): Promise<T | U> {
+  return ask().catch((error: unknown) => {
+    if (!hasStatus(error, [404])) throw error;
+    return orElse([404], otherwise, ask());
+  });
 }

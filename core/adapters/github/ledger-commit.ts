@@ -3,7 +3,7 @@ import { Failure } from "../../base/failure.js";
 import { LEDGER_ANCHOR, LEDGER_BRANCH } from "../../ledger/paths.js";
 import type { LedgerTip } from "../../ports/ledger-store.js";
 import type { Api } from "./api.js";
-import { chargedAs, GitHubError, orElse } from "./client.js";
+import { chargedAs, hasStatus, orElse } from "./client.js";
 import { refAt } from "./refs.js";
 
 export const LEDGER_REF = `refs/heads/${LEDGER_BRANCH}`;
@@ -50,7 +50,7 @@ async function createBranch(api: Api, parent: string | null, files: Files, messa
     await git.createRef({ ...where, ref: LEDGER_REF, sha: data.sha });
     return data.sha;
   } catch (error) {
-    if (!(error instanceof GitHubError) || ![409, 422].includes(error.status)) throw error;
+    if (!hasStatus(error, [409, 422])) throw error;
     // 422 can mean another writer won, a ruleset refused, or this is the retry of a call that succeeded.
     const head = await refAt(api, LEDGER_REF);
     if (head) return head === data.sha ? head : null;

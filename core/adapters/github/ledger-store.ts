@@ -1,4 +1,5 @@
 import { Failure } from "../../base/failure.js";
+import { unique } from "../../base/lists.js";
 import { LONGEST_LAG_MS } from "../../base/stale-read.js";
 import { LEDGER_ANCHOR, LEDGER_BRANCH } from "../../ledger/paths.js";
 import type { History } from "../../ports/history.js";
@@ -87,7 +88,7 @@ export function ledgerStoreOf(api: Api, files: Files, history: History, shared?:
       const { base, written } = changesAt(commit);
       const paths = await pathsIn(api, base, folder);
       if (!paths) throw new Failure("ledger", `${folder} on the branch ${LEDGER_BRANCH} is not a folder`);
-      return [...new Set([...paths, ...Object.keys(written).filter((path) => path.startsWith(`${folder}/`))])];
+      return unique([...paths, ...Object.keys(written).filter((path) => path.startsWith(`${folder}/`))]);
     },
 
     tip: async (): Promise<LedgerTip> => {

@@ -1,5 +1,6 @@
 import { dig } from "../../base/documents/conform.js";
 import { uniqueBy } from "../../base/lists.js";
+import { latestOf } from "../../base/times.js";
 import type { ListedPull, Pull, PullSummary, Pulls } from "../../ports/pulls.js";
 import { accountOf } from "./account.js";
 import { type Api, PAGE } from "./api.js";
@@ -10,25 +11,20 @@ type Listed = Awaited<ReturnType<Client["rest"]["pulls"]["list"]>>["data"][numbe
 type Whole = Awaited<ReturnType<Client["rest"]["pulls"]["get"]>>["data"];
 
 const INDEX = "open pulls index";
-const INDEX_TIME = "open pulls index time";
-/** A full page is megabytes, and every job lists pull requests. Few change between jobs, so try a short page first. */
-const SHORT_PAGE = 10;
+/** The open pull requests as last listed. It has every change that was made before `time`. */
+type Index = { known: PullSummary[]; time: string };
+
 const LAST_UPDATED_FIRST = { sort: "updated", direction: "desc" } as const;
 const RECENTLY_OPEN = { state: "open", ...LAST_UPDATED_FIRST } as const;
+/** A full page is megabytes, and every job lists pull requests. Few change between jobs, so try a short page first. */
+const SHORT_PAGE = { ...RECENTLY_OPEN, per_page: 10 };
 
 export function pullsOf(api: Api): Pulls {
   const { pulls, repos } = api.rest;
-  /**
-   * Caches the list, with the newest update time on its first page. The list has every change before that time.
-   * The later entry for a number wins.
-   */
+  /** Caches the list, with the newest update time on the first page read. The later entry for a number wins. */
   const index = (all: readonly PullSummary[], read: readonly PullSummary[]): PullSummary[] => {
-    const times = read.slice(0, PAGE).map(({ updatedAt }) => updatedAt);
-    api.remember(INDEX_TIME, times.sort().at(-1) ?? "");
-    return api.remember(
-      INDEX,
-      uniqueBy(all, ({ number }) => number),
-    );
+    const time = latestOf(read.slice(0, PAGE).map(({ updatedAt }) => updatedAt)) ?? "";
+    return api.remember<Index>(INDEX, { known: uniqueBy(all, ({ number }) => number), time }).known;
   };
 
   return {
@@ -36,32 +32,22 @@ export function pullsOf(api: Api): Pulls {
       const pull = await orElse([404], null, api.fresh("pull", pulls.get, { pull_number: number }, pullOf));
       // Listing open pull requests never shows a closing. Two closed ones with the same head, left in the index,
       // would enqueue each other for ever.
-      const known = pull && pull.state !== "open" ? api.recall<PullSummary[]>(INDEX) : undefined;
-      const rest = known?.filter((other) => other.number !== number);
-      if (rest) api.remember(INDEX, rest);
+      const last = pull && pull.state !== "open" && api.recall<Index>(INDEX);
+      if (last) api.remember<Index>(INDEX, { ...last, known: last.known.filter((other) => other.number !== number) });
       return pull;
     },
 
     open: async () => {
       // Sort by creation time: sorted by update time, one could move between pages and be missed.
-      const all = await api.pages(
-        "pulls",
-        pulls.list,
-        { state: "open", sort: "created", direction: "asc" },
-        summariesOf,
-      );
+      const oldestFirst = { state: "open", sort: "created", direction: "asc" } as const;
+      const all = await api.pages("pulls", pulls.list, oldestFirst, summariesOf);
       return index(all, all);
     },
 
     probablyOpen: async () => {
-      const [known, time] = [api.recall<PullSummary[]>(INDEX) ?? [], api.recall<string>(INDEX_TIME) ?? ""];
-      if (known.length > SHORT_PAGE) {
-        const latest = await api.fresh(
-          "latest pulls",
-          pulls.list,
-          { ...RECENTLY_OPEN, per_page: SHORT_PAGE },
-          summariesOf,
-        );
+      const { known, time } = api.recall<Index>(INDEX) ?? { known: [], time: "" };
+      if (known.length > SHORT_PAGE.per_page) {
+        const latest = await api.fresh("latest pulls", pulls.list, SHORT_PAGE, summariesOf);
         if (latest.some(({ updatedAt }) => updatedAt < time)) return index([...known, ...latest], latest);
       }
       const fingerprints = new Set(known.map(fingerprintOf));

@@ -1,5 +1,5 @@
 import type { Api } from "./api.js";
-import { GitHubError } from "./client.js";
+import { hasStatus } from "./client.js";
 
 /** Lists matching refs, because `getRef` returns 404 for a missing one, which proves nothing and costs quota. */
 export function refAt(api: Api, ref: string): Promise<string | null> {
@@ -12,11 +12,9 @@ export function refAt(api: Api, ref: string): Promise<string | null> {
 }
 
 /** Returns `otherwise` if the branch does not exist. A 404 for a branch that GitHub lists is asked again. */
-export async function orNoBranch<T, U>(api: Api, branch: string, otherwise: U, ask: () => Promise<T>): Promise<T | U> {
-  try {
-    return await ask();
-  } catch (error) {
-    if (!(error instanceof GitHubError) || error.status !== 404) throw error;
+export function orNoBranch<T, U>(api: Api, branch: string, otherwise: U, ask: () => Promise<T>): Promise<T | U> {
+  return ask().catch(async (error: unknown) => {
+    if (!hasStatus(error, [404])) throw error;
     return (await refAt(api, `refs/heads/${branch}`)) ? ask() : otherwise;
-  }
+  });
 }

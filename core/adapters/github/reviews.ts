@@ -1,4 +1,5 @@
 import { dig } from "../../base/documents/conform.js";
+import { latestOf } from "../../base/times.js";
 import type { Dismissal, Pulls } from "../../ports/pulls.js";
 import { accountOf } from "./account.js";
 import type { Api } from "./api.js";
@@ -48,8 +49,8 @@ export function reviewsOf(api: Api): Pick<Pulls, "reviews" | "inlineComments" | 
           return { retargets: event.event === "base_ref_changed" ? [at] : [], dismissals };
         }),
       );
-      const retargets = events.flatMap((event) => event.retargets).sort();
-      return { retargetedAt: retargets.at(-1) ?? null, dismissals: events.flatMap((event) => event.dismissals) };
+      const retargetedAt = latestOf(events.flatMap((event) => event.retargets));
+      return { retargetedAt, dismissals: events.flatMap((event) => event.dismissals) };
     },
   };
 }

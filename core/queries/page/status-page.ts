@@ -6,13 +6,13 @@ import { nameOf } from "../../policy/actor.js";
 import { observingText } from "../../verdict/observed.js";
 import { ownerOrLead } from "../../verdict/ways-out.js";
 import type { BranchState, Overview } from "../overview.js";
-import type { Stats } from "../stats.js";
+import { statsLimits, statsTables } from "../stats/tables.js";
+import { type Stats, wouldStop } from "../stats.js";
 import type { Timeline } from "../timeline.js";
 import { type PullsView, pullsHtml } from "./pulls.js";
-import { statsHtml } from "./stats.js";
 import { timelineHtml } from "./timeline.js";
 
-export interface StatusView extends Omit<Overview, "pulls">, PullsView {
+interface StatusView extends Omit<Overview, "pulls">, PullsView {
   context: RepoContext;
   /** Null when the ledger or the policy cannot be read. */
   timeline: Timeline | null;
@@ -61,4 +61,18 @@ function markerHtml(marker: Marker, { about: { url }, policy }: RepoContext): Ht
       ${fixes.map(({ pull }) => html`<a href="${url}/pull/${pull}">#${pull}</a> was admitted as a fix. `)}</p>
     <p class="faint">Who can admit a fix or clear it: ${htmlOf(ownerOrLead(policy))}</p>
   </article>`;
+}
+
+function statsHtml(stats: Stats, { context, rows }: StatusView): Html {
+  // A table scrolls sideways on a phone, so it has to be reachable by keyboard.
+  const tables = statsTables(stats, wouldStop(context.policy, rows)).map(
+    ({ columns, rows }) => html`<article class="table" tabindex="0"><table>
+      <tr>${columns.map((column) => html`<th scope="col">${column}</th>`)}</tr>
+      ${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`)}
+    </table></article>`,
+  );
+  return html`<details id="stats"><summary><h2>Statistics since ${stats.from.slice(0, 10)}</h2></summary>
+    ${tables}
+    <p class="faint">${statsLimits(stats).join(" ")} These are up to an hour old. For current figures, run <code>teamgate stats</code>.</p>
+  </details>`;
 }
