@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { missingProgram } from "../../core/local/checks/rules/missing-program.js";
+import { missingProgram } from "../../core/local/checks/not-installed.js";
 import { expectExit } from "../support/cli.js";
 import { gatedRepo } from "../support/local-checks.js";
 

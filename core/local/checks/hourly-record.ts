@@ -1,7 +1,8 @@
 import { branchOf } from "./branches.js";
 import type { LocalContext } from "./local-context.js";
-import { clearMarker, type MarkerId, markerIdFor, raiseMarker, readMarkers } from "./markers.js";
+import { clearMarker, type MarkerId, markerIdFor, raiseMarker } from "./markers.js";
 import { notifyOfPass, type PassResult, reportPass } from "./pass.js";
+import { readMarkers } from "./read-markers.js";
 import { type LocalMarker, SHARED_MARKER } from "./rules/marker.js";
 import { type Ending, lastStepOf, timeFacts } from "./rules/report.js";
 import { describeFlakes, failedFiles, type TestRun } from "./rules/test-run.js";

@@ -2,14 +2,8 @@ import { Failure } from "../../base/failure.js";
 import { type Branch, tipOf } from "./branches.js";
 import { fileNameOf } from "./file-names.js";
 import type { LocalContext } from "./local-context.js";
-import {
-  isMarkerFile,
-  type LocalMarker,
-  MARKER_FOLDERS,
-  readMarker,
-  renderMarker,
-  SHARED_MARKER,
-} from "./rules/marker.js";
+import { readMarkers } from "./read-markers.js";
+import { type LocalMarker, type MARKER_FOLDERS, renderMarker, SHARED_MARKER } from "./rules/marker.js";
 import { withoutLineBreaks } from "./rules/report.js";
 import { withBriefLock } from "./slots.js";
 import { withdrawFailures } from "./status-queue.js";
@@ -29,18 +23,6 @@ export async function markerIdFor(
 
 export function raiseMarker(local: LocalContext, marker: LocalMarker): Promise<void> {
   return withBriefLock(local, "markers", () => local.notes.write(marker.name, renderMarker(marker)));
-}
-
-/** The markers on disk. To decide a merge use `openMarkers`, which also accounts for a killed hourly pass. */
-export async function readMarkers({ notes }: Pick<LocalContext, "notes">): Promise<LocalMarker[]> {
-  const markers: LocalMarker[] = [];
-  for (const folder of MARKER_FOLDERS) {
-    for (const file of (await notes.list(folder)).filter(isMarkerFile)) {
-      const text = await notes.read(`${folder}/${file}`);
-      if (text !== null) markers.push(readMarker(`${folder}/${file}`, text));
-    }
-  }
-  return markers;
 }
 
 export interface ClearRequest {

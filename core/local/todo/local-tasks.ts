@@ -5,7 +5,7 @@ import type { Policy } from "../../policy/policy.js";
 import { redactor } from "../../policy/redact.js";
 import type { Seat } from "../../policy/team.js";
 import { lastFailures } from "../checks/last-failure.js";
-import { readMarkers } from "../checks/markers.js";
+import { readMarkers } from "../checks/read-markers.js";
 import { blocks, describeMarker } from "../checks/rules/marker.js";
 import { commitDifferences } from "../commits/report.js";
 import { refusedCommits } from "../commits/sign-branch.js";

@@ -1,16 +1,13 @@
 import { posix } from "node:path";
+import { groupBy } from "../../../base/lists.js";
 
 /** Languages whose runners report a module or a class, with dots, where others report a path. */
 const DOTTED_SOURCE = /\.(?:py|java|kt|scala|groovy|rb|php|cs)$/;
 
 /** Finds the file for a name such as `tests.test_cart.TestTotal`. Null unless exactly one file fits. */
 export function dottedNames(files: Iterable<string>): (name: string) => string | null {
-  const byModule = new Map<string, string[]>();
-  for (const file of files) {
-    if (!DOTTED_SOURCE.test(file)) continue;
-    const { name } = posix.parse(file);
-    if (!byModule.get(name)?.push(file)) byModule.set(name, [file]);
-  }
+  const sources = [...files].filter((file) => DOTTED_SOURCE.test(file));
+  const byModule = groupBy(sources, (file) => posix.parse(file).name);
   return (name) => {
     // Node's runner gives every test this class name.
     if (name === "test") return null;

@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
 import { readJunit } from "../../../../core/local/checks/rules/junit.js";
 import { readMarker, renderMarker } from "../../../../core/local/checks/rules/marker.js";
-import { withArguments } from "../../../../core/local/checks/rules/placeholder.js";
 import { readPushRequest } from "../../../../core/local/checks/rules/push-request.js";
 import { failedFiles, NOTHING_RUN, withCases } from "../../../../core/local/checks/rules/test-run.js";
+import { withArguments } from "../../../../core/local/system/shell.js";
 
 const casesOf = (xml) =>
   readJunit(xml, (name) => (name.endsWith(".ts") ? name : null))?.map(({ file, outcome }) => `${file} ${outcome}`);
