@@ -2,11 +2,10 @@ import { attempt } from "../base/attempt.js";
 import { Failure, Refusal } from "../base/failure.js";
 import { markerGate } from "../gates/red-marker/gate.js";
 import { changedSince } from "../gates/review/rules/command-events.js";
+import { isFromUnsignedAccount } from "../gates/signatures/check-hosted-commits.js";
 import { textsToCover } from "../gates/signatures/gate.js";
 import { exemptionOf } from "../gates/signatures/rules/check.js";
-import { needsOnlySigning } from "../gates/signatures/rules/fixed-by-signing.js";
-import { signatureViolations } from "../gates/signatures/rules/signature-violations.js";
-import { isFromUnsignedAccount } from "../gates/signatures/rules/unsigned-accounts.js";
+import { needsOnlySigning, signatureViolations } from "../gates/signatures/rules/signature-violations.js";
 import { ANYONE, defineCommand, defineReadOnlyCommand, type Effects, requirePull } from "./definition.js";
 import {
   askForHash,

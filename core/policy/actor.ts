@@ -69,14 +69,13 @@ export function isAmongSeats(actor: Actor, names: readonly string[]): boolean {
 }
 
 export function isLead(actor: Actor, team: Team): boolean {
-  return isAmongSeats(
-    actor,
-    team.seats.filter(({ leads }) => leads).map(({ name }) => name),
-  );
+  const leads = team.seats.filter((seat) => seat.leads).map(({ name }) => name);
+  return isAmongSeats(actor, leads);
 }
 
 export function bareName({ as, seats, login }: Actor): string {
-  return as === "teamgate" ? "Teamgate" : as === "seat" ? seats.join(" or ") : login;
+  if (as === "teamgate") return "Teamgate";
+  return as === "seat" ? seats.join(" or ") : login;
 }
 
 /** The name with "(declared)" or "(verified)", for records and for whoever lets a change through. */

@@ -18,7 +18,7 @@ export interface Account extends AccountRef {
   isBot: boolean;
 }
 
-export interface WrittenComment {
+interface WrittenComment {
   account: Account;
   role: Role;
   text: string;
@@ -37,12 +37,14 @@ export const NOT_THAT_SEAT =
 
 const OWNER_LINE = /^Owner:[ \t]*(\S+)$/i;
 
-export function hasAccess(login: string, role: Role, { owners, logins }: Settings): boolean {
-  return role !== "none" || (owners?.includes(login) ?? false) || [...logins.values()].includes(login);
+const isSeatsAccount = (login: string, { logins }: Settings): boolean => [...logins.values()].includes(login);
+
+export function hasAccess(login: string, role: Role, settings: Settings): boolean {
+  return role !== "none" || settings.owners?.includes(login) || isSeatsAccount(login, settings);
 }
 
-export function isOwner(login: string, role: Role, { owners, logins }: Settings): boolean {
-  return ![...logins.values()].includes(login) && (owners ? owners.includes(login) : role === "maintain");
+export function isOwner(login: string, role: Role, settings: Settings): boolean {
+  return !isSeatsAccount(login, settings) && (settings.owners?.includes(login) ?? role === "maintain");
 }
 
 /** Whether anyone can act as an owner. Otherwise nobody could approve a correction to the settings. */
@@ -61,37 +63,52 @@ export function namesCommenter(line: string, { bodies }: Policy): boolean {
 
 /** Works out which seat or person wrote a comment. The caller has checked that the account has access. */
 export function commenterOf(written: WrittenComment, policy: Policy): Commenter {
+  const found = identify(written, policy);
+  if (typeof found === "string") return { actor: accountActor(written.account), whyUnidentified: found };
+  return { actor: found, whyUnidentified: null };
+}
+
+/** The seat or person, or why it is neither. */
+function identify(written: WrittenComment, policy: Policy): Actor | string {
   const { account, role, openedByAgent } = written;
   const { login } = account;
-  const unidentified = (whyUnidentified: string): Commenter => ({ actor: accountActor(account), whyUnidentified });
-  const { hasShape } = policy.bodies;
+  const { bodies, commits, settings } = policy;
   const lines = linesOf(withoutQuotedMail(written.text));
   const last = lines[lastAuthoredLine(lines, (line) => namesCommenter(line, policy))] ?? "";
 
-  if (hasShape(last)) return signedCommenter(last, written, policy);
+  if (bodies.hasShape(last)) return seatSigning(last, written, policy);
   // An agent with a misplaced signature must not be mistaken for the person who owns the account.
-  if (lines.flatMap(linesAsSeen).some(hasShape))
-    return unidentified(
-      "The signature is in the wrong place. Make it the comment's last line, with no indentation or invisible characters.",
-    );
+  if (lines.flatMap(linesAsSeen).some(bodies.hasShape))
+    return "The signature is in the wrong place. Make it the comment's last line, with no indentation or invisible characters.";
   const bound = seatsBoundTo(login, policy);
-  if (bound.length > 0) return { actor: seatActor(account, bound, "verified"), whyUnidentified: null };
-  if (policy.commits.hasShape(last))
-    return unidentified(
-      `That is a commit's signature, and a comment is signed like a pull request's body.\n${howToSign(policy)}`,
-    );
-  if (account.isBot || [...policy.settings.logins.values()].includes(login)) {
-    return unidentified(`This account is a bot's or an agent's, and the comment is not signed.\n${howToSign(policy)}`);
-  }
+  if (bound.length > 0) return seatActor(account, bound, "verified");
+  if (commits.hasShape(last))
+    return `That is a commit's signature, and a comment is signed like a pull request's body.\n${howToSign(policy)}`;
+  if (account.isBot || isSeatsAccount(login, settings))
+    return `This account is a bot's or an agent's, and the comment is not signed.\n${howToSign(policy)}`;
 
-  const owner = isOwner(login, role, policy.settings);
-  const agentsUseIt = openedByAgent || policy.settings.shared.includes(login);
-  if (!agentsUseIt) return { actor: personActor(account, owner), whyUnidentified: null };
-  if (loginOf(OWNER_LINE.exec(last)?.[1] ?? "") === login)
-    return { actor: personActor(account, owner, "declared"), whyUnidentified: null };
-  return unidentified(
-    `Agents use this account too, so Teamgate cannot tell who wrote the comment.\nA person adds a last line of Owner: and their login.\n${howToSign(policy)}`,
-  );
+  const owner = isOwner(login, role, settings);
+  if (!openedByAgent && !settings.shared.includes(login)) return personActor(account, owner);
+  if (loginOf(OWNER_LINE.exec(last)?.[1] ?? "") === login) return personActor(account, owner, "declared");
+  return `Agents use this account too, so Teamgate cannot tell who wrote the comment.\nA person adds a last line of Owner: and their login.\n${howToSign(policy)}`;
+}
+
+function seatSigning(signature: string, { account, role }: WrittenComment, policy: Policy): Actor | string {
+  const { bodies, team, settings } = policy;
+  const signedRole = parseSignature(bodies.template, signature).role;
+  // Any seat of the model may count as an author, but permissions go only to seats with the signed role.
+  const signers =
+    bodies.accepted.get(signature) ??
+    signersOfLine(signature, bodies, policy)?.filter((one) => one.role === signedRole);
+  const seats = team.seats.filter((seat) => signers?.includes(seat));
+  if (seats.length === 0)
+    return `The signature names no current seat. If yours is not listed, ask an owner to add it to the team file: never sign as another model.\n${howToSign(policy)}`;
+
+  const bound = seatsBoundTo(account.login, policy).filter((seat) => seats.includes(seat));
+  if (bound.length > 0) return seatActor(account, bound, "verified");
+  const unbound = seats.filter(({ name }) => !settings.logins.has(name.toLowerCase()));
+  const mayDeclare = role !== "none" || settings.owners?.includes(account.login);
+  return unbound.length > 0 && mayDeclare ? seatActor(account, unbound, "declared") : NOT_THAT_SEAT;
 }
 
 /** Under `attribution: any`, an agent may never have seen its signature. */
@@ -100,28 +117,4 @@ function howToSign({ team, bodies }: Policy): string {
   return lines.length > 0 && lines.length <= SIGNATURES_SHOWN
     ? ["An agent ends the comment with the signature that names its own model and role:", ...lines].join("\n")
     : "An agent ends the comment with its signature, which names its own model and role as the team file does.";
-}
-
-function signedCommenter(signature: string, { account, role }: WrittenComment, policy: Policy): Commenter {
-  const { login } = account;
-  const { bodies } = policy;
-  const { role: signedRole } = parseSignature(bodies.template, signature);
-  // Any seat of the model may count as an author, but permissions go only to seats with the signed role.
-  const signers =
-    bodies.accepted.get(signature) ??
-    signersOfLine(signature, bodies, policy)?.filter((one) => one.role === signedRole);
-  const signs = (seat: Seat): boolean => signers?.includes(seat) ?? false;
-  const bound = seatsBoundTo(login, policy).filter(signs);
-  if (bound.length > 0) return { actor: seatActor(account, bound, "verified"), whyUnidentified: null };
-
-  const seats = policy.team.seats.filter(signs);
-  const unbound = seats.filter(({ name }) => !policy.settings.logins.has(name.toLowerCase()));
-  const mayDeclare = role !== "none" || (policy.settings.owners?.includes(login) ?? false);
-  if (unbound.length > 0 && mayDeclare)
-    return { actor: seatActor(account, unbound, "declared"), whyUnidentified: null };
-  const whyUnidentified =
-    seats.length === 0
-      ? "The signature names no current seat. If it is true, ask an owner to add the seat to the team file. Never sign as another model."
-      : NOT_THAT_SEAT;
-  return { actor: accountActor(account), whyUnidentified };
 }

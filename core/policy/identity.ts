@@ -63,7 +63,7 @@ function hasKeyword(text: string, { commits, bodies }: Policy): boolean {
 /** A signature counts anywhere in the text, so that misplacing it does not hide an author. */
 export function writersOfText(text: string, policy: Policy): Writer[] {
   return signatureLines(text, policy).map(({ form, text: line, signers }) =>
-    signers.length > 0 ? writerOf(parseSignature(form.template, line), signers, "signature") : UNLISTED_AGENT,
+    signers.length > 0 ? writerOf(line, form.template, signers, "signature") : UNLISTED_AGENT,
   );
 }
 
@@ -83,7 +83,7 @@ function squashedWriters(message: string, policy: Policy): Writer[] {
   const wrapped = [policy.commits, policy.bodies].flatMap(({ template, accepted }) =>
     [...accepted]
       .filter(([line]) => unwrapped.includes(`${line} `))
-      .map(([line, signers]) => writerOf(parseSignature(template, line), signers, "trace")),
+      .map(([line, signers]) => writerOf(line, template, signers, "trace")),
   );
   // Half of a wrapped signature, or a quoted template, also looks like a signature, but is not an unlisted agent.
   const whole = writersOfText(bare.filter((line) => !line.includes("{")).join("\n"), policy).filter(
@@ -92,11 +92,8 @@ function squashedWriters(message: string, policy: Policy): Writer[] {
   return [...whole, ...wrapped].map((writer) => ({ ...writer, by: "trace" }));
 }
 
-function writerOf(
-  { display, role }: Pick<Signer, "display" | "role">,
-  signers: readonly Signer[],
-  by: Writer["by"],
-): Writer {
+function writerOf(line: string, template: string, signers: readonly Signer[], by: Writer["by"]): Writer {
+  const { display, role } = parseSignature(template, line);
   return { name: `${display} · ${role}`, seats: signers.filter(isSeat), labs: signers.map(({ lab }) => lab), by };
 }
 

@@ -1,3 +1,4 @@
+import type { SettingsFile } from "../../schema/generated/settings.js";
 import * as settingsFormat from "../../schema/generated/settings.js";
 import { describeProblems, type Problem, readDocument } from "../base/documents/read-document.js";
 import { Failure } from "../base/failure.js";
@@ -9,8 +10,6 @@ import { mistakesIn } from "./review-bots.js";
 import { settingsOf } from "./settings.js";
 
 export const MAX_EXTENDS = 5;
-const NO_OWNER =
-  "owners lists nobody who can act as an owner; add a person's login (a team, a bot or an account under logins does not count)";
 
 export interface PolicySource {
   /** A file of the repository, or null when there is none. */
@@ -44,36 +43,34 @@ export async function loadOwnPolicy(read: PolicySource["read"]): Promise<{ loade
     return instead;
   };
   const source: PolicySource = { read, readElsewhere: (repository) => skip(repository, "") };
-  const loaded = await load(source, (repository) => skip(repository, "skipped" as const));
+  const loaded = await load(source, (repository) => skip(repository, null));
   return { loaded, skipped: [...skipped] };
 }
 
 async function load(
   source: PolicySource,
-  sharedTeam: (repository: string) => Promise<TeamReading | "unreadable" | "skipped">,
+  sharedTeam: (repository: string) => Promise<TeamReading | "unreadable" | null>,
   teamFile?: PolicyFile,
 ): Promise<LoadedPolicy> {
   const [found, settingsText] = await Promise.all([teamFile ?? findTeamFile(source.read), source.read(SETTINGS_PATH)]);
   if (!found && settingsText === null) return { kind: "absent" };
 
-  const { settings, problems, loosened } =
-    settingsText === null ? NO_SETTINGS : await readSettings(source, { path: SETTINGS_PATH, text: settingsText }, []);
-  const shared = !found && settings.team ? await sharedTeam(settings.team) : "skipped";
-  if (shared === "unreadable") {
+  const { settings, problems, loosened } = await readSettings(source, SETTINGS_PATH, settingsText, []);
+  const own = found && readTeam(found.path, found.text);
+  const reading = own ?? (settings.team ? await sharedTeam(settings.team) : null);
+  if (reading === "unreadable") {
     const all = [...describeProblems(problems), unreadableTeam(String(settings.team))];
     return { kind: "invalid", problems: all, onlyPatterns: false, forbidden: [] };
   }
-  const team = shared === "skipped" ? found && readTeam(found.path, found.text) : shared;
-  if (team?.kind === "invalid") {
-    const onlyPatterns = team.onlyPatterns && problems.length === 0;
-    return { ...team, problems: describeProblems([...team.problems, ...problems]), onlyPatterns };
+  if (reading?.kind === "invalid") {
+    const onlyPatterns = reading.onlyPatterns && problems.length === 0;
+    return { ...reading, problems: describeProblems([...reading.problems, ...problems]), onlyPatterns };
   }
-  if (problems.length > 0) {
-    const forbidden = team ? [...team.team.forbidden, ...team.team.forbiddenPublic] : [];
-    return { kind: "invalid", problems: describeProblems(problems), onlyPatterns: false, forbidden };
-  }
-  const policy = policyOf(team?.team ?? null, settingsOf(settings));
-  return { kind: "valid", policy, loosened: describeProblems(loosened) };
+  const team = reading?.team ?? null;
+  if (problems.length === 0)
+    return { kind: "valid", policy: policyOf(team, settingsOf(settings)), loosened: describeProblems(loosened) };
+  const forbidden = team ? [...team.forbidden, ...team.forbiddenPublic] : [];
+  return { kind: "invalid", problems: describeProblems(problems), onlyPatterns: false, forbidden };
 }
 
 /** For a command that cannot work without rules. Absent files mean the defaults. */
@@ -110,52 +107,51 @@ async function findTeamFile(read: PolicySource["read"]): Promise<PolicyFile | nu
 }
 
 interface SettingsReading {
-  settings: settingsFormat.SettingsFile;
+  settings: SettingsFile;
   problems: Problem[];
   loosened: Problem[];
 }
 
-const NO_SETTINGS: SettingsReading = { settings: {}, problems: [], loosened: [] };
+const NO_OWNER =
+  "owners lists nobody who can act as an owner; add a person's login (a team, a bot or an account under logins does not count)";
 
-async function readSettings(source: PolicySource, file: PolicyFile, chain: string[]): Promise<SettingsReading> {
-  const { value, problems, problemAt } = readDocument(file.path, file.text, settingsFormat, MAX_POLICY_KIB);
-  const mistakes = mistakesIn(value?.reviewers ?? []).flatMap((mistake, index) =>
+/** Reads a settings file, merged with those that it extends. `chain` has the repositories that led to it. */
+async function readSettings(
+  source: PolicySource,
+  path: string,
+  text: string | null,
+  chain: string[],
+): Promise<SettingsReading> {
+  if (text === null) return { settings: {}, problems: [], loosened: [] };
+  const { value, problems, problemAt } = readDocument(path, text, settingsFormat, MAX_POLICY_KIB);
+  const alone = (found: Problem[]): SettingsReading => ({ settings: value ?? {}, problems: found, loosened: [] });
+  if (!value) return alone(problems);
+  const mistakes = mistakesIn(value.reviewers ?? []).flatMap((mistake, index) =>
     mistake ? [problemAt(["reviewers", index], mistake)] : [],
   );
-  if (value && mistakes.length > 0) return { settings: value, problems: mistakes, loosened: [] };
-  const parentName = value?.extends;
+  if (mistakes.length > 0) return alone(mistakes);
   // Check for owners only in the final, merged settings, not in each file that they extend.
-  const ownerless = (settings: settingsFormat.SettingsFile): Problem[] =>
+  const ownerless = (settings: SettingsFile): Problem[] =>
     chain.length > 0 || canHaveOwner(settingsOf(settings)) ? [] : [problemAt(["owners"], NO_OWNER)];
-  if (!value || !parentName)
-    return { settings: value ?? {}, problems: value ? ownerless(value) : problems, loosened: [] };
-  const unreadable = (why: string): SettingsReading => ({
-    settings: value,
-    problems: [problemAt(["extends"], `extends ${parentName}, ${why}`)],
-    loosened: [],
-  });
+  const name = value.extends;
+  if (!name) return alone(ownerless(value));
 
-  if (chain.includes(parentName.toLowerCase()))
-    return unreadable("which leads back to this file; remove one extends from the loop");
+  const refuse = (why: string): SettingsReading => alone([problemAt(["extends"], `extends ${name}, ${why}`)]);
+  if (chain.includes(name.toLowerCase()))
+    return refuse("which leads back to this file; remove one extends from the loop");
   if (chain.length >= MAX_EXTENDS)
-    return unreadable(`which is more than ${MAX_EXTENDS} levels deep; shorten the chain of extends`);
-  const text = await source.readElsewhere(parentName, SETTINGS_PATH);
-  if (text === null)
-    return unreadable(
-      `whose ${SETTINGS_PATH} is missing or cannot be read with these credentials; add that file, or give Teamgate read access to ${parentName}`,
-    );
+    return refuse(`which is more than ${MAX_EXTENDS} levels deep; shorten the chain of extends`);
+  const parentText = await source.readElsewhere(name, SETTINGS_PATH);
+  const repair = `add that file, or give Teamgate read access to ${name}`;
+  if (parentText === null)
+    return refuse(`whose ${SETTINGS_PATH} is missing or cannot be read with these credentials; ${repair}`);
 
-  const path = `${parentName}:${SETTINGS_PATH}`;
-  const parent = await readSettings(source, { path, text }, [...chain, parentName.toLowerCase()]);
+  const parent = await readSettings(source, `${name}:${SETTINGS_PATH}`, parentText, [...chain, name.toLowerCase()]);
   const { settings, loosened } = inherit(parent.settings, value);
+  const isIgnored = `is looser than in ${name}, so it is ignored; remove it, or make it at least as strict`;
   return {
     settings,
     problems: parent.problems.length > 0 ? parent.problems : ownerless(settings),
-    loosened: loosened.map((name) =>
-      problemAt(
-        name === "attribution" || name === "reviewers" ? [name] : ["policies", name],
-        `${name} is looser than in ${parentName}, so it is ignored; remove it, or make it at least as strict`,
-      ),
-    ),
+    loosened: loosened.map((key) => problemAt(key in value ? [key] : ["policies", key], `${key} ${isIgnored}`)),
   };
 }

@@ -2,7 +2,7 @@ import { familiesOf } from "./model-names.js";
 import { forbiddenPatterns, type Pattern } from "./patterns.js";
 import type { Policies, Settings } from "./settings.js";
 import { NO_TEAM, type SignatureForm, type Team } from "./team.js";
-import { keywordOf, type Position, renderSignature, type Signer, shapeOf } from "./template.js";
+import { keywordOf, renderSignature, type Signer, shapeOf } from "./template.js";
 
 export const TEAM_PATHS = [".agents/team.yaml", ".github/team.yaml", ".github/policy.yaml"] as const;
 export const SETTINGS_PATH = ".github/teamgate.yml";
@@ -11,9 +11,7 @@ export const MAX_POLICY_KIB = 128;
 export const POLICY_PATHS: readonly string[] = [...TEAM_PATHS, SETTINGS_PATH];
 
 /** How one kind of text is signed. */
-export interface Signatures {
-  template: string;
-  position: Position;
+export interface Signatures extends SignatureForm {
   /** Each accepted signature line, with the signers that it belongs to. */
   accepted: ReadonlyMap<string, Signer[]>;
   /** The signers of each model, whatever its version. */

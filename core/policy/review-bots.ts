@@ -1,6 +1,6 @@
 import type { Actor } from "../../schema/generated/ledger-event.js";
 import type { SettingsFile } from "../../schema/generated/settings.js";
-import type { Account } from "./commenter.js";
+import type { AccountRef } from "./actor.js";
 
 export type BotName = "coderabbit" | "codex" | "copilot" | "bugbot" | "greptile" | "gemini" | "claude";
 
@@ -72,7 +72,7 @@ export const KNOWN_BOTS: readonly (ReviewBot & { name: BotName })[] = [
 ];
 
 /** Enterprise Server gives a bot another id, so the login counts too. Only an App's login can end in `[bot]`. */
-export function isAccountOf(bot: ReviewBot, { login, id }: Pick<Account, "login" | "id">): boolean {
+export function isAccountOf(bot: ReviewBot, { login, id }: AccountRef): boolean {
   return login === bot.login || (id !== undefined && id === bot.id);
 }
 
@@ -88,12 +88,8 @@ export function reviewBotOf(listed: ListedBot): ReviewBot {
   const entry = entryOf(listed);
   const login = (entry.login ?? "").trim().replace(/^@/, "").toLowerCase();
   const name = entry.bot?.trim().toLowerCase();
-  const bot = KNOWN_BOTS.find((known) => known.name === name || known.login === login) ?? {
-    name: null,
-    login,
-    lab: null,
-    ...graded([], []),
-  };
+  const anyOther: ReviewBot = { name: null, login, lab: null, levels: [], blocks: [] };
+  const bot = KNOWN_BOTS.find((known) => known.name === name || known.login === login) ?? anyOther;
   return {
     ...bot,
     lab: entry.lab?.trim().toLowerCase() ?? bot.lab,

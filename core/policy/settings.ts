@@ -5,8 +5,10 @@ import { type Signer, signerOf } from "./template.js";
 
 export type Policies = Required<NonNullable<SettingsFile["policies"]>>;
 
+type AsWritten = "attribution" | "outsiders" | "forbid" | "watch" | "badges" | "gates" | "guards" | "round";
+
 /** The settings with their defaults filled in. Logins are lower-cased, as GitHub ignores their case. */
-export interface Settings {
+export interface Settings extends Required<Pick<SettingsFile, AsWritten>> {
   /** The repository whose team file is used when this one has none. */
   team: string | null;
   /** Null: accounts with the admin or maintain role. */
@@ -14,24 +16,16 @@ export interface Settings {
   shared: string[];
   /** Lower-cased seat name to login. */
   logins: ReadonlyMap<string, string>;
-  attribution: "signature" | "any";
   unsigned: string[];
-  outsiders: "patterns-only" | "sign";
   retired: Signer[];
-  forbid: "agent-links"[];
   /** Null: the default branch. */
   integration: string[] | null;
   /** Null: the branch's other required checks. */
   suites: string[] | null;
-  watch: string[];
   /** Logins and `org/team` names, without the @. */
   notify: string[];
   reviewers: ReviewBot[];
-  badges: "auto" | "public" | "detailed" | "off";
   policies: Policies;
-  gates: NonNullable<SettingsFile["gates"]>;
-  guards: NonNullable<SettingsFile["guards"]>;
-  round: NonNullable<SettingsFile["round"]>;
 }
 
 const DEFAULT_POLICIES: Policies = {

@@ -65,10 +65,15 @@ it("words each kind of message as messages.md shows", async () => {
   await reply("Reply: the author closes a finding", pr, "claude", `/teamgate close F1 ${pr.head} fixed`);
   await reply("Reply: a shared account", pr, "agents", "/teamgate decline F1 it is right");
   await reply("Reply: a short hash", pr, "gemini", "/teamgate close F1 4f0c2d9b fixed");
+  await reply("Reply: a signature of no seat", pr, "agents", `/teamgate decline F1 no\n\n${newer}`);
+  pr.push({ message: signedCommit("Keep the last page"), files: { "src/a.ts": "one\nthree\n" } });
+  await world.settle();
+  check("Review: the author has pushed", pr, REVIEW);
   await world.say(pr, "claude", "/teamgate decline F1 there are never 101 rows");
   check("Review: declined", pr, REVIEW);
   show("Notice: a declined finding", pr.comments.find(({ body }) => body.startsWith("<!-- teamgate:notice")).body);
   await world.say(pr, "maintainer", "/teamgate accept F1 agreed");
+  await world.say(pr, "gemini", `/teamgate review ${pr.head}`);
   check("Review: passed", pr, REVIEW);
 
   const seenByBot = await world.open({ files: { "src/b.ts": "one\n" } });
@@ -76,6 +81,11 @@ it("words each kind of message as messages.md shows", async () => {
   seenByBot.review(RABBIT, "COMMENTED", rabbit.review(1), { comments });
   await world.settle();
   check("Review: a review bot's finding", seenByBot, REVIEW);
+
+  const mistyped = await world.open({ files: { ".github/teamgate.yml": "policies: { red-retry: 1 }" } });
+  check("Review: an invalid change to the settings", mistyped, REVIEW);
+  const proposal = await world.open({ files: { ".github/teamgate.yml": `${SETTINGS}\nbadges: off` } });
+  check("Review: a change to the settings", proposal, REVIEW);
 
   // Every open pull request would be judged again at each step below.
   for (const other of world.repo.pulls) if (other.number !== pr.number) other.close();

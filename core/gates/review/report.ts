@@ -14,10 +14,13 @@ export function reviewVerdict(review: ReviewState, policy: Policy): Verdict {
   const state = obstacles[0]?.state ?? "passed";
   const worded = obstacles.map((obstacle) => ({ ...obstacle, ...wordingOf(obstacle, review, policy) }));
   const said = worded.length > 0 ? worded.map(({ says }) => says) : [passedText(review)];
-  // While something is refused, the author acts first, so what the gate merely waits for is folded away.
+  // While the author or an owner has to act first, what the gate merely waits for is folded away.
+  const foldsWaits = state === "refused" && review.revision?.kind !== "revised";
+  const shown = (ways: WayOut[], isWait: boolean): WayOut[] =>
+    isWait && foldsWaits ? ways.map((way) => ({ ...way, isForOthers: true })) : ways;
   const waysOut = [
-    ...worded.flatMap((one) => (one.state === state ? one.waysOut : one.waysOut.map(forOthers))),
-    ...(state === "refused" ? reviewFormat(obstacles, review).map(forOthers) : reviewFormat(obstacles, review)),
+    ...worded.flatMap((one) => shown(one.waysOut, one.state === "waiting")),
+    ...shown(reviewFormat(obstacles, review), true),
   ];
   const quoted = (texts: readonly string[]): Text[] => texts.slice(0, SHOWN).map((text) => t`${text}`);
   return {
@@ -36,8 +39,6 @@ export function reviewVerdict(review: ReviewState, policy: Policy): Verdict {
     annotations: annotationsOf(review.findings),
   };
 }
-
-const forOthers = (way: WayOut): WayOut => ({ ...way, isForOthers: true });
 
 /** While a review is awaited, show how to write one, so that no reviewer has to guess and write prose. */
 function reviewFormat(obstacles: readonly Obstacle[], { head }: ReviewState): WayOut[] {

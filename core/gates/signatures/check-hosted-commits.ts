@@ -4,10 +4,9 @@ import type { RepoContext } from "../../context/repo-context.js";
 import { squashedPulls } from "../../context/squashed-pulls.js";
 import { batchesOf } from "../../policy/patterns.js";
 import type { Policy } from "../../policy/policy.js";
-import type { HostedCommit } from "../../ports/commit.js";
-import { type CheckedCommit, checkCommits } from "./rules/check.js";
-import { asSigned, isFixedBySigning } from "./rules/fixed-by-signing.js";
-import { isFromUnsignedAccount } from "./rules/unsigned-accounts.js";
+import { GITHUB_ITSELF, type HostedCommit } from "../../ports/commit.js";
+import { asSigned, type CheckedCommit, checkCommits } from "./rules/check.js";
+import { isFixedBySigning } from "./rules/signature-violations.js";
 
 /**
  * Checks the commits that are not in `base`, except those up to `identity.since`. GitHub's squash of a pull request
@@ -44,4 +43,16 @@ async function withoutOlder(
     throw new Failure("since-missing", `since names no commit: ${since}`, "correct identity.since in the team file");
   const skipped = new Set((await history.compare(base, boundary)).commits.map(({ hash }) => hash));
   return checked.filter(({ commit }) => !skipped.has(commit.hash));
+}
+
+/**
+ * Whether an account listed under `unsigned` wrote the commit. GitHub verifies only the committer, so the key must
+ * be that account's or GitHub's own.
+ */
+export function isFromUnsignedAccount({ authorLogin, verifiedBy }: HostedCommit, { settings }: Policy): boolean {
+  return (
+    authorLogin !== null &&
+    settings.unsigned.includes(authorLogin) &&
+    [authorLogin, GITHUB_ITSELF].includes(verifiedBy ?? "")
+  );
 }

@@ -1,16 +1,18 @@
 import { attempt } from "../../base/attempt.js";
 import { digestOf } from "../../base/digest.js";
 import { Failure } from "../../base/failure.js";
+import { unique } from "../../base/lists.js";
 import type { PullContext } from "../../context/pull-context.js";
 import { writersOfPull } from "../../context/rules/authors.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import { hasAccess } from "../../policy/commenter.js";
 import type { Writer } from "../../policy/writers.js";
+import type { Commit } from "../../ports/commit.js";
 import type { Verdict } from "../../verdict/verdict.js";
 import { checkHostedCommits } from "./check-hosted-commits.js";
 import { signaturesVerdict } from "./report.js";
-import { checkBody, checkPatterns, exemptionOf } from "./rules/check.js";
-import { afterSigning, asSigned, isFixedBySigning } from "./rules/fixed-by-signing.js";
+import { asSigned, checkBody, checkPatterns, exemptionOf } from "./rules/check.js";
+import { afterSigning, isFixedBySigning } from "./rules/signature-violations.js";
 
 export async function signaturesGate(pr: PullContext, ledger: Ledger): Promise<Verdict> {
   const { context, pull } = pr;
@@ -33,18 +35,12 @@ export async function signaturesGate(pr: PullContext, ledger: Ledger): Promise<V
   const opener = pull.opener.login;
   const writers = writersOfPull({ opener, branch: pull.head.branch }, policy);
   const squashed = policy.settings.attribution === "any" ? await pr.squashedWriters() : new Map<string, Writer[]>();
-  const about = {
-    head: pull.head.sha,
-    mergeBase,
-    body: pull.body,
-    opener,
-    writers,
-    squashed,
-    bodyViolations,
-    titleViolations,
-  };
+  const about = { head: pull.head.sha, mergeBase, body: pull.body, opener, writers, squashed };
   const signedBy = signings.map(({ actor }) => actor);
-  return signaturesVerdict({ commits, pull: about, patternsOnly, signedBy }, policy);
+  return signaturesVerdict(
+    { commits, pull: { ...about, bodyViolations, titleViolations }, patternsOnly, signedBy },
+    policy,
+  );
 }
 
 async function whyPatternsOnly({ context: { policy, repo }, pull }: PullContext): Promise<string | null> {
@@ -61,14 +57,9 @@ async function whyPatternsOnly({ context: { policy, repo }, pull }: PullContext)
 export async function textsToCover(pr: PullContext): Promise<string[]> {
   const { context, pull } = pr;
   const comparison = await attempt(() => pr.comparison());
+  const counts = (commit: Commit): boolean =>
+    exemptionOf(commit, context.policy) !== "merge" || context.redact(commit.message) !== commit.message;
   const messages =
-    comparison instanceof Failure
-      ? [pull.head.sha]
-      : comparison.commits
-          .filter(
-            (commit) =>
-              exemptionOf(commit, context.policy) !== "merge" || context.redact(commit.message) !== commit.message,
-          )
-          .map(({ message }) => message);
-  return [...new Set([pull.title, pull.body, ...messages].map((text) => digestOf(text).slice(0, 24)))];
+    comparison instanceof Failure ? [pull.head.sha] : comparison.commits.filter(counts).map(({ message }) => message);
+  return unique([pull.title, pull.body, ...messages].map((text) => digestOf(text).slice(0, 24)));
 }

@@ -1,3 +1,4 @@
+import { unique } from "../../base/lists.js";
 import { counted, shortSha } from "../../base/strings.js";
 import { type Block, code, heading, joined, own, paragraph, section, t } from "../../base/text.js";
 import { nameOf } from "../../policy/actor.js";
@@ -6,27 +7,25 @@ import type { Policy, Signatures } from "../../policy/policy.js";
 import { renderSignature, type Signer } from "../../policy/template.js";
 import type { Verdict } from "../../verdict/verdict.js";
 import { refusalText } from "./report/headline.js";
-import { isOrdinaryBot, lacksSignature, notByAgentBlocks } from "./report/not-by-agents.js";
+import { isOrdinaryBot, notByAgentBlocks } from "./report/not-by-agents.js";
 import { commitBlocks, signByComment, VIOLATIONS_SHOWN, violationText } from "./report/refused-commits.js";
 import { unknownSignerBlocks } from "./report/unknown-signers.js";
 import { whoWroteWhat } from "./report/who-wrote.js";
 import type { CheckedCommit } from "./rules/check.js";
-import { isFixedBySigning } from "./rules/fixed-by-signing.js";
 import { likelySigner } from "./rules/likely-signer.js";
-import { outcomeOf, type SignaturesCheck } from "./rules/outcome.js";
+import { isRefused, type SignaturesCheck } from "./rules/outcome.js";
+import { isFixedBySigning, lacksSignature } from "./rules/signature-violations.js";
 
 export function signaturesVerdict(check: SignaturesCheck, policy: Policy): Verdict {
   const { commits, pull } = check;
-  const outcome = outcomeOf(check);
-  if (outcome.state === "passed")
-    return { gate: "signatures", state: outcome.state, waysOut: [], ...passedWording(check, policy) };
+  if (!isRefused(check)) return { gate: "signatures", state: "passed", waysOut: [], ...passedWording(check, policy) };
 
-  const refused = outcome.commits;
+  const refused = commits.filter(({ violations }) => violations.length > 0).reverse();
   const signer = likelySigner(check, policy);
   const byComment = pull && signByComment(pull.head, refused, pull.bodyViolations);
   return {
     gate: "signatures",
-    state: outcome.state,
+    state: "refused",
     headline: refusalText(check, policy),
     waysOut: [
       { who: t`This check runs again by itself after each repair.`, commands: [] },
@@ -46,7 +45,7 @@ function passedWording(check: SignaturesCheck, policy: Policy): Pick<Verdict, "h
   const { commits, pull, patternsOnly, signedBy = [] } = check;
   const scope = `${counted(commits.length, "commit")}${pull ? ", the body and the title" : ""}`;
   const passed = own(patternsOnly ? `Nothing forbidden in ${scope}; ${patternsOnly}` : `Passed: ${scope}`);
-  const signers = joined([...new Set(signedBy.map(nameOf))]);
+  const signers = joined(unique(signedBy.map(nameOf)));
   const headline = signedBy.length > 0 ? t`${passed}; signed in a comment by ${signers}` : passed;
   if (policy.settings.attribution === "signature") return { headline, details: warnings(commits) };
   const written = commits.map(({ commit }) => commit);
@@ -59,23 +58,19 @@ function pullBlocks(pull: NonNullable<SignaturesCheck["pull"]>, signer: Signer |
   const unsigned = isOrdinaryBot(pull.opener, policy) ? undefined : bodyViolations.find(isFixedBySigning);
   const misplaced = unsigned?.text && policy.bodies.accepted.has(unsigned.text) ? [unsigned.text] : null;
   const choices = misplaced ?? signaturesOf(signer ? [signer] : policy.team.seats, policy.bodies);
-  return [
+  const blocks = [
     ...section("The title", titleViolations.map(violationText)),
     ...section("The body", bodyViolations.slice(0, VIOLATIONS_SHOWN).map(violationText)),
-    ...([...bodyViolations, ...titleViolations].some(({ kind }) => kind === "forbidden")
-      ? [paragraph(t`Edit the forbidden text out.`)]
-      : []),
-    ...(unsigned
-      ? [
-          paragraph(t`If you are an agent, end the body with the line that names your model and role:`),
-          code("text", choices),
-        ]
-      : []),
   ];
+  if ([...bodyViolations, ...titleViolations].some(({ kind }) => kind === "forbidden"))
+    blocks.push(paragraph(t`Edit the forbidden text out.`));
+  if (!unsigned) return blocks;
+  const advice = t`If you are an agent, end the body with the line that names your model and role:`;
+  return [...blocks, paragraph(advice), code("text", choices)];
 }
 
 function signaturesOf(signers: readonly Signer[], { template }: Signatures): string[] {
-  const lines = [...new Set(signers.map((signer) => renderSignature(template, signer)))].slice(0, 40);
+  const lines = unique(signers.map((signer) => renderSignature(template, signer))).slice(0, 40);
   return lines.length > 0 ? lines : ["(the team file lists no seats yet)"];
 }
 

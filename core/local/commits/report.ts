@@ -2,8 +2,7 @@ import { clipped, counted, shortSha } from "../../base/strings.js";
 import { oneLine } from "../../base/text.js";
 import { botOf } from "../../gates/signatures/report/not-by-agents.js";
 import { repairsOfUnknown } from "../../gates/signatures/report/unknown-signers.js";
-import { isFixedBySigning } from "../../gates/signatures/rules/fixed-by-signing.js";
-import type { TextKind, Violation } from "../../gates/signatures/rules/signature-violations.js";
+import { isFixedBySigning, type TextKind, type Violation } from "../../gates/signatures/rules/signature-violations.js";
 import type { Policy, Signatures } from "../../policy/policy.js";
 
 // These quote subjects and forbidden lines, so they are for a local terminal and never for publishing.

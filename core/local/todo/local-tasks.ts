@@ -1,5 +1,5 @@
 import { counted, shellWord, shortSha } from "../../base/strings.js";
-import { isFixedBySigning } from "../../gates/signatures/rules/fixed-by-signing.js";
+import { isFixedBySigning } from "../../gates/signatures/rules/signature-violations.js";
 import { subjectOf } from "../../policy/lines.js";
 import type { Policy } from "../../policy/policy.js";
 import { redactor } from "../../policy/redact.js";

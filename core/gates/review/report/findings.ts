@@ -86,8 +86,8 @@ function bodyBlocks(findings: readonly Finding[]): Block[] {
 function revisionText(revision: Revision, policy: Policy): Text {
   switch (revision.kind) {
     case "awaited":
-      if (!revision.until) return t`The author can revise or decline, with no deadline.`;
-      return t`The author has until ${own(minuteOf(revision.until))} to revise or decline.`;
+      if (!revision.until) return t`The author can push a fix or decline, with no deadline.`;
+      return t`The author has until ${own(minuteOf(revision.until))} to push a fix or decline. After that the findings still block, and the pull request is shown as waiting for a person.`;
     case "revised":
       return t`The author has pushed since these were raised. If you are the author and have fixed them, wait: only a reviewer or an owner can close a finding.`;
     case "declined":

@@ -42,8 +42,11 @@ export function wordingOf(obstacle: Obstacle, review: ReviewState, policy: Polic
 function blockingFindings(blocking: readonly Finding[], { revision, head }: ReviewState, policy: Policy): Wording {
   const ids = blocking.slice(0, SHOWN).map(({ id }) => id);
   const firstIds = [...ids.slice(0, 5), ...(ids.length > 5 ? ["…"] : [])].join(", ");
-  const closers = distinctSeats(policy).filter((actor) => blocking.some((finding) => mayClose(actor, finding)));
-  const finderOrSeats = joined([t`whoever raised it`, ...seatNames(closers)]);
+  const finders = blocking.map(({ finder }) => finder).filter(({ as }) => as !== "bot");
+  const closers = [...finders, ...distinctSeats(policy)].filter((actor) =>
+    blocking.some((one) => mayClose(actor, one)),
+  );
+  const anyCloser = joined([...namesOf(closers), anOwner(policy)], " or ");
   const kind = revision?.kind ?? "awaited";
   const them = blocking.length === 1 ? "it" : "them";
   const next = {
@@ -58,7 +61,7 @@ function blockingFindings(blocking: readonly Finding[], { revision, head }: Revi
     needsPerson: kind === "declined" || kind === "stalled",
     waysOut: [
       {
-        who: t`Once it is fixed, ${finderOrSeats} or ${anOwner(policy)} comments:`,
+        who: t`Once it is fixed, ${anyCloser} comments this. An agent adds its signature. ${SHARED_ACCOUNT}`,
         commands: [`/teamgate close ${ids.join(" ")} ${head} <reason>`],
         isForOthers: kind !== "revised" && kind !== "declined",
       },
@@ -68,7 +71,7 @@ function blockingFindings(blocking: readonly Finding[], { revision, head }: Revi
         isForOthers: kind === "revised" || kind === "declined",
       },
       {
-        who: t`To merge with it open, ${anOwner(policy)} comments:`,
+        who: t`To merge with it open, ${anOwner(policy)} comments this. ${SHARED_ACCOUNT}`,
         commands: [`/teamgate accept ${ids.join(" ")} <reason>`],
         isForOthers: kind !== "declined",
       },
@@ -98,7 +101,8 @@ function reviewsToResend(reviewers: readonly Actor[], { head }: ReviewState): Wo
 
 function ownerReview(paths: readonly string[], { head }: ReviewState, policy: Policy): Wording {
   return {
-    says: t`Waiting for an owner to review ${joined(paths.slice(0, 5))}`,
+    // The command comes before the paths, as a commit status cuts a long headline.
+    says: t`Waiting for an owner to comment ${`/teamgate review ${head}`} after reading ${joined(paths.slice(0, 5))}`,
     needsPerson: true,
     waysOut: [
       {
@@ -113,7 +117,7 @@ function missingReviews(count: number, review: ReviewState, policy: Policy): Wor
   const { reviewers, authors, head, awaitedBots } = review;
   const { seats, suffice } = possibleReviewers(reviewers, authors, policy);
   const bots = awaitedBots.filter(({ couldCount }) => couldCount).map(({ name }) => name);
-  const who = joined([...bots, ...seatNames(seats), t`a person who is not an author`], " or ");
+  const who = joined([...bots, ...namesOf(seats), t`a person who is not an author`], " or ");
   const needsPerson = !suffice && bots.length < count;
 
   // Name each bot plainly, never with the mention or the phrase that starts it.
@@ -156,6 +160,6 @@ function missingChecks(names: readonly string[]): Wording {
   };
 }
 
-function seatNames(actors: readonly Actor[]): string[] {
-  return actors.flatMap(({ seats }) => seats).slice(0, SHOWN);
+function namesOf(actors: readonly Actor[]): string[] {
+  return unique(actors.flatMap(({ as, seats, login }) => (as === "seat" ? seats : [login]))).slice(0, SHOWN);
 }

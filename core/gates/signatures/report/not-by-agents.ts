@@ -4,8 +4,7 @@ import { seatsBoundTo } from "../../../policy/commenter.js";
 import { pullMarks } from "../../../policy/marks.js";
 import type { Policy } from "../../../policy/policy.js";
 import type { CheckedCommit } from "../rules/check.js";
-import { isFixedBySigning } from "../rules/fixed-by-signing.js";
-import type { Violation } from "../rules/signature-violations.js";
+import { isFixedBySigning, lacksSignature } from "../rules/signature-violations.js";
 
 const SHOWN = 10;
 
@@ -19,10 +18,6 @@ export function isOrdinaryBot(login: string, policy: Policy): boolean {
 export function botOf(authorEmail: string, policy: Policy): string | null {
   const [, login] = /^(?:\d+\+)?([\w.-]+\[bot\])@users\.noreply\./.exec(authorEmail.toLowerCase()) ?? [];
   return login && !agentOfAddress(authorEmail) && isOrdinaryBot(login, policy) ? login : null;
-}
-
-export function lacksSignature(violations: readonly Violation[]): boolean {
-  return violations.some(({ kind }) => kind === "signature-missing");
 }
 
 /** Whether `teamgate sign` would repair a commit. It is not for an ordinary bot's. */

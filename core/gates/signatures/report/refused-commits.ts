@@ -1,13 +1,12 @@
 import { clipped, shellWord, shortSha } from "../../../base/strings.js";
 import { type Block, code, heading, joined, list, own, paragraph, section, type Text, t } from "../../../base/text.js";
 import { isSeat } from "../../../policy/identity.js";
-import { linesOf } from "../../../policy/lines.js";
+import { subjectOf } from "../../../policy/lines.js";
 import type { Policy } from "../../../policy/policy.js";
 import type { Signer } from "../../../policy/template.js";
 import type { WayOut } from "../../../verdict/verdict.js";
 import type { CheckedCommit } from "../rules/check.js";
-import { isFixedBySigning } from "../rules/fixed-by-signing.js";
-import type { Violation } from "../rules/signature-violations.js";
+import { isFixedBySigning, type Violation } from "../rules/signature-violations.js";
 import { agentMaySign } from "./not-by-agents.js";
 
 const COMMITS_SHOWN = 30;
@@ -34,29 +33,21 @@ export function commitBlocks(
   { signer, base }: { signer: Signer | undefined; base: string | undefined },
   policy: Policy,
 ): Block[] {
-  if (refused.length === 0) return [];
-  const shown = refused.slice(0, COMMITS_SHOWN).map((checked) => ({ checked, commands: removalCommands(checked) }));
+  const shown = refused.slice(0, COMMITS_SHOWN);
+  const isListed = ({ violations }: CheckedCommit): boolean => violations.every(isPlainlyUnsigned);
   const rest = refused.slice(COMMITS_SHOWN).map(({ commit }) => shortSha(commit.hash));
   const removal = t`To remove the forbidden text, run the commands below on the branch, in the order given, then ${"git push --force-with-lease"}.`;
-  const isListed = ({ checked }: { checked: CheckedCommit }): boolean => checked.violations.every(isPlainlyUnsigned);
-  return [
-    ...section(
-      "Unsigned commits",
-      shown.filter(isListed).map(({ checked }) => commitName(checked)),
-    ),
-    ...(shown.some(({ commands }) => commands.length > 0) ? [paragraph(removal)] : []),
-    ...shown
-      .filter((one) => !isListed(one))
-      .flatMap(({ checked, commands }) => [
-        heading(commitName(checked)),
-        list(checked.violations.slice(0, VIOLATIONS_SHOWN).map(violationText)),
-        ...(commands.length > 0 ? [code("sh", commands)] : []),
-      ]),
-    ...(rest.length > 0
-      ? [paragraph(t`${rest.length} more are refused, among them ${joined(rest.slice(0, 200))}.`)]
-      : []),
-    ...(agentMaySign(refused, policy) ? signingBlocks(signer, base) : []),
-  ];
+
+  const blocks = section("Unsigned commits", shown.filter(isListed).map(commitName));
+  if (shown.some((checked) => removalCommands(checked).length > 0)) blocks.push(paragraph(removal));
+  for (const checked of shown.filter((one) => !isListed(one))) {
+    const commands = removalCommands(checked);
+    blocks.push(heading(commitName(checked)), list(checked.violations.slice(0, VIOLATIONS_SHOWN).map(violationText)));
+    if (commands.length > 0) blocks.push(code("sh", commands));
+  }
+  if (rest.length > 0)
+    blocks.push(paragraph(t`${rest.length} more are refused, among them ${joined(rest.slice(0, 200))}.`));
+  return agentMaySign(refused, policy) ? [...blocks, ...signingBlocks(signer, base)] : blocks;
 }
 
 function signingBlocks(signer: Signer | undefined, base: string | undefined): Block[] {
@@ -72,7 +63,7 @@ function signingBlocks(signer: Signer | undefined, base: string | undefined): Bl
 
 function commitName({ commit, violations }: CheckedCommit): Text {
   const forbidden = violations.some(({ kind, line }) => kind === "forbidden" && line === 1);
-  const subject = clipped(linesOf(commit.message)[0] ?? "", 80);
+  const subject = clipped(subjectOf(commit.message), 80);
   return forbidden || subject === "" ? t`${shortSha(commit.hash)}` : t`${shortSha(commit.hash)} ${subject}`;
 }
 

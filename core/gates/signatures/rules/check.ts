@@ -1,7 +1,13 @@
 import { type Hit, scan } from "../../../policy/patterns.js";
 import type { Policy } from "../../../policy/policy.js";
 import type { Commit } from "../../../ports/commit.js";
-import { signatureViolations, type TextKind, unknownModels, type Violation } from "./signature-violations.js";
+import {
+  afterSigning,
+  signatureViolations,
+  type TextKind,
+  unknownModels,
+  type Violation,
+} from "./signature-violations.js";
 
 export type Exemption = "merge" | "human";
 
@@ -51,4 +57,13 @@ function identityViolations(text: string, kind: TextKind, policy: Policy): Viola
 
 function violationOf({ line, text, pattern }: Hit): Violation {
   return { kind: "forbidden", message: `matches the forbidden pattern /${pattern}/`, line, text };
+}
+
+export function asSigned<C extends Commit>(
+  checked: readonly CheckedCommit<C>[],
+  hashes: ReadonlySet<string>,
+): CheckedCommit<C>[] {
+  return checked.map((one) =>
+    hashes.has(one.commit.hash) ? { ...one, violations: afterSigning(one.violations) } : one,
+  );
 }

@@ -25,13 +25,8 @@ export interface SignaturesCheck {
   signedBy?: Actor[];
 }
 
-/** `commits` are the refused ones, newest first. */
-export type SignaturesOutcome =
-  { state: "passed" } | { state: "refused"; commits: CheckedCommit[]; body: boolean; title: boolean };
-
 /** Any violation, in a commit, the body or the title, fails the gate. */
-export function outcomeOf({ commits: all, pull }: SignaturesCheck): SignaturesOutcome {
-  const commits = all.filter(({ violations }) => violations.length > 0).reverse();
-  const [body, title] = [Boolean(pull?.bodyViolations.length), Boolean(pull?.titleViolations.length)];
-  return commits.length > 0 || body || title ? { state: "refused", commits, body, title } : { state: "passed" };
+export function isRefused({ commits, pull }: SignaturesCheck): boolean {
+  const inPull = pull ? [...pull.bodyViolations, ...pull.titleViolations] : [];
+  return inPull.length > 0 || commits.some(({ violations }) => violations.length > 0);
 }

@@ -31,15 +31,9 @@ export function signatureViolations(text: string, kind: TextKind, signatures: Si
   const place = placeOf(kind, signatures);
   if (first >= 0) {
     const at = { line: first + 1, text: lines[first] ?? "" };
-    return asTrailer && isAmongProse(lines, first)
-      ? [
-          {
-            kind: "signature-in-prose",
-            message: "the signature shares its paragraph with prose, so git reads no trailer",
-            ...at,
-          },
-        ]
-      : [{ kind: "signature-misplaced", message: `the signature is not ${place}`, ...at }];
+    const inProse = "the signature shares its paragraph with prose, so git reads no trailer";
+    if (asTrailer && isAmongProse(lines, first)) return [{ kind: "signature-in-prose", message: inProse, ...at }];
+    return [{ kind: "signature-misplaced", message: `the signature is not ${place}`, ...at }];
   }
   const unknown = lines.flatMap((line, index): Violation[] =>
     signatures.hasShape(line)
@@ -84,4 +78,22 @@ function placeOf(kind: TextKind, { position }: Signatures): string {
   if (position === "anywhere") return "on a line of its own";
   if (position === "last-line") return "in the last line";
   return kind === "commit" ? "in the final trailer block" : "in the last paragraph";
+}
+
+/** Whether signing would fix it. Signing never fixes forbidden text, or a signature that names an unknown model. */
+export function isFixedBySigning({ kind }: Violation): boolean {
+  return kind === "signature-missing" || kind === "signature-misplaced" || kind === "signature-in-prose";
+}
+
+export function needsOnlySigning(violations: readonly Violation[]): boolean {
+  return violations.length > 0 && violations.every(isFixedBySigning);
+}
+
+/** What is still wrong with a text once someone has taken authorship of it. */
+export function afterSigning(violations: readonly Violation[]): Violation[] {
+  return violations.filter((violation) => !isFixedBySigning(violation));
+}
+
+export function lacksSignature(violations: readonly Violation[]): boolean {
+  return violations.some(({ kind }) => kind === "signature-missing");
 }

@@ -1,5 +1,5 @@
 import { type CheckedCommit, checkCommits } from "../../../gates/signatures/rules/check.js";
-import { needsOnlySigning } from "../../../gates/signatures/rules/fixed-by-signing.js";
+import { needsOnlySigning } from "../../../gates/signatures/rules/signature-violations.js";
 import { linesAsSeen, linesOf } from "../../../policy/lines.js";
 import type { Policy } from "../../../policy/policy.js";
 import { signDraft } from "./draft.js";
