@@ -6,7 +6,7 @@ import { isFromUnsignedAccount } from "../gates/signatures/check-hosted-commits.
 import { textsToCover } from "../gates/signatures/gate.js";
 import { exemptionOf } from "../gates/signatures/rules/check.js";
 import { needsOnlySigning, signatureViolations } from "../gates/signatures/rules/signature-violations.js";
-import { ANYONE, defineCommand, defineReadOnlyCommand, type Effects, requirePull } from "./definition.js";
+import { defineCommand, defineReadOnlyCommand, type Effects, requirePull } from "./definition.js";
 import {
   askForHash,
   doubtAboutHash,
@@ -19,9 +19,6 @@ const RECHECK = defineReadOnlyCommand({
   name: "recheck",
   usage: "recheck",
   does: "Runs the checks on this pull request again.",
-  who: `${ANYONE}, or whoever opened the pull request`,
-  mayBlock: false,
-  worksWhenBroken: true,
   // On a pull request, the job that reads this command goes on to run the gates anyway.
   respond: ({ pr }) => ({ answer: { kind: "done" }, jobs: pr ? [] : [{ kind: "resync" }] }),
 });
@@ -30,9 +27,6 @@ const HELP = defineReadOnlyCommand({
   name: "help",
   usage: "help",
   does: "Lists the commands.",
-  who: `${ANYONE}, or whoever opened the pull request`,
-  mayBlock: false,
-  worksWhenBroken: true,
   respond: () => ({ answer: { kind: "help" }, jobs: null }),
 });
 

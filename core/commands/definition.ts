@@ -94,7 +94,11 @@ export function defineCommand<Args>(
   };
 }
 
-export function defineReadOnlyCommand(command: ReadOnlyCommand): CommandDefinition {
+export function defineReadOnlyCommand(
+  own: Pick<ReadOnlyCommand, "name" | "usage" | "does" | "respond">,
+): CommandDefinition {
+  const who = `${ANYONE}, or whoever opened the pull request`;
+  const command = { ...own, who, mayBlock: false, worksWhenBroken: true };
   return { ...command, read: () => command };
 }
 

@@ -70,7 +70,7 @@ function blockingFirst(findings: readonly Finding[]): Finding[] {
 function botFindingNotes({ findings, floor }: FindingsState): Block[] {
   if (!findings.some((finding) => blocks(finding) && finding.finder.as === "bot")) return [];
   const closing = t`A review bot closes its own findings once it sees the fix. Whoever may close one can also press Resolve conversation; an author's Resolve closes nothing. If this does not update, as when Teamgate runs as an Action, comment ${"/teamgate recheck"}.`;
-  const atFloor = t`The floor defers only a bot's advisory findings, as bots give no direction or baseline. One ${"/teamgate accept"} can name all the rest.`;
+  const atFloor = t`Only a bot's advisory findings are deferred, and its blocking ones still block. An owner can accept several of those in one ${"/teamgate accept"}.`;
   return [paragraph(closing), ...(floor.critical ? [paragraph(atFloor)] : [])];
 }
 
