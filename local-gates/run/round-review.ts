@@ -2,7 +2,7 @@ import { Failure } from "../../core/base/failure.js";
 import { counted, shortSha } from "../../core/base/strings.js";
 import { isAuthor } from "../../core/context/rules/authors.js";
 import type { ReviewCommand } from "../../core/gates/review/rules/command-events.js";
-import { blocks, findingsOf } from "../../core/gates/review/rules/findings.js";
+import { blocks } from "../../core/gates/review/rules/findings.js";
 import { roundIfOpen } from "../../core/local/rounds/record.js";
 import { type RoundReviewCommand, recordReview, reviewedCommit } from "../../core/local/rounds/review.js";
 import { localActor } from "../../core/local/rounds/rules/review-rules.js";
@@ -24,17 +24,15 @@ export function reviewRound(flags: { as: string; findings?: FindingsSource; comm
     const command: RoundReviewCommand = isRead
       ? { name: "review", sha, inputs }
       : { name: "unreadable", sha, why: problems.join("\n") };
-    const reviewContext = await recordReview(host, actor, command);
+    const review = await recordReview(host, actor, command);
 
     const uncounted: string[] = [];
-    if (!reviewContext.isCurrent(reviewContext.named, "reviewed"))
-      uncounted.push(
-        `${round.start.branch} has changed since that commit; review ${reviewContext.change.head} instead`,
-      );
-    if (isAuthor(actor, reviewContext.authors)) uncounted.push(`${flags.as} wrote some of this work`);
+    if (!review.isCurrent(review.named, "reviewed"))
+      uncounted.push(`${round.start.branch} has changed since that commit; review ${review.change.head} instead`);
+    if (isAuthor(actor, review.authors)) uncounted.push(`${flags.as} wrote some of this work`);
     const json = reviewReport({ pull: null, commit: sha, seat: flags.as, url: null }, { inputs, problems }, uncounted);
     const which = `review of ${shortSha(sha)} in round ${round.start.round}`;
-    const stop = reviewStop(reviewContext, host.rules);
+    const stop = reviewStop(review, host.rules);
     const lines = isRead
       ? [
           `Recorded a ${which}, with ${counted(inputs.length, "finding")}, ${json.blocking} blocking.`,
@@ -58,12 +56,10 @@ export function runFinding(
       action === "close"
         ? { name: action, findings: ids.join() === "ALL" ? "all" : ids, sha: null, reason }
         : { name: action, findings: ids, reason };
-    const reviewContext = await recordReview(host, localActor(flags.as, host.rules), command);
-    const last = reviewContext.acted.at(-1);
+    const review = await recordReview(host, localActor(flags.as, host.rules), command);
+    const last = review.acted.at(-1);
     const findings = last && "findings" in last ? last.findings : [];
-    const blocking = findingsOf(reviewContext.record, reviewContext)
-      .findings.filter(blocks)
-      .map(({ id }) => id);
+    const blocking = review.findings.filter(blocks).map(({ id }) => id);
     const json: RoundFinding = { schema: { name: "teamgate.round-finding", version: 1 }, action, findings, blocking };
     const left = blocking.length > 0 ? `still blocking: ${blocking.join(" ")}` : "no blocking finding is left";
     return { exit: "ok", text: `recorded: ${action} ${findings.join(" ")}; ${left}`, json };

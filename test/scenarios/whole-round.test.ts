@@ -196,7 +196,7 @@ it("opens a pull request for each change, and speaks for a bound seat only with 
   });
   const unreviewed = await teamgate(["round", "close"], { cwd: play.clone.dir, env: play.env });
   expect(unreviewed.stdout).toMatch(
-    /^the close stopped at the review step: .* needs 1 more review.*teamgate review --as <.*gemini/s,
+    /^the close stopped at the review step: .* needs 1 more review.*ask .*gemini.* to run teamgate review --as/s,
   );
   await run("review.posted", "review --as gemini");
   expect((await run("round.failed", "round close")).failed).toMatchObject({

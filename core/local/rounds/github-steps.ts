@@ -4,8 +4,6 @@ import { markdownOf } from "../../base/markdown.js";
 import { shortSha } from "../../base/strings.js";
 import { joined, own, paragraph, section, t } from "../../base/text.js";
 import type { RepoContext } from "../../context/repo-context.js";
-import type { ReviewContext } from "../../gates/review/rules/command-events.js";
-import { findingsOf } from "../../gates/review/rules/findings.js";
 import { nameOf } from "../../policy/actor.js";
 import { renderSignature } from "../../policy/template.js";
 import type { PullSummary } from "../../ports/pulls.js";
@@ -16,10 +14,10 @@ import { copyReview } from "./copy-review.js";
 import { review } from "./local-steps.js";
 import { readRound, record, startTiming } from "./record.js";
 import { requireNoRed } from "./red.js";
-import { authorsIn, reviewContextOf } from "./review.js";
+import { authorsIn, readReview } from "./review.js";
 import { inScratch, type RoundHost } from "./round-host.js";
 import { CLOSE_AGAIN, cannotClose, closedUnmerged, HOW_TO_REVISE, howToMergeIn } from "./rules/close-advice.js";
-import { findingState } from "./rules/review-rules.js";
+import { findingState, type RoundReview } from "./rules/review-rules.js";
 import { reviewersIn } from "./rules/review-stop.js";
 import { passedStep, type Round } from "./rules/round.js";
 
@@ -65,11 +63,11 @@ export async function push(host: RoundHost, { branch, base, commit }: PullPlan):
 
 export async function pullRequest(host: RoundHost, round: Round, plan: PullPlan): Promise<OpenedPull> {
   const { context } = await host.hosted();
-  const reviewContext = await reviewContextOf(host, round, plan.whole);
-  const found = (await findPull(context, round, plan)) ?? (await openPull(host, round, plan, reviewContext));
-  const { number: pull, state } = found;
+  const reviewed = await readReview(host, round, plan.whole);
+  const { number: pull, state } =
+    (await findPull(context, round, plan)) ?? (await openPull(host, round, plan, describeRound(round, reviewed)));
   if (state === "closed") throw closedUnmerged(pull);
-  const owed = state === "open" ? await copyReview(context, pull, plan, reviewContext) : [];
+  const owed = state === "open" ? await copyReview({ ...plan, context, pull }, reviewed) : [];
   return { pull, detail: `${context.about.url}/pull/${pull}`, owed };
 }
 
@@ -87,13 +85,13 @@ async function openPull(
   host: RoundHost,
   round: Round,
   plan: PullPlan,
-  reviewContext: ReviewContext,
+  text: string,
 ): Promise<Pick<PullSummary, "number" | "state">> {
   const { context, api } = await host.hosted();
   const { signer } = await authorsIn(host, round, plan.base, plan.commit);
   const signature = renderSignature(context.policy.bodies.template, signer);
   const title = context.redact(`Round ${round.start.round}: ${plan.branch}`);
-  const body = `${context.redact(describeRound(round, reviewContext))}\n\n${signature}`;
+  const body = `${context.redact(text)}\n\n${signature}`;
   const request = { ...api.where, head: plan.branch, base: context.about.defaultBranch, title, body };
   const opened = await attempt(() => api.rest.pulls.create(request));
   if (!(opened instanceof Failure)) return { number: opened.data.number, state: "open" };
@@ -103,12 +101,11 @@ async function openPull(
   throw opened;
 }
 
-function describeRound({ start, items }: Round, reviewContext: ReviewContext): string {
-  const { findings } = findingsOf(reviewContext.record, reviewContext);
+function describeRound({ start, items }: Round, reviewed: RoundReview): string {
   const itemLines = [...items.values()].map(({ id, progress }) => t`${id}: ${own(progress.state)}`);
-  const findingLines = findings.map((finding) => t`${finding.title}: ${own(findingState(finding))}`);
+  const findingLines = reviewed.findings.map((finding) => t`${finding.title}: ${own(findingState(finding))}`);
   return markdownOf([
-    paragraph(t`Round ${start.round}, reviewed as a whole by ${joined(reviewersIn(reviewContext).map(nameOf))}.`),
+    paragraph(t`Round ${start.round}, reviewed as a whole by ${joined(reviewersIn(reviewed).map(nameOf))}.`),
     ...section("Items", itemLines),
     ...section("Findings in the round", findingLines),
   ]);

@@ -66,11 +66,7 @@ async function run(
 function commandOf({ settings }: RoundHost, name: "install" | "version"): string {
   const command = settings.round[name];
   if (command) return command;
-  throw new Failure(
-    "no-command",
-    `the settings have no round.${name} command`,
-    `set round.${name} in ${SETTINGS_PATH}`,
-  );
+  throw new Failure("no-command", `the round.${name} command is not set`, `set it in ${SETTINGS_PATH}`);
 }
 
 /** Null if the command prints nothing. Ignores stderr, where a warning may mention other versions. */

@@ -11,7 +11,7 @@ import { acquireAny, HEAVY_SLOTS } from "../checks/slots.js";
 import { install } from "./install.js";
 import { record } from "./record.js";
 import { requireNoRed } from "./red.js";
-import { authorsIn, baseOf, reviewContextOf } from "./review.js";
+import { authorsIn, baseOf, readReview } from "./review.js";
 import { inScratch, type RoundHost } from "./round-host.js";
 import { signedMessage } from "./rules/choose-seats.js";
 import { CLOSE_AGAIN, cannotClose, HOW_TO_ABANDON, HOW_TO_REVISE } from "./rules/close-advice.js";
@@ -41,10 +41,10 @@ export async function freeze(host: RoundHost, round: Round, tip: string): Promis
 }
 
 export async function review(host: RoundHost, round: Round, tip: string): Promise<string> {
-  const reviewContext = await reviewContextOf(host, round, tip);
-  const stop = reviewStop(reviewContext, host.rules);
+  const state = await readReview(host, round, tip);
+  const stop = reviewStop(state, host.rules);
   if (stop) throw stop;
-  return `reviewed by ${reviewersIn(reviewContext).map(nameOf).join(", ")}`;
+  return `reviewed by ${reviewersIn(state).map(nameOf).join(", ")}`;
 }
 
 export async function suite(host: RoundHost, round: Round, commit: string): Promise<string> {

@@ -44,7 +44,7 @@ export async function redStop(host: RoundHost, round: Round, builders: readonly 
 }
 
 function describeRed({ commit, name }: LocalMarker): string {
-  return `tests failed on ${shortSha(commit)}, and the red marker ${name} is still open`;
+  return `the tests did not pass on ${shortSha(commit)}, and the red marker ${name} is still open`;
 }
 
 function howToClear({ name }: LocalMarker): string {
@@ -75,11 +75,7 @@ export async function admitFix(
   }
   const markers = (await markersOn(host, round, [builder.branch])).map(({ name, commit }) => ({ name, commit }));
   if (markers.length === 0)
-    throw new Failure(
-      "no-marker",
-      `no red marker blocks ${builder.branch}`,
-      "run teamgate round integrate to merge it",
-    );
+    throw new Failure("no-marker", `no red marker blocks ${builder.branch}`, "to merge, run teamgate round integrate");
   await record(host, { type: "fix.admitted", seat: builder.name, markers, by: actor.by, reason });
   return { branch: builder.branch, markers: markers.map(({ name }) => name) };
 }

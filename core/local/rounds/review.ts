@@ -4,7 +4,6 @@ import { type FileVersions, fileHistoryOf, fileVersionsOf } from "../../context/
 import { changeOf, matching } from "../../context/rules/recorded-change.js";
 import { type ReviewCommand, type ReviewContext, reviewEvents } from "../../gates/review/rules/command-events.js";
 import { findingsOf } from "../../gates/review/rules/findings.js";
-import type { FindingsState } from "../../gates/review/rules/review-state.js";
 import type { Actor, Change, EventHeader, LedgerEvent } from "../../ledger/events.js";
 import { foldThread } from "../../ledger/thread-record.js";
 import type { Seat } from "../../policy/team.js";
@@ -15,7 +14,7 @@ import { trunkOf } from "../checks/branches.js";
 import { Worktree } from "../system/git/worktree.js";
 import { readRound, transact } from "./record.js";
 import { integrationTipOf, type RoundHost } from "./round-host.js";
-import { closePolicies, commitToReview, signerFor } from "./rules/review-rules.js";
+import { closePolicies, commitToReview, type RoundReview, signerFor } from "./rules/review-rules.js";
 import { type Round, requireOpen } from "./rules/round.js";
 
 /** The merge base with the default branch. A frozen round uses its saved base, as the close moves that branch. */
@@ -42,8 +41,13 @@ export async function authorsIn(
   return { authors: withBody(renderSignature(host.rules.bodies.template, signer)), signer };
 }
 
-/** Describes the round's whole change at `tip` for the review gate's rules. */
-export async function reviewContextOf(host: RoundHost, round: Round, tip: string, named = tip): Promise<ReviewContext> {
+/** The state of the review at `tip`. `named` is the commit that a new review names. */
+export async function readReview(
+  host: RoundHost,
+  round: Round,
+  tip: string,
+  named: string = tip,
+): Promise<RoundReview> {
   const policies = closePolicies(host.settings.policies);
   const filesAt = async (head: string): Promise<ChangedFile[]> => host.git.files(await baseOf(host, round, head), head);
   const changeAt = async (commit: string): Promise<Change> => {
@@ -56,7 +60,7 @@ export async function reviewContextOf(host: RoundHost, round: Round, tip: string
   // Git may have pruned a head that the round has left behind.
   const versionsAt = async (head: string): Promise<FileVersions | null> =>
     (await host.worktree.resolve(head)) ? fileVersionsOf(await filesAt(head)) : null;
-  return {
+  return withFindings({
     record,
     fileHistory:
       policies.closures === "lasting" ? await fileHistoryOf(record.findings, current, versionsAt) : undefined,
@@ -65,32 +69,31 @@ export async function reviewContextOf(host: RoundHost, round: Round, tip: string
     isCurrent: matching(change),
     change,
     named: named === tip ? change : await changeAt(named),
-  };
+  });
+}
+
+function withFindings(context: ReviewContext): RoundReview {
+  return { ...context, ...findingsOf(context.record, context), revision: null };
 }
 
 /** `unreadable` is a review whose findings could not be read. The close waits until it is resent. */
 export type RoundReviewCommand = ReviewCommand | { name: "unreadable"; sha: string; why: string };
 
-/** Records a review or a decision on findings, and returns the updated review context. */
+/** Records a review or a decision on findings, and returns the review's new state. */
 export async function recordReview(
   host: RoundHost,
   actor: Actor,
   command: RoundReviewCommand,
-): Promise<ReviewContext & { acted: LedgerEvent[] }> {
+): Promise<RoundReview & { acted: LedgerEvent[] }> {
   const seen = requireOpen(await readRound(host));
   const tip = await integrationTipOf(host, seen);
-  const before = await reviewContextOf(host, seen, tip, ("sha" in command && command.sha) || tip);
+  const before = await readReview(host, seen, tip, ("sha" in command && command.sha) || tip);
   return transact(host, (journal) => {
     const round = requireOpen(journal.round);
     const source = `round:${round.start.round}:${round.reviews.length}:${journal.now}`;
+    const at = new Date(journal.now).toISOString();
     // A round record is in format 1, and so are the ledger events inside it.
-    const header: EventHeader = {
-      v: 1,
-      at: new Date(journal.now).toISOString(),
-      actor,
-      commit: before.change.head,
-      source,
-    };
+    const header: EventHeader = { v: 1, at, actor, commit: before.change.head, source };
     const acted = eventsOf(command, header, { ...before, record: foldThread(round.reviews) });
     journal.add({ type: "review.acted", events: acted });
     if (command.name === "decline") {
@@ -99,7 +102,7 @@ export async function recordReview(
       const accept = `teamgate round finding accept ${ids} --as @<your login> --reason <why>`;
       journal.tell("owner", "finding", source, `${disagrees}. To let the round close anyway, run ${accept}`);
     }
-    return { ...before, record: foldThread(round.reviews), acted };
+    return { ...withFindings({ ...before, record: foldThread(round.reviews) }), acted };
   });
 }
 
@@ -109,18 +112,16 @@ function eventsOf(command: RoundReviewCommand, header: EventHeader, reviewContex
   try {
     return reviewEvents(command, header, reviewContext);
   } catch (error) {
-    throw error instanceof Refusal
-      ? new Failure("refused", error.message.replace("on this pull request", "in this round"))
-      : error;
+    if (!(error instanceof Refusal)) throw error;
+    throw new Failure("refused", error.message.replace("on this pull request", "in this round"));
   }
 }
 
 /** The findings of a round, as of its latest commit. */
-export async function roundFindings(host: RoundHost, round: Round): Promise<FindingsState> {
+export async function roundFindings(host: RoundHost, round: Round): Promise<RoundReview> {
   // After the close, the branch may have been deleted or used again.
   const tip = (round.closed && round.frozen?.commit) || (await integrationTipOf(host, round));
-  const reviewContext = await reviewContextOf(host, round, tip);
-  return { ...findingsOf(reviewContext.record, reviewContext), authors: reviewContext.authors, revision: null };
+  return readReview(host, round, tip);
 }
 
 /** The --commit option, else the checked-out commit if it belongs to the round, else the round's head. */

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { CoverageMatrix } from "../../../../schema/generated/reports/guard-provenance.js";
+import { groupBy } from "../../../base/lists.js";
 import { readmeListings, type Section } from "./readme-listings.js";
 
 type Fixture = CoverageMatrix["fixtures"][number];
@@ -66,7 +67,6 @@ function grouped<Key extends string, T extends Record<Key, string>, V>(
   key: Key,
   sum: (group: T[]) => V,
 ): Record<string, V> {
-  const groups = new Map<string, T[]>(items.map((item) => [item[key], []]));
-  for (const item of items) groups.get(item[key])?.push(item);
+  const groups = groupBy(items, (item) => item[key]);
   return Object.fromEntries([...groups].map(([name, group]) => [name, sum(group)]));
 }

@@ -1,6 +1,8 @@
 import { Failure } from "../../../base/failure.js";
 import type { Authors } from "../../../context/rules/authors.js";
+import type { ReviewContext } from "../../../gates/review/rules/command-events.js";
 import type { Finding } from "../../../gates/review/rules/findings.js";
+import type { FindingsState } from "../../../gates/review/rules/review-state.js";
 import type { Actor } from "../../../ledger/events.js";
 import { personActor } from "../../../policy/actor.js";
 import { commenterOf, isOwner } from "../../../policy/commenter.js";
@@ -10,6 +12,9 @@ import type { Seat } from "../../../policy/team.js";
 import { renderSignature } from "../../../policy/template.js";
 import { requireSeat } from "./choose-seats.js";
 import type { Round } from "./round.js";
+
+/** The round's whole change as the review gate's rules see it, with its findings. */
+export type RoundReview = ReviewContext & FindingsState;
 
 const AFTER = ["docs/**", "CHANGELOG*"];
 

@@ -1,7 +1,7 @@
 import type { Failure } from "../../../base/failure.js";
+import { unique } from "../../../base/lists.js";
 import { counted } from "../../../base/strings.js";
-import type { ReviewContext } from "../../../gates/review/rules/command-events.js";
-import { blocks, findingsOf, mayClose } from "../../../gates/review/rules/findings.js";
+import { blocks, mayClose } from "../../../gates/review/rules/findings.js";
 import {
   distinctReviewers,
   distinctSeats,
@@ -12,28 +12,25 @@ import type { Actor } from "../../../ledger/events.js";
 import { nameOf } from "../../../policy/actor.js";
 import { type Policy, underPolicies } from "../../../policy/policy.js";
 import { cannotClose, HOW_TO_REVISE } from "./close-advice.js";
+import type { RoundReview } from "./review-rules.js";
 
-export function reviewersIn({ record, isCurrent, authors }: ReviewContext): Actor[] {
-  const current = record.reviews.filter(({ change }) => isCurrent(change, "reviewed"));
-  return distinctReviewers(
-    current.map(({ actor }) => actor),
-    authors,
-  );
+export function reviewersIn({ record, isCurrent, authors }: RoundReview): Actor[] {
+  const actors = record.reviews.filter(({ change }) => isCurrent(change, "reviewed")).map(({ actor }) => actor);
+  return distinctReviewers(actors, authors);
 }
 
 /** A failure that says why the review blocks the close and how to fix that. Null if it does not block. */
-export function reviewStop(reviewContext: ReviewContext, policy: Policy): Failure | null {
-  const { record, authors, policies } = reviewContext;
-  const names = (actors: readonly Actor[]): string => [...actors.flatMap(({ seats }) => seats), "@<login>"].join(" | ");
-
-  const blocking = findingsOf(record, reviewContext).findings.filter(blocks);
+export function reviewStop(review: RoundReview, policy: Policy): Failure | null {
+  const { record, authors, policies, change } = review;
+  const blocking = review.findings.filter(blocks);
   if (blocking.length > 0) {
     const ids = blocking.map(({ id }) => id).join(" ");
     const closers = distinctSeats(policy).filter((voice) => blocking.some((finding) => mayClose(voice, finding)));
+    const titles = blocking.map(({ id, title }) => `${id} ${title}`).join("; ");
     return cannotClose(
-      `the round has ${counted(blocking.length, "blocking finding")}: ${blocking.map(({ id, title }) => `${id} ${title}`).join("; ")}`,
+      `${counted(blocking.length, "blocking finding is", "blocking findings are")} open: ${titles}`,
       HOW_TO_REVISE,
-      `once it is fixed, a reviewer runs teamgate round finding close ${ids} --as <${names(closers)}> --reason <why>`,
+      `once it is fixed, ask ${anyOf(closers)} to run teamgate round finding close ${ids} --as <their name> --reason <why>`,
       `an author who disagrees runs teamgate round finding decline ${ids} --as <seat> --reason <why>`,
       `an owner can let the round close anyway, with teamgate round finding accept ${ids} --as @<login> --reason <why>`,
     );
@@ -41,17 +38,22 @@ export function reviewStop(reviewContext: ReviewContext, policy: Policy): Failur
   if (record.refusedReviews.length > 0) {
     const who = record.refusedReviews.map(({ actor }) => actor);
     const resend = `correct the findings file, then run teamgate review --as ${who[0]?.seats[0] ?? `@${who[0]?.login}`} --findings <file>`;
-    return cannotClose(`the findings of ${[...new Set(who.map(nameOf))].join(", ")} could not be read`, resend);
+    return cannotClose(`the findings of ${unique(who.map(nameOf)).join(", ")} could not be read`, resend);
   }
-  const reviewers = reviewersIn(reviewContext);
+  const reviewers = reviewersIn(review);
   const missing = reviewsMissing(reviewers, authors, policies);
   if (missing === 0) return null;
   const { seats, suffice } = possibleReviewers(reviewers, authors, underPolicies(policy, policies));
   const tooFew = "the team has too few seats that may review this, so ask a person, or add a seat to the team file";
   const lab = policies["review-lab"] === "other" ? " and is from a different lab than the authors" : "";
   return cannotClose(
-    `${reviewContext.change.head} needs ${counted(missing, "more review")} by someone who did not write it${lab}`,
-    `have a reviewer run teamgate review --as <${names(seats)}>, adding --findings <file> if it found problems`,
+    `${change.head} needs ${counted(missing, "more review")} by someone who did not write it${lab}`,
+    `ask ${anyOf(seats)} to run teamgate review --as <their name>, with --findings <file> if they find problems`,
     ...(suffice ? [] : [tooFew]),
   );
+}
+
+function anyOf(actors: readonly Actor[]): string {
+  const seats = actors.flatMap((actor) => actor.seats).join(", ");
+  return `${seats && `${seats} or `}a person (as @login)`;
 }
