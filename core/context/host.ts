@@ -4,7 +4,7 @@ import type { RepoInfo, Repository } from "../ports/repository.js";
 import type { ResyncState } from "../ports/resync-state.js";
 import type { Rulesets } from "../ports/rulesets.js";
 import type { UnrecordedFailures } from "../ports/unrecorded-failures.js";
-import type { Verdict } from "../verdict/verdict.js";
+import type { Judged } from "../verdict/verdicts-report.js";
 import type { Job } from "./job.js";
 import { NO_WRITES, type Writes, withWrites } from "./writes.js";
 
@@ -48,11 +48,7 @@ type Changed =
   /** A result was reported on a commit. `branch` is set for a run that failed on a push to it. */
   | { kind: "status" | "check run" | "workflow run"; sha: string; id: number; attempt?: number; branch?: string };
 
-export interface Judgement {
-  /** Null for a merge-queue group or a push. */
-  pull: number | null;
-  commit: string;
-  verdicts: Verdict[];
+export interface Judgement extends Judged {
   /** A failure worth retrying. The verdicts already reflect it. */
   fault: Failure | null;
 }

@@ -1,4 +1,4 @@
-import type { MarkerRepeated, MarkerRetried } from "../../schema/generated/ledger-event.js";
+import type { MarkerRaised, MarkerRepeated, MarkerRetried } from "../../schema/generated/ledger-event.js";
 import type { EventHeader, LedgerEvent, Marker } from "./events.js";
 
 /** A new segment file starts after this many events, which limits how much a gate has to read. */
@@ -9,9 +9,7 @@ export interface MarkerLog {
   open: Marker[];
   /** The highest marker number so far. */
   last: number;
-  /**
-   * The `source` of each recent failure, oldest first, so that the same failure cannot raise a cleared marker again.
-   */
+  /** The `source` of each recent failure, oldest first, so that none raises a cleared marker again. */
   seen: string[];
 }
 
@@ -31,28 +29,10 @@ export function foldMarkers(events: readonly LedgerEvent[]): MarkerLog {
         for (const marker of event.open) open.set(marker.id, marker);
         [last, seen] = [Math.max(last, event.last), [...event.seen]];
         break;
-      case "marker.raised": {
-        const { marker: id, branch, suite, reason, at: since, actor: by, commit, url, on_default } = event;
-        const initial = { failures: 1, issue: null, suspects: [], claimed_by: null, fixes: [] };
-        open.set(id, {
-          id,
-          branch,
-          suite,
-          reason,
-          since,
-          by,
-          commit,
-          url,
-          ...initial,
-          ...(event.freeze && { freeze: event.freeze }),
-          ...(event.failed_at && { failed_at: event.failed_at }),
-          ...(event.jobs && { jobs: event.jobs }),
-          ...(event.retry && { retrying: [event.retry] }),
-          ...(on_default !== undefined && { on_default }),
-        });
+      case "marker.raised":
+        open.set(event.marker, markerRaisedBy(event));
         seen.push(event.source);
         break;
-      }
       case "marker.repeated":
         update(event.marker, (marker) => afterRepeat(marker, event));
         seen.push(event.source);
@@ -73,12 +53,8 @@ export function foldMarkers(events: readonly LedgerEvent[]): MarkerLog {
         update(event.marker, () => ({ claimed_by: event.actor }));
         break;
       case "marker.admitted": {
-        const fix = {
-          pull: event.pull,
-          change: event.change,
-          by: event.actor,
-          ...(event.reverts && { reverts: event.reverts }),
-        };
+        const { pull, change, actor: by, reverts } = event;
+        const fix = { pull, change, by, ...(reverts && { reverts }) };
         for (const id of event.markers) update(id, ({ fixes }) => ({ fixes: [...fixes, fix] }));
         break;
       }
@@ -88,6 +64,15 @@ export function foldMarkers(events: readonly LedgerEvent[]): MarkerLog {
     }
   }
   return { open: [...open.values()], last, seen };
+}
+
+function markerRaisedBy(event: MarkerRaised): Marker {
+  const { marker: id, branch, suite, reason, at: since, actor: by, commit, url } = event;
+  const raised = { id, branch, suite, reason, since, by, commit, url };
+  const untouched = { failures: 1, issue: null, suspects: [], claimed_by: null, fixes: [] };
+  // Format 1 has none of these.
+  const { freeze, failed_at, jobs, retry, on_default } = event;
+  return { ...raised, ...untouched, freeze, failed_at, jobs, retrying: retry && [retry], on_default };
 }
 
 function afterRepeat(marker: Marker, event: MarkerRepeated): Partial<Marker> {
@@ -116,15 +101,6 @@ function afterRetry(marker: Marker, event: MarkerRetried): Partial<Marker> {
 
 /** The first event of a new segment. It carries the state so far, so that earlier segments need not be read. */
 export function checkpointOf({ open, last, seen }: MarkerLog, { v, at, actor, source }: EventHeader): LedgerEvent {
-  return {
-    v,
-    type: "marker.checkpoint",
-    at,
-    actor,
-    commit: null,
-    source,
-    last,
-    open,
-    seen: seen.slice(-SEGMENT_EVENTS),
-  };
+  const header = { v, at, actor, commit: null, source };
+  return { ...header, type: "marker.checkpoint", last, open, seen: seen.slice(-SEGMENT_EVENTS) };
 }

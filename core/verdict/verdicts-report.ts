@@ -3,6 +3,7 @@ import { plain, terminalLines } from "../base/text.js";
 import { checkName, type Verdict, worstOf } from "./verdict.js";
 
 export interface Judged {
+  /** Null for a merge-queue group or a push. */
   pull: number | null;
   commit: string;
   verdicts: readonly Verdict[];

@@ -107,15 +107,19 @@ export function markerText(marker: Marker): Text {
 /** Redacts again for display: a pattern may have been added since, and the ledger stores branch names unredacted. */
 export function redactedMarker(marker: Marker, redact: Redact): Marker {
   const { branch, reason, suite, url } = marker;
-  const link = url && redact(url) === url ? url : null;
   return {
     ...marker,
     jobs: marker.jobs?.map(redact),
     branch: redact(branch),
     reason: redact(reason),
     suite: suite && redact(suite),
-    url: link,
+    url: allowedLink(url, redact),
   };
+}
+
+/** Null for a link with forbidden text in it, which would lead nowhere once redacted. */
+export function allowedLink(url: string | null, redact: Redact): string | null {
+  return url && redact(url) === url ? url : null;
 }
 
 /** The failing run, or else the marker's record. Anyone who can post a status chooses its link, so it must be ours. */

@@ -2,13 +2,15 @@ import type { MarkerCleared } from "../../../schema/generated/ledger-event.js";
 import { markdownOf } from "../../base/markdown.js";
 import { clipped, minuteOf } from "../../base/strings.js";
 import { type Block, joined, list, oneLine, own, paragraph, type Text, t } from "../../base/text.js";
+import { isSameName } from "../../context/rules/check-reports.js";
 import type { Marker } from "../../ledger/events.js";
 import { bareName } from "../../policy/actor.js";
 import type { Policy } from "../../policy/policy.js";
 import { isObserved } from "../../verdict/observed.js";
-import { wayOutBlocks } from "../../verdict/verdict.js";
+import { checkName, isAdmissionName, wayOutBlocks } from "../../verdict/verdict.js";
 import { mentions } from "../../verdict/ways-out.js";
 import { admitsRevert, conditionOf, markerWaysOut } from "./report.js";
+import { freezesByRuleset } from "./rules/freeze-ruleset.js";
 
 export interface IssueText {
   title: string;
@@ -24,14 +26,17 @@ export function trackedMarkerOf(body: string): string | null {
   return /^<!-- teamgate:marker (R\d+) -->/.exec(body)?.[1] ?? null;
 }
 
-/** What a marker does to merges. `isRequired` says whether a rule of its branch requires the gate. */
-export function effectOnMerges(policy: Policy, isRequired: boolean): string {
+/** What a marker does to merges into a branch that requires these checks. */
+export function effectOnMerges(required: readonly string[], policy: Policy, canUseRulesets: boolean): string {
+  if (required.some(isAdmissionName)) return "Merges into it are stopped by a ruleset";
   if (isObserved(policy, "red-marker")) return "Merges are not stopped, because the red-marker gate is only observed";
   if (!policy.settings.policies["red-stops-merges"])
     return "Merges are not stopped, because the setting red-stops-merges is off";
-  return isRequired
+  const effect = required.some((name) => isSameName(name, checkName("red-marker")))
     ? "Merges into it are stopped"
     : "Merges are not stopped, because no rule requires teamgate/red-marker on it. To require it, an admin runs `teamgate protect`";
+  if (!canUseRulesets || !freezesByRuleset(policy)) return effect;
+  return `${effect}. Its freeze ruleset could not be switched on, so Teamgate blocks each pull request separately, which is slower. To find the cause, an admin runs \`teamgate doctor\``;
 }
 
 /** Anyone who can post a status chooses its link, so only this repository's own become links. */

@@ -44,15 +44,13 @@ async function failuresOn(context: RepoContext, branch: string): Promise<CommitE
   if (!tip || suspects.length === 0) return [];
 
   const line = (await history.mainline(tip)).slice(0, COMMITS_SEARCHED);
-  let suites = [SUITE_STATUS, ...(await context.suitesOf(branch))];
-  const failures: CommitEvidence[] = [];
+  const suites = [SUITE_STATUS, ...(await context.suitesOf(branch))];
+  const latest: CommitEvidence[] = [];
   for (const sha of line.slice(0, line.findLastIndex((commit) => suspects.includes(commit)) + 1)) {
-    if (suites.length === 0) break;
-    const ended = await readEvidence(context, branch, sha, suites);
-    failures.push(...ended.filter(({ passed }) => !passed));
-    suites = suites.filter((suite) => !ended.some((result) => result.suite === suite));
+    const unknown = suites.filter((suite) => !latest.some((result) => result.suite === suite));
+    if (unknown.length > 0) latest.push(...(await readEvidence(context, branch, sha, unknown)));
   }
-  return failures;
+  return latest.filter(({ passed }) => !passed);
 }
 
 /** Only the Action looks here. It reads these statuses anyway, before it posts its own. */

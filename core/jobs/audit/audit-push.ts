@@ -21,14 +21,14 @@ const MAX_BREACHES = 30;
  */
 export async function auditPush(host: Host, job: JobOf<"audit">): Promise<void> {
   const { repo } = host;
-  const { branch, before, after, at = 0 } = job;
+  const { branch, before, after } = job;
   // Most pushes are to working branches, and end here after one call.
   if (!(await repo.pushes.isProtected(branch))) return;
   const policy = await policyBeforePush(host, job);
   if (!policy) return;
   const required = (await repo.requiredChecks(branch)).map((name) => name.toLowerCase());
   const gates = GATES.filter((gate) => required.includes(checkName(gate)));
-  const breaches = gates.length > 0 ? await breachesOf({ host, policy, gates, branch, before, after, at }) : [];
+  const breaches = gates.length > 0 ? await breachesOf({ ...job, host, policy, gates }) : [];
   if (breaches.length === 0) return;
 
   const redactedBranch = redactor(policy.patterns)(branch);

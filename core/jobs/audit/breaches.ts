@@ -2,6 +2,7 @@ import type { Breach } from "../../../schema/generated/ledger-event.js";
 import { onceEach } from "../../base/once.js";
 import { StaleRead } from "../../base/stale-read.js";
 import type { Host } from "../../context/host.js";
+import type { JobOf } from "../../context/job.js";
 import { readPosted } from "../../context/read-reports.js";
 import { stateAtMerge } from "../../context/rules/gate-at-merge.js";
 import { Ledger } from "../../ledger/ledger.js";
@@ -13,17 +14,9 @@ import type { MergedPull } from "../../ports/pushes.js";
 import type { Gate } from "../../verdict/verdict.js";
 
 /** A push to an integration branch, and the gates that branch requires. */
-export interface AuditedPush {
-  host: Host;
-  policy: Policy;
-  gates: readonly Gate[];
-  branch: string;
-  before: string;
-  after: string;
-  /** When it was pushed. */
-  at: number;
-}
+type AuditedPush = JobOf<"audit"> & { host: Host; policy: Policy; gates: readonly Gate[] };
 
+type UnmetGate = Omit<Extract<Breach, { kind: "gate" }>, "kind" | "pull">;
 type MergedPullOf = (commit: HostedCommit) => Promise<MergedPull | null>;
 
 /** GitHub links a merged commit to its pull request some time after the push. A wrong record would be permanent. */
@@ -82,18 +75,14 @@ async function mergeBreaches(
   return breaches;
 }
 
-async function findMergedPull({ host, branch, at }: AuditedPush, commit: HostedCommit): Promise<MergedPull | null> {
+async function findMergedPull({ host, branch, at = 0 }: AuditedPush, commit: HostedCommit): Promise<MergedPull | null> {
   const merged = (await host.repo.pushes.mergedPullsOf(commit.hash)).find(({ trunk }) => trunk === branch);
   if (!merged && host.now().getTime() < at + LONGEST_LINK_LAG_MS)
     throw new StaleRead("the pull request of a pushed commit", at, LONGEST_LINK_LAG_MS);
   return merged ?? null;
 }
 
-async function unmetGates(
-  { host, gates }: AuditedPush,
-  commit: string,
-  when: string | null,
-): Promise<Pick<Extract<Breach, { kind: "gate" }>, "gate" | "state">[]> {
+async function unmetGates({ host, gates }: AuditedPush, commit: string, when: string | null): Promise<UnmetGate[]> {
   const posted = await readPosted(host, commit);
   return gates.flatMap((gate) => {
     const state = stateAtMerge(gate, posted, when);

@@ -1,47 +1,52 @@
 import { once } from "../../base/once.js";
+import type { JobOf } from "../../context/job.js";
 import { integrationBranches, type RepoContext } from "../../context/repo-context.js";
-import { SUITE_STATUS } from "../../context/rules/check-reports.js";
+import { isSameName, SUITE_STATUS } from "../../context/rules/check-reports.js";
 import { type CommitEvidence, readEvidence } from "../../gates/red-marker/read-evidence.js";
+import type { Evidence } from "../../gates/red-marker/rules/suite-evidence.js";
 import { Ledger } from "../../ledger/ledger.js";
 import { LEDGER_BRANCH } from "../../ledger/paths.js";
 import { QUEUE_PREFIX } from "../judge-group.js";
 
 export type BranchEvidence = CommitEvidence & { tip: string };
 
-interface Search {
-  sha: string;
-  /** Branches that contain the commit, according to the webhook. */
-  hints: readonly string[];
-  wantsSuite(name: string): boolean;
-  wantsPasses: boolean;
+/** Whether a job is about this suite. One that names none is about all. */
+export function isAboutSuite({ name }: JobOf<"suites">, suite: string): boolean {
+  return !name || isSameName(suite, name);
+}
+
+/** A pass matters only if it can clear a marker. */
+function matters({ passed }: Evidence, { policy }: RepoContext): boolean {
+  return !passed || policy.settings.policies["red-clears"] === "on-green";
 }
 
 /** The suite results on one commit, for each branch that contains it. */
-export async function branchEvidence(context: RepoContext, search: Search): Promise<BranchEvidence[]> {
-  const { sha, wantsSuite, wantsPasses } = search;
+export async function branchEvidence(context: RepoContext, job: JobOf<"suites">): Promise<BranchEvidence[]> {
+  const { sha } = job;
   const { history } = context.repo;
   const found: BranchEvidence[] = [];
   let isIntegrated = false;
   for (const branch of await integrationBranches(context)) {
-    const suites = [SUITE_STATUS, ...(await context.suitesOf(branch))].filter(wantsSuite);
+    const suites = [SUITE_STATUS, ...(await context.suitesOf(branch))].filter((suite) => isAboutSuite(job, suite));
     const tip = suites.length > 0 && (await context.tipOf(branch));
     if (!tip || !(await history.contains(tip, sha))) continue;
     isIntegrated = true;
     // A merged pull request's own commits are in the branch too, but what ran on them tested the pull request.
     const wasTip = once(async () => tip === sha || (await history.mainline(tip)).includes(sha));
     for (const evidence of await readEvidence(context, branch, sha, suites)) {
-      if (evidence.passed && !wantsPasses) continue;
+      if (!matters(evidence, context)) continue;
       if (evidence.namesBranch || evidence.suite === SUITE_STATUS || (await wasTip())) found.push({ ...evidence, tip });
     }
   }
-  return wantsSuite(SUITE_STATUS) && !isIntegrated ? evidenceElsewhere(context, search) : found;
+  return isAboutSuite(job, SUITE_STATUS) && !isIntegrated ? evidenceElsewhere(context, job) : found;
 }
 
 /** A status names no branch. It counts for the branches whose tip is the commit, or else for those the webhook named. */
-async function evidenceElsewhere(context: RepoContext, { sha, hints, wantsPasses }: Search): Promise<BranchEvidence[]> {
+async function evidenceElsewhere(context: RepoContext, job: JobOf<"suites">): Promise<BranchEvidence[]> {
+  const { sha, branches: hints = [] } = job;
   const { history, ledger } = context.repo;
   const [evidence] = await readEvidence(context, "", sha, [SUITE_STATUS]);
-  if (!evidence || (evidence.passed && !wantsPasses)) return [];
+  if (!evidence || !matters(evidence, context)) return [];
   const named = evidence.passed
     ? (await new Ledger(ledger).markers()).open.filter(({ suite }) => suite).map(({ branch }) => branch)
     : await history.branchesAt(sha);

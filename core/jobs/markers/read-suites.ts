@@ -4,7 +4,6 @@ import { uniqueBy } from "../../base/lists.js";
 import type { Job, JobOf } from "../../context/job.js";
 import { awaitedChecks } from "../../context/read-reports.js";
 import type { RepoContext } from "../../context/repo-context.js";
-import { isSameName } from "../../context/rules/check-reports.js";
 import { moveMarkers } from "../../gates/red-marker/renamed-branch.js";
 import { freezesByRuleset, type SuiteFailure } from "../../gates/red-marker/rules/freeze-ruleset.js";
 import { awaitsRetryOn, markerFor } from "../../gates/red-marker/rules/markers.js";
@@ -12,20 +11,19 @@ import type { LedgerEvent } from "../../ledger/events.js";
 import { Ledger } from "../../ledger/ledger.js";
 import { transact } from "../../ledger/transact.js";
 import { addFlake } from "../notices/suite-issues.js";
-import { type BranchEvidence, branchEvidence } from "./branch-evidence.js";
+import { type BranchEvidence, branchEvidence, isAboutSuite } from "./branch-evidence.js";
 import { clearingEvent, failureEvent } from "./suite-events.js";
 import { blockAtOnce } from "./update-rulesets.js";
 
 /** Raises and clears markers from the suite results on one commit. */
 export async function readSuites(context: RepoContext, job: JobOf<"suites">): Promise<void> {
-  const { sha, name, branches: hints = [] } = job;
+  const { sha } = job;
   const { policies, watch } = context.policy.settings;
-  const wantsSuite = (suite: string): boolean => !name || isSameName(suite, name);
+  const wantsSuite = (suite: string): boolean => isAboutSuite(job, suite);
   if (awaitedChecks(policies).some(wantsSuite)) context.enqueue({ kind: "head", sha });
   if (watch.some(wantsSuite)) context.enqueue({ kind: "watch", sha });
 
-  const wantsPasses = policies["red-clears"] === "on-green";
-  const found = await branchEvidence(context, { sha, hints, wantsSuite, wantsPasses });
+  const found = await branchEvidence(context, job);
   const raised = new Set(await blockNewFailures(context, found));
   const jobs: Job[] = raised.size > 0 ? [{ kind: "rulesets" }] : [];
   const saved = await attempt(() =>

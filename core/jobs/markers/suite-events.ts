@@ -1,5 +1,6 @@
 import type { RepoContext } from "../../context/repo-context.js";
 import { passesOn } from "../../gates/red-marker/read-evidence.js";
+import { allowedLink } from "../../gates/red-marker/report.js";
 import { awaitsRetryOn, markerFor, raisingEvent, runToRetry } from "../../gates/red-marker/rules/markers.js";
 import { markerSourceOf } from "../../gates/red-marker/rules/suite-evidence.js";
 import type { LedgerEvent } from "../../ledger/events.js";
@@ -21,7 +22,7 @@ export async function failureEvent(
   const { policy, redact, repo } = context;
   const log = await ledger.markers();
   const source = markerSourceOf(evidence);
-  const url = evidence.url && redact(evidence.url) === evidence.url ? evidence.url : null;
+  const url = allowedLink(evidence.url, redact);
   const cause = { branch, suite, reason: `${suite} failed`, url, on_default: branch === context.about.defaultBranch };
   const open = markerFor(cause, log);
   if (log.seen.includes(source) || (!awaitsRetryOn(open, sha) && (await passedLater(context, evidence)))) return null;

@@ -2,11 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
 import type { RepoContext } from "../../context/repo-context.js";
-import { isSameName } from "../../context/rules/check-reports.js";
 import { withCurrentFixes } from "../../gates/red-marker/gate.js";
 import { moveMarkers } from "../../gates/red-marker/renamed-branch.js";
 import { redactedMarker } from "../../gates/red-marker/report.js";
-import { freezesByRuleset } from "../../gates/red-marker/rules/freeze-ruleset.js";
 import {
   closedIssueBody,
   effectOnMerges,
@@ -18,7 +16,6 @@ import type { Marker } from "../../ledger/events.js";
 import { Ledger } from "../../ledger/ledger.js";
 import { ownHeader } from "../../ledger/transact.js";
 import { isObserved } from "../../verdict/observed.js";
-import { checkName, isAdmissionName } from "../../verdict/verdict.js";
 import { suspectsOf } from "./suspects.js";
 import { writeMarkers } from "./write-markers.js";
 
@@ -62,12 +59,7 @@ async function track(context: RepoContext, marker: Marker): Promise<void> {
 }
 
 export async function effectOf({ repo, policy, rulesets }: RepoContext, { branch }: Marker): Promise<string> {
-  const required = await repo.requiredChecks(branch);
-  const isRequired = required.some((name) => isSameName(name, checkName("red-marker")));
-  if (required.some(isAdmissionName)) return "Merges into it are stopped by a ruleset";
-  const effect = effectOnMerges(policy, isRequired);
-  if (!rulesets || !freezesByRuleset(policy)) return effect;
-  return `${effect}. Its freeze ruleset could not be switched on, so Teamgate blocks each pull request separately, which is slower. To find the cause, an admin runs \`teamgate doctor\``;
+  return effectOnMerges(await repo.requiredChecks(branch), policy, rulesets !== undefined);
 }
 
 async function issueFor(context: RepoContext, marker: Marker, effect: string): Promise<IssueText> {

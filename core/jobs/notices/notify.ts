@@ -18,8 +18,7 @@ import { reportFlakyJobs } from "./suite-issues.js";
 
 const REMINDER_AFTER_MS = 2 * 3_600_000;
 const REVIEW_AWAITED_MS = 24 * 3_600_000;
-
-type TimedNotice = Notice & { due: Date };
+const AT_ONCE = new Date(0);
 
 type Judged = Pick<Assessment, "verdicts" | "review"> & { ledger: Ledger };
 
@@ -40,7 +39,7 @@ export async function notify(context: RepoContext, { number }: JobOf<"notify">):
   if (fault) throw fault;
 }
 
-async function pullNotices(context: RepoContext, number: number): Promise<TimedNotice[]> {
+async function pullNotices(context: RepoContext, number: number): Promise<Notice[]> {
   const pull = await context.repo.pulls.get(number);
   if (pull?.state !== "open") return [];
   const assessment = await inspectPull(context, pull, ["review"]);
@@ -49,10 +48,10 @@ async function pullNotices(context: RepoContext, number: number): Promise<TimedN
   return notice ? [notice] : [];
 }
 
-async function markerNotices(context: RepoContext): Promise<TimedNotice[]> {
+async function markerNotices(context: RepoContext): Promise<Notice[]> {
   const { policy } = context;
   if (policy.settings.notify.length === 0) return [];
-  const notices: TimedNotice[] = [];
+  const notices: Notice[] = [];
   for (const stored of (await new Ledger(context.repo.ledger).markers()).open) {
     const marker = redactedMarker(stored, context.redact);
     const { id, issue, since, merges: [suspect, ...others] = [] } = marker;
@@ -60,7 +59,7 @@ async function markerNotices(context: RepoContext): Promise<TimedNotice[]> {
     // Two suites that fail on one merge raise two markers, so the topic names the merge.
     if (marker.suite && suspect && others.length === 0) {
       const blocks = soleSuspectNotice(marker, suspect, policy);
-      notices.push({ thread: suspect.pull, topics: [`suspect:${suspect.commit}`], blocks, due: new Date(0) });
+      notices.push({ thread: suspect.pull, topics: [`suspect:${suspect.commit}`], blocks, due: AT_ONCE });
     }
     if (!marker.claimed_by) {
       const due = new Date(Date.parse(since) + REMINDER_AFTER_MS);
@@ -71,28 +70,30 @@ async function markerNotices(context: RepoContext): Promise<TimedNotice[]> {
 }
 
 /** What the accounts under `notify` have yet to be told about a pull request's review, and when. */
-async function reviewNotice(context: RepoContext, pull: Pull, judged: Judged): Promise<TimedNotice | null> {
+async function reviewNotice(context: RepoContext, pull: Pull, judged: Judged): Promise<Notice | null> {
   const { policy } = context;
   const { review, verdicts, ledger } = judged;
   if (!review || policy.settings.notify.length === 0 || isObserved(policy, "review")) return null;
   const { revision } = review;
-  const isUntold = async (notice: Notice): Promise<boolean> => (await untoldTopics(ledger, notice)).length > 0;
+  const thread = pull.number;
+  const isUntold = async (topics: string[]): Promise<boolean> =>
+    (await untoldTopics(ledger, { thread, topics })).length > 0;
 
   if (revision && revision.kind !== "awaited" && revision.kind !== "revised") {
     const how = revision.kind === "declined" ? "declined" : "stalled";
     const ids = revision.kind === "declined" ? revision.findings : review.findings.filter(blocks).map(({ id }) => id);
     const topics = ids.map((id) => `${how}:${id}`);
-    const notice = { thread: pull.number, topics, blocks: findingsNotice(how, ids, policy) };
-    return (await isUntold(notice)) ? { ...notice, due: new Date(0) } : null;
+    return (await isUntold(topics)) ? { thread, topics, blocks: findingsNotice(how, ids, policy), due: AT_ONCE } : null;
   }
 
   const state = verdicts.find(({ gate }) => gate === "review")?.state;
   const lacksReview = review.reviewsMissing + review.awaitingOwner.length + review.refusedReviews.length > 0;
   // After the author has revised, the findings wait for their finder to review again.
   const awaitsReview = state === "waiting" ? lacksReview : state === "refused" && revision?.kind === "revised";
-  const notice = { thread: pull.number, topics: ["review-awaited"], blocks: awaitedReviewNotice(policy) };
-  if (!awaitsReview || pull.draft || !(await isUntold(notice))) return null;
-  return { ...notice, due: new Date((await lastResultTime(context, pull.head.sha)) + REVIEW_AWAITED_MS) };
+  const topics = ["review-awaited"];
+  if (!awaitsReview || pull.draft || !(await isUntold(topics))) return null;
+  const due = new Date((await lastResultTime(context, pull.head.sha)) + REVIEW_AWAITED_MS);
+  return { thread, topics, blocks: awaitedReviewNotice(policy), due };
 }
 
 /** A result is written only when it changes, so its time is when the wait began. One too new to be listed counts from now. */

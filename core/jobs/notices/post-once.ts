@@ -16,13 +16,17 @@ export interface Notice {
   /** What it tells. It is posted only if one of these has not been told on the thread. */
   topics: string[];
   blocks: Block[];
+  due: Date;
 }
 
 async function recordsOf(ledger: Ledger, thread: number): Promise<NoticePosted[]> {
   return (await ledger.events(threadPath(thread))).filter((event) => event.type === "notice.posted");
 }
 
-export async function untoldTopics(ledger: Ledger, { thread, topics }: Notice): Promise<string[]> {
+export async function untoldTopics(
+  ledger: Ledger,
+  { thread, topics }: Pick<Notice, "thread" | "topics">,
+): Promise<string[]> {
   const told = (await recordsOf(ledger, thread)).flatMap((record) => (record.done ? record.topics : []));
   return topics.filter((topic) => !told.includes(topic));
 }

@@ -2,11 +2,12 @@ import type { SuiteFlaked, Suspect } from "../../../schema/generated/ledger-even
 import { markdownOf } from "../../base/markdown.js";
 import { counted, minuteOf } from "../../base/strings.js";
 import { type Block, code, joined, list, own, paragraph, t } from "../../base/text.js";
+import type { RepoContext } from "../../context/repo-context.js";
 import type { CommitEvidence } from "../../gates/red-marker/read-evidence.js";
+import { allowedLink } from "../../gates/red-marker/report.js";
 import { failureFacts, type IssueText, issueTitle, runLink } from "../../gates/red-marker/tracking-issue.js";
 import type { Marker } from "../../ledger/events.js";
 import type { Policy } from "../../policy/policy.js";
-import type { Redact } from "../../policy/redact.js";
 import { anOwner, mentions } from "../../verdict/ways-out.js";
 
 export function flakyJobIssue(
@@ -31,27 +32,20 @@ export function flakyJobIssue(
   return { title: issueTitle(`Flaky job: ${job}`), body: markdownOf(blocks) };
 }
 
-export function watchedSuiteIssue(
-  result: CommitEvidence,
-  policy: Policy,
-  repository: string,
-  redact: Redact,
-): IssueText {
-  const [suite, branch] = [redact(result.suite), redact(result.branch)];
-  const url = result.url && redact(result.url) === result.url ? result.url : null;
-  const blocks = result.passed
-    ? [
-        paragraph(
-          t`${suite} failed on ${branch}, and has since passed on commit ${own(result.sha)}. Nothing is left to do.`,
-        ),
-      ]
-    : [
-        paragraph(
-          t`${mentions(policy)}${suite} failed on ${branch}. Fix the cause, and Teamgate closes this issue when it next passes. No merge is stopped.`,
-        ),
-        list([t`Commit: ${own(result.sha)}`, ...failureFacts({ jobs: result.jobs.map(redact), url }, repository)]),
-      ];
-  return { title: issueTitle(`${suite} fails on ${branch}`), body: markdownOf(blocks) };
+export function watchedSuiteIssue(result: CommitEvidence, { policy, about, redact }: RepoContext): IssueText {
+  const [suite, branch, commit] = [redact(result.suite), redact(result.branch), own(result.sha)];
+  const title = issueTitle(`${suite} fails on ${branch}`);
+  if (result.passed) {
+    const mended = t`${suite} failed on ${branch}, and has since passed on commit ${commit}. Nothing is left to do.`;
+    return { title, body: markdownOf([paragraph(mended)]) };
+  }
+  const advice = t`Fix the cause, and Teamgate closes this issue when it next passes. No merge is stopped.`;
+  const facts = failureFacts({ jobs: result.jobs.map(redact), url: allowedLink(result.url, redact) }, about.url);
+  const blocks = [
+    paragraph(t`${mentions(policy)}${suite} failed on ${branch}. ${advice}`),
+    list([t`Commit: ${commit}`, ...facts]),
+  ];
+  return { title, body: markdownOf(blocks) };
 }
 
 export function soleSuspectNotice({ id, branch, reason, issue }: Marker, suspect: Suspect, policy: Policy): Block[] {

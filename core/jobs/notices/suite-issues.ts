@@ -57,7 +57,7 @@ async function showResult(context: RepoContext, result: CommitEvidence, line: re
   const last = await lastUpdateOf(new Ledger(context.repo.ledger), topic);
   const isOlder = line.slice(0, line.indexOf(commit)).includes(last?.commit ?? "");
   if (isOlder || (passed ? !last?.open : isObserved(context.policy, "red-marker"))) return;
-  const text = watchedSuiteIssue(result, context.policy, context.about.url, context.redact);
+  const text = watchedSuiteIssue(result, context);
   await showIssue(context, { topic, source, commit, ...text, open: !passed });
 }
 

@@ -60,12 +60,7 @@ async function judgeOpen(pr: PullContext, job: JobOf<"pull">, gates: readonly Ga
   const holders = await attempt(() => enqueuePullsHolding(pr, applied.blockedCommits));
   const followUp = await attempt(async () => {
     // What was just written may be stale, and may have overwritten a newer result. If so, judge again.
-    // Other jobs can change only markers and inherited findings, so the signatures gate needs no ledger check.
-    const isShared = gates.some((gate) => gate !== "signatures");
-    if (
-      published.wrote &&
-      (others.length > 0 || (isShared && (await applied.ledger.hasMoved())) || (await mayBeOutdated(pr)))
-    )
+    if (published.wrote && (others.length > 0 || (await mayBeOutdated(pr, applied.ledger, gates))))
       context.enqueue({ kind: "pull", number });
     if (published.revoked || applied.commands.ranAny)
       for (const group of await queuedGroups(context, pull.trunk)) context.enqueue(group);
@@ -92,8 +87,10 @@ async function enqueueForBlocked({ context, pull }: PullContext, ledger: Ledger)
     context.enqueue({ kind: "tracking" });
 }
 
-/** The App runs one job at a time per pull request, but workflow runs from different events can overlap. */
-async function mayBeOutdated({ context, pull }: PullContext): Promise<boolean> {
+async function mayBeOutdated({ context, pull }: PullContext, ledger: Ledger, gates: readonly Gate[]): Promise<boolean> {
+  // Other jobs can change only markers and inherited findings, so the signatures gate needs no ledger check.
+  if (gates.some((gate) => gate !== "signatures") && (await ledger.hasMoved())) return true;
+  // The App runs one job at a time per pull request, but workflow runs from different events can overlap.
   if (context.writes.results?.as !== "statuses") return false;
   if (awaitedChecks(context.policy.settings.policies).length > 0) return true;
   return !isDeepStrictEqual(await context.repo.pulls.get(pull.number), pull);

@@ -1,5 +1,6 @@
 import { digestOf } from "../../base/digest.js";
 import { inParallel } from "../../base/in-parallel.js";
+import { groupBy } from "../../base/lists.js";
 import { LONGEST_LAG_MS } from "../../base/stale-read.js";
 import { awaitedChecks } from "../../context/read-reports.js";
 import { BLOCKED_COMMITS_PATH } from "../../ledger/paths.js";
@@ -51,15 +52,11 @@ export async function enqueueChangedPulls(resyncContext: ResyncContext): Promise
 
 /** The pull request itself, those that share its verdict, and those whose findings it inherits. */
 function relatedPulls(pulls: readonly SurveyedPull[]): (pull: SurveyedPull) => string[] {
-  const byKey = new Map<string, string[]>();
-  for (const { number, head, base, updatedAt, state } of pulls) {
-    for (const key of [head.sha, head.label]) {
-      const group = byKey.get(key) ?? [];
-      group.push(`${number} ${state} ${updatedAt} ${head.sha} ${base}`);
-      byKey.set(key, group);
-    }
-  }
-  return ({ head }) => [head.sha, head.label].flatMap((key) => byKey.get(key) ?? []).sort();
+  const onHead = groupBy(pulls, ({ head }) => head.sha);
+  const fromBranch = groupBy(pulls, ({ head }) => head.label);
+  const stateOf = (pull: SurveyedPull): string =>
+    `${pull.number} ${pull.state} ${pull.updatedAt} ${pull.head.sha} ${pull.base}`;
+  return ({ head }) => [...(onHead.get(head.sha) ?? []), ...(fromBranch.get(head.label) ?? [])].map(stateOf).sort();
 }
 
 /** A new result or a resolved thread does not change a pull request's `updatedAt`. Most policies depend on neither. */
@@ -70,13 +67,9 @@ function awaitedState({ results, workflowRuns, threads }: SurveyedOpenPull, sett
 }
 
 /** The job that records a blocking finding may stop before it reaches the other pull requests that hold the commit. */
-async function recentlyBlockedCommits({
-  context,
-  ledger,
-  survey,
-  startedAt,
-}: ResyncContext): Promise<Map<number, string>> {
-  const { ledger: tip } = survey;
+async function recentlyBlockedCommits(resyncContext: ResyncContext): Promise<Map<number, string>> {
+  const { context, ledger, survey, startedAt } = resyncContext;
+  const tip = survey.ledger;
   const held = new Map<number, string>();
   const files = tip?.kind === "at" ? await context.repo.activity.hashes(tip.commit, [BLOCKED_COMMITS_PATH]) : null;
   if (!files?.get(BLOCKED_COMMITS_PATH)) return held;

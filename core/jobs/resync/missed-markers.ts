@@ -13,25 +13,21 @@ export async function enqueueMarkers(resyncContext: ResyncContext): Promise<void
 
   if (open.some(({ freeze }) => freeze?.until)) context.enqueue({ kind: "end-freezes" });
 
-  const histories = historiesOf(events);
-  for (const [branch, history] of histories) {
+  const clearings = lastClearingsOf(events);
+  for (const [branch, last] of clearings) {
     const markers = open.filter((marker) => marker.branch === branch);
-    // Include the last clearing: a marker raised and cleared since the last resync leaves the same ones open.
-    const last = history.findLast(({ type }) => type === "marker.cleared");
+    const shown = markers.map(({ id, issue, fixes, retrying }) => [id, issue, fixes.length, Boolean(retrying)]);
     // A marker that was raised while the gate was observed gets its issue once the gate is enforced.
     const issuesDeferred = markers.length > 0 && isObserved(context.policy, "red-marker");
-    const state = [
-      markers.map(({ id, issue, fixes, retrying }) => [id, issue, fixes.length, Boolean(retrying)]),
-      last ?? null,
-      issuesDeferred,
-    ];
+    // Include the last clearing: a marker raised and cleared since the last resync leaves the same ones open.
+    const state = [shown, last, issuesDeferred];
     const isOver = markers.length === 0 && Date.parse(last?.at ?? "") < startedAt - RECENT_MS;
     if (fingerprints.changed(`branch ${branch}`, state) && !(isFirst && isOver))
       context.enqueue({ kind: "branch", branch });
   }
   // The ledger was rewound, or began a new segment.
   for (const branch of Object.keys(fingerprints.before).flatMap((key) => /^branch (.+)/.exec(key)?.[1] ?? []))
-    if (!histories.has(branch)) context.enqueue({ kind: "branch", branch });
+    if (!clearings.has(branch)) context.enqueue({ kind: "branch", branch });
 
   enqueueRecovery(resyncContext, open, events);
 
@@ -56,18 +52,19 @@ function enqueueRecovery(resyncContext: ResyncContext, open: readonly Marker[], 
     enqueueInBackground({ kind: "notify" });
 }
 
-function historiesOf(events: readonly LedgerEvent[]): Map<string, LedgerEvent[]> {
-  const histories = new Map<string, LedgerEvent[]>();
-  const byMarker = new Map<string, LedgerEvent[]>();
-  const begin = (id: string, branch: string): void => {
-    const history = histories.get(branch) ?? [];
-    histories.set(branch, history);
-    byMarker.set(id, history);
+/** Each branch that has had a marker, with the event that last cleared one there. */
+function lastClearingsOf(events: readonly LedgerEvent[]): Map<string, LedgerEvent | null> {
+  const clearings = new Map<string, LedgerEvent | null>();
+  const branchOf = new Map<string, string>();
+  const place = (id: string, branch: string): void => {
+    branchOf.set(id, branch);
+    if (!clearings.has(branch)) clearings.set(branch, null);
   };
   for (const event of events) {
-    if (event.type === "marker.checkpoint") for (const { id, branch } of event.open) begin(id, branch);
-    if (event.type === "marker.raised" || event.type === "marker.moved") begin(event.marker, event.branch);
-    if ("marker" in event) byMarker.get(event.marker)?.push(event);
+    if (event.type === "marker.checkpoint") for (const { id, branch } of event.open) place(id, branch);
+    if (event.type === "marker.raised" || event.type === "marker.moved") place(event.marker, event.branch);
+    const clearedOn = event.type === "marker.cleared" && branchOf.get(event.marker);
+    if (clearedOn) clearings.set(clearedOn, event);
   }
-  return histories;
+  return clearings;
 }
