@@ -74,11 +74,12 @@ async function writeWaves(
 ): Promise<Failure | null> {
   let ledger = new Ledger(context.repo.ledger);
   let fault: Failure | null = null;
-  let tracking: "under way" | "just ended" | "ended" = "under way";
+  // The ledger is read again as soon as the issue exists, so that the next statuses link to it.
+  let wasJustTracked = false;
   const tracked = once(async () => {
     // `updateBranch` reports its failure.
     await Promise.allSettled([track()]);
-    tracking = "just ended";
+    wasJustTracked = true;
   });
   const shown = new Map<Head, Verdict[]>();
   const withoutLink: Head[] = [];
@@ -89,7 +90,7 @@ async function writeWaves(
     fault = firstFault([fault, published.fault, decided.fault]);
   };
   const mayGoOn = (until: number): boolean =>
-    shown.size < RECHECK_LEDGER_AFTER.heads && context.now().getTime() < until && tracking !== "just ended";
+    shown.size < RECHECK_LEDGER_AFTER.heads && context.now().getTime() < until && !wasJustTracked;
 
   while (waves.length > 0) {
     const until = context.now().getTime() + RECHECK_LEDGER_AFTER.ms;
@@ -99,7 +100,7 @@ async function writeWaves(
       void tracked();
     } while (waves.length > 0 && mayGoOn(until));
     if (waves.length === 0) await tracked();
-    if (tracking !== "under way") tracking = "ended";
+    wasJustTracked = false;
     const before = await markersOf(ledger, branch);
     if (before?.some(({ issue }) => issue === null)) withoutLink.push(...shown.keys());
     if (!(await ledger.hasMoved())) continue;

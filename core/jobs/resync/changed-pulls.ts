@@ -7,7 +7,7 @@ import { BLOCKED_COMMITS_PATH } from "../../ledger/paths.js";
 import type { Settings } from "../../policy/settings.js";
 import type { SurveyedOpenPull, SurveyedPull } from "../../ports/activity.js";
 import { isGateName } from "../../verdict/verdict.js";
-import { markerEventsIn, RECENT_MS, type ResyncContext, unlessDamaged } from "./resync-context.js";
+import { RECENT_MS, type ResyncContext, unlessDamaged } from "./resync-context.js";
 import { isStamped, readSources, shownResult } from "./stamp.js";
 
 /** No survey shows that an account's role changed or a base was rewritten, so a quiet pull request is judged this often. */
@@ -20,7 +20,7 @@ export async function enqueueChangedPulls(resyncContext: ResyncContext): Promise
   if (open.length === 0) return;
   const numbers = open.map(({ number }) => number);
   const sourcesOf = await readSources(context, ledger, numbers);
-  const redBranches = (await markerEventsIn(ledger)) ? (await ledger.markers()).open.map(({ branch }) => branch) : [];
+  const markers = (await unlessDamaged(() => ledger.markers()))?.open ?? [];
   const inherited = await recentlyBlockedCommits(resyncContext);
   const relatedTo = relatedPulls([...open, ...survey.closed]);
   const byBranch = new Map(open.filter(({ head }) => !head.isFork).map((pull) => [pull.head.branch, pull]));
@@ -43,7 +43,7 @@ export async function enqueueChangedPulls(resyncContext: ResyncContext): Promise
 
     // A stamp leaves markers out. While one is open, its branch's job puts the statuses right.
     const marker = await shownResult(context, pull, "red-marker");
-    const mayBeBlocked = redBranches.some((branch) => bases.has(branch) || branch === pull.head.branch);
+    const mayBeBlocked = markers.some(({ branch }) => bases.has(branch) || branch === pull.head.branch);
     const isMarkerRight = marker?.state === "success" || (marker?.state === "failure" && mayBeBlocked);
     if (isUnsure || !isMarkerRight || !(await isStamped(context, pull, state)))
       resyncContext.enqueueInBackground({ kind: "pull", number, listedAt, ...(!isUnsure && { surveyed }) });

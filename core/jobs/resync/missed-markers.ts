@@ -1,12 +1,12 @@
 import type { LedgerEvent, Marker } from "../../ledger/events.js";
 import { isObserved } from "../../verdict/observed.js";
 import { effectOf } from "../markers/tracking.js";
-import { markerEventsIn, RECENT_MS, type ResyncContext } from "./resync-context.js";
+import { RECENT_MS, type ResyncContext, unlessDamaged } from "./resync-context.js";
 
 /** A job that raised or cleared a marker may have crashed before updating the statuses and the tracking issue. */
 export async function enqueueMarkers(resyncContext: ResyncContext): Promise<void> {
   const { context, fingerprints, ledger, startedAt, enqueueInBackground } = resyncContext;
-  const events = await markerEventsIn(ledger);
+  const events = await unlessDamaged(() => ledger.markerEvents());
   if (!events) return;
   const { open } = await ledger.markers();
   const isFirst = fingerprints.before.markers === undefined;

@@ -3,7 +3,6 @@ import { digestOf } from "../../base/digest.js";
 import { Failure } from "../../base/failure.js";
 import type { Job } from "../../context/job.js";
 import type { RepoContext } from "../../context/repo-context.js";
-import type { LedgerEvent } from "../../ledger/events.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import type { Survey } from "../../ports/activity.js";
 
@@ -36,11 +35,7 @@ export class Fingerprints {
 }
 
 /** Null for a ledger that is deleted or damaged. */
-export async function unlessDamaged(read: () => Promise<LedgerEvent[]>): Promise<LedgerEvent[] | null> {
-  const events = await attemptOrRetry(read);
-  return events instanceof Failure ? null : events;
-}
-
-export function markerEventsIn(ledger: Ledger): Promise<LedgerEvent[] | null> {
-  return unlessDamaged(() => ledger.markerEvents());
+export async function unlessDamaged<T>(read: () => Promise<T>): Promise<T | null> {
+  const found = await attemptOrRetry(read);
+  return found instanceof Failure ? null : found;
 }

@@ -9,7 +9,7 @@ import { checkOf, statusOf } from "../../verdict/result.js";
 import { checkName, type Gate, type Verdict } from "../../verdict/verdict.js";
 import { lastResults, publish } from "../publish.js";
 import { policyFingerprint } from "./changed-policy.js";
-import { markerEventsIn } from "./resync-context.js";
+import { unlessDamaged } from "./resync-context.js";
 
 // A stamp is a digest of what a pull request was judged on, and of the results. It is kept on GitHub, after a "#" in
 // the signatures result's external id or link, so that a resync with no memory can tell that nothing has changed.
@@ -28,7 +28,8 @@ export async function readSources(
   // The resync also needs to know whether there are blocked commits, and one query serves for all.
   const paths = [BLOCKED_COMMITS_PATH, REPAIRS_PATH, ...numbers.map(threadPath)];
   const files = tip.kind === "at" ? await context.repo.activity.hashes(tip.commit, paths) : null;
-  const common = [RULES_VERSION, await policyFingerprint(context), (await markerEventsIn(ledger)) === null];
+  const isDamaged = (await unlessDamaged(() => ledger.markers())) === null;
+  const common = [RULES_VERSION, await policyFingerprint(context), isDamaged];
   return (number) => [common, files?.get(REPAIRS_PATH), files?.get(threadPath(number))];
 }
 
