@@ -2,9 +2,10 @@ import { notify } from "../checks/notify.js";
 import { withBriefLock } from "../checks/slots.js";
 import type { RoundHost } from "./round-host.js";
 import { applyTimers } from "./rules/dispatch.js";
+import { foldRound } from "./rules/fold.js";
 import { Journal, noticeText } from "./rules/journal.js";
 import { type NewEvent, type ParsedRecord, readRecord } from "./rules/record.js";
-import { foldRound, type Round, requireRound } from "./rules/round.js";
+import { type Round, requireRound } from "./rules/round.js";
 
 type Reader = Pick<RoundHost, "notes">;
 type RecordFile = ParsedRecord & { text: string; path: string };

@@ -1,6 +1,7 @@
+import { applyEvent } from "./fold.js";
 import type { Limits } from "./limits.js";
 import { type NewEvent, type RoundEvent, type Told, withHeader } from "./record.js";
-import { applyEvent, type Round, requireRound } from "./round.js";
+import { type Round, requireRound } from "./round.js";
 
 /** What the settings and the team file say about a round. */
 export interface JournalSettings {

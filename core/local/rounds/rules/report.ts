@@ -1,9 +1,10 @@
 import type { RoundReport } from "../../../../schema/generated/reports/round-report.js";
 import { checksIn } from "./check-costs.js";
+import { foldRound } from "./fold.js";
 import type { Limits } from "./limits.js";
 import { workingSpans } from "./liveness.js";
 import type { RoundEvent } from "./record.js";
-import { foldRound, type Round } from "./round.js";
+import type { Round } from "./round.js";
 import { covered, type Span } from "./spans.js";
 
 type Timing = RoundReport["timings"][number];
