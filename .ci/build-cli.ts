@@ -49,9 +49,7 @@ export async function buildCli(common: BuildOptions): Promise<void> {
     entryPoints: chunks,
     bundle: false,
     allowOverwrite: true,
-    // Each chunk is a function, which `cachingRequire` calls.
-    banner: { js: '(function (module, require, __dirname) {"use strict";' },
-    footer: { js: "})" },
+    banner: { js: '"use strict";' },
   });
   await build({ ...asScripts, entryPoints: ["local-gates/teamgate.ts"] });
   await writeFile("dist/cli/package.json", '{ "type": "commonjs" }\n');

@@ -19,7 +19,8 @@ export function cachingRequire(folder: string, cacheName: string): Require {
     // V8 checks its own version and flags, but of the source only its length.
     const cache = `${folder}/.cache/${process.version}-${cacheName}/${id}-${statSync(filename).mtimeMs}`;
     const cachedData = ignoringErrors(() => readFileSync(cache));
-    const script = new Script(readFileSync(filename).toString(), { filename, cachedData });
+    const source = `(function (module, require, __dirname) {${readFileSync(filename)}\n})`;
+    const script = new Script(source, { filename, cachedData });
     if (!cachedData || script.cachedDataRejected) unsaved.set(cache, script);
     return script;
   }

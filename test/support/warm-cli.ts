@@ -3,21 +3,7 @@ import { randomUUID } from "node:crypto";
 
 // Starting Node and loading the bundle cost more than most commands do, so a process that has run one runs the next.
 // It calls the built `main`, as the entry point does, and its chunks stay loaded.
-// Each built chunk is a function, which Node's own `require` would not call.
 const SERVE = `
-const { dirname, join } = require("node:path");
-const chunks = new Map();
-const loaderIn = (folder) => function load(id) {
-  if (!id.startsWith("./")) return require(id);
-  const filename = join(folder, id);
-  if (!chunks.has(filename)) {
-    const chunk = { exports: {} };
-    const source = require("node:fs").readFileSync(filename, "utf8");
-    require("node:vm").runInThisContext(source, { filename })(chunk, load, folder);
-    chunks.set(filename, chunk);
-  }
-  return chunks.get(filename).exports;
-};
 process.on("disconnect", () => process.exit());
 process.on("message", async ({ cli, args, cwd, env, mark }) => {
   for (const name in process.env) delete process.env[name];
@@ -26,7 +12,7 @@ process.on("message", async ({ cli, args, cwd, env, mark }) => {
   process.exitCode = undefined;
   process.removeAllListeners("beforeExit");
   process.argv = [process.execPath, cli, ...args];
-  await loaderIn(dirname(cli))("./main.js").main();
+  await require(require("node:path").join(cli, "../main.js")).main();
   // One that was signalled goes on ignoring signals, so it ends as it always would.
   if (process.listenerCount("SIGTERM") > 0) return process.channel.unref();
   for (const stream of [process.stdout, process.stderr]) stream.write(mark + process.exitCode + ";");
