@@ -14,8 +14,8 @@ const fewerChunks: Plugin = {
     onLoad({ filter: /./, namespace: "on-demand" }, ({ path }) => ({
       resolveDir: ".",
       contents: `import "./local-gates/main.js";
-        import "./local-gates/run/commits-check.js";
-        ${/(commits-check|pr-check|hook-run)\.js$/.test(path) ? "" : 'import "./local-gates/run/todo.js";'}
+        import "./local-gates/run/check.js";
+        ${/\/(check|hook-run)\.js$/.test(path) ? "" : 'import "./local-gates/run/todo.js";'}
         export * from ${JSON.stringify(`./${path}`)};`,
     }));
   },

@@ -8,7 +8,7 @@ import { counted } from "../core/base/strings.js";
 import type { Repository } from "../core/ports/repository.js";
 import { reportProgress } from "./cli/progress.js";
 import { readOrigin } from "./origin.js";
-import { githubToken, requireToken, tokenFor } from "./token.js";
+import { findToken, githubToken, tokenFor } from "./token.js";
 
 const NAME = /^[\w-]+\/(?!\.+$)[\w.-]+$/;
 
@@ -23,8 +23,8 @@ export function repositoryOn(api: Api): Repository {
 
 /** For a command that cannot work without a token. */
 export async function connectWithToken(named?: string): Promise<Api> {
-  requireToken();
-  return connectApi(named);
+  if (githubToken() || findToken(readOrigin().apiUrl)) return connectApi(named);
+  throw new Failure("token", "this needs a GitHub token", "set GITHUB_TOKEN or GH_TOKEN, or run gh auth login");
 }
 
 export function explainUnseen(repository: string): (error: unknown) => never {

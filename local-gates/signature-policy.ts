@@ -1,5 +1,6 @@
 import { readText } from "../core/adapters/read-text.js";
 import { Failure, messageOf } from "../core/base/failure.js";
+import type { Committer } from "../core/local/commits/check-draft.js";
 import { type Checkout, findCheckout } from "../core/local/system/git/checkout.js";
 import { readSeatLedger } from "../core/local/system/seat-ledger.js";
 import { loadPolicy, type PolicyFile, type PolicySource, usablePolicy } from "../core/policy/load-policy.js";
@@ -40,6 +41,11 @@ export async function withFormerSeats(policy: Policy, checkout: Checkout | null)
   return former.length === 0 ? policy : policyOf(policy.team, policy.settings, former);
 }
 
+/** Who is committing, by the environment. `seat` is the --as option. */
+export function committerOf(seat: string | undefined = process.env.TEAMGATE_SEAT): Committer {
+  return { seat: seat?.trim() || null, model: process.env.TEAMGATE_MODEL?.trim() || null };
+}
+
 async function namedTeamFile(path: string): Promise<PolicyFile> {
   const text = await readText(path);
   if (text === null) throw new Failure("file", `the team file ${path} does not exist`, "correct the path after --file");
@@ -52,11 +58,8 @@ function namingFaults({ read, readElsewhere }: PolicySource): PolicySource {
     readElsewhere: (repository, path) =>
       readElsewhere(repository, path).catch((error: unknown) => {
         const message = `${path} of ${repository}, which the settings name, cannot be read: ${messageOf(error)}`;
-        throw new Failure(
-          "file",
-          message,
-          `check the network, and that GITHUB_TOKEN or GH_TOKEN has Contents: read on ${repository}`,
-        );
+        const repair = `check the network, and that GITHUB_TOKEN or GH_TOKEN has Contents: read on ${repository}`;
+        throw new Failure("file", message, repair);
       }),
   };
 }

@@ -1,5 +1,4 @@
-import { Failure } from "../core/base/failure.js";
-import { outputOf, readOrigin } from "./origin.js";
+import { outputOf } from "./origin.js";
 
 /** The tokens that `gh` gave, by the API each is for. */
 const fromGh = new Map<string, string>();
@@ -21,9 +20,4 @@ export function findToken(apiUrl: string): string | null {
     if (token) fromGh.set(apiUrl, token);
   }
   return tokenFor(apiUrl);
-}
-
-export function requireToken(): void {
-  if (githubToken() || findToken(readOrigin().apiUrl)) return;
-  throw new Failure("token", "this needs a GitHub token", "set GITHUB_TOKEN or GH_TOKEN, or run gh auth login");
 }

@@ -1,3 +1,5 @@
+import { nearest } from "../base/documents/explain.js";
+import { Failure } from "../base/failure.js";
 import type { Position, Signer } from "./template.js";
 
 export interface Seat extends Signer {
@@ -42,4 +44,13 @@ export const NO_TEAM: Team = {
 
 export function seatNamed(team: Team, name: string): Seat | undefined {
   return team.seats.find((seat) => seat.name.toLowerCase() === name.toLowerCase());
+}
+
+/** `how` tells the reader where to give another name, such as `set TEAMGATE_SEAT to`. */
+export function requireSeat(team: Team, name: string, how: string = "name"): Seat {
+  const seat = seatNamed(team, name.trim());
+  if (seat) return seat;
+  const names = team.seats.map((known) => known.name);
+  const repair = names.length > 0 ? `${how} one of: ${names.join(", ")}` : "add it under seats in the team file";
+  throw new Failure("seat", `the team has no seat "${name}"${nearest(name, names)}`, repair);
 }

@@ -1,16 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseSource, type Source } from "../../core/local/init/rules/source.js";
 import { checkName, GATES, type Gate } from "../../core/verdict/verdict.js";
-import type { CommandEntry, Exit } from "../cli/command.js";
+import type { CommandEntry } from "../cli/command.js";
 import { HOSTED, REPO, STOPPED, wholeNumber } from "./shared.js";
 
-const HOSTED_EXITS = {
-  token: HOSTED.token,
-  file: HOSTED.file,
-  "file-invalid": HOSTED.invalid,
-  app: [2, "there is no App of that name, or the token cannot see it"],
-  github: HOSTED.github,
-} as const satisfies Record<string, Exit>;
+const DRY_RUN = ["--dry-run", "show the plan, and change nothing"] as const;
+const DENIED = [2, "the token may not edit rulesets, or the repository's plan has none"] as const;
 
 function withHost(command: Command): Command {
   const app = new Option(
@@ -88,13 +83,13 @@ export const ADOPTION_COMMANDS: readonly CommandEntry[] = [
     declare: (command) =>
       withHost(command)
         .option("--gates <list>", `the gates to add to those required (default: ${GATES.join(",")})`, gateList)
-        .option("--dry-run", "show the plan, and change nothing"),
+        .option(...DRY_RUN),
     exits: {
       protected: [0, "the rulesets are in place"],
       planned: [0, "a dry run found something to change"],
-      ...HOSTED_EXITS,
+      ...HOSTED,
       app: [2, "there is no App of that name, the token cannot see it, or it is not installed"],
-      denied: [2, "the token may not edit rulesets, or the repository's plan has none"],
+      denied: DENIED,
       workflow: [2, "the workflow that posts the gates does not name Teamgate's repository"],
       observed: [2, "a gate to be required is under policies.observe"],
       stale: [2, "an open pull request still shows an Observing: pass"],
@@ -109,13 +104,13 @@ export const ADOPTION_COMMANDS: readonly CommandEntry[] = [
       command
         .option("--gates <list>", "stop requiring only these gates, and leave the ledger locked", gateList)
         .option(...REPO)
-        .option("--dry-run", "show the plan, and change nothing"),
+        .option(...DRY_RUN),
     exits: {
       unprotected: [0, "it was removed, or was not there"],
       planned: [0, "a dry run found something to remove"],
       token: HOSTED.token,
       github: HOSTED.github,
-      denied: [2, "the token may not edit rulesets, or the repository's plan has none"],
+      denied: DENIED,
     },
     run: async (command) => (await import("../run/protect.js")).unprotect(command.opts()),
   },
@@ -129,7 +124,8 @@ export const ADOPTION_COMMANDS: readonly CommandEntry[] = [
       healthy: [0, "no problem was found; there may be warnings, and checks that could not be made"],
       problems: [1, "there is a problem"],
       "not-a-repo": [2, "--local was given outside a git repository"],
-      ...HOSTED_EXITS,
+      ...HOSTED,
+      app: [2, "there is no App of that name, or the token cannot see it"],
     },
     run: async (command) => (await import("../run/doctor.js")).doctor(command.opts()),
   },
@@ -144,7 +140,7 @@ export const ADOPTION_COMMANDS: readonly CommandEntry[] = [
       held: [0, "every assumption that was tried held"],
       failed: [1, "an assumption failed, or the clean-up left something"],
       token: HOSTED.token,
-      denied: [2, "the token is not an admin's"],
+      denied: [2, "the token does not have admin access"],
       "not-scratch": [2, "the repository is empty, holds other work, or is already protected; nothing was written"],
       github: HOSTED.github,
       ...STOPPED,

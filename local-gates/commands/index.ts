@@ -3,8 +3,7 @@ import { ADOPTION_COMMANDS } from "./adoption.js";
 import { AGENT_COMMANDS } from "./agents.js";
 import { GUARD_COMMANDS } from "./guards.js";
 import { LOCAL_GATES } from "./local-gates.js";
-import { MARKER_COMMANDS } from "./markers.js";
-import { REVIEW_COMMANDS } from "./review.js";
+import { PULL_REQUEST_COMMANDS } from "./pull-requests.js";
 import { ROUND_COMMANDS } from "./round.js";
 import { SIGNATURE_COMMANDS } from "./signatures.js";
 
@@ -12,7 +11,7 @@ import { SIGNATURE_COMMANDS } from "./signatures.js";
 export const COMMANDS: readonly CommandSpec[] = [
   ...inGroup("Set up", ADOPTION_COMMANDS),
   ...inGroup("Check signatures", SIGNATURE_COMMANDS),
-  ...inGroup("Pull requests", [...MARKER_COMMANDS, ...REVIEW_COMMANDS]),
+  ...inGroup("Pull requests", PULL_REQUEST_COMMANDS),
   ...inGroup("Agents", AGENT_COMMANDS),
   ...inGroup("Suite guards", GUARD_COMMANDS),
   ...inGroup("Local gates", LOCAL_GATES),

@@ -8,7 +8,7 @@ export const REPO = ["--repo <owner/name>", "the repository (default: origin's)"
 export const HOSTED = {
   token: [2, "there is no GitHub token"],
   file: [2, "the default branch has no team file and no settings"],
-  invalid: [2, "the team file or the settings on the default branch are not valid"],
+  "file-invalid": [2, "the team file or the settings on the default branch are not valid"],
   github: [2, "GitHub could not be reached, or refused"],
 } as const satisfies Record<string, Exit>;
 

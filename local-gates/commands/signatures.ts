@@ -42,8 +42,7 @@ export const SIGNATURE_COMMANDS: readonly CommandEntry[] = [
     isSilent: true,
     declare: (command) => withCommonOptions(command.argument("<ref>", REF).option(...SINCE)),
     exits: COMMITS_EXITS,
-    run: async (command) =>
-      (await import("../run/commits-check.js")).commitsCheck(command.processedArgs[0], command.opts()),
+    run: async (command) => (await import("../run/check.js")).commitsCheck(command.processedArgs[0], command.opts()),
   },
   {
     name: "pr check",
@@ -57,7 +56,7 @@ export const SIGNATURE_COMMANDS: readonly CommandEntry[] = [
       ...POLICY_EXITS,
       body: [2, "the body cannot be read"],
     },
-    run: async (command) => (await import("../run/pr-check.js")).prCheck(command.processedArgs[0], command.opts().file),
+    run: async (command) => (await import("../run/check.js")).prCheck(command.processedArgs[0], command.opts().file),
   },
   {
     name: "check",
@@ -72,7 +71,7 @@ export const SIGNATURE_COMMANDS: readonly CommandEntry[] = [
           .option(...SINCE),
       ),
     exits: COMMITS_EXITS,
-    run: async (command) => (await import("../run/commits-check.js")).check(command.processedArgs[0], command.opts()),
+    run: async (command) => (await import("../run/check.js")).check(command.processedArgs[0], command.opts()),
   },
   {
     name: "sign",

@@ -1,6 +1,6 @@
 import { attempt } from "../../core/base/attempt.js";
 import { Failure } from "../../core/base/failure.js";
-import { section, t, terminalLines } from "../../core/base/text.js";
+import { type Block, section, t, terminalLines } from "../../core/base/text.js";
 import { findingBlocks } from "../../core/gates/review/report/findings.js";
 import { readRound, roundIfOpen } from "../../core/local/rounds/record.js";
 import { roundFindings } from "../../core/local/rounds/review.js";
@@ -20,7 +20,7 @@ interface Flags {
   round?: boolean;
 }
 
-type Listing = Outcome & { text: string; json: FindingsReport };
+type Listing = Outcome & { json: FindingsReport };
 
 /** If no pull request or repository is named, an open round's findings are listed first. */
 export async function findings(number: number | undefined, flags: Flags): Promise<Outcome> {
@@ -55,34 +55,26 @@ async function inOpenRound(): Promise<Listing | null> {
 async function inRound(host: RoundHost, round: Round): Promise<Listing> {
   const number = round.start.round;
   const found = await roundFindings(host, round);
-  const lines = terminalLines(findingBlocks(found, host.rules)).map((line) => `  ${line}`);
-  return {
-    exit: "listed",
-    text: [`Round ${number}${lines.length === 0 ? " has no findings" : ""}`, ...lines].join("\n"),
-    json: roundFindingsReport(number, found.findings),
-  };
+  const text = listing(`Round ${number}`, findingBlocks(found, host.rules));
+  return { exit: "listed", text, json: roundFindingsReport(number, found.findings) };
 }
 
 async function onGitHub(number: number | undefined, flags: Flags): Promise<Listing> {
   const context = await hostedContext(await connect(flags.repo));
   const { pulls, report: json } = await queryFindings(context, number, flags.limit);
-  const parts = [
-    ...(pulls.length > 0
-      ? pulls.map((found) => textOf(found, context.policy))
-      : ["There are no findings, and no merged file needs a review."]),
-    ...(json.more
-      ? [`Only the newest ${flags.limit} of the pull requests could be listed. To read more, raise --limit.`]
-      : []),
-  ];
+  const parts = pulls.map((found) => textOf(found, context.policy));
+  if (pulls.length === 0) parts.push("There are no findings, and no merged file needs a review.");
+  if (json.more) parts.push(`Only the newest ${flags.limit} of the pull requests were read. For more, raise --limit.`);
   return { exit: "listed", text: parts.join("\n\n"), json };
 }
 
 function textOf(found: PullFindings, policy: Policy): string {
   const owed = found.owed.map((path) => t`${path}`);
-  const lines = terminalLines([
-    ...findingBlocks(found, policy),
-    ...section("Merged, and still needing a review", owed),
-  ]);
-  const heading = `#${found.pull.number} (${found.pull.state})${lines.length === 0 ? " has no findings" : ""}`;
-  return [heading, ...lines.map((line) => `  ${line}`)].join("\n");
+  const blocks = [...findingBlocks(found, policy), ...section("To be reviewed after merging", owed)];
+  return listing(`#${found.pull.number} (${found.pull.state})`, blocks);
+}
+
+function listing(name: string, blocks: readonly Block[]): string {
+  const lines = terminalLines(blocks);
+  return lines.length > 0 ? [name, ...lines].join("\n  ") : `${name} has no findings`;
 }

@@ -15,7 +15,7 @@ import {
 import type { HookRunReport } from "../../schema/generated/reports/hook-run.js";
 import type { Outcome } from "../cli/command.js";
 import { policyOnDisk, requireCheckout } from "../project.js";
-import { withFormerSeats } from "../signature-policy.js";
+import { committerOf, withFormerSeats } from "../signature-policy.js";
 
 const EXTENDS_WAIT_MS = 3000;
 
@@ -31,25 +31,17 @@ export async function hookRun(path: string): Promise<Outcome> {
   });
   const draft = bytes.toString();
   const [pending, inUtf8] = await Promise.all([pendingCommit(process.cwd(), draft), commitsInUtf8(process.cwd())]);
-  const committer = { seat: variable("TEAMGATE_SEAT"), model: variable("TEAMGATE_MODEL") };
-  const checked = checkDraft(draft, pending, committer, policy);
+  const checked = checkDraft(draft, pending, committerOf(), policy);
   if (checked.signed && checked.differences.length === 0) {
     // The diff that `git commit -v` adds below may be in any encoding. Git drops it.
     const authored = checked.text.slice(0, checked.text.indexOf(checked.signed));
     if (!inUtf8 || (!isUtf8(bytes) && authored.includes("\uFFFD"))) {
-      throw new Failure(
-        "message",
-        "the commit message is not UTF-8, so it cannot be signed",
-        "write it in UTF-8, or unset TEAMGATE_SEAT",
-      );
+      const repair = "write it in UTF-8, or unset TEAMGATE_SEAT";
+      throw new Failure("message", "the commit message is not UTF-8, so it cannot be signed", repair);
     }
     await writeFile(path, checked.text);
   }
   return outcomeOf(checked, describeDifferences(checked.differences, policy.commits), notes, path);
-}
-
-function variable(name: string): string | null {
-  return process.env[name]?.trim() || null;
 }
 
 /** Falls back to the local rules if the shared ones cannot be fetched. The gate applies those later. */
@@ -77,9 +69,7 @@ function outcomeOf(checked: Omit<CheckedDraft, "text">, described: string[], not
     differences: checked.differences.map(({ what, repair }) => ({ what, repair })),
     notes,
   };
-  const refusal = ok
-    ? []
-    : [...described, `teamgate refused the commit. Correct the message, which is kept in ${path}, and commit again`];
-  const text = [...notes.map((note) => `teamgate: ${note}`), ...refusal].join("\n");
-  return { exit: ok ? "passed" : "refused", text, json };
+  const lines = [...notes.map((note) => `teamgate: ${note}`), ...described];
+  if (!ok) lines.push(`teamgate refused the commit. Correct the message, which is kept in ${path}, and commit again`);
+  return { exit: ok ? "passed" : "refused", text: lines.join("\n"), json };
 }

@@ -18,12 +18,6 @@ interface Flags {
   repo?: string;
 }
 
-/** The CLI does not update statuses itself, because a required check accepts only the App's. */
-const AFTERWARDS = [
-  "Statuses catch up at the next resync. To start one now, comment /teamgate recheck on any issue.",
-  `A marker or waiver on a quarantined line no longer applies. Read those lines in the folder quarantine/ on ${LEDGER_BRANCH}.`,
-];
-
 export async function ledgerRepair(files: string[], flags: Flags): Promise<Outcome> {
   const { dryRun = false, includeNewer = false } = flags;
   const stray = files.find((file) => !/^\w[\w/-]*\.jsonl$/.test(file));
@@ -33,15 +27,16 @@ export async function ledgerRepair(files: string[], flags: Flags): Promise<Outco
   const order = { paths: files.length > 0 ? files : null, includeNewer, dryRun };
   const repair = await repairLedger(repo.ledger, order, await headerOf(repo)).catch(explainRefusal);
 
-  const changes = repair.restored || repair.quarantined.length > 0;
-  const outcome = changes && dryRun ? "needed" : repair.newer.length > 0 ? "newer" : changes ? "repaired" : "whole";
+  const outcome = outcomeOf(repair, dryRun);
   const json: LedgerRepairReport = { schema: { name: "teamgate.ledger-repair", version: 1 }, outcome, ...repair };
-  const afterwards = changes && !dryRun ? AFTERWARDS.slice(0, repair.quarantined.length > 0 ? 2 : 1) : [];
-  return {
-    exit: outcome,
-    text: [...linesOf(repair, dryRun), ...afterwards].join("\n") || "The ledger needs no repair.",
-    json,
-  };
+  return { exit: outcome, text: [...linesOf(repair, dryRun)].join("\n") || "The ledger needs no repair.", json };
+}
+
+function outcomeOf({ restored, quarantined, newer }: Repair, dryRun: boolean): LedgerRepairReport["outcome"] {
+  const changes = restored || quarantined.length > 0;
+  if (changes && dryRun) return "needed";
+  if (newer.length > 0) return "newer";
+  return changes ? "repaired" : "whole";
 }
 
 async function headerOf(repo: Repository): Promise<EventHeader> {
@@ -54,19 +49,20 @@ async function headerOf(repo: Repository): Promise<EventHeader> {
 
 function explainRefusal(error: unknown): never {
   if (!(error instanceof GitHubError) || ![403, 404, 409, 422].includes(error.status)) throw error;
-  throw new Failure(
-    "github",
-    error.message,
-    `if only the App may write the ledger, ask an owner to comment ${REPAIR} on any issue`,
-  );
+  const repair = `if only the App may write the ledger, ask an owner to comment ${REPAIR} on any issue`;
+  throw new Failure("github", error.message, repair);
 }
 
-function linesOf({ restored, quarantined, newer }: Repair, dryRun: boolean): string[] {
-  return [
-    ...(restored ? [`${dryRun ? "Would restore" : "Restored"} the branch ${LEDGER_BRANCH}`] : []),
-    ...quarantined.map(({ file, line }) => `${dryRun ? "Would quarantine" : "Quarantined"} ${file}, line ${line}`),
-    ...newer.map(
-      ({ file, line }) => `${file}, line ${line}, is from a newer Teamgate: upgrade, or pass --include-newer`,
-    ),
-  ];
+function* linesOf({ restored, quarantined, newer }: Repair, dryRun: boolean): Iterable<string> {
+  if (restored) yield `${dryRun ? "Would restore" : "Restored"} the branch ${LEDGER_BRANCH}`;
+  for (const { file, line } of quarantined)
+    yield `${dryRun ? "Would quarantine" : "Quarantined"} ${file}, line ${line}`;
+  for (const { file, line } of newer)
+    yield `${file}, line ${line}, is from a newer Teamgate: upgrade, or pass --include-newer`;
+  if (dryRun) return;
+  // The CLI does not update statuses itself, because a required check accepts only the App's.
+  if (restored || quarantined.length > 0)
+    yield "Statuses catch up at the next resync. To start one now, comment /teamgate recheck on any issue.";
+  if (quarantined.length > 0)
+    yield `A marker or waiver on a quarantined line no longer applies. Read those lines in the folder quarantine/ on ${LEDGER_BRANCH}.`;
 }

@@ -106,11 +106,7 @@ function newServer(): McpServer {
 function seatOf(given: string | undefined): string {
   const name = (given ?? process.env.TEAMGATE_SEAT)?.trim();
   if (name) return name;
-  throw new Failure(
-    "seat",
-    "no seat was named",
-    "pass your seat's name from the team file as seat, or set TEAMGATE_SEAT",
-  );
+  throw new Failure("seat", "no seat was named", "pass your name in the team file as seat, or set TEAMGATE_SEAT");
 }
 
 async function answer(work: () => Promise<Pick<Outcome, "exit" | "text">>): Promise<CallToolResult> {

@@ -35,24 +35,19 @@ export async function review(flags: Flags): Promise<Outcome> {
   const submission = { pull: flags.pr, sha, seat: flags.as, findings, vouched: false };
   const { comment, problems, actor } = await submitReview(context, submission);
 
-  const uncounted = !isCurrent
-    ? `the head is now ${pr.pull.head.sha}, so only the blocking findings are recorded. Review that commit`
-    : isAuthor(actor, authors)
-      ? `${flags.as} is an author of this pull request. Ask another seat to review it`
-      : null;
+  const uncounted: string[] = [];
+  if (!isCurrent) uncounted.push(`the head is now ${pr.pull.head.sha}, so only blocking findings count. Review that`);
+  else if (isAuthor(actor, authors)) uncounted.push(`${flags.as} is an author. Ask another seat to review it`);
   const url = `${context.about.url}/pull/${flags.pr}#issuecomment-${comment}`;
   const where = { pull: flags.pr, commit: sha, seat: flags.as, url };
-  const json = reviewReport(where, { ...findings, problems }, uncounted ? [uncounted] : []);
+  const json = reviewReport(where, { ...findings, problems }, uncounted);
   return { exit: json.outcome, text: textOf(json), json };
 }
 
 function textOf({ outcome, pull, commit, blocking, advisory, problems, url }: ReviewReport): string {
   const which = `review of ${shortSha(commit)} on #${pull}`;
-  if (outcome === "refused")
-    return [
-      `The findings in the ${which} cannot be read, so the review gate waits. Correct them, and run this again:`,
-      ...problems,
-    ].join("\n");
+  const refused = `The findings in the ${which} cannot be read, so the gate waits. Correct them, and run this again:`;
+  if (outcome === "refused") return [refused, ...problems].join("\n");
   const posted = `Posted a ${which}, with ${counted(blocking + advisory, "finding")}, ${blocking} blocking: ${url}`;
   return [posted, ...problems.map((why) => `It does not count as a review: ${why}.`)].join("\n");
 }

@@ -2,7 +2,7 @@ import { Failure } from "../../core/base/failure.js";
 import { requirePull } from "../../core/context/require-pull.js";
 import { reviseText } from "../../core/local/revise/report.js";
 import { type Expectation, reviseOutcome } from "../../core/local/revise/rules/outcome.js";
-import { watchRevision } from "../../core/local/revise/watch-revision.js";
+import { changesSince, readBefore } from "../../core/local/revise/watch-revision.js";
 import { tryGit } from "../../core/local/system/git/git.js";
 import { interruptible } from "../../core/local/system/processes.js";
 import { runWatched } from "../../core/local/system/run-watched.js";
@@ -24,7 +24,7 @@ export async function revise(command: readonly string[], flags: Flags): Promise<
   const pull = await requirePull(host.repo, flags.pr);
   if (pull.state !== "open")
     throw new Failure("no-pull", `#${pull.number} is no longer open`, "pass an open pull request with --pr");
-  const watch = await watchRevision(host, pull, flags.expect, flags.issue ? [flags.issue] : []);
+  const before = await readBefore(host, pull, flags.expect);
 
   const { code, left, interrupted } = await interruptible(async (signal) => {
     const ended = await runWatched(command, {
@@ -36,16 +36,18 @@ export async function revise(command: readonly string[], flags: Flags): Promise<
     });
     return { ...ended, interrupted: signal.aborted };
   });
-  const after = interrupted ? null : await watch.compare();
+  const after = interrupted
+    ? null
+    : await changesSince(before, host, pull, flags.expect, flags.issue ? [flags.issue] : []);
   const json: ReviseReport = {
     schema: { name: "teamgate.revise", version: 1 },
-    outcome: after ? reviseOutcome(flags.expect, { ...after, exitCode: code }) : "interrupted",
+    outcome: after ? reviseOutcome(flags.expect, after, code) : "interrupted",
     pull: pull.number,
     expected: flags.expect,
     exit_code: code,
-    tip: { before: watch.tip, after: after?.tip ?? null },
+    tip: { before: before.tip, after: after?.tip ?? null },
     new_comments: after?.newComments ?? null,
-    hand_backs: [...(after?.handBacks ?? [])],
+    hand_backs: after?.handBacks ?? [],
     uncommitted: await uncommittedFiles(pull.head.branch),
     left_running: left,
     faults: after?.faults ?? [],

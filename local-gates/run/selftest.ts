@@ -21,17 +21,18 @@ export async function selftest({ repo, stepSeconds }: { repo: string; stepSecond
   process.stderr.on("error", () => {});
   return interruptible(async (signal) => {
     around.say(`Testing ${repo}. Each step gives up after ${stepSeconds} s. Ctrl-C stops and cleans up.\n`);
+    const isPublicServer = api.client.request.endpoint.DEFAULTS.baseUrl === "https://api.github.com";
     const result = await runSelftest(api, repositoryOn(api), around, signal).catch(explainUnseen(repo));
     const json: SelftestReport = {
       schema: { name: "teamgate.selftest", version: 1 },
       version: manifest.version,
       // The report is for pasting in public, so it names no private server.
-      server:
-        api.client.request.endpoint.DEFAULTS.baseUrl === "https://api.github.com" ? "github.com" : "another server",
+      server: isPublicServer ? "github.com" : "another server",
       ...result,
     };
+    const text = describeSelftest(json);
+    if (signal.aborted) return { exit: signal.reason === "SIGINT" ? "interrupted" : "terminated", text, json };
     const failed = result.left_over.length > 0 || result.assumptions.some(({ state }) => state === "failed");
-    const stopped = signal.reason === "SIGINT" ? "interrupted" : "terminated";
-    return { exit: signal.aborted ? stopped : failed ? "failed" : "held", text: describeSelftest(json), json };
+    return { exit: failed ? "failed" : "held", text, json };
   });
 }

@@ -12,11 +12,7 @@ export async function serve({ json }: { json?: boolean }): Promise<Outcome> {
   for (const signal of STOPS) process.on(signal, () => app.kill(signal));
   const [code, signal] = await once(app, "exit");
   if (code !== 0 && !STOPS.includes(signal))
-    throw new Failure(
-      "failed",
-      "the App could not start, or crashed",
-      "correct the error above, and run teamgate serve again",
-    );
+    throw new Failure("failed", "the App could not start, or crashed", "correct the error above, and run this again");
   const report: ServeReport = { schema: { name: "teamgate.serve", version: 1 } };
   return { exit: "stopped", text: "", json: report };
 }

@@ -110,7 +110,7 @@ describe("teamgate findings", () => {
       { number: pr.number, state: "merged", owed: [], rounds: 1 },
     ]);
     expect((await run(["findings", "--limit", "1"])).stdout).toMatch(
-      /still needing a review.*\n.*docs\/a\.md\n\nOnly the newest 1/,
+      /To be reviewed after merging.*\n.*docs\/a\.md\n\nOnly the newest 1/,
     );
 
     await world.say(docs, "gemini", `/teamgate review ${docs.head}`);

@@ -1,13 +1,11 @@
-import { nearest } from "../../base/documents/explain.js";
-import { Failure } from "../../base/failure.js";
 import { checkCommits } from "../../gates/signatures/rules/check.js";
 import { signersOfLine } from "../../policy/identity.js";
 import { linesOf } from "../../policy/lines.js";
 import { isSameModel, isVersionOf, namesModel, versionIn } from "../../policy/model-names.js";
 import type { Policy } from "../../policy/policy.js";
-import { seatNamed } from "../../policy/team.js";
+import { requireSeat } from "../../policy/team.js";
 import { parseSignature, renderSignature, type Signer } from "../../policy/template.js";
-import { type Difference, draftDifferences } from "./report.js";
+import { type Difference, draftDifferences, SIGN_AS_RUNNING } from "./report.js";
 import { type Cleanup, signDraft, storedMessage } from "./rules/draft.js";
 
 /** What is known of a commit while its message is being written. */
@@ -52,12 +50,8 @@ export function checkDraft(draft: string, pending: PendingCommit, committer: Com
 }
 
 function signatureOf(name: string, model: string | null, { team, commits, settings }: Policy): string {
-  const seat = seatNamed(team, name);
-  if (seat)
-    return renderSignature(commits.template, model && settings.attribution === "any" ? inVersionOf(seat, model) : seat);
-  const names = team.seats.map((known) => known.name);
-  const message = `TEAMGATE_SEAT is "${name}", which is not a seat of the team${nearest(name, names)}`;
-  throw new Failure("seat", message, `unset it, or set it to one of these: ${names.join(", ")}`);
+  const seat = requireSeat(team, name, "set TEAMGATE_SEAT to");
+  return renderSignature(commits.template, model && settings.attribution === "any" ? inVersionOf(seat, model) : seat);
 }
 
 /** Under `attribution: any`, sign with the version of the seat's model that is running. */
@@ -74,7 +68,6 @@ function signedByOthers(message: string, model: string, inherited: ReadonlySet<s
     const seats = policy.commits.accepted.get(text) ?? [];
     if (isSameModel(display, model) || seats.some((seat) => namesModel(seat, model))) return [];
     const named = `the signature names ${seats[0]?.display ?? display}, but TEAMGATE_MODEL is "${model}"`;
-    const repair = "sign as a seat of the model that is running, adding one to the team file if it has none";
-    return [{ what: `commit message, line ${index + 1}: ${named}`, repair, text }];
+    return [{ what: `commit message, line ${index + 1}: ${named}`, repair: SIGN_AS_RUNNING, text }];
   });
 }

@@ -4,7 +4,7 @@ import { checkCommits, type Exemption } from "../../gates/signatures/rules/check
 import type { Violation } from "../../gates/signatures/rules/signature-violations.js";
 import { subjectOf } from "../../policy/lines.js";
 import type { Policy } from "../../policy/policy.js";
-import type { LocalHistory, Revisions } from "../system/git/local-history.js";
+import type { LocalHistory } from "../system/git/local-history.js";
 
 export interface RangeRequest {
   /** A range when it holds `..`, else one commit. */
@@ -37,11 +37,17 @@ export interface CheckedRange {
 
 /** Checks commits of a local repository. If it cannot, it throws a `Failure` with one of the `commits.*` exit ids. */
 export async function checkRange(history: LocalHistory, policy: Policy, request: RangeRequest): Promise<CheckedRange> {
-  const { revisions, since, total } = await choose(history, request.ref, request.since ?? policy.team.since);
+  const { ref } = request;
+  const { whole, end } = await resolveRef(history, ref);
+  const sinceName = request.since ?? policy.team.since;
+  const total = sinceName === null ? null : await history.count([whole]);
+  if (total === 0) throw emptyRange(ref);
+  const since = sinceName === null ? null : await resolveSince(history, sinceName, ref, end);
+
   const commits: ListedCommit[] = [];
   const summary = { commits: 0, refused: 0, exempt: 0, skipped: 0, ok: true };
   const tally = new Tally();
-  for await (const batch of history.commits(revisions)) {
+  for await (const batch of history.commits(since ? [whole, `^${since}`] : [whole])) {
     summary.commits += batch.length;
     for (const { commit, exempt, violations } of checkCommits(batch, policy)) {
       if (exempt) summary.exempt += 1;
@@ -54,33 +60,17 @@ export async function checkRange(history: LocalHistory, policy: Policy, request:
     }
   }
   if (total !== null) summary.skipped = total - summary.commits;
-  if (summary.commits + summary.skipped === 0) throw emptyRange(request.ref);
+  if (summary.commits + summary.skipped === 0) throw emptyRange(ref);
   return { since, commits, authors: tally, summary: { ...summary, ok: summary.refused === 0 } };
 }
 
-interface Choice {
-  revisions: Revisions;
-  since: string | null;
-  /** With `since`, the size of the whole range. */
-  total: number | null;
-}
-
-async function choose(history: LocalHistory, ref: string, sinceName: string | null): Promise<Choice> {
-  const { whole, end } = await resolveRef(history, ref);
-  if (sinceName === null) return { revisions: [whole], since: null, total: null };
-  const total = await history.count([whole]);
-  if (total === 0) throw emptyRange(ref);
-
-  refuseOption(sinceName);
-  const since = await history.resolve(sinceName);
-  if (!since) {
-    throw new Failure("since-missing", `since "${sinceName}" names no commit`, "correct it, or fetch that commit");
-  }
-  if (!(await history.isAncestor(since, end))) {
-    const message = `since "${sinceName}" is not in the history of "${ref}"`;
-    throw new Failure("since-unreachable", message, "rebase onto that commit, or pass another with --since");
-  }
-  return { revisions: [whole, `^${since}`], since, total };
+async function resolveSince(history: LocalHistory, name: string, ref: string, end: string): Promise<string> {
+  refuseOption(name);
+  const since = await history.resolve(name);
+  if (!since) throw new Failure("since-missing", `since "${name}" names no commit`, "correct it, or fetch that commit");
+  if (await history.isAncestor(since, end)) return since;
+  const message = `since "${name}" is not in the history of "${ref}"`;
+  throw new Failure("since-unreachable", message, "rebase onto that commit, or pass another with --since");
 }
 
 async function resolveRef(history: LocalHistory, ref: string): Promise<{ whole: string; end: string }> {

@@ -19,6 +19,9 @@ interface Named {
   violations: readonly Violation[];
 }
 
+export const SIGN_AS_RUNNING =
+  "sign as a seat of the model that is running, adding one to the team file if it has none";
+
 const WIDEST_QUOTE = 200;
 const MOST_SIGNATURES = 12;
 const ONLY_FOR_AGENTS = [

@@ -1,21 +1,59 @@
-import { nearest } from "../../base/documents/explain.js";
+import type { SignReport } from "../../../schema/generated/reports/sign.js";
 import { Failure } from "../../base/failure.js";
 import { shellWord, shortSha } from "../../base/strings.js";
-import { botOf } from "../../gates/signatures/report/not-by-agents.js";
-import { type CheckedCommit, checkCommits } from "../../gates/signatures/rules/check.js";
+import type { CheckedCommit } from "../../gates/signatures/rules/check.js";
 import { afterSigning } from "../../gates/signatures/rules/signature-violations.js";
 import { subjectOf } from "../../policy/lines.js";
 import { namesModel } from "../../policy/model-names.js";
 import type { Policy } from "../../policy/policy.js";
-import { seatNamed } from "../../policy/team.js";
+import { requireSeat } from "../../policy/team.js";
 import { renderSignature } from "../../policy/template.js";
-import type { Commit } from "../../ports/commit.js";
+import { git } from "../system/git/git.js";
 import { LocalHistory } from "../system/git/local-history.js";
 import type { OwnCommits } from "../system/git/own-commits.js";
-import { commitDifferences, type Difference } from "./report.js";
+import { reword } from "../system/git/reword.js";
+import type { Committer } from "./check-draft.js";
+import { refusedCommits } from "./refused-commits.js";
+import { commitDifferences, type Difference, SIGN_AS_RUNNING } from "./report.js";
+import { signedMessage } from "./rules/sign-commit.js";
+
+/** What stopped the signing, or else what was signed and how many rewritten commits lost a GPG or SSH signature. */
+type Signing = { obstacles: Difference[] } | (Pick<SignReport, "signed" | "push"> & { unverified: number });
+
+/** Signs all of the branch's own commits that need it, or none. `isBaseGiven` means that the user named the base. */
+export async function signBranch(
+  root: string,
+  own: OwnCommits,
+  isBaseGiven: boolean,
+  signer: Committer,
+  policy: Policy,
+): Promise<Signing> {
+  const refused = await refusedCommits(root, own, policy);
+  if (refused.length === 0) return { signed: [], push: null, unverified: 0 };
+  if (!isBaseGiven) await requireKnownBase(own, refused);
+
+  const obstacles: Difference[] = [];
+  const changes: { was: string; message: string; signature: string }[] = [];
+  for (const checked of refused) {
+    const signed = signedMessage(checked, () => signatureOf(signer, policy), policy);
+    if (signed) changes.push({ was: checked.commit.hash, ...signed });
+    else obstacles.push(...obstaclesIn(checked, policy));
+  }
+  if (obstacles.length > 0) return { obstacles };
+
+  const messages = new Map(changes.map(({ was, message }) => [was, message]));
+  const { hashes, unverified } = reword(root, own.revisions, messages);
+  const head = hashes.get(own.head) ?? own.head;
+  // The old value makes git refuse if someone has committed meanwhile.
+  await git(root, ["update-ref", "-m", "teamgate sign", `refs/heads/${own.branch}`, head, own.head]);
+  const signed = changes.map(({ was, message, signature }) => {
+    return { was, hash: hashes.get(was) ?? was, subject: subjectOf(message), signature };
+  });
+  return { signed, push: await pushCommand(root, own, head), unverified };
+}
 
 /** Fails if a commit is also on another branch, which may be the base of a stacked pull request. */
-export async function requireKnownBase(own: OwnCommits, refused: readonly CheckedCommit[]): Promise<void> {
+async function requireKnownBase(own: OwnCommits, refused: readonly CheckedCommit[]): Promise<void> {
   for (const { commit } of refused) {
     const other = await own.otherBranchWith(commit.hash);
     if (!other) continue;
@@ -24,23 +62,19 @@ export async function requireKnownBase(own: OwnCommits, refused: readonly Checke
   }
 }
 
-export function ownSignature(name: string | undefined, { team, commits }: Policy): string {
-  const names = team.seats.map((known) => known.name);
-  const seat = name && seatNamed(team, name);
-  if (!seat) {
-    const message = name ? `"${name}" is not a seat of the team${nearest(name, names)}` : "no seat was named";
-    throw new Failure("seat", message, `name the seat that wrote the commits with --as: ${names.join(", ")}`);
+function signatureOf({ seat: name, model }: Committer, { team, commits }: Policy): string {
+  if (!name) {
+    const names = team.seats.map((known) => known.name).join(", ");
+    throw new Failure("seat", "no seat was named", `name the seat that wrote the commits with --as: ${names}`);
   }
-  const model = process.env.TEAMGATE_MODEL?.trim();
-  if (model && !namesModel(seat, model)) {
-    const repair = "sign as a seat of the model that is running, adding one to the team file if it has none";
-    throw new Failure("seat", `${seat.name} is ${seat.display}, but TEAMGATE_MODEL is "${model}"`, repair);
-  }
+  const seat = requireSeat(team, name, "pass --as with");
+  if (model && !namesModel(seat, model))
+    throw new Failure("seat", `${seat.name} is ${seat.display}, but TEAMGATE_MODEL is "${model}"`, SIGN_AS_RUNNING);
   return renderSignature(commits.template, seat);
 }
 
 /** Why a commit could not be signed. */
-export function obstaclesIn({ commit, violations }: CheckedCommit, policy: Policy): Difference[] {
+function obstaclesIn({ commit, violations }: CheckedCommit, policy: Policy): Difference[] {
   const named = { hash: commit.hash, subject: subjectOf(commit.message) };
   const remaining = afterSigning(violations);
   if (remaining.length > 0) return commitDifferences([{ ...named, violations: remaining }], policy);
@@ -48,20 +82,9 @@ export function obstaclesIn({ commit, violations }: CheckedCommit, policy: Polic
   return [{ what, repair: "reword it with git rebase -i" }];
 }
 
-export async function pushCommand(root: string, { branch, pushed }: OwnCommits, head: string): Promise<string> {
+async function pushCommand(root: string, { branch, pushed }: OwnCommits, head: string): Promise<string> {
   const rewritesPushed = pushed && !(await new LocalHistory(root).isAncestor(pushed.commit, head));
   // The second flag keeps commits that were fetched from the remote branch, but never merged, from being lost.
   const force = rewritesPushed ? " --force-with-lease --force-if-includes" : "";
   return `git push${force} ${shellWord(pushed?.remote ?? "origin")} ${shellWord(branch)}`;
-}
-
-/** The branch's own commits that do not pass, newest first. */
-export async function refusedCommits(root: string, own: OwnCommits, policy: Policy): Promise<CheckedCommit[]> {
-  // Skip commits by the bots listed in `unsigned`: the gate does not require them to sign.
-  const isListedBots = ({ authorEmail }: Commit): boolean =>
-    policy.settings.unsigned.includes(botOf(authorEmail, policy) ?? "");
-  const refused: CheckedCommit[] = [];
-  for await (const batch of new LocalHistory(root).commits(own.revisions))
-    refused.push(...checkCommits(batch, policy, isListedBots).filter(({ violations }) => violations.length > 0));
-  return refused;
 }

@@ -1,6 +1,8 @@
+import type { ReviseReport } from "../../../schema/generated/reports/revise.js";
 import { attempt } from "../../base/attempt.js";
 import { isTagged } from "../../base/comment-tag.js";
 import { Failure } from "../../base/failure.js";
+import { unique } from "../../base/lists.js";
 import { applyCommands } from "../../commands/apply-commands.js";
 import { type Host, readOnly } from "../../context/host.js";
 import { PullContext } from "../../context/pull-context.js";
@@ -9,39 +11,40 @@ import { requirePull } from "../../context/require-pull.js";
 import { currentApprovals } from "../../gates/review/approvals.js";
 import type { Pull } from "../../ports/pulls.js";
 import type { Repository } from "../../ports/repository.js";
-import { type AgentRun, type Expectation, HAND_BACK_LABELS, type HandBack, issuesClosedBy } from "./rules/outcome.js";
+import { type Changes, type Expectation, HAND_BACK_LABELS, issuesClosedBy } from "./rules/outcome.js";
 
-export interface Watch {
-  tip: string;
-  /** Reads everything again. What cannot be read is null, and `faults` says why. */
-  compare(): Promise<Omit<AgentRun, "exitCode"> & { tip: string | null; faults: string[] }>;
+/** A pull request's state before an agent runs. */
+export type Before = { tip: string; posts: string[]; reviews: string[] };
+
+export async function readBefore(host: Host, pull: Pull, expected: Expectation): Promise<Before> {
+  const [tip, posts] = [await tipOf(host.repo, pull), await postsOn(host.repo, pull.number, expected)];
+  return { tip, posts, reviews: expected === "review" ? await reviewsOn(host, pull.number) : [] };
 }
 
-/** Records a pull request's state before an agent runs, for comparison afterwards. Throws if it cannot be read. */
-export async function watchRevision(host: Host, pull: Pull, expected: Expectation, issues: number[]): Promise<Watch> {
+/** Reads everything again. `issues` may carry a hand-back label, as may those that the body closes. */
+export async function changesSince(
+  before: Before,
+  host: Host,
+  pull: Pull,
+  expected: Expectation,
+  issues: number[],
+): Promise<Changes> {
   const { repo } = host;
-  const posts = (): Promise<string[]> => postsOn(repo, pull.number, expected);
-  const reviews = async (): Promise<string[]> => (expected === "review" ? reviewsOn(host, pull.number) : []);
-  const before = { tip: await tipOf(repo, pull), posts: await posts(), reviews: await reviews() };
-
-  const compare: Watch["compare"] = async () => {
-    const faults: string[] = [];
-    const read = async <T>(work: () => Promise<T>): Promise<T | null> => {
-      const found = await attempt(work);
-      if (!(found instanceof Failure)) return found;
-      faults.push(found.message);
-      return null;
-    };
-    const [tip, posted, reviewed, handBacks] = await Promise.all([
-      read(() => tipOf(repo, pull)),
-      read(async () => countNew(await posts(), before.posts)),
-      read(async () => countNew(await reviews(), before.reviews) > 0),
-      read(() => handBacksOn(repo, [pull.number, ...issues, ...issuesClosedBy(pull.body)])),
-    ]);
-    const pushed = tip === null ? null : tip !== before.tip;
-    return { tip, delivered: expected === "push" ? pushed : reviewed, handBacks, newComments: posted, faults };
+  const faults: string[] = [];
+  const read = async <T>(work: () => Promise<T>): Promise<T | null> => {
+    const found = await attempt(work);
+    if (!(found instanceof Failure)) return found;
+    faults.push(found.message);
+    return null;
   };
-  return { tip: before.tip, compare };
+  const [tip, newComments, reviewed, handBacks] = await Promise.all([
+    read(() => tipOf(repo, pull)),
+    read(async () => countNew(await postsOn(repo, pull.number, expected), before.posts)),
+    read(async () => expected === "review" && countNew(await reviewsOn(host, pull.number), before.reviews) > 0),
+    read(() => handBacksOn(repo, [pull.number, ...issues, ...issuesClosedBy(pull.body)])),
+  ]);
+  const pushed = tip === null ? null : tip !== before.tip;
+  return { tip, delivered: expected === "push" ? pushed : reviewed, handBacks, newComments, faults };
 }
 
 /** Compares ids and not totals, so that a deleted comment cannot hide a new one. */
@@ -74,8 +77,8 @@ async function reviewsOn(host: Host, number: number): Promise<string[]> {
   return [...recorded, ...(await currentApprovals(pr)).map(({ id }) => `approval ${id}`)];
 }
 
-async function handBacksOn(repo: Repository, threads: readonly number[]): Promise<HandBack[]> {
-  const found = [...new Set(threads)].map(async (number) =>
+async function handBacksOn(repo: Repository, threads: readonly number[]): Promise<ReviseReport["hand_backs"]> {
+  const found = unique(threads).map(async (number) =>
     (await repo.threads.labels(number))
       .filter((label) => HAND_BACK_LABELS.includes(label.toLowerCase()))
       .map((label) => ({ number, label })),

@@ -1,5 +1,6 @@
 import { Failure } from "../../base/failure.js";
 import { clipped, shellWord, shortSha } from "../../base/strings.js";
+import { requireSeat } from "../../policy/team.js";
 import { trunkOf } from "../checks/branches.js";
 import { withAnyLock } from "../checks/slots.js";
 import { queueSweep } from "../checks/sweep-queue.js";
@@ -7,7 +8,7 @@ import { checkMerged, type Stop, signatureStop } from "./batch-check.js";
 import { tick, transact } from "./record.js";
 import { redStop } from "./red.js";
 import { BRANCH_LOCK, integrationTipOf, type RoundHost, SCRATCH, tipOfBranch } from "./round-host.js";
-import { requireSeat, signedMessage } from "./rules/choose-seats.js";
+import { signedMessage } from "./rules/choose-seats.js";
 import type { Journal } from "./rules/journal.js";
 import type { BatchEnded, BatchResult } from "./rules/record.js";
 import { type Item, itemsOf, type Round, requireOpen } from "./rules/round.js";

@@ -1,12 +1,13 @@
 import type { NextReport } from "../../../schema/generated/reports/next.js";
 import { Failure } from "../../base/failure.js";
 import { shellWord } from "../../base/strings.js";
+import { requireSeat } from "../../policy/team.js";
 import { stopIfAborted } from "../checks/local-context.js";
 import { withAnyLock } from "../checks/slots.js";
 import { pause } from "../system/processes.js";
 import { readRound, record, tick, transact } from "./record.js";
 import { type RoundHost, tipOfBranch } from "./round-host.js";
-import { builds, requireSeat } from "./rules/choose-seats.js";
+import { builds } from "./rules/choose-seats.js";
 import { finishHeld, release, takeNext } from "./rules/dispatch.js";
 import {
   detailsOf,

@@ -4,15 +4,14 @@ import { attempt } from "../../base/attempt.js";
 import { dig } from "../../base/documents/conform.js";
 import { Failure } from "../../base/failure.js";
 import { LEDGER_BRANCH } from "../../ledger/paths.js";
-import { checkName, GATES } from "../../verdict/verdict.js";
-import type { Administration } from "../protect/administration.js";
+import { checkName } from "../../verdict/verdict.js";
 import { ACTIONS_SLUG, posterNamed } from "../protect/poster.js";
-import { planFreeze, planGates, planLedger } from "../protect/rules/ruleset-plans.js";
+import { planFreeze } from "../protect/rules/ruleset-plans.js";
 import { GATES_RULESET, type Poster } from "../protect/rules/rulesets.js";
 import type { Player } from "./player.js";
 import type { Scratch } from "./scratch.js";
 import { playRedMarker, SETTINGS } from "./script.js";
-import { clearMarkers, deleteRuleset, type Original, pushPolicy } from "./set-up.js";
+import { clearMarkers, type Original, pushPolicy } from "./set-up.js";
 
 type FoundPoster = Poster & { mayFreeze: boolean };
 
@@ -22,18 +21,12 @@ function notTried(why: string): Failure {
 }
 
 /** Who posted the results on a commit. Only the App posts check runs. */
-export async function posterOn({ api }: Scratch, admin: Administration, ref: string): Promise<FoundPoster> {
+export async function posterOn({ api, admin }: Scratch, ref: string): Promise<FoundPoster> {
   const { data } = await api.rest.checks.listForRef({ ...api.where, ref, check_name: checkName("signatures") });
   const app = data.check_runs[0]?.app;
   if (app)
     return { kind: "app", id: app.id, slug: app.slug ?? null, mayFreeze: app.permissions.administration === "write" };
   return { ...(await posterNamed(admin, ACTIONS_SLUG)), mayFreeze: false };
-}
-
-/** Saves the two rulesets that `teamgate protect` would. */
-export async function protect(admin: Administration, poster: Poster): Promise<void> {
-  for (const { ruleset } of [planLedger(undefined, poster, null), planGates(undefined, poster, GATES, null)])
-    await admin.rulesets.save(ruleset);
 }
 
 export async function tryDeletingLedger(scratch: Scratch): Promise<void> {
@@ -52,11 +45,8 @@ export async function tryConditionalRequest({ api, trunk }: Scratch): Promise<vo
     const { headers } = await api.rest.git.getRef(ref);
     const used = headers["x-ratelimit-used"];
     if (used === undefined) throw notTried("this server has no rate limit");
-    const again = await orElse(
-      [304],
-      null,
-      api.rest.git.getRef({ ...ref, headers: { "if-none-match": headers.etag } }),
-    );
+    const conditional = { ...ref, headers: { "if-none-match": headers.etag } };
+    const again = await orElse([304], null, api.rest.git.getRef(conditional));
     const after = dig((await api.rest.git.getRef(ref)).headers, "x-ratelimit-used");
     if (again === null && Number(after) === Number(used) + 1) return;
   }
@@ -64,28 +54,21 @@ export async function tryConditionalRequest({ api, trunk }: Scratch): Promise<vo
 }
 
 /** Plays the red marker's scene again without the gates' ruleset, so that only the freeze ruleset can refuse a merge. */
-export async function playFreeze(
-  play: Player,
-  admin: Administration,
-  original: Original,
-  poster: FoundPoster,
-): Promise<void> {
+export async function playFreeze(play: Player, original: Original, poster: FoundPoster): Promise<void> {
   if (poster.kind === "action") throw notTried("only the App can write rulesets");
   if (!poster.mayFreeze) throw notTried("the App does not have administration: write");
   const { scratch } = play;
   play.around.say("\nNow with red-freeze: ruleset, and no other rule.");
   await clearMarkers(play);
-  await deleteRuleset(admin, GATES_RULESET);
+  await scratch.deleteRuleset(GATES_RULESET);
+  const settings = `${SETTINGS}policies: { red-freeze: ruleset }\n`;
   await play.until(async () => {
-    const failure = await attempt(() =>
-      pushPolicy(scratch, original, `${SETTINGS}policies: { red-freeze: ruleset }\n`),
-    );
+    const failure = await attempt(() => pushPolicy(scratch, original, settings));
     return failure instanceof Failure ? failure.message : null;
   });
   const { ruleset } = planFreeze(undefined, poster, scratch.trunk);
-  await admin.rulesets.save(ruleset);
-  const { name } = ruleset;
-  await playRedMarker(play, () =>
-    play.until(async () => ((await admin.rulesetNamed(name))?.isActive ? null : `the App did not activate "${name}"`)),
-  );
+  await scratch.admin.rulesets.save(ruleset);
+  const whyInactive = async (): Promise<string | null> =>
+    (await scratch.admin.rulesetNamed(ruleset.name))?.isActive ? null : `the App did not activate "${ruleset.name}"`;
+  await playRedMarker(play, () => play.until(whyInactive));
 }

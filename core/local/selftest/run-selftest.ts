@@ -3,10 +3,11 @@ import type { Api } from "../../adapters/github/api.js";
 import { attempt } from "../../base/attempt.js";
 import { Failure } from "../../base/failure.js";
 import type { Repository } from "../../ports/repository.js";
-import { Administration } from "../protect/administration.js";
+import { GATES } from "../../verdict/verdict.js";
+import { planGates, planLedger } from "../protect/rules/ruleset-plans.js";
 import { type AssumptionId, listAssumptions } from "./assumptions.js";
 import { Player, type Surroundings } from "./player.js";
-import { playFreeze, posterOn, protect, tryConditionalRequest, tryDeletingLedger } from "./probes.js";
+import { playFreeze, posterOn, tryConditionalRequest, tryDeletingLedger } from "./probes.js";
 import { Scratch } from "./scratch.js";
 import { openFirst, playFindings, playRedMarker, playSignatures, SETTINGS } from "./script.js";
 import { cleanUp, clearMarkers, type Original, pushPolicy, requireScratch } from "./set-up.js";
@@ -21,20 +22,19 @@ export async function runSelftest(
   around: Surroundings,
   signal: AbortSignal,
 ): Promise<SelftestResult> {
-  const admin = new Administration(api);
-  const original = await requireScratch(api, admin);
+  const original = await requireScratch(api);
   const scratch = new Scratch(api, repo, original.trunk, Math.floor(around.now()).toString(36));
   const pause = async (ms: number): Promise<void> => {
     await around.pause(ms);
     if (signal.aborted) throw new Failure("not-tried", "the run was stopped");
   };
-  const run = new Run(new Player(scratch, { ...around, pause }), admin, original, signal);
+  const run = new Run(new Player(scratch, { ...around, pause }), original, signal);
   let left: string[];
   try {
     await run.playAll();
   } finally {
     around.say("\nCleaning up.");
-    left = await cleanUp(new Player(scratch, around), admin, original);
+    left = await cleanUp(new Player(scratch, around), original);
     for (const task of left) around.say(`Could not ${task}`);
   }
   const unreached = signal.aborted ? "the run was stopped" : "an earlier step failed";
@@ -52,22 +52,23 @@ class Run {
 
   constructor(
     readonly play: Player,
-    private readonly admin: Administration,
     private readonly original: Original,
     private readonly signal: AbortSignal,
   ) {}
 
   async playAll(): Promise<void> {
-    const { play, admin, original } = this;
+    const { play, original } = this;
     const { scratch } = play;
     await pushPolicy(scratch, original, SETTINGS);
     await this.test("free-304", () => tryConditionalRequest(scratch));
     const first = await this.test("results", () => clearMarkers(play).then(() => openFirst(play)));
     if (!first) return;
     const poster = await this.test("rulesets", async () => {
-      const found = await posterOn(scratch, admin, first.head);
+      const found = await posterOn(scratch, first.head);
       this.host = found.kind;
-      await protect(admin, found);
+      // The two rulesets that `teamgate protect` would save.
+      await scratch.admin.rulesets.save(planLedger(undefined, found, null).ruleset);
+      await scratch.admin.rulesets.save(planGates(undefined, found, GATES, null).ruleset);
       await play.merges(first);
       return found;
     });
@@ -75,7 +76,7 @@ class Run {
     await this.test("signatures", () => playSignatures(play));
     await this.test("findings", () => playFindings(play));
     await this.test("red-marker", () => playRedMarker(play));
-    await this.test("freeze", () => playFreeze(play, admin, original, poster));
+    await this.test("freeze", () => playFreeze(play, original, poster));
     await this.test("ledger-lock", () => tryDeletingLedger(scratch));
   }
 

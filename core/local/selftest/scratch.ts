@@ -2,6 +2,7 @@ import type { Api } from "../../adapters/github/api.js";
 import { GitHubError, orElse } from "../../adapters/github/client.js";
 import { SUITE_STATUS } from "../../context/rules/check-reports.js";
 import type { Repository } from "../../ports/repository.js";
+import { Administration } from "../protect/administration.js";
 
 /** The folder of every file that the script adds, and the start of every branch's name. */
 export const SELFTEST = "teamgate-selftest";
@@ -20,6 +21,7 @@ export class Scratch {
   readonly pulls: ScratchPull[] = [];
   /** The commit on which the suite was last reported as failing, until it is reported as passing. */
   failingCommit: string | null = null;
+  readonly admin: Administration;
   private files = 0;
 
   /** `run` keeps names apart from those of an earlier run. */
@@ -28,7 +30,9 @@ export class Scratch {
     readonly repo: Repository,
     readonly trunk: string,
     private readonly run: string,
-  ) {}
+  ) {
+    this.admin = new Administration(api);
+  }
 
   async tip(branch: string = this.trunk): Promise<string> {
     return (await this.api.rest.git.getRef({ ...this.api.where, ref: `heads/${branch}` })).data.object.sha;
@@ -44,11 +48,8 @@ export class Scratch {
       ...({ path, mode: "100644", type: "blob" } as const),
       ...(content === null ? { sha: null } : { content }),
     }));
-    const { data } = await this.api.rest.git.createTree({
-      ...this.api.where,
-      base_tree: await this.treeOf(parent),
-      tree,
-    });
+    const base = await this.treeOf(parent);
+    const { data } = await this.api.rest.git.createTree({ ...this.api.where, base_tree: base, tree });
     return this.commitTree(parent, message, data.sha);
   }
 
@@ -106,6 +107,10 @@ export class Scratch {
     const pull = { ...this.api.where, pull_number: number };
     if ((await this.api.rest.pulls.get(pull)).data.state === "open")
       await this.api.rest.pulls.update({ ...pull, state: "closed" });
+  }
+
+  async deleteRuleset(name: string): Promise<void> {
+    await this.admin.deleteRuleset(await this.admin.rulesetNamed(name));
   }
 
   /** GitHub may have deleted it on merging. */

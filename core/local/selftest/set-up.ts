@@ -7,7 +7,7 @@ import { Failure } from "../../base/failure.js";
 import { freezeRulesetName } from "../../gates/red-marker/rules/freeze-ruleset.js";
 import { LEDGER_BRANCH } from "../../ledger/paths.js";
 import { POLICY_PATHS, SETTINGS_PATH, TEAM_PATHS } from "../../policy/policy.js";
-import type { Administration } from "../protect/administration.js";
+import { Administration } from "../protect/administration.js";
 import { NEEDS_ADMIN } from "../protect/plan.js";
 import { GATES_RULESET, LEDGER_RULESET } from "../protect/rules/rulesets.js";
 import type { Player } from "./player.js";
@@ -32,7 +32,7 @@ function rulesetNames(trunk: string): string[] {
 }
 
 /** Refuses a repository that someone may care about. Writes nothing. */
-export async function requireScratch(api: Api, admin: Administration): Promise<Original> {
+export async function requireScratch(api: Api): Promise<Original> {
   const { rest, where, name } = api;
   const refuse = (why: string, repair: string = USE_ANOTHER): Failure =>
     new Failure("not-scratch", `${name} ${why}`, repair);
@@ -65,13 +65,10 @@ export async function requireScratch(api: Api, admin: Administration): Promise<O
     (await pullsOf(api).open()).find(({ head }) => head.isFork);
   if (thread) throw refuse(`has #${thread.number} open, so it may not be a scratch repository`);
 
-  for (const ruleset of rulesetNames(trunk)) {
-    if (await admin.rulesetNamed(ruleset))
-      throw refuse(
-        `has the ruleset "${ruleset}", and the self-test makes its own`,
-        `run teamgate unprotect --repo ${name}`,
-      );
-  }
+  const unprotect = `run teamgate unprotect --repo ${name}`;
+  for (const ruleset of rulesetNames(trunk))
+    if (await new Administration(api).rulesetNamed(ruleset))
+      throw refuse(`has the ruleset "${ruleset}", and the self-test makes its own`, unprotect);
   return { trunk, tree, paths };
 }
 
@@ -80,11 +77,6 @@ export async function pushPolicy(scratch: Scratch, { paths }: Original, settings
   const team = TEAM_PATHS.find((path) => paths.includes(path)) ?? ".github/team.yaml";
   const files = { [team]: TEAM_FILE, [SETTINGS_PATH]: settings };
   await scratch.move(scratch.trunk, await scratch.commitFiles(await scratch.tip(), "Set up the self-test", files));
-}
-
-export async function deleteRuleset(admin: Administration, name: string): Promise<void> {
-  const ruleset = await admin.rulesetNamed(name);
-  if (ruleset) await admin.deleteRuleset(ruleset);
 }
 
 /** Lifts markers that an unfinished scene left, in this run or an earlier one. */
@@ -102,7 +94,7 @@ export async function clearMarkers(play: Player): Promise<void> {
 }
 
 /** Takes away what the run made, and goes on after a failure. Returns what is left to do by hand. */
-export async function cleanUp(play: Player, admin: Administration, original: Original): Promise<string[]> {
+export async function cleanUp(play: Player, original: Original): Promise<string[]> {
   const { scratch } = play;
   const left: string[] = [];
   const undo = async (what: string, work: () => Promise<void>): Promise<void> => {
@@ -112,7 +104,7 @@ export async function cleanUp(play: Player, admin: Administration, original: Ori
   // Teamgate clears a marker only while the script's policy is in place.
   if (scratch.failingCommit) await undo("clear the red marker", () => clearMarkers(play));
   for (const name of rulesetNames(scratch.trunk))
-    await undo(`delete the ruleset "${name}"`, () => deleteRuleset(admin, name));
+    await undo(`delete the ruleset "${name}"`, () => scratch.deleteRuleset(name));
   for (const pull of scratch.pulls) await undo(`close #${pull.number}`, () => scratch.close(pull));
   for (const branch of scratch.branches) await undo(`delete the branch ${branch}`, () => scratch.deleteBranch(branch));
   await undo(`revert the self-test's commits on ${scratch.trunk}`, async () => {

@@ -1,22 +1,13 @@
-import { nearest } from "../../../base/documents/explain.js";
 import { Failure } from "../../../base/failure.js";
 import type { Policy } from "../../../policy/policy.js";
 import { redactor } from "../../../policy/redact.js";
-import { type Seat, seatNamed, type Team } from "../../../policy/team.js";
+import { requireSeat, type Seat, type Team } from "../../../policy/team.js";
 import { renderSignature } from "../../../policy/template.js";
 
 export interface SeatOptions {
   seats: readonly string[];
   builders?: readonly string[];
   integrator?: string;
-}
-
-export function requireSeat(team: Team, name: string): Seat {
-  const seat = seatNamed(team, name.trim());
-  if (seat) return seat;
-  const names = team.seats.map((known) => known.name);
-  const repair = names.length > 0 ? `name one of: ${names.join(", ")}` : "run teamgate init to write a team file";
-  throw new Failure("seat", `the team has no seat "${name}"${nearest(name, names)}`, repair);
 }
 
 export function builds({ role, leads }: Seat): boolean {

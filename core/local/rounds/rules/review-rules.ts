@@ -8,9 +8,8 @@ import { personActor } from "../../../policy/actor.js";
 import { commenterOf, isOwner } from "../../../policy/commenter.js";
 import type { Policy } from "../../../policy/policy.js";
 import { loginOf, type Policies, withOneReview } from "../../../policy/settings.js";
-import type { Seat } from "../../../policy/team.js";
+import { requireSeat, type Seat } from "../../../policy/team.js";
 import { renderSignature } from "../../../policy/template.js";
-import { requireSeat } from "./choose-seats.js";
 import type { Round } from "./round.js";
 
 /** The round's whole change as the review gate's rules see it, with its findings. */
