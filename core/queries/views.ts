@@ -1,4 +1,4 @@
-import { attempt, isRetryable } from "../base/attempt.js";
+import { attempt, attemptOrRetry, isRetryable } from "../base/attempt.js";
 import { Failure } from "../base/failure.js";
 import type { Html } from "../base/html.js";
 import { inParallel } from "../base/in-parallel.js";
@@ -45,9 +45,8 @@ export async function openViews(host: Host, sources: ViewSources): Promise<Views
   if (!opened || !access) return null;
 
   // A failure that the ledger refused may come with no further webhook, so the App's list is looked at each time.
-  const unrecorded = async (): Promise<string[]> =>
-    ((await host.unrecordedFailures?.list()) ?? []).map(({ branch }) => branch);
   const context: RepoContext = { ...opened, listUnrecorded: async () => (await host.unrecordedFailures?.list()) ?? [] };
+  const unrecorded = async (): Promise<string[]> => (await context.listUnrecorded()).map(({ branch }) => branch);
   const whileUnchanged = <T>(read: () => Promise<T>): (() => Promise<T>) => {
     const cached = onceEach((_: string) => read());
     return async () => cached((await unrecorded()).join());
@@ -63,8 +62,7 @@ export async function openViews(host: Host, sources: ViewSources): Promise<Views
   return {
     branch: async (name) => {
       if (!(await names()).includes(name)) return null;
-      const log = context.policyError ?? (await attempt(() => ledger.markers()));
-      if (log instanceof Failure && isRetryable(log)) throw log;
+      const log = context.policyError ?? (await attemptOrRetry(() => ledger.markers()));
       const own = log instanceof Failure ? null : log.open.filter(({ branch }) => branch === name);
       const open = own?.filter((marker) => !hasEnded(marker, context.now())) ?? null;
       return branchBadge(redact(name), open, (await unrecorded()).includes(name));
@@ -76,8 +74,7 @@ export async function openViews(host: Host, sources: ViewSources): Promise<Views
     page: whileUnchanged(async () => {
       const [state, tip] = [await overview(), await context.tipOf(about.defaultBranch)];
       const from = new Date(context.now().getTime() - TIMELINE_MS);
-      const events = state.problem ?? (await attempt(() => markerEventsSince(repo.ledger, ledger, from)));
-      if (events instanceof Failure && isRetryable(events)) throw events;
+      const events = state.problem ?? (await attemptOrRetry(() => markerEventsSince(repo.ledger, ledger, from)));
       return statusPage({
         ...state,
         context,
@@ -94,13 +91,8 @@ export async function openViews(host: Host, sources: ViewSources): Promise<Views
 /** In a policy with a mistake, any of these may be a wish to hide the repository. */
 const MAY_HIDE = /\b(off\b|extends\b|badges?\s*:(?!\s*["']?(auto|public|detailed)\b))/i;
 
-async function accessOf({
-  policy,
-  policyError,
-  about,
-  repo,
-  tipOf,
-}: RepoContext): Promise<"brief" | "detailed" | null> {
+async function accessOf(context: RepoContext): Promise<"brief" | "detailed" | null> {
+  const { policy, policyError, about, repo, tipOf } = context;
   if (policyError) {
     const tip = about.isPrivate ? null : await tipOf(about.defaultBranch);
     const text = tip && (await attempt(async () => (await repo.files.read(tip, SETTINGS_PATH)) ?? ""));
