@@ -28,6 +28,9 @@ import { readTrigger, type Trigger } from "./trigger.js";
 /** Long enough for a secondary rate limit. Waiting for the hourly one would waste runner minutes. */
 const LONGEST_WAIT_MS = 5 * 60_000;
 
+const NO_POLICY = "the default branch has no team file or settings yet. Run teamgate init, and merge what it writes.";
+const NO_OPEN_PULL = "this event is not about one open pull request. Each pull request's own statuses show its result.";
+
 /** Runs the step and returns its exit code. */
 export async function runAction(): Promise<number> {
   try {
@@ -41,9 +44,9 @@ export async function runAction(): Promise<number> {
 async function judge(inputs: Inputs, trigger: Trigger): Promise<number> {
   const meter = new Meter();
   const { api, host } = connect(inputs, meter);
-  const seen = { asksForRuleset: false, hasPublished: false };
-  const onPolicy = ({ settings }: Policy): void => {
-    seen.asksForRuleset = settings.policies["red-freeze"] === "ruleset";
+  const seen: { policy?: Policy | null; hasPublished?: boolean } = {};
+  const onPolicy = (policy: Policy | null): void => {
+    seen.policy = policy;
   };
   const writing = { ...host, onPolicy, knownChanges: trigger.knownChanges };
   const limitedTo = (writes: Writes): Host => ({ ...writing, ...withWrites(writing.repo, writes) });
@@ -76,10 +79,9 @@ async function judge(inputs: Inputs, trigger: Trigger): Promise<number> {
     return failed(faults);
   }
   // The gates are still posted, so that the setting leaves no merge unchecked and none stuck.
-  if (seen.asksForRuleset && seen.hasPublished)
+  if (seen.policy?.settings.policies["red-freeze"] === "ruleset" && seen.hasPublished)
     return failed([new Failure("file-invalid", ACTION_CANNOT_FREEZE.message, ACTION_CANNOT_FREEZE.repair)]);
-  if (!judgement)
-    core.info("No verdict: this event names no open pull request, or the default branch has no team file or settings.");
+  if (!judgement) core.info(`No verdict: ${seen.policy === null ? NO_POLICY : NO_OPEN_PULL}`);
   const state = worstOf(judgement?.verdicts ?? [])?.state;
   return inputs.fail && (state === "refused" || state === "undecided") ? 1 : 0;
 }

@@ -10,19 +10,16 @@ import type { RepoInfo, Repository } from "../core/ports/repository.js";
 /** Set once a job has read a policy there, so that a repository without one costs no extra calls. */
 const LAST_POLICY = "last policy found";
 
-interface PolicyFound {
-  defaultBranch: string;
-  /** If false, the suites are the required checks. */
-  listsSuites: boolean;
-}
+/** Unless the policy `listsSuites`, the suites are the required checks. */
+type PolicyFound = { defaultBranch: string; listsSuites: boolean };
 
-export function notePolicy(api: Api, { settings }: Policy, { defaultBranch }: RepoInfo): void {
-  api.remember(LAST_POLICY, { defaultBranch, listsSuites: Boolean(settings.suites) });
+export function notePolicy(api: Api, policy: Policy | null, { defaultBranch }: RepoInfo): void {
+  api.remember(LAST_POLICY, policy && { defaultBranch, listsSuites: Boolean(policy.settings.suites) });
 }
 
 /** Starts together the reads that a job would begin with one after another. Each answer is used at most once. */
 export function readAhead(repo: Repository, api: Api, job: Job, appId: number, isBusy: boolean): Repository {
-  const policy = api.recall<PolicyFound>(LAST_POLICY);
+  const policy = api.recall<PolicyFound | null>(LAST_POLICY);
   if (!policy || job.background) return repo;
   const { history, ledger, pulls, results, threads } = repo;
   const [tip, ledgerTip, open] = [early(history.tip), early(ledger.tip), early(pulls.open)];

@@ -18,8 +18,8 @@ export interface Host {
   enqueue(job: Job, at?: Date): void;
   /** What recent events reported. A read that lacks one of these is out of date. */
   knownChanges?: readonly KnownChange[];
-  /** Called with the policy that a job has read. */
-  onPolicy?(policy: Policy, about: RepoInfo): void;
+  /** Called with the policy that a job has read, or with null if there is none. */
+  onPolicy?(policy: Policy | null, about: RepoInfo): void;
   /** What the last resync saw. Only a long-running host keeps it. */
   resyncState?: ResyncState;
   /** Failing suites whose marker could not be written yet. Only a host that raises markers keeps them. */

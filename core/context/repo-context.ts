@@ -44,9 +44,9 @@ export async function openRepoContext(
   const about = known ?? (await repo.about());
   const tipOf = onceEach(repo.history.tip);
   const inForce = await policyInForce(host, () => tipOf(about.defaultBranch));
+  host.onPolicy?.(inForce?.policy ?? null, about);
   if (!inForce) return null;
   const { suites, watch, policies } = inForce.policy.settings;
-  host.onPolicy?.(inForce.policy, about);
 
   const mayStopMerges = (name: string): boolean =>
     !isGateName(name) && !isAdmissionName(name) && !watch.some((one) => isSameName(one, name));
