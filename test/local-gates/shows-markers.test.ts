@@ -42,7 +42,7 @@ describe("teamgate status and log", () => {
       pulls: [{ pull: 1, verdict: "passed" }],
     });
     expectExit(blocked, "status.blocked");
-    expect(blocked.stdout).toContain("or the lead (lead) comments:");
+    expect(blocked.stdout).toContain("or the lead (lead) comments on it:");
     expect(blocked.stdout).toContain(`/teamgate fix R1 ${unsigned.head}`);
     expect(blocked.stdout).not.toContain("\u001b");
     expectExit(log, "log.printed");

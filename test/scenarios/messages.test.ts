@@ -1,6 +1,8 @@
 import { expect, it } from "vitest";
 import { markdownOf } from "../../core/base/markdown.js";
 import { list, t, terminalLines } from "../../core/base/text.js";
+import { bypassComment } from "../../core/jobs/audit/report.js";
+import * as notices from "../../core/jobs/notices/report.js";
 import { statusBlocks } from "../../core/queries/status.js";
 import { blocksOf } from "../../core/verdict/verdict.js";
 import { RABBIT, rabbit } from "../support/bot-samples.js";
@@ -32,6 +34,23 @@ const refusal = (gate, cause, more) => ({
   details: [],
   ...more,
 });
+
+/** These take hours or many runs to come about, so they are worded from plain values. */
+async function showNotices(show) {
+  const policy = await policyFrom(TEAM_FILE);
+  const [commit, at, url] = ["a".repeat(40), "2030-01-01T00:00:00Z", "https://github.example/acme/web"];
+  const run = `${url}/actions/runs/1`;
+  const marker = { id: "R1", branch: "main", reason: "CI failed", issue: 7, since: at };
+  show("Notice: the only suspect", markdownOf(notices.soleSuspectNotice(marker, { commit, steps: 1 }, policy)));
+  show("Notice: an unclaimed marker", markdownOf(notices.reminderNotice(marker, policy)));
+  show("Notice: an awaited review", markdownOf(notices.awaitedReviewNotice(policy)));
+
+  const failed = { suite: "Nightly", branch: "main", sha: commit, passed: false, jobs: ["test"], url: run };
+  show("Issue: a watched suite", notices.watchedSuiteIssue(failed, { policy, about: { url }, redact: String }).body);
+  show("Issue: a flaky job", notices.flakyJobIssue("CI / test", Array(3).fill({ at, commit, url: run }), 14, url).body);
+  const breaches = [{ kind: "gate", pull: 5, gate: "review", state: "refused" }];
+  show("Audit: a bypass", bypassComment({ source: "push", branch: "main", pusher: "maintainer", breaches }));
+}
 
 it("words each kind of message as messages.md shows", async () => {
   const world = await openWorld("App", { settings: SETTINGS });
@@ -99,6 +118,8 @@ it("words each kind of message as messages.md shows", async () => {
   await world.say(pr, "maintainer", "/teamgate freeze main for 2h the release");
   check("Red marker: a freeze", pr, RED_MARKER);
   show("Red marker: a freeze's issue", world.repo.issues.find(({ body }) => body.includes("marker R2")).body);
+
+  await showNotices(show);
 
   const observing = "policies: { observe: [review], review-count: 2 }";
   world.repo.commit("main", { files: { ".github/teamgate.yml": observing } });
