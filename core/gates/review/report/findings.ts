@@ -52,7 +52,7 @@ export function findingBlocks(review: FindingsState, policy: Policy): Block[] {
     ...listed("Advisory", (finding) => isOpen(finding) && !finding.deferred && finding.severity === "advisory"),
     ...listed("Deferred", (finding) => isOpen(finding) && finding.deferred),
     ...(floor.critical && findings.length > 0
-      ? [paragraph(own(`Minor findings are now deferred, and do not block, because ${floor.critical}.`))]
+      ? [paragraph(own(`Less serious findings are now deferred, and do not block, because ${floor.critical}.`))]
       : []),
     ...listed("Accepted while open", ({ closure, acceptance }) => !closure && acceptance),
     ...listed("Closed", ({ closure }) => closure),
