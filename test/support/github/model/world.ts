@@ -57,7 +57,11 @@ export class World {
   }
 
   nextId = () => ++this.#lastId;
-  stamp = (): Stamped => ({ created: this.clock.iso(), updated: this.clock.iso(), order: this.nextId() });
+  /** Reads the clock once: two readings can fall in different seconds, and a new comment would then look edited. */
+  stamp = (): Stamped => {
+    const now = this.clock.iso();
+    return { created: now, updated: now, order: this.nextId() };
+  };
   touch = (item: Stamped) => Object.assign(item, { updated: this.clock.iso(), order: this.nextId() });
   findAccount = (login: string) => this.accounts.get(login.toLowerCase());
   findRepo = (fullName: string) => this.repos.get(fullName.toLowerCase());
