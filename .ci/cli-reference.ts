@@ -1,10 +1,9 @@
-import { COMMON_EXITS, type CommandSpec, GROUPS } from "../local-gates/cli/command.js";
+import { COMMON_EXITS, type CommandSpec } from "../local-gates/cli/command.js";
 import { argumentsOf, parserOf } from "./contract.js";
 import { markdownTable } from "./markdown-table.js";
 
 export function cliReference(commands: readonly CommandSpec[]): string {
-  const sorted = GROUPS.flatMap((group) => commands.filter((spec) => spec.group === group));
-  const index = sorted.map(({ name, summary }) => [`[\`${name}\`](#${name.replaceAll(" ", "-")})`, summary]);
+  const index = commands.map(({ name, summary }) => [`[\`${name}\`](#${name.replaceAll(" ", "-")})`, summary]);
   const shared = Object.entries(COMMON_EXITS).map(([name, [code, meaning]]) => [
     `${code}`,
     `\`<prefix>.${name}\``,
@@ -14,7 +13,7 @@ export function cliReference(commands: readonly CommandSpec[]): string {
     markdownTable(["Command", "What it does"], index),
     "Every command has these two exits besides its own.",
     markdownTable(["Exit", "Id", "Meaning"], shared),
-    ...sorted.flatMap(sectionOf),
+    ...commands.flatMap(sectionOf),
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -13,23 +13,13 @@ export interface Outcome {
   json: unknown;
 }
 
-/** The headings of `--help`, in order. */
-export const GROUPS = [
-  "Set up",
-  "Check signatures",
-  "Pull requests",
-  "Agents",
-  "Local gates",
-  "Suite guards",
-  "Rounds",
-] as const;
-
 export interface CommandSpec {
   /** The words typed, such as `commits check`. */
   name: string;
   /** The prefix of its exit ids, such as `commits`. */
   id: string;
-  group: (typeof GROUPS)[number];
+  /** Its heading in `--help`. */
+  group: string;
   summary: string;
   /** The name of the schema under `schema/reports` that its --json output follows. */
   report: string;

@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { type CommandSpec, exitsOf, GROUPS } from "./command.js";
+import { type CommandSpec, exitsOf } from "./command.js";
 
 const MOST_USED = `Most people need only these:
   teamgate init      set a repository up
@@ -24,7 +24,7 @@ export function buildProgram(
     .configureOutput({ outputError: () => {} });
 
   const leaves = new Map<Command, string>();
-  for (const spec of specs.toSorted((a, b) => GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group))) {
+  for (const spec of specs) {
     const [first = "", second] = spec.name.split(" ");
     const heading = `${spec.group}:`;
     const top = program.commands.find((known) => known.name() === first) ?? program.command(first).helpGroup(heading);

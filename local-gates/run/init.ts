@@ -30,13 +30,14 @@ export async function init(options: InitOptions & { json?: boolean }): Promise<O
   const running = project.workflows.find(({ runsTeamgate }) => runsTeamgate);
   const hasPlaceholder = options.workflow && (running ? !options.from && running.uses.startsWith("<") : !source);
   const urgent = hasPlaceholder ? [REPLACE_PLACEHOLDER] : [];
-  const json = initReport(project, proposal, files, [...notesOn(project, proposal, options), ...urgent]);
-  const lines = [...describeSetup(json)];
-  if (files.some(({ state }) => state === "written")) {
-    const usesAction = options.workflow || project.workflows.some(({ postsGates }) => postsGates);
-    const steps = nextSteps(json, options.observe === true, usesAction ? "--action" : "--app <App ID>");
-    lines.push("", "Next:", ...[...urgent, ...steps].map((step) => `  - ${step}`));
-  }
+  const notes = [...notesOn(project, proposal, options)];
+  const json = initReport(project, proposal, files, [...notes, ...urgent]);
+  if (!files.some(({ state }) => state === "written"))
+    return { exit: "done", text: [...describeSetup(json)].join("\n"), json };
+
+  const usesAction = options.workflow || project.workflows.some(({ postsGates }) => postsGates);
+  const steps = [...urgent, ...nextSteps(json, options.observe === true, usesAction ? "--action" : "--app <App ID>")];
+  const lines = [...describeSetup({ ...json, notes }), "", "Next:", ...steps.map((step) => `  - ${step}`)];
   return { exit: "done", text: lines.join("\n"), json };
 }
 

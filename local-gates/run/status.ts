@@ -9,10 +9,7 @@ import { anyHostedContext } from "../hosted-context.js";
 
 export async function status(number: number | undefined, named: string | undefined): Promise<Outcome> {
   const context = await anyHostedContext(await connect(named));
-  return number === undefined ? ofRepository(context) : ofPull(context, number);
-}
-
-async function ofRepository(context: RepoContext): Promise<Outcome> {
+  if (number !== undefined) return ofPull(context, number);
   const { status, blocked, report } = await repositoryStatus(context);
   const text = terminalLines(statusBlocks(status, blocked, context.policy)).join("\n");
   return { exit: report.problem ? "undecided" : "listed", text, json: report };

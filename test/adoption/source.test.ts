@@ -51,6 +51,7 @@ describe("teamgate init --workflow", () => {
     const { dir, read, stdout } = await initInstalled({ resolved: "file:../teamgate-0.1.0.tgz" });
     expect(read(WORKFLOW)).toContain("uses: <owner>/teamgate@v0\n");
     expect(stdout).toMatch(/Next:\n {2}- The workflows do not say .* run teamgate init --workflow --from/);
+    expect(stdout.match(/where the Action is/g)).toHaveLength(1);
 
     writeFileSync(join(dir, WORKFLOW), `# Ours\n${read(WORKFLOW)}`);
     const again = await teamgate(["init", "--workflow", "--from", "tools/gates"], { cwd: dir });

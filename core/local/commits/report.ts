@@ -31,27 +31,30 @@ const ONLY_FOR_AGENTS = [
 
 export function commitDifferences(commits: readonly Named[], policy: Policy): Difference[] {
   return commits.flatMap(({ hash, subject, authorEmail = "", violations }) =>
-    differencesOf(`commit ${shortSha(hash)} "${subject}"`, violations, policy, (violation) => {
-      const bot = violation.kind === "signature-missing" && botOf(authorEmail, policy);
-      if (bot)
-        return `a bot cannot sign. For its verified commits to pass on GitHub, list ${bot} under unsigned in the settings`;
-      const change = changeFor(violation, "commit", policy.commits);
-      if (isFixedBySigning(violation)) return `${change} (teamgate sign does this for a whole branch)`;
-      return `${change} (git commit --amend for the newest commit, git rebase -i for an older one)`;
+    violations.map((violation) => {
+      const name = `commit ${shortSha(hash)} "${subject}"`;
+      return differenceOf(name, violation, commitRepair(violation, authorEmail, policy), policy);
     }),
   );
 }
 
+function commitRepair(violation: Violation, authorEmail: string, policy: Policy): string {
+  const bot = violation.kind === "signature-missing" && botOf(authorEmail, policy);
+  if (bot) return `a bot cannot sign. For its verified commits to pass, list ${bot} under unsigned in the settings`;
+  const change = changeFor(violation, "commit", policy.commits);
+  if (isFixedBySigning(violation)) return `${change} (teamgate sign does this for a whole branch)`;
+  return `${change} (git commit --amend for the newest commit, git rebase -i for an older one)`;
+}
+
 /** For a message that is not yet a commit. */
 export function draftDifferences(violations: readonly Violation[], policy: Policy): Difference[] {
-  return differencesOf("commit message", violations, policy, (violation) =>
-    changeFor(violation, "commit", policy.commits),
-  );
+  return violations.map((one) => differenceOf("commit message", one, changeFor(one, "commit", policy.commits), policy));
 }
 
 export function bodyDifferences(violations: readonly Violation[], policy: Policy): Difference[] {
-  return differencesOf("pull request body", violations, policy, (violation) => {
-    return `${changeFor(violation, "body", policy.bodies)} (its author can edit it on the pull request)`;
+  return violations.map((violation) => {
+    const repair = `${changeFor(violation, "body", policy.bodies)} (its author can edit it on the pull request)`;
+    return differenceOf("pull request body", violation, repair, policy);
   });
 }
 
@@ -74,17 +77,10 @@ export function describeSummary(summary: Record<"commits" | "refused" | "exempt"
   return `${counted(summary.commits, "commit")} checked: ${summary.refused} refused, ${summary.exempt} exempt${skipped}`;
 }
 
-function differencesOf(
-  name: string,
-  violations: readonly Violation[],
-  policy: Policy,
-  repairOf: (violation: Violation) => string,
-): Difference[] {
-  return violations.map((violation) => ({
-    what: `${name}${violation.line ? `, line ${violation.line}` : ""}: ${violation.message}`,
-    repair: (violation.kind === "signature-unknown" && seatRepair(violation.text ?? "", policy)) || repairOf(violation),
-    ...violation,
-  }));
+function differenceOf(name: string, violation: Violation, repair: string, policy: Policy): Difference {
+  const what = `${name}${violation.line ? `, line ${violation.line}` : ""}: ${violation.message}`;
+  const addSeat = violation.kind === "signature-unknown" ? seatRepair(violation.text ?? "", policy) : null;
+  return { what, repair: addSeat ?? repair, ...violation };
 }
 
 function seatRepair(signature: string, policy: Policy): string | null {

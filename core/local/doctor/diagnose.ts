@@ -1,36 +1,24 @@
 import type { Api } from "../../adapters/github/api.js";
 import { workflowsOf } from "../../adapters/github/results.js";
 import { attempt } from "../../base/attempt.js";
-import { Failure } from "../../base/failure.js";
 import { inParallel } from "../../base/in-parallel.js";
-import { shortSha } from "../../base/strings.js";
 import { integrationBranches, type RepoContext } from "../../context/repo-context.js";
 import { LEDGER_BRANCH } from "../../ledger/paths.js";
-import { isOwner } from "../../policy/commenter.js";
 import { isObserved } from "../../verdict/observed.js";
 import { GATES } from "../../verdict/verdict.js";
-import { isAgentCommit, showsAgent } from "../init/rules/agent-traces.js";
 import type { Workflow } from "../init/rules/workflows.js";
 import { Administration, ifVisible } from "../protect/administration.js";
 import { howToEnforce, observedText } from "../protect/observed-gates.js";
-import { ACTIONS_SLUG, findPoster, mergedWorkflows, type PosterOptions, posterNamed } from "../protect/poster.js";
+import { actionsPoster, findPoster, mergedWorkflows, type PosterOptions } from "../protect/poster.js";
 import { INSTALL_IT, NAME_THE_POSTER, notInstalled, type Poster, UNKNOWN_POSTER } from "../protect/rules/rulesets.js";
-import { deployersOf, hasAppPosted, recentCommits, recentPulls, reviewingBots } from "./activity.js";
+import { diagnoseAccounts } from "./accounts.js";
+import { deployersOf, hasAppPosted, reviewingBots } from "./activity.js";
 import { diagnoseFreezes } from "./freezes.js";
 import { accessUnchecked, diagnoseGrants, type Grants, postedTwice } from "./rules/access.js";
-import { type Diagnosis, hidden, orFine, problem, warning } from "./rules/diagnosis.js";
+import { type Diagnosis, orFine, problem, warning } from "./rules/diagnosis.js";
 import { diagnoseDeployers, diagnoseLedger } from "./rules/ledger.js";
-import { diagnoseBypass, diagnoseGates, NO_BRANCH, requiredOn } from "./rules/protection.js";
-import {
-  diagnoseCleanReviews,
-  diagnoseHumans,
-  diagnoseOwner,
-  diagnoseReviewBots,
-  diagnoseReviewers,
-  diagnoseSquash,
-  diagnoseTrust,
-  diagnoseUnmarked,
-} from "./rules/team.js";
+import { diagnoseBypass, diagnoseGates, NO_BRANCH, protectCommand, requiredOn } from "./rules/protection.js";
+import { diagnoseSquash, diagnoseTeam } from "./rules/team.js";
 import { diagnoseWorkflows } from "./rules/workflows.js";
 import { diagnoseSuites } from "./suites.js";
 
@@ -66,13 +54,13 @@ export async function diagnose(
   const bothPost =
     posting.length > 0 && (poster?.kind === "app" || (await attempt(() => hasAppPosted(context.repo))) === true);
   // Before `protect` has run, only the workflows show that the Action posts the gates.
-  if (posting.length > 0 && !bothPost) poster ??= await posterNamed(admin, ACTIONS_SLUG);
+  if (posting.length > 0 && !bothPost) poster ??= await actionsPoster(admin);
 
   const doctor = { context, api, admin, poster, branches };
   const enforced = GATES.filter((gate) => !isObserved(policy, gate));
   return [
     ...(branches.length === 0 ? [NO_BRANCH] : []),
-    ...(await diagnoseObserved(context)),
+    ...(await diagnoseObserved(doctor)),
     ...protections.flatMap((one) => [...diagnoseGates(one, poster, enforced), ...diagnoseBypass(one)]),
     ...diagnoseLedger(await admin.rulesetsOn(LEDGER_BRANCH), poster, enforced),
     ...(await diagnoseFreezes(doctor)),
@@ -80,19 +68,16 @@ export async function diagnose(
     ...(await diagnoseDeployments(doctor)),
     ...(bothPost ? posting.map(({ path }) => postedTwice(path, poster)) : []),
     ...(await diagnoseSuites(doctor)),
-    diagnoseReviewers(policy),
-    ...diagnoseCleanReviews(policy),
-    ...diagnoseReviewBots(await reviewingBots(api), policy),
-    diagnoseTrust(policy),
+    ...diagnoseTeam(policy, await reviewingBots(api)),
     ...(await diagnoseAccounts(doctor)),
     diagnoseSquash((await api.rest.repos.get(api.where)).data, policy),
   ];
 }
 
-async function diagnoseObserved(context: RepoContext): Promise<Diagnosis[]> {
+async function diagnoseObserved({ context, poster }: DoctorContext): Promise<Diagnosis[]> {
   const observed = GATES.filter((gate) => isObserved(context.policy, gate));
   if (observed.length === 0) return [];
-  const repair = `when you are ready to enforce, ${await howToEnforce(context, observed)}, and run teamgate protect`;
+  const repair = `when you are ready to enforce, ${await howToEnforce(context, observed)}, and run ${protectCommand(poster)}`;
   return [warning("observe", observedText(observed), repair)];
 }
 
@@ -132,31 +117,4 @@ async function diagnoseAccess(
 async function diagnoseDeployments({ context, api }: DoctorContext): Promise<Diagnosis[]> {
   const tip = await context.tipOf(LEDGER_BRANCH);
   return tip ? diagnoseDeployers(await ifVisible(deployersOf(api, tip))) : [];
-}
-
-async function diagnoseAccounts({ context, api }: DoctorContext): Promise<Diagnosis[]> {
-  const { repo, policy } = context;
-  const tip = await context.tipOf(context.about.defaultBranch);
-  const commits = tip ? await recentCommits(api, tip) : [];
-  // Skip merge commits: the author is whoever merged, and the message may quote the pull request.
-  const byAgents = commits.filter((commit) => commit.parentCount < 2 && isAgentCommit(commit, policy));
-  const pulls = await recentPulls(api);
-  const used = new Map(policy.settings.shared.map((login) => [login, "by the settings"]));
-  for (const { authorLogin, hash } of byAgents.toReversed())
-    if (authorLogin) used.set(authorLogin, `commit ${shortSha(hash)}`);
-  for (const { opener, number, body } of pulls?.toReversed() ?? [])
-    if (showsAgent(body, policy)) used.set(opener, `#${number}`);
-
-  const owners = pulls ? [] : [hidden("owner-account", "pull requests")];
-  for (const [login, where] of used) {
-    const role = policy.settings.owners ? "none" : await attempt(() => repo.roleOf(login));
-    if (role instanceof Failure) owners.push(hidden("owner-account", `the role of ${login}, which agents use`));
-    else if (isOwner(login, role, policy.settings)) owners.push(diagnoseOwner(login, where, policy));
-  }
-  // A problem already names the account to list, so the general advice would repeat it.
-  if (!owners.some(({ state }) => state === "problem")) owners.push(...diagnoseUnmarked(policy));
-  return [
-    ...diagnoseHumans(policy, byAgents, commits.length),
-    ...orFine(owners, "owner-account", "no agent used an owner's account in recent commits and pull requests"),
-  ];
 }

@@ -44,14 +44,10 @@ async function diagnoseCommands(context: WorktreeContext, notSetUp: typeof warni
     const message = "gates.test is not set, so the push gate may pass without running a test";
     found.push(warning("local-commands", message, `set gates.unaccounted to suite in ${SETTINGS_PATH}`));
   }
-  if (lacksDependencies(context))
-    found.push(
-      problem(
-        "local-commands",
-        "the optional local gates cannot run, as this worktree has no node_modules folder",
-        installAdvice(context),
-      ),
-    );
+  if (lacksDependencies(context)) {
+    const message = "the optional local gates cannot run, as this worktree has no node_modules folder";
+    found.push(problem("local-commands", message, installAdvice(context)));
+  }
   for (const key of COMMAND_KEYS) {
     const program = await absentProgram(context.worktree.root, gates[key] ?? "");
     if (!program) continue;
@@ -82,11 +78,7 @@ async function diagnoseHook(root: string, name: HookName, notSetUp: typeof warni
   const calls = (text: string | null): boolean => CALLS_TEAMGATE[name].test(text ?? "");
   const isInScript = calls(await readText(path, "threw")) && (!lefthook || listsScript(lefthook, name));
   if (!isInScript && !calls(lefthook && JSON.stringify(lefthook.config.get(name))))
-    return notSetUp(
-      "local-hooks",
-      `the optional ${name} hook is not installed in this worktree`,
-      `to use it, run ${install}`,
-    );
+    return notSetUp("local-hooks", `the optional ${name} hook is not installed here`, `to use it, run ${install}`);
   const repair = (await missingSetUp(place)) ?? ((await hasProgram(entry)) ? null : `run ${install}`);
   return repair
     ? problem("local-hooks", `git skips the ${name} hook in this worktree`, repair)

@@ -9,6 +9,10 @@ import { checkName, type Gate } from "../../verdict/verdict.js";
 import type { Poster } from "./rules/rulesets.js";
 
 const PULLS_NAMED = 10;
+const HOW_TO_JUDGE_AGAIN = {
+  app: "wait for the App to judge them again",
+  action: "start the Teamgate workflow from the repository's Actions tab",
+};
 
 /** Fails if a gate is in observe mode, where it always passes, or an open pull request still shows such a pass. */
 export async function requireEnforced(context: RepoContext, poster: Poster, gates: readonly Gate[]): Promise<void> {
@@ -22,17 +26,11 @@ export async function requireEnforced(context: RepoContext, poster: Poster, gate
 
   const stale = await pullsShowingObserved(context, poster, gates);
   if (stale.length === 0) return;
-  const numbers = stale.slice(0, PULLS_NAMED).map((number) => `#${number}`);
-  const named = [...numbers, ...(stale.length > PULLS_NAMED ? ["and more"] : [])].join(", ");
-  const wait =
-    poster.kind === "app"
-      ? "wait for the App to judge them again"
-      : "start the Teamgate workflow from the repository's Actions tab";
-  throw new Failure(
-    "stale",
-    `${counted(stale.length, "open pull request")} could merge unchecked, on a pass from when the gates were only observed: ${named}`,
-    `${wait}, or comment /teamgate recheck on each; then run this again`,
-  );
+  const named = stale.slice(0, PULLS_NAMED).map((number) => `#${number}`);
+  if (stale.length > PULLS_NAMED) named.push("and more");
+  const message = `${counted(stale.length, "open pull request")} could merge unchecked, on a pass from when the gates were only observed: ${named.join(", ")}`;
+  const repair = `${HOW_TO_JUDGE_AGAIN[poster.kind]}, or comment /teamgate recheck on each; then run this again`;
+  throw new Failure("stale", message, repair);
 }
 
 export function observedText(gates: readonly Gate[]): string {

@@ -24,11 +24,16 @@ export async function findPoster(
   return named === undefined ? null : posterNamed(admin, named);
 }
 
+/** GitHub Actions has a different App id on each Enterprise Server. Null if the token cannot look it up. */
+export async function actionsPoster(admin: Administration): Promise<Poster | null> {
+  const app = await admin.app(ACTIONS_SLUG);
+  return app && { kind: "action", id: app.id, slug: app.slug };
+}
+
 export async function posterNamed(admin: Administration, named: string): Promise<Poster> {
-  // GitHub Actions has a different App id on each Enterprise Server, so look it up.
   if (/^\d+$/.test(named)) {
     const id = Number(named);
-    return { kind: id === (await admin.app(ACTIONS_SLUG))?.id ? "action" : "app", id, slug: null };
+    return { kind: id === (await actionsPoster(admin))?.id ? "action" : "app", id, slug: null };
   }
   // A private App is hidden from most tokens, but an organization's owner sees its installation.
   const found = (await admin.app(named)) ?? (await admin.installations())?.find(({ slug }) => slug === named);

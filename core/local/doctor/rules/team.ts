@@ -1,16 +1,20 @@
-import { counted, shortSha } from "../../../base/strings.js";
+import { counted } from "../../../base/strings.js";
 import { possibleReviewers } from "../../../gates/review/rules/reviewers.js";
-import { agentOfAddress } from "../../../policy/agents.js";
 import { type Policy, SETTINGS_PATH, underPolicies } from "../../../policy/policy.js";
 import { botActor } from "../../../policy/review-bots.js";
 import { withOneReview } from "../../../policy/settings.js";
 import type { Seat } from "../../../policy/team.js";
 import { renderSignature } from "../../../policy/template.js";
-import type { Commit } from "../../../ports/commit.js";
 import { unlistedBots } from "../../init/rules/review-bots.js";
-import { type Diagnosis, fine, hidden, orFine, problem, warning } from "./diagnosis.js";
+import { type Diagnosis, fine, hidden, problem, warning } from "./diagnosis.js";
 
-export function diagnoseReviewers(policy: Policy): Diagnosis {
+/** `seenBots` has the logins that reviewed recent pull requests, or is null if they cannot be read. */
+export function diagnoseTeam(policy: Policy, seenBots: readonly string[] | null): Diagnosis[] {
+  const reviews = [diagnoseReviewers(policy), ...diagnoseCleanReviews(policy), ...diagnoseReviewBots(seenBots, policy)];
+  return [...reviews, diagnoseTrust(policy)];
+}
+
+function diagnoseReviewers(policy: Policy): Diagnosis {
   const { team, settings, commits } = policy;
   if (team.seats.length === 0) return fine("reviewers", "there are no seats, so people review");
   // Where no review is required, a team still needs a seat that can give one.
@@ -36,14 +40,13 @@ export function diagnoseReviewers(policy: Policy): Diagnosis {
   return warning("reviewers", `${message} whenever a review is needed`, repair);
 }
 
-export function diagnoseCleanReviews({ settings }: Policy): Diagnosis[] {
+function diagnoseCleanReviews({ settings }: Policy): Diagnosis[] {
   if (settings.policies["review-clean"] === "explicit") return [];
   const message = "a review written in prose counts as clean unless it uses a known word of rejection";
   return [warning("reviewers", message, `set review-clean: explicit under policies in ${SETTINGS_PATH}`)];
 }
 
-/** `seen` has the logins that reviewed recent pull requests. */
-export function diagnoseReviewBots(seen: readonly string[] | null, policy: Policy): Diagnosis[] {
+function diagnoseReviewBots(seen: readonly string[] | null, policy: Policy): Diagnosis[] {
   if (!seen) return [hidden("reviewers", "the reviews of recent pull requests")];
   const unlisted = unlistedBots(policy, ({ login }) => seen.includes(login));
   if (!unlisted) return [];
@@ -51,47 +54,12 @@ export function diagnoseReviewBots(seen: readonly string[] | null, policy: Polic
   return [warning("reviewers", message, unlisted.repair)];
 }
 
-export function diagnoseTrust({ team, settings }: Policy): Diagnosis {
+function diagnoseTrust({ team, settings }: Policy): Diagnosis {
   const declared = team.seats.filter(({ name }) => !settings.logins.has(name.toLowerCase())).map(({ name }) => name);
   if (declared.length === 0) return fine("trust", "every seat has a GitHub account of its own");
   const message = `these seats have no login of their own, so any account with write access can speak as them: ${declared.join(", ")}`;
   const repair = `if that matters to you, give each an account, and list those under logins in ${SETTINGS_PATH}`;
   return warning("trust", message, repair);
-}
-
-/** `byAgents` are the agents' commits among the newest `searched` commits. */
-export function diagnoseHumans({ team, settings }: Policy, byAgents: readonly Commit[], searched: number): Diagnosis[] {
-  if (settings.attribution === "any")
-    return [fine("human-address", "under attribution: any, an agent is recognised even under a person's address")];
-  const repair = "take it out of identity.humans in the team file, or have agents commit under another address";
-  const found = [...team.humans].flatMap((address) => {
-    const commit = byAgents.find(({ authorEmail }) => authorEmail.toLowerCase() === address);
-    if (!commit && !agentOfAddress(address)) return [];
-    const message = `agents commit as ${address}${commit ? ` (${shortSha(commit.hash)})` : ""}, which is listed as human, so they need not sign`;
-    return [problem("human-address", message, repair)];
-  });
-  return orFine(found, "human-address", `no agent used a human's address in the last ${counted(searched, "commit")}`);
-}
-
-/** For an owner's account that agents were seen to use. */
-export function diagnoseOwner(login: string, where: string, { settings }: Policy): Diagnosis {
-  const used = `agents use the account of the owner ${login} (${where})`;
-  const repair = "give agents an account of their own";
-  if (settings.shared.includes(login)) {
-    const message = `${used}. It is listed under shared, which prevents mistakes, but an agent could still claim to be the owner`;
-    return warning("owner-account", message, repair);
-  }
-  const message = `${used}, so one that forgets to sign a comment can speak as an owner`;
-  return problem("owner-account", message, `add ${login} to shared in ${SETTINGS_PATH}, or ${repair}`);
-}
-
-/** Under `attribution: any`, an agent that leaves no mark could be using an owner's account unnoticed. */
-export function diagnoseUnmarked({ requiresSignatures, settings }: Policy): Diagnosis[] {
-  if (!requiresSignatures || settings.attribution !== "any" || settings.shared.length > 0) return [];
-  const message =
-    "no account is listed under shared, so if an agent uses an owner's account, its comments count as the owner's, except on pull requests that the account opened";
-  const repair = `if agents use a person's account, list it under shared in ${SETTINGS_PATH}`;
-  return [warning("owner-account", message, repair)];
 }
 
 /** `merging` is the repository as GitHub describes it. */
