@@ -22,7 +22,7 @@ const FINDINGS = `\`\`\`yaml
 const steady = (text) =>
   text
     .replace(/\b[0-9a-f]{40}\b/g, "FULL-HASH")
-    .replace(/`[0-9a-f]{7,12}`/g, "`HASH`")
+    .replace(/(?<=[`(]|commit )[0-9a-f]{7,12}(?=[`)])/g, "HASH")
     .replace(/\d{4}-\d\d-\d\d \d\d:\d\d UTC/g, "TIME")
     .replace(/127\.0\.0\.1:\d+/g, "github.test");
 
@@ -127,13 +127,15 @@ it("words each kind of message as messages.md shows", async () => {
   check("Any gate: observed", pr, REVIEW);
 
   const env = { GITHUB_API_URL: world.github.url, GITHUB_TOKEN: world.github.userToken("maintainer") };
-  const failure = async (title, args, env) => {
-    const { stderr } = await teamgate([...args.split(" "), "--repo", "acme/web"], { env });
-    show(title, `\`\`\`text\n${stderr}\`\`\``);
+  const cli = async (title, args) => {
+    const { stdout, stderr } = await teamgate([...args.split(" "), "--repo", "acme/web"], { env });
+    show(title, `\`\`\`text\n${stdout}${stderr}\`\`\``);
   };
-  await failure("CLI: a mistyped option", "protect --acton", env);
-  await failure("CLI: neither the App nor the Action is named", "protect", env);
-  await failure("CLI: protecting an observed gate", `protect --app ${world.github.app.id}`, env);
+  await cli("CLI: a mistyped option", "protect --acton");
+  await cli("CLI: neither the App nor the Action is named", "protect");
+  await cli("CLI: protecting an observed gate", `protect --app ${world.github.app.id}`);
+  await cli("CLI: the plan of protect", `protect --app ${world.github.app.id} --gates signatures --dry-run`);
+  await cli("CLI: doctor", `doctor --app ${world.github.app.id}`);
 
   world.repo.commit("main", { files: { ".github/teamgate.yml": "polices: {}" } });
   await world.say(pr, "maintainer", "/teamgate recheck");
