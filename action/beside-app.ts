@@ -1,7 +1,7 @@
 import { info } from "@actions/core";
 import type { Api } from "../core/adapters/github/api.js";
 import { requiredOf } from "../core/adapters/github/repository.js";
-import { attempt } from "../core/base/attempt.js";
+import { attempt } from "../core/base/failure.js";
 import type { Job } from "../core/context/job.js";
 import type { Repository } from "../core/ports/repository.js";
 import { isGateName } from "../core/verdict/verdict.js";

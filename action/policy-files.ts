@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import type { Api } from "../core/adapters/github/api.js";
-import { attempt } from "../core/base/attempt.js";
-import { Failure } from "../core/base/failure.js";
+import { attempt, Failure } from "../core/base/failure.js";
 import { onceEach } from "../core/base/once.js";
 import { POLICY_PATHS } from "../core/policy/policy.js";
 import type { Files } from "../core/ports/repository.js";

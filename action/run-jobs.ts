@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Meter } from "../core/adapters/github/meter.js";
-import { attempt } from "../core/base/attempt.js";
-import { Failure } from "../core/base/failure.js";
+import { attempt, Failure } from "../core/base/failure.js";
 import type { Host, Judgement } from "../core/context/host.js";
 import { isBulk, type Job } from "../core/context/job.js";
 import { NO_WRITES, withWrites } from "../core/context/writes.js";

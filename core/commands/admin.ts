@@ -1,5 +1,4 @@
-import { attempt } from "../base/attempt.js";
-import { Failure, Refusal } from "../base/failure.js";
+import { attempt, Failure, Refusal } from "../base/failure.js";
 import { markerGate } from "../gates/red-marker/gate.js";
 import { changedSince } from "../gates/review/rules/command-events.js";
 import { isFromUnsignedAccount } from "../gates/signatures/check-hosted-commits.js";

@@ -1,5 +1,4 @@
-import { attempt, isRetryable } from "../base/attempt.js";
-import { Failure } from "../base/failure.js";
+import { attempt, Failure, isRetryable } from "../base/failure.js";
 import { unique } from "../base/lists.js";
 import { once } from "../base/once.js";
 import { latestOf } from "../base/times.js";

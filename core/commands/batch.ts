@@ -1,5 +1,4 @@
-import { attempt, isRetryable } from "../base/attempt.js";
-import { Failure } from "../base/failure.js";
+import { attempt, Failure, isRetryable } from "../base/failure.js";
 import { compareTimes } from "../base/times.js";
 import type { Job } from "../context/job.js";
 import type { PullContext } from "../context/pull-context.js";

@@ -1,5 +1,4 @@
-import { attempt, isRetryable } from "../base/attempt.js";
-import { Failure } from "../base/failure.js";
+import { attempt, Failure, isRetryable } from "../base/failure.js";
 import { onceEach } from "../base/once.js";
 import { compareTimes, isAfter } from "../base/times.js";
 import type { PullContext } from "../context/pull-context.js";

@@ -1,5 +1,4 @@
-import { attempt } from "../base/attempt.js";
-import { Failure, Refusal } from "../base/failure.js";
+import { attempt, Failure, Refusal } from "../base/failure.js";
 import { LONGEST_LAG_MS, StaleRead } from "../base/stale-read.js";
 import { clipped } from "../base/strings.js";
 import type { Job } from "../context/job.js";

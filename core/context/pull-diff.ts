@@ -1,5 +1,4 @@
-import { attempt, isRetryable } from "../base/attempt.js";
-import { Failure } from "../base/failure.js";
+import { attempt, Failure, isRetryable } from "../base/failure.js";
 import { once, onceEach } from "../base/once.js";
 import type { Change } from "../ledger/events.js";
 import type { ChangedFile, Comparison } from "../ports/history.js";

@@ -1,6 +1,5 @@
 import picomatch from "picomatch";
-import { attempt } from "../base/attempt.js";
-import { Failure } from "../base/failure.js";
+import { attempt, Failure } from "../base/failure.js";
 import { matcherOf } from "../base/globs.js";
 import { unique } from "../base/lists.js";
 import { once, onceEach } from "../base/once.js";

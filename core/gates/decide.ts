@@ -1,6 +1,5 @@
 import type { WaiverGranted } from "../../schema/generated/ledger-event.js";
-import { attempt, isRetryable } from "../base/attempt.js";
-import { Failure } from "../base/failure.js";
+import { attempt, Failure, isRetryable } from "../base/failure.js";
 import { t } from "../base/text.js";
 import type { PullDiff } from "../context/pull-diff.js";
 import { type LedgerEvent, REPAIR, UnreadableLedger } from "../ledger/events.js";

@@ -1,5 +1,4 @@
-import { attempt, isRetryable } from "../base/attempt.js";
-import { Failure } from "../base/failure.js";
+import { attempt, Failure, isRetryable } from "../base/failure.js";
 import { inBackground, once } from "../base/once.js";
 import type { PullContext } from "../context/pull-context.js";
 import type { Ledger } from "../ledger/ledger.js";

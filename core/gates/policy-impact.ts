@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { attempt } from "../base/attempt.js";
-import { Failure } from "../base/failure.js";
+import { attempt, Failure } from "../base/failure.js";
 import { inParallel } from "../base/in-parallel.js";
 import { PullContext } from "../context/pull-context.js";
 import type { RepoContext } from "../context/repo-context.js";

@@ -1,5 +1,4 @@
-import { attempt, isRetryable } from "../base/attempt.js";
-import { Failure } from "../base/failure.js";
+import { attempt, Failure, isRetryable } from "../base/failure.js";
 import { onceEach } from "../base/once.js";
 import type { Judgement } from "../context/host.js";
 import type { JobOf } from "../context/job.js";

@@ -1,5 +1,4 @@
-import { attempt } from "../base/attempt.js";
-import { Failure } from "../base/failure.js";
+import { attempt, Failure } from "../base/failure.js";
 import type { Judgement } from "../context/host.js";
 import type { JobOf } from "../context/job.js";
 import type { RepoContext } from "../context/repo-context.js";

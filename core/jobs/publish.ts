@@ -1,5 +1,4 @@
-import { attempt } from "../base/attempt.js";
-import type { Failure } from "../base/failure.js";
+import { attempt, type Failure } from "../base/failure.js";
 import { once } from "../base/once.js";
 import { firstFault } from "../base/write-postponed.js";
 import type { Host } from "../context/host.js";

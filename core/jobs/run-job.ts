@@ -1,4 +1,4 @@
-import { isRetryable } from "../base/attempt.js";
+import { isRetryable } from "../base/failure.js";
 import { runIssueCommands } from "../commands/apply-commands.js";
 import type { Host, Judgement } from "../context/host.js";
 import type { Job } from "../context/job.js";

@@ -1,4 +1,4 @@
-import { attempt } from "../base/attempt.js";
+import { attempt } from "../base/failure.js";
 import { once, onceEach } from "../base/once.js";
 import type { LedgerStore, LedgerTip } from "../ports/ledger-store.js";
 import { appended, eventsIn, type LedgerEvent, lineOf, UnreadableLedger } from "./events.js";

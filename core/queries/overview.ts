@@ -1,5 +1,4 @@
-import { attempt, isRetryable } from "../base/attempt.js";
-import { Failure } from "../base/failure.js";
+import { attempt, Failure, isRetryable } from "../base/failure.js";
 import { inParallel } from "../base/in-parallel.js";
 import { integrationBranches, type RepoContext } from "../context/repo-context.js";
 import { withCurrentFixes } from "../gates/red-marker/gate.js";

@@ -1,6 +1,5 @@
 import type { ObservedStats, StatsReport } from "../../schema/generated/reports/stats.js";
-import { attemptOrRetry } from "../base/attempt.js";
-import { Failure } from "../base/failure.js";
+import { attemptOrRetry, Failure } from "../base/failure.js";
 import { inParallel } from "../base/in-parallel.js";
 import { PullContext } from "../context/pull-context.js";
 import { integrationBranches, type RepoContext } from "../context/repo-context.js";

@@ -1,5 +1,4 @@
-import { attempt, attemptOrRetry, isRetryable } from "../base/attempt.js";
-import { Failure } from "../base/failure.js";
+import { attempt, attemptOrRetry, Failure, isRetryable } from "../base/failure.js";
 import type { Html } from "../base/html.js";
 import { inParallel } from "../base/in-parallel.js";
 import { once, onceEach } from "../base/once.js";

@@ -1,5 +1,4 @@
-import { attempt } from "../../core/base/attempt.js";
-import { Failure } from "../../core/base/failure.js";
+import { attempt, Failure } from "../../core/base/failure.js";
 import { type Block, section, t, terminalLines } from "../../core/base/text.js";
 import { findingBlocks } from "../../core/gates/review/report/findings.js";
 import { readRound, roundIfOpen } from "../../core/local/rounds/record.js";

@@ -1,5 +1,4 @@
-import { attempt } from "../../core/base/attempt.js";
-import { Failure } from "../../core/base/failure.js";
+import { attempt, Failure } from "../../core/base/failure.js";
 import { counted, shortSha } from "../../core/base/strings.js";
 import { PullContext } from "../../core/context/pull-context.js";
 import { requirePull } from "../../core/context/require-pull.js";

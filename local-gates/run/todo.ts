@@ -1,6 +1,5 @@
-import { attempt } from "../../core/base/attempt.js";
 import { nearest } from "../../core/base/documents/explain.js";
-import { Failure } from "../../core/base/failure.js";
+import { attempt, Failure } from "../../core/base/failure.js";
 import { readCheckoutState } from "../../core/local/todo/checkout-state.js";
 import { commitTasks, failedGateTasks, localMarkerTasks } from "../../core/local/todo/local-tasks.js";
 import { describeTodo, sortTasks, type Task } from "../../core/local/todo/rules/task.js";

@@ -1,5 +1,4 @@
-import { attempt, isRetryable } from "../../base/attempt.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, attemptOrRetry, Failure } from "../../base/failure.js";
 import type { PullContext } from "../../context/pull-context.js";
 import { policyAt } from "../../context/repo-context.js";
 import { isPolicyPath } from "../../context/rules/review-line.js";
@@ -25,11 +24,8 @@ export async function checkProposedPolicy(
   const base = await pr.base();
   const commitOf = (path: string): string =>
     touched.some((changed) => `${path}/`.startsWith(`${changed}/`)) ? pull.head.sha : base;
-  const proposed = await attempt(() => loadPolicy(policyAt(context, commitOf)));
-  if (proposed instanceof Failure) {
-    if (isRetryable(proposed)) throw proposed;
-    return withProblems([proposed.message]);
-  }
+  const proposed = await attemptOrRetry(() => loadPolicy(policyAt(context, commitOf)));
+  if (proposed instanceof Failure) return withProblems([proposed.message]);
   if (proposed.kind === "invalid") return withProblems(proposed.problems.map(context.redact));
   if (proposed.kind === "valid") {
     // This is only a warning, so failing to list the pull requests must not leave the gate undecided.

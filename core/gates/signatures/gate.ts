@@ -1,6 +1,5 @@
-import { attempt } from "../../base/attempt.js";
 import { digestOf } from "../../base/digest.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, Failure } from "../../base/failure.js";
 import { unique } from "../../base/lists.js";
 import type { PullContext } from "../../context/pull-context.js";
 import { writersOfPull } from "../../context/rules/authors.js";

@@ -1,5 +1,5 @@
 import type { Breach, PushBypassed } from "../../../schema/generated/ledger-event.js";
-import { isRetryable } from "../../base/attempt.js";
+import { isRetryable } from "../../base/failure.js";
 import type { Host } from "../../context/host.js";
 import type { JobOf } from "../../context/job.js";
 import { integrationMatcher, policyInForce } from "../../context/repo-context.js";

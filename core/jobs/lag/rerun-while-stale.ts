@@ -1,5 +1,4 @@
-import { attempt } from "../../base/attempt.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, Failure } from "../../base/failure.js";
 import { LONGEST_LAG_MS, StaleRead } from "../../base/stale-read.js";
 import type { Host, Judgement } from "../../context/host.js";
 import type { Job } from "../../context/job.js";

@@ -1,5 +1,4 @@
-import { attempt } from "../../base/attempt.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, Failure } from "../../base/failure.js";
 import { uniqueBy } from "../../base/lists.js";
 import type { Job, JobOf } from "../../context/job.js";
 import { awaitedChecks } from "../../context/read-reports.js";

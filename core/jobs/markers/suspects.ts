@@ -1,6 +1,5 @@
 import type { Suspect } from "../../../schema/generated/ledger-event.js";
-import { attempt } from "../../base/attempt.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, Failure } from "../../base/failure.js";
 import { PullContext } from "../../context/pull-context.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import { requirePull } from "../../context/require-pull.js";

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { attempt } from "../../base/attempt.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, Failure } from "../../base/failure.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import { withCurrentFixes } from "../../gates/red-marker/gate.js";
 import { moveMarkers } from "../../gates/red-marker/renamed-branch.js";

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { attempt } from "../../base/attempt.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, Failure } from "../../base/failure.js";
 import { once } from "../../base/once.js";
 import { firstFault } from "../../base/write-postponed.js";
 import type { RepoContext } from "../../context/repo-context.js";

@@ -1,5 +1,4 @@
-import { attempt, attemptOrRetry } from "../../base/attempt.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, attemptOrRetry, Failure } from "../../base/failure.js";
 import type { Host } from "../../context/host.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import {

@@ -1,4 +1,4 @@
-import { attempt } from "../../base/attempt.js";
+import { attempt } from "../../base/failure.js";
 import { firstFault } from "../../base/write-postponed.js";
 import type { Host } from "../../context/host.js";
 import type { JobOf } from "../../context/job.js";

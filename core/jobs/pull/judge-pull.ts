@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { attempt, attemptOrRetry } from "../../base/attempt.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, attemptOrRetry, Failure } from "../../base/failure.js";
 import { inBackground } from "../../base/once.js";
 import { firstFault } from "../../base/write-postponed.js";
 import { applyCommands } from "../../commands/apply-commands.js";

@@ -1,4 +1,4 @@
-import { attempt } from "../../base/attempt.js";
+import { attempt } from "../../base/failure.js";
 import { deleteRepeats, ownComments } from "../../commands/answers.js";
 import type { PullContext } from "../../context/pull-context.js";
 import { findingsComment, isFindingsComment } from "../../gates/review/report/findings.js";

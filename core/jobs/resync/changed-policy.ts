@@ -1,5 +1,5 @@
-import { attempt, isRetryable } from "../../base/attempt.js";
 import { digestOf } from "../../base/digest.js";
+import { attempt, isRetryable } from "../../base/failure.js";
 import type { JobOf } from "../../context/job.js";
 import { readObserving } from "../../context/read-observing.js";
 import { policyAt, type RepoContext } from "../../context/repo-context.js";

@@ -1,6 +1,5 @@
-import { attemptOrRetry } from "../../base/attempt.js";
 import { digestOf } from "../../base/digest.js";
-import { Failure } from "../../base/failure.js";
+import { attemptOrRetry, Failure } from "../../base/failure.js";
 import type { Job } from "../../context/job.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import type { Ledger } from "../../ledger/ledger.js";

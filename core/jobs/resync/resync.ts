@@ -1,5 +1,4 @@
-import { attempt } from "../../base/attempt.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, Failure } from "../../base/failure.js";
 import type { Host } from "../../context/host.js";
 import { openRepoContext } from "../../context/repo-context.js";
 import { branchOfRuleset, freezesByRuleset } from "../../gates/red-marker/rules/freeze-ruleset.js";

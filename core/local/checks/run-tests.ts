@@ -1,5 +1,4 @@
-import { attempt } from "../../base/attempt.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, Failure } from "../../base/failure.js";
 import { groupByPackage } from "../selection/test-commands.js";
 import { recordTimings } from "./budget.js";
 import { commandFor, type LocalContext } from "./local-context.js";

@@ -1,5 +1,4 @@
-import { attempt } from "../../base/attempt.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, Failure } from "../../base/failure.js";
 import { counted, shortSha } from "../../base/strings.js";
 import { agentOfAddress } from "../../policy/agents.js";
 import { isOwner } from "../../policy/commenter.js";

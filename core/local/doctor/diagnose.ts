@@ -1,6 +1,6 @@
 import type { Api } from "../../adapters/github/api.js";
 import { workflowsOf } from "../../adapters/github/results.js";
-import { attempt } from "../../base/attempt.js";
+import { attempt } from "../../base/failure.js";
 import { inParallel } from "../../base/in-parallel.js";
 import { integrationBranches, type RepoContext } from "../../context/repo-context.js";
 import { LEDGER_BRANCH } from "../../ledger/paths.js";

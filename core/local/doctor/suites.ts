@@ -1,5 +1,4 @@
-import { attempt } from "../../base/attempt.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, Failure } from "../../base/failure.js";
 import { inParallel } from "../../base/in-parallel.js";
 import { onceEach } from "../../base/once.js";
 import { clipped } from "../../base/strings.js";

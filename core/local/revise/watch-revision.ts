@@ -1,7 +1,6 @@
 import type { ReviseReport } from "../../../schema/generated/reports/revise.js";
-import { attempt } from "../../base/attempt.js";
 import { isTagged } from "../../base/comment-tag.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, Failure } from "../../base/failure.js";
 import { unique } from "../../base/lists.js";
 import { applyCommands } from "../../commands/apply-commands.js";
 import { type Host, readOnly } from "../../context/host.js";

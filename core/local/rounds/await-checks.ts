@@ -1,5 +1,4 @@
-import { attempt, isRetryable } from "../../base/attempt.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, Failure, isRetryable } from "../../base/failure.js";
 import { uniqueBy } from "../../base/lists.js";
 import { plain, terminalLines } from "../../base/text.js";
 import { readReports } from "../../context/read-reports.js";

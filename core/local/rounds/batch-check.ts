@@ -1,5 +1,4 @@
-import { attempt } from "../../base/attempt.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, Failure } from "../../base/failure.js";
 import { clipped, shortSha } from "../../base/strings.js";
 import { checkCommits } from "../../gates/signatures/rules/check.js";
 import { lightCheck } from "../checks/light-check.js";

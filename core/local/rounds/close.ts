@@ -1,5 +1,4 @@
-import { attempt } from "../../base/attempt.js";
-import { Failure, messageOf } from "../../base/failure.js";
+import { attempt, Failure, messageOf } from "../../base/failure.js";
 import { stopIfAborted } from "../checks/local-context.js";
 import { withAnyLock } from "../checks/slots.js";
 import { awaitChecks } from "./await-checks.js";

@@ -1,5 +1,4 @@
-import { attempt } from "../../base/attempt.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, Failure } from "../../base/failure.js";
 import { markdownOf } from "../../base/markdown.js";
 import { shortSha } from "../../base/strings.js";
 import { joined, own, paragraph, section, t } from "../../base/text.js";

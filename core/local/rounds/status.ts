@@ -1,6 +1,5 @@
 import type { RoundStatus } from "../../../schema/generated/reports/round.js";
-import { attempt } from "../../base/attempt.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, Failure } from "../../base/failure.js";
 import { uniqueBy } from "../../base/lists.js";
 import { openMarkers } from "../checks/hourly-record.js";
 import { recordPath, tick } from "./record.js";

@@ -1,8 +1,7 @@
 // What the self-test tries besides the scenes that it shares with the demo.
 import { orElse } from "../../adapters/github/client.js";
-import { attempt } from "../../base/attempt.js";
 import { dig } from "../../base/documents/conform.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, Failure } from "../../base/failure.js";
 import { LEDGER_BRANCH } from "../../ledger/paths.js";
 import { checkName } from "../../verdict/verdict.js";
 import { ACTIONS_SLUG, posterNamed } from "../protect/poster.js";

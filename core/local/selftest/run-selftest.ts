@@ -1,7 +1,6 @@
 import type { SelftestReport } from "../../../schema/generated/reports/selftest.js";
 import type { Api } from "../../adapters/github/api.js";
-import { attempt } from "../../base/attempt.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, Failure } from "../../base/failure.js";
 import type { Repository } from "../../ports/repository.js";
 import { GATES } from "../../verdict/verdict.js";
 import { planGates, planLedger } from "../protect/rules/ruleset-plans.js";

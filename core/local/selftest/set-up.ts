@@ -1,9 +1,8 @@
 import type { Api } from "../../adapters/github/api.js";
 import { orElse } from "../../adapters/github/client.js";
 import { pullsOf } from "../../adapters/github/pulls.js";
-import { attempt } from "../../base/attempt.js";
 import { isTagged } from "../../base/comment-tag.js";
-import { Failure } from "../../base/failure.js";
+import { attempt, Failure } from "../../base/failure.js";
 import { freezeRulesetName } from "../../gates/red-marker/rules/freeze-ruleset.js";
 import { LEDGER_BRANCH } from "../../ledger/paths.js";
 import { POLICY_PATHS, SETTINGS_PATH, TEAM_PATHS } from "../../policy/policy.js";
