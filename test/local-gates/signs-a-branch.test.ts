@@ -90,6 +90,46 @@ it("gives a push that works, and forces it only when pushed commits changed", as
   }
 });
 
+function freshClone() {
+  const remote = branchWith(["Plain"]);
+  remote.git("switch", "-q", "main");
+  const clone = repoAt(tempDir());
+  clone.git(
+    "clone",
+    "-q",
+    "--branch=topic",
+    "-c",
+    "user.name=Test",
+    "-c",
+    "user.email=test@example.com",
+    remote.dir,
+    ".",
+  );
+  return { remote, clone };
+}
+
+it("gives a push that works in a fresh clone, also after an amend", async () => {
+  const { remote, clone } = freshClone();
+  clone.git("commit", "-q", "--amend", "-m", "Reworded");
+  const { push } = (await run(clone, "sign --as codex")).json;
+  // In a fresh clone, git decides this flag by a variable that it never set.
+  expect(push).not.toContain("--force-if-includes");
+  execSync(push, { cwd: clone.dir, stdio: "pipe" });
+  expect(remote.git("rev-parse", "topic")).toBe(clone.git("rev-parse", "HEAD"));
+});
+
+it.each(["before", "after"])("gives a push that keeps a commit of someone else's, fetched %s signing", async (when) => {
+  const { remote, clone } = freshClone();
+  remote.git("switch", "-q", "topic");
+  const theirs = remote.commit("Theirs");
+  remote.git("switch", "-q", "main");
+  if (when === "before") clone.git("fetch", "-q");
+  const { push } = (await run(clone, "sign --as codex")).json;
+  clone.git("fetch", "-q");
+  expect(() => execSync(push, { cwd: clone.dir, stdio: "pipe" })).toThrow(/rejected/);
+  expect(remote.git("rev-parse", "topic")).toBe(theirs);
+});
+
 it("asks for the base of a stacked branch, and then leaves the lower branch's commits alone", async () => {
   const repo = branchWith(["Lower"]);
   repo.git("switch", "-q", "-c", "upper");

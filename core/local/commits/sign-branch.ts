@@ -83,8 +83,15 @@ function obstaclesIn({ commit, violations }: CheckedCommit, policy: Policy): Dif
 }
 
 async function pushCommand(root: string, { branch, pushed }: OwnCommits, head: string): Promise<string> {
-  const rewritesPushed = pushed && !(await new LocalHistory(root).isAncestor(pushed.commit, head));
-  // The second flag keeps commits that were fetched from the remote branch, but never merged, from being lost.
-  const force = rewritesPushed ? " --force-with-lease --force-if-includes" : "";
-  return `git push${force} ${shellWord(pushed?.remote ?? "origin")} ${shellWord(branch)}`;
+  const history = new LocalHistory(root);
+  const target = `${shellWord(pushed?.remote ?? "origin")} ${shellWord(branch)}`;
+  if (!pushed || (await history.isAncestor(pushed.commit, head))) return `git push ${target}`;
+
+  // Commits that were fetched from the remote branch, but never merged, must not be lost. `--force-if-includes` checks
+  // that, but can wrongly refuse in a fresh clone, whose remote branches have no reflog. So it is only the fallback.
+  const reflog = await git(root, ["rev-list", "--walk-reflogs", "--max-count=100", `refs/heads/${branch}`, "--"]);
+  const earlierHeads = reflog.split("\n").filter(Boolean);
+  const neverHeld = await history.count([pushed.commit, ...earlierHeads.map((commit) => `^${commit}`)]);
+  if (neverHeld > 0) return `git push --force-with-lease --force-if-includes ${target}`;
+  return `git push ${shellWord(`--force-with-lease=${branch}:${pushed.commit}`)} ${target}`;
 }
