@@ -1,9 +1,8 @@
-import { nearest } from "../../core/base/documents/explain.js";
 import { attempt, Failure } from "../../core/base/failure.js";
 import { readCheckoutState } from "../../core/local/todo/checkout-state.js";
 import { commitTasks, failedGateTasks, localMarkerTasks } from "../../core/local/todo/local-tasks.js";
 import { describeTodo, sortTasks, type Task } from "../../core/local/todo/rules/task.js";
-import { type Seat, seatNamed, type Team } from "../../core/policy/team.js";
+import { requireSeat, type Seat } from "../../core/policy/team.js";
 import type { TodoReport } from "../../schema/generated/reports/todo.js";
 import type { Outcome } from "../cli/command.js";
 import { placeOf } from "../place.js";
@@ -28,7 +27,8 @@ export async function todo(flags: Flags): Promise<Outcome> {
   const { root, policy } = project;
   const { notes } = placeOf(project);
   const { branch } = checkout;
-  const seat = seatOf(flags.as, policy.team);
+  const seatName = (flags.as ?? process.env.TEAMGATE_SEAT)?.trim();
+  const seat = seatName ? requireSeat(policy.team, seatName, "set --as or TEAMGATE_SEAT to") : null;
 
   const unchecked: string[] = [];
   const tried = async <T>(what: string, work: () => Promise<T>): Promise<T | null> => {
@@ -65,17 +65,6 @@ export async function todo(flags: Flags): Promise<Outcome> {
     unchecked: unchecked.sort(),
   };
   return { exit: json.yours.length > 0 ? "pending" : "clear", text: describeTodo(json), json };
-}
-
-function seatOf(typed: string | undefined, team: Team): Seat | null {
-  const name = (typed ?? process.env.TEAMGATE_SEAT)?.trim();
-  const seat = name ? seatNamed(team, name) : null;
-  if (seat !== undefined) return seat;
-  const hint = nearest(
-    name ?? "",
-    team.seats.map((known) => known.name),
-  );
-  throw new Failure("seat", `"${name}" is not a seat of the team${hint}`, "correct --as or TEAMGATE_SEAT");
 }
 
 /** Imported on demand, because most repositories have no rounds. */
