@@ -17,6 +17,8 @@ export function ownerOrLead(policy: Policy): Text {
   return lead ? t`${anOwner(policy)} or the lead (${lead.name})` : anOwner(policy);
 }
 
+export const AGENT_SIGNS = t`An agent adds its signature, as in the pull request's body.`;
+
 /** Never print the line with a login in it: an agent would paste it. */
 export const SHARED_ACCOUNT = t`If agents share that account, the person adds a last line of ${"Owner:"} and their login.`;
 

@@ -81,7 +81,7 @@ throughBoth("a refused signature", (start) => {
   it("tells a person not to sign as an agent, and tells a bot's owner about unsigned", async () => {
     const world = await start();
     const person = await world.open(unsigned("Fix a typo", { by: "agents" }));
-    expect(world.explanation(person, SIGNATURES)).toContain("Do not sign as an agent");
+    expect(world.explanation(person, SIGNATURES)).toContain("A person never signs as an agent");
 
     const bot = await world.open(unsigned("Release 2.0", { by: "release-please[bot]" }));
     const explanation = world.explanation(bot, SIGNATURES);

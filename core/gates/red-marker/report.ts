@@ -50,7 +50,9 @@ function blockedText(ids: Text, marker: Marker, isRetrying: boolean, policy: Pol
   const problem = t`${ids}: ${branch} is ${own(conditionOf(marker))}`;
   const next = nextStep(marker, policy);
   const room = Math.min(LONGEST_STATUS - plain(t`${problem}: . ${next}`).length, 50);
-  return room < 10 ? t`${problem}. ${next}` : t`${problem}: ${clipped(marker.reason, room)}. ${next}`;
+  if (room < 10) return t`${problem}. ${next}`;
+  const reason = clipped(marker.reason, room);
+  return t`${problem}: ${reason}${own(/[.…]$/.test(reason) ? "" : ".")} ${next}`;
 }
 
 function nextStep({ id, issue, freeze }: Marker, policy: Policy): Text {

@@ -10,7 +10,10 @@ import { reviewForms } from "./rules/review-prose.js";
 import type { PolicyImpact, ReviewState } from "./rules/review-state.js";
 
 export function reviewVerdict(review: ReviewState, policy: Policy): Verdict {
-  const obstacles = obstaclesOf(review);
+  // An owner is not asked to approve an invalid policy: the author has to push another commit first.
+  const obstacles = obstaclesOf(review).filter(
+    ({ kind }) => kind !== "owner-review" || review.policyProblems.length === 0,
+  );
   const state = obstacles[0]?.state ?? "passed";
   const worded = obstacles.map((obstacle) => ({ ...obstacle, ...wordingOf(obstacle, review, policy) }));
   const said = worded.length > 0 ? worded.map(({ says }) => says) : [passedText(review)];

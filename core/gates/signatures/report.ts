@@ -27,10 +27,7 @@ export function signaturesVerdict(check: SignaturesCheck, policy: Policy): Verdi
     gate: "signatures",
     state: "refused",
     headline: refusalText(check, policy),
-    waysOut: [
-      { who: t`This check runs again by itself after each repair.`, commands: [] },
-      ...(byComment ? [byComment] : []),
-    ],
+    waysOut: [...(byComment ? [byComment] : []), { who: t`This check runs again after each repair.`, commands: [] }],
     details: [
       ...(pull ? pullBlocks(pull, signer, policy) : []),
       ...commitBlocks(refused, { signer, base: pull?.mergeBase }, policy),

@@ -6,7 +6,7 @@ import type { Actor } from "../../../ledger/events.js";
 import { bareName } from "../../../policy/actor.js";
 import type { Policy } from "../../../policy/policy.js";
 import type { WayOut } from "../../../verdict/verdict.js";
-import { anOwner, SHARED_ACCOUNT } from "../../../verdict/ways-out.js";
+import { AGENT_SIGNS, anOwner, SHARED_ACCOUNT } from "../../../verdict/ways-out.js";
 import { type Finding, mayClose } from "../rules/findings.js";
 import type { Obstacle } from "../rules/obstacles.js";
 import type { ReviewState } from "../rules/review-state.js";
@@ -61,12 +61,12 @@ function blockingFindings(blocking: readonly Finding[], { revision, head }: Revi
     needsPerson: kind === "declined" || kind === "stalled",
     waysOut: [
       {
-        who: t`Once it is fixed, ${anyCloser} comments this. An agent adds its signature. ${SHARED_ACCOUNT}`,
+        who: t`If it is fixed or was a mistake, ${anyCloser} comments this. An agent adds its signature. ${SHARED_ACCOUNT}`,
         commands: [`/teamgate close ${ids.join(" ")} ${head} <reason>`],
         isForOthers: kind !== "revised" && kind !== "declined",
       },
       {
-        who: t`If you are the author and disagree, comment this. An agent adds its signature.`,
+        who: t`If you are the author and disagree, comment this. ${AGENT_SIGNS}`,
         commands: [`/teamgate decline ${ids.join(" ")} <reason>`],
         isForOthers: kind === "revised" || kind === "declined",
       },

@@ -39,9 +39,9 @@ export function notByAgentBlocks(commits: readonly CheckedCommit[], bodyBy: stri
 }
 
 const PERSON_BLOCKS: Block[] = [
-  heading(t`If a person wrote it`),
+  heading(t`Other ways to sign`),
   paragraph(
-    t`Do not sign as an agent. Comment ${"/teamgate sign"} on the pull request. If no agent uses your address, an owner can list it under ${"identity.humans"}.`,
+    t`A person never signs as an agent, and comments ${"/teamgate sign"} instead. If no agent uses their address, an owner can list it under ${"identity.humans"}.`,
   ),
 ];
 

@@ -5,6 +5,7 @@ import { subjectOf } from "../../../policy/lines.js";
 import type { Policy } from "../../../policy/policy.js";
 import type { Signer } from "../../../policy/template.js";
 import type { WayOut } from "../../../verdict/verdict.js";
+import { AGENT_SIGNS } from "../../../verdict/ways-out.js";
 import type { CheckedCommit } from "../rules/check.js";
 import { isFixedBySigning, type Violation } from "../rules/signature-violations.js";
 import { agentMaySign } from "./not-by-agents.js";
@@ -22,7 +23,7 @@ export function signByComment(
   if (inCommits.some(({ kind }) => kind === "forbidden") || ![...inCommits, ...body].some(isFixedBySigning))
     return null;
   return {
-    who: t`To sign without ${own(refused.length > 0 ? "a force-push" : "editing the body")}, anyone with write access comments this, and so becomes an author. An agent adds its signature.`,
+    who: t`To avoid ${own(refused.length > 0 ? "a force-push" : "editing the body")}, anyone with write access comments this, and becomes an author. ${AGENT_SIGNS}`,
     commands: [`/teamgate sign ${head}`],
   };
 }
@@ -53,7 +54,9 @@ export function commitBlocks(
 function signingBlocks(signer: Signer | undefined, base: string | undefined): Block[] {
   const seat = signer && isSeat(signer) ? signer : null;
   const words = ["teamgate sign", seat && `--as ${shellWord(seat.name)}`, base && `--base ${base}`];
-  const condition = seat ? t`Run it only if you are ${seat.display}.` : t`Add ${"--as"} and your seat's name.`;
+  const condition = seat
+    ? t`Run it only if you are ${seat.name} (${seat.display}).`
+    : t`Add ${"--as"} and your seat's name.`;
   return [
     heading(t`If an agent wrote them`),
     paragraph(t`On the branch, this signs every unsigned commit and says what to push. ${condition}`),
