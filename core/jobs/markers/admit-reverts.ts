@@ -1,11 +1,12 @@
 import type { Suspect } from "../../../schema/generated/ledger-event.js";
+import { attempt, Failure } from "../../base/failure.js";
 import { uniqueBy } from "../../base/lists.js";
 import { PullDiff } from "../../context/pull-diff.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import { revertedSuspects } from "../../gates/red-marker/reverted-suspects.js";
 import type { Marker } from "../../ledger/events.js";
 import type { Ledger } from "../../ledger/ledger.js";
-import { ownHeader } from "../../ledger/transact.js";
+import { ownHeader, transact } from "../../ledger/transact.js";
 import type { PullSummary } from "../../ports/pulls.js";
 import { suspectsOf } from "./suspects.js";
 import { writeMarkers } from "./write-markers.js";
@@ -59,7 +60,8 @@ async function admitIfRevert(context: RepoContext, pull: PullSummary, all: reado
   const isAdmitted = ({ fixes }: Marker): boolean =>
     fixes.some((fix) => fix.pull === pull.number && fix.change.head === sha && fix.change.whole === change.whole);
   const passable = markers.filter((marker) => marker.suspects.some((suspect) => reverts.includes(suspect)));
-  await writeMarkers(context, async (ledger, followUp) => {
+  let wasAdded = false;
+  const admit = async (ledger: Ledger): Promise<void> => {
     const ids = (await ledger.markers()).open
       .filter((marker) => passable.some(({ id }) => id === marker.id) && !isAdmitted(marker))
       .map(({ id }) => id);
@@ -67,6 +69,14 @@ async function admitIfRevert(context: RepoContext, pull: PullSummary, all: reado
     const header = ownHeader(context, sha, `revert:${pull.number}:${sha}:${ids.join(",")}`);
     const admission = { markers: ids, pull: pull.number, change, reverts };
     await ledger.addMarkerEvent({ ...header, type: "marker.admitted", ...admission });
-    followUp.push({ kind: "head", sha }, { kind: "tracking" });
-  });
+    wasAdded = true;
+  };
+  const saved = await attempt(() => transact(context.repo.ledger, admit));
+  if (wasAdded) {
+    // After a failure, only the response may have been lost. The branch's job finds out. The pull request's own job
+    // must not: if it were still blocked, it would enqueue this one again at once, and so on without end.
+    context.enqueue(saved instanceof Failure ? { kind: "branch", branch: pull.base.branch } : { kind: "head", sha });
+    context.enqueue({ kind: "tracking" });
+  }
+  if (saved instanceof Failure) throw saved;
 }
