@@ -15,7 +15,7 @@ import type { Host } from "./host.js";
 import { type Observing, readObserving } from "./read-observing.js";
 import { isSameName } from "./rules/check-reports.js";
 
-interface PolicyInForce {
+export interface PolicyInForce {
   /** The default policy if `policyError` is set, so that admins can waive the gates for the fix. */
   policy: Policy;
   /** Why the policy cannot be used. Every gate is then undecided. */

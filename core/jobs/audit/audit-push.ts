@@ -2,11 +2,10 @@ import type { Breach, PushBypassed } from "../../../schema/generated/ledger-even
 import { isRetryable } from "../../base/failure.js";
 import type { Host } from "../../context/host.js";
 import type { JobOf } from "../../context/job.js";
-import { integrationMatcher, policyInForce } from "../../context/repo-context.js";
+import { integrationMatcher, type PolicyInForce, policyInForce } from "../../context/repo-context.js";
 import { commitPath } from "../../ledger/paths.js";
 import { ownHeader, transact } from "../../ledger/transact.js";
-import type { Policy } from "../../policy/policy.js";
-import { redactor } from "../../policy/redact.js";
+import { WITHHELD } from "../../policy/redact.js";
 import { isObserved } from "../../verdict/observed.js";
 import { checkName, GATES, type Gate } from "../../verdict/verdict.js";
 import { breachesOf } from "./breaches.js";
@@ -24,14 +23,17 @@ export async function auditPush(host: Host, job: JobOf<"audit">): Promise<void> 
   const { branch, before, after } = job;
   // Most pushes are to working branches, and end here after one call.
   if (!(await repo.pushes.isProtected(branch))) return;
-  const policy = await policyBeforePush(host, job);
-  if (!policy) return;
+  const inForce = await policyBeforePush(host, job);
+  if (!inForce) return;
+  const { policy, policyError, redact } = inForce;
   const required = (await repo.requiredChecks(branch)).map((name) => name.toLowerCase());
   const gates = GATES.filter((gate) => required.includes(checkName(gate)));
   const breaches = gates.length > 0 ? await breachesOf({ ...job, host, policy, gates }) : [];
   if (breaches.length === 0) return;
 
-  const redactedBranch = redactor(policy.patterns)(branch);
+  // If the policy's files could not be read at all, nothing shows what text the team forbids.
+  const wasRead = policyError === null || policyError.id === "file-invalid";
+  const redactedBranch = wasRead ? redact(branch) : WITHHELD;
   const event: PushBypassed = {
     ...ownHeader(host, after, `push:${before}:${after}:${redactedBranch}`),
     type: "push.bypassed",
@@ -59,14 +61,14 @@ function gatesOf(breach: Breach, required: readonly Gate[]): readonly Gate[] {
 }
 
 /** The policy that the push had to meet, or null if it had none. A push cannot change its own rules. */
-async function policyBeforePush(host: Host, { branch, before }: JobOf<"audit">): Promise<Policy | null> {
+async function policyBeforePush(host: Host, { branch, before }: JobOf<"audit">): Promise<PolicyInForce | null> {
   const { history } = host.repo;
   const { defaultBranch } = await host.repo.about();
   // After a force-push the commit before it may be gone.
   const commit = (branch === defaultBranch && (await history.resolve(before))) || (await history.tip(defaultBranch));
   const inForce = await policyInForce(host, async () => commit);
   if (inForce?.policyError && isRetryable(inForce.policyError)) throw inForce.policyError;
-  return inForce && integrationMatcher(inForce.policy.settings, defaultBranch)(branch) ? inForce.policy : null;
+  return inForce && integrationMatcher(inForce.policy.settings, defaultBranch)(branch) ? inForce : null;
 }
 
 async function report({ repo }: Host, commit: string, event: PushBypassed): Promise<void> {
