@@ -47,9 +47,14 @@ export function isOwner(login: string, role: Role, settings: Settings): boolean 
   return !isSeatsAccount(login, settings) && (settings.owners?.includes(login) ?? role === "maintain");
 }
 
+/** The first login under `owners` that counts. A team, a bot or a seat's account does not. */
+export function firstOwner(settings: Settings): string | undefined {
+  return settings.owners?.find((login) => !/\/|\[bot\]$/.test(login) && isOwner(login, "none", settings));
+}
+
 /** Whether anyone can act as an owner. Otherwise nobody could approve a correction to the settings. */
 export function canHaveOwner(settings: Settings): boolean {
-  return settings.owners?.some((login) => !/\/|\[bot\]$/.test(login) && isOwner(login, "none", settings)) ?? true;
+  return !settings.owners || firstOwner(settings) !== undefined;
 }
 
 export function seatsBoundTo(login: string, { team, settings }: Policy): Seat[] {

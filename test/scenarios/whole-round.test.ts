@@ -101,7 +101,7 @@ it("plays a whole round, from its start to one reviewed, merged pull request", {
   await run("seat.ok", "seat claude done");
   const { to: reviewed } = await run("round.ok", "round integrate");
 
-  // A blocking finding stops the close, and An author cannot close it.
+  // A blocking finding stops the close, and an author cannot close it.
   out.write({ "findings.yml": "- { title: Drops the last row, path: src/search.ts }\n" });
   await run("review.posted", "review --as codex-reviewer --findings ../findings.yml");
   const blocked = await run("round.failed", "round close");

@@ -3,6 +3,7 @@ import { joined, list, own, plain, type Text, t } from "../../base/text.js";
 import type { Marker } from "../../ledger/events.js";
 import { LEDGER_BRANCH, MARKERS_FOLDER } from "../../ledger/paths.js";
 import { bareName } from "../../policy/actor.js";
+import { firstOwner } from "../../policy/commenter.js";
 import type { Policy } from "../../policy/policy.js";
 import type { Redact } from "../../policy/redact.js";
 import { LONGEST_STATUS, type Verdict, type WayOut } from "../../verdict/verdict.js";
@@ -29,15 +30,9 @@ export function markerVerdict(markers: MarkerState, policy: Policy): Verdict {
     return says(t`Admitted as ${own(lastingFreeze(admitted) ? "an exception to" : "the fix for")} ${ids(admitted)}`);
   if (kind === "not-enforced") return says(t`${ids(blocking)} open on ${marker.branch}, but red-stops-merges is off`);
 
+  const isRetrying = blocking.every(({ retrying }) => retrying);
   return {
-    ...says(
-      blockedText(
-        ids(blocking),
-        marker,
-        blocking.every(({ retrying }) => retrying),
-        policy,
-      ),
-    ),
+    ...says(blockedText(ids(blocking), marker, isRetrying, policy)),
     waysOut: markerWaysOut(marker, head, policy).map((way) => ({ ...way, isForOthers: true })),
     details: [list(blocking.map(markerText))],
   };
@@ -56,7 +51,7 @@ function blockedText(ids: Text, marker: Marker, isRetrying: boolean, policy: Pol
 }
 
 function nextStep({ id, issue, freeze }: Marker, policy: Policy): Text {
-  const owner = policy.settings.owners?.[0] ?? own("a maintainer");
+  const owner = firstOwner(policy.settings) ?? own("a maintainer");
   // With no issue to link to, the status itself has to say how to clear the marker.
   if (!issue) {
     const when = freeze ? "To end it" : "Once it is repaired";
