@@ -125,7 +125,7 @@ async function runReviewCommand(command: ReviewCommand, commandContext: CommandC
   const record = await ledger.thread(pr.pull.number);
   const facts = await pr.facts(record, named);
   // Findings are compared as they were written, and redacted afterwards.
-  const events = reviewEvents(command, header, { ...facts, record, change, named });
+  const events = reviewEvents(command, header, { ...facts, record, change, named, place: "on this pull request" });
   return { events: events.map((event) => redacted(event, context)) };
 }
 

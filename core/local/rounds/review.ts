@@ -69,6 +69,7 @@ export async function readReview(
     isCurrent: matching(change),
     change,
     named: named === tip ? change : await changeAt(named),
+    place: "in this round",
   });
 }
 
@@ -112,8 +113,7 @@ function eventsOf(command: RoundReviewCommand, header: EventHeader, reviewContex
   try {
     return reviewEvents(command, header, reviewContext);
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    throw new Failure("refused", error.message.replace("on this pull request", "in this round"));
+    throw error instanceof Refusal ? new Failure("refused", error.message) : error;
   }
 }
 

@@ -26,6 +26,8 @@ export interface ReviewContext extends PullFacts {
   change: Change;
   /** The change at the commit that the command names, or the current one. */
   named: Change;
+  /** Where the findings were raised, as a refusal words it. */
+  place: "on this pull request" | "in this round";
 }
 
 /** The ledger events for a review command. Throws `Refusal` if the command is not allowed. */
@@ -107,7 +109,7 @@ function targetsOf(
   return command.findings.map((id) => {
     const finding = findings.find((known) => known.id === id);
     if (!finding)
-      throw new Refusal(`There is no finding ${id} on this pull request. Check its id in the list of findings.`);
+      throw new Refusal(`There is no finding ${id} ${reviewContext.place}. Check its id in the list of findings.`);
     const refuse = (why: string): Refusal => new Refusal(`${id}: ${why}`);
     const asAcceptor = command.name === "accept" || (command.name === "reopen" && finding.acceptance !== null);
     if (asAcceptor) {
