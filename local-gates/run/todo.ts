@@ -20,7 +20,9 @@ interface Flags {
 export async function todo(flags: Flags): Promise<Outcome> {
   // Started together, so that their git processes run side by side.
   const opening = Promise.all([openProject(), attempt(() => readCheckoutState(process.cwd()))]);
-  const connecting = attempt(() => requireGitHub(flags));
+  const connecting = requireGitHub(flags);
+  // It is awaited below. Until then, a rejection with no handler would end the process.
+  connecting.catch(() => {});
   const [project, checkout] = await opening;
   // Thrown only now, so that outside a repository the project's clearer error is the one shown.
   if (checkout instanceof Failure) throw checkout;
@@ -39,8 +41,7 @@ export async function todo(flags: Flags): Promise<Outcome> {
   };
   const [hosted, commits, ...others] = await Promise.all([
     tried("the pull request and the red markers on GitHub", async () => {
-      const failure = await connecting;
-      if (failure) throw failure;
+      await connecting;
       return askGitHub(flags, root, checkout, seat);
     }),
     tried("the commits", async () =>

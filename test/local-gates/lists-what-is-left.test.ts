@@ -50,6 +50,14 @@ describe("teamgate todo, in a checkout", () => {
     expect((await repo.run(["todo", "--json"])).json).toMatchObject({ branch: "fresh", yours: [] });
   });
 
+  it("still lists the local tasks when GITHUB_API_URL is not an address", async () => {
+    const repo = gatedRepo({}, TEAM);
+    repo.commit("Add paging", { "src/a.ts": "\n" });
+    const result = await repo.run(["todo", "--json"], { GH_TOKEN: "unused", GITHUB_API_URL: "github.example" });
+    expectExit(result, "todo.pending");
+    expect(result.json.unchecked).toEqual([expect.stringContaining('GITHUB_API_URL is "github.example"')]);
+  });
+
   it("does not repeat forbidden text", async () => {
     const repo = gatedRepo({}, TEAM);
     repo.commit(signedCommit("Use SECRET-12"), { "a.txt": "\n" });
