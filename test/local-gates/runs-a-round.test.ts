@@ -1,4 +1,5 @@
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { expectExit } from "../support/cli.js";
 import { repoAt } from "../support/git-repo.js";
@@ -53,6 +54,19 @@ it("gives a seat that waits the item that another gives back", async () => {
   await until(() => events("seat.reported").some(({ seat }) => seat === "codex"));
   await run("next.ok", "next --seat claude --release");
   expect((await waiting.ended).json).toEqual({ seat: "codex", item: "1" });
+});
+
+it("sends a seat that waited through the start of another round to its new worktree", async () => {
+  const { run, launch, events, recordPath } = local();
+  await run("round.ok", "round start --branch r --seats claude");
+  const waiting = launch("next --seat claude --wait");
+  // Paused between two polls, so that it does not see the first round closed.
+  await until(() => events("notified").length > 0 && !existsSync(join(recordPath, "../../round-record.lock")));
+  waiting.child.kill("SIGSTOP");
+  await run("round.ok", "round close --abandon restart");
+  const { seats } = await run("round.ok", "round start --branch s --seats claude --items 1");
+  waiting.child.kill("SIGCONT");
+  expect((await waiting.ended).stderr).toContain(`commit your work in ${seats[0].worktree},`);
 });
 
 it("sends back a conflict, an unsigned commit and a batch that is not done, with the branch checked out", async () => {
@@ -163,6 +177,16 @@ it.each([
   await Promise.all([stopped(batch, signal, `round.${exit}`), stopped(install, signal, `install.${exit}`)]);
   expect([repo.git("rev-parse", "r"), repo.git("worktree", "list").split("\n").length]).toEqual([repo.start, 2]);
   expect(trace("told")).toContain("to the lead (lead): the rollback from 2.0.0 to 1.0.0 has begun: slow");
+});
+
+it("stops on a signal when reading its record takes longer than the time between two polls", async () => {
+  const { run, launch, recordPath } = local({ policies: { "ack-timeout": "1ms" } });
+  await run("round.ok", "round start --branch r --seats claude");
+  const report = { v: 1, at: new Date().toISOString(), type: "seat.reported", seat: "claude", state: "working" };
+  appendFileSync(recordPath, `${JSON.stringify(report)}\n`.repeat(20_000));
+  const running = launch("round run");
+  await until(() => existsSync(join(recordPath, "../../round-run.lock")));
+  await stopped(running, "SIGTERM", "round.ok");
 });
 
 it("installs only what it can compare, and what is done", async () => {

@@ -42,7 +42,7 @@ export async function awaitChecks(host: RoundHost, plan: PullPlan, opened: Opene
       );
     if (waitsFor !== said) host.say(`ci: waiting for ${waitsFor}`);
     said = waitsFor;
-    await pause(Math.max(Math.min(pauseMs, deadline - Date.now()), 0), host.signal);
+    await pause(Math.min(pauseMs, deadline - Date.now()), host.signal);
     stopIfAborted(host.signal);
   }
 }

@@ -29,8 +29,11 @@ export async function runRound(host: RoundHost): Promise<void> {
         if (!ended.aborted && messageOf(error) !== lastFault) say(`warning: ${messageOf(error)}`);
         lastFault = messageOf(error);
       }
-      // Sleep in short steps, because a timer cannot be longer than 24 days.
-      while (!ended.aborted && Date.now() < due) await pause(Math.min(due - Date.now(), 60_000), ended);
+      // Pause even when late: notes are read synchronously, so signals and the other tasks may get no other turn.
+      // Each pause is short, because a timer cannot be longer than 24 days.
+      do {
+        await pause(Math.min(due - Date.now(), 60_000), ended);
+      } while (!ended.aborted && Date.now() < due);
     }
   };
 

@@ -31,13 +31,15 @@ export interface NextOptions {
 export async function next(host: RoundHost, typed: string, options: NextOptions): Promise<NextReport> {
   const mayJoin = host.settings.policies["borrow-seat"] && !options.mine && !options.release;
   if (mayJoin) await joinRound(host, typed);
-  const { name: seat, branch, worktree } = seatIn(host, await readRound(host), typed);
+  const { name: seat } = seatIn(host, await readRound(host), typed);
   if (options.mine) return describeItem(host, seat, heldBy((await tick(host)).round, seat));
   if (options.release) return { seat, item: await transact(host, (journal) => release(journal, seat)) };
   for (;;) {
-    const { item, round } = await transact(host, async (journal) => {
-      const commit = await tipOfBranch(host, branch);
-      return { item: takeNext(journal, seatIn(host, journal.round, seat), commit), round: journal.round };
+    const { item, round, worktree } = await transact(host, async (journal) => {
+      // Look the seat up each time, because another round may have started during the wait.
+      const member = seatIn(host, journal.round, seat);
+      const taken = takeNext(journal, member, await tipOfBranch(host, member.branch));
+      return { item: taken, round: journal.round, worktree: member.worktree };
     });
     if (item) {
       const others = itemsOf(round, seat, "assigned").flatMap(({ id }) => (id === item.id ? [] : id));
