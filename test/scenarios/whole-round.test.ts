@@ -270,3 +270,32 @@ it("does not merge a head that was pushed after the checks", { timeout: LONG }, 
   held.release();
   expect([(await closing).failed.step, pr.merged]).toEqual(["merge", false]);
 });
+
+it("stops when CI does not report in time, and while the pull request is closed", { timeout: LONG }, async () => {
+  const { run, build, world, signIn } = await playing({ round: { "ci-timeout": "1ms" } }, { "src/index.ts": "" });
+  signIn("agents");
+  await run("round.ok", "round start --branch next --seats claude,gemini --items 1");
+  build("claude", { "src/a.ts": "export {};\n" });
+  await run("round.ok", "round integrate");
+  await run("review.posted", "review --as gemini");
+
+  expect((await run("round.failed", "round close")).failed).toMatchObject({
+    step: "ci",
+    reason: "after 1 ms, pull request #1 is still waiting for CI",
+    repair: expect.stringContaining("raise round.ci-timeout"),
+  });
+
+  const [pr] = world.repo.pulls;
+  pr.close();
+  expect((await run("round.failed", "round close")).failed).toMatchObject({
+    step: "pull-request",
+    reason: "pull request #1 was closed without merging the round's commit",
+    repair: expect.stringContaining("reopen it on GitHub"),
+  });
+
+  pr.reopen();
+  world.repo.postCheckRun({ sha: pr.head, name: "CI", conclusion: "success" });
+  await world.settle();
+  await run("round.ok", "round close");
+  expect(world.repo.pulls.map(({ merged }) => merged)).toEqual([true]);
+});
