@@ -19,6 +19,12 @@ export function askForHash(why: string, command: string): Refusal {
   return new Refusal(`${why}. If you have read the latest push, paste this:\n/teamgate ${command}`);
 }
 
+/** The reply must ask for the rest of the comment too: a `review` line that is pasted alone is a clean review. */
+export function askToResend(command: string): Refusal {
+  const rest = "Below it, repeat all that you wrote below the command, such as findings or a signature";
+  return new Refusal(`${SHORT_HASH}. Start a new comment with this line. ${rest}.\n/teamgate ${command}`);
+}
+
 export async function requireChangeAt(pr: PullContext, sha: string): Promise<Change> {
   const change = await pr.changeIfAny(sha);
   if (change) return change;

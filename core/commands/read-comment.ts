@@ -5,10 +5,11 @@ import { Refusal } from "../base/failure.js";
 import { clipped } from "../base/strings.js";
 import { linesOf } from "../policy/lines.js";
 import { withoutQuotedMail } from "../policy/mail-reply.js";
-import type { Command } from "./definition.js";
+import type { Command, Effects, RecordedCommand } from "./definition.js";
+import { askToResend } from "./named-commit.js";
 import { type CommandLine, commandLines } from "./parsing/command-lines.js";
 import { countTitleKeys, type ParsedComment } from "./parsing/findings.js";
-import { Words } from "./parsing/words.js";
+import { ShortHash, Words } from "./parsing/words.js";
 import { COMMENT_COMMANDS } from "./table.js";
 
 const MAX_COMMANDS = 50;
@@ -72,12 +73,24 @@ function readCommand(line: CommandLine, comment: ParsedComment): Command {
     return definition.read(words, line, comment);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return invalidCommand(typed, `${error.message}\nUsage: /teamgate ${definition.usage}`);
+    const invalid = invalidCommand(typed, `${error.message}\nUsage: /teamgate ${definition.usage}`);
+    return error instanceof ShortHash ? withLineToPaste(invalid, error) : invalid;
   }
 }
 
+/** Only a hash that starts the head is completed. With any other, its writer may not have seen the latest push. */
+function withLineToPaste(invalid: RecordedCommand, { typed, commandWith }: ShortHash): RecordedCommand {
+  return {
+    ...invalid,
+    run(commandContext): Promise<Effects> {
+      const head = commandContext.pr?.pull.head.sha;
+      return head?.startsWith(typed) ? Promise.reject(askToResend(commandWith(head))) : invalid.run(commandContext);
+    },
+  };
+}
+
 /** A command that is refused when it runs. `name` is the command that was meant, or empty if that is unknown. */
-function invalidCommand(name: string, why: string): Command {
+function invalidCommand(name: string, why: string): RecordedCommand {
   const { mayBlock = false, worksWhenBroken = false } = COMMENT_COMMANDS.find((known) => known.name === name) ?? {};
   return { name, mayBlock, worksWhenBroken, args: { why }, run: () => Promise.reject(new Refusal(why)) };
 }

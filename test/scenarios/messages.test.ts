@@ -83,7 +83,8 @@ it("words each kind of message as messages.md shows", async () => {
   check("Review: a blocking finding", pr, REVIEW);
   await reply("Reply: the author closes a finding", pr, "claude", `/teamgate close F1 ${pr.head} fixed`);
   await reply("Reply: a shared account", pr, "agents", "/teamgate decline F1 it is right");
-  await reply("Reply: a short hash", pr, "gemini", "/teamgate close F1 4f0c2d9b fixed");
+  await reply("Reply: a short hash", pr, "gemini", `/teamgate close F1 ${pr.head.slice(0, 20)} fixed`);
+  await reply("Reply: a short hash that is not the head's", pr, "gemini", "/teamgate close F1 4f0c2d9b fixed");
   await reply("Reply: a signature of no seat", pr, "agents", `/teamgate decline F1 no\n\n${newer}`);
   pr.push({ message: signedCommit("Keep the last page"), files: { "src/a.ts": "one\nthree\n" } });
   await world.settle();

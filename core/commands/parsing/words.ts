@@ -17,9 +17,24 @@ export function isFullHash(typed: string): boolean {
   return /^[0-9a-f]{40}$/.test(typed);
 }
 
+/** A refusal for a command that has only the start of a hash. */
+export class ShortHash extends Refusal {
+  constructor(
+    readonly typed: string,
+    /** The command as it was written, but with another hash. */
+    readonly commandWith: (sha: string) => string,
+  ) {
+    super(missing(FULL_HASH).message);
+  }
+}
+
 /** Reads a command's arguments from left to right. Throws `Refusal` if a required one is missing or invalid. */
 export class Words {
-  constructor(private rest: string) {}
+  private rest: string;
+
+  constructor(private readonly text: string) {
+    this.rest = text;
+  }
 
   /** The next word, without the punctuation that ends it or the backticks around it, if it matches. */
   maybe(pattern: RegExp): string | null {
@@ -44,14 +59,17 @@ export class Words {
   }
 
   sha(): string {
-    return this.next(/^[0-9a-f]{40}$/i, FULL_HASH).toLowerCase();
+    const sha = this.optionalSha();
+    if (!sha) throw missing(FULL_HASH);
+    return sha;
   }
 
   /** Refuses a short or mistyped hash. Read as part of the reason, it would leave the command tied to no commit. */
   optionalSha(): string | null {
-    const sha = this.typedSha();
-    if (sha && !isFullHash(sha)) throw missing(FULL_HASH);
-    return sha;
+    const before = this.text.slice(0, this.text.length - this.rest.length);
+    const typed = this.typedSha();
+    if (typed && !isFullHash(typed)) throw new ShortHash(typed, (sha) => `${before}${sha} ${this.rest}`.trimEnd());
+    return typed;
   }
 
   /** A full hash, or what was meant to be one: part of a hash, or the placeholder. Check it with `isFullHash`. */

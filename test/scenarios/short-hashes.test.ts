@@ -1,0 +1,42 @@
+import { expect, it } from "vitest";
+import { openWorld, REVIEW, replies } from "../support/world.js";
+
+/** Long enough to hold a digit, without which it would be read as a word. */
+const short = (pr) => pr.head.slice(0, 20);
+const lineToPaste = (pr) => /^\/teamgate .*/m.exec(replies(pr).at(-1))?.[0];
+
+it("closes nothing on a hash that is cut short with dots, and gives the line that does", async () => {
+  const world = await openWorld("App");
+  const pr = await world.open();
+  await world.say(pr, "gemini", "/teamgate finding Wrong");
+
+  await world.say(pr, "gemini", "/teamgate close F1 4f0c2d9b… fixed there");
+  expect([pr.result(REVIEW).state, lineToPaste(pr)]).toEqual(["failure", undefined]);
+  expect(replies(pr).at(-1)).toContain(`The head is ${pr.head}`);
+
+  await world.say(pr, "gemini", `/teamgate close F1 \`${short(pr).toUpperCase()}...\` fixed, see $& \`\`\` @all`);
+  expect(pr.result(REVIEW).state).toBe("failure");
+  expect(replies(pr).at(-1)).toContain(`\n/teamgate close F1 ${pr.head} fixed, see $& \`\`\` @all\n\`\`\`\`\n`);
+
+  await world.say(pr, "gemini", lineToPaste(pr));
+  expect(pr.result(REVIEW).state).toBe("success");
+});
+
+it("completes the hash of a review, asks for its findings again, and waits for them", async () => {
+  const world = await openWorld("App");
+  const pr = await world.open();
+  await world.say(pr, "gemini", `/teamgate review ${short(pr)}\n\`\`\`yaml\n- title: Wrong\n\`\`\``);
+  expect(lineToPaste(pr)).toBe(`/teamgate review ${pr.head}`);
+  expect(replies(pr).at(-1)).toContain("such as findings");
+  expect(pr.result(REVIEW).title).toBe("Waiting for gemini to resend a refused review");
+});
+
+it("repeats neither an Owner line nor forbidden text", async () => {
+  const world = await openWorld("App", { settings: "shared: [maintainer]" });
+  const pr = await world.open({ commits: [{ message: "Unsigned" }] });
+  await world.say(pr, "maintainer", `/teamgate sign ${short(pr)}\n\nOwner: maintainer`);
+  expect(lineToPaste(pr)).toBe(`/teamgate sign ${pr.head}`);
+  await world.say(pr, "gemini", `/teamgate close F1 ${short(pr)} see SECRET-1`);
+  expect(replies(pr).at(-1)).toContain("[withheld]");
+  expect(JSON.stringify([replies(pr), world.events()])).not.toMatch(/Owner:|SECRET-1/);
+});
