@@ -176,7 +176,7 @@ throughBoth("findings", (start, host) => {
     expect(pr.result(REVIEW).title).toContain("24 blocking findings");
     await world.say(pr, "gemini", reviewOf(pr.head, ...found));
     expect(pr.result(REVIEW).title).toContain("6 blocking findings");
-    expect(world.explanation(pr, REVIEW).match(/fails closed on new surface/g)).toHaveLength(19);
+    expect(world.explanation(pr, REVIEW).match(/deferred because it is in new code/g)).toHaveLength(19);
 
     await world.say(pr, "gemini", "/teamgate close F2 F6 F10 F14 F18 F22 mended");
     expect(pr.result(REVIEW).title).toContain("19 deferred");

@@ -110,11 +110,18 @@ function findingText(finding: Finding): Text {
   if (url) parts.push([{ label: "read it", url }]);
   if (refusedClosure && !closure)
     parts.push(t`${bareName(refusedClosure.actor)} ${refusedClosure.reason}, but may not close it`);
-  if (deferred) parts.push(own(deferred));
-  if (finding.reopenedByPush) parts.push(t`reopened, as its closure does not hold for this change`);
+  if (deferred) parts.push(whyDeferred(finding));
+  if (finding.reopenedByPush)
+    parts.push(t`open again, because the change is different now from the one that it was closed on`);
   const act = closure ?? finding.acceptance ?? finding.decline;
   if (act) parts.push(t`${own(act.type.replace("finding.", ""))} by ${bareName(act.actor)}: ${act.reason}`);
   return joined(parts, "; ");
+}
+
+/** The value of `deferred` itself is for programs, which read it in JSON. */
+function whyDeferred({ severity }: Finding): Text {
+  if (severity === "advisory") return t`deferred because it is advisory`;
+  return t`deferred because it is in new code, and refuses or crashes rather than giving a wrong result`;
 }
 
 /** Annotations are plain text. Blocking ones come first, as only 50 are sent. */

@@ -27,7 +27,7 @@ export interface Finding extends FindingInput {
   decline: FindingAct | null;
   /** It was closed, but the closure is no longer valid, usually because of a later push. */
   reopenedByPush: boolean;
-  /** Why the convergence floor defers it. */
+  /** Why the convergence floor defers it, as `teamgate findings --json` gives it. */
   deferred: string | null;
   /** When it was raised or last reopened. Null if the change is different now. */
   askedAt: string | null;

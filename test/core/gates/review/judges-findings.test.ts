@@ -179,6 +179,17 @@ describe("the convergence floor", () => {
     const [finding] = pull.state().findings;
     expect([blocks(finding), finding.deferred === null]).toEqual([expected, expected]);
   });
+
+  it("keeps the reasons for deferring that programs read", async () => {
+    const pull = pullUnder(await policyWith("review-floor: critical"));
+    pull.push();
+    pull.say("gemini", "finding advisory Unclear");
+    pull.say("gemini", "finding [fails-closed] [new-surface] Crashes");
+    expect(pull.state().findings.map(({ deferred }) => deferred)).toEqual([
+      "advisory at the critical floor",
+      "fails closed on new surface, at the critical floor",
+    ]);
+  });
 });
 
 describe("a findings file", () => {
