@@ -1,11 +1,11 @@
-import MarkdownIt from "markdown-it";
-import { Html, html } from "../../base/html.js";
-import { counted, printable } from "../../base/strings.js";
+import { type Html, html } from "../../base/html.js";
+import { counted } from "../../base/strings.js";
 import { plain } from "../../base/text.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import { isAgainst } from "../../verdict/observed.js";
 import { type Verdict, worstOf } from "../../verdict/verdict.js";
 import type { PostedPull, PostedVerdict } from "../posted-verdict.js";
+import { excerptOf } from "./check-excerpt.js";
 
 export interface PullRow {
   pull: PostedPull;
@@ -30,10 +30,6 @@ const GROUPS = {
   observed: "Would be blocked if every gate were enforced",
   passing: "Passing",
 };
-const REASONS_SHOWN = 5;
-const LONGEST_FOLDED = 8000;
-const FOLD = /^<details><summary>(.*)<\/summary>$/m;
-const markdown = new MarkdownIt().disable("image");
 
 function groupOf(row: PullRow): string {
   const blocking = row.verdicts.filter(({ state }) => state !== "passed");
@@ -101,26 +97,5 @@ function verdictHtml(verdict: PostedVerdict, row: PullRow, { context, isDetailed
   return html`<dt class="state ${wouldBe ?? state}">${gate}</dt>
     <dd><a href="${link}">${says}</a>
     ${isOutdated(verdict, row) ? html`<p class="waiting">An update is under way. GitHub still shows this result, which will change to ${row.markerNow?.state ?? null}.</p>` : null}
-    ${isDetailed && summary ? excerptOf(redact(summary)) : null}</dd>`;
-}
-
-/** The check's own words: its first list, which gives the reasons, and its first step. The rest is folded. */
-function excerptOf(summary: string): Html {
-  // The page draws no HTML from a check, so its fold becomes a heading.
-  const lines = printable(summary.replace(FOLD, "### $1").replace(/\n<\/details>$/, "")).split("\n");
-  // The first block repeats the title.
-  const [, ...blocks] = markdown
-    .parse(lines.join("\n"), {})
-    .flatMap(({ level, map, type }) => (level === 0 && map ? { type, lines: lines.slice(...map) } : []));
-  const reasons = blocks.find(({ type }) => type === "bullet_list_open")?.lines.filter(Boolean) ?? [];
-  const more = reasons.length > REASONS_SHOWN ? [`- and ${reasons.length - REASONS_SHOWN} more`] : [];
-  const isParagraph = ({ type }: { type: string }): boolean => type === "paragraph_open";
-  // The author's response to the findings comes before the command that it calls for.
-  const command = blocks.findIndex((block, index) => isParagraph(block) && blocks[index + 1]?.type === "fence");
-  const at = summary.includes("### Blocking") && command >= 0 ? command : blocks.findIndex(isParagraph);
-  const step = at < 0 ? [] : blocks.slice(at, blocks[at + 1]?.type === "fence" ? at + 2 : at + 1);
-  const parts = [[...reasons.slice(0, REASONS_SHOWN), ...more], ...step.map((block) => block.lines)];
-  const drawn = (some: string[][]): Html => new Html(markdown.render(some.map((part) => part.join("\n")).join("\n\n")));
-  if (summary.length > LONGEST_FOLDED || blocks.length === 0) return drawn(parts);
-  return html`${drawn(parts)}<details><summary>The whole check</summary>${drawn(blocks.map((block) => block.lines))}</details>`;
+    ${isDetailed && summary ? excerptOf(redact(summary), verdict) : null}</dd>`;
 }

@@ -1,3 +1,4 @@
+import type { Failure } from "../../base/failure.js";
 import { type Html, html, htmlOf } from "../../base/html.js";
 import { minuteOf, shortSha } from "../../base/strings.js";
 import type { RepoContext } from "../../context/repo-context.js";
@@ -26,12 +27,17 @@ export function statusPage(view: StatusView): Html {
   return html`<p class="faint">Teamgate, as of ${minuteOf(context.now().toISOString())}. <a href="${context.about.url}">Open on GitHub</a></p>
   ${counts}
   ${observing ? html`<article>${observing}</article>` : null}
-  ${problem && html`<article role="alert"><h2>Every gate is undecided</h2><p>${context.redact(problem.message)}</p><p>${problem.repair}</p></article>`}
+  ${problem && problemHtml(problem, context)}
   <h2>Integration branches</h2>
   ${branches.map((branch) => branchHtml(branch, view))}
   ${markers.map((marker) => markerHtml(marker, context))}
   ${sections}
   ${view.stats && statsHtml(view.stats, view)}`;
+}
+
+function problemHtml({ message, repair }: Failure, { redact }: RepoContext): Html {
+  return html`<article role="alert"><h2>Every gate is undecided</h2>
+    <p>Cause: ${redact(message)}</p>${repair && html`<p>Repair: ${redact(repair)}</p>`}</article>`;
 }
 
 export function branchStateHtml({ name, state, frozen, isMissing }: BranchState): Html {
@@ -42,13 +48,18 @@ export function branchStateHtml({ name, state, frozen, isMissing }: BranchState)
 function branchHtml(branch: BranchState, { timeline, markers, context }: StatusView): Html {
   const { name, state, frozen, suites, isMissing } = branch;
   const isUnrecorded = state === "red" && !frozen && !markers.some((one) => one.branch === name && !one.freeze);
-  const watching = suites.length > 0 ? `Watching ${context.redact(suites.join(", "))}` : "No suite is watched";
   return html`<article>
     <h3>${branchStateHtml(branch)}</h3>
-    <p class="faint">${isMissing ? "This branch does not exist. Correct the list under integration in .github/teamgate.yml." : watching}</p>
+    <p class="faint">${watchingText(branch, context)}</p>
     ${isUnrecorded ? html`<p>A suite failed, but Teamgate could not record that in the ledger. An owner should run <code>teamgate doctor</code> to see why.</p>` : null}
     ${timeline && !isMissing ? timelineHtml(name, timeline, suites.length > 0 && !isUnrecorded, context) : null}
   </article>`;
+}
+
+function watchingText({ suites, isMissing }: BranchState, { policyError, redact }: RepoContext): string {
+  if (isMissing) return "This branch does not exist. Correct the list under integration in .github/teamgate.yml.";
+  if (policyError) return "Until the policy is corrected, Teamgate cannot tell which suites to watch.";
+  return suites.length > 0 ? `Watching ${redact(suites.join(", "))}` : "No suite is watched";
 }
 
 function markerHtml(marker: Marker, { about: { url }, policy }: RepoContext): Html {

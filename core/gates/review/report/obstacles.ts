@@ -48,6 +48,7 @@ function blockingFindings(blocking: readonly Finding[], { revision, head }: Revi
   );
   const anyCloser = joined([...namesOf(closers), anOwner(policy)], " or ");
   const kind = revision?.kind ?? "awaited";
+  const needsPerson = kind === "declined" || kind === "stalled";
   const them = blocking.length === 1 ? "it" : "them";
   const next = {
     awaited: `fix ${them} and push, or decline with a reason`,
@@ -58,7 +59,7 @@ function blockingFindings(blocking: readonly Finding[], { revision, head }: Revi
   };
   return {
     says: own(`${counted(blocking.length, "blocking finding")} open (${firstIds}): ${next[kind]}`),
-    needsPerson: kind === "declined" || kind === "stalled",
+    needsPerson,
     waysOut: [
       {
         who: t`If it is fixed or was a mistake, ${anyCloser} comments this. An agent adds its signature. ${SHARED_ACCOUNT}`,
@@ -73,7 +74,7 @@ function blockingFindings(blocking: readonly Finding[], { revision, head }: Revi
       {
         who: t`To merge with it open, ${anOwner(policy)} comments this. ${SHARED_ACCOUNT}`,
         commands: [`/teamgate accept ${ids.join(" ")} <reason>`],
-        isForOthers: kind !== "declined",
+        isForOthers: !needsPerson,
       },
     ],
   };
