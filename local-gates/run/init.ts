@@ -25,6 +25,7 @@ export async function init(options: InitOptions & { json?: boolean }): Promise<O
     : proposePolicy(project, options, async () => false));
   const workflows = options.workflow ? proposeWorkflows(project, proposal.policy, shippedWorkflows()) : [];
   const source = options.from ?? (await installedSource());
+  if (options.workflow && options.from) workflows.push(...othersWithPlaceholder(project, workflows));
   const files = await writeFiles(checkout.root, [...proposal.files, ...workflows], source, options);
 
   const running = project.workflows.find(({ runsTeamgate }) => runsTeamgate);
@@ -39,6 +40,12 @@ export async function init(options: InitOptions & { json?: boolean }): Promise<O
   const steps = [...urgent, ...nextSteps(json, options.observe === true, usesAction ? "--action" : "--app <App ID>")];
   const lines = [...describeSetup({ ...json, notes }), "", "Next:", ...steps.map((step) => `  - ${step}`)];
   return { exit: "done", text: lines.join("\n"), json };
+}
+
+/** The user's own workflows that hold the placeholder, such as a reviewer's that was copied from the manual. */
+function othersWithPlaceholder({ workflows }: ExistingProject, proposed: Proposal["files"]): Proposal["files"] {
+  const others = workflows.filter(({ path }) => !proposed.some((file) => file.path === path));
+  return others.filter(({ uses }) => uses.startsWith("<")).map(({ path }) => ({ path, text: null }));
 }
 
 /** One reader serves every question, so answers that were typed ahead are kept. */

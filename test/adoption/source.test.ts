@@ -60,6 +60,29 @@ describe("teamgate init --workflow", () => {
     expect(read(".github/workflows/teamgate-schedule.yml")).toContain("uses: tools/gates@v0\n");
   });
 
+  async function filledIn(path, before) {
+    const { dir } = project();
+    mkdirSync(join(dir, ".github/workflows"), { recursive: true });
+    writeFileSync(join(dir, path), before, "latin1");
+    expectExit(await teamgate(["init", "--workflow", "--from", "tools/gates@v1"], { cwd: dir }), "init.done");
+    return readFileSync(join(dir, path), "latin1");
+  }
+
+  it("changes no other byte of a workflow whose placeholder it replaces", async () => {
+    const before = `# Caf\xe9\n${SHIPPED}`.replaceAll("\n", "\r\n");
+    expect(await filledIn(WORKFLOW, before)).toBe(before.replace("<owner>/teamgate@v0", "tools/gates@v1"));
+  });
+
+  it("keeps a version that the user wrote after the placeholder", async () => {
+    const before = SHIPPED.replace("teamgate@v0", "teamgate@v0.2.0");
+    expect(await filledIn(WORKFLOW, before)).toContain("uses: tools/gates@v0.2.0\n");
+  });
+
+  it("replaces the placeholder in a workflow that it did not write, as doctor says it will", async () => {
+    const before = "on: pull_request\njobs: { review: { steps: [{ uses: <owner>/teamgate@v0 }] } }\n";
+    expect(await filledIn(".github/workflows/review.yml", before)).toContain("uses: tools/gates@v1 }");
+  });
+
   it.each([
     ["tools/teamgate", "tools/teamgate@v0"],
     [" tools/gates@v0.2.0 ", "tools/gates@v0.2.0"],

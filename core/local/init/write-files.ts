@@ -2,6 +2,7 @@ import { lstat, mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { InitReport } from "../../../schema/generated/reports/init.js";
 import { Failure, messageOf } from "../../base/failure.js";
+import { replaceFile } from "../system/disk-files.js";
 import type { InitOptions, Proposal } from "./propose.js";
 import { type Source, withSource } from "./rules/source.js";
 
@@ -16,7 +17,8 @@ export async function writeFiles(
   for (const { path, text: proposed } of files) {
     const target = join(root, path);
     const existing = await lstat(target).catch(() => null);
-    const before = from && existing?.isFile() ? await readFile(target, "utf8") : null;
+    // Latin-1 reads each byte as one character, so a file in any encoding is written back as it was.
+    const before = from && existing?.isFile() ? await readFile(target, "latin1") : null;
     const template = existing ? before : proposed;
     const text = template && source ? withSource(template, source) : template;
     if (text === null || text === before) {
@@ -27,7 +29,8 @@ export async function writeFiles(
     if (dryRun) continue;
     try {
       await mkdir(dirname(target), { recursive: true });
-      await writeFile(target, text, { flag: existing ? "w" : "wx" });
+      if (existing) await replaceFile(target, Buffer.from(text, "latin1"));
+      else await writeFile(target, text, { flag: "wx" });
     } catch (error) {
       throw new Failure("file", `${path} cannot be written: ${messageOf(error)}`);
     }

@@ -18,13 +18,13 @@ export async function readExactText(path: string): Promise<string | null> {
 }
 
 /** Replaces the whole file or none of it. */
-export async function replaceFile(path: string, text: string): Promise<void> {
+export async function replaceFile(path: string, content: string | Buffer): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
   const target = await realpath(path).catch(() => path);
   const before = await stat(target).catch(() => null);
   const draft = `${target}.${process.pid}.tmp`;
   try {
-    await writeFile(draft, text);
+    await writeFile(draft, content);
     if (before) await chmod(draft, before.mode);
     await rename(draft, target);
   } finally {

@@ -31,10 +31,15 @@ function isWrongSource(uses: string): boolean {
   return /^(<owner>|teamgate)\//i.test(uses);
 }
 
-/** Puts the real repository in place of the placeholder, in a step's `uses` and in a schema's address. */
+/**
+ * Puts the real repository in place of the placeholder, in a step's `uses` and in a schema's address. A version that
+ * the user wrote after the placeholder is kept.
+ */
 export function withSource(text: string, { repository, ref }: Source): string {
-  const placeholder = new RegExp(`${UNKNOWN_REPOSITORY}([@/])${LATEST_RELEASE}`, "g");
-  return text.replace(placeholder, (_, separator: string) => `${repository}${separator}${ref ?? LATEST_RELEASE}`);
+  const placeholder = new RegExp(String.raw`${UNKNOWN_REPOSITORY}([@/])([\w.-]+)`, "g");
+  return text.replace(placeholder, (_, separator: string, version: string) => {
+    return `${repository}${separator}${ref && version === LATEST_RELEASE ? ref : version}`;
+  });
 }
 
 /** The first line of a file that `init` writes, by which an editor finds its schema. */
