@@ -20,6 +20,15 @@ it("shows the step of whoever acts next on a finding: the author, and an owner o
   expect(commandsIn(await rowOf(world))).toEqual(["close", "accept"]);
 });
 
+it("shows the step when a finding's text has a fold of its own", async () => {
+  const world = await openWorld("App");
+  const pr = await world.open();
+  const findings = JSON.stringify([{ title: "Drops a row", body: "<details><summary>Proof</summary>\nRun it." }]);
+  await world.say(pr, "gemini", `/teamgate review ${pr.head}\n\`\`\`json\n${findings}\n\`\`\``);
+  expect(commandsIn(await rowOf(world))).toEqual(["decline"]);
+  expect(await statusPage(world)).toMatch(/&lt;summary&gt;Proof[\s\S]*<h3>What others can do<\/h3>/);
+});
+
 it("does not pass an advisory finding off as the reason for a wait", async () => {
   const world = await openWorld("App", { settings: "policies: { review-count: 1 }" });
   await world.say(await world.open(), "gemini", "/teamgate finding advisory The name is unclear");

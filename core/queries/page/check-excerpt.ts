@@ -6,7 +6,7 @@ import type { Verdict } from "../../verdict/verdict.js";
 const REASONS_SHOWN = 5;
 const LONGEST_FOLDED = 8000;
 /** How a check begins what it folds away. */
-const FOLD = /^<details><summary>(.*)<\/summary>$/m;
+const FOLD = /^<details><summary>(.*)<\/summary>$/;
 const markdown = new MarkdownIt().disable("image");
 
 /** A heading, paragraph, list or code fence of a check's summary. */
@@ -14,15 +14,15 @@ type Block = { type: string; lines: string[] };
 
 /** The check's own words: its first list, which gives the reasons, and the next step. The rest is folded. */
 export function excerptOf(summary: string, verdict: Verdict): Html {
-  // The first block repeats the title. An observed gate's second says that nothing is blocked, as the page already does.
-  const skipped = verdict.wouldBe ? 2 : 1;
-  const unfolded = blocksIn(summary.split(FOLD)[0] ?? "").slice(skipped);
+  // The first block repeats the title.
+  const [, ...blocks] = blocksIn(summary.replace(/\n<\/details>$/, ""));
+  const foldAt = blocks.findIndex(isFold);
+  // An observed gate goes on to say that nothing is blocked, as the page already does.
+  const unfolded = blocks.slice(verdict.wouldBe ? 1 : 0, foldAt < 0 ? blocks.length : foldAt);
   const excerpt = drawn([...reasonsIn(unfolded), ...stepsIn(unfolded, verdict)]);
-  // The page draws no HTML from a check, so its fold becomes a heading.
-  const whole = blocksIn(summary.replace(FOLD, "### $1").replace(/\n<\/details>$/, "")).slice(1);
-  if (summary.length > LONGEST_FOLDED || whole.length === 0) return excerpt;
-  const label = whole.some(isFence) ? "The whole check, with every command" : "The whole check";
-  return html`${excerpt}<details><summary>${label}</summary>${drawn(whole)}</details>`;
+  if (summary.length > LONGEST_FOLDED || blocks.length === 0) return excerpt;
+  const label = blocks.some(isFence) ? "The whole check, with every command" : "The whole check";
+  return html`${excerpt}<details><summary>${label}</summary>${drawn(blocks)}</details>`;
 }
 
 /** The list keeps its heading, which says what is listed. */
@@ -53,6 +53,10 @@ function isFence({ type }: Block): boolean {
   return type === "fence";
 }
 
+function isFold({ lines: [first = ""] }: Block): boolean {
+  return FOLD.test(first);
+}
+
 function blocksIn(text: string): Block[] {
   const lines = printable(text).split("\n");
   return markdown
@@ -61,5 +65,7 @@ function blocksIn(text: string): Block[] {
 }
 
 function drawn(blocks: readonly Block[]): Html {
-  return new Html(markdown.render(blocks.map(({ lines }) => lines.join("\n")).join("\n\n")));
+  // The page draws no HTML from a check, so its fold becomes a heading.
+  const texts = blocks.map(({ lines }) => lines.join("\n").replace(FOLD, "### $1"));
+  return new Html(markdown.render(texts.join("\n\n")));
 }
