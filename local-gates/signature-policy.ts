@@ -23,7 +23,7 @@ export async function openSignatureRules(file: string | undefined, patternExit: 
   const loaded = await loadPolicy(source, file === undefined ? undefined : await namedTeamFile(file));
   if (loaded.kind === "absent") {
     const message = `there is no team file (${TEAM_PATHS.join(", ")}) and no ${SETTINGS_PATH}`;
-    throw new Failure("file", message, "run teamgate init, or name a team file with --file");
+    throw new Failure("file", message, "run teamgate init");
   }
   if (loaded.kind === "invalid" && loaded.onlyPatterns) {
     throw new Failure(patternExit, loaded.problems.join("\n"), "correct those patterns in the team file");
