@@ -102,6 +102,9 @@ it("words each kind of message as messages.md shows", async () => {
   await world.settle();
   check("Review: a review bot's finding", seenByBot, REVIEW);
 
+  await world.say(seenByBot, "maintainer", `/teamgate waive review ${seenByBot.head} we ship today`);
+  check("Any gate: waived", seenByBot, REVIEW);
+
   const mistyped = await world.open({ files: { ".github/teamgate.yml": "policies: { red-retry: 1 }" } });
   check("Review: an invalid change to the settings", mistyped, REVIEW);
   const proposal = await world.open({ files: { ".github/teamgate.yml": `${SETTINGS}\nbadges: off` } });
@@ -122,16 +125,17 @@ it("words each kind of message as messages.md shows", async () => {
 
   await showNotices(show);
 
-  const observing = "policies: { observe: [review], review-count: 2 }";
+  const observing = "policies: { observe: [review], review-count: 2, review-floor: critical }";
   world.repo.commit("main", { files: { ".github/teamgate.yml": observing } });
   await world.say(pr, "maintainer", "/teamgate recheck");
-  check("Any gate: observed", pr, REVIEW);
+  check("Any gate: observed, here with a deferred finding", pr, REVIEW);
 
   const env = { GITHUB_API_URL: world.github.url, GITHUB_TOKEN: world.github.userToken("maintainer") };
   const cli = async (title, args) => {
     const { stdout, stderr } = await teamgate([...args.split(" "), "--repo", "acme/web"], { env });
     show(title, `\`\`\`text\n${stdout}${stderr}\`\`\``);
   };
+  await cli("CLI: status", "status");
   await cli("CLI: a mistyped option", "protect --acton");
   await cli("CLI: neither the App nor the Action is named", "protect");
   await cli("CLI: protecting an observed gate", `protect --app ${world.github.app.id}`);
@@ -141,6 +145,7 @@ it("words each kind of message as messages.md shows", async () => {
   world.repo.commit("main", { files: { ".github/teamgate.yml": "polices: {}" } });
   await world.say(pr, "maintainer", "/teamgate recheck");
   check("Any gate: undecided", pr, REVIEW);
+  await reply("Reply: a command that has to wait", pr, "gemini", "/teamgate finding Wrong");
 
   expect(page.join("")).not.toContain("{display}");
   await expect(steady(page.join("\n"))).toMatchFileSnapshot("messages.md");

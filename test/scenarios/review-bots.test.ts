@@ -225,7 +225,7 @@ it("counts a bot's rounds, and at the floor defers only its advisory findings", 
     pr.review(RABBIT, "COMMENTED", rabbit.review(1), { comments: [inline(rabbit.finding(level, "Again."))] });
     await state();
   }
-  expect(shown()).toMatch(/Only a bot's advisory findings are deferred.*Deferred\s+- F2[^\n]*because it is advisory/s);
+  expect(shown()).toMatch(/A bot's advisory findings are deferred.*Deferred\s+- F2[^\n]*because it is advisory/s);
   expect(said()).toContain("/teamgate accept F1 F3 <reason>");
 });
 

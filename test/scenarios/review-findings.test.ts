@@ -140,7 +140,11 @@ throughBoth("findings", (start, host) => {
     expect(standing()).toEqual(["fix it and push, or decline with a reason", "needs-work"]);
     await world.say(pr, "codex", "I am no author.");
     await wait(2);
-    expect(standing()).toEqual(["stalled, as the author has not answered in time", "needs-human", "needs-work"]);
+    expect(standing()).toEqual([
+      "stalled, as the author has not answered in time and still has to push a fix or decline",
+      "needs-human",
+      "needs-work",
+    ]);
     await world.say(pr, "claude", "Looking into it.\n/teamgate recheck");
     expect(standing()).toEqual([
       "the author commented, but still has to push a fix or decline",

@@ -70,7 +70,7 @@ function blockingFirst(findings: readonly Finding[]): Finding[] {
 function botFindingNotes({ findings, floor }: FindingsState): Block[] {
   if (!findings.some((finding) => blocks(finding) && finding.finder.as === "bot")) return [];
   const closing = t`A review bot closes its own findings once it sees the fix. Whoever may close one can also press Resolve conversation; an author's Resolve closes nothing. If this does not update, as when Teamgate runs as an Action, comment ${"/teamgate recheck"}.`;
-  const atFloor = t`Only a bot's advisory findings are deferred, and its blocking ones still block. An owner can accept several of those in one ${"/teamgate accept"}.`;
+  const atFloor = t`A bot's advisory findings are deferred, but its blocking ones still block. An owner can accept several of those in one ${"/teamgate accept"}.`;
   return [paragraph(closing), ...(floor.critical ? [paragraph(atFloor)] : [])];
 }
 

@@ -54,7 +54,7 @@ function blockingFindings(blocking: readonly Finding[], { revision, head }: Revi
     awaited: `fix ${them} and push, or decline with a reason`,
     revised: `the author has pushed, so a reviewer checks the fix and closes ${them}`,
     declined: "the author declined, so an owner decides",
-    stalled: "stalled, as the author has not answered in time",
+    stalled: "stalled, as the author has not answered in time and still has to push a fix or decline",
     unknown: "the author commented, but still has to push a fix or decline",
   };
   return {
@@ -141,7 +141,7 @@ function missingReviews(count: number, review: ReviewState, policy: Policy): Wor
 
 function failedChecks(names: readonly string[]): Wording {
   return {
-    says: t`Failed on this head: ${joined(names)}`,
+    says: t`Failed on this head: ${joined(names)}. Fix that and push`,
     waysOut: [{ who: t`The author makes ${joined(names)} pass.`, commands: [] }],
   };
 }
