@@ -82,8 +82,7 @@ export function statusBlocks({ problem, branches, markers, pulls }: Status, bloc
   const against = pulls.filter(({ verdicts }) => verdicts.some(isAgainst));
   const observing = observingText(policy);
   const notStopped = against.length - blocked;
-  const more =
-    observing || notStopped > 0 ? `, ${notStopped} more would be if every gate were enforced and required` : "";
+  const more = notStopped > 0 ? `. Enforcing and requiring every gate would block ${notStopped} more` : "";
   const gap = paragraph(t``);
   const repair = problem?.repair ? t`. Repair: ${problem.repair}` : t``;
   return [
@@ -113,7 +112,11 @@ function causeTexts(pulls: readonly Judged[]): Text[] {
   const causes = pulls.flatMap(({ pull, verdicts }) =>
     verdicts
       .filter(isAgainst)
-      .map(({ gate, state, headline }) => ({ pull, cause: `${gate} ${state}: ${plain(headline)}` })),
+      // An observed gate's headline already says what it would decide.
+      .map(({ gate, state, wouldBe, headline }) => ({
+        pull,
+        cause: `${gate}${wouldBe ? "" : ` ${state}`}: ${plain(headline)}`,
+      })),
   );
   return [...groupBy(causes, ({ cause }) => cause)]
     .sort(([, a], [, b]) => b.length - a.length)

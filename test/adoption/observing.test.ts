@@ -70,7 +70,7 @@ it("status says what is observed, and what would be blocked", async () => {
   const { run, pr } = await observed();
   const [all, one] = await Promise.all([run("status"), run(`status ${pr.number} --json`)]);
   expect(all.stdout).toContain("Observed, and so blocking nothing: teamgate/signatures, teamgate/review");
-  expect(all.stdout).toContain("0 blocked, 1 more would be if every gate were enforced");
+  expect(all.stdout).toContain("0 blocked. Enforcing and requiring every gate would block 1 more");
   expect(all.stdout).toContain("Observing: would refuse");
   expectExit(one, "status.passed");
   expect(one.json.observed).toHaveLength(3);

@@ -13,7 +13,7 @@ it("status calls a pull request blocked only when a rule requires a gate that it
   await app.handle(github.outbox.take());
 
   const [all, one] = await Promise.all([run("status"), run(`status ${pr.number}`)]);
-  expect(all.stdout).toContain("0 blocked, 1 more would be if every gate were enforced and required");
+  expect(all.stdout).toContain("0 blocked. Enforcing and requiring every gate would block 1 more");
   expect(one.stdout).toContain("does not pass, but no rule requires teamgate/signatures on main");
   expectExit(one, "status.blocked");
 });
