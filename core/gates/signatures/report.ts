@@ -27,7 +27,7 @@ export function signaturesVerdict(check: SignaturesCheck, policy: Policy): Verdi
     gate: "signatures",
     state: "refused",
     headline: refusalText(check, policy),
-    waysOut: [...(byComment ? [byComment] : []), { who: t`This check runs again after each repair.`, commands: [] }],
+    waysOut: [{ who: t`This check runs again after each repair.`, commands: [] }, ...(byComment ? [byComment] : [])],
     details: [
       ...(pull ? pullBlocks(pull, signer, policy) : []),
       ...commitBlocks(refused, { signer, base: pull?.mergeBase }, policy),
