@@ -15,7 +15,7 @@ import { unlessDamaged } from "./resync-context.js";
 // the signatures result's external id or link, so that a resync with no memory can tell that nothing has changed.
 
 /** Raise this in a release that changes verdicts, so that open pull requests are judged again. */
-const RULES_VERSION = 1;
+const RULES_VERSION = 2;
 const STAMPED_GATES = ["signatures", "review"] as const;
 
 /** Returns what the verdicts of each of these pull requests take from the policy and the ledger, markers aside. */
