@@ -44,6 +44,7 @@ describe("teamgate status and log", () => {
     expectExit(blocked, "status.blocked");
     expect(blocked.stdout).toContain("or the lead (lead) comments on it:");
     expect(blocked.stdout).toContain(`/teamgate fix R1 ${unsigned.head}`);
+    expect(blocked.stdout).toContain("lead is repairing it, so do not start a second repair");
     expect(blocked.stdout).not.toContain("\u001b");
     expectExit(log, "log.printed");
     expect(log.stdout).toMatch(

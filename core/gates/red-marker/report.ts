@@ -68,18 +68,18 @@ export function conditionOf({ freeze }: Marker): string {
 }
 
 /** `head` is null where the text is about no particular pull request. */
-export function markerWaysOut({ id, freeze }: Marker, head: string | null, policy: Policy): WayOut[] {
+export function markerWaysOut({ id, freeze, claimed_by }: Marker, head: string | null, policy: Policy): WayOut[] {
   const fix = {
     who: t`To let ${own(freeze ? "a pull request merge as an exception" : "the pull request with the fix merge")}, ${ownerOrLead(policy)} comments on it:`,
     commands: [head ? `/teamgate fix ${id} ${head}` : `/teamgate fix ${id}`],
   };
   const clear = [`/teamgate clear ${id} <reason>`];
   if (freeze) return [fix, { who: t`To end the freeze now, the same people comment:`, commands: clear }];
+  const whoClaims = claimed_by
+    ? t`${bareName(claimed_by)} is repairing it, so do not start a second repair. To take it over, an owner or the lead comments:`
+    : t`If you will repair it, comment this, so that nobody else starts a second repair. It needs write access.`;
   return [
-    {
-      who: t`If you will repair it, comment this, so that nobody else starts a second repair. It needs write access.`,
-      commands: [`/teamgate claim ${id}`],
-    },
+    { who: whoClaims, commands: [`/teamgate claim ${id}`] },
     fix,
     { who: t`Once it is repaired, the same people let all merges go on by commenting:`, commands: clear },
   ];

@@ -84,6 +84,7 @@ export function findingsNotice(how: "declined" | "stalled", ids: readonly string
       t`If it cannot, ask the author for the fix or close the pull request. If it can, ${anOwner(policy)} comments:`,
     ),
     code("text", [`/teamgate accept ${ids.join(" ")} <reason>`]),
+    paragraph(t`If a finding was a mistake, its finder or an owner uses ${"/teamgate close"} in the same way instead.`),
   ];
 }
 
