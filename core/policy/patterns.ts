@@ -39,6 +39,8 @@ const SETS = {
     String.raw`ampcode\.com/threads/T-`,
     String.raw`(opencode\.ai/s|opncd\.ai/share)/`,
     String.raw`gemini\.google\.com/share/`,
+    // A chat's own address, as a person copies it from the browser.
+    String.raw`(claude\.ai/chat|chatgpt\.com/c|gemini\.google\.com/app)/[0-9a-f]{8}`,
   ],
 };
 

@@ -198,13 +198,15 @@ describe("forbidden patterns", () => {
     ],
     ...["jules.google.com/task/1", "ampcode.com/threads/T-1", "opencode.ai/s/1", "opncd.ai/share/1"],
     "gemini.google.com/share/1",
+    ...["claude.ai/chat/0b7e5c1a-1", "chatgpt.com/c/0b7e5c1a-1", "gemini.google.com/app/0b7e5c1a0b7e5c1a"],
   ])("take in %s with agent-links, and only then", async (link) => {
     expect(hits(`See https://${link}`, await withIdentity({}, "forbid: [agent-links]"))).toHaveLength(1);
     expect(hits(`See https://${link}`, await withIdentity({}))).toEqual([]);
   });
 
   it("leave product links alone", async () => {
-    const text = "https://claude.ai/code\nhttps://cursor.com/agents\nhttps://github.com/acme/web/tree/main/sessions/a";
+    const text =
+      "https://claude.ai/code\nhttps://cursor.com/agents\nhttps://github.com/acme/web/tree/main/sessions/a\nhttps://gemini.google.com/app/download";
     expect(hits(text, await withIdentity({}, "forbid: [agent-links]"))).toEqual([]);
   });
 
