@@ -47,7 +47,10 @@ throughBoth("a night with no owner", (start) => {
     const waiting = await world.open();
 
     const flaky = await play(world, "failure");
-    expect(waiting.result(RED_MARKER)).toMatchObject({ state: "failure", title: expect.stringContaining("re-run") });
+    expect(waiting.result(RED_MARKER)).toMatchObject({
+      state: "failure",
+      title: expect.stringMatching(/Wait for its re-run\. If this is the fix, .* \/teamgate fix R1$/),
+    });
     expect(flaky.attempt).toBe(2);
     await finish(world, flaky, "success");
     expect(waiting.result(RED_MARKER).state).toBe("success");

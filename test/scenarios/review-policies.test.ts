@@ -113,7 +113,7 @@ throughBoth("review policies", (start) => {
     const workflow = await world.open({ files: { ".github/workflows/ci.yml": "on: push\n" } });
     await review(world, workflow, "gemini");
     expect(titleOf(workflow)).toBe(
-      `Waiting for an owner to comment /teamgate review ${workflow.head} after reading .github/workflows/ci.yml`,
+      `Waiting for an owner to comment /teamgate review ${workflow.head} for .github/workflows/ci.yml`,
     );
     expect(await after(world, workflow, () => workflow.approve("maintainer"))).toBe("success");
   });
@@ -123,9 +123,7 @@ throughBoth("review policies", (start) => {
     expect(stateOf(await world.open({ files: { ".github/workflows/ci.yml": "on: push\n" } }))).toBe("success");
     const shadow = await world.open({ files: { ".agents/team.yaml": TEAM_FILE } });
     await review(world, shadow, "gemini");
-    expect(titleOf(shadow)).toContain(
-      `an owner to comment /teamgate review ${shadow.head} after reading .agents/team.yaml`,
-    );
+    expect(titleOf(shadow)).toContain(`an owner to comment /teamgate review ${shadow.head} for .agents/team.yaml`);
 
     const commit = (files) => ({ author: { login: "maintainer", email: "maintainer@example.com" }, files });
     const commits = [commit({ ".github/teamgate.yml": "policies: { review-cuont: 1 }" })];

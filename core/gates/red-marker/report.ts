@@ -41,7 +41,10 @@ export function markerVerdict(markers: MarkerState, policy: Policy): Verdict {
 /** A status shows nothing but this line, so the marker's reason gets only the room that the next step leaves. */
 function blockedText(ids: Text, marker: Marker, isRetrying: boolean, policy: Policy): Text {
   const branch = clipped(marker.branch, 40);
-  if (isRetrying) return t`${ids}: ${clipped(marker.reason, 40)} on ${branch}. Wait for its re-run`;
+  if (isRetrying) {
+    const fix = ask(`/teamgate fix ${marker.id}`, policy);
+    return t`${ids}: ${clipped(marker.reason, 40)} on ${branch}. Wait for its re-run. If this is the fix, ${fix}`;
+  }
   const problem = t`${ids}: ${branch} is ${own(conditionOf(marker))}`;
   const next = nextStep(marker, policy);
   const room = Math.min(LONGEST_STATUS - plain(t`${problem}: . ${next}`).length, 50);
@@ -51,14 +54,17 @@ function blockedText(ids: Text, marker: Marker, isRetrying: boolean, policy: Pol
 }
 
 function nextStep({ id, issue, freeze }: Marker, policy: Policy): Text {
-  const owner = firstOwner(policy.settings) ?? own("a maintainer");
   // With no issue to link to, the status itself has to say how to clear the marker.
   if (!issue) {
     const when = freeze ? "To end it" : "Once it is repaired";
-    return t`${own(when)}, ask ${owner} to comment ${`/teamgate clear ${id} <reason>`}`;
+    return t`${own(when)}, ${ask(`/teamgate clear ${id} <reason>`, policy)}`;
   }
   const advice = freeze ? "Wait. For an exception" : "Wait for the repair. If this is the fix";
-  return t`${own(advice)}, ask ${owner} to comment ${`/teamgate fix ${id}`}`;
+  return t`${own(advice)}, ${ask(`/teamgate fix ${id}`, policy)}`;
+}
+
+function ask(command: string, { settings }: Policy): Text {
+  return t`ask ${firstOwner(settings) ?? own("a maintainer")} to comment ${command}`;
 }
 
 /** What a marker makes its branch: "red", "frozen", or "frozen until" a time. */

@@ -47,6 +47,8 @@ function blockingFindings(blocking: readonly Finding[], { revision, head }: Revi
     blocking.some((one) => mayClose(actor, one)),
   );
   const anyCloser = joined([...namesOf(closers), anOwner(policy)], " or ");
+  // Under `attribution: any` the body need not have a signature to copy.
+  const agentSigns = policy.settings.attribution === "signature" ? AGENT_SIGNS : t`An agent adds its signature.`;
   const kind = revision?.kind ?? "awaited";
   const needsPerson = kind === "declined" || kind === "stalled";
   const them = blocking.length === 1 ? "it" : "them";
@@ -67,7 +69,7 @@ function blockingFindings(blocking: readonly Finding[], { revision, head }: Revi
         isForOthers: kind !== "revised" && kind !== "declined",
       },
       {
-        who: t`If you are the author and disagree, comment this. ${AGENT_SIGNS}`,
+        who: t`If you are the author and disagree, comment this. ${agentSigns}`,
         commands: [`/teamgate decline ${ids.join(" ")} <reason>`],
         isForOthers: kind === "revised" || kind === "declined",
       },
@@ -103,7 +105,7 @@ function reviewsToResend(reviewers: readonly Actor[], { head }: ReviewState): Wo
 function ownerReview(paths: readonly string[], { head }: ReviewState, policy: Policy): Wording {
   return {
     // The command comes before the paths, as a commit status cuts a long headline.
-    says: t`Waiting for an owner to comment ${`/teamgate review ${head}`} after reading ${joined(paths.slice(0, 5))}`,
+    says: t`Waiting for an owner to comment ${`/teamgate review ${head}`} for ${joined(paths.slice(0, 5))}`,
     needsPerson: true,
     waysOut: [
       {
