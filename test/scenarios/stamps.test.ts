@@ -104,3 +104,17 @@ it("resyncs a repository once for a delivery that GitHub lists as failed", async
   expect(states(SIGNATURES, pr)).toEqual(["failure"]);
   expect(github.calls.matching("query Survey")).toHaveLength(1);
 });
+
+it.each([
+  ["a restart", 9, restart],
+  ["a resync that remembers the earlier tip", 15, (world) => world.resync()],
+])("finds a lost failure by %s, behind %i commits that ran no suite", async (_, later, catchUp) => {
+  const world = await openWorld("App", { settings: "suites: [CI]" });
+  const pr = await world.open();
+  await world.resync();
+  world.repo.runWorkflow({ sha: world.repo.commit("main"), conclusion: "failure" });
+  for (let count = 0; count < later; count += 1) world.repo.commit("main");
+  world.github.outbox.take();
+  await catchUp(world);
+  expect(states(RED_MARKER, pr)).toEqual(["failure"]);
+});
