@@ -24,5 +24,7 @@ it("keeps a round's closure until the finding's file changes, under closures: la
   expect((await run("findings.listed", "findings --round")).round.findings).toMatchObject([{ status: "closed" }]);
 
   await integrate({ "src/a.ts": "3\n" });
-  expect((await repo.run(["findings", "--round"], env)).stdout).toMatch(/Blocking.*reopened.*F1\s+Try 101 rows\./s);
+  expect((await repo.run(["findings", "--round"], env)).stdout).toMatch(
+    /Blocking.*open again, because the change is different.*F1\s+Try 101 rows\./s,
+  );
 });
