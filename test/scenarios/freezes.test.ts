@@ -23,7 +23,7 @@ throughBoth("a freeze", (start) => {
     await world.resync();
     expect(pr.result(RED_MARKER).state).toBe("failure");
 
-    world.github.clock.advance(0.1 * HOUR);
+    world.github.clock.advance(0.11 * HOUR);
     await world.open();
     expect([endings(world), issue.state, pr.merge().merged]).toEqual([["expired"], "closed", true]);
   });
@@ -51,7 +51,7 @@ it.each([
   const world = await openWorld("Action", { settings: "suites: [CI]" });
   const pr = await world.open();
   await world.say(pr, "lead", "/teamgate freeze main for 1h a release");
-  world.github.clock.advance(HOUR);
+  world.github.clock.advance(HOUR + 60_000);
   act(world);
   await world.settle();
   expect([endings(world), pr.result(RED_MARKER).state]).toEqual([["expired"], "success"]);

@@ -243,7 +243,7 @@ throughBoth("notify", (start, host) => {
     await later(world, HOUR);
     expect(notices(issue)).toEqual([]);
     world.github.faults.fail(`POST /repos/acme/web/issues/${issue.number}/comments`, { status: 502, after: true });
-    for (const _ of [1, 2]) await later(world, HOUR);
+    for (const _ of [1, 2]) await later(world, HOUR + 60_000);
     expect(notices(issue)).toEqual([expect.stringMatching(/@alice: .*nobody has claimed/)]);
     issue.comments.at(-1).delete();
     await later(world, HOUR);

@@ -13,6 +13,7 @@ export class Clock {
   seconds = () => Math.floor(this.now() / 1000);
   iso = () => timestamp(this.seconds());
 
+  /** A client learns the time only to the second, so go a little past a deadline, and not exactly to it. */
   advance(milliseconds: number) {
     this.#offset += milliseconds;
   }
