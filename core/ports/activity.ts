@@ -49,6 +49,8 @@ export interface Survey {
   tip: string | null;
   /** False if none of the default branch's last ten commits has a result that failed or is unfinished. */
   mayBeFailing: boolean;
+  /** When the oldest of those ten commits was made, or 0 if the branch has fewer. */
+  tenthCommitAt: number;
   /** Null if the ledger was deleted. */
   ledger: LedgerTip | null;
   hasMergeGroups: boolean;

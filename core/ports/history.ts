@@ -38,6 +38,8 @@ export interface History {
   contains(descendant: string, commit: string): Promise<boolean>;
   /** A commit and its first parents, newest first, as far as one page of history reaches. */
   mainline(commit: string): Promise<string[]>;
+  /** The newest commit of `mainline` that was made before this time, or else its oldest. */
+  mainlineAt(commit: string, time: number): Promise<string>;
   /** Every file of a commit, or null when there are more than GitHub lists. */
   tree(commit: string): Promise<TreeEntry[] | null>;
   branchesStartingWith(prefix: string): Promise<Ref[]>;

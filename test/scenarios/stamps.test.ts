@@ -105,16 +105,62 @@ it("resyncs a repository once for a delivery that GitHub lists as failed", async
   expect(github.calls.matching("query Survey")).toHaveLength(1);
 });
 
-it.each([
-  ["a restart", 9, restart],
-  ["a resync that remembers the earlier tip", 15, (world) => world.resync()],
-])("finds a lost failure by %s, behind %i commits that ran no suite", async (_, later, catchUp) => {
+/** Main fails, more commits follow that run no suite, and every webhook is lost. */
+async function failBehind(world, later) {
+  const pr = await world.open();
+  await world.resync();
+  const failed = world.repo.commit("main");
+  // A scheduled run can fail long after its commit was made.
+  world.github.clock.advance(24 * 3_600_000);
+  world.repo.runWorkflow({ sha: failed, conclusion: "failure" });
+  const commits = Array.from({ length: later }, () => world.repo.commit("main"));
+  world.github.outbox.take();
+  return { pr, commits };
+}
+
+throughBoth("a lost failure behind commits that ran no suite", (start) => {
+  it.each([
+    [9, 24 * 60],
+    [10, 2],
+    [60, 170],
+  ])("is found with no memory, behind %i commits that are %i minutes old", async (later, minutes) => {
+    const world = await start({ settings: "suites: [CI]" });
+    const { pr } = await failBehind(world, later);
+    await restart(world, minutes);
+    expect(states(RED_MARKER, pr)).toEqual(["failure"]);
+  });
+
+  it("raises no marker if one of those commits passed", async () => {
+    const world = await start({ settings: "suites: [CI]" });
+    const { pr, commits } = await failBehind(world, 60);
+    world.repo.runWorkflow({ sha: commits[5], conclusion: "success" });
+    await restart(world);
+    expect(states(RED_MARKER, pr)).toEqual(["success"]);
+  });
+
+  it("is not looked for once those commits are over three hours old", async () => {
+    const world = await start({ settings: "suites: [CI]" });
+    const { commits } = await failBehind(world, 20);
+    await restart(world, 4 * 60);
+    expect(world.github.calls.matching(`/commits/${commits[15]}/`)).toEqual([]);
+  });
+});
+
+it("finds a lost failure behind commits of any age, if the resync remembers the earlier tip", async () => {
+  const world = await openWorld("App", { settings: "suites: [CI]" });
+  const { pr } = await failBehind(world, 15);
+  world.github.clock.advance(24 * 3_600_000);
+  await world.resync();
+  expect(states(RED_MARKER, pr)).toEqual(["failure"]);
+});
+
+it("finds a lost failure when the remembered tip is more than a page of commits back", async () => {
   const world = await openWorld("App", { settings: "suites: [CI]" });
   const pr = await world.open();
   await world.resync();
-  world.repo.runWorkflow({ sha: world.repo.commit("main"), conclusion: "failure" });
-  for (let count = 0; count < later; count += 1) world.repo.commit("main");
+  const commits = Array.from({ length: 120 }, () => world.repo.commit("main"));
+  world.repo.runWorkflow({ sha: commits[100], conclusion: "failure" });
   world.github.outbox.take();
-  await catchUp(world);
+  await world.resync();
   expect(states(RED_MARKER, pr)).toEqual(["failure"]);
 });

@@ -34,14 +34,12 @@ export function historyOf(api: Api): History {
       return orElse([404], false, asked);
     },
 
-    mainline: (commit) =>
-      api.pinned(`mainline ${commit}`, async () => {
-        const { data } = await repos.listCommits({ ...api.where, sha: commit, per_page: PAGE });
-        const parents = new Map(data.map(({ sha, parents }) => [sha, parents[0]?.sha]));
-        const line: string[] = [];
-        for (let at: string | undefined = commit; at; at = parents.get(at)) line.push(at);
-        return line;
-      }),
+    mainline: async (commit) => (await firstParents(api, commit)).map(({ sha }) => sha),
+
+    mainlineAt: async (commit, time) => {
+      const line = await firstParents(api, commit);
+      return (line.find(({ madeAt }) => madeAt < time) ?? line.at(-1))?.sha ?? commit;
+    },
 
     tree: (commit) =>
       api.pinned(`tree ${commit}`, async () => {
@@ -60,6 +58,18 @@ export function historyOf(api: Api): History {
         branches.map(({ name }) => name),
       ),
   };
+}
+
+/** The last commit is known only as a parent if the page ends there, and then its time is 0. */
+function firstParents(api: Api, commit: string): Promise<{ sha: string; madeAt: number }[]> {
+  return api.pinned(`first parents ${commit}`, async () => {
+    const { data } = await api.rest.repos.listCommits({ ...api.where, sha: commit, per_page: PAGE });
+    const listed = new Map(data.map((one) => [one.sha, one]));
+    const line: { sha: string; madeAt: number }[] = [];
+    for (let sha: string | undefined = commit; sha; sha = listed.get(sha)?.parents[0]?.sha)
+      line.push({ sha, madeAt: Date.parse(listed.get(sha)?.commit.committer?.date ?? "") || 0 });
+    return line;
+  });
 }
 
 /** A pull request's own commit list stops at 250, and Octokit cannot page this endpoint. */

@@ -11,7 +11,7 @@ const RECENT_COMMITS = 10;
 /** A commit and its first parents. `history` would also list the commits of merged branches. */
 const mainline = (count: number): string =>
   `oid statusCheckRollup { state } checkSuites(last: 50) { totalCount nodes { conclusion } }
-  ${count > 1 ? `parents(first: 1) { nodes { ${mainline(count - 1)} } }` : ""}`;
+  ${count > 1 ? `parents(first: 1) { nodes { ${mainline(count - 1)} } }` : "committedDate"}`;
 
 const PULL =
   "number state updatedAt headRefOid headRefName headRepositoryOwner { login } isCrossRepository baseRefName";
@@ -58,6 +58,8 @@ interface CommitNode {
   statusCheckRollup: { state: string } | null;
   checkSuites: List<{ conclusion: string | null }>;
   parents?: { nodes: CommitNode[] };
+  /** Only the oldest has it. */
+  committedDate?: string;
 }
 
 interface PullNode {
@@ -126,6 +128,7 @@ export async function surveyOf(api: Api): Promise<Survey> {
     about: { defaultBranch: branch?.name ?? "", isPrivate, url },
     tip: branch?.target.oid ?? null,
     mayBeFailing: branch !== null && mayBeFailing(branch.target),
+    tenthCommitAt: oldestTime(branch?.target),
     ledger: ledger ? { kind: "at", commit: ledger.target.oid } : anchor ? null : { kind: "unused" },
     hasMergeGroups: Boolean(groups?.totalCount),
     closed: closed.nodes.map(pullOf),
@@ -140,6 +143,11 @@ export async function surveyOf(api: Api): Promise<Survey> {
 function mayBeFailing({ statusCheckRollup, checkSuites, parents }: CommitNode): boolean {
   const ends = [statusCheckRollup?.state ?? null, ...checkSuites.nodes.map(({ conclusion }) => conclusion)];
   return isCut(checkSuites) || ends.some((end) => !HARMLESS.includes(end)) || (parents?.nodes ?? []).some(mayBeFailing);
+}
+
+function oldestTime(commit: CommitNode | undefined): number {
+  if (!commit) return 0;
+  return commit.committedDate ? Date.parse(commit.committedDate) : oldestTime(commit.parents?.nodes[0]);
 }
 
 function pullOf(pull: PullNode): SurveyedPull {
