@@ -161,6 +161,19 @@ it("finds a lost failure when the remembered tip is more than a page of commits 
   const commits = Array.from({ length: 120 }, () => world.repo.commit("main"));
   world.repo.runWorkflow({ sha: commits[100], conclusion: "failure" });
   world.github.outbox.take();
+  world.github.clock.advance(24 * 3_600_000);
+  await world.resync();
+  expect(states(RED_MARKER, pr)).toEqual(["failure"]);
+});
+
+it("finds a lost failure of a suite that was still running at the last resync", async () => {
+  const world = await openWorld("App", { settings: "suites: [CI]" });
+  const pr = await world.open();
+  const [failed] = Array.from({ length: 15 }, () => world.repo.commit("main"));
+  await world.resync();
+  world.github.clock.advance(10 * 60_000);
+  world.repo.runWorkflow({ sha: failed, conclusion: "failure" });
+  world.github.outbox.take();
   await world.resync();
   expect(states(RED_MARKER, pr)).toEqual(["failure"]);
 });

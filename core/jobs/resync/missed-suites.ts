@@ -4,7 +4,7 @@ import { readEvidence } from "../../gates/red-marker/read-evidence.js";
 import { markerSourceOf } from "../../gates/red-marker/rules/suite-evidence.js";
 import { RECENT_MS, type ResyncContext, unlessDamaged } from "./resync-context.js";
 
-/** GitHub cannot list a repository's results, so only a branch's new commits are read, and this many before them. */
+/** GitHub cannot list a repository's results, so a branch's new or recent commits are read, and this many more. */
 const WATCHED_COMMITS = 10;
 
 /** Finds missed failures that should raise a marker, passes that should clear one, and pushes to audit. */
@@ -19,10 +19,10 @@ export async function enqueueSuites(resyncContext: ResyncContext): Promise<void>
   for (const branch of new Set([...(await integrationBranches(context)), ...redBranches])) {
     const tip = await listedTipOf(context, branch);
     if (!tip) continue;
-    const lastTip = fingerprints.before[`tip ${branch}`];
-    // Without saved state, a recent failure may lie behind the ten commits that the survey shows.
-    const hasMoved = lastTip ? tip !== lastTip : survey.tenthCommitAt >= startedAt - RECENT_MS;
-    const isQuiet = tip === survey.tip && !hasMoved && !survey.mayBeFailing && !redBranches.includes(branch);
+    const lastTip = fingerprints.before[`tip ${branch}`] ?? tip;
+    // The survey shows ten commits. If they are all recent, a suite may just have failed on the one before.
+    const mayBeFailing = survey.mayBeFailing || survey.tenthCommitAt >= startedAt - RECENT_MS;
+    const isQuiet = tip === survey.tip && tip === lastTip && !mayBeFailing && !redBranches.includes(branch);
     if (!isQuiet) await checkBranch(resyncContext, branch, tip, lastTip);
     fingerprints.now[`tip ${branch}`] = tip;
   }
@@ -33,19 +33,21 @@ export async function enqueueSuites(resyncContext: ResyncContext): Promise<void>
   }
 }
 
-async function checkBranch(resyncContext: ResyncContext, branch: string, tip: string, lastTip?: string): Promise<void> {
+async function checkBranch(resyncContext: ResyncContext, branch: string, tip: string, lastTip: string): Promise<void> {
   const { context, startedAt } = resyncContext;
   const { history } = context.repo;
   const line = await history.mainline(tip);
   // The last tip is not in the line after a force-push, or after more commits than one page holds.
-  const lastSeen = lastTip && line.includes(lastTip) ? lastTip : await history.mainlineAt(tip, startedAt - RECENT_MS);
+  const newCount = line.includes(lastTip) ? line.indexOf(lastTip) : line.length;
+  // A suite on a recent commit may have ended since the last resync read it.
+  const recentCount = line.indexOf(await history.mainlineAt(tip, startedAt - RECENT_MS));
   let suites = [SUITE_STATUS, ...(context.isIntegration(branch) ? await context.suitesOf(branch) : [])];
-  for (const sha of line.slice(0, line.indexOf(lastSeen) + WATCHED_COMMITS)) {
+  for (const sha of line.slice(0, Math.max(newCount, recentCount) + WATCHED_COMMITS)) {
     // Once a suite has passed, its earlier failures no longer matter.
     const passed = suites.length > 0 ? await checkCommit(resyncContext, branch, sha, suites) : [];
     suites = suites.filter((suite) => !passed.includes(suite));
   }
-  if (lastTip && context.isIntegration(branch)) await enqueueAudits(resyncContext, branch, line, lastTip);
+  if (context.isIntegration(branch)) await enqueueAudits(resyncContext, branch, line, lastTip);
 }
 
 /** Enqueues the commit if it has a result that the ledger does not reflect. Returns the suites that passed on it. */

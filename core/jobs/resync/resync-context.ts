@@ -17,7 +17,7 @@ export interface ResyncContext {
   enqueueInBackground(job: Job): void;
 }
 
-/** What counts as recent without saved state. The hourly schedule may run late or be skipped. */
+/** What a resync counts as recent. The hourly schedule may run late or be skipped. */
 export const RECENT_MS = 3 * 3_600_000;
 
 /** How each thing looked at the last resync, and how it looks now. */
