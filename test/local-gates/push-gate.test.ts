@@ -85,6 +85,21 @@ it("finds private text in every commit, however it is hidden, and never prints i
   }
 });
 
+it("finds private text that a merge adds to a file that git takes for binary", async () => {
+  const repo = gatedRepo({}, { ".gitattributes": "*.lock -diff\n", "a.lock": "" });
+  repo.git("switch", "-q", "main");
+  repo.commit("Published", { "a.lock": "hunter1 is public already\n" });
+  repo.git("update-ref", "refs/remotes/origin/main", "HEAD");
+  repo.git("switch", "-q", "feat/x");
+  repo.commit("Work");
+  repo.git("merge", "-q", "--no-commit", "main");
+  repo.commit("Merge", { "a.lock": "hunter1 is public already\nhunter2\n", "b.bin": "\0hunter3" });
+  repo.writeNotes({ "private-patterns.txt": "hunter" });
+
+  const { stderr } = await repo.run(GATE);
+  expect(stderr.match(/^.* pattern 1$/gm)).toEqual(["a.lock:2 pattern 1", "b.bin:1 pattern 1"]);
+});
+
 it("stops at an unsigned commit, a failed type check or test, and passes on git's own failure", async () => {
   const repo = gatedRepo({ typecheck: '[ -z "$BROKEN" ]' }, { ".agents/team.yaml": TEAM_FILE });
   const remote = repo.withRemote();
