@@ -30,6 +30,14 @@ it("stops the close when someone moved the frozen branch", async () => {
   });
 });
 
+it("names a red marker that gives no commit", async () => {
+  const { repo, run, build } = await started();
+  build("claude", { "src/a.ts": "" });
+  repo.writeNotes({ "hourly-suite/RED": "" });
+  const { results } = await run("round.stopped", "round integrate");
+  expect(results[0].detail).toMatch(/^the red marker hourly-suite\/RED is still open; /);
+});
+
 it("speaks of the round, not of a pull request, when a finding does not exist", async () => {
   const { run } = await started();
   const { error } = await run("round.refused", "round finding close F7 --as gemini --reason fixed");

@@ -44,7 +44,7 @@ export async function redStop(host: RoundHost, round: Round, builders: readonly 
 }
 
 function describeRed({ commit, name }: LocalMarker): string {
-  return `the tests did not pass on ${shortSha(commit)}, and the red marker ${name} is still open`;
+  return `${commit && `the tests did not pass on ${shortSha(commit)}, and `}the red marker ${name} is still open`;
 }
 
 function howToClear({ name }: LocalMarker): string {
