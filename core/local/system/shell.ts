@@ -44,7 +44,7 @@ export function withArguments(command: string, name: "files" | "message"): strin
     if (token === placeholder || token.slice(1, -1) === placeholder) return '"$@"';
     if (token.startsWith('"$(')) return `"${withArguments(token.slice(1, -1), name)}"`;
     if (name === "message" && token.startsWith('"')) return token.replaceAll(placeholder, () => "$*");
-    const message = `${placeholder} is inside a quoted string in the command "${command}", where it cannot be passed safely`;
+    const message = `${placeholder} is inside a quoted string, ${token}, where it cannot be passed safely`;
     throw new Failure("no-command", message, `write ${placeholder} outside the quotes, with a space on each side`);
   });
 }

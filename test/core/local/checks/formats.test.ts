@@ -43,6 +43,10 @@ it.each([
   expect(() => withArguments(command, name)).toThrow("inside a quoted string");
 });
 
+it("quotes only the string at fault, and not the script that Teamgate puts around the notify command", () => {
+  expect(() => withArguments("printf x | {\nsay 'Hi {message}'\n}", "message")).toThrow(/^[^|]*'Hi \{message\}'[^|]*$/);
+});
+
 it.each(["", "<html/>", '<testsuite><testcase file="a.ts"/>'])("takes %j for no report", (xml) => {
   expect(casesOf(xml)).toBeUndefined();
 });
