@@ -31,9 +31,9 @@ export async function acquireAny(
   }
 }
 
-/** Runs long work under any one of these locks. It waits without a time limit, until a signal stops it. */
-export async function withAnyLock<T>(waiter: Waiter, names: readonly string[], work: () => Promise<T>): Promise<T> {
-  await using _lock = await acquireAny(waiter, names, Number.POSITIVE_INFINITY);
+/** Runs long work under a lock. It waits without a time limit, until a signal stops it. */
+export async function withLock<T>(waiter: Waiter, name: string, work: () => Promise<T>): Promise<T> {
+  await using _lock = await acquireAny(waiter, [name], Number.POSITIVE_INFINITY);
   return await work();
 }
 

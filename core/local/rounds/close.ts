@@ -1,6 +1,6 @@
 import { attempt, Failure, messageOf } from "../../base/failure.js";
 import { stopIfAborted } from "../checks/local-context.js";
-import { withAnyLock } from "../checks/slots.js";
+import { withLock } from "../checks/slots.js";
 import { awaitChecks } from "./await-checks.js";
 import { merge, type PullPlan, pullRequest, push } from "./github-steps.js";
 import { docs, freeze, installStep, review, suite } from "./local-steps.js";
@@ -35,7 +35,7 @@ export function closeRound(
   host: RoundHost,
   { install, abandon }: CloseRequest,
 ): Promise<{ round: Round; failure?: StepFailure; unfinished: string[] }> {
-  return withAnyLock(host, [BRANCH_LOCK], async () => {
+  return withLock(host, BRANCH_LOCK, async () => {
     const round = await readRound(host);
     if (round.closed) return { round, unfinished: round.closed.unfinished };
     const unfinished = await unfinishedIn(host, round);
@@ -49,7 +49,7 @@ export function closeRound(
 
 /** Lifts the freeze, after waiting for any running close. */
 export function reopenRound(host: RoundHost): Promise<void> {
-  return withAnyLock(host, [BRANCH_LOCK], () =>
+  return withLock(host, BRANCH_LOCK, () =>
     transact(host, (journal) => {
       const round = requireOpen(journal.round);
       if (mergedHead(round)) {

@@ -2,7 +2,7 @@ import type { InstallReport } from "../../../schema/generated/reports/install.js
 import { Failure } from "../../base/failure.js";
 import { SETTINGS_PATH } from "../../policy/policy.js";
 import { type LocalContext, runShown, stopIfAborted } from "../checks/local-context.js";
-import { withAnyLock } from "../checks/slots.js";
+import { withLock } from "../checks/slots.js";
 import { runShell } from "../system/shell.js";
 import { doneFailure } from "./done.js";
 import { record, transact } from "./record.js";
@@ -24,7 +24,7 @@ export function install(host: RoundHost, request: InstallRequest): Promise<Insta
   const { version: to, rollback, checkedIn = host } = request;
   requireVersion(to);
   const [command, printVersion] = [commandOf(host, "install"), commandOf(host, "version")];
-  return withAnyLock(host, ["install"], async () => {
+  return withLock(host, "install", async () => {
     const running = await runningVersion(host, printVersion);
     const isUnknown = running instanceof Failure;
     // A rollback must work even if the running version is too broken to print its number.

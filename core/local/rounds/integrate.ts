@@ -2,7 +2,7 @@ import { Failure } from "../../base/failure.js";
 import { clipped, shellWord, shortSha } from "../../base/strings.js";
 import { requireSeat } from "../../policy/team.js";
 import { trunkOf } from "../checks/branches.js";
-import { withAnyLock } from "../checks/slots.js";
+import { withLock } from "../checks/slots.js";
 import { queueSweep } from "../checks/sweep-queue.js";
 import { checkMerged, type Stop, signatureStop } from "./batch-check.js";
 import { tick, transact } from "./record.js";
@@ -26,7 +26,7 @@ export async function integrate(
 ): Promise<Pick<BatchEnded, "from" | "to" | "results">> {
   // Check before waiting for the lock too, because a close holds it for as long as CI runs.
   await unfrozenRound(host);
-  return withAnyLock(host, [BRANCH_LOCK], async () => {
+  return withLock(host, BRANCH_LOCK, async () => {
     const round = await unfrozenRound(host);
     const from = await integrationTipOf(host, round);
     const batch = new Batch(host, round, from);
@@ -105,8 +105,7 @@ class Batch {
     await host.git.advance(branch, tip, merged);
     this.tip = merged;
     for (const { seat, commit } of candidates) this.results.push({ seat, commit, stopped_by: null, detail: "" });
-    if (host.envOptions.queuesSweeps && checked.deferred.length > 0)
-      await queueSweep(host, { branch, commit: merged }, checked);
+    if (host.envOptions.queuesSweeps) await queueSweep(host, { branch, commit: merged }, checked);
     return null;
   }
 

@@ -3,7 +3,7 @@ import { Failure } from "../../base/failure.js";
 import { shellWord } from "../../base/strings.js";
 import { requireSeat } from "../../policy/team.js";
 import { stopIfAborted } from "../checks/local-context.js";
-import { withAnyLock } from "../checks/slots.js";
+import { withLock } from "../checks/slots.js";
 import { pause } from "../system/processes.js";
 import { readRound, record, tick, transact } from "./record.js";
 import { type RoundHost, tipOfBranch } from "./round-host.js";
@@ -97,7 +97,7 @@ function seatIn({ rules }: RoundHost, round: Round, typed: string): RoundSeat {
 async function joinRound(host: RoundHost, typed: string): Promise<void> {
   if (findSeat(await readRound(host), typed)) return;
   const seat = requireSeat(host.rules.team, typed);
-  await withAnyLock(host, ["round-start"], async () => {
+  await withLock(host, "round-start", async () => {
     const { start, seats } = requireOpen(await readRound(host));
     if (seats.has(seat.name)) return;
     const commit = (await tipOfBranch(host, start.branch)) ?? start.commit;

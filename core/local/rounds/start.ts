@@ -4,7 +4,7 @@ import { unique } from "../../base/lists.js";
 import { redactor } from "../../policy/redact.js";
 import { branchOf, trunkOf } from "../checks/branches.js";
 import { runShown } from "../checks/local-context.js";
-import { withAnyLock } from "../checks/slots.js";
+import { withLock } from "../checks/slots.js";
 import { linkModules } from "../system/node-modules.js";
 import { record, recordNumbers, startTiming, tick, transact } from "./record.js";
 import { type RoundHost, tipOfBranch } from "./round-host.js";
@@ -22,7 +22,7 @@ export interface StartOptions extends SeatOptions {
 /** Writes the record last, so that an interrupted start can be run again. */
 export function startRound(host: RoundHost, options: StartOptions): Promise<void> {
   const { seats, builders, integrator, lead } = chooseSeats(host.rules.team, options);
-  return withAnyLock(host, ["round-start"], async () => {
+  return withLock(host, "round-start", async () => {
     const timing = startTiming("start");
     const { latest: last } = await tick(host);
     if (last && !last.closed) {
