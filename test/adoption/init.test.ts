@@ -42,6 +42,11 @@ function withMarks(files = {}) {
   return repo;
 }
 
+it("does not say that it found no test workflow, when the existing settings name none", async () => {
+  const repo = gitRepo({ [SETTINGS]: "notify: [alice]\n", ".github/workflows/ci.yml": "name: CI\non: push\n" });
+  expect((await init(repo)).stdout).toContain("Suites: none named.");
+});
+
 describe("teamgate init, where agents do not sign", () => {
   it("goes by their marks, asks nothing and refuses nothing", async () => {
     const repo = withMarks();

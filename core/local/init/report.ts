@@ -60,7 +60,7 @@ export function* describeSetup(report: InitReport): Iterable<string> {
   if (agents.length > 0)
     yield `Commits by agent: ${agents.map(({ name, commits }) => `${name} ${commits}`).join(", ")}`;
   if (team) yield* describeTeam(team, attribution === "signature");
-  yield `Suites: ${suites.join(", ") || "no test workflow was found, so Teamgate watches the branch's other required checks"}`;
+  yield `Suites: ${suites.join(", ") || "none named. Without the setting suites, Teamgate watches the branch's other required checks"}`;
   if (commands) yield "Commands for the optional local gates:";
   for (const [key, command] of Object.entries(commands ?? {})) yield `  ${key}: ${command}`;
   yield "";
