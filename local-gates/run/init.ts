@@ -6,7 +6,8 @@ import { type InitOptions, type Proposal, proposePolicy, proposeWorkflows } from
 import { type ExistingProject, readProject } from "../../core/local/init/read-project.js";
 import { describeSetup, initReport, nextSteps } from "../../core/local/init/report.js";
 import type { Address } from "../../core/local/init/rules/history-summary.js";
-import { FILL_PLACEHOLDER } from "../../core/local/init/rules/source.js";
+import { TEAM_PATH } from "../../core/local/init/rules/proposed-files.js";
+import { FILL_PLACEHOLDER, holdsPlaceholder } from "../../core/local/init/rules/source.js";
 import { writeFiles } from "../../core/local/init/write-files.js";
 import { Worktree } from "../../core/local/system/git/worktree.js";
 import type { Outcome } from "../cli/command.js";
@@ -25,12 +26,13 @@ export async function init(options: InitOptions & { json?: boolean }): Promise<O
     : proposePolicy(project, options, async () => false));
   const workflows = options.workflow ? proposeWorkflows(project, proposal.policy, shippedWorkflows()) : [];
   const source = options.from ?? (await installedSource());
-  if (options.workflow && options.from) workflows.push(...othersWithPlaceholder(project, workflows));
-  const files = await writeFiles(checkout.root, [...proposal.files, ...workflows], source, options);
+  const addsPlaceholder =
+    !source && workflows.some(({ path, text }) => holdsPlaceholder(text) && !project.files.has(path));
+  const keepsPlaceholder = !options.from && project.workflows.some(({ uses }) => holdsPlaceholder(uses));
+  const others = options.workflow && options.from ? othersWithPlaceholder(project, workflows) : [];
+  const files = await writeFiles(checkout.root, [...proposal.files, ...workflows, ...others], source, options);
 
-  const running = project.workflows.find(({ runsTeamgate }) => runsTeamgate);
-  const hasPlaceholder = options.workflow && (running ? !options.from && running.uses.startsWith("<") : !source);
-  const urgent = hasPlaceholder ? [REPLACE_PLACEHOLDER] : [];
+  const urgent = options.workflow && (addsPlaceholder || keepsPlaceholder) ? [REPLACE_PLACEHOLDER] : [];
   const notes = [...notesOn(project, proposal, options)];
   const json = initReport(project, proposal, files, [...notes, ...urgent]);
   if (!files.some(({ state }) => state === "written"))
@@ -42,10 +44,11 @@ export async function init(options: InitOptions & { json?: boolean }): Promise<O
   return { exit: "done", text: lines.join("\n"), json };
 }
 
-/** The user's own workflows that hold the placeholder, such as a reviewer's that was copied from the manual. */
-function othersWithPlaceholder({ workflows }: ExistingProject, proposed: Proposal["files"]): Proposal["files"] {
-  const others = workflows.filter(({ path }) => !proposed.some((file) => file.path === path));
-  return others.filter(({ uses }) => uses.startsWith("<")).map(({ path }) => ({ path, text: null }));
+/** Other files that hold the placeholder: an earlier run's team file, or a workflow that was copied from the manual. */
+function othersWithPlaceholder({ workflows, files }: ExistingProject, proposed: Proposal["files"]): Proposal["files"] {
+  return [TEAM_PATH, ...workflows.map(({ path }) => path)]
+    .filter((path) => !proposed.some((file) => file.path === path) && holdsPlaceholder(files.read(path)))
+    .map((path) => ({ path, text: null }));
 }
 
 /** One reader serves every question, so answers that were typed ahead are kept. */

@@ -23,16 +23,16 @@ function install(project, { repository, resolved } = {}) {
   return root;
 }
 
-function project() {
+function project(files = {}) {
   const repo = gitRepo();
-  repo.commit("Start", { "README.md": "# Web\n" });
+  repo.commit("Start", { "README.md": "# Web\n", ...files });
   repo.git("remote", "add", "origin", "https://github.com/acme/web.git");
   return { ...repo, read: (path) => readFileSync(join(repo.dir, path), "utf8") };
 }
 
 describe("teamgate init --workflow", () => {
-  async function initInstalled(how) {
-    const repo = project();
+  async function initInstalled(how, files) {
+    const repo = project(files);
     const root = install(repo.dir, how);
     for (const path of ["dist/cli", "action/workflows"]) cpSync(path, join(root, path), { recursive: true });
     const { stdout } = await execa("node", [join(root, "dist/cli/teamgate.js"), "init", "--workflow"], {
@@ -58,6 +58,14 @@ describe("teamgate init --workflow", () => {
     expect(again.stdout).not.toContain("where the Action is");
     expect(read(WORKFLOW)).toMatch(/^# Ours\n.*uses: tools\/gates@v0\n/s);
     expect(read(".github/workflows/teamgate-schedule.yml")).toContain("uses: tools/gates@v0\n");
+    expect(read(".github/team.yaml")).toContain(".com/tools/gates/v0/schema/team.schema.json");
+  });
+
+  it("warns of a placeholder although a reviewer's workflow names the source", async () => {
+    const review = "on: pull_request\njobs: { review: { steps: [{ uses: tools/teamgate@v0 }] } }\n";
+    const { read, stdout } = await initInstalled({}, { ".github/workflows/review.yml": review });
+    expect(read(WORKFLOW)).toContain("uses: <owner>/teamgate@v0\n");
+    expect(stdout).toContain("where the Action is");
   });
 
   async function filledIn(path, before) {

@@ -31,6 +31,10 @@ function isWrongSource(uses: string): boolean {
   return /^(<owner>|teamgate)\//i.test(uses);
 }
 
+export function holdsPlaceholder(text: string | null): boolean {
+  return text?.includes(UNKNOWN_REPOSITORY) ?? false;
+}
+
 /**
  * Puts the real repository in place of the placeholder, in a step's `uses` and in a schema's address. A version that
  * the user wrote after the placeholder is kept.
