@@ -15,8 +15,6 @@ const GITHUB_LIMIT_MS = 30_000;
 export async function requireGitHub(flags: { offline?: boolean }): Promise<void> {
   if (flags.offline) throw new Failure("github", "--offline was given");
   const { apiUrl } = readOrigin();
-  if (!URL.canParse(apiUrl))
-    throw new Failure("github", `GITHUB_API_URL is "${apiUrl}", which is not a URL`, "correct it, or unset it");
   if (!findToken(apiUrl)) throw new Failure("token", "there is no token", "set GITHUB_TOKEN, or run gh auth login");
   await requireReachable(new URL(apiUrl));
 }

@@ -1,3 +1,4 @@
+import { Failure } from "../core/base/failure.js";
 import { outputOf } from "./origin.js";
 
 /** The tokens that `gh` gave, by the API each is for. */
@@ -14,6 +15,8 @@ export function tokenFor(apiUrl: string): string | null {
 
 /** Falls back on the login of `gh`. Sweeps and hourly passes must not call this: with a token they post statuses. */
 export function findToken(apiUrl: string): string | null {
+  if (!URL.canParse(apiUrl))
+    throw new Failure("github", `GITHUB_API_URL is "${apiUrl}", which is not a URL`, "correct it, or unset it");
   if (!githubToken()) {
     const host = new URL(apiUrl).host.replace(/^api\.(?=github\.com$|.+\.ghe\.com$)/, "");
     const token = outputOf("gh", "auth", "token", "--hostname", host);

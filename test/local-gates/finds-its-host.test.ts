@@ -63,6 +63,12 @@ describe("with no variable set, and gh logged in to origin's host", () => {
     expectExit(await run(args, { GITHUB_API_URL: "http://127.0.0.1:1" }), "review.token");
   });
 
+  it("names GITHUB_API_URL when that gives no host to ask gh about", async () => {
+    const { run } = await loggedIn();
+    const { stderr } = await run(["doctor"], { GITHUB_API_URL: "github.example" });
+    expect(stderr).toContain('GITHUB_API_URL is "github.example", which is not a URL');
+  });
+
   it("sends GITHUB_TOKEN to origin's host when that is an Enterprise Server", async () => {
     const { github, run } = await loggedIn();
     const args = ["review", "--pr", "9", "--as", "gemini", "--json"];
