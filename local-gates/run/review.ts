@@ -5,7 +5,7 @@ import { requirePull } from "../../core/context/require-pull.js";
 import { isAuthor } from "../../core/context/rules/authors.js";
 import { Ledger } from "../../core/ledger/ledger.js";
 import { foldThread } from "../../core/ledger/thread-record.js";
-import { tryGit } from "../../core/local/system/git/git.js";
+import { Worktree } from "../../core/local/system/git/worktree.js";
 import { submitReview } from "../../core/queries/submit-review.js";
 import type { ReviewReport } from "../../schema/generated/reports/review.js";
 import type { Outcome } from "../cli/command.js";
@@ -54,7 +54,7 @@ function textOf({ outcome, pull, commit, blocking, advisory, problems, url }: Re
 /** Never the pull request's head: the author may have pushed since the reviewer looked. */
 async function checkedOutCommit(pr: PullContext): Promise<string> {
   const { pull } = pr;
-  const sha = (await tryGit(process.cwd(), ["rev-parse", "-q", "--verify", "HEAD"])).stdout.trim();
+  const sha = await new Worktree(process.cwd()).resolve("HEAD");
   const repair = "check out the commit that you reviewed, or pass its hash with --commit";
   if (!sha) throw new Failure("commit", "no commit is checked out here", repair);
   const belongs = (await pr.comparison()).commits.some(({ hash }) => hash === sha) || (await pr.hasSameChangeAs(sha));

@@ -7,7 +7,7 @@ import type { TodoReport } from "../../schema/generated/reports/todo.js";
 import type { Outcome } from "../cli/command.js";
 import { placeOf } from "../place.js";
 import { openProject } from "../project.js";
-import { withFormerSeats } from "../signature-policy.js";
+import { committerOf, withFormerSeats } from "../signature-policy.js";
 import { askGitHub, requireGitHub } from "../todo-on-github.js";
 
 interface Flags {
@@ -29,7 +29,7 @@ export async function todo(flags: Flags): Promise<Outcome> {
   const { root, policy } = project;
   const { notes } = placeOf(project);
   const { branch } = checkout;
-  const seatName = (flags.as ?? process.env.TEAMGATE_SEAT)?.trim();
+  const seatName = committerOf(flags.as).seat;
   const seat = seatName ? requireSeat(policy.team, seatName, "set --as or TEAMGATE_SEAT to") : null;
 
   const unchecked: string[] = [];
