@@ -2,7 +2,7 @@ import picomatch from "picomatch";
 
 export function matcherOf(globs: readonly string[]): (path: string) => boolean {
   // In a list, picomatch takes `!docs/a.md` to match every other path, so negated globs go in `ignore`.
-  const rooted = (glob: string): string => glob.replace(/^!?\/?/, "").replace(/\/$/, "/**");
+  const rooted = (glob: string): string => glob.replace(/^!?(\.?\/)?/, "").replace(/\/$/, "/**");
   const ignore = globs.filter((glob) => glob.startsWith("!")).map(rooted);
   const wanted = globs.filter((glob) => !glob.startsWith("!")).map(rooted);
   // Without the `s` flag, `**` would not match a name that has a line break in it.

@@ -11,3 +11,9 @@ it.each([
 ])("takes the line break in %j for part of the name, so that it matches: %s", (path, expected) => {
   expect(pathMatcherOf(["docs", "README.md", "!docs/rules"])(path)).toBe(expected);
 });
+
+it.each(["", "/", "./"])("matches a name with brackets in it after the prefix %j", (prefix) => {
+  const path = "app/(shop)/a.ts";
+  expect(pathMatcherOf([`${prefix}${path}`])(path)).toBe(true);
+  expect(pathMatcherOf(["app", `!${prefix}${path}`])(path)).toBe(false);
+});
