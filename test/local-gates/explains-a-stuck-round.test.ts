@@ -3,8 +3,8 @@ import { gatedRepo } from "../support/local-checks.js";
 import { ROUND_GATES, roundIn } from "../support/round.js";
 import { TEAM_FILE } from "../support/team.js";
 
-async function started() {
-  const repo = gatedRepo(ROUND_GATES, { ".github/team.yaml": TEAM_FILE });
+async function started(settings = {}) {
+  const repo = gatedRepo(ROUND_GATES, { ".github/team.yaml": TEAM_FILE }, settings);
   const round = roundIn(repo.dir, repo.out);
   await round.run("round.ok", "round start --branch r --seats claude,gemini");
   return { repo, ...round };
@@ -42,4 +42,17 @@ it("speaks of the round, not of a pull request, when a finding does not exist", 
   const { run } = await started();
   const { error } = await run("round.refused", "round finding close F7 --as gemini --reason fixed");
   expect(error.message).toContain("no finding F7 in this round");
+});
+
+it("keeps private text that round.docs wrote off the round's branch", async () => {
+  const { repo, run, build } = await started({ round: { docs: "echo hunter >> CHANGELOG.md" } });
+  repo.writeNotes({ "private-patterns.txt": "hunter" });
+  const built = build("claude", { "src/a.ts": "" });
+  repo.git("branch", "-f", "r", built);
+  await run("review.posted", "review --as gemini");
+  expect((await run("round.failed", "round close")).failed).toMatchObject({
+    step: "docs",
+    reason: expect.stringMatching(/^the round.docs command wrote private text at CHANGELOG.md:1/),
+  });
+  expect(repo.git("rev-parse", "r")).toBe(built);
 });

@@ -4,6 +4,7 @@ import { splitAtLine } from "../../context/rules/review-line.js";
 import { nameOf } from "../../policy/actor.js";
 import { testFilesIn } from "../checks/fresh-worktree.js";
 import { commandFor, runShown } from "../checks/local-context.js";
+import { privatePatternsOf, scanWork } from "../checks/private-scan.js";
 import { lastStepOf } from "../checks/rules/report.js";
 import { failedFiles } from "../checks/rules/test-run.js";
 import { runSuite } from "../checks/run-tests.js";
@@ -87,7 +88,8 @@ export async function docs(host: RoundHost, round: Round, tip: string): Promise<
 async function commitDocs(host: RoundHost, round: Round, command: string, from: string): Promise<string> {
   const { signer } = await authorsIn(host, round, await baseOf(host, round, from), from);
   const message = signedMessage(`Update the docs for round ${round.start.round}`, signer, host.rules);
-  return inScratch(host, from, async ({ worktree: { root } }) => {
+  return inScratch(host, from, async (there) => {
+    const { root } = there.worktree;
     const { code, tail } = await runShown(host, command, root);
     if (code !== 0) {
       const why = `the round.docs command exited with ${code}: ${lastStepOf(tail) ?? command}`;
@@ -95,7 +97,12 @@ async function commitDocs(host: RoundHost, round: Round, command: string, from: 
     }
     await host.git.commitAll(root, message);
     // The command may have committed by itself.
-    return host.git.head(root);
+    const to = await host.git.head(root);
+    // The push gate would find it too, but no later commit could take it out of the branch's history.
+    const hits = await scanWork(there, await privatePatternsOf(there), from, to);
+    if (hits.length === 0) return to;
+    const why = `the round.docs command wrote private text at ${hits.join(", ")}`;
+    throw cannotClose(why, `fix that command, then ${CLOSE_AGAIN}`);
   });
 }
 
