@@ -9,7 +9,7 @@ import { runJob } from "../core/jobs/run-job.js";
 /** A job enqueues itself again when the ledger changed under it. Past this limit, it is left to the next event. */
 const MAX_RUNS_OF_ONE_JOB = 10;
 
-/** A repository's workflows share 1,000 calls an hour. These are the most a resync uses, and the least it leaves. */
+/** A repository's workflows share 1,000 calls an hour. A resync's jobs use at most this many, and leave this many. */
 const BACKGROUND_CALLS = 400;
 const RESERVED_CALLS = 200;
 

@@ -177,3 +177,13 @@ it("finds a lost failure of a suite that was still running at the last resync", 
   await world.resync();
   expect(states(RED_MARKER, pr)).toEqual(["failure"]);
 });
+
+it("raises no marker for the one of two lost failures that a later commit has passed, however far back", async () => {
+  const world = await openWorld("App", { settings: "suites: [CI, Lint]" });
+  const { commits } = await failBehind(world, 49);
+  world.repo.runWorkflow({ sha: commits[0], conclusion: "failure" });
+  world.repo.runWorkflow({ sha: commits[0], name: "Lint", conclusion: "failure" });
+  world.repo.runWorkflow({ sha: commits[1], conclusion: "success" });
+  await restart(world);
+  expect(world.events().filter(({ type }) => type === "marker.raised")).toMatchObject([{ suite: "Lint" }]);
+});

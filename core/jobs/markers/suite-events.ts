@@ -9,7 +9,7 @@ import { ownHeader } from "../../ledger/transact.js";
 import { isObserved } from "../../verdict/observed.js";
 import type { BranchEvidence } from "./branch-evidence.js";
 
-/** How many later commits are searched for a pass that supersedes a failure reported late. */
+/** How many commits are searched for a pass that supersedes a failure on a commit off the first-parent line. */
 const LATER_COMMITS = 30;
 
 /** The event that raises a marker for a failure, or adds it to the open one. Null if it is known, or out of date. */
@@ -47,10 +47,9 @@ export async function failureEvent(
 async function passedLater(context: RepoContext, { sha, tip, branch, suite }: BranchEvidence): Promise<boolean> {
   if (tip === sha) return false;
   const { history } = context.repo;
-  for (const later of (await history.mainline(tip)).slice(0, LATER_COMMITS)) {
-    if (later === sha) break;
+  const line = await history.mainline(tip);
+  for (const later of line.slice(0, line.includes(sha) ? line.indexOf(sha) : LATER_COMMITS))
     if (await passesOn(context, branch, later, suite)) return history.contains(later, sha);
-  }
   return false;
 }
 
