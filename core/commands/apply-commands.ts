@@ -30,7 +30,7 @@ export async function runIssueCommands(context: RepoContext, thread: number): Pr
   await commands.answer();
   // On an issue, the App and the Action cannot tell whether the other is at work. If both replied, the later one yields.
   if (context.writes.comments) await deleteRepeatedReplies(context, await context.repo.threads.comments(thread));
-  for (const found of [context.policyError, failure]) if (found && isRetryable(found)) throw found;
+  if (failure && isRetryable(failure)) throw failure;
 }
 
 /** Runs a thread's new commands in one ledger write. The findings that `reviewed` has from elsewhere join it. */
@@ -54,7 +54,9 @@ async function runThreadCommands(conversation: Conversation, reviewed: PullConte
   // Nothing was recorded, so do not react or reply as if it had been.
   if (ledger instanceof Failure) {
     const commands = { ranAny, answer: async (): Promise<void> => {} };
-    const unrecordedAt = latestOf([...blockingAdded, ...blockingLeft]);
+    // If no command was even read, a finding may be as new as the last activity.
+    const unrecordedAt =
+      reviewed && attempts.length === 0 ? reviewed.pull.updatedAt : latestOf([...blockingAdded, ...blockingLeft]);
     return { ledger: new Ledger(context.repo.ledger), failure: ledger, unrecordedAt, commands };
   }
   return {

@@ -52,7 +52,7 @@ export async function readPostedCommands(
 ): Promise<PostedCommand[]> {
   const { context } = conversation;
   // Permissions come from the policy, so run nothing until it can be fetched.
-  if (context.policyError && isRetryable(context.policyError)) return [];
+  if (context.policyError && isRetryable(context.policyError)) throw context.policyError;
   const roleOf = onceEach((login: string) => context.repo.roleOf(login));
   const accessOf = async ({ id, inReview, account: { login } }: PostedText): Promise<Role | null> => {
     const role = id === context.ownCommentId && !inReview ? "write" : await roleOf(login);

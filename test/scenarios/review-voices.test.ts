@@ -32,6 +32,17 @@ throughBoth("review threads that can never be read", (start) => {
   });
 });
 
+it.each([
+  ["the comments", /^GET .*\/issues\/\d+\/comments/],
+  ["the policy", /^GET .*\/git\/ref.*heads(\/|%2F)main/],
+])("lets no waiver cover a later finding while %s cannot be read", async (_, call) => {
+  const { world, pr } = await opened("", {}, "Action");
+  await world.say(pr, "maintainer", `/teamgate waive review ${pr.head} we ship today`);
+  world.github.faults.fail(call, { status: 403, times: Infinity });
+  await world.say(pr, "gemini", "/teamgate finding Deletes user data");
+  expect(pr.result(REVIEW).title).toMatch(/^Undecided/);
+});
+
 it("follows a bot's finding and its mark on a fork's pull request, through the Action's relay", async () => {
   const { world, pr } = await opened("reviewers: [coderabbit]", { fork: "outsider" }, "Action");
   const finding = rabbit.finding("Major", "Rows are lost.");
