@@ -1,6 +1,6 @@
 import { own, paragraph, type Text, t } from "../base/text.js";
 import type { Policy } from "../policy/policy.js";
-import { checkName, GATES, type Gate, STATES, type State, type Verdict } from "./verdict.js";
+import { checkName, GATES, type Gate, LONGEST_STATUS, STATES, type State, type Verdict } from "./verdict.js";
 
 const TITLES: Record<State, string> = {
   passed: "Observing: would pass",
@@ -36,6 +36,11 @@ export function asPosted(verdict: Verdict, policy: Policy): Verdict {
     details: state === "passed" ? details : [paragraph(note), ...details],
     annotations: annotations?.map((annotation) => ({ ...annotation, level: "notice" })),
   };
+}
+
+/** How many characters of a refusal's headline a commit status keeps. */
+export function roomForRefusal(policy: Policy, gate: Gate): number {
+  return LONGEST_STATUS - (isObserved(policy, gate) ? `${TITLES.refused}. `.length : 0);
 }
 
 /** Removes the "Undecided:" prefix, which the title already says. */

@@ -72,6 +72,13 @@ throughBoth("observed gates", (start, host) => {
     expect(pr.result(RED_MARKER)).toMatchObject({ state: "failure", url: expect.stringContaining(`/${issue.number}`) });
   });
 
+  it("keep the whole command in a marker's status", async () => {
+    const world = await start({ settings: observing() });
+    const pr = await world.open();
+    await world.say(pr, "maintainer", "/teamgate red main the deploy fails at the database migration step");
+    expect(pr.result(RED_MARKER).title).toMatch(/^Observing: .* \/teamgate clear R1 <reason>$/);
+  });
+
   it("take back the blocks, labels and claims from the time when they were enforced", async () => {
     const world = await start({ settings: "suites: [CI]\n" });
     const pr = await world.open();

@@ -6,7 +6,8 @@ import { bareName } from "../../policy/actor.js";
 import { firstOwner } from "../../policy/commenter.js";
 import type { Policy } from "../../policy/policy.js";
 import type { Redact } from "../../policy/redact.js";
-import { LONGEST_STATUS, type Verdict, type WayOut } from "../../verdict/verdict.js";
+import { roomForRefusal } from "../../verdict/observed.js";
+import type { Verdict, WayOut } from "../../verdict/verdict.js";
 import { ownerOrLead } from "../../verdict/ways-out.js";
 import { lastingFreeze } from "./rules/markers.js";
 import { type MarkerState, outcomeOf } from "./rules/outcome.js";
@@ -47,7 +48,7 @@ function blockedText(ids: Text, marker: Marker, isRetrying: boolean, policy: Pol
   }
   const problem = t`${ids}: ${branch} is ${own(conditionOf(marker))}`;
   const next = nextStep(marker, policy);
-  const room = Math.min(LONGEST_STATUS - plain(t`${problem}: . ${next}`).length, 50);
+  const room = Math.min(roomForRefusal(policy, "red-marker") - plain(t`${problem}: . ${next}`).length, 50);
   if (room < 10) return t`${problem}. ${next}`;
   const reason = clipped(marker.reason, room);
   return t`${problem}: ${reason}${own(/[.…]$/.test(reason) ? "" : ".")} ${next}`;
