@@ -83,7 +83,7 @@ const WAIVE = defineCommand({
     const head = pr.pull.head.sha;
     if (!header.actor.owner) throw new Refusal(whyUnidentified ?? "Only an owner can waive a gate. Ask one to.");
     const doubt = typed ? doubtAboutHash(typed, pr.pull) : await doubtAboutHead(context, pr.pull, header.at);
-    if (doubt) throw askForHash(doubt, `waive ${gate} ${head} ${reason}`);
+    if (doubt) throw askForHash(doubt, `waive ${gate} ${head} ${context.redact(reason)}`);
 
     const sha = typed ?? head;
     const change = sha === head ? await pr.change() : await requireChangeAt(pr, sha);

@@ -21,7 +21,7 @@ export function askForHash(why: string, command: string): Refusal {
 
 /** The reply must ask for the rest of the comment too: a `review` line that is pasted alone is a clean review. */
 export function askToResend(command: string): Refusal {
-  const rest = "Below it, repeat all that you wrote below the command, such as findings or a signature";
+  const rest = "Below it, repeat the rest of your comment, such as findings or a signature";
   return new Refusal(`${SHORT_HASH}. Start a new comment with this line. ${rest}.\n/teamgate ${command}`);
 }
 

@@ -79,12 +79,14 @@ function readCommand(line: CommandLine, comment: ParsedComment): Command {
 }
 
 /** Only a hash that starts the head is completed. With any other, its writer may not have seen the latest push. */
-function withLineToPaste(invalid: RecordedCommand, { typed, commandWith }: ShortHash): RecordedCommand {
+function withLineToPaste(invalid: RecordedCommand, { typed, before, after }: ShortHash): RecordedCommand {
   return {
     ...invalid,
     run(commandContext): Promise<Effects> {
       const head = commandContext.pr?.pull.head.sha;
-      return head?.startsWith(typed) ? Promise.reject(askToResend(commandWith(head))) : invalid.run(commandContext);
+      if (!head?.startsWith(typed)) return invalid.run(commandContext);
+      // Redact before adding to the line: a pattern may match only at its start.
+      return Promise.reject(askToResend(`${before}${head} ${commandContext.context.redact(after)}`.trimEnd()));
     },
   };
 }

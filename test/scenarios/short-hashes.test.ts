@@ -27,7 +27,8 @@ it("completes the hash of a review, asks for its findings again, and waits for t
   const pr = await world.open();
   await world.say(pr, "gemini", `/teamgate review ${short(pr)}\n\`\`\`yaml\n- title: Wrong\n\`\`\``);
   expect(lineToPaste(pr)).toBe(`/teamgate review ${pr.head}`);
-  expect(replies(pr).at(-1)).toContain("such as findings");
+  // Findings may also stand above the command.
+  expect(replies(pr).at(-1)).toContain("repeat the rest of your comment, such as findings");
   expect(pr.result(REVIEW).title).toBe("Waiting for gemini to resend a refused review");
 });
 
@@ -38,5 +39,9 @@ it("repeats neither an Owner line nor forbidden text", async () => {
   expect(lineToPaste(pr)).toBe(`/teamgate sign ${pr.head}`);
   await world.say(pr, "gemini", `/teamgate close F1 ${short(pr)} see SECRET-1`);
   expect(replies(pr).at(-1)).toContain("[withheld]");
-  expect(JSON.stringify([replies(pr), world.events()])).not.toMatch(/Owner:|SECRET-1/);
+  // This pattern matches only at the start of a line, as the reason is when it is recorded.
+  for (const command of ["close F1", "waive review"])
+    await world.say(pr, "maintainer", `/teamgate ${command} ${short(pr)} Claude-Session: 1\n\nOwner: maintainer`);
+  expect(JSON.stringify([replies(pr), world.events()])).not.toMatch(/Owner:|SECRET-1|Claude-Session/);
+  expect(lineToPaste(pr)).toBe(`/teamgate waive review ${pr.head} [withheld]`);
 });

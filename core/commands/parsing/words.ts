@@ -21,8 +21,9 @@ export function isFullHash(typed: string): boolean {
 export class ShortHash extends Refusal {
   constructor(
     readonly typed: string,
-    /** The command as it was written, but with another hash. */
-    readonly commandWith: (sha: string) => string,
+    /** What was written on each side of it. */
+    readonly before: string,
+    readonly after: string,
   ) {
     super(missing(FULL_HASH).message);
   }
@@ -68,7 +69,7 @@ export class Words {
   optionalSha(): string | null {
     const before = this.text.slice(0, this.text.length - this.rest.length);
     const typed = this.typedSha();
-    if (typed && !isFullHash(typed)) throw new ShortHash(typed, (sha) => `${before}${sha} ${this.rest}`.trimEnd());
+    if (typed && !isFullHash(typed)) throw new ShortHash(typed, before, this.rest);
     return typed;
   }
 
