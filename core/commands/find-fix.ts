@@ -30,8 +30,9 @@ export async function findFix(
   const isStopped = (pull: PullSummary): boolean =>
     pull.state === "open" && isStoppedBy(branch, pull, context.isIntegration);
   const meant = number && number !== pr?.pull.number ? await pulls.get(number) : pr?.pull;
+  const stopped = `${context.isIntegration(branch) ? "into" : "from"} ${branch}`;
   const notStopped = (pull: number): Refusal =>
-    new Refusal(`${id} does not stop #${pull}, or that is not open. Name an open pull request into ${branch}.`);
+    new Refusal(`${id} does not stop #${pull}, or that is not open. Name an open pull request ${stopped}.`);
   const whichOne = `Teamgate cannot tell which pull request is the fix. Give its number:\n/teamgate fix ${id} #<number>`;
 
   if (typed === null) {

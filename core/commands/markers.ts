@@ -14,7 +14,7 @@ const CLOCK_SLACK_MS = 10_000;
 const RED = defineCommand({
   name: "red",
   usage: "red <branch> <reason>",
-  does: "Marks a branch as broken. The marker stops merges into it until it is cleared.",
+  does: "Marks a branch as broken. Until the marker is cleared, nothing merges from it, or into it if it is an integration branch.",
   who: ANYONE,
   mayBlock: false,
   worksWhenBroken: false,
@@ -41,7 +41,7 @@ const RED = defineCommand({
 const FREEZE = defineCommand({
   name: "freeze",
   usage: "freeze <branch> [for <duration>] <reason>",
-  does: "Stops merges into a branch that is not broken. With a duration, such as 2h, the freeze ends by itself.",
+  does: "Stops merges into an integration branch that is not broken. With a duration, such as 2h, the freeze ends by itself.",
   who: "an owner or the lead",
   mayBlock: false,
   worksWhenBroken: false,

@@ -26,6 +26,13 @@ throughBoth("commands with no hash", (start) => {
     expect(other.result(RED_MARKER).state).toBe("success");
   });
 
+  it("asks for a pull request from a red branch that is no integration branch", async () => {
+    const world = await start();
+    const [red, other] = [await world.open(), await world.open()];
+    await world.say(other, "maintainer", `/teamgate red ${red.branch} broken\n/teamgate fix R1`);
+    expect(replies(other).at(-1)).toContain(`Name an open pull request from ${red.branch}.`);
+  });
+
   it("asks for the hash for ten minutes after a push, even a push of an earlier head", async () => {
     const { world, issue, pr } = await redWorld();
     const first = pr.head;
