@@ -16,7 +16,7 @@ interface Posted {
 }
 
 /** Only for a review result that does not say who acts next: a status, or a check run from an earlier release. */
-const NAMES_A_PERSON = /\b(owner|stalled|from a person)\b/i;
+const NAMES_A_PERSON = /\b(owner|stalled|author commented|from a person)\b/i;
 
 export type PostedVerdict = Verdict & Pick<Posted, "summary">;
 

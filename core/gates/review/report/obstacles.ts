@@ -50,7 +50,7 @@ function blockingFindings(blocking: readonly Finding[], { revision, head }: Revi
   // Under `attribution: any` the body need not have a signature to copy.
   const agentSigns = policy.settings.attribution === "signature" ? AGENT_SIGNS : t`An agent adds its signature.`;
   const kind = revision?.kind ?? "awaited";
-  const needsPerson = kind === "declined" || kind === "stalled";
+  const needsPerson = kind !== "awaited" && kind !== "revised";
   const them = blocking.length === 1 ? "it" : "them";
   const next = {
     awaited: `fix ${them} and push, or decline with a reason`,
