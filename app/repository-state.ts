@@ -1,8 +1,9 @@
 import type { LastWrites } from "../core/adapters/github/ledger-store.js";
 import { digestOf } from "../core/base/digest.js";
 import { LONGEST_LAG_MS } from "../core/base/stale-read.js";
-import type { KnownChange } from "../core/context/host.js";
+import type { Host, KnownChange } from "../core/context/host.js";
 import type { Job } from "../core/context/job.js";
+import type { Repository } from "../core/ports/repository.js";
 import type { ResyncState } from "../core/ports/resync-state.js";
 import type { UnrecordedFailures } from "../core/ports/unrecorded-failures.js";
 import type { Store } from "./store.js";
@@ -41,6 +42,16 @@ export function lastWritesOf(store: Store, repository: string): LastWrites {
 /** Changes are stored beside the queue, so that equal jobs still merge, and every replica's jobs know of them. */
 export async function keepChanges(store: Store, repository: string, changes: readonly KnownChange[]): Promise<void> {
   for (const change of changes) await store.write(`changes ${repository}`, digestOf(change), JSON.stringify(change));
+}
+
+/** Wraps the host's repository so that each comment it posts becomes a known change. */
+export function noteComments({ repo, now }: Pick<Host, "repo" | "now">, store: Store): Repository {
+  const comment = async (number: number, body: string): Promise<number> => {
+    const id = await repo.threads.comment(number, body);
+    await keepChanges(store, repo.name, [{ kind: "comment", number, id, isOwn: true, at: now().getTime() }]);
+    return id;
+  };
+  return { ...repo, threads: { ...repo.threads, comment } };
 }
 
 /** The changes that a read could still miss. Older ones are erased. */

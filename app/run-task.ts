@@ -7,7 +7,7 @@ import type { Task } from "./dispatcher.js";
 import type { Priority } from "./installations.js";
 import { noteBlocks } from "./late-passes.js";
 import { causeOf, subjectOf } from "./log.js";
-import { recentChanges, resyncStateOf } from "./repository-state.js";
+import { noteComments, recentChanges, resyncStateOf } from "./repository-state.js";
 import type { Service } from "./service.js";
 
 /** Never throws: a failure is logged, counted and tried again. */
@@ -50,7 +50,8 @@ async function perform({ installations, queue, store, reminders }: Service, task
   try {
     const host = await installations.hostOf(installation, repository, priorityOf(job), job);
     const knownChanges = await recentChanges(store, repository, host.now());
-    return await runJob({ ...host, repo: noteBlocks(host.repo, store), enqueue, resyncState, knownChanges }, job);
+    const repo = noteBlocks(noteComments(host, store), store);
+    return await runJob({ ...host, repo, enqueue, resyncState, knownChanges }, job);
   } finally {
     // This comes after the job, because its responses set the clock to GitHub's time.
     if (job.kind === "resync") await reminders.restore(task);

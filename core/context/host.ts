@@ -39,8 +39,8 @@ export type KnownChange = Changed & { at: number };
 type Changed =
   /** `state` is from `pullStateOf`. `before` is the head that a push replaced. */
   | { kind: "pull"; number: number; state?: string; before?: string }
-  /** It was posted or edited. */
-  | { kind: "comment" | "inline comment"; number: number; id: number }
+  /** It was posted or edited. `isOwn` marks a comment that Teamgate posted. */
+  | { kind: "comment" | "inline comment"; number: number; id: number; isOwn?: boolean }
   /** `text` is a digest of the body, for an edit. */
   | { kind: "review"; number: number; id: number; dismissed: boolean; text?: string }
   /** The branch moved on from `before`, which is null for a new branch. */

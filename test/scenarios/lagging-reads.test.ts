@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { until } from "../support/app-process.js";
 import { signedCommit, signedText } from "../support/team.js";
-import { RED_MARKER, REVIEW, replies, SIGNATURES, throughBoth } from "../support/world.js";
+import { openWorld, RED_MARKER, REVIEW, replies, SIGNATURES, throughBoth } from "../support/world.js";
 
 const LINK = "https://claude.ai/code/session_private";
 const stateOf = (pr, gate) => pr.result(gate)?.state;
@@ -169,4 +169,21 @@ throughBoth("a read that lags", (start, host) => {
     await world.resync();
     expect(stateOf(pr, REVIEW)).toBe("failure");
   });
+});
+
+it("has the App post no second copy of a comment that a lagging read hides", async () => {
+  const world = await openWorld("App");
+  const pr = await world.open();
+  const held = world.github.faults.hold(/POST .*\/issues\/\d+\/comments/);
+  pr.comment("agents", signedText("/teamgate finding blocking Drops a row\n/teamgate accept F1 mine", "gemini"));
+  const settled = world.settle();
+  await held.reached;
+  const lag = world.github.lags.start("comments");
+  held.release();
+  await settled;
+  pr.close();
+  await world.settle();
+  lag.release();
+  expect(world.github.calls.matching(/POST .*\/issues\/\d+\/comments/)).toHaveLength(2);
+  expect(pr.comments.filter(({ body }) => body.startsWith("<!-- teamgate:"))).toHaveLength(2);
 });

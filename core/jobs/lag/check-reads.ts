@@ -48,6 +48,18 @@ export function checkReads(repo: Repository, known: readonly KnownChange[], susp
     for (const change of known) if (await isTipBehind(history, branch, sha, change)) suspect(change.at);
     return sha;
   };
+  // A job that cannot see Teamgate's last comment on a thread would post it again.
+  const hiddenSince = new Map<number, number>();
+  const comments = checked(threads.comments, ["comment"], (listed, change) => {
+    const isListed = listed.some(({ id }) => id === change.id);
+    if (!isListed && change.isOwn) hiddenSince.set(change.number, change.at);
+    return isListed;
+  });
+  const comment = async (thread: number, body: string): Promise<number> => {
+    const since = hiddenSince.get(thread);
+    if (since) throw new StaleRead(`Teamgate's comment on #${thread}`, since);
+    return threads.comment(thread, body);
+  };
   const allCheckRuns = checked((sha: string) => results.checkRuns(sha), ["check run"], resultsShow);
 
   return {
@@ -73,12 +85,7 @@ export function checkReads(repo: Repository, known: readonly KnownChange[], susp
       ...reviewThreads,
       discussion: checked(reviewThreads.discussion, ["comment", "inline comment", "review"], discussionShows),
     },
-    threads: {
-      ...threads,
-      comments: checked(threads.comments, ["comment"], (comments, change) =>
-        comments.some(({ id }) => id === change.id),
-      ),
-    },
+    threads: { ...threads, comments, comment },
   };
 }
 
