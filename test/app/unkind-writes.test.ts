@@ -12,25 +12,6 @@ it("posts a result without its annotations when GitHub refuses them", async () =
   expect(pr.result(REVIEW)).toMatchObject({ state: "failure", annotations: [] });
 });
 
-it("deletes a comment that it posted twice because a read missed the first", async () => {
-  const world = await openWorld("App");
-  const pr = await world.open();
-  pr.comment("maintainer", "/teamgate finding blocking Drops a row");
-  pr.comment("maintainer", "/teamgate nonsense");
-  const lag = world.github.lags.start("comments");
-  await world.settle();
-  pr.edit({ title: "Once" });
-  await world.settle();
-  const posted = () => pr.comments.filter(({ body }) => body.startsWith("<!--")).map(({ id }) => id);
-  const copies = posted();
-  expect(copies.length).toBeGreaterThan(2);
-
-  lag.release();
-  pr.edit({ title: "Twice" });
-  await world.settle();
-  expect(posted()).toEqual(copies.slice(0, 2));
-});
-
 it("blocks again when a pass that timed out lands on a newer red status", async () => {
   const world = await openWorld("App", { settings: "suites: [CI]" });
   const slow = world.github.faults.late("/statuses/");

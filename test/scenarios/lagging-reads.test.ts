@@ -187,3 +187,22 @@ it("has the App post no second copy of a comment that a lagging read hides", asy
   expect(world.github.calls.matching(/POST .*\/issues\/\d+\/comments/)).toHaveLength(2);
   expect(pr.comments.filter(({ body }) => body.startsWith("<!-- teamgate:"))).toHaveLength(2);
 });
+
+it("has the Action delete a comment that it posted twice because a read missed the first", async () => {
+  const world = await openWorld("Action");
+  const pr = await world.open();
+  pr.comment("maintainer", "/teamgate finding blocking Drops a row");
+  pr.comment("maintainer", "/teamgate nonsense");
+  const lag = world.github.lags.start("comments");
+  await world.settle();
+  pr.edit({ title: "Once" });
+  await world.settle();
+  const posted = () => pr.comments.filter(({ body }) => body.startsWith("<!--")).map(({ id }) => id);
+  const copies = posted();
+  expect(copies.length).toBeGreaterThan(2);
+
+  lag.release();
+  pr.edit({ title: "Twice" });
+  await world.settle();
+  expect(posted()).toEqual(copies.slice(0, 2));
+});
