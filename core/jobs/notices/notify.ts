@@ -5,6 +5,7 @@ import type { JobOf } from "../../context/job.js";
 import type { RepoContext } from "../../context/repo-context.js";
 import type { Assessment } from "../../gates/index.js";
 import { redactedMarker } from "../../gates/red-marker/report.js";
+import { waitsForPerson } from "../../gates/review/rules/author-response.js";
 import { blocks } from "../../gates/review/rules/findings.js";
 import { Ledger } from "../../ledger/ledger.js";
 import type { Pull } from "../../ports/pulls.js";
@@ -79,7 +80,7 @@ async function reviewNotice(context: RepoContext, pull: Pull, judged: Judged): P
   const isUntold = async (topics: string[]): Promise<boolean> =>
     (await untoldTopics(ledger, { thread, topics })).length > 0;
 
-  if (revision && revision.kind !== "awaited" && revision.kind !== "revised") {
+  if (revision && waitsForPerson(revision)) {
     const how = revision.kind === "declined" ? "declined" : "stalled";
     const ids = revision.kind === "declined" ? revision.findings : review.findings.filter(blocks).map(({ id }) => id);
     const topics = ids.map((id) => `${how}:${id}`);

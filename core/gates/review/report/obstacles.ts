@@ -7,6 +7,7 @@ import { bareName } from "../../../policy/actor.js";
 import type { Policy } from "../../../policy/policy.js";
 import type { WayOut } from "../../../verdict/verdict.js";
 import { AGENT_SIGNS, anOwner, SHARED_ACCOUNT } from "../../../verdict/ways-out.js";
+import { waitsForPerson } from "../rules/author-response.js";
 import { type Finding, mayClose } from "../rules/findings.js";
 import type { Obstacle } from "../rules/obstacles.js";
 import type { ReviewState } from "../rules/review-state.js";
@@ -50,7 +51,7 @@ function blockingFindings(blocking: readonly Finding[], { revision, head }: Revi
   // Under `attribution: any` the body need not have a signature to copy.
   const agentSigns = policy.settings.attribution === "signature" ? AGENT_SIGNS : t`An agent adds its signature.`;
   const kind = revision?.kind ?? "awaited";
-  const needsPerson = kind !== "awaited" && kind !== "revised";
+  const needsPerson = revision !== null && waitsForPerson(revision);
   const them = blocking.length === 1 ? "it" : "them";
   const next = {
     awaited: `fix ${them} and push, or decline with a reason`,

@@ -35,9 +35,14 @@ export function revisionOf(
   return { kind: authorCommentedAt && Date.parse(authorCommentedAt) > since ? "unknown" : "stalled" };
 }
 
+/** Whether the author has declined, or has let the deadline pass without a fix. */
+export function waitsForPerson({ kind }: Revision): boolean {
+  return kind !== "awaited" && kind !== "revised";
+}
+
 export const REVISION_LABELS = ["needs-work", "needs-human"] as const;
 
 export function labelsFor(revision: Revision | null): string[] {
   if (!revision || revision.kind === "revised") return [];
-  return revision.kind === "awaited" ? ["needs-work"] : [...REVISION_LABELS];
+  return waitsForPerson(revision) ? [...REVISION_LABELS] : ["needs-work"];
 }
