@@ -60,7 +60,7 @@ export function historyOf(api: Api): History {
   };
 }
 
-/** The last commit is known only as a parent if the page ends there, and then its time is 0. */
+/** The line can end with a parent that the page does not list. Its time is unknown, and is given as 0. */
 function firstParents(api: Api, commit: string): Promise<{ sha: string; madeAt: number }[]> {
   return api.pinned(`first parents ${commit}`, async () => {
     const { data } = await api.rest.repos.listCommits({ ...api.where, sha: commit, per_page: PAGE });

@@ -20,7 +20,7 @@ export async function enqueueSuites(resyncContext: ResyncContext): Promise<void>
     const tip = await listedTipOf(context, branch);
     if (!tip) continue;
     const lastTip = fingerprints.before[`tip ${branch}`] ?? tip;
-    // The survey shows ten commits. If they are all recent, a suite may just have failed on the one before.
+    // The survey shows ten commits. If they are all recent, a suite may just have failed on an earlier one.
     const mayBeFailing = survey.mayBeFailing || survey.tenthCommitAt >= startedAt - RECENT_MS;
     const isQuiet = tip === survey.tip && tip === lastTip && !mayBeFailing && !redBranches.includes(branch);
     if (!isQuiet) await checkBranch(resyncContext, branch, tip, lastTip);
